@@ -1,0 +1,142 @@
+package history
+
+import (
+	"slices"
+	"sort"
+	"strings"
+	"time"
+
+	"github.com/bits-and-blooms/bitset"
+)
+
+// The ids index the slices of one Snapshot, and mean nothing outside it.
+type (
+	BuilderID   int32
+	BuildID     int32
+	TestID      int32
+	SignatureID int32
+)
+
+// Snapshot is a history in memory. It is compact enough for a million builds
+// and five million failures, and its order depends only on what it holds,
+// never on the order in which that was collected.
+type Snapshot struct {
+	Simulated bool
+	// End is the last moment that the snapshot covers: the end of the newest
+	// build or, in a replay, of the day asked for.
+	End time.Time
+	// Builders are ordered by name, then by stated platform.
+	Builders []BuilderRecord
+	// Builds are ordered by builder, then by start.
+	Builds []BuildRecord
+	// Tests are ordered by name.
+	Tests []string
+	// Signatures are ordered by key.
+	Signatures []Signature
+	// Failures are ordered by test, then by build; there is one for each pair.
+	Failures []FailureRecord
+	// StepNames is indexed by FailureRecord.Step.
+	StepNames []string
+	// Tested holds the builds whose tests count as runs.
+	Tested *bitset.BitSet
+	// Edges lists, for each test and in rising order, the builds at which it
+	// starts and stops being run. Builds outside Tested make no edge. Read it through Runs.
+	Edges [][]BuildID
+}
+
+// BuilderRecord is a builder within a Snapshot.
+type BuilderRecord struct {
+	Builder
+	// First and End bound its builds: First <= id < End.
+	First, End BuildID
+	// Place is worked out from the configuration and the builder's hints, after loading.
+	Place Platform
+}
+
+// BuildRecord is a build within a Snapshot.
+type BuildRecord struct {
+	Source, Number                   string
+	Branch, Revision, Change, Worker string
+	// URLPattern is the build's address, where NumberMark may stand for Number. Read it through URL.
+	URLPattern string
+	// Start is in Unix seconds.
+	Start int64
+	// Position is the revision's place in commit order, or zero where the source
+	// did not tell. Positions compare only within one source.
+	Position int64
+	Builder  BuilderID
+	Seconds  int32
+	Counts   Counts
+	Result   Result
+	// Coverage is Named or Assumed if any step finished, and Assumed if any step's passes are assumed.
+	Coverage Coverage
+	// Partial marks a build with a step that was cut short or pruned, so that its failures may not all be known.
+	Partial bool
+	// UnnamedRetries marks a build that counted more passes on retry than it named.
+	UnnamedRetries bool
+	// Try marks a build of an unlanded change, or off the main lines. It is worked out after loading.
+	Try bool
+}
+
+// NumberMark ends a URLPattern that many builds share.
+const NumberMark = "{build}"
+
+// URL is the build's page on its server, or empty.
+func (b *BuildRecord) URL() string {
+	if prefix, ok := strings.CutSuffix(b.URLPattern, NumberMark); ok {
+		return prefix + b.Number
+	}
+	return b.URLPattern
+}
+
+// Time is the build's start.
+func (b *BuildRecord) Time() time.Time { return time.Unix(b.Start, 0).UTC() }
+
+// FailureRecord is a test that failed in a build, in any step and on any attempt.
+type FailureRecord struct {
+	Test      TestID
+	Build     BuildID
+	Signature SignatureID
+	Step      int32
+	Kind      Kind
+	// Retried means that it passed on a retry or in a later attempt, in every step where it failed.
+	Retried bool
+}
+
+// FindTest returns the id of the test with exactly this name.
+func (s *Snapshot) FindTest(name string) (TestID, bool) {
+	i, ok := slices.BinarySearch(s.Tests, name)
+	return TestID(i), ok
+}
+
+// FailuresOf returns the bounds of a test's failures within s.Failures.
+func (s *Snapshot) FailuresOf(test TestID) (first, end int) {
+	first = sort.Search(len(s.Failures), func(i int) bool { return s.Failures[i].Test >= test })
+	end = sort.Search(len(s.Failures), func(i int) bool { return s.Failures[i].Test > test })
+	return first, end
+}
+
+// Runs returns a new set, indexed by BuildID, of the builds in which the test
+// ran to a pass or a failure, assumed passes included. A failure in a step
+// that was cut short, or in an interrupted build, is not among them.
+func (s *Snapshot) Runs(test TestID) *bitset.BitSet {
+	runs := bitset.New(uint(len(s.Builds)))
+	for span := range slices.Chunk(s.Edges[test], 2) {
+		end := uint(len(s.Builds))
+		if len(span) == 2 {
+			end = uint(span[1])
+		}
+		runs.FlipRange(uint(span[0]), end)
+	}
+	runs.InPlaceIntersection(s.Tested)
+	return runs
+}
+
+// BuildsBetween returns the bounds of a builder's builds that started in [from, to), in Unix seconds.
+func (s *Snapshot) BuildsBetween(builder BuilderID, from, to int64) (first, end BuildID) {
+	b := &s.Builders[builder]
+	search := func(t int64) BuildID {
+		return b.First + BuildID(sort.Search(int(b.End-b.First), func(i int) bool { return s.Builds[int(b.First)+i].Start >= t }))
+	}
+	return search(from), search(to)
+}

@@ -1,0 +1,103 @@
+package history
+
+// Step is one run of a test runner within a build. Two steps may run the same
+// test, as the stages of a two-stage build do; that is no retry.
+type Step struct {
+	// Origin names the log or file that the step was read from. Storing a build
+	// again replaces the steps of the same origins, and keeps the others.
+	Origin string
+	// Name should be the same from build to build: a step's name, or a file's
+	// path within the build's folder.
+	Name string
+	// Attempt is above zero when the whole job was run again. A pass in a later
+	// attempt makes an earlier failure a retry.
+	Attempt  int
+	Format   string
+	Coverage Coverage
+	// Counts are the step's closing counts, which include tests that it does not name.
+	Counts Counts
+	// Passed holds the tests that ran and never failed.
+	Passed TestSet
+	// Skipped holds the tests that give no evidence: skips, expected failures
+	// and cached results.
+	Skipped TestSet
+	// Failures holds each test that failed on any attempt, once.
+	Failures []Failure
+}
+
+// Coverage says how much a step tells about passes. The values are stored.
+type Coverage uint8
+
+// In rising order of what is known.
+const (
+	// NoTests is the coverage of a build without a test step.
+	NoTests Coverage = iota
+	// Pruned means that the log was deleted before it was read.
+	Pruned
+	// Incomplete means that the run was cut short. Its failures are kept, but none of its tests count as runs.
+	Incomplete
+	// Assumed means that the run finished, and only its failures are named.
+	Assumed
+	// Named means that the run finished, and every result is named.
+	Named
+)
+
+func (c Coverage) String() string {
+	return [...]string{"none", "pruned", "incomplete", "assumed", "named"}[c]
+}
+
+// Finished reports whether the tests count as runs.
+func (c Coverage) Finished() bool { return c >= Assumed }
+
+// Counts are numbers of distinct tests.
+type Counts struct {
+	// Tests includes the skipped ones.
+	Tests int32
+	// Failed are those whose last attempt failed, errored or timed out.
+	Failed  int32
+	Skipped int32
+	// Retried are those that failed and then passed.
+	Retried int32
+}
+
+// MaxOutput is the most that a reader keeps of one failure's output, in bytes.
+const MaxOutput = 16 << 10
+
+// Failure is a test that failed at least once in a step.
+type Failure struct {
+	Test string
+	Kind Kind
+	// Retried means that it passed in the end.
+	Retried bool
+	// Output is valid UTF-8 without control codes. Past MaxOutput it keeps its two ends.
+	Output string
+	// Signature is filled in on collection, not by readers.
+	Signature Signature
+}
+
+// Kind is the way in which a test failed. The values are stored.
+type Kind uint8
+
+// The kinds of failure.
+const (
+	KindFail Kind = iota
+	KindCrash
+	KindTimeout
+)
+
+func (k Kind) String() string { return [...]string{"fail", "crash", "timeout"}[k] }
+
+// Signature is a failure without what varies from run to run.
+type Signature struct {
+	// Key is a short hash, safe in a path. Failures that are alike share it.
+	Key string
+	// Title is a line that a person would recognise. It depends on nothing that Key does not.
+	Title string
+	// Weak marks a signature that unrelated causes share, such as a timeout.
+	// Alone it never links an issue or excuses another test's failure.
+	Weak bool
+	// Blank marks a failure without useful output. It is weak, and its key is the test's own.
+	Blank bool
+	// Version is that of the algorithm that made the key.
+	Version int
+}
