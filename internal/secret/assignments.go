@@ -1,0 +1,125 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	// A string in code, or the value of a lower-case name, must be this long to be taken for a credential.
+	shortestPassword = 4
+	shortestToken    = 16
+	longestName      = 80
+)
+
+// The last words of names that hold secrets. A parser's tokens and a map's keys are no secrets,
+// so names with those need more evidence than names with a password.
+var (
+	passwordWords = []string{"password", "passwd", "passphrase", "secret", "credentials", "credential"}
+	tokenWords    = []string{"token", "key", "auth", "pat", "pass", "pwd"}
+	keyKinds      = []string{
+		"api", "access", "secret", "private", "signing", "deploy", "ssh", "gpg", "license",
+		"account", "encryption", "master", "app", "auth", "client", "service",
+	}
+)
+
+// findAssignments finds the values in NAME_TOKEN=…, --password=…, "api_key": "…" and the like.
+func findAssignments(s string) []span {
+	var spans []span
+	for _, sign := range []string{"=", ":"} {
+		for at := index(s, sign, 0); at >= 0; at = index(s, sign, at+1) {
+			name := nameBefore(s, at)
+			word := secretWord(name)
+			if word == "" {
+				continue
+			}
+			value := valueAfter(s, at)
+			if holdsSecret(name, word, s, at, value) {
+				spans = append(spans, value)
+			}
+			at = max(at, min(value.end, at+longestName)-1)
+		}
+	}
+	return spans
+}
+
+func nameBefore(s string, sign int) string {
+	end := sign
+	for end > 0 && sign-end < 3 && (s[end-1] == ' ' || s[end-1] == '"' || s[end-1] == '\'' || s[end-1] == '\\') {
+		end--
+	}
+	start := end
+	for start > 0 && end-start < longestName && (isAlphanumeric(s[start-1]) || s[start-1] == '_' || s[start-1] == '-') {
+		start--
+	}
+	return s[start:end]
+}
+
+// secretWord returns the word at the end of name that suggests a secret, or "".
+func secretWord(name string) string {
+	if len(name) < 3 || isDigit(name[len(name)-1]) {
+		return ""
+	}
+	for _, words := range [][]string{passwordWords, tokenWords} {
+		for _, word := range words {
+			if hasSuffixFold(name, word) && (word != "key" || isKeyName(name)) {
+				return word
+			}
+		}
+	}
+	return ""
+}
+
+func isKeyName(name string) bool {
+	stem := strings.TrimRight(name[:len(name)-len("key")], "_-")
+	return slices.ContainsFunc(keyKinds, func(kind string) bool { return hasSuffixFold(stem, kind) })
+}
+
+func hasSuffixFold(s, suffix string) bool {
+	return len(s) >= len(suffix) && strings.EqualFold(s[len(s)-len(suffix):], suffix)
+}
+
+// valueAfter returns the quoted string or the word that follows a sign.
+func valueAfter(s string, sign int) span {
+	start := sign + 1
+	if strings.HasPrefix(s[start:], " ") {
+		start++
+	}
+	stops := " \t\r\n\"'"
+	if rest := strings.TrimPrefix(s[start:], `\`); rest != "" && (rest[0] == '"' || rest[0] == '\'') {
+		start, stops = len(s)-len(rest)+1, rest[:1]+"\r\n"
+	}
+	length := strings.IndexAny(s[start:], stops)
+	if length < 0 {
+		length = len(s) - start
+	}
+	return span{start, start + len(strings.TrimRight(s[start:start+length], `\`))}
+}
+
+func holdsSecret(name, word, s string, sign int, at span) bool {
+	value := s[at.start:at.end]
+	if len(value) < shortestPassword || isPlaceholder(value) {
+		return false
+	}
+	quoted := s[at.start-1] == '"' || s[at.start-1] == '\''
+	asInShell := s[sign] == '=' && s[sign-1] != ' ' && s[sign+1] != ' '
+	if slices.Contains(passwordWords, word) {
+		return quoted || asInShell || looksRandom(value, 2*shortestPassword)
+	}
+	isVariable := name == strings.ToUpper(name) && (word == "token" || word == "key" || hasSuffixFold(name, "_"+word))
+	return isVariable && (asInShell || quoted) || looksRandom(value, shortestToken)
+}
+
+// isPlaceholder knows references to a secret, comparisons, scopes and switches.
+func isPlaceholder(value string) bool {
+	return strings.Trim(value, "*") == "" || strings.HasPrefix(value, "${") || strings.HasPrefix(value, "$(") ||
+		value[0] == '=' || value[0] == ':' || value[0] == '$' && value == strings.ToUpper(value) ||
+		slices.Contains([]string{"true", "false", "none", "null"}, strings.ToLower(strings.TrimRight(value, ",;)")))
+}
+
+// looksRandom tells a generated credential from a word, a number, an address or an expression.
+func looksRandom(value string, shortest int) bool {
+	return len(value) >= shortest && !strings.HasPrefix(value, "0x") && !strings.ContainsAny(value, " (<[") &&
+		!strings.Contains(value, "::") && strings.ContainsAny(value, "0123456789") &&
+		strings.ToLower(value) != strings.ToUpper(value)
+}

@@ -1,0 +1,85 @@
+// Package secret hides tokens, keys and passwords in text that is about to be stored or shown.
+package secret
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Mark stands where a secret was.
+const Mark = "[masked]"
+
+// shortestLiteral keeps a password such as "a" from being masked inside every word.
+const shortestLiteral = 4
+
+// Masker hides well-known token shapes, and whatever else it was given.
+// It is safe for concurrent use. A nil one hides the well-known shapes only.
+type Masker struct {
+	patterns []*regexp.Regexp
+	literals []string
+}
+
+// span is the range of bytes that a secret takes.
+type span struct{ start, end int }
+
+// NewMasker returns a Masker that also hides every match of the patterns, and the literals.
+func NewMasker(patterns []*regexp.Regexp, literals ...string) *Masker {
+	literals = slices.DeleteFunc(slices.Clone(literals), func(s string) bool { return len(s) < shortestLiteral })
+	return &Masker{patterns: patterns, literals: literals}
+}
+
+// Mask returns s with Mark in place of each secret. Remove colour codes first: they may split a token.
+func (m *Masker) Mask(s string) string {
+	spans := slices.Concat(findShapes(s), findAssignments(s), findEnvironments(s), m.findGiven(s))
+	if len(spans) == 0 {
+		return s
+	}
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	var out strings.Builder
+	copied := 0
+	for i, found := range spans {
+		if i == 0 || found.start > copied {
+			out.WriteString(s[copied:found.start])
+			out.WriteString(Mark)
+		}
+		copied = max(copied, found.end)
+	}
+	out.WriteString(s[copied:])
+	return out.String()
+}
+
+func (m *Masker) findGiven(s string) []span {
+	if m == nil {
+		return nil
+	}
+	var spans []span
+	for _, pattern := range m.patterns {
+		for _, match := range pattern.FindAllStringIndex(s, -1) {
+			if match[1] > match[0] {
+				spans = append(spans, span{match[0], match[1]})
+			}
+		}
+	}
+	for _, literal := range m.literals {
+		for at := index(s, literal, 0); at >= 0; at = index(s, literal, at+len(literal)) {
+			spans = append(spans, span{at, at + len(literal)})
+		}
+	}
+	return spans
+}
+
+// index finds the first clue in s at or after from, or returns -1.
+func index(s, clue string, from int) int {
+	if i := strings.Index(s[from:], clue); i >= 0 {
+		return from + i
+	}
+	return -1
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
+
+func isAlphanumeric(c byte) bool { return isDigit(c) || isUpper(c) || isLower(c) }
