@@ -1,0 +1,60 @@
+package flake
+
+import (
+	"github.com/bits-and-blooms/bitset"
+
+	"flakeboard/internal/history"
+)
+
+// Record is what counts towards one test's rates. Its sets are indexed by BuildID and
+// take a bit for every build on the farm, so keep its answers and let it go.
+type Record struct {
+	// Runs are on a main line, and outside the test's regressions and all outages. Flaky are among them.
+	Runs, Flaky *bitset.BitSet
+	// TryRuns are in try builds, and TryFlaky are the confirmed flakes among them.
+	TryRuns, TryFlaky *bitset.BitSet
+
+	judgement *Judgement
+	test      history.TestID
+	// ran is Runs, and the runs inside regressions too.
+	ran *bitset.BitSet
+}
+
+// Record gathers a test's runs.
+func (j *Judgement) Record(test history.TestID) *Record {
+	s := j.snapshot
+	all := s.Runs(test)
+	r := &Record{judgement: j, test: test, ran: all.Intersection(j.Tested), TryRuns: all.Intersection(j.tries)}
+	r.Runs = r.ran.Clone()
+	flaky := bitset.New(uint(len(s.Builds)))
+	for i, end := s.FailuresOf(test); i < end; i++ {
+		switch build := uint(s.Failures[i].Build); j.Verdict(i) {
+		case VerdictFlaky:
+			flaky.Set(build)
+		case VerdictRegression, VerdictInfra:
+			r.Runs.Clear(build)
+		case VerdictUndecided:
+		}
+	}
+	r.Flaky, r.TryFlaky = flaky.Intersection(r.Runs), flaky.Intersection(r.TryRuns)
+	return r
+}
+
+// Rate counts the builds with first <= id < end, as Snapshot.BuildsBetween gives them.
+func (r *Record) Rate(first, end history.BuildID) Rate {
+	return Rate{Flaky: countBetween(r.Flaky, first, end), Runs: countBetween(r.Runs, first, end)}
+}
+
+// TryRate is the rate of confirmed flakes over all try runs.
+func (r *Record) TryRate() Rate {
+	return Rate{Flaky: int(r.TryFlaky.Count()), Runs: int(r.TryRuns.Count())}
+}
+
+func (r *Record) rateOn(builder history.BuilderID) Rate {
+	b := &r.judgement.snapshot.Builders[builder]
+	return r.Rate(b.First, b.End)
+}
+
+func countBetween[T ~int | ~int32](set *bitset.BitSet, first, end T) int {
+	return int(set.OnesBetween(uint(first), uint(end)))
+}
