@@ -1,0 +1,121 @@
+// Package platform tells an os and an arch from a builder's name and hints, or from prose.
+// What is not said, or is said in two ways that disagree, stays unknown.
+package platform
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"flakeboard/internal/config"
+	"flakeboard/internal/history"
+)
+
+// Of returns where a builder runs. A stated platform is taken as given.
+// Otherwise the os and the arch each come from the first that tells them: the
+// rules in their order, the name, the tags, the worker's description of itself.
+func Of(builder history.Builder, rules []config.PlatformRule) history.Platform {
+	if builder.Platform != "" {
+		stated := OfName(builder.Platform)
+		stated.Name = builder.Platform
+		return stated
+	}
+	var os, arch string
+	for _, rule := range rules {
+		if rule.Builders.Match(builder.Name) {
+			os, arch = cmp.Or(os, rule.OS), cmp.Or(arch, rule.Arch)
+		}
+	}
+	host, cross := hostWords(builder.Name)
+	hints := [][]word{host, split(strings.Join(builder.Tags, " ")), split(builder.Host)}
+	if cross {
+		hints[1] = nil // its tags name the target
+	}
+	for _, hint := range hints {
+		hintedOS, hintedArch := agreed(hint)
+		os, arch = cmp.Or(os, hintedOS), cmp.Or(arch, armOn(cmp.Or(os, hintedOS), hintedArch))
+	}
+	return New(os, arch)
+}
+
+// OfName returns what a name alone tells, such as a builder's or a target triple.
+func OfName(name string) history.Platform { return Of(history.Builder{Name: name}, nil) }
+
+// New names a platform. An empty os or arch is unknown.
+func New(os, arch string) history.Platform {
+	os, arch = cmp.Or(os, history.Unknown), cmp.Or(arch, history.Unknown)
+	return history.Platform{Name: os + "-" + arch, OS: os, Arch: arch}
+}
+
+// Known reports whether anything is known of a platform.
+func Known(p history.Platform) bool { return p.OS != history.Unknown || p.Arch != history.Unknown }
+
+// Covers reports whether narrow agrees with all that is known of wide.
+func Covers(wide, narrow history.Platform) bool {
+	return (wide.OS == history.Unknown || wide.OS == narrow.OS) && (wide.Arch == history.Unknown || wide.Arch == narrow.Arch)
+}
+
+// hostWords drops the words that name a cross-compiler's target, as in
+// "win-x-aarch64", "m68k-linux-cross" and "remote-linux-win".
+func hostWords(name string) (words []word, cross bool) {
+	words = split(name)
+	for i, w := range words {
+		last := i == len(words)-1
+		switch {
+		case w.text == "cross" && last:
+			return slices.DeleteFunc(words, func(w word) bool { return w.arch != "" }), true
+		case last:
+		case w.text == "cross", w.text == "x" && words[i+1].tells():
+			return words[:i], true
+		case w.text == "remote" && words[i+1].tells():
+			return slices.Delete(words, i, i+2), true
+		}
+	}
+	return words, false
+}
+
+// agreed returns the os and the arch that the words name, each only if they name no other.
+func agreed(words []word) (os, arch string) {
+	var systems, arches []string
+	for _, w := range words {
+		systems, arches = append(systems, w.os), append(arches, w.arch)
+	}
+	return sole(systems), sole(arches)
+}
+
+func sole(names []string) string {
+	found := ""
+	for _, name := range names {
+		if name == "" || name == found || slices.ContainsFunc(names, func(other string) bool { return refines(other, name) }) {
+			continue
+		}
+		if found != "" {
+			return ""
+		}
+		found = name
+	}
+	return found
+}
+
+// refines reports whether narrow is a kind of wide, so that naming both is no contradiction.
+func refines(narrow, wide string) bool {
+	switch wide {
+	case "linux":
+		return narrow == "android"
+	case "arm":
+		return narrow == "arm64"
+	case "x86":
+		return narrow == "x86_64"
+	case "ppc64":
+		return narrow == "ppc64le"
+	}
+	return false
+}
+
+// armOn reads "Arm" as arm64 on the systems that have no 32-bit Arm hosts.
+func armOn(os, arch string) string {
+	if arch == "arm" && (os == "windows" || os == "macos") {
+		return "arm64"
+	}
+	return arch
+}

@@ -1,0 +1,108 @@
+package testname
+
+import (
+	"slices"
+	"strings"
+)
+
+// Index finds reported tests by any spelling. It is safe for concurrent use.
+type Index struct {
+	tests []string
+	// last and previous chain the tests that end in the same word. Both hold a position plus one.
+	last     map[string]int32
+	previous []int32
+	families map[string]bool
+}
+
+// NewIndex indexes the names of tests as their runners report them. It keeps the slice.
+func NewIndex(tests []string) *Index {
+	x := &Index{tests: tests, last: make(map[string]int32, len(tests)), previous: make([]int32, len(tests)), families: map[string]bool{}}
+	lastSuite := ""
+	for i, test := range tests {
+		if suite, path, ok := strings.Cut(test, " :: "); ok {
+			if suite != lastSuite {
+				x.families[family(strings.ToLower(suite))], lastSuite = true, suite
+			}
+			test = path
+		}
+		body, _, _ := trim(test)
+		body = strings.TrimRightFunc(body, isSeparator)
+		word := strings.ToLower(body[strings.LastIndexFunc(body, isSeparator)+1:])
+		x.previous[i], x.last[word] = x.last[word], int32(i+1)
+	}
+	return x
+}
+
+// Find returns the positions, in rising order, of the test that a spelling
+// names. There are several where one test is reported in several
+// configurations or with several parameters, and none where the spelling fits
+// different tests equally well. A case that is not reported finds the module
+// or the parent test that is.
+func (x *Index) Find(spelling string) []int {
+	wanted := parse(spelling)
+	for len(wanted.parts) > 0 {
+		found, fits := x.best(spelling, wanted)
+		if fits {
+			return found
+		}
+		parent := wanted.parts[:len(wanted.parts)-1]
+		if wanted.suffix != "" || len(parent) == 0 || !slices.ContainsFunc(parent, isTestWord) {
+			break
+		}
+		wanted = name{suite: wanted.suite, parts: parent}
+	}
+	return nil
+}
+
+func isTestWord(part string) bool {
+	return strings.HasPrefix(part, "test") && part != "test" && part != "tests"
+}
+
+// best returns the tests that fit most closely, if they are all one test, and whether any fits.
+func (x *Index) best(spelling string, wanted name) (found []int, fits bool) {
+	var first name
+	top, several := 0, false
+	for at := x.last[wanted.parts[len(wanted.parts)-1]]; at > 0; at = x.previous[at-1] {
+		i := int(at - 1)
+		if x.tests[i] == spelling {
+			return []int{i}, true
+		}
+		reported := parse(x.tests[i])
+		switch score := x.closeness(wanted, reported); {
+		case score > top:
+			top, first, found, several = score, reported, append(found[:0], i), false
+		case score == top && score > 0:
+			found, several = append(found, i), several || !oneTest(first, reported)
+		}
+	}
+	if several {
+		return nil, true
+	}
+	slices.Reverse(found)
+	return found, top > 0
+}
+
+// closeness ranks the reported tests that a spelling fits. It is zero for one that it does not.
+func (x *Index) closeness(wanted, reported name) int {
+	shared := overlap(wanted, reported)
+	if shared == 0 {
+		return 0
+	}
+	score := 2 * shared
+	folders := wanted.parts[:len(wanted.parts)-shared]
+	if wanted.suite != "" && wanted.suite == reported.suite {
+		score++
+	}
+	// In "flang/test/Driver/x.c" the folder above "test" tells the suite.
+	if i := slices.Index(folders, "test"); i > 0 && reported.suite != "" && x.families[folders[i-1]] {
+		if folders[i-1] != family(reported.suite) {
+			return 0
+		}
+		score++
+	}
+	return score
+}
+
+func oneTest(a, b name) bool {
+	return a.suffix == b.suffix && family(a.suite) == family(b.suite) && slices.Equal(a.parts, b.parts)
+}

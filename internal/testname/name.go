@@ -1,0 +1,131 @@
+// Package testname knows a test by any of its spellings: the name that lit,
+// GoogleTest, pytest, JUnit or Go reports, a source path, or the end of either.
+package testname
+
+import (
+	"slices"
+	"strings"
+)
+
+// name is a spelling taken apart, in lower case.
+type name struct {
+	// suite is what lit puts before " :: ".
+	suite string
+	// parts are folders, packages, classes and the test itself, outermost first.
+	parts []string
+	// suffix is a file's extensions, such as ".pass.cpp".
+	suffix string
+	// variant is the parameter of a parameterised test, such as "[utf-8]" or "/3".
+	variant string
+}
+
+var extensions = map[string]bool{
+	"c": true, "cc": true, "cpp": true, "cxx": true, "cppm": true, "m": true, "mm": true, "cu": true, "cl": true,
+	"clcpp": true, "hip": true, "hlsl": true, "ll": true, "mir": true, "mlir": true, "fir": true, "cir": true, "td": true,
+	"s": true, "asm": true, "f": true, "f90": true, "f95": true, "f03": true, "f08": true, "cuf": true, "test": true,
+	"py": true, "sh": true, "txt": true, "yaml": true, "swift": true, "sil": true, "rs": true, "go": true, "js": true,
+	"ts": true, "tsx": true, "jsx": true, "java": true, "kt": true, "rb": true, "t": true, "pdll": true, "toy": true,
+}
+
+// kinds are what libc++ puts before the extension.
+var kinds = map[string]bool{"pass": true, "compile": true, "verify": true, "fail": true, "sh": true, "gen": true, "link": true, "bench": true}
+
+// IsFile reports whether a spelling ends in the extension of a kind of file that holds tests.
+func IsFile(spelling string) bool {
+	_, suffix := cutSuffix(strings.ToLower(spelling))
+	return suffix != ""
+}
+
+// Short returns the end of a spelling by which people call the test: a file without its folders, or a case.
+func Short(spelling string) string {
+	body, _ := cutVariant(spelling)
+	body, _ = cutSuffix(body)
+	return spelling[strings.LastIndexAny(body, `/\: `)+1:]
+}
+
+func parse(spelling string) name {
+	var n name
+	body := strings.ToLower(spelling)
+	if suite, path, ok := strings.Cut(body, " :: "); ok {
+		n.suite, body = strings.TrimSpace(suite), path
+	}
+	body, n.variant, n.suffix = trim(body)
+	// pytest names a module by its file, and JUnit by its import path.
+	n.parts = strings.FieldsFunc(strings.ReplaceAll(body, ".py::", "::"), isSeparator)
+	return n
+}
+
+func trim(spelling string) (body, variant, suffix string) {
+	body, variant = cutVariant(classFirst(strings.TrimSuffix(strings.TrimSpace(spelling), "()")))
+	body, suffix = cutSuffix(body)
+	return body, variant, suffix
+}
+
+func isSeparator(r rune) bool {
+	return r == '/' || r == '\\' || r == '.' || r == ':' || r == '#' || r == ' '
+}
+
+// classFirst rewrites unittest's and JUnit 4's "method (package.Class)".
+func classFirst(spelling string) string {
+	inner, ok := strings.CutSuffix(spelling, ")")
+	method, class, _ := strings.Cut(inner, "(")
+	method = strings.TrimSpace(method)
+	if !ok || !strings.Contains(class, ".") || strings.ContainsFunc(method, isSeparator) || strings.Contains(class, " ") {
+		return spelling
+	}
+	return strings.TrimSuffix(class, "."+method) + "." + method
+}
+
+func cutVariant(spelling string) (body, variant string) {
+	if i := strings.IndexByte(spelling, '['); i > 0 && strings.HasSuffix(spelling, "]") && spelling[i-1] != ' ' {
+		return spelling[:i], spelling[i:]
+	}
+	if body := strings.TrimRight(spelling, "0123456789"); body != spelling && len(body) > 1 && strings.HasSuffix(body, "/") {
+		return body[:len(body)-1], spelling[len(body)-1:]
+	}
+	return spelling, ""
+}
+
+func cutSuffix(spelling string) (body, suffix string) {
+	body = spelling
+	for known := extensions; ; known = kinds {
+		dot := strings.LastIndexByte(body, '.')
+		if dot <= 0 || !known[strings.ToLower(body[dot+1:])] {
+			return body, spelling[len(body):]
+		}
+		body = body[:dot]
+	}
+}
+
+// Same reports whether two spellings can be one test: one is the end of the
+// other, and they differ in no suite, extension or parameter that both give.
+func Same(a, b string) bool { return overlap(parse(a), parse(b)) > 0 }
+
+// overlap is the number of parts that two spellings of one test share, or zero for two tests.
+func overlap(a, b name) int {
+	if len(a.parts) > len(b.parts) {
+		a, b = b, a
+	}
+	extra := len(b.parts) - len(a.parts)
+	switch {
+	case differ(a.suffix, b.suffix), differ(a.variant, b.variant), differ(family(a.suite), family(b.suite)):
+		return 0
+	case extra > 0 && a.suite != "" && b.suite != "": // lit's names are whole
+		return 0
+	case !slices.Equal(a.parts, b.parts[extra:]):
+		return 0
+	}
+	return len(a.parts)
+}
+
+func differ(a, b string) bool { return a != "" && b != "" && a != b }
+
+// family is a suite without its configuration: lit runs one file as
+// "AddressSanitizer-x86_64-linux" and as "AddressSanitizer-arm64-darwin".
+func family(suite string) string {
+	suite = strings.TrimPrefix(suite, "llvm-lib")
+	if i := strings.IndexAny(suite, "- "); i > 0 {
+		return suite[:i]
+	}
+	return suite
+}
