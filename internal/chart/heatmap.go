@@ -1,0 +1,109 @@
+package chart
+
+import (
+	"math"
+	"strings"
+
+	"github.com/go-echarts/go-echarts/v2/charts"
+	"github.com/go-echarts/go-echarts/v2/opts"
+)
+
+// Heatmap shows an amount for each pair of a row and a column. Every cell also has its figure in words.
+type Heatmap struct {
+	Rows, Columns []string
+	// Cells leaves out the pairs about which nothing is known.
+	Cells []Cell
+}
+
+// Cell is one pair of a Heatmap.
+type Cell struct {
+	Row, Column       int
+	Value             float64
+	Figure, Tip, Link string
+}
+
+const (
+	heatRow       = 26
+	heatTop       = 36
+	heatLeft      = 280
+	heatNameLimit = 40
+	// The deepest shade is light enough for the page's own text to be read on it.
+	heatPalest, heatDeepest = 0.04, 0.6
+)
+
+func (h *Heatmap) kind() string     { return "heatmap" }
+func (h *Heatmap) frame() frame     { return frame{heatTop + heatRow*len(h.Rows), heatLeft} }
+func (h *Heatmap) legend() []Series { return nil }
+
+// shades returns each cell's opacity. A square root keeps rare flakes visible beside common ones.
+func (h *Heatmap) shades() []float64 {
+	highest := 1e-9
+	for _, cell := range h.Cells {
+		highest = max(highest, cell.Value)
+	}
+	shades := make([]float64, len(h.Cells))
+	for i, cell := range h.Cells {
+		shades[i] = math.Round(100*(heatPalest+(heatDeepest-heatPalest)*math.Sqrt(cell.Value/highest))) / 100
+	}
+	return shades
+}
+
+// headingLines breaks a platform's name between its os and its arch.
+func headingLines(name string) (first, second string) {
+	first, second, _ = strings.Cut(name, "-")
+	return clipStart(first, 12), clipStart(second, 12)
+}
+
+func (h *Heatmap) draw(c *canvas) {
+	c.printf(`<g fill="%s" text-anchor="middle">`, c.colour(ink))
+	for i, column := range h.Columns {
+		first, second := headingLines(column)
+		c.printf(`<text x="%s" y="14">%s</text><text x="%[1]s" y="28">%[3]s</text>`, across(middle(i, len(h.Columns))), escape(first), escape(second))
+	}
+	for i, row := range h.Rows {
+		c.printf(`<text x="-8" y="%d" text-anchor="end">%s</text>`, heatTop+i*heatRow+17, escape(clipStart(row, heatNameLimit)))
+	}
+	width := 1 / float64(len(h.Columns))
+	for i, shade := range h.shades() {
+		cell := h.Cells[i]
+		y := heatTop + cell.Row*heatRow
+		c.linked(cell.Link, func() {
+			c.printf(`<rect x="%s" y="%d" width="%s" height="%d" fill="%s" fill-opacity="%v" stroke="%s" stroke-width="2"/>`,
+				across(float64(cell.Column)*width), y, across(width), heatRow, c.colour(Flaky), shade, c.colour(paper))
+			c.printf(`<text x="%s" y="%d">%s</text>`, across(middle(cell.Column, len(h.Columns))), y+17, escape(cell.Figure))
+		})
+	}
+	c.WriteString("</g>")
+}
+
+func (h *Heatmap) upgrade() upgrade {
+	var u upgrade
+	var data []opts.HeatMapData
+	for i, shade := range h.shades() {
+		cell := h.Cells[i]
+		data = append(data, opts.HeatMapData{Name: cell.Figure, Value: []float64{float64(cell.Column), float64(cell.Row), shade}})
+		u.Tips, u.Links = append(u.Tips, cell.Tip), append(u.Links, cell.Link)
+	}
+	var rows, columns []string
+	for _, row := range h.Rows {
+		rows = append(rows, clipStart(row, heatNameLimit))
+	}
+	for _, column := range h.Columns {
+		first, second := headingLines(column)
+		columns = append(columns, first+"\n"+second)
+	}
+	labels, noLine := &opts.AxisLabel{Color: ink.variable(), Interval: "0"}, &opts.AxisLine{Show: opts.Bool(false)}
+	heatmap := charts.NewHeatMap()
+	heatmap.SetGlobalOptions(
+		grid(heatLeft, heatTop, 0),
+		charts.WithTooltipOpts(opts.Tooltip{Trigger: "item"}),
+		charts.WithXAxisOpts(opts.XAxis{Type: "category", Position: "top", Data: columns, AxisLabel: labels, AxisLine: noLine}),
+		charts.WithYAxisOpts(opts.YAxis{Type: "category", Inverse: opts.Bool(true), Data: rows, AxisLabel: labels, AxisLine: noLine}),
+		charts.WithVisualMapOpts(opts.VisualMap{Show: opts.Bool(false), Max: 1, InRange: &opts.VisualMapInRange{Color: []string{paper.variable(), Flaky.variable()}}}),
+	)
+	heatmap.AddSeries("amount", data,
+		charts.WithItemStyleOpts(opts.ItemStyle{BorderColor: paper.variable(), BorderWidth: 2}),
+		charts.WithLabelOpts(opts.Label{Show: opts.Bool(true), Formatter: "{b}", Color: ink.variable()}))
+	u.Option = optionOf(heatmap)
+	return u
+}
