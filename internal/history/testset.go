@@ -29,6 +29,12 @@ func (n *Names) Number(name []byte) uint32 {
 	return number
 }
 
+// Find returns the number of a name that has one.
+func (n *Names) Find(name []byte) (uint32, bool) {
+	number, ok := n.numbers[string(name)]
+	return number, ok
+}
+
 // Name is the inverse of Number.
 func (n *Names) Name(number uint32) string { return n.names[number] }
 

@@ -1,0 +1,106 @@
+package results
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf8"
+
+	"flakeboard/internal/history"
+	"flakeboard/internal/plain"
+	"flakeboard/internal/textfile"
+)
+
+// omission stands for the middle of an output that is too long.
+const omission = "\n[…]\n"
+
+// excerpt collects output of any length, and holds on to its two ends. The zero value is empty.
+type excerpt struct {
+	// text is the output, with a part missing after its first MaxOutput bytes once it has grown long.
+	text []byte
+}
+
+func (e *excerpt) reset() { e.text = e.text[:0] }
+
+func (e *excerpt) isBlank() bool { return len(bytes.TrimSpace(e.text)) == 0 }
+
+func (e *excerpt) addLine(line []byte) {
+	e.add(line)
+	e.text = append(e.text, '\n')
+}
+
+func (e *excerpt) add(text []byte) {
+	// A dump is cut here, while its start is still in sight.
+	e.text = appendWithoutEnvironments(e.text, text)
+	const end = history.MaxOutput
+	if len(e.text) > 4*end {
+		head, tail := firstLines(e.text, end), lastLines(e.text, end)
+		e.text = append(append(head, omission...), tail...)
+	}
+}
+
+// appendWithoutEnvironments cuts each line where Python starts to print os.environ.
+func appendWithoutEnvironments(out, text []byte) []byte {
+	for {
+		before, dump, found := cut(text, "environ({")
+		if out = append(out, before...); !found {
+			return out
+		}
+		out = append(out, "environ(…)"...)
+		end := bytes.IndexByte(dump, '\n')
+		if end < 0 {
+			return out
+		}
+		text = dump[end:]
+	}
+}
+
+// keep turns an excerpt into a failure's output, within the file's budget.
+func (f *reading) keep(output *excerpt) string {
+	limit := history.MaxOutput
+	switch {
+	case f.outputKept >= allOutputs:
+		return ""
+	case f.outputKept >= fullOutputs:
+		limit = shortOutput
+	}
+	// Cleaning may lengthen the text, so it is bounded before and after.
+	text := plain.Text(textfile.String(bothEnds(output.text, 2*limit)))
+	if text = strings.TrimLeft(strings.TrimRight(text, " \t\n"), "\n"); len(text) > limit {
+		text = string(bothEnds([]byte(text), limit))
+	}
+	f.outputKept += len(text)
+	return text
+}
+
+// bothEnds shortens text to limit bytes by leaving out its middle.
+func bothEnds(text []byte, limit int) []byte {
+	if len(text) <= limit {
+		return text
+	}
+	half := (limit - len(omission)) / 2
+	return bytes.Join([][]byte{firstLines(text, half), lastLines(text, half)}, []byte(omission))
+}
+
+// firstLines returns at most size bytes of a longer text. It cuts between lines
+// if that loses little, so that half a secret is not left for the masks to miss.
+func firstLines(text []byte, size int) []byte {
+	if end := bytes.LastIndexByte(text[:size], '\n'); end > size/2 {
+		return text[:end]
+	}
+	for back := 1; back < utf8.UTFMax && !utf8.RuneStart(text[size]); back++ {
+		size--
+	}
+	return text[:size]
+}
+
+// lastLines is like firstLines, for the other end.
+func lastLines(text []byte, size int) []byte {
+	text = text[len(text)-size:]
+	if start := bytes.IndexByte(text[:size/2], '\n'); start >= 0 {
+		return text[start+1:]
+	}
+	for skipped := 1; skipped < utf8.UTFMax && !utf8.RuneStart(text[0]); skipped++ {
+		text = text[1:]
+	}
+	return text
+}

@@ -1,0 +1,187 @@
+package results
+
+import (
+	"flakeboard/internal/history"
+)
+
+// litParser reads the text that LLVM's lit prints:
+//
+//	-- Testing: 2 tests, 2 workers --
+//	PASS: Suite :: a.test (1 of 2)
+//	FAIL: Suite :: b.test (2 of 2)
+//	******************** TEST 'Suite :: b.test' FAILED ********************
+//	output
+//	********************
+//
+// and then the groups and counts of litSummary.
+type litParser struct {
+	*run
+	hasHeader bool
+	// total and index are those of the last "(index of total)", and shown is how many there were.
+	total, index, shown int
+	// interrupted means that lit gave up on the remaining tests.
+	interrupted bool
+	// afterResult means that the line before this one was a result, whose output may follow.
+	afterResult bool
+	block       litBlock
+	shards      litShards
+	summary     litSummary
+}
+
+func opensLit(line []byte) bool {
+	switch line[0] {
+	case '-':
+		return isLitHeader(line)
+	case '*':
+		_, ok := parseLitBanner(line)
+		return ok
+	}
+	if !isUpper(line[0]) {
+		return false
+	}
+	if result, ok := parseLitResult(line); ok {
+		return contains(result.name, " :: ")
+	}
+	return opensLitSummary(line)
+}
+
+func startLit(file *reading) logParser { return &litParser{run: file.newRun("lit")} }
+
+func (p *litParser) read(line []byte) lineUse {
+	if p.block.active && p.readBlock(line) {
+		return taken
+	}
+	if len(line) == 0 {
+		return taken
+	}
+	if result, ok := parseLitResult(line); ok {
+		return p.readResult(result)
+	}
+	afterResult := p.afterResult
+	p.afterResult = false
+	if isLitHeader(line) {
+		return p.readHeader(line)
+	}
+	if name, ok := parseLitBanner(line); ok && !p.summary.started {
+		p.block.open(name)
+		return taken
+	}
+	if afterResult && (hasPrefix(line, "Exit Code: ") || hasPrefix(line, "Script:")) {
+		p.block.open(nil) // With -a, a test that passed has output too.
+		return taken
+	}
+	if hasSuffix(line, ", skipping remaining tests") {
+		p.interrupted = true
+	}
+	return p.readSummary(line)
+}
+
+func (p *litParser) readHeader(line []byte) lineUse {
+	if p.hasHeader || p.shown > 0 || p.summary.started || len(p.failures) > 0 {
+		return beyond
+	}
+	p.hasHeader = true
+	p.total, _, _ = cutNumber(line[len(litHeader):])
+	return taken
+}
+
+// follows reports whether a result can be the next of this run. Without the
+// header, the log may be a few failures that someone pasted in any order.
+func (p *litParser) follows(result litResult) bool {
+	return !p.summary.started && (!p.hasHeader || result.total == p.total && result.index > p.index)
+}
+
+func (p *litParser) readResult(result litResult) lineUse {
+	restarts := result.index == 1 && p.shown > 0 && p.index == p.total
+	if restarts || !p.follows(result) {
+		return beyond
+	}
+	p.total, p.index, p.afterResult = result.total, result.index, true
+	p.shown++
+	outcome := litOutcomeOf(result.code)
+	if _, ok := shardBinary(result.name); ok {
+		p.shards.report(result.name, outcome)
+	} else {
+		p.recordLit(p.id(result.name), outcome, nil)
+	}
+	return taken
+}
+
+// readBlock reports whether the line belongs to a test's output.
+func (p *litParser) readBlock(line []byte) bool {
+	if p.endsBlock(line) {
+		p.closeBlock()
+		return false
+	}
+	p.block.add(line)
+	return true
+}
+
+// endsBlock reports whether lit itself speaks again. A row of stars alone does
+// not tell, since a test may print one, or the whole log of another lit.
+func (p *litParser) endsBlock(line []byte) bool {
+	b := &p.block
+	if result, ok := parseLitResult(line); ok {
+		if !p.hasHeader && !b.quotesRun {
+			return b.closed || result.total == p.total
+		}
+		return b.closed && p.follows(result) && (b.depth == 0 || result.total != b.quotedTotal)
+	}
+	if _, ok := parseLitBanner(line); ok {
+		return !p.hasHeader && !b.quotesRun && (b.closed || p.shown == 0)
+	}
+	if !b.closed || b.depth > 0 {
+		return false
+	}
+	if _, _, ok := parseLitGroup(line); ok {
+		// The stars before a group are the group's own: an earlier row must have closed the block.
+		return !b.quotesRun || b.spareRows > 0
+	}
+	return opensLitSummary(line) || isLitHeader(line) && !b.quotesRun
+}
+
+func (p *litParser) closeBlock() {
+	b := &p.block
+	output := b.close()
+	switch _, isShard := shardBinary(b.test); {
+	case len(b.test) == 0:
+	case isShard:
+		p.shards.explain(p.file, b.test, output)
+	default:
+		p.fail(p.id(b.test), history.KindFail, output)
+	}
+}
+
+func (p *litParser) finish() {
+	if p.block.active {
+		p.closeBlock()
+	}
+	if p.summary.listedFailures == 0 {
+		p.shards.failAll(p.run)
+	}
+	if !p.hasHeader && len(p.failures) == 0 && p.shown == 0 && !p.summary.isLit() {
+		return
+	}
+	p.file.Duration += p.summary.elapsed
+	allNamed := p.shown > 0 && p.shown == p.total && !p.shards.seen
+	switch {
+	case !p.summary.isWhole(p.total, len(p.failures)):
+		p.abandon("lit's closing counts are missing or do not add up")
+	case p.interrupted && !allNamed:
+		p.abandon("lit stopped before it had run every test")
+	case allNamed:
+		p.addCounted(history.Named)
+	default:
+		p.addCounted(history.Assumed)
+	}
+}
+
+// addCounted adds a finished step, with lit's own counts: they include the tests that it does not name.
+func (p *litParser) addCounted(coverage history.Coverage) {
+	step := p.step(coverage)
+	counts := p.summary.counts()
+	step.Counts.Tests = max(step.Counts.Tests, counts.Tests)
+	step.Counts.Skipped = max(step.Counts.Skipped, counts.Skipped)
+	step.Counts.Retried = max(step.Counts.Retried, counts.Retried)
+	p.file.add(step)
+}

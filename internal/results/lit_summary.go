@@ -1,0 +1,150 @@
+package results
+
+import (
+	"bytes"
+	"time"
+
+	"flakeboard/internal/history"
+)
+
+// litSummary is the end of a run:
+//
+//	Failed Tests (1):
+//	  Suite :: b.test
+//
+//	Testing Time: 0.16s
+//
+//	Total Discovered Tests: 2
+//	  Passed: 1 (50.00%)
+//	  Failed: 1 (50.00%)
+//
+// Old versions have other labels and no total, and give the time first. With -q there is no time, and only failures are counted.
+type litSummary struct {
+	started bool
+	// group is the outcome of the tests being listed, of which groupLeft are still to come.
+	group     litOutcome
+	groupLeft int
+	// listedFailures counts the names in the groups of failures.
+	listedFailures int
+
+	hasTime, hasTotal, hasCounts bool
+	elapsed                      time.Duration
+	total                        int
+	byOutcome                    [litTimedOut + 1]int
+}
+
+// litLabels are the words of groups and counts, in every version.
+var litLabels = map[string]litOutcome{
+	"Passed": litPassed, "Expected Passes": litPassed,
+	"Passed With Retry": litRetried, "Passes With Retry": litRetried,
+	"Unsupported": litSkipped, "Skipped": litSkipped, "Excluded": litSkipped,
+	"Expectedly Failed": litExpectedFailure, "Expected Failures": litExpectedFailure, "Expected Failing": litExpectedFailure,
+	"Failed": litFailed, "Failing": litFailed, "Unexpected Failures": litFailed, "Unresolved": litFailed,
+	"Unexpectedly Passed": litFailed, "Unexpected Passes": litFailed, "Unexpected Passing": litFailed,
+	"Timed Out": litTimedOut, "Individual Timeouts": litTimedOut,
+}
+
+func opensLitSummary(line []byte) bool {
+	label, _, isGroup := parseLitGroup(line)
+	return isGroup && litLabels[string(label)] != litOther ||
+		hasShape(line, "Testing Time: 0") || hasShape(line, "Total Discovered Tests: 0")
+}
+
+func (p *litParser) readSummary(line []byte) lineUse {
+	s := &p.summary
+	if name := bytes.TrimLeft(line, " \t"); s.groupLeft > 0 && contains(name, " :: ") {
+		p.readListed(name)
+		return taken
+	}
+	if s.readCount(line) {
+		return taken
+	}
+	if s.hasCounts || s.hasTotal {
+		return beyond
+	}
+	if label, size, ok := parseLitGroup(line); ok {
+		s.group, s.groupLeft = litLabels[string(label)], size
+		if s.group == litOther { // Unasked, lit lists only failures.
+			s.group = litFailed
+		}
+	} else if elapsed, ok := cutPrefix(line, "Testing Time: "); ok {
+		s.elapsed, s.hasTime = seconds(elapsed), true
+	} else if total, ok := cutPrefix(line, "Total Discovered Tests: "); ok {
+		s.total, _, s.hasTotal = cutNumber(total)
+	} else if p.hasHeader && !s.started {
+		return taken // Only lit's own lines can end a run that is under way.
+	} else {
+		return stray
+	}
+	s.started = true
+	return taken
+}
+
+// readListed takes a name from a group. For GoogleTest, only the groups name the cases.
+func (p *litParser) readListed(name []byte) {
+	s := &p.summary
+	s.groupLeft--
+	if s.group >= litFailed {
+		s.listedFailures++
+	}
+	if _, isShard := shardBinary(name); !isShard {
+		test := p.id(name)
+		p.recordLit(test, s.group, nil)
+		p.shards.explainCase(p.run, test, name)
+	} else if s.group >= litFailed {
+		p.shards.fail(p.run, name, s.group)
+	}
+}
+
+// readCount reads a line such as "  Passed With Retry  : 1 (11.11%)".
+func (s *litSummary) readCount(line []byte) bool {
+	label, value, _ := cut(line, ":")
+	label, _ = cutSuffix(bytes.TrimSpace(label), " Tests")
+	number, rest, ok := cutNumber(bytes.TrimLeft(value, " "))
+	if !ok || len(rest) > 0 && !hasPrefix(rest, " (") || len(label) == 0 {
+		return false
+	}
+	outcome, known := litLabels[string(label)]
+	if !known && (line[0] != ' ' || !s.started) || !s.started && line[0] != ' ' {
+		return false
+	}
+	s.byOutcome[outcome] += number
+	s.started, s.hasCounts = true, true
+	return true
+}
+
+// isLit reports whether there is more to go by than one line that any program might print.
+func (s *litSummary) isLit() bool { return s.hasTotal || s.hasTime && s.hasCounts }
+
+func (s *litSummary) counted() int {
+	sum := 0
+	for _, n := range s.byOutcome {
+		sum += n
+	}
+	return sum
+}
+
+// isWhole reports whether every test is counted and every failure named. started
+// is how many tests the run began with, where a shard of many cases counts as one.
+func (s *litSummary) isWhole(started, namedFailures int) bool {
+	failed := s.byOutcome[litFailed] + s.byOutcome[litTimedOut]
+	switch {
+	case s.groupLeft > 0 || max(s.listedFailures, namedFailures) < failed || s.listedFailures > failed+s.byOutcome[litOther]:
+		return false
+	case !s.hasTime:
+		return s.hasTotal || s.hasCounts && s.listedFailures > 0
+	case s.hasTotal:
+		return s.counted() == s.total
+	default:
+		return s.hasCounts && s.counted() >= started
+	}
+}
+
+func (s *litSummary) counts() history.Counts {
+	return history.Counts{
+		Tests:   count32(max(s.total, s.counted())),
+		Failed:  count32(s.listedFailures),
+		Skipped: count32(s.byOutcome[litSkipped]),
+		Retried: count32(s.byOutcome[litRetried]),
+	}
+}

@@ -1,0 +1,61 @@
+package results
+
+// logParser reads one runner's output. It has the log to itself until it says
+// otherwise, so what its tests print cannot be taken for another run.
+type logParser interface {
+	// read takes a line, which may be empty and is valid only during the call.
+	read(line []byte) lineUse
+	// finish adds the steps to the file, whether or not the run came to its end.
+	finish()
+}
+
+// lineUse is what a parser made of a line.
+type lineUse uint8
+
+const (
+	// taken is a line of the run, or of a test's output.
+	taken lineUse = iota
+	// stray is a line that means nothing to the parser. If it opens a run, the parser's own has ended.
+	stray
+	// beyond is a line that comes after the run.
+	beyond
+)
+
+// readLog finds the runs in a log, among whatever else the build printed.
+func readLog(file *reading) {
+	lines := lineReader{in: file.in}
+	var parser logParser
+	for line, ok := lines.next(); ok; line, ok = lines.next() {
+		line = trimEnd(line)
+		use := beyond
+		if parser != nil {
+			if use = parser.read(line); use == taken {
+				continue
+			}
+		}
+		format := formatOpenedBy(line)
+		if parser != nil && (use == beyond || format != nil) {
+			parser.finish()
+			parser = nil
+		}
+		if format != nil {
+			parser = format.start(file)
+			parser.read(line)
+		}
+	}
+	if parser != nil {
+		parser.finish()
+	}
+}
+
+func formatOpenedBy(line []byte) *logFormat {
+	if len(line) == 0 {
+		return nil
+	}
+	for i := range logFormats {
+		if logFormats[i].opens(line) {
+			return &logFormats[i]
+		}
+	}
+	return nil
+}

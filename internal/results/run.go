@@ -1,0 +1,160 @@
+package results
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"flakeboard/internal/history"
+	"flakeboard/internal/plain"
+	"flakeboard/internal/textfile"
+)
+
+// testID is a test's number in the Reader's table of names.
+type testID = uint32
+
+// run gathers the results of one run of a test runner. A test may be reported
+// many times: its last pass or failure decides, and a skip changes neither.
+type run struct {
+	file   *reading
+	format string
+	// passed and skipped hold every test that ever was. excused holds expected
+	// failures and cached results, which give no evidence but do not count as skips.
+	passed, skipped, excused bitset.BitSet
+	failures                 []history.Failure
+	failureOf                map[testID]int
+	// namesBefore is the size of the table of names when the run began.
+	namesBefore int
+}
+
+func (f *reading) newRun(format string) *run {
+	return &run{file: f, format: format, failureOf: map[testID]int{}, namesBefore: f.names.Len()}
+}
+
+// id numbers a test, after making its name one line of valid text.
+func (r *run) id(name []byte) testID {
+	// Only clean names are in the table, so a known one needs no cleaning.
+	if id, ok := r.file.names.Find(name); ok {
+		return id
+	}
+	if r.file.names.Len()-r.namesBefore >= maxTests {
+		r.file.in.refuse(&LimitError{Fault: fmt.Sprintf("a run has more than %s tests", plain.Number(maxTests))})
+	}
+	if !isCleanName(name) {
+		name = []byte(cleanName(name))
+	}
+	return r.file.names.Number(name)
+}
+
+func isCleanName(name []byte) bool {
+	for _, b := range name {
+		if b < ' ' || b > '~' {
+			return false
+		}
+	}
+	return 0 < len(name) && len(name) <= maxName && name[0] != ' ' && name[len(name)-1] != ' '
+}
+
+func cleanName(name []byte) string {
+	if clean := plain.Clip(strings.TrimSpace(plain.Line(textfile.String(name))), maxName); clean != "" {
+		return clean
+	}
+	return "(unnamed)"
+}
+
+func (r *run) pass(test testID) {
+	r.passed.Set(uint(test))
+	if failure := r.failure(test); failure != nil {
+		failure.Retried = true
+	}
+}
+
+func (r *run) skip(test testID) { r.skipped.Set(uint(test)) }
+
+func (r *run) excuse(test testID) { r.excused.Set(uint(test)) }
+
+// fail records a failed attempt. A test keeps the first output that it has; output may be nil.
+func (r *run) fail(test testID, kind history.Kind, output *excerpt) {
+	if r.failure(test) == nil {
+		r.failureOf[test] = len(r.failures)
+		r.failures = append(r.failures, history.Failure{Test: r.file.names.Name(test)})
+	}
+	r.failure(test).Retried = false
+	r.explain(test, kind, output)
+}
+
+// explain gives a failure its output, if it has none yet. Output that tells of a crash or a timeout sets the kind.
+func (r *run) explain(test testID, kind history.Kind, output *excerpt) {
+	failure := r.failure(test)
+	if failure == nil || failure.Output != "" {
+		return
+	}
+	if output != nil {
+		failure.Output = r.file.keep(output)
+	}
+	if kind == history.KindFail {
+		kind = kindOf(failure.Output)
+	}
+	failure.Kind = max(failure.Kind, kind)
+}
+
+// passOnRetry records a test that failed and then passed.
+func (r *run) passOnRetry(test testID, output *excerpt) {
+	r.fail(test, history.KindFail, output)
+	r.pass(test)
+}
+
+// failure returns nil for a test that has not failed. The pointer lasts until the next failure.
+func (r *run) failure(test testID) *history.Failure {
+	if i, ok := r.failureOf[test]; ok {
+		return &r.failures[i]
+	}
+	return nil
+}
+
+// step puts each test in one place, and counts.
+func (r *run) step(coverage history.Coverage) history.Step {
+	passed := r.passed.Clone()
+	skipped := r.skipped.Difference(passed)
+	silent := skipped.Union(r.excused.Difference(passed))
+	var retried int
+	for test, i := range r.failureOf {
+		passed.Clear(uint(test))
+		skipped.Clear(uint(test))
+		silent.Clear(uint(test))
+		if r.failures[i].Retried {
+			retried++
+		}
+	}
+	return history.Step{
+		Format:   r.format,
+		Coverage: coverage,
+		Passed:   history.TestSet{Names: r.file.names, Bits: passed},
+		Skipped:  history.TestSet{Names: r.file.names, Bits: silent},
+		Failures: r.failures,
+		Counts: history.Counts{
+			Tests:   count32(int(passed.Count()+silent.Count()) + len(r.failures)),
+			Failed:  count32(len(r.failures) - retried),
+			Skipped: count32(int(skipped.Count())),
+			Retried: count32(retried),
+		},
+	}
+}
+
+// finish adds the run to the file as a finished step.
+func (r *run) finish(coverage history.Coverage) { r.file.add(r.step(coverage)) }
+
+// abandon adds the run to the file as a step that was cut short.
+func (r *run) abandon(fault string) {
+	r.file.damaged(fault)
+	r.finish(history.Incomplete)
+}
+
+func (f *reading) add(step history.Step) {
+	if len(f.Steps) == maxRuns {
+		f.in.refuse(&LimitError{Fault: fmt.Sprintf("the file has more than %s test runs", plain.Number(maxRuns))})
+		return
+	}
+	f.Steps = append(f.Steps, step)
+}
