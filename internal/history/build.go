@@ -85,3 +85,10 @@ type Omission struct {
 	// Harmless marks what is only listed, such as a stray file or a pruned log.
 	Harmless bool
 }
+
+func (o Omission) String() string {
+	if o.Subject == "" {
+		return "source " + o.Source + ": " + o.Reason
+	}
+	return o.Subject + ": " + o.Reason
+}

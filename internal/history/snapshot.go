@@ -22,8 +22,7 @@ type (
 // never on the order in which that was collected.
 type Snapshot struct {
 	Simulated bool
-	// End is the last moment that the snapshot covers: the end of the newest
-	// build or, in a replay, of the day asked for.
+	// End is when the newest build finished, and zero without builds.
 	End time.Time
 	// Builders are ordered by name, then by stated platform.
 	Builders []BuilderRecord

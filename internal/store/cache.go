@@ -1,0 +1,161 @@
+package store
+
+import (
+	"github.com/bits-and-blooms/bitset"
+	"github.com/klauspost/compress/zstd"
+
+	"flakeboard/internal/history"
+)
+
+// maxCached bounds the caches that would otherwise grow with the history.
+const maxCached = 4096
+
+// cache turns names into ids, and adds the rows that are new. It is dropped when a transaction fails.
+type cache struct {
+	db     *session
+	tests  *dictionary
+	labels *dictionary
+	// testIDs holds, for each number of a reader's Names, the test's id plus one.
+	testIDs    map[*history.Names][]uint32
+	builders   map[builderKey]int64
+	series     map[seriesKey]int64
+	signatures map[history.Signature]int64
+	heads      map[int64]*roster
+	encoder    *zstd.Encoder
+}
+
+type builderKey struct{ source, name, platform string }
+
+type seriesKey struct {
+	builder int64
+	name    string
+	ordinal int
+	named   bool
+}
+
+func (w *Writer) loadCache() (*cache, error) {
+	if w.cache != nil {
+		return w.cache, nil
+	}
+	tests, err := loadDictionary(w.db, "tests")
+	if err != nil {
+		return nil, err
+	}
+	labels, err := loadDictionary(w.db, "labels")
+	if err != nil {
+		return nil, err
+	}
+	w.cache = &cache{
+		db: w.db, tests: tests, labels: labels,
+		testIDs:    map[*history.Names][]uint32{},
+		builders:   map[builderKey]int64{},
+		series:     map[seriesKey]int64{},
+		signatures: map[history.Signature]int64{},
+		heads:      map[int64]*roster{},
+	}
+	return w.cache, nil
+}
+
+// flush stores the names that were given ids since the last call.
+func (c *cache) flush() error {
+	if err := c.tests.flush(c.db); err != nil {
+		return err
+	}
+	return c.labels.flush(c.db)
+}
+
+// testSet translates a reader's set into test ids. Each name is looked up only once for each reader.
+func (c *cache) testSet(set history.TestSet) *bitset.BitSet {
+	if set.Len() == 0 {
+		return bitset.New(0)
+	}
+	const maxReaders = 16
+	ids, known := c.testIDs[set.Names]
+	if !known && len(c.testIDs) >= maxReaders {
+		clear(c.testIDs)
+	}
+	ids = append(ids, make([]uint32, set.Names.Len()-len(ids))...)
+	c.testIDs[set.Names] = ids
+	tests := bitset.New(uint(len(c.tests.ids)))
+	for number := range set.Bits.EachSet() {
+		if ids[number] == 0 {
+			ids[number] = c.tests.id(set.Names.Name(uint32(number))) + 1
+		}
+		tests.Set(uint(ids[number] - 1))
+	}
+	return tests
+}
+
+func (c *cache) builderID(key builderKey) (int64, error) {
+	return findOrAdd(c.db, c.builders, key,
+		"SELECT id FROM builders WHERE source = ? AND name = ? AND platform = ?",
+		"INSERT INTO builders (source, name, platform) VALUES (?, ?, ?)",
+		[]any{key.source, key.name, key.platform})
+}
+
+func (c *cache) seriesID(key seriesKey) (int64, error) {
+	return findOrAdd(c.db, c.series, key,
+		"SELECT id FROM series WHERE builder = ? AND name = ? AND ordinal = ? AND named = ?",
+		"INSERT INTO series (builder, name, ordinal, named) VALUES (?, ?, ?, ?)",
+		[]any{key.builder, key.name, key.ordinal, key.named})
+}
+
+func (c *cache) signatureID(s history.Signature) (int64, error) {
+	return findOrAdd(c.db, c.signatures, s,
+		"SELECT id FROM signatures WHERE key = ? AND version = ?",
+		"INSERT INTO signatures (key, version, title, weak, blank) VALUES (?, ?, ?, ?, ?)",
+		[]any{s.Key, s.Version}, s.Title, s.Weak, s.Blank)
+}
+
+// findOrAdd returns the id of the row with these unique values, which it adds, with the rest, if there is none.
+func findOrAdd[K comparable](db *session, known map[K]int64, key K, find, add string, unique []any, rest ...any) (int64, error) {
+	id, found := known[key]
+	if found {
+		return id, nil
+	}
+	found, err := db.one(find, columns{&id}, unique...)
+	if err == nil && !found {
+		id, err = db.insert(add, append(unique, rest...)...)
+	}
+	if err != nil {
+		return 0, err
+	}
+	if len(known) >= maxCached {
+		clear(known)
+	}
+	known[key] = id
+	return id, nil
+}
+
+// dictionary is a table of dense ids and their text, held whole.
+type dictionary struct {
+	table string
+	ids   map[string]uint32
+	// unsaved holds id and text of each row that is still to be inserted.
+	unsaved []any
+}
+
+func loadDictionary(db *session, table string) (*dictionary, error) {
+	texts, err := db.texts("SELECT * FROM " + table + " ORDER BY id")
+	d := &dictionary{table: table, ids: make(map[string]uint32, len(texts))}
+	for id, text := range texts {
+		d.ids[text] = uint32(id)
+	}
+	return d, err
+}
+
+func (d *dictionary) id(text string) uint32 {
+	id, ok := d.ids[text]
+	if !ok {
+		id = uint32(len(d.ids))
+		d.ids[text] = id
+		d.unsaved = append(d.unsaved, int64(id), text)
+	}
+	return id
+}
+
+func (d *dictionary) flush(db *session) error {
+	rows := d.unsaved
+	d.unsaved = nil
+	return db.insertRows(d.table, 2, rows)
+}

@@ -1,0 +1,122 @@
+// Package store keeps a history in one SQLite file. All SQL lives here.
+//
+// A Writer adds to the file, one transaction a build, and a Reader loads it as
+// a history.Snapshot. At rest the file stands alone, so that a copy of it is a
+// whole backup; only while a Writer is at work does it have a write-ahead log.
+package store
+
+import (
+	"bytes"
+	"database/sql"
+	_ "embed"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+//go:embed schema.sql
+var schema string
+
+const (
+	// formatVersion is the schema's version, kept in SQLite's user_version.
+	formatVersion = 1
+	// applicationID spells "flkb" in the file's header.
+	applicationID = 0x666c6b62
+	// busyMilliseconds outlasts the load of a very large store by another process.
+	busyMilliseconds = 120_000
+)
+
+// ErrMissing means that nothing has been collected yet.
+var ErrMissing = errors.New("there is no history yet; run `flakeboard collect` first")
+
+// checkHeader refuses a foreign or newer file by its first bytes, before SQLite can touch it.
+func checkHeader(path string) error {
+	file, err := os.Open(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return ErrMissing
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	var header [100]byte
+	switch _, err := io.ReadFull(file, header[:]); {
+	case errors.Is(err, io.EOF):
+		return ErrMissing
+	case err != nil && !errors.Is(err, io.ErrUnexpectedEOF):
+		return err
+	}
+	if !bytes.HasPrefix(header[:], []byte("SQLite format 3\x00")) || binary.BigEndian.Uint32(header[68:]) != applicationID {
+		return errors.New("this is not a flakeboard store, or its start is damaged, and it was left untouched; " +
+			"restore it from a copy, or set `store` in site.toml to another file")
+	}
+	return checkVersion(int(binary.BigEndian.Uint32(header[60:])))
+}
+
+func checkVersion(version int) error {
+	if version > formatVersion {
+		return fmt.Errorf("a newer flakeboard wrote this store (format %d; this one reads up to %d), and it was left untouched; upgrade flakeboard",
+			version, formatVersion)
+	}
+	return nil
+}
+
+// connect opens the file in one of SQLite's modes: "ro" or "rwc".
+func connect(path, mode string) (*sql.DB, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	query := url.Values{"mode": {mode}, "_pragma": {fmt.Sprintf("busy_timeout(%d)", busyMilliseconds)}}
+	// A Windows path needs a slash before its drive letter.
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: query.Encode()}
+	return sql.Open("sqlite", address.String())
+}
+
+// damageError is a fault in the content that SQLite itself does not report as an error.
+type damageError string
+
+func (e damageError) Error() string { return string(e) }
+
+// Error is a fault of the store file. No source can go on after one.
+type Error struct {
+	Path string
+	Err  error
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+func (e *Error) Error() string {
+	const damaged = "%s: the store is damaged (%v), and was left as it is; restore it from a copy, or move it away to start again"
+	if _, ok := errors.AsType[damageError](e.Err); ok {
+		return fmt.Sprintf(damaged, e.Path, e.Err)
+	}
+	if fault, ok := errors.AsType[*sqlite.Error](e.Err); ok {
+		switch fault.Code() & 0xff {
+		case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
+			return fmt.Sprintf(damaged, e.Path, e.Err)
+		case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR:
+			return fmt.Sprintf("%s: %v; the disk may be full: free some space and run again, and what was stored is kept", e.Path, e.Err)
+		case sqlite3.SQLITE_BUSY:
+			return fmt.Sprintf("%s: another program holds the store; close it and run again", e.Path)
+		case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN:
+			return fmt.Sprintf("%s: %v; check that the file and its folder can be written, and run `flakeboard collect`", e.Path, e.Err)
+		}
+	}
+	return fmt.Sprintf("%s: %v", e.Path, e.Err)
+}
+
+// fault names the file in an error, and passes nil on.
+func fault(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &Error{Path: path, Err: err}
+}

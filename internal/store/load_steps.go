@@ -1,0 +1,102 @@
+package store
+
+import (
+	"slices"
+
+	"flakeboard/internal/history"
+)
+
+// stepKey is what makes a step the same one from build to build.
+type stepKey struct {
+	// name indexes Snapshot.StepNames.
+	name, ordinal int32
+}
+
+// step is what the loader needs of a row of the steps table.
+type step struct {
+	series, roster int32
+	coverage       history.Coverage
+}
+
+// stepTable holds the steps of every loaded build.
+type stepTable struct {
+	all []step
+	// bounds is indexed by BuildID.
+	bounds []struct{ first, end int32 }
+}
+
+func (t *stepTable) of(build history.BuildID) []step {
+	return t.all[t.bounds[build].first:t.bounds[build].end]
+}
+
+func (l *loader) loadSeries() error {
+	type row struct {
+		id   int
+		name string
+		stepKey
+	}
+	rows, err := list(l.db, "SELECT id, name, ordinal FROM series ORDER BY name",
+		func(r *row) columns { return columns{&r.id, &r.name, &r.ordinal} })
+	if err != nil {
+		return err
+	}
+	s := l.snapshot
+	l.series = make([]stepKey, len(rows)+1)
+	for _, r := range rows {
+		if r.id < 0 || r.id >= len(l.series) {
+			return damageError("a series of steps is missing")
+		}
+		if len(s.StepNames) == 0 || s.StepNames[len(s.StepNames)-1] != r.name {
+			s.StepNames = append(s.StepNames, r.name)
+		}
+		r.stepKey.name = int32(len(s.StepNames) - 1)
+		l.series[r.id] = r.stepKey
+	}
+	return nil
+}
+
+func (l *loader) loadSteps() error {
+	builds := l.snapshot.Builds
+	l.steps.all = make([]step, 0, len(builds))
+	l.steps.bounds = make([]struct{ first, end int32 }, len(builds))
+	var row, series, roster, coverage int64
+	err := l.db.each("SELECT build, series, roster, coverage FROM steps ORDER BY build, place", columns{&row, &series, &roster, &coverage}, func() error {
+		build := lookUp(l.rows.builds, int(row))
+		if build < 0 {
+			return nil
+		} else if series < 0 || series >= int64(len(l.series)) || coverage < 0 || coverage > int64(history.Named) {
+			return damageError("a step refers to something that is missing")
+		}
+		bounds := &l.steps.bounds[build]
+		if bounds.end == 0 {
+			bounds.first = int32(len(l.steps.all))
+		}
+		l.steps.all = append(l.steps.all, step{int32(series), int32(roster), history.Coverage(coverage)})
+		bounds.end = int32(len(l.steps.all))
+		return nil
+	})
+	for id := range builds {
+		sumUpSteps(&builds[id], l.steps.of(history.BuildID(id)))
+	}
+	return err
+}
+
+func sumUpSteps(build *history.BuildRecord, steps []step) {
+	for _, s := range steps {
+		build.Coverage = max(build.Coverage, s.coverage)
+		build.Partial = build.Partial || s.coverage == history.Pruned || s.coverage == history.Incomplete
+	}
+	if slices.ContainsFunc(steps, func(s step) bool { return s.coverage == history.Assumed }) {
+		build.Coverage = history.Assumed
+	}
+	// Loading the build's failures, if it has any, takes off the retries that are named.
+	build.UnnamedRetries = build.Counts.Retried > 0
+	if build.Result != history.ResultUnknown {
+		return
+	}
+	if build.Counts.Failed > 0 {
+		build.Result = history.ResultFailure
+	} else if build.Coverage.Finished() && !build.Partial {
+		build.Result = history.ResultSuccess
+	}
+}

@@ -1,0 +1,140 @@
+package store
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+
+	"flakeboard/internal/history"
+)
+
+// Reader is a store as it stood when it was opened. It never changes the file,
+// and its methods are safe for concurrent use.
+type Reader struct {
+	Snapshot *history.Snapshot
+	// Issues are ordered by key. They are as last collected, whatever the Filter.
+	Issues    []history.Issue
+	Omissions []history.Omission
+
+	path string
+	mu   sync.Mutex
+	db   *session
+	rows *rowIDs
+}
+
+// Filter narrows what a Reader loads.
+type Filter struct {
+	// Until, where it is set, leaves out the builds that had not finished by then.
+	Until time.Time
+	// Tests, where it is not nil, leaves out all but these tests and those that failed in a build with one of them.
+	Tests []string
+}
+
+// rowIDs ties a Snapshot to the rows that it came from.
+type rowIDs struct {
+	// tests is indexed by TestID.
+	tests []uint32
+	// builds and signatures are indexed by row id, and hold -1 for a row that was left out.
+	builds     []history.BuildID
+	signatures []history.SignatureID
+	// buildRows is indexed by BuildID.
+	buildRows []int32
+}
+
+// Open loads a store.
+func Open(path string, filter Filter) (*Reader, error) {
+	if err := checkHeader(path); err != nil {
+		return nil, fault(path, err)
+	}
+	db, err := openSession(path, "ro")
+	if err != nil {
+		return nil, fault(path, err)
+	}
+	r := &Reader{path: path, db: db}
+	if err := r.load(filter); err != nil {
+		_ = db.close() // The first fault says more.
+		return nil, fault(path, err)
+	}
+	return r, nil
+}
+
+func (r *Reader) load(filter Filter) (err error) {
+	// The transaction lasts until Close, so that a collection meanwhile changes nothing that is read.
+	if err := r.db.exec("BEGIN"); err != nil {
+		return err
+	}
+	if err := r.db.checkFormat(); err != nil {
+		return err
+	}
+	if r.Snapshot, r.rows, err = loadSnapshot(r.db, filter); err != nil {
+		return err
+	}
+	if r.Issues, err = loadIssues(r.db); err != nil {
+		return err
+	}
+	// What was left out is known only of the latest collection, which a replay does not show.
+	if filter.Until.IsZero() {
+		r.Omissions, err = loadOmissions(r.db)
+	}
+	return err
+}
+
+// Close lets go of the file.
+func (r *Reader) Close() error { return fault(r.path, r.db.close()) }
+
+// Excerpt is the output of one failure.
+type Excerpt struct {
+	Build     history.BuildID
+	Signature history.SignatureID
+	Output    string
+}
+
+// Excerpts returns a test's newest kept output for each of its signatures, newest first.
+func (r *Reader) Excerpts(test history.TestID) ([]Excerpt, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(1<<24))
+	if err != nil {
+		return nil, err
+	}
+	defer decoder.Close()
+
+	var excerpts []Excerpt
+	seen := map[history.SignatureID]bool{}
+	var build, signature int
+	var compressed []byte
+	err = r.db.each(`SELECT build, signature, output FROM excerpts JOIN signatures ON signatures.id = signature
+		WHERE test = ? ORDER BY finish DESC, key`, columns{&build, &signature, &compressed}, func() error {
+		excerpt := Excerpt{Build: lookUp(r.rows.builds, build), Signature: lookUp(r.rows.signatures, signature)}
+		if excerpt.Build < 0 || excerpt.Signature < 0 || seen[excerpt.Signature] {
+			return nil
+		}
+		output, err := decoder.DecodeAll(compressed, nil)
+		if err != nil {
+			return damageError(fmt.Sprintf("an output cannot be read: %v", err))
+		}
+		excerpt.Output, seen[excerpt.Signature] = string(output), true
+		excerpts = append(excerpts, excerpt)
+		return nil
+	}, r.rows.tests[test])
+	return excerpts, fault(r.path, err)
+}
+
+// lookUp returns -1 for a row id that the table does not hold.
+func lookUp[ID ~int32](table []ID, row int) ID {
+	if row < 0 || row >= len(table) {
+		return -1
+	}
+	return table[row]
+}
+
+// newTable returns a table for lookUp that holds no row yet.
+func newTable[ID ~int32](size int) []ID {
+	table := make([]ID, size)
+	for i := range table {
+		table[i] = -1
+	}
+	return table
+}

@@ -1,0 +1,148 @@
+package store
+
+import (
+	"github.com/RoaringBitmap/roaring/v2"
+	"github.com/bits-and-blooms/bitset"
+)
+
+// roster is the tests of one step.
+type roster struct {
+	// number is its place in its series; 0 is the empty roster.
+	number       int32
+	ran, skipped *bitset.BitSet
+}
+
+func emptyRoster() *roster { return &roster{ran: bitset.New(0), skipped: bitset.New(0)} }
+
+// difference is a row of the rosters table.
+type difference struct{ ran, skipped []byte }
+
+// chain replays the rosters of one series. A difference undoes itself, so the chain moves both ways.
+type chain struct {
+	roster
+	differences []difference
+	// slots maps a test id to its bit, or to -1 to leave it out. With nil, the id is the bit.
+	slots []int32
+}
+
+func loadChain(db *session, series int64, slots []int32) (*chain, error) {
+	differences, err := list(db, "SELECT ran, skipped FROM rosters WHERE series = ? ORDER BY number",
+		func(d *difference) columns { return columns{&d.ran, &d.skipped} }, series)
+	return &chain{roster: *emptyRoster(), differences: differences, slots: slots}, err
+}
+
+// seek makes the chain hold the roster of that number.
+func (c *chain) seek(number int32) error {
+	if number < 0 || int(number) > len(c.differences) {
+		return damageError("a roster is missing")
+	}
+	for _, d := range c.differences[min(c.number, number):max(c.number, number)] {
+		if err := c.flip(c.ran, d.ran); err != nil {
+			return err
+		}
+		if err := c.flip(c.skipped, d.skipped); err != nil {
+			return err
+		}
+	}
+	c.number = number
+	return nil
+}
+
+func (c *chain) flip(tests *bitset.BitSet, encoded []byte) (err error) {
+	if len(encoded) == 0 {
+		return nil
+	}
+	var changed roaring.Bitmap
+	if _, err := changed.FromBuffer(encoded); err != nil || changed.Validate() != nil {
+		return damageError("a roster cannot be read")
+	}
+	changed.Iterate(func(id uint32) bool {
+		switch {
+		case c.slots == nil:
+			tests.Flip(uint(id))
+		case int(id) >= len(c.slots):
+			err = damageError("a roster names a test that is missing")
+		case c.slots[id] >= 0:
+			tests.Flip(uint(c.slots[id]))
+		}
+		return err == nil
+	})
+	return err
+}
+
+// addRoster gives the roster its number in the series, and stores how it differs from the last one, if it does.
+func (c *cache) addRoster(series int64, next *roster) error {
+	if next.ran.None() && next.skipped.None() {
+		return nil
+	}
+	head, err := c.head(series)
+	if err != nil {
+		return err
+	}
+	ran, err := encodeDifference(head.ran, next.ran)
+	if err != nil {
+		return err
+	}
+	skipped, err := encodeDifference(head.skipped, next.skipped)
+	if err != nil {
+		return err
+	}
+	next.number = head.number
+	if ran == nil && skipped == nil {
+		return nil
+	}
+	next.number++
+	*head = *next
+	return c.db.exec("INSERT INTO rosters VALUES (?, ?, ?, ?)", series, next.number, ran, skipped)
+}
+
+// head returns the last roster of a series.
+func (c *cache) head(series int64) (*roster, error) {
+	if head, ok := c.heads[series]; ok {
+		return head, nil
+	}
+	chain, err := loadChain(c.db, series, nil)
+	if err != nil {
+		return nil, err
+	}
+	if err := chain.seek(int32(len(chain.differences))); err != nil {
+		return nil, err
+	}
+	if len(c.heads) >= maxCached {
+		clear(c.heads)
+	}
+	head := chain.roster
+	c.heads[series] = &head
+	return &head, nil
+}
+
+func encodeDifference(from, to *bitset.BitSet) ([]byte, error) {
+	changed := roaring.FromDense(from.SymmetricDifference(to).Words(), false)
+	if changed.IsEmpty() {
+		return nil, nil
+	}
+	changed.RunOptimize()
+	return changed.ToBytes()
+}
+
+// chains loads each series as it is first needed.
+type chains struct {
+	db     *session
+	slots  []int32
+	loaded map[int32]*chain
+}
+
+func newChains(db *session, slots []int32) chains {
+	return chains{db: db, slots: slots, loaded: map[int32]*chain{}}
+}
+
+// at returns the chain of a series, moved to the roster of that number.
+func (c chains) at(series, number int32) (found *chain, err error) {
+	if found = c.loaded[series]; found == nil {
+		if found, err = loadChain(c.db, int64(series), c.slots); err != nil {
+			return nil, err
+		}
+		c.loaded[series] = found
+	}
+	return found, found.seek(number)
+}

@@ -1,0 +1,140 @@
+-- Format 1. The store holds what was observed; platforms, verdicts and links
+-- are worked out on each run. Times are Unix seconds. The numbers for result,
+-- coverage and kind are those of package history.
+
+CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+-- Text that many builds repeat: branches, workers, formats and URL patterns.
+CREATE TABLE labels (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
+
+-- Ids are dense, since they are the bits of a roster. The one writer keeps the
+-- names unique, which saves an index as large as the table.
+CREATE TABLE tests (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+
+CREATE TABLE builders (
+  id       INTEGER PRIMARY KEY,
+  source   TEXT NOT NULL,
+  name     TEXT NOT NULL,
+  platform TEXT NOT NULL,            -- only where the input states it
+  tags     TEXT NOT NULL DEFAULT '', -- one a line
+  host     TEXT NOT NULL DEFAULT '',
+  UNIQUE (source, name, platform)
+);
+
+CREATE TABLE builds (
+  id       INTEGER PRIMARY KEY,
+  builder  INTEGER NOT NULL REFERENCES builders,
+  number   TEXT NOT NULL,
+  epoch    INTEGER NOT NULL,         -- tells apart builds that share a number
+  start    INTEGER NOT NULL,
+  seconds  INTEGER NOT NULL,
+  result   INTEGER NOT NULL,
+  branch   INTEGER NOT NULL REFERENCES labels,
+  revision TEXT NOT NULL,
+  change   TEXT NOT NULL,
+  worker   INTEGER NOT NULL REFERENCES labels,
+  url      INTEGER NOT NULL REFERENCES labels,
+  -- Distinct tests over all steps and attempts.
+  tests    INTEGER NOT NULL,
+  failed   INTEGER NOT NULL,
+  skipped  INTEGER NOT NULL,
+  retried  INTEGER NOT NULL,
+  UNIQUE (builder, number, epoch)
+);
+
+-- A series is one step of one builder, from build to build. Steps that name
+-- every result are a series apart from those that do not.
+CREATE TABLE series (
+  id      INTEGER PRIMARY KEY,
+  builder INTEGER NOT NULL REFERENCES builders,
+  name    TEXT NOT NULL,
+  ordinal INTEGER NOT NULL,          -- among the build's steps of that name
+  named   INTEGER NOT NULL,
+  UNIQUE (builder, name, ordinal, named)
+);
+
+-- A pass is never a row. Roster N of a series is the exclusive or of its rows
+-- 1 to N, each a portable Roaring bitmap of test ids, or empty for no change.
+CREATE TABLE rosters (
+  series  INTEGER NOT NULL REFERENCES series,
+  number  INTEGER NOT NULL,
+  ran     BLOB,                      -- passed or failed
+  skipped BLOB,
+  PRIMARY KEY (series, number)
+) WITHOUT ROWID;
+
+CREATE TABLE steps (
+  build    INTEGER NOT NULL REFERENCES builds,
+  place    INTEGER NOT NULL,
+  series   INTEGER NOT NULL REFERENCES series,
+  roster   INTEGER NOT NULL,         -- 0 is the empty roster
+  origin   TEXT NOT NULL,
+  attempt  INTEGER NOT NULL,
+  format   INTEGER NOT NULL REFERENCES labels,
+  coverage INTEGER NOT NULL,
+  tests    INTEGER NOT NULL,
+  failed   INTEGER NOT NULL,
+  skipped  INTEGER NOT NULL,
+  retried  INTEGER NOT NULL,
+  digest   INTEGER NOT NULL,         -- of the content, to know a step that is read again unchanged
+  PRIMARY KEY (build, place)
+) WITHOUT ROWID;
+
+CREATE TABLE signatures (
+  id      INTEGER PRIMARY KEY,
+  key     TEXT NOT NULL,
+  version INTEGER NOT NULL,
+  title   TEXT NOT NULL,
+  weak    INTEGER NOT NULL,
+  blank   INTEGER NOT NULL,
+  UNIQUE (key, version)
+);
+
+CREATE TABLE failures (
+  build     INTEGER NOT NULL REFERENCES builds,
+  place     INTEGER NOT NULL,
+  test      INTEGER NOT NULL REFERENCES tests,
+  kind      INTEGER NOT NULL,
+  outcome   INTEGER NOT NULL,        -- 0 failed, 1 passed on a retry, 2 passed in a later attempt
+  signature INTEGER NOT NULL REFERENCES signatures,
+  PRIMARY KEY (build, place, test)
+) WITHOUT ROWID;
+CREATE INDEX failures_by_test ON failures (test);
+
+-- The month's first output for each way in which a test fails, under zstd.
+CREATE TABLE excerpts (
+  test      INTEGER NOT NULL REFERENCES tests,
+  signature INTEGER NOT NULL REFERENCES signatures,
+  month     INTEGER NOT NULL,        -- as 202609
+  build     INTEGER NOT NULL REFERENCES builds,
+  finish    INTEGER NOT NULL,
+  output    BLOB NOT NULL,
+  UNIQUE (test, signature, month)
+);
+
+CREATE TABLE commits (
+  source   TEXT NOT NULL,
+  revision TEXT NOT NULL,
+  position INTEGER NOT NULL,
+  time     INTEGER NOT NULL,
+  PRIMARY KEY (source, revision)
+) WITHOUT ROWID;
+
+-- The JSON is history.Issue.
+CREATE TABLE issues (key TEXT PRIMARY KEY, issue TEXT NOT NULL);
+
+-- Where each source stopped. Only the source knows what its keys mean.
+CREATE TABLE marks (
+  source TEXT NOT NULL,
+  key    TEXT NOT NULL,
+  value  TEXT NOT NULL,
+  PRIMARY KEY (source, key)
+) WITHOUT ROWID;
+
+-- What the latest collection from each source left out.
+CREATE TABLE omissions (
+  source   TEXT NOT NULL,
+  subject  TEXT NOT NULL,
+  reason   TEXT NOT NULL,
+  harmless INTEGER NOT NULL
+);
