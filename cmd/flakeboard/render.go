@@ -1,0 +1,60 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"flakeboard/internal/plain"
+	"flakeboard/render"
+)
+
+func newRenderCommand() *cobra.Command {
+	var asOf dateFlag
+	var output string
+	command := &cobra.Command{
+		Use:   "render",
+		Short: "Write the site from the store",
+		Long: `Render writes the site from the store, and never touches the network. Only files
+that changed are written, and only files that flakeboard wrote are ever removed.`,
+		Example: `  flakeboard render
+  flakeboard render --as-of 2026-09-14 --output september`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if !asOf.IsZero() && output == "" {
+				return usagef("--as-of needs an --output DIR of its own, so that a replay does not replace today's site")
+			}
+			return runRender(command, render.Options{Output: output, AsOf: asOf.Time})
+		},
+	}
+	addAsOfFlag(command, &asOf)
+	command.Flags().StringVar(&output, "output", "", "write the site to this `DIR`, not to the one in site.toml")
+	return command
+}
+
+func addAsOfFlag(command *cobra.Command, asOf *dateFlag) {
+	command.Flags().Var(asOf, "as-of", "use only what was known by the end of this day, in UTC")
+}
+
+func runRender(command *cobra.Command, options render.Options) error {
+	options.Config, options.Log = configPath(command), command.ErrOrStderr()
+	summary, err := render.Site(command.Context(), options)
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	if len(summary.Worst) > 0 {
+		text.WriteString("The flakes that hurt most:\n")
+	}
+	for _, flake := range summary.Worst {
+		fmt.Fprintf(&text, "  %s\n    %s; %s of %s on %s; %s\n", plain.Clip(plain.Line(flake.Test), 120), flake.Status,
+			plain.Number(flake.Flaky), plain.Count(flake.Runs, "run"), plain.Line(strings.Join(flake.Platforms, ", ")),
+			plain.Count(flake.RedBuilds, "red build"))
+	}
+	fmt.Fprintf(&text, "The site is at %s (%s written, %s unchanged).\n", plain.Line(filepath.Join(summary.Output, "index.html")),
+		plain.Count(summary.Written, "file"), plain.Number(summary.Unchanged))
+	_, err = fmt.Fprint(command.OutOrStdout(), text.String())
+	return err
+}

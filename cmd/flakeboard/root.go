@@ -1,0 +1,53 @@
+package main
+
+import (
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by the linker in a release.
+var version string
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "flakeboard",
+		Short: "Find the flaky tests in a CI history, and publish them as a static site",
+		Long: `Flakeboard reads test histories from Buildbot and from result files, works out
+which failures are flakes and how often they hit each test and platform, and
+writes a static site.
+
+` + exitCodeHelp,
+		Example: `  flakeboard init --buildbot https://ci.example.org/buildbot/
+  flakeboard build
+  flakeboard check test.log`,
+		Version:       versionText(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		// This marks the command as started: an error from here on is no longer one of usage.
+		PersistentPreRun: func(command *cobra.Command, _ []string) { command.Annotations = map[string]string{started: ""} },
+	}
+	root.SetVersionTemplate("flakeboard {{.Version}}\n")
+	root.PersistentFlags().String("config", "site.toml", "the site's configuration `FILE`; paths in it are relative to it")
+	root.AddCommand(
+		newBuildCommand(),
+		newCollectCommand(),
+		newRenderCommand(),
+	)
+	return root
+}
+
+const started = "started"
+
+// configPath is the value of --config.
+func configPath(command *cobra.Command) string { return command.Flag("config").Value.String() }
+
+func versionText() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

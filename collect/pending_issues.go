@@ -1,0 +1,12 @@
+package collect
+
+import (
+	"context"
+	"errors"
+
+	"flakeboard/internal/config"
+)
+
+func (j *job) collectIssues(context.Context, config.Source) error {
+	return errors.New("this source is not written yet")
+}
