@@ -5,8 +5,8 @@ import "strings"
 var (
 	systems = strings.Fields(`linux windows macos android ios freebsd netbsd openbsd dragonfly solaris illumos aix zos
 		cygwin fuchsia haiku hurd plan9 wasi emscripten unknown`)
-	architectures = strings.Fields(`x86_64 arm64 arm x86 ppc64le ppc64 ppc s390x riscv64 riscv32 mips64 mips
-		sparc64 sparc loongarch64 hexagon m68k ve wasm wasm32 unknown`)
+	architectures = strings.Fields(`x86_64 arm64 arm x86 ppc64le ppc64 ppc s390x riscv64 riscv32 mips64 mips64el mips mipsel
+		sparc64 sparc loongarch64 hexagon m68k ve wasm32 unknown`)
 
 	platformSynonyms = map[string]string{
 		"win": "windows", "win32": "windows", "win64": "windows", "mac": "macos", "osx": "macos", "darwin": "macos",

@@ -2,8 +2,12 @@ package config
 
 import (
 	"net/url"
+	"regexp"
 	"strings"
 )
+
+// mayHoldLogin looks further than url.Parse, which takes a password with a slash in it for a path.
+var mayHoldLogin = regexp.MustCompile(`^(?:\w+://)?[^/]*(?:@|:[^/].*@)`)
 
 // url returns a web address without its fragment or closing slash, or "" if the key is absent.
 // No message repeats the address, since it may hold a password.
@@ -14,7 +18,7 @@ func (t table) url(key string) string {
 	}
 	address, err := url.Parse(text)
 	switch {
-	case err == nil && address.User != nil || err != nil && strings.Contains(text, "@"):
+	case mayHoldLogin.MatchString(text):
 		t.fail(key, "%s holds a login; remove it (a Buildbot's login goes in the environment variable %s, as user:password)", key, defaultLoginEnv)
 	case err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "":
 		t.fail(key, "%s must be a whole web address, starting with https:// or http://", key)

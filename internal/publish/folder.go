@@ -17,6 +17,8 @@ import (
 const (
 	lockName  = ownPrefix + "lock"
 	lockRetry = 20 * time.Millisecond
+	// longestName is what disks allow a file or folder, in bytes.
+	longestName = 255
 )
 
 // hostFiles belong to whoever hosts or stores the site. They are never replaced or removed.
@@ -33,10 +35,13 @@ func isHostFile(path string) bool {
 
 // isSitePath reports whether a site may hold a file at path, on every system.
 func isSitePath(path string) bool {
-	lower := "/" + strings.ToLower(path) + "/"
-	return fs.ValidPath(path) && path != "." && filepath.IsLocal(path) &&
-		!strings.ContainsFunc(path, func(r rune) bool { return r < ' ' || r == '\\' }) &&
-		!strings.Contains(lower, "/.git/") && !strings.HasPrefix(lower, "/"+ownPrefix)
+	for name := range strings.SplitSeq(strings.ToLower(path), "/") {
+		if name == "." || name == ".git" || strings.HasPrefix(name, ownPrefix) || len(name) > longestName {
+			return false
+		}
+	}
+	return fs.ValidPath(path) && filepath.IsLocal(path) &&
+		!strings.ContainsFunc(path, func(r rune) bool { return r < ' ' || r == '\\' })
 }
 
 // folder is an output folder that this render alone may change.

@@ -6,17 +6,18 @@ import (
 )
 
 const (
-	// A string in code, or the value of a lower-case name, must be this long to be taken for a credential.
+	// Shorter values are not taken for credentials.
 	shortestPassword = 4
 	shortestToken    = 16
 	longestName      = 80
+	longestValue     = 8192
 )
 
 // The last words of names that hold secrets. A parser's tokens and a map's keys are no secrets,
 // so names with those need more evidence than names with a password.
 var (
 	passwordWords = []string{"password", "passwd", "passphrase", "secret", "credentials", "credential"}
-	tokenWords    = []string{"token", "key", "auth", "pat", "pass", "pwd"}
+	tokenWords    = []string{"token", "key", "_auth", "_pat", "_pass", "_pwd"}
 	keyKinds      = []string{
 		"api", "access", "secret", "private", "signing", "deploy", "ssh", "gpg", "license",
 		"account", "encryption", "master", "app", "auth", "client", "service",
@@ -28,6 +29,9 @@ func findAssignments(s string) []span {
 	var spans []span
 	for _, sign := range []string{"=", ":"} {
 		for at := index(s, sign, 0); at >= 0; at = index(s, sign, at+1) {
+			if at == 0 || isDigit(s[at-1]) || s[at-1] == ':' || strings.HasPrefix(s[at+1:], ":") {
+				continue // A line number or a C++ scope, as most are.
+			}
 			name := nameBefore(s, at)
 			word := secretWord(name)
 			if word == "" {
@@ -36,8 +40,8 @@ func findAssignments(s string) []span {
 			value := valueAfter(s, at)
 			if holdsSecret(name, word, s, at, value) {
 				spans = append(spans, value)
+				at = value.end - 1
 			}
-			at = max(at, min(value.end, at+longestName)-1)
 		}
 	}
 	return spans
@@ -57,9 +61,6 @@ func nameBefore(s string, sign int) string {
 
 // secretWord returns the word at the end of name that suggests a secret, or "".
 func secretWord(name string) string {
-	if len(name) < 3 || isDigit(name[len(name)-1]) {
-		return ""
-	}
 	for _, words := range [][]string{passwordWords, tokenWords} {
 		for _, word := range words {
 			if hasSuffixFold(name, word) && (word != "key" || isKeyName(name)) {
@@ -76,7 +77,9 @@ func isKeyName(name string) bool {
 }
 
 func hasSuffixFold(s, suffix string) bool {
-	return len(s) >= len(suffix) && strings.EqualFold(s[len(s)-len(suffix):], suffix)
+	const lowerCase = 0x20 // Comparing one letter first turns most names away.
+	return len(s) >= len(suffix) && s[len(s)-1]|lowerCase == suffix[len(suffix)-1] &&
+		strings.EqualFold(s[len(s)-len(suffix):], suffix)
 }
 
 // valueAfter returns the quoted string or the word that follows a sign.
@@ -89,11 +92,11 @@ func valueAfter(s string, sign int) span {
 	if rest := strings.TrimPrefix(s[start:], `\`); rest != "" && (rest[0] == '"' || rest[0] == '\'') {
 		start, stops = len(s)-len(rest)+1, rest[:1]+"\r\n"
 	}
-	length := strings.IndexAny(s[start:], stops)
-	if length < 0 {
-		length = len(s) - start
+	value := s[start:min(start+longestValue, len(s))]
+	if end := strings.IndexAny(value, stops); end >= 0 {
+		value = value[:end]
 	}
-	return span{start, start + len(strings.TrimRight(s[start:start+length], `\`))}
+	return span{start, start + len(strings.TrimRight(value, `\`))}
 }
 
 func holdsSecret(name, word, s string, sign int, at span) bool {
@@ -106,20 +109,28 @@ func holdsSecret(name, word, s string, sign int, at span) bool {
 	if slices.Contains(passwordWords, word) {
 		return quoted || asInShell || looksRandom(value, 2*shortestPassword)
 	}
-	isVariable := name == strings.ToUpper(name) && (word == "token" || word == "key" || hasSuffixFold(name, "_"+word))
+	isVariable := name == strings.ToUpper(name)
 	return isVariable && (asInShell || quoted) || looksRandom(value, shortestToken)
 }
 
-// isPlaceholder knows references to a secret, comparisons, scopes and switches.
+// isPlaceholder knows references to a secret, comparisons and switches.
 func isPlaceholder(value string) bool {
 	return strings.Trim(value, "*") == "" || strings.HasPrefix(value, "${") || strings.HasPrefix(value, "$(") ||
-		value[0] == '=' || value[0] == ':' || value[0] == '$' && value == strings.ToUpper(value) ||
+		value[0] == '=' || value[0] == '$' && value == strings.ToUpper(value) ||
 		slices.Contains([]string{"true", "false", "none", "null"}, strings.ToLower(strings.TrimRight(value, ",;)")))
 }
 
-// looksRandom tells a generated credential from a word, a number, an address or an expression.
+// looksRandom tells a generated credential from a word, a number, an address, a name or an expression.
 func looksRandom(value string, shortest int) bool {
-	return len(value) >= shortest && !strings.HasPrefix(value, "0x") && !strings.ContainsAny(value, " (<[") &&
-		!strings.Contains(value, "::") && strings.ContainsAny(value, "0123456789") &&
-		strings.ToLower(value) != strings.ToUpper(value)
+	if len(value) < shortest || strings.Contains(value[:min(len(value), 8)], "0x") ||
+		strings.ContainsAny(value, " (<[") || strings.Contains(value, "::") {
+		return false
+	}
+	changes := 0
+	for i := 1; i < len(value); i++ {
+		if isAlphanumeric(value[i-1]) && isAlphanumeric(value[i]) && isDigit(value[i-1]) != isDigit(value[i]) {
+			changes++
+		}
+	}
+	return changes >= shortest/5
 }
