@@ -1,0 +1,60 @@
+package sheet
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Absent is the column of a name that a header lacks.
+const Absent = -1
+
+// Header holds the names of the columns, folded.
+type Header []string
+
+func newHeader(titles []string) Header {
+	header := make(Header, len(titles))
+	for column, title := range titles {
+		// A remark in brackets, as in "Time (UTC)", is no part of the name.
+		name, _, _ := strings.Cut(norm.NFKC.String(title), "(")
+		header[column] = Fold(name)
+	}
+	return header
+}
+
+// Find returns the column of the first of the names that the header has, or Absent.
+// Letter case, spaces and punctuation do not matter.
+func (h Header) Find(names ...string) int {
+	for _, name := range names {
+		if column := slices.Index(h, Fold(name)); column >= 0 {
+			return column
+		}
+	}
+	return Absent
+}
+
+// FindAll returns every column with one of the names, since some exports repeat a column for each value.
+func (h Header) FindAll(names ...string) []int {
+	var columns []int
+	for column, title := range h {
+		if slices.ContainsFunc(names, func(name string) bool { return Fold(name) == title }) {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// Fold reduces a keyword to its letters and digits, in lower case. A lone # stays, as the name of a column of numbers.
+func Fold(word string) string {
+	if word == "#" {
+		return word
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, norm.NFKC.String(word))
+}
