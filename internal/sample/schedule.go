@@ -1,0 +1,150 @@
+package sample
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+)
+
+const (
+	commitsPerWeekday = 72
+	weekendSlowdown   = 2.5
+	// firstPull is the number of the first pull request that a try builder builds.
+	firstPull = 2000
+)
+
+// fate is what happens to a build, apart from its tests' own faults.
+type fate uint8
+
+const (
+	completed fate = iota
+	compileFailed
+	cancelled
+	logsPruned
+	diskFull
+	workerBroken
+	running
+)
+
+type build struct {
+	builder       *builder
+	index, number int
+	start, end    int64
+	commit        int
+	worker        int
+	// pull is the pull request of a try build.
+	pull int
+	fate fate
+}
+
+func (f *Farm) makeCommits() {
+	r := f.random(forCommits, 0)
+	for at := f.start - hour; at < Now().Unix(); {
+		f.commits = append(f.commits, at)
+		gap := r.ExpFloat64() * float64(day) / commitsPerWeekday
+		if weekday := time.Unix(at, 0).UTC().Weekday(); weekday == time.Saturday || weekday == time.Sunday {
+			gap *= weekendSlowdown
+		}
+		at += 1 + int64(gap)
+	}
+}
+
+// commitAt returns the newest commit at a moment, or the first of all.
+func (f *Farm) commitAt(moment int64) int {
+	later, _ := slices.BinarySearch(f.commits, moment+1)
+	return max(later-1, 0)
+}
+
+func (f *Farm) revision(commit int) string {
+	key := f.key(forRevision, uint64(commit)) //nolint:gosec // A pull request's is negative.
+	return fmt.Sprintf("%016x%016x%08x", key, mix(key), mix(key+1)>>32)
+}
+
+func (f *Farm) revisionOf(b *build) string {
+	if b.pull != 0 {
+		return f.revision(-b.pull)
+	}
+	return f.revision(b.commit)
+}
+
+func (b *build) branch() string {
+	if b.pull != 0 {
+		return fmt.Sprintf("refs/pull/%d/merge", b.pull)
+	}
+	return "main"
+}
+
+func (b *build) url() string {
+	return fmt.Sprintf("%s#/builders/%d/builds/%d", URL, b.builder.index+1, b.number)
+}
+
+func (f *Farm) schedule() {
+	uncompilable := f.compileBreaks()
+	for _, b := range f.builders {
+		f.scheduleBuilder(b, uncompilable)
+	}
+	slices.SortFunc(f.builds, func(a, b build) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.builder.index, b.builder.index))
+	})
+	for i := range f.builds {
+		b := &f.builds[i]
+		b.index = i
+		b.builder.builds = append(b.builder.builds, i)
+		if b.builder.try {
+			b.pull = firstPull + i
+		}
+	}
+}
+
+// compileBreaks gives, for each commit, the system on which it does not compile, if any.
+func (f *Farm) compileBreaks() []string {
+	const commitsPerBreak = 110
+	r := f.random(forCompileBreaks, 0)
+	broken := make([]string, len(f.commits))
+	for range len(f.commits) / commitsPerBreak {
+		os, first := pick(r, []string{linux, windows, windows, macOS}), r.IntN(len(broken))
+		for commit := first; commit < min(first+int(spread(r, 2, 16)), len(broken)); commit++ {
+			broken[commit] = os
+		}
+	}
+	return broken
+}
+
+func (f *Farm) scheduleBuilder(b *builder, uncompilable []string) {
+	r := f.random(forSchedule, b.index)
+	interval := float64(day) / (f.options.BuildsPerDay * b.pace)
+	end := Now().Unix()
+	if b.index == mainframe {
+		end = daysAgo(silentDays)
+	}
+	number := 0
+	for at := f.start + int64(interval*r.Float64()/2); at < end; at += 1 + int64(interval*(0.6+0.8*r.Float64())) {
+		number++
+		next := build{builder: b, number: number, start: at, commit: f.commitAt(at), worker: r.IntN(b.workers)}
+		next.fate = f.drawFate(r)
+		if uncompilable[next.commit] == b.os {
+			next.fate = compileFailed
+		}
+		seconds := float64(b.minutes) * 60 * (0.85 + 0.3*r.Float64())
+		if next.fate == compileFailed {
+			seconds /= 3
+		}
+		if next.end = at + int64(seconds); next.end > Now().Unix() {
+			next.fate = running
+		}
+		f.builds = append(f.builds, next)
+	}
+}
+
+func (f *Farm) drawFate(r *rand.Rand) fate {
+	const cancelledShare = 0.005
+	switch draw := r.Float64(); {
+	case draw < cancelledShare:
+		return cancelled
+	case draw < cancelledShare+f.options.OutageShare:
+		return pick(r, []fate{diskFull, workerBroken})
+	}
+	return completed
+}

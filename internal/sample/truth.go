@@ -1,0 +1,114 @@
+package sample
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+	"time"
+
+	"flakeboard/internal/history"
+)
+
+// Builders describes the builders as their Buildbot does.
+func (f *Farm) Builders() []history.Builder {
+	builders := make([]history.Builder, len(f.builders))
+	for i, b := range f.builders {
+		builders[i] = history.Builder{Name: b.name, Tags: b.tags(), Host: b.host}
+	}
+	return builders
+}
+
+// Commits returns the main line, oldest first.
+func (f *Farm) Commits() []history.Commit {
+	commits := make([]history.Commit, len(f.commits))
+	for i, at := range f.commits {
+		commits[i] = history.Commit{Revision: f.revision(i), Position: int64(i + 1), Time: time.Unix(at, 0).UTC()}
+	}
+	return commits
+}
+
+// Builds yields the finished builds, oldest first, with what their whole logs
+// tell, but without the cost of writing and reading those. Failures are not
+// signed, and a cancelled build has no steps.
+func (f *Farm) Builds() iter.Seq[*history.Build] {
+	return func(yield func(*history.Build) bool) {
+		names := history.NewNames()
+		for _, t := range f.tests.all {
+			names.Number([]byte(t.name))
+		}
+		for i := range f.builds {
+			if b := &f.builds[i]; b.fate != running && !yield(f.record(b, names)) {
+				return
+			}
+		}
+	}
+}
+
+func (f *Farm) record(b *build, names *history.Names) *history.Build {
+	record := &history.Build{
+		BuildKey: history.BuildKey{Builder: b.builder.name, Number: strconv.Itoa(b.number), Epoch: b.start},
+		Start:    time.Unix(b.start, 0).UTC(), Duration: time.Duration(b.end-b.start) * time.Second, Result: b.result(false),
+		Branch: b.branch(), Revision: f.revisionOf(b), Worker: b.builder.workerName(b.worker), URL: b.url(),
+	}
+	if b.pull != 0 {
+		record.Change = strconv.Itoa(b.pull)
+	}
+	if b.hasTests() && b.fate != cancelled {
+		run := f.run(b)
+		record.Result, record.Steps = b.result(run.red()), []history.Step{f.recordStep(b, run, names)}
+	}
+	return record
+}
+
+func (f *Farm) recordStep(b *build, run testRun, names *history.Names) history.Step {
+	recorded := history.Step{Origin: stepNames[testStep], Name: stepNames[testStep], Coverage: history.Pruned}
+	if b.fate == logsPruned {
+		return recorded
+	}
+	recorded.Format, recorded.Coverage, recorded.Counts = "lit", history.Assumed, run.counts()
+	for _, x := range run.failures {
+		run.ran.Clear(x.test)
+		if !x.retried || !b.builder.succinct {
+			recorded.Failures = append(recorded.Failures, history.Failure{
+				Test: f.tests.all[x.test].name, Kind: x.symptom.kind(), Retried: x.retried, Output: f.output(b, x),
+			})
+		}
+	}
+	if !b.builder.succinct {
+		recorded.Coverage = history.Named
+		recorded.Passed, recorded.Skipped = history.TestSet{Names: names, Bits: run.ran}, history.TestSet{Names: names, Bits: run.skipped}
+	}
+	return recorded
+}
+
+// Cause returns why a test failed in a build, or nothing if it did not.
+func (f *Farm) Cause(builder, number, test string) Cause {
+	if b := f.findTested(builder, number); b != nil {
+		for _, x := range f.run(b).failures {
+			if f.tests.all[x.test].name == test {
+				return x.cause
+			}
+		}
+	}
+	return ""
+}
+
+// TestLog returns lit's output in a build, or nothing if it ran no tests.
+func (f *Farm) TestLog(builder, number string) string {
+	if b := f.findTested(builder, number); b != nil {
+		return f.litLog(b)
+	}
+	return ""
+}
+
+func (f *Farm) findTested(name, number string) *build {
+	at := slices.IndexFunc(f.builders, func(b *builder) bool { return b.name == name })
+	n, err := strconv.Atoi(number)
+	if at < 0 || err != nil || n < 1 || n > len(f.builders[at].builds) {
+		return nil
+	}
+	if b := &f.builds[f.builders[at].builds[n-1]]; b.hasTests() {
+		return b
+	}
+	return nil
+}
