@@ -24,8 +24,7 @@ func Merge(a, b history.Issue) history.Issue {
 	if newer.Updated.IsZero() {
 		merged.Updated = older.Updated
 	}
-	if newer.State == "" || newer.State == older.State {
-		merged.State = older.State
+	if newer.State == older.State {
 		merged.StateReason = cmp.Or(newer.StateReason, older.StateReason)
 		merged.Closed = cmp.Or(newer.Closed, older.Closed)
 	}
@@ -36,9 +35,11 @@ func Merge(a, b history.Issue) history.Issue {
 	return merged
 }
 
-// compareVersions orders by the time of the last change, and then by content, so that no two versions tie.
+// compareVersions orders by the time of the last change, and then by content,
+// so that no two versions tie. A mail, which tells no state, is never newer than a tracker's own export.
 func compareVersions(a, b history.Issue) int {
 	return cmp.Or(
+		cmp.Compare(min(len(a.State), 1), min(len(b.State), 1)),
 		stateTime(a).Compare(stateTime(b)),
 		cmp.Compare(stateRank(a), stateRank(b)),
 		strings.Compare(a.Title, b.Title),
@@ -77,9 +78,17 @@ func mergePosts(older, newer []history.Post) []history.Post {
 	}
 	posts := slices.Clone(newer)
 	posts[0] = fillPost(posts[0], older[0])
+	byText, byMoment := map[string][]int{}, map[int64][]int{}
+	for i := 1; i < len(posts); i++ {
+		byText[posts[i].Text] = append(byText[posts[i].Text], i)
+		if !posts[i].Time.IsZero() {
+			byMoment[posts[i].Time.Unix()] = append(byMoment[posts[i].Time.Unix()], i)
+		}
+	}
 	for _, old := range older[1:] {
-		if i := slices.IndexFunc(posts[1:len(newer)], func(post history.Post) bool { return samePost(post, old) }); i >= 0 {
-			posts[i+1] = fillPost(posts[i+1], old)
+		alike := slices.Concat(byMoment[old.Time.Unix()], byText[old.Text])
+		if i := slices.IndexFunc(alike, func(i int) bool { return samePost(newer[i], old) }); i >= 0 {
+			posts[alike[i]] = fillPost(posts[alike[i]], old)
 		} else {
 			posts = append(posts, old)
 		}
@@ -100,27 +109,4 @@ func samePost(a, b history.Post) bool {
 		return a.Text == b.Text
 	}
 	return a.Time.Equal(b.Time) && a.Author == b.Author || a.Text == b.Text && a.Time.Sub(b.Time).Abs() < time.Hour
-}
-
-// AsOf returns an issue as it stood at a moment, and false if it was opened
-// later. What has no date is kept. Edits to text and labels cannot be undone.
-func AsOf(issue history.Issue, moment time.Time) (history.Issue, bool) {
-	if issue.Opened.After(moment) {
-		return history.Issue{}, false
-	}
-	if issue.Closed.After(moment) {
-		issue.State, issue.StateReason, issue.Closed = "open", "", time.Time{}
-	}
-	if later := slices.IndexFunc(issue.Posts, func(post history.Post) bool { return post.Time.After(moment) }); later >= 0 {
-		issue.Posts = issue.Posts[:later:later]
-	}
-	if issue.Updated.After(moment) {
-		issue.Updated = cmp.Or(issue.Closed, issue.Opened)
-		for _, post := range issue.Posts {
-			if post.Time.After(issue.Updated) {
-				issue.Updated = post.Time
-			}
-		}
-	}
-	return issue, true
 }

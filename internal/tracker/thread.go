@@ -1,0 +1,48 @@
+package tracker
+
+import (
+	"regexp"
+	"strings"
+
+	"flakeboard/internal/history"
+)
+
+const poster = `\[(\pL[\pL\d._@+-]*(?: \pL[\pL.'-]*){0,2}(?:\[bot\])?|\d+\pL[\pL\d_-]*)\]:?`
+
+var (
+	postHeading = regexp.MustCompile(`^` + poster + `$`)
+	threadStart = regexp.MustCompile(`^[^\n]+\n\s*` + poster + `[ \t\x{a0}]*(?:\n|$)`)
+	// settingsStart knows an INI or TOML file, whose sections look like posts.
+	settingsStart = regexp.MustCompile(`^[^\n]+\n\s*\[[^\n]+\n\s*[\w.-]+ ?=`)
+)
+
+func isThread(head string) bool {
+	return threadStart.MatchString(head) && !settingsStart.MatchString(head)
+}
+
+// readThread reads a title line, and then posts that are each headed "[name]".
+func readThread(r *reading, text string) error {
+	title, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	// Where blank lines set off the headings, a bracketed line without one is part of a post.
+	firstLine, _, _ := strings.Cut(rest, "\n")
+	spaced := strings.TrimSpace(firstLine) == ""
+
+	var posts []history.Post
+	start, end, fenced, afterBlank := 0, 0, false, true
+	for line := range strings.Lines(rest) {
+		end += len(line)
+		line = strings.TrimSpace(line)
+		fenced = fenced != (strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1)
+		if heading := postHeading.FindStringSubmatch(line); heading != nil && !fenced && (afterBlank || !spaced) {
+			posts, start = append(posts, history.Post{Author: heading[1]}), end
+		} else if len(posts) > 0 {
+			posts[len(posts)-1].Text = rest[start:end]
+		}
+		afterBlank = line == ""
+	}
+	if len(posts) == 0 {
+		return ErrUnknownFormat
+	}
+	r.add(history.Issue{Title: strings.TrimPrefix(title, "# "), Posts: posts})
+	return nil
+}
