@@ -17,20 +17,21 @@ const omission = "\n[…]\n"
 type excerpt struct {
 	// text is the output, with a part missing after its first MaxOutput bytes once it has grown long.
 	text []byte
+	// inDump means that the rest of the present line is left out.
+	inDump bool
 }
 
-func (e *excerpt) reset() { e.text = e.text[:0] }
+func (e *excerpt) reset() { e.text, e.inDump = e.text[:0], false }
 
 func (e *excerpt) isBlank() bool { return len(bytes.TrimSpace(e.text)) == 0 }
 
 func (e *excerpt) addLine(line []byte) {
 	e.add(line)
-	e.text = append(e.text, '\n')
+	e.text, e.inDump = append(e.text, '\n'), false
 }
 
 func (e *excerpt) add(text []byte) {
-	// A dump is cut here, while its start is still in sight.
-	e.text = appendWithoutEnvironments(e.text, text)
+	e.addWithoutEnvironments(text)
 	const end = history.MaxOutput
 	if len(e.text) > 4*end {
 		head, tail := firstLines(e.text, end), lastLines(e.text, end)
@@ -38,19 +39,23 @@ func (e *excerpt) add(text []byte) {
 	}
 }
 
-// appendWithoutEnvironments cuts each line where Python starts to print os.environ.
-func appendWithoutEnvironments(out, text []byte) []byte {
+// addWithoutEnvironments cuts each line where Python starts to print os.environ.
+// That must happen before the middle is dropped, while the dump's start is in sight.
+func (e *excerpt) addWithoutEnvironments(text []byte) {
 	for {
-		before, dump, found := cut(text, "environ({")
-		if out = append(out, before...); !found {
-			return out
+		if e.inDump {
+			end := bytes.IndexByte(text, '\n')
+			if end < 0 {
+				return
+			}
+			text = text[end:]
 		}
-		out = append(out, "environ(…)"...)
-		end := bytes.IndexByte(dump, '\n')
-		if end < 0 {
-			return out
+		var before []byte
+		before, text, e.inDump = cut(text, "environ({")
+		if e.text = append(e.text, before...); !e.inDump {
+			return
 		}
-		text = dump[end:]
+		e.text = append(e.text, "environ(…)"...)
 	}
 }
 

@@ -9,7 +9,11 @@ type reportFormat struct {
 	read    func(*reading)
 }
 
-var reportFormats = []reportFormat{}
+var reportFormats = []reportFormat{
+	{isJUnit, readJUnit},
+	{isTestNG, readTestNG},
+	{isLitJSON, readLitJSON},
+}
 
 // logFormat is a runner's output, which may stand anywhere in a log.
 type logFormat struct {

@@ -43,7 +43,7 @@ func (in *input) more() bool {
 		return false
 	}
 	if len(in.window) >= maxLine {
-		in.refuse(textfile.TooLarge(fmt.Sprintf("line %d", in.lineNumber()), maxLine))
+		in.refuseLine()
 		return false
 	}
 	in.linesBefore = in.lineNumber() - 1
@@ -80,6 +80,10 @@ func (in *input) refuse(err error) {
 	if in.failure() == nil {
 		in.err = err
 	}
+}
+
+func (in *input) refuseLine() {
+	in.refuse(textfile.TooLarge(fmt.Sprintf("the text at line %d", in.lineNumber()), maxLine))
 }
 
 // failure is what ended the stream, unless that was its end.

@@ -2,10 +2,7 @@ package results
 
 import (
 	"bytes"
-	"fmt"
 	"unicode/utf8"
-
-	"flakeboard/internal/textfile"
 )
 
 // buildbotWidth is the number of characters after which Buildbot breaks a line.
@@ -60,7 +57,7 @@ func (r *lineReader) rejoin(part []byte) []byte {
 	hadEscapes := r.hasEscapes
 	for utf8.RuneCount(part) == buildbotWidth {
 		if len(r.joined) > maxLine {
-			r.in.refuse(textfile.TooLarge(fmt.Sprintf("a line near line %d", r.in.lineNumber()), maxLine))
+			r.in.refuseLine()
 			break
 		}
 		part, _ = r.nextPart()

@@ -22,8 +22,10 @@ type run struct {
 	// passed and skipped hold every test that ever was. excused holds expected
 	// failures and cached results, which give no evidence but do not count as skips.
 	passed, skipped, excused bitset.BitSet
-	failures                 []history.Failure
-	failureOf                map[testID]int
+	// vouched holds what passed and is no test, such as a Go package. It counts only when it fails, but its rate needs its passes.
+	vouched   bitset.BitSet
+	failures  []history.Failure
+	failureOf map[testID]int
 	// namesBefore is the size of the table of names when the run began.
 	namesBefore int
 }
@@ -74,6 +76,8 @@ func (r *run) skip(test testID) { r.skipped.Set(uint(test)) }
 
 func (r *run) excuse(test testID) { r.excused.Set(uint(test)) }
 
+func (r *run) vouch(test testID) { r.vouched.Set(uint(test)) }
+
 // fail records a failed attempt. A test keeps the first output that it has; output may be nil.
 func (r *run) fail(test testID, kind history.Kind, output *excerpt) {
 	if r.failure(test) == nil {
@@ -118,14 +122,21 @@ func (r *run) step(coverage history.Coverage) history.Step {
 	passed := r.passed.Clone()
 	skipped := r.skipped.Difference(passed)
 	silent := skipped.Union(r.excused.Difference(passed))
+	vouched := r.vouched.Clone()
 	var retried int
 	for test, i := range r.failureOf {
 		passed.Clear(uint(test))
 		skipped.Clear(uint(test))
 		silent.Clear(uint(test))
+		vouched.Clear(uint(test))
 		if r.failures[i].Retried {
 			retried++
 		}
+	}
+	tests := int(passed.Count()+silent.Count()) + len(r.failures)
+	passed.InPlaceUnion(vouched.Difference(silent))
+	if tests == 0 && coverage == history.Named {
+		coverage = history.NoTests
 	}
 	return history.Step{
 		Format:   r.format,
@@ -134,7 +145,7 @@ func (r *run) step(coverage history.Coverage) history.Step {
 		Skipped:  history.TestSet{Names: r.file.names, Bits: silent},
 		Failures: r.failures,
 		Counts: history.Counts{
-			Tests:   count32(int(passed.Count()+silent.Count()) + len(r.failures)),
+			Tests:   count32(tests),
 			Failed:  count32(len(r.failures) - retried),
 			Skipped: count32(int(skipped.Count())),
 			Retried: count32(retried),
@@ -144,6 +155,15 @@ func (r *run) step(coverage history.Coverage) history.Step {
 
 // finish adds the run to the file as a finished step.
 func (r *run) finish(coverage history.Coverage) { r.file.add(r.step(coverage)) }
+
+// finishReport ends a format that fills the file, and names every test.
+func (r *run) finishReport() {
+	if r.file.damage != nil {
+		r.finish(history.Incomplete)
+	} else {
+		r.finish(history.Named)
+	}
+}
 
 // abandon adds the run to the file as a step that was cut short.
 func (r *run) abandon(fault string) {

@@ -1,0 +1,123 @@
+package results
+
+import (
+	"bytes"
+
+	"flakeboard/internal/history"
+)
+
+// junitCase is one <testcase>.
+type junitCase struct {
+	id testID
+	// source is the file that holds the test, if the report says.
+	source []byte
+	// depth is that of its element while that is open, and pending means that it is not recorded yet.
+	depth   int
+	pending bool
+
+	failed, skipped bool
+	// failedAttempt is Surefire's and nextest's record of a retry, and flaky is Flank's mark.
+	failedAttempt, flaky bool
+	kind                 history.Kind
+
+	// message and trace come from the failure, and streams from what the test printed.
+	message, trace, streams excerpt
+	// textDepth is that of the element whose text is being collected.
+	textDepth int
+}
+
+func (c *junitCase) begin(id testID, xml *xmlScanner) {
+	c.id, c.depth, c.pending, c.kind, c.source = id, xml.depth(), true, history.KindFail, c.source[:0]
+	c.failed, c.skipped, c.failedAttempt, c.flaky = false, false, false, false
+	c.message.reset()
+	c.trace.reset()
+	c.streams.reset()
+	for _, attribute := range xml.attributes {
+		switch string(attribute.name) {
+		case "status", "result":
+			c.readStatus(attribute.value)
+		case "flaky":
+			c.flaky = string(attribute.value) == "true"
+		case "file":
+			c.source = append(c.source, attribute.value...)
+		}
+	}
+}
+
+func (c *junitCase) readStatus(status []byte) {
+	if string(status) == "run" || string(status) == "completed" {
+		return
+	}
+	switch string(bytes.ToLower(status)) {
+	case "notrun", "disabled", "skipped", "skip", "suppressed", "ignored", "pending", "untested":
+		c.skipped = true
+	case "fail", "failed", "failure", "error":
+		c.failed = true
+	}
+}
+
+func (c *junitCase) startChild(xml *xmlScanner) {
+	switch string(xml.name) {
+	case "failure", "error":
+		c.failed = true
+		c.startFailure(xml)
+	case "flakyFailure", "flakyError", "rerunFailure", "rerunError":
+		if !c.failed && !c.failedAttempt {
+			c.startFailure(xml)
+		}
+		c.failedAttempt = true
+	case "skipped", "ignored":
+		c.skipped = true
+	case "system-out", "system-err":
+		if xml.text != nil {
+			xml.text = &c.streams
+		} else if c.failed || c.failedAttempt {
+			c.collect(xml, &c.streams)
+		}
+	}
+}
+
+func (c *junitCase) startFailure(xml *xmlScanner) {
+	message, failureType := xml.value("message"), xml.value("type")
+	switch {
+	case message == "Timeout" || failureType == "test timeout":
+		c.kind = history.KindTimeout
+	case message == "SEGFAULT" || message == "Subprocess aborted" || failureType == "test abort":
+		c.kind = history.KindCrash
+	}
+	if message == "" {
+		message = failureType
+	}
+	if c.message.isBlank() && message != "Failed" {
+		c.message.add([]byte(message))
+	}
+	c.collect(xml, &c.trace)
+}
+
+func (c *junitCase) collect(xml *xmlScanner, into *excerpt) {
+	if xml.text == nil {
+		xml.text, c.textDepth = into, xml.depth()
+	}
+}
+
+func (c *junitCase) endChild(xml *xmlScanner) {
+	if xml.text != nil && xml.depth() < c.textDepth {
+		xml.text.addLine(nil)
+		xml.text = nil
+	}
+}
+
+// fullOutput is the trace, under the message if it does not repeat that. What the test printed stands in for a trace.
+func (c *junitCase) fullOutput() *excerpt {
+	body := &c.trace
+	if body.isBlank() {
+		body = &c.streams
+	}
+	firstLine, _, _ := cut(bytes.TrimSpace(c.message.text), "\n")
+	if !bytes.Contains(body.text, firstLine) {
+		c.message.addLine(nil)
+		c.message.add(bytes.TrimSpace(body.text))
+		return &c.message
+	}
+	return body
+}

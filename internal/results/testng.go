@@ -1,0 +1,78 @@
+package results
+
+import (
+	"bytes"
+
+	"flakeboard/internal/history"
+)
+
+// testNGReader reads testng-results.xml. A method has a record for each row of its data and for each attempt.
+type testNGReader struct {
+	*run
+	xml   xmlScanner
+	class string
+
+	test   testID
+	status string
+	// retried marks a failed attempt, and isSetup a method that prepares for tests.
+	retried, isSetup bool
+	output           excerpt
+	// lost holds the tests with a failure that no retry followed.
+	lost map[testID]bool
+}
+
+func isTestNG(head []byte) bool { return rootElement(head) == "testng-results" }
+
+func readTestNG(file *reading) {
+	r := &testNGReader{run: file.newRun("testng"), xml: xmlScanner{file: file}, lost: map[testID]bool{}}
+	for token := r.xml.next(); token != xmlDone; token = r.xml.next() {
+		r.xml.text = nil
+		if token == xmlStart {
+			r.start()
+		} else if string(r.xml.name) == "test-method" {
+			r.record()
+		}
+	}
+	// The records are in no order, so only now is it known how each test ended.
+	for test := range r.failureOf {
+		r.failure(test).Retried = !r.lost[test] && r.passed.Test(uint(test))
+	}
+	r.finishReport()
+}
+
+func (r *testNGReader) start() {
+	switch string(r.xml.name) {
+	case "suite":
+		for _, attribute := range []string{"started-at", "finished-at"} {
+			if moment, ok := parseMoment(r.xml.raw(attribute)); ok {
+				r.file.saw(moment)
+			}
+		}
+	case "class":
+		r.class = r.xml.value("name")
+	case "test-method":
+		r.test, r.status = r.id([]byte(r.class+"."+r.xml.value("name"))), r.xml.value("status")
+		r.retried, r.isSetup = r.xml.value("retried") == "true", r.xml.value("is-config") == "true"
+		r.output.reset()
+	case "message", "full-stacktrace", "short-stacktrace":
+		r.output.reset() // A trace starts with the message.
+		r.xml.text = &r.output
+	}
+}
+
+func (r *testNGReader) record() {
+	r.output.text = bytes.TrimSpace(r.output.text)
+	switch {
+	case r.retried:
+		r.fail(r.test, history.KindFail, &r.output)
+	case r.status == "FAIL":
+		r.fail(r.test, history.KindFail, &r.output)
+		r.lost[r.test] = true
+	case r.isSetup:
+		r.vouch(r.test)
+	case r.status == "PASS":
+		r.pass(r.test)
+	default:
+		r.skip(r.test)
+	}
+}
