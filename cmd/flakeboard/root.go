@@ -33,6 +33,8 @@ writes a static site.
 		newBuildCommand(),
 		newCollectCommand(),
 		newRenderCommand(),
+		newServeCommand(),
+		newInitCommand(),
 	)
 	return root
 }

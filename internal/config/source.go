@@ -112,9 +112,9 @@ func readFolders(t table, k kind) Source {
 func readSample(t table) Source {
 	t.allow(sampleKind)
 	return Source{
-		SampleBuilders: t.number("builders", 8, 1, 10_000),
-		SampleTests:    t.number("tests", 2000, 1, 10_000_000),
-		Days:           t.number("days", 84, 1, maxDays),
+		SampleBuilders: t.number("builders", 10, 1, 1000),
+		SampleTests:    t.number("tests", 600, 1, 1_000_000),
+		Days:           t.number("days", 87, 1, 3650),
 		Seed:           int64(t.number("seed", 1, math.MinInt, math.MaxInt)),
 	}
 }
