@@ -6,6 +6,7 @@
 package buildbot
 
 import (
+	"slices"
 	"strconv"
 	"time"
 
@@ -72,8 +73,13 @@ type Builder struct {
 	Tags []string `json:"tags"`
 }
 
-// janitor is the builder with which a master prunes its own logs.
-const janitor = "__Janitor"
+// triesChanges knows the tag that CPython, among others, gives its try builders.
+func (b Builder) triesChanges() bool { return slices.Contains(b.Tags, "PullRequest") }
+
+// withoutJanitor leaves out the builder with which a master prunes its own logs.
+func withoutJanitor(builders []Builder) []Builder {
+	return slices.DeleteFunc(builders, func(b Builder) bool { return b.Name == "__Janitor" })
+}
 
 // change is a commit that the master was told of.
 type change struct {

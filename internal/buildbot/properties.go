@@ -17,6 +17,11 @@ type Properties map[string][]json.RawMessage
 // unlandedRef matches the refs under which GitHub, GitLab, Bitbucket and Gerrit offer a change.
 var unlandedRef = regexp.MustCompile(`^(?:refs/)?(?:pull|merge-requests|pull-requests|changes/\d\d)/(\d+)/\w+$`)
 
+// usedProperties names what Fill reads of a live build.
+func usedProperties() []string {
+	return []string{"got_revision", "revision", "branch", "workername", "pullrequesturl", "event.type", "event.change.number"}
+}
+
 // Fill sets the fields of a build that are still empty, and that the properties tell.
 func (p Properties) Fill(build *history.Build) {
 	build.Builder = cmp.Or(build.Builder, p.text("buildername"))

@@ -95,11 +95,7 @@ func parseReplyV2(data []byte) (Saved, error) {
 	}
 	saved, err := parseBuilds(reply.Builds)
 	saved.Commits = commitsOf(reply.Changes)
-	for _, builder := range reply.Builders {
-		if builder.Name != janitor {
-			saved.Builders = append(saved.Builders, builder)
-		}
-	}
+	saved.Builders = withoutJanitor(reply.Builders)
 	if len(reply.Properties) > 0 {
 		saved.Properties = reply.Properties[0]
 	}

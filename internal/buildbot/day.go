@@ -1,0 +1,98 @@
+package buildbot
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+)
+
+// Day reads the builds that one builder began on one day (UTC). It is safe for concurrent use.
+//
+// The first clean log of the day in each step is read whole, for the names of
+// its tests. A later one is needed only if it skips more tests than the clean
+// one before it. That rests on nothing but the day's builds, so the choice is
+// the same in whatever order, and over however many collections, they are read.
+type Day struct {
+	client    *Client
+	builder   Builder
+	wholeLogs bool
+	// Builds are the finished ones, newest first.
+	Builds  []Build
+	surveys []lazySurvey
+}
+
+// lazySurvey is made once, for its own build or for a later one that is compared with it.
+type lazySurvey struct {
+	once  sync.Once
+	steps []surveyedStep
+	err   error
+}
+
+// DayOf returns the start of a time's day.
+func DayOf(t time.Time) time.Time { return t.UTC().Truncate(24 * time.Hour) }
+
+// Days groups what Builds returned. With wholeLogs, every log is read from its start.
+func (c *Client) Days(builder Builder, builds []Build, wholeLogs bool) []*Day {
+	var days []*Day
+	byDate := map[time.Time]*Day{}
+	for _, build := range builds {
+		if build.Running() {
+			continue
+		}
+		date := DayOf(build.StartedAt.Time())
+		if byDate[date] == nil {
+			byDate[date] = &Day{client: c, builder: builder, wholeLogs: wholeLogs}
+			days = append(days, byDate[date])
+		}
+		byDate[date].Builds = append(byDate[date].Builds, build)
+	}
+	for _, day := range days {
+		day.surveys = make([]lazySurvey, len(day.Builds))
+	}
+	return days
+}
+
+func (d *Day) survey(ctx context.Context, index int) ([]surveyedStep, error) {
+	s := &d.surveys[index]
+	s.once.Do(func() { s.steps, s.err = d.client.survey(ctx, d.Builds[index], d.wholeLogs) })
+	return s.steps, s.err
+}
+
+// Unreachable is an earlier build that another could not be compared with.
+type Unreachable struct {
+	Build Build
+	Err   error
+}
+
+// hasRoster reports whether an earlier log of the day names the tests that a clean one ran.
+func (d *Day) hasRoster(ctx context.Context, index int, stepName string, clean sighting) (bool, *Unreachable) {
+	for earlier := index + 1; earlier < len(d.Builds); earlier++ {
+		if d.Builds[earlier].Result().Interrupted() {
+			continue
+		}
+		steps, err := d.survey(ctx, earlier)
+		if err != nil {
+			return false, &Unreachable{d.Builds[earlier], err}
+		}
+		if runs := cleanRuns(steps, stepName, clean.log.Name); runs != nil {
+			return slices.EqualFunc(runs, clean.runs, skipsNoMore), nil
+		}
+	}
+	return false, nil
+}
+
+func skipsNoMore(before, after End) bool {
+	return after.Format == before.Format && after.Counts.Skipped <= before.Counts.Skipped
+}
+
+func cleanRuns(steps []surveyedStep, stepName, logName string) []End {
+	for _, s := range steps {
+		for _, seen := range s.logs {
+			if s.Name == stepName && seen.log.Name == logName && seen.finding == onlyCleanRuns {
+				return seen.runs
+			}
+		}
+	}
+	return nil
+}
