@@ -114,7 +114,7 @@ func readSample(t table) Source {
 	return Source{
 		SampleBuilders: t.number("builders", 10, 1, 1000),
 		SampleTests:    t.number("tests", 600, 1, 1_000_000),
-		Days:           t.number("days", 87, 1, 3650),
+		Days:           t.number("days", 86, 1, 3650),
 		Seed:           int64(t.number("seed", 1, math.MinInt, math.MaxInt)),
 	}
 }
