@@ -19,9 +19,6 @@ func nativeCrash(t *transcript) (finding, bool) {
 	if culprits := s.culprits(); culprits != nil {
 		return crashIn(culprits), true
 	}
-	if thrown, ok := uncaughtException(t); ok {
-		return thrown, true
-	}
 	// A program that aborts has usually said why.
 	if ending == abortSignal && len(s) == 0 {
 		if said, ok := otherMessage(t); ok && !said.weak {

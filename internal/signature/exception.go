@@ -37,11 +37,6 @@ func pythonException(t *transcript) (finding, bool) {
 	return found, found.title != ""
 }
 
-func firstWord(line string) string {
-	word, _ := cutField(line)
-	return word
-}
-
 // pytestFailure reads pytest's own form, in which "E" marks the exception and its place comes before or after.
 func pytestFailure(t *transcript) (finding, bool) {
 	if !t.mentions("E  ") {

@@ -19,7 +19,7 @@ func timedOut() finding { return finding{title: "Timeout", weak: true} }
 func timeout(t *transcript) (finding, bool) { return timedOut(), t.mentions(timeoutWordings...) }
 
 var (
-	googleTestPattern     = regexp.MustCompile(`^(.*?)(?::\d+)?:(?: Failure)$`)
+	googleTestPattern     = regexp.MustCompile(`^(.*?)(?::\d+)?: Failure$`)
 	googleTestMSVCPattern = regexp.MustCompile(`^(.*\.\w+)\(\d+\): error: (.*)`)
 	// googleTestBarePattern is the place as the XML and JSON reports give it.
 	googleTestBarePattern = regexp.MustCompile(`^(.*\.(?:cc|cpp|cxx|h|mm)):\d+$`)
@@ -91,7 +91,7 @@ func otherMessage(t *transcript) (finding, bool) {
 			if !containsAny(line, words) {
 				continue
 			}
-			if message := t.scrub(withoutLocation(t.line(i))); saysAnything(message) {
+			if message := t.gist(t.line(i)); saysAnything(message) {
 				return t.located(message), true
 			}
 		}
@@ -104,6 +104,18 @@ func otherMessage(t *transcript) (finding, bool) {
 	return finding{}, false
 }
 
-var locationPattern = regexp.MustCompile(`^\S+(?::\d+|\(\d+(?:,\d+)?\)): `)
-
-func withoutLocation(line string) string { return locationPattern.ReplaceAllString(line, "") }
+// gist scrubs a diagnostic, without the tool, place or time that it begins
+// with: those differ between the tests that one cause hits.
+func (t *transcript) gist(line string) string {
+	if before, after, ok := strings.Cut(line, " error: "); ok && (strings.HasSuffix(before, ":") || strings.HasSuffix(before, ": fatal")) {
+		line = after
+	}
+	message := t.scrub(strings.TrimPrefix(line, "error: "))
+	for {
+		word, rest := cutField(message)
+		if bare := strings.Trim(word, `[]'":`); rest == "" || bare != number && bare != "<path>" {
+			return message
+		}
+		message = rest
+	}
+}

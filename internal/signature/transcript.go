@@ -70,9 +70,7 @@ func splitLines(output string) []string {
 	lines := make([]string, 0, strings.Count(output, "\n")+1)
 	for line := range strings.Lines(output) {
 		line = strings.TrimSpace(line[:min(len(line), maxLine)])
-		for strings.HasPrefix(line, "> # ") || strings.HasPrefix(line, "# |") {
-			line = strings.TrimSpace(strings.TrimPrefix(line[2:], "|"))
-		}
+		line = strings.TrimSpace(strings.TrimPrefix(strings.TrimPrefix(line, "> "), "# |"))
 		if line != "" {
 			lines = append(lines, line)
 		}
@@ -104,7 +102,7 @@ var runnerPrefixes = []string{
 }
 
 func isRunnerNoise(line string) bool {
-	return line == "FAIL" || strings.Trim(line, "-=*_~^ ") == "" || hasAnyPrefix(line, runnerPrefixes) ||
+	return line == "FAIL" || strings.TrimLeft(line, "-=*_~^ ") == "" || hasAnyPrefix(line, runnerPrefixes) ||
 		strings.Contains(line, " # RUN: at line ")
 }
 
@@ -136,7 +134,13 @@ func (t *transcript) line(i int) string {
 }
 
 func hasAnyPrefix(s string, prefixes []string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+	for _, prefix := range prefixes {
+		// The first byte rules out most, without a call.
+		if s != "" && s[0] == prefix[0] && strings.HasPrefix(s, prefix) {
+			return true
+		}
+	}
+	return false
 }
 
 func containsAny(s string, words []string) bool {
