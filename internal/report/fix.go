@@ -1,0 +1,53 @@
+package report
+
+import (
+	"slices"
+
+	"flakeboard/internal/flake"
+	"flakeboard/internal/issues"
+	"flakeboard/internal/platform"
+)
+
+// judgeFixes answers "did the fix hold?" for each closed issue.
+func (r *Report) judgeFixes() {
+	inParallel(len(r.Issues), func(i int) {
+		issue := r.Issues[i]
+		for t := range issue.Tests {
+			test := &issue.Tests[t]
+			test.Builders = r.reportedBuilders(issue, test.Test)
+			if issue.FixTime.IsZero() || len(test.Builders) == 0 {
+				continue
+			}
+			test.Fix = r.Judgement.Record(test.ID).Course(builderIDs(test.Builders)...).Fix(issue.FixTime)
+			if isWorse(test.Fix, issue.Fix) {
+				issue.Fix = test.Fix
+			}
+		}
+	})
+}
+
+// reportedBuilders narrows a test to the platforms that an issue names: a flake
+// elsewhere is another matter, and says nothing of this fix.
+func (r *Report) reportedBuilders(issue *Issue, test *Test) []*Builder {
+	all := test.FlakyBuilders()
+	named := slices.DeleteFunc(slices.Clone(all), func(builder *Builder) bool {
+		return !slices.Contains(issues.Names(issue.Facts.Builders), builder.Name) &&
+			!slices.ContainsFunc(issue.Facts.Platforms, func(seen issues.Sighting) bool {
+				return platform.Covers(seen.Platform, r.History.Builders[builder.ID].Place)
+			})
+	})
+	if len(named) == 0 {
+		return all
+	}
+	return named
+}
+
+func isWorse(a, b flake.Fix) bool {
+	order := []flake.Outcome{
+		flake.OutcomeUnknown, flake.OutcomeHeld, flake.OutcomeTooEarly, flake.OutcomeDisabled, flake.OutcomeMasked, flake.OutcomeStillFailing,
+	}
+	if a.Outcome == b.Outcome {
+		return a.RunsToHeld > b.RunsToHeld
+	}
+	return slices.Index(order, a.Outcome) > slices.Index(order, b.Outcome)
+}

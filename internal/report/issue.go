@@ -1,0 +1,178 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"flakeboard/internal/flake"
+	"flakeboard/internal/history"
+	"flakeboard/internal/issues"
+	"flakeboard/internal/testname"
+)
+
+// Issue is a report from the tracker, beside what the history says of it.
+type Issue struct {
+	history.Issue
+	Path  string
+	Facts issues.Facts
+	// Flaky is whether it reports a flake, after the corrections in site.toml. FlakyQuote is the evidence.
+	Flaky      bool
+	FlakyQuote string
+	// Tests are those of the history that it is linked to, and then those that only it names.
+	Tests []IssueTest
+	// Builds are the builds of the history that it links to.
+	Builds []history.BuildID
+	// FixTime is when it was closed. It is zero if it is open, or if the export does not say.
+	FixTime time.Time
+	// Fix is the least favourable of its tests' fixes.
+	Fix flake.Fix
+}
+
+// IssueTest is a link from an issue to a test.
+type IssueTest struct {
+	*Test
+	How   issues.How
+	Quote string
+	// Builders are where the test has flaked, of the places that the issue names, or else anywhere.
+	Builders []*Builder
+	Fix      flake.Fix
+}
+
+// Ref is the issue's number or, where it has none, its key.
+func (i *Issue) Ref() string {
+	if i.Number > 0 {
+		return strconv.Itoa(i.Number)
+	}
+	return i.Key
+}
+
+// IsClosed reports whether it is closed or, where the export gives no state, names its fix.
+func (i *Issue) IsClosed() bool {
+	return i.State == "closed" || i.State == "" && len(i.Facts.FixedBy) > 0
+}
+
+// existedAt and closedAt take a zero moment for the present. What has no date holds at all times.
+func (i *Issue) existedAt(moment time.Time) bool { return moment.IsZero() || !i.Opened.After(moment) }
+
+func (i *Issue) closedAt(moment time.Time) bool {
+	return i.IsClosed() && (moment.IsZero() || !i.FixTime.After(moment))
+}
+
+func (r *Report) addIssues() {
+	if len(r.store.Issues) == 0 {
+		return
+	}
+	options := issues.Options{FlakyLabels: r.Config.Tracker.FlakyLabels}
+	for _, builder := range r.History.Builders {
+		options.Builders = append(options.Builders, issues.KnownBuilder{Name: builder.Name, Place: builder.Place})
+	}
+	for _, stored := range r.store.Issues {
+		known := true
+		if !r.AsOf.IsZero() {
+			stored, known = issues.AsOf(stored, r.AsOf)
+		}
+		// Comments whose issue was never exported have no title.
+		if known && stored.Title != "" {
+			r.Issues = append(r.Issues, &Issue{Issue: r.maskIssue(stored), Path: pagePath("issues", stored.Key)})
+		}
+	}
+	linker := issues.NewLinker(r.History)
+	links := make([]issues.Links, len(r.Issues))
+	inParallel(len(r.Issues), func(i int) {
+		issue := r.Issues[i]
+		issue.Facts = issues.Extract(issue.Issue, options)
+		links[i] = linker.Link(issue.Facts, issues.RuleFor(issue.Issue, r.Config.Issues))
+	})
+	reported := map[string][]*Test{}
+	for i, issue := range r.Issues {
+		r.link(issue, links[i], reported)
+	}
+	slices.SortFunc(r.Issues, newestFirst)
+	for _, test := range r.Tests {
+		slices.SortFunc(test.Issues, func(a, b *Issue) int {
+			return cmp.Or(cmp.Compare(count(b.Flaky), count(a.Flaky)), cmp.Compare(count(a.IsClosed()), count(b.IsClosed())), newestFirst(a, b))
+		})
+	}
+}
+
+func newestFirst(a, b *Issue) int {
+	return cmp.Or(b.Opened.Compare(a.Opened), cmp.Compare(b.Number, a.Number), cmp.Compare(a.Key, b.Key))
+}
+
+// maskIssue applies patterns that were added to site.toml after the issue was collected.
+func (r *Report) maskIssue(issue history.Issue) history.Issue {
+	if len(r.Config.FailureOutput.Mask) > 0 {
+		issue.Title = r.masker.Mask(issue.Title)
+		for i := range issue.Posts {
+			issue.Posts[i].Text = r.masker.Mask(issue.Posts[i].Text)
+		}
+	}
+	return issue
+}
+
+// link ties an issue to its tests. reported holds, by short name, the tests that only issues name.
+func (r *Report) link(issue *Issue, links issues.Links, reported map[string][]*Test) {
+	issue.Flaky, issue.FlakyQuote, issue.Builds = links.Flaky, links.FlakyQuote, links.Builds
+	if issue.State == "closed" {
+		issue.FixTime = issue.Closed
+	}
+	for _, link := range links.Tests {
+		issue.Tests = append(issue.Tests, IssueTest{Test: r.knownTest(link.Test), How: link.How, Quote: link.Quote})
+	}
+	for _, mention := range links.Missing {
+		short := testname.Short(mention.Name)
+		i := slices.IndexFunc(reported[short], func(test *Test) bool { return testname.Same(test.Name, mention.Name) })
+		if i < 0 {
+			i, reported[short] = len(reported[short]), append(reported[short], r.newTest(NoTest, mention.Name))
+		}
+		issue.Tests = append(issue.Tests, IssueTest{Test: reported[short][i], How: issues.ByName, Quote: mention.Quote})
+	}
+	for _, test := range issue.Tests {
+		if !slices.Contains(test.Issues, issue) {
+			test.Issues = append(test.Issues, issue)
+		}
+	}
+}
+
+// addAliases keeps alive the path that a test had under an issue's spelling, before the history knew it.
+func (r *Report) addAliases() {
+	taken := map[string]bool{}
+	for _, test := range r.Tests {
+		taken[test.Path] = true
+	}
+	for _, issue := range r.Issues {
+		for _, mention := range issue.Facts.Tests {
+			path := pagePath("tests", mention.Name)
+			i := slices.IndexFunc(issue.Tests, func(test IssueTest) bool { return testname.Same(test.Name, mention.Name) })
+			if i >= 0 && !taken[path] {
+				taken[path], issue.Tests[i].Aliases = true, append(issue.Tests[i].Aliases, path)
+			}
+		}
+	}
+}
+
+// IssueOf returns the issue that a failure, by its index in History.Failures, belongs to, or nil.
+// A break or an outage is not the flake that an issue reports, unless the issue links to that very build.
+func (r *Report) IssueOf(failure int) *Issue {
+	f := r.History.Failures[failure]
+	test := r.tests[f.Test]
+	if test == nil {
+		return nil
+	}
+	for _, issue := range test.Issues {
+		if slices.Contains(issue.Builds, f.Build) {
+			return issue
+		}
+	}
+	if verdict := r.Judgement.Verdict(failure); verdict == flake.VerdictFlaky || verdict == flake.VerdictUndecided {
+		return test.Tracker()
+	}
+	for _, issue := range test.Issues {
+		if !issue.Flaky && r.Judgement.Verdict(failure) == flake.VerdictRegression && !issue.closedAt(r.Build(f.Build).Time()) {
+			return issue
+		}
+	}
+	return nil
+}

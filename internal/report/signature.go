@@ -1,0 +1,134 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"flakeboard/internal/flake"
+	"flakeboard/internal/history"
+)
+
+// Signature is one way in which tests flake. Its figures count flaky failures, those in try builds too.
+type Signature struct {
+	history.Signature
+	ID   history.SignatureID
+	Path string
+	// Failures indexes History.Failures, newest first.
+	Failures []int32
+	// Tests and Platforms are ordered by their failures, most first.
+	Tests     []Counted[*Test]
+	Platforms []Counted[*Platform]
+	Weeks     []int
+}
+
+// Counted is a test or a platform, and how many failures it had.
+type Counted[T any] struct {
+	Item     T
+	Failures int
+}
+
+// countUp counts equal items. Ties stay in the order of first appearance.
+func countUp[T comparable](failures []int32, item func(failure int32) T) []Counted[T] {
+	var counted []Counted[T]
+	places := map[T]int{}
+	for _, failure := range failures {
+		key := item(failure)
+		if _, ok := places[key]; !ok {
+			places[key], counted = len(counted), append(counted, Counted[T]{Item: key})
+		}
+		counted[places[key]].Failures++
+	}
+	slices.SortStableFunc(counted, func(a, b Counted[T]) int { return cmp.Compare(b.Failures, a.Failures) })
+	return counted
+}
+
+func (r *Report) addSignatures() {
+	s := r.History
+	r.signatures = make([]*Signature, len(s.Signatures))
+	for i, f := range s.Failures {
+		if r.tests[f.Test] == nil || s.Signatures[f.Signature].Blank || r.Judgement.Verdict(i) != flake.VerdictFlaky {
+			continue
+		}
+		if r.signatures[f.Signature] == nil {
+			signature := &Signature{Signature: s.Signatures[f.Signature], ID: f.Signature, Weeks: make([]int, len(r.Weeks))}
+			signature.Path = "signatures/" + signature.Key + ".html"
+			r.signatures[f.Signature], r.Signatures = signature, append(r.Signatures, signature)
+		}
+		signature := r.signatures[f.Signature]
+		signature.Failures = append(signature.Failures, int32(i))
+		signature.Weeks[r.WeekOf(f.Build).Index]++
+	}
+	slices.SortFunc(r.Signatures, func(a, b *Signature) int {
+		return cmp.Or(cmp.Compare(len(b.Failures), len(a.Failures)), cmp.Compare(a.Key, b.Key))
+	})
+	most := map[*Test]int{}
+	for _, signature := range r.Signatures {
+		r.sortNewestFirst(signature.Failures)
+		signature.Tests = countUp(signature.Failures, func(i int32) *Test { return r.tests[s.Failures[i].Test] })
+		signature.Platforms = countUp(signature.Failures, r.platformOfFailure)
+		for _, test := range signature.Tests {
+			if test.Failures > most[test.Item] {
+				most[test.Item], test.Item.Signature = test.Failures, signature
+			}
+		}
+	}
+}
+
+func (r *Report) platformOfFailure(i int32) *Platform {
+	return r.BuilderOf(r.History.Failures[i].Build).Platform
+}
+
+func (r *Report) sortNewestFirst(failures []int32) {
+	all := r.History.Failures
+	slices.SortFunc(failures, func(a, b int32) int {
+		return cmp.Or(cmp.Compare(r.Build(all[b].Build).Start, r.Build(all[a].Build).Start), cmp.Compare(a, b))
+	})
+}
+
+// Way is one test's failures that share a signature, whatever their verdicts.
+type Way struct {
+	history.Signature
+	// Page is the signature's entry in Report.Signatures, or nil.
+	Page     *Signature
+	Verdicts Verdicts
+	// Failures indexes History.Failures, newest first.
+	Failures  []int32
+	Platforms []Counted[*Platform]
+	// Output is from OutputBuild. It is empty if none was kept, or if site.toml keeps output off the site.
+	Output      string
+	OutputBuild history.BuildID
+}
+
+// WaysOf groups the failures of a test of the history by signature: the flakiest first, then the commonest.
+func (r *Report) WaysOf(test history.TestID) ([]*Way, error) {
+	s := r.History
+	ways := map[history.SignatureID]*Way{}
+	first, end := s.FailuresOf(test)
+	for i := first; i < end; i++ {
+		id := s.Failures[i].Signature
+		if ways[id] == nil {
+			ways[id] = &Way{Signature: s.Signatures[id], Page: r.signatures[id], OutputBuild: flake.NoBuild}
+		}
+		ways[id].Verdicts.add(r.Judgement.Verdict(i))
+		ways[id].Failures = append(ways[id].Failures, int32(i))
+	}
+	for _, way := range ways {
+		r.sortNewestFirst(way.Failures)
+		way.Platforms = countUp(way.Failures, r.platformOfFailure)
+	}
+	if r.Config.FailureOutput.Publish {
+		excerpts, err := r.store.Excerpts(test)
+		if err != nil {
+			return nil, err
+		}
+		for _, excerpt := range excerpts {
+			if way := ways[excerpt.Signature]; way != nil {
+				way.Output, way.OutputBuild = r.masker.Mask(excerpt.Output), excerpt.Build
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(ways), func(a, b *Way) int {
+		return cmp.Or(cmp.Compare(b.Verdicts.Flaky, a.Verdicts.Flaky), cmp.Compare(len(b.Failures), len(a.Failures)), cmp.Compare(a.Key, b.Key))
+	}), nil
+}
