@@ -10,10 +10,6 @@ import (
 func (j *Judgement) weighHarm() {
 	s := j.snapshot
 	size := uint(len(s.Builds))
-	j.tries = bitset.New(size)
-	for id := range s.Builds {
-		j.tries.SetTo(uint(id), s.Builds[id].Try)
-	}
 	j.Tested = bitset.New(size).Union(s.Tested).Difference(j.tries)
 	for _, outage := range j.Outages {
 		for _, build := range outage.Builds {

@@ -1,6 +1,11 @@
 // Package flake tells flakes from regressions and outages, and measures them:
 // how often, where, since when, and whether a fix held. Everything is a pure
 // function of a history.Snapshot. docs/method.md explains the method.
+//
+// Judge first sets outages aside (outage.go). It groups each test's other failures into episodes
+// that one break could explain (episode.go), gathers the evidence on them (dossier.go, footprint.go),
+// weighs a flake against breaks (hearing.go) by the habits that it learns of the farm (model.go),
+// and rules (ruling.go). A Record then measures one test, and a Course follows it through time.
 package flake
 
 import (
@@ -20,50 +25,41 @@ type Judgement struct {
 	Tested, Hit, Red *bitset.BitSet
 
 	snapshot *history.Snapshot
-	verdicts []Verdict
-	tries    *bitset.BitSet
 	calendar calendar
+	tries    *bitset.BitSet
+	findings []finding
+	patterns []pattern
 }
 
 // Judge gives a verdict on every failure. Builders' Place and builds' Try must be filled in.
 func Judge(s *history.Snapshot) *Judgement {
-	j := &Judgement{snapshot: s, verdicts: make([]Verdict, len(s.Failures)), calendar: newCalendar(s)}
-	for i, f := range s.Failures {
-		build := &s.Builds[f.Build]
-		builder := &s.Builders[build.Builder]
-		lone := (i == 0 || s.Failures[i-1].Test != f.Test || s.Failures[i-1].Build != f.Build-1) &&
-			(i == len(s.Failures)-1 || s.Failures[i+1].Test != f.Test || s.Failures[i+1].Build != f.Build+1)
-		if f.Retried || lone && !build.Try && f.Build > builder.First && f.Build < builder.End-1 {
-			j.verdicts[i] = VerdictFlaky
-		}
+	j := &Judgement{snapshot: s, calendar: newCalendar(s), findings: make([]finding, len(s.Failures))}
+	j.tries = bitset.New(uint(len(s.Builds)))
+	for id := range s.Builds {
+		j.tries.SetTo(uint(id), s.Builds[id].Try)
+	}
+	if len(s.Failures) > 0 {
+		newCourt(j).sit()
 	}
 	j.weighHarm()
 	return j
 }
 
 // Verdict is the cause of a failure.
-func (j *Judgement) Verdict(failure int) Verdict { return j.verdicts[failure] }
+func (j *Judgement) Verdict(failure int) Verdict { return j.findings[failure].ground.verdict() }
 
 // Confirmed reports whether a flake was seen to pass on the same code, and not only inferred.
-func (j *Judgement) Confirmed(failure int) bool { return j.snapshot.Failures[failure].Retried }
-
-// Reason is one sentence, without a full stop, that names the evidence for the verdict.
-func (j *Judgement) Reason(failure int) string {
-	switch {
-	case j.Confirmed(failure):
-		return "passed on a retry in the same build"
-	case j.Verdict(failure) == VerdictFlaky:
-		return "failed once between two passes"
-	}
-	return "not enough evidence yet"
+func (j *Judgement) Confirmed(failure int) bool {
+	ground := j.findings[failure].ground
+	return ground == passedOnRetry || ground == passedOnRebuild
 }
 
 // RegressionOf returns the index in Regressions of the break that a failure belongs to.
 func (j *Judgement) RegressionOf(failure int) (index int, ok bool) {
-	return 0, j.Verdict(failure) == VerdictRegression
+	return int(j.findings[failure].evidence), j.Verdict(failure) == VerdictRegression
 }
 
 // OutageOf returns the index in Outages of the outage that a failure belongs to.
 func (j *Judgement) OutageOf(failure int) (index int, ok bool) {
-	return 0, j.Verdict(failure) == VerdictInfra
+	return int(j.findings[failure].evidence), j.Verdict(failure) == VerdictInfra
 }

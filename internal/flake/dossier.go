@@ -1,0 +1,183 @@
+package flake
+
+import (
+	"math"
+	"slices"
+
+	"flakeboard/internal/history"
+)
+
+const (
+	// nearbyBuilds on either side of a failure show a flake's rate at that time.
+	nearbyBuilds = 20
+	// nearbyLuck is how many other streaks may lie near a failure before they show a rate.
+	nearbyLuck = 2
+)
+
+// dossier is the evidence on one test, and what is believed of it so far.
+type dossier struct {
+	test    history.TestID
+	strains []strain
+	// retries marks a test that has passed on a retry.
+	retries bool
+}
+
+// strain is a test's episodes of one signature. Either it is a flake, perhaps with a break or two
+// among its episodes, or they are all breaks.
+type strain struct {
+	signature history.SignatureID
+	exhibits  []exhibit
+	// homes are where it would live as a flake: in each scope, the place with most of its episodes.
+	homes [builderScopes]home
+	// retried marks a strain that has also passed on a retry, and so is a flake for certain.
+	retried bool
+	// flaky is the probability that it is a flake, and breaks the expected number of breaks in it.
+	flaky, breaks float64
+}
+
+// home is a place, with the test's passes there.
+type home struct {
+	place  int32
+	passes int
+	// before and after are the passes before the strain's first failure, and after its last.
+	before, after int
+}
+
+// exhibit is an episode under examination.
+type exhibit struct {
+	episode
+	footprint
+	// within says which of the strain's homes hold all of it.
+	within [builderScopes]bool
+	// burst is its likelihood at the rate of the strain's other failures around it.
+	burst float64
+	// flaky is the probability that it is a flake's doing.
+	flaky float64
+	// pull is the odds that it belongs to a break, given that one left this footprint on other tests.
+	pull float64
+	// company is the probability that one did.
+	company float64
+}
+
+// newDossier gathers the evidence on episodes.
+func (t *trail) newDossier(test history.TestID, episodes []episode) *dossier {
+	retried := map[history.SignatureID]bool{}
+	for i, end := t.FailuresOf(test); i < end; i++ {
+		if f := &t.Failures[i]; f.Retried {
+			retried[f.Signature] = true
+		}
+	}
+	d := &dossier{test: test, retries: len(retried) > 0}
+	passes, running := t.passesByPlace(math.MinInt64, math.MaxInt64), 0
+	for _, n := range passes[ScopeBuilder] {
+		running += min(n, 1)
+	}
+	numbers := map[history.SignatureID]int32{}
+	for _, e := range episodes {
+		n := int(numberOf(numbers, e.signature))
+		if n == len(d.strains) {
+			d.strains = append(d.strains, strain{signature: e.signature, retried: retried[e.signature]})
+		}
+		d.strains[n].exhibits = append(d.strains[n].exhibits, exhibit{episode: e, footprint: t.footprint(&e, running)})
+	}
+	for i := range d.strains {
+		t.findHomes(&d.strains[i], &passes)
+		t.measureBursts(&d.strains[i], passes[ScopeBuilder])
+	}
+	return d
+}
+
+// passesByPlace counts the passes in builds that started in [from, to).
+func (t *trail) passesByPlace(from, to int64) (passes [builderScopes][]int) {
+	for scope := range passes {
+		passes[scope] = make([]int, len(t.sizes[scope]))
+	}
+	for builder, places := range t.places {
+		first, end := t.BuildsBetween(history.BuilderID(builder), from, to)
+		n := countBetween(t.passes, first, end)
+		for scope, place := range places {
+			passes[scope][place] += n
+		}
+	}
+	return passes
+}
+
+func (t *trail) findHomes(s *strain, passes *[builderScopes][]int) {
+	from, to := int64(math.MaxInt64), int64(math.MinInt64)
+	for i := range s.exhibits {
+		e := &s.exhibits[i]
+		from, to = min(from, t.Builds[e.first].Start), max(to, t.Builds[e.last].Start)
+	}
+	var before, after [builderScopes][]int
+	if len(s.exhibits) > 1 {
+		before, after = t.passesByPlace(math.MinInt64, from), t.passesByPlace(to, math.MaxInt64)
+	}
+	for scope := range builderScopes {
+		place := t.commonestPlace(s.exhibits, scope)
+		h := home{place: place, passes: passes[scope][place]}
+		if len(s.exhibits) > 1 {
+			h.before, h.after = before[scope][place], after[scope][place]
+		}
+		s.homes[scope] = h
+		for i := range s.exhibits {
+			e := &s.exhibits[i]
+			e.within[scope] = !slices.ContainsFunc(e.failures, func(f int32) bool { return t.placeOf(t.buildOf(f), scope) != place })
+		}
+	}
+}
+
+func (f *farm) commonestPlace(exhibits []exhibit, scope Scope) int32 {
+	best, counts := f.placeOf(exhibits[0].first, scope), map[int32]int{}
+	for i := range exhibits {
+		place := f.placeOf(exhibits[i].first, scope)
+		if counts[place]++; counts[place] > counts[best] {
+			best = place
+		}
+	}
+	return best
+}
+
+// measureBursts allows for flakes that are worse on one builder, or for a while. It takes their rate
+// from how often a pass is followed by a failure, which a long break cannot inflate.
+func (t *trail) measureBursts(s *strain, passesByBuilder []int) {
+	if len(s.exhibits) <= nearbyLuck+1 {
+		return
+	}
+	var starts []history.BuildID
+	for i := range s.exhibits {
+		seen := map[history.BuilderID]bool{}
+		for _, failure := range s.exhibits[i].failures {
+			if build := t.buildOf(failure); !seen[t.builderOf(build)] {
+				seen[t.builderOf(build)], starts = true, append(starts, build)
+			}
+		}
+	}
+	slices.Sort(starts)
+	rate := func(first, end history.BuildID, passes int) float64 {
+		from, _ := slices.BinarySearch(starts, first)
+		to, _ := slices.BinarySearch(starts, end)
+		return min(1, float64(max(0, to-from-1-nearbyLuck))/float64(passes+1))
+	}
+	for i := range s.exhibits {
+		e := &s.exhibits[i]
+		e.burst = 1
+		for _, failure := range e.failures {
+			build := t.buildOf(failure)
+			id := t.builderOf(build)
+			builder := &t.Builders[id]
+			first, end := max(builder.First, build-nearbyBuilds), min(builder.End, build+nearbyBuilds+1)
+			e.burst *= max(rate(builder.First, builder.End, passesByBuilder[id]), rate(first, end, countBetween(t.passes, first, end)))
+		}
+	}
+}
+
+// totals are the expected numbers of the test's flakes and breaks.
+func (d *dossier) totals() (flakes, breaks float64) {
+	for i := range d.strains {
+		flakes, breaks = flakes+d.strains[i].flaky, breaks+d.strains[i].breaks
+	}
+	if d.retries {
+		flakes = max(flakes, 1)
+	}
+	return flakes, breaks
+}

@@ -1,0 +1,109 @@
+package flake
+
+import "flakeboard/internal/history"
+
+// sure is the probability that a verdict needs. Anything less is undecided.
+const sure = 0.8
+
+// rule turns what is believed of a test into findings.
+func (c *court) rule(d *dossier) {
+	firstBreak := len(c.breaks)
+	flakes := map[history.SignatureID]finding{}
+	for i := range d.strains {
+		s := &d.strains[i]
+		asFlake := c.describe(s)
+		for k := range s.exhibits {
+			e := &s.exhibits[k]
+			if e.confirmed {
+				c.confirm(&e.episode)
+				continue
+			}
+			found := finding{ground: c.groundFor(s, e), evidence: asFlake.evidence}
+			switch found.ground {
+			case comesAndGoes:
+				found, flakes[s.signature] = asFlake, asFlake
+			case partOfBreak:
+				found.evidence = int32(len(c.breaks))
+				c.breaks = append(c.breaks, brokenTest{d.test, e.span})
+			default:
+			}
+			for _, failure := range e.failures {
+				c.judgement.findings[failure] = found
+			}
+		}
+	}
+	c.reclaim(d.test, flakes, firstBreak)
+}
+
+func (c *court) groundFor(s *strain, e *exhibit) ground {
+	lone := len(e.failures) == 1
+	// Without a second episode or a retry, only a single failure between two passes can be said to come and go.
+	intermittent := len(s.exhibits) > 1 || s.retried || lone && (e.before != NoBuild && e.after != NoBuild || c.hasFlakyKin(s))
+	switch {
+	case e.flaky >= sure && intermittent:
+		return comesAndGoes
+	case lone && e.after == NoBuild:
+		return noRunSince
+	case 1-e.flaky >= sure && (!lone || e.company >= sure):
+		return partOfBreak
+	case lone:
+		return flakeOrShortBreak
+	}
+	return flakeOrBreak
+}
+
+func (c *court) hasFlakyKin(s *strain) bool { return c.model.kinship(s) > sameOutput/2 }
+
+// describe records the pattern of a strain, and returns the finding for its flaky failures.
+func (c *court) describe(s *strain) finding {
+	var p pattern
+	var failures []int32
+	for i := range s.exhibits {
+		if e := &s.exhibits[i]; e.flaky >= sure {
+			p.episodes++
+			failures = append(failures, e.failures...)
+		}
+	}
+	p.failures, p.builders = int32(len(failures)), int32(len(c.buildersOf(failures)))
+	found := finding{ground: comesAndGoes, evidence: int32(len(c.judgement.patterns))}
+	switch {
+	case p.episodes > 1:
+		c.judgement.patterns = append(c.judgement.patterns, p)
+	case s.retried:
+		found.ground = retriedElsewhere
+	case c.hasFlakyKin(s):
+		found.ground = flakyKin
+	default:
+		found.ground = betweenPasses
+	}
+	return found
+}
+
+func (c *court) confirm(e *episode) {
+	pass := e.after
+	if !c.sameCommit(e.first, pass) {
+		pass = e.before
+	}
+	c.judgement.findings[e.failures[0]] = finding{passedOnRebuild, int32(pass)}
+}
+
+// reclaim takes out of outages the failures that the test would have had anyway:
+// those inside one of its breaks, and those that look like its flake and not like the outage.
+func (c *court) reclaim(test history.TestID, flakes map[history.SignatureID]finding, firstBreak int) {
+	for i, end := c.FailuresOf(test); i < end; i++ {
+		f, found := &c.Failures[i], &c.judgement.findings[i]
+		if found.ground != partOfOutage || c.Builds[f.Build].Try {
+			continue
+		}
+		if asFlake, ok := flakes[f.Signature]; ok && c.symptom(f.Signature) != c.outages[f.Build] {
+			*found = asFlake
+			continue
+		}
+		for k := firstBreak; k < len(c.breaks); k++ {
+			if b := &c.breaks[k]; c.compare(b.first, f.Build) < 0 && c.compare(f.Build, b.last) < 0 &&
+				(c.symptom(f.Signature) != c.outages[f.Build] || c.outages[f.Build] == blankOutput) {
+				*found = finding{partOfBreak, int32(k)}
+			}
+		}
+	}
+}
