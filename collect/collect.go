@@ -46,6 +46,9 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 	if err != nil {
 		return Summary{}, err
 	}
+	if len(site.Sources) == 0 {
+		return Summary{}, fmt.Errorf("%s has no [[source]] to collect from; add one, or run `flakeboard render` to show the store as it is", site.Path)
+	}
 	var reporter *progress.Reporter
 	if options.Log != nil {
 		reporter = progress.New(options.Log)

@@ -36,7 +36,7 @@ const (
 	Pruned
 	// Incomplete means that the run was cut short. Its failures are kept, but none of its tests count as runs.
 	Incomplete
-	// Assumed means that the run finished, and only its failures are named.
+	// Assumed means that the run finished, and some or all of its passes are not named.
 	Assumed
 	// Named means that the run finished, and every result is named.
 	Named

@@ -56,13 +56,13 @@ func (w *Writer) PutBuilders(source string, builders []history.Builder) error {
 	return err
 }
 
-// PutCommits stores the order of commits. A revision keeps the position that it was first given.
+// PutCommits stores the order of commits. A revision that is announced twice, as on a new branch, keeps its lowest position.
 func (w *Writer) PutCommits(source string, commits []history.Commit) error {
 	rows := make([]upsert, len(commits))
 	for i, c := range commits {
 		rows[i] = upsert{
-			same:   "SELECT 1 FROM commits WHERE source = ?1 AND revision = ?2",
-			write:  "INSERT OR IGNORE INTO commits VALUES (?1, ?2, ?3, ?4)",
+			same:   "SELECT 1 FROM commits WHERE source = ?1 AND revision = ?2 AND position <= ?3",
+			write:  "INSERT INTO commits VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET position = ?3, time = ?4 WHERE position > ?3",
 			values: []any{source, c.Revision, c.Position, c.Time.Unix()},
 		}
 	}

@@ -6,6 +6,12 @@ import (
 	"flakeboard/internal/history"
 )
 
+// series is a row of the series table.
+type series struct {
+	stepKey
+	namesPasses bool
+}
+
 // stepKey is what makes a step the same one from build to build.
 type stepKey struct {
 	// name indexes Snapshot.StepNames.
@@ -33,15 +39,15 @@ func (l *loader) loadSeries() error {
 	type row struct {
 		id   int
 		name string
-		stepKey
+		series
 	}
-	rows, err := list(l.db, "SELECT id, name, ordinal FROM series ORDER BY name",
-		func(r *row) columns { return columns{&r.id, &r.name, &r.ordinal} })
+	rows, err := list(l.db, "SELECT id, name, ordinal, named FROM series ORDER BY name",
+		func(r *row) columns { return columns{&r.id, &r.name, &r.ordinal, &r.namesPasses} })
 	if err != nil {
 		return err
 	}
 	s := l.snapshot
-	l.series = make([]stepKey, len(rows)+1)
+	l.series = make([]series, len(rows)+1)
 	for _, r := range rows {
 		if r.id < 0 || r.id >= len(l.series) {
 			return damageError("a series of steps is missing")
@@ -50,7 +56,7 @@ func (l *loader) loadSeries() error {
 			s.StepNames = append(s.StepNames, r.name)
 		}
 		r.stepKey.name = int32(len(s.StepNames) - 1)
-		l.series[r.id] = r.stepKey
+		l.series[r.id] = r.series
 	}
 	return nil
 }

@@ -28,7 +28,8 @@ type Reader struct {
 type Filter struct {
 	// Until, where it is set, leaves out the builds that had not finished by then.
 	Until time.Time
-	// Tests, where it is not nil, leaves out all but these tests and those that failed in a build with one of them.
+	// Tests, where it is not nil, loads runs only for these tests and those that failed in a build
+	// with one of them, and failures only for those builds.
 	Tests []string
 }
 

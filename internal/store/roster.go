@@ -130,14 +130,18 @@ type chains struct {
 	db     *session
 	slots  []int32
 	loaded map[int32]*chain
+	empty  *chain
 }
 
 func newChains(db *session, slots []int32) chains {
-	return chains{db: db, slots: slots, loaded: map[int32]*chain{}}
+	return chains{db: db, slots: slots, loaded: map[int32]*chain{}, empty: &chain{roster: *emptyRoster()}}
 }
 
 // at returns the chain of a series, moved to the roster of that number.
 func (c chains) at(series, number int32) (found *chain, err error) {
+	if number == 0 {
+		return c.empty, nil
+	}
 	if found = c.loaded[series]; found == nil {
 		if found, err = loadChain(c.db, int64(series), c.slots); err != nil {
 			return nil, err

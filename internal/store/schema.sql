@@ -42,8 +42,8 @@ CREATE TABLE builds (
   UNIQUE (builder, number, epoch)
 );
 
--- A series is one step of one builder, from build to build. Steps that name
--- every result are a series apart from those that do not.
+-- A series is one step of one builder, from build to build. Finished steps
+-- that name their passes are a series apart from the others.
 CREATE TABLE series (
   id      INTEGER PRIMARY KEY,
   builder INTEGER NOT NULL REFERENCES builders,

@@ -24,7 +24,7 @@ type loader struct {
 	known bitset.BitSet
 
 	// series is indexed by row id.
-	series []stepKey
+	series []series
 	steps  stepTable
 	// ranUnnamed holds the slots that failed in a step whose passes are assumed.
 	ranUnnamed map[history.BuildID][]int32
@@ -59,6 +59,13 @@ func loadSnapshot(db *session, filter Filter) (*history.Snapshot, *rowIDs, error
 // orderTests keeps the tests that the loaded builds name, and turns slots into ids in the order of their names.
 func (l *loader) orderTests(names []string) {
 	s := l.snapshot
+	if l.filter.Tests != nil {
+		// A short name in an issue is ambiguous only among all the names.
+		for row := range names {
+			l.known.Set(uint(l.slot(row)))
+		}
+		s.Edges = append(s.Edges, make([][]history.BuildID, len(names)-len(s.Edges))...)
+	}
 	slots := l.known.AsSlice(make([]uint, l.known.Count()))
 	slices.SortFunc(slots, func(a, b uint) int { return cmp.Compare(names[l.slotRows[a]], names[l.slotRows[b]]) })
 	ids := make([]history.TestID, len(l.slotRows))

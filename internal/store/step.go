@@ -56,7 +56,7 @@ func (c *cache) stepRows(builder int64, steps []history.Step) ([]*stepRow, error
 	for i := range steps {
 		step := &steps[i]
 		key := repeat{step.Name, step.Attempt}
-		series, err := c.seriesID(seriesKey{builder, step.Name, ordinals[key], step.Coverage == history.Named})
+		series, err := c.seriesID(seriesKey{builder, step.Name, ordinals[key], namesPasses(step)})
 		if err != nil {
 			return nil, err
 		}
@@ -66,6 +66,11 @@ func (c *cache) stepRows(builder int64, steps []history.Step) ([]*stepRow, error
 		}
 	}
 	return rows, nil
+}
+
+// namesPasses is also true of a step that names most passes, as lit does all but those of GoogleTest.
+func namesPasses(step *history.Step) bool {
+	return step.Coverage == history.Named || step.Coverage == history.Assumed && step.Passed.Len() > 0
 }
 
 func (c *cache) stepRow(series int64, step *history.Step) (*stepRow, error) {

@@ -1,0 +1,106 @@
+package store
+
+import (
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"flakeboard/internal/history"
+)
+
+// builderRosters follows one builder's steps through time, and says which tests
+// ran in each build, also where a log names only some of them.
+type builderRosters struct {
+	*loader
+	chains chains
+	// latest holds each step's latest full roster or, before there is one, its first.
+	latest map[stepKey]*chain
+	// latestBuild holds the full rosters of the latest build that has any, or of the first.
+	latestBuild []*chain
+	// unlisted holds the tests that the builder names only when they fail, such as
+	// GoogleTest's cases under lit. failedSince holds those that failed after the latest full roster.
+	unlisted, failedSince bitset.BitSet
+	scratch               *bitset.BitSet
+}
+
+// newBuilderRosters looks through a builder's steps, newest first, so that it ends at the first rosters.
+func (l *loader) newBuilderRosters(builder history.BuilderRecord) (*builderRosters, error) {
+	r := &builderRosters{loader: l, chains: newChains(l.db, l.slots), latest: map[stepKey]*chain{}, scratch: bitset.New(uint(len(l.slotRows)))}
+	var listed bitset.BitSet
+	for build := builder.End - 1; build >= builder.First; build-- {
+		var full []*chain
+		for _, s := range l.steps.of(build) {
+			own, err := r.chains.at(s.series, s.roster)
+			if err != nil {
+				return nil, err
+			}
+			listed.InPlaceUnion(own.ran)
+			listed.InPlaceUnion(own.skipped)
+			if r.isFull(s) && l.countsAsRun(build) {
+				r.latest[l.series[s.series].stepKey], full = own, append(full, own)
+			}
+		}
+		if full != nil {
+			r.latestBuild = full
+		}
+		for _, slot := range l.ranUnnamed[build] {
+			r.unlisted.Set(uint(slot))
+		}
+	}
+	r.unlisted.InPlaceDifference(&listed)
+	l.known.InPlaceUnion(&listed)
+	return r, nil
+}
+
+func (r *builderRosters) isFull(s step) bool { return r.series[s.series].namesPasses }
+
+// run adds the tests that ran in a build to the set. Builds must come in order.
+func (r *builderRosters) run(build history.BuildID, ran *bitset.BitSet) error {
+	steps := r.steps.of(build)
+	hasFull := slices.ContainsFunc(steps, r.isFull)
+	if hasFull {
+		r.latestBuild = r.latestBuild[:0]
+		r.failedSince.ClearAll()
+	}
+	for _, slot := range r.ranUnnamed[build] {
+		r.failedSince.Set(uint(slot))
+	}
+	for _, s := range steps {
+		if !s.coverage.Finished() {
+			continue
+		}
+		own, err := r.chains.at(s.series, s.roster)
+		if err != nil {
+			return err
+		}
+		if r.isFull(s) {
+			r.latest[r.series[s.series].stepKey], r.latestBuild = own, append(r.latestBuild, own)
+		}
+		ran.InPlaceUnion(own.ran)
+		if s.coverage == history.Assumed {
+			assumed := r.assumed(s, hasFull)
+			assumed.InPlaceDifference(own.skipped)
+			ran.InPlaceUnion(assumed)
+		}
+	}
+	return nil
+}
+
+// assumed returns the tests that a step which does not name every pass is taken
+// to have run. The set is valid until the next call.
+func (r *builderRosters) assumed(s step, besideFull bool) *bitset.BitSet {
+	tests := r.scratch.ClearAll()
+	rosters := r.latestBuild
+	if full := r.latest[r.series[s.series].stepKey]; full != nil {
+		rosters = []*chain{full}
+	} else if besideFull || len(rosters) == 0 {
+		// The builder's other rosters stand in only if they may be this step's under another name.
+		return tests.SetAll()
+	}
+	for _, full := range rosters {
+		tests.InPlaceUnion(full.ran)
+	}
+	tests.InPlaceUnion(&r.unlisted)
+	tests.InPlaceUnion(&r.failedSince)
+	return tests
+}
