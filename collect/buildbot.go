@@ -64,26 +64,18 @@ func (j *job) collectBuildbotVia(ctx context.Context, source config.Source, acce
 }
 
 func connectBuildbot(ctx context.Context, source config.Source, access buildbotAccess) (*buildbot.Client, error) {
-	token, tokenErr := credential("token_env", source.TokenEnv)
-	login, loginErr := credential("login_env", source.LoginEnv)
-	if err := errors.Join(tokenErr, loginErr); err != nil {
-		return nil, err
-	}
+	token, login := strings.TrimSpace(os.Getenv(source.TokenEnv)), strings.TrimRight(os.Getenv(source.LoginEnv), "\r\n")
 	if login != "" && !strings.Contains(login, ":") {
-		return nil, fmt.Errorf("the variable %s, which login_env names, must hold a user, a colon and the password", source.LoginEnv)
+		return nil, fmt.Errorf("the variable %s must hold a user, a colon and the password", source.LoginEnv)
 	}
-	return buildbot.Connect(ctx, buildbot.Options{
+	client, err := buildbot.Connect(ctx, buildbot.Options{
 		URL: source.URL, Token: token, Login: login,
 		Transport: access.transport, Timeout: access.timeout, Backoff: access.backoff,
 	})
-}
-
-func credential(key, variable string) (string, error) {
-	value := strings.TrimSpace(os.Getenv(variable))
-	if variable != "" && value == "" {
-		return "", fmt.Errorf("the variable %s, which %s names, is empty; set it, or remove the key", variable, key)
+	if errors.Is(err, buildbot.ErrRefused) {
+		return nil, fmt.Errorf("%w; put a valid token in the variable %s, or user:password in %s", err, source.TokenEnv, source.LoginEnv)
 	}
-	return value, nil
+	return client, err
 }
 
 func chooseBuilders(source config.Source, all []buildbot.Builder) ([]buildbot.Builder, error) {

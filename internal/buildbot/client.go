@@ -19,6 +19,9 @@ import (
 // MaxRequests is how many requests a Client has open at once. A master gets no faster with more.
 const MaxRequests = 4
 
+// ErrRefused means that the master wants credentials, or other ones.
+var ErrRefused = errors.New("refuses access")
+
 // Options say where a master is, and how to talk to it.
 type Options struct {
 	// URL is the master's base, with a closing slash.
@@ -95,7 +98,7 @@ func (c *Client) greet(ctx context.Context, hasLogin bool) error {
 func explainGreeting(address string, err error) error {
 	switch {
 	case hasStatus(err, http.StatusUnauthorized, http.StatusForbidden):
-		return fmt.Errorf("%s refuses access (%w); check the variable that token_env or login_env names, or set one of them", address, err)
+		return fmt.Errorf("%s %w (%w)", address, ErrRefused, err)
 	case hasStatus(err, http.StatusNotFound), errors.Is(err, errWebPage), errors.Is(err, errForeign):
 		return fmt.Errorf("%s does not answer as a Buildbot 0.9 or later (%w); url must be the address of its front page", address, err)
 	}
