@@ -2,6 +2,8 @@ VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev
 FUZZTIME ?= 30s
 TARGETS  ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
+export CGO_ENABLED := 0
+
 RUNTIME := themes/default/assets/echarts
 ECHARTS := $(addprefix node_modules/echarts/,LICENSE NOTICE licenses/LICENSE-d3 dist/echarts.min.js)
 
@@ -11,7 +13,7 @@ site: binary
 	bin/flakeboard build
 
 binary: runtime
-	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/flakeboard ./cmd/flakeboard
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/flakeboard ./cmd/flakeboard
 
 # The binary embeds the chart runtime if it is there, and works without it.
 runtime:
@@ -47,7 +49,7 @@ fuzz:
 
 dist: $(RUNTIME)/echarts.min.js
 	rm -rf dist
-	go run ./internal/dist -version '$(VERSION)' -output dist $(TARGETS)
+	GOFLAGS="$$GOFLAGS -trimpath" go run ./internal/dist -version '$(VERSION)' -output dist $(TARGETS)
 
 # Stores are kept, but for the sample's: a real one may be the only copy of its history.
 clean:
