@@ -6,27 +6,16 @@ import (
 
 	"flakeboard/internal/config"
 	"flakeboard/internal/sample"
-	"flakeboard/internal/store"
 )
 
-// collectSample reads the simulated farm.
+// collectSample reads the simulated farm with the collectors that read a real one.
 func (j *job) collectSample(ctx context.Context, source config.Source) error {
 	if err := j.checkSameFarm(source); err != nil {
 		return err
 	}
 	farm := sample.New(sample.Options{Builders: source.SampleBuilders, Tests: source.SampleTests, Days: source.Days, Seed: source.Seed})
-	if err := j.store.PutBuilders(source.Name, farm.Builders()); err != nil {
-		return err
-	}
-	if err := j.store.PutCommits(source.Name, farm.Commits()); err != nil {
-		return err
-	}
-	for build := range farm.Builds() {
-		if err := j.put(store.Entry{Source: source.Name, Build: build}); err != nil {
-			return err
-		}
-	}
-	return ctx.Err()
+	source.URL = sample.URL
+	return j.collectBuildbotVia(ctx, source, buildbotAccess{transport: farm.Transport(), now: sample.Now()})
 }
 
 // checkSameFarm refuses to mix two farms, whose builders have the same names and other histories.

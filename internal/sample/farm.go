@@ -55,14 +55,15 @@ type Farm struct {
 	// regressionsByDay holds, for each day, the regressions that a commit of that day may have.
 	regressionsByDay [][]*fault
 	story            []*fault
-	faults           uint64
-	logs             logCache
+	// faults counts those planted.
+	faults uint64
+	logs   logCache
 }
 
 // New makes the farm that the options describe.
 func New(options Options) *Farm {
 	options.BuildsPerDay = cmp.Or(options.BuildsPerDay, 7)
-	options.Flakes = cmp.Or(options.Flakes, options.Tests/50)
+	options.Flakes = cmp.Or(options.Flakes, min(options.Tests, options.Builders*options.Days)/50)
 	options.Regressions = cmp.Or(options.Regressions, options.Days/2)
 	options.OutageShare = cmp.Or(options.OutageShare, 0.001)
 
@@ -96,11 +97,11 @@ const (
 )
 
 func (f *Farm) key(p purpose, n uint64) uint64 {
-	return mix(mix(mix(uint64(f.options.Seed))+uint64(p)) + n) //nolint:gosec // Any seed will do.
+	return mix(mix(mix(uint64(f.options.Seed))+uint64(p)) + n)
 }
 
 func (f *Farm) random(p purpose, n int) *rand.Rand {
-	return rand.New(rand.NewPCG(f.key(p, uint64(n)), 0)) //nolint:gosec // A simulation must repeat.
+	return rand.New(rand.NewPCG(f.key(p, uint64(n)), 0))
 }
 
 // mix is the finaliser of SplitMix64. It gives a draw for any key without a generator's state.

@@ -33,7 +33,7 @@ func (x failure) group() resultGroup {
 func (f *Farm) litLog(b *build) string {
 	run := f.run(b)
 	tests := run.ran.Union(run.skipped)
-	total := int(tests.Count()) //nolint:gosec // The config bounds the tests.
+	total := int(tests.Count())
 	var log strings.Builder
 	if !b.builder.succinct {
 		log.Grow(80 * total)

@@ -28,7 +28,7 @@ func (f *Farm) output(b *build, x failure) string {
 		return ""
 	}
 	s := &shell{on: b.builder, test: f.tests.all[x.test], drift: b.commit / 200}
-	s.random = f.random(forOutput, b.index*len(f.tests.all)+int(x.test)) //nolint:gosec // An index.
+	s.random = f.random(forOutput, b.index*len(f.tests.all)+int(x.test))
 	s.Grow(f.options.OutputBytes + 2048)
 	status := s.exitStatus(x.symptom.form)
 	fmt.Fprintf(s, "Exit Code: %s\n", status)

@@ -47,7 +47,7 @@ func (f *Farm) run(b *build) testRun {
 			run.strike(broken, b, committed, 0)
 		}
 	}
-	key := f.key(forRuns, uint64(b.index)) //nolint:gosec // An index.
+	key := f.key(forRuns, uint64(b.index))
 	for _, flake := range b.builder.flakes {
 		run.strike(flake, b, committed, key)
 	}
@@ -100,8 +100,8 @@ func (f *Farm) changeFailures(b *build) []failure {
 }
 
 func (run testRun) counts() history.Counts {
-	counts := history.Counts{Skipped: int32(run.skipped.Count())} //nolint:gosec // The config bounds the tests.
-	counts.Tests = counts.Skipped + int32(run.ran.Count())        //nolint:gosec // As above.
+	counts := history.Counts{Skipped: int32(run.skipped.Count())}
+	counts.Tests = counts.Skipped + int32(run.ran.Count())
 	for _, x := range run.failures {
 		if x.retried {
 			counts.Retried++

@@ -58,10 +58,11 @@ func (f *Farm) commitAt(moment int64) int {
 }
 
 func (f *Farm) revision(commit int) string {
-	key := f.key(forRevision, uint64(commit)) //nolint:gosec // A pull request's is negative.
+	key := f.key(forRevision, uint64(commit))
 	return fmt.Sprintf("%016x%016x%08x", key, mix(key), mix(key+1)>>32)
 }
 
+// revisionOf numbers pull requests below zero, apart from the commits.
 func (f *Farm) revisionOf(b *build) string {
 	if b.pull != 0 {
 		return f.revision(-b.pull)

@@ -119,7 +119,7 @@ func endingOf(code string) string {
 			return signal.name
 		}
 	}
-	status := uint32(n) //nolint:gosec // Windows exit codes are printed signed or unsigned.
+	status := uint32(n)
 	if name, ok := windowsExceptions[status]; ok {
 		return fmt.Sprintf("%s (0x%08X)", name, status)
 	}
