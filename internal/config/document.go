@@ -126,6 +126,8 @@ func syntaxAdvice(line, complaint string) string {
 		return fmt.Sprintf("write [[%s]], with two brackets, above each %[1]s", header)
 	case strings.Contains(complaint, "already"):
 		return "this is set twice in one table; remove one, or add the [[header]] that is missing above it"
+	case strings.HasPrefix(line, "```"):
+		return "remove the Markdown fence that was copied with the example"
 	case matches(`^(//|;)`):
 		return "a comment starts with #"
 	case matches(`^[\w-]+\s*:`):

@@ -113,10 +113,10 @@ func holdsSecret(name, word, s string, sign int, at span) bool {
 	return isVariable && (asInShell || quoted) || looksRandom(value, shortestToken)
 }
 
-// isPlaceholder knows references to a secret, comparisons and switches.
+// isPlaceholder knows references to a secret, switches, and the code after a comparison or a prompt.
 func isPlaceholder(value string) bool {
 	return strings.Trim(value, "*") == "" || strings.HasPrefix(value, "${") || strings.HasPrefix(value, "$(") ||
-		value[0] == '=' || value[0] == '$' && value == strings.ToUpper(value) ||
+		strings.ContainsAny(value[:1], "=,)") || value[0] == '$' && value == strings.ToUpper(value) ||
 		slices.Contains([]string{"true", "false", "none", "null"}, strings.ToLower(strings.TrimRight(value, ",;)")))
 }
 

@@ -58,6 +58,7 @@ error: unexpected token: 'static_assert'
 PASS: LLVM :: CodeGen/X86/sk-long-file-name-that-goes-on-and-on-and-on-and-on-for-ever.ll (7 of 31)
 --- FAIL: TestInvalidToken: token=0x00007ffd5a3c1e40 sort_key=created_at_2024_01_01
 KeyError: 'password'
+    ask('Password: ', stream=None)
     def login(user, password: str, secret: Optional[str] = None):
 GITHUB_TOKEN=*** NPM_TOKEN=${NPM_TOKEN} USE_TOKEN=true
 Get "https://example.org:8443/a?mail=user1@example.org": ssh://git@example.org/repo

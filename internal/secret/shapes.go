@@ -38,8 +38,8 @@ var shapes = []shape{
 	newShape("npm_|hf_", `(?:npm|hf)_[A-Za-z0-9]{34,}`),
 	newShape("pypi-Ag|dckr_pat_|bkua_|hvs.", `(?:pypi-Ag|dckr_pat_|bkua_|hvs\.)[\w-]{24,}`),
 	newShape("sk_|rk_|sk-", `[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|sk-(?:proj|ant|svcacct)-[\w-]{30,}|sk-[A-Za-z0-9]{40,}`),
-	// JSON Web Tokens
-	newShape("eyJ", `eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`),
+	// JSON Web Tokens. The second branch passes over any other word, or a long one would be scanned again and again.
+	newShape("eyJ", `(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|[\w-]+`),
 	// Private keys, whole or cut off
 	newShape("-----BEGIN ", `-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`+
 		`(?:(?:[^-]|-[^-])*-----END [A-Z0-9 ]*-----|(?:(?:\s|\\[rn])+(?:[A-Za-z0-9+/=]{16,}|[\w-]+: .*))*)`),
@@ -72,7 +72,9 @@ func (h shape) find(s, clue string) []span {
 		next := at + len(clue)
 		if !isAlphanumeric(clue[0]) || startsWord(s, at) {
 			if match := h.pattern().FindStringSubmatchIndex(s[at:]); match != nil {
-				spans = append(spans, span{at + match[len(match)-2], at + match[len(match)-1]})
+				if start, end := match[len(match)-2], match[len(match)-1]; start >= 0 {
+					spans = append(spans, span{at + start, at + end})
+				}
 				next = at + match[1]
 			}
 		}
