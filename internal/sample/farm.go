@@ -69,6 +69,7 @@ func New(options Options) *Farm {
 
 	f := &Farm{options: options, start: Now().Truncate(24*time.Hour).Unix() - int64(options.Days)*day}
 	f.regressionsByDay = make([][]*fault, options.Days+1)
+	f.logs.recent = make([]*stepLog, cachedLogs(options.Tests))
 	f.makeCommits()
 	f.tests = newCatalogue(options.Tests, len(f.commits), f.random(forTests, 0))
 	f.makeBuilders()

@@ -135,9 +135,12 @@ func (f *Farm) logFooter(s step) string {
 // logCache keeps the last few logs, since a collector asks for each in several pieces.
 type logCache struct {
 	mutex  sync.Mutex
-	recent [16]*stepLog
+	recent []*stepLog
 	next   int
 }
+
+// cachedLogs is how many logs of so many tests take about 100 MB, within bounds.
+func cachedLogs(tests int) int { return min(max(1_000_000/tests, 8), 256) }
 
 func (f *Farm) log(s step) *stepLog {
 	if log := f.logs.find(s.id()); log != nil {
