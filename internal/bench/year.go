@@ -33,7 +33,7 @@ func (b *bench) year(string) error {
 	}
 	farm := sample.New(sample.Options{
 		Builders: 200 / divisor, Tests: 100_000 / divisor, Days: 365, BuildsPerDay: 9.6, Seed: 1,
-		Flakes: 2000 / divisor, Regressions: 5000 / divisor, OutageShare: 0.01, OutputBytes: 3500,
+		Flakes: 2000 / divisor, Regressions: 5000 / divisor, OutageShare: 0.01, OutputBytes: 3100,
 	})
 	dir := filepath.Join(b.kept, fmt.Sprintf("year-%d-builders", len(farm.Builders())))
 	if _, err := os.Stat(filepath.Join(dir, freshLog)); err == nil {
