@@ -75,3 +75,6 @@ func isReviewRef(branch string) bool {
 	return slices.ContainsFunc([]string{"refs/pull/", "refs/merge-requests/", "refs/changes/"},
 		func(prefix string) bool { return strings.HasPrefix(branch, prefix) })
 }
+
+// MainBranch is the branch that most builds are on, or empty if none names one.
+func (r *Report) MainBranch() string { return commonestBranch(r.History.Builds) }

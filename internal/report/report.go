@@ -19,8 +19,8 @@ import (
 type Options struct {
 	// AsOf, where it is set, uses only what was known by the end of that day.
 	AsOf time.Time
-	// Tests, where it is not nil, makes a quick report that is right about these tests and nothing else.
-	Tests []string
+	// Focus, where it is set, makes a quick report that speaks of a few tests, and is right about nothing else.
+	Focus *store.Focus
 }
 
 // Report is a history and all that follows from it.
@@ -65,7 +65,7 @@ func Open(site *config.Config, options Options) (*Report, error) {
 		r.AsOf = options.AsOf.UTC().Truncate(day).Add(day - time.Second)
 	}
 	var err error
-	if r.store, err = store.Open(site.Store, store.Filter{Until: r.AsOf, Tests: options.Tests}); err != nil {
+	if r.store, err = store.Open(site.Store, store.Filter{Until: r.AsOf, Focus: options.Focus}); err != nil {
 		return nil, err
 	}
 	r.History, r.Omissions, r.End = r.store.Snapshot, r.store.Omissions, r.store.Snapshot.End
@@ -76,7 +76,7 @@ func Open(site *config.Config, options Options) (*Report, error) {
 
 	r.addWeeks()
 	r.addPlaces()
-	r.addTests(options.Tests)
+	r.addTests(options.Focus != nil)
 	r.addIssues()
 	r.addAliases()
 	r.measureTests()

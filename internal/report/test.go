@@ -72,11 +72,11 @@ func noMeasure() Measure {
 	return Measure{State: flake.State{Change: none, Onset: none, End: none}, FirstSeen: flake.NoBuild, LastSeen: flake.NoBuild}
 }
 
-// addTests gives a page to each test that has flaked or, in a narrowed report, to those of them that were asked for.
-func (r *Report) addTests(only []string) {
+// addTests gives a page to each test that has flaked or, in a focused report, to those of them in focus.
+func (r *Report) addTests(focused bool) {
 	r.tests = make([]*Test, len(r.History.Tests))
 	for i, f := range r.History.Failures {
-		if r.Judgement.Verdict(i) == flake.VerdictFlaky && (only == nil || slices.Contains(only, r.History.Tests[f.Test])) {
+		if _, inFocus := slices.BinarySearch(r.store.Focused, f.Test); (inFocus || !focused) && r.Judgement.Verdict(i) == flake.VerdictFlaky {
 			r.knownTest(f.Test)
 		}
 	}

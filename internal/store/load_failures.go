@@ -14,7 +14,7 @@ const failureColumns = "SELECT build, place, test, kind, outcome, signature FROM
 // test and build, ordered by the build's row. Signatures are still row ids.
 func (l *loader) loadFailures(names []string) error {
 	l.slots = newTable[int32](len(names))
-	if l.filter.Tests != nil {
+	if l.filter.Focus != nil {
 		return l.loadFailuresAround(names)
 	}
 	for row := range names {
@@ -28,20 +28,29 @@ func (l *loader) loadFailures(names []string) error {
 	return l.readFailures(failureColumns + "ORDER BY build, place, test")
 }
 
-// loadFailuresAround reads every failure of the builds in which one of the filter's tests failed.
+// loadFailuresAround reads every failure of the builds in which a test in focus failed.
 func (l *loader) loadFailuresAround(names []string) error {
-	wanted := slices.Sorted(slices.Values(l.filter.Tests))
-	for row, name := range names {
-		if _, ok := slices.BinarySearch(wanted, name); ok {
-			l.slot(row)
+	for _, row := range l.filter.Focus.Pick(names) {
+		l.slot(row)
+	}
+	if keys := l.filter.Focus.Signatures; len(keys) > 0 {
+		var row int
+		err := l.db.each(`SELECT DISTINCT test FROM failures WHERE +test BETWEEN 0 AND ? AND
+				signature IN (SELECT id FROM signatures WHERE key IN (SELECT value FROM json_each(?)))`,
+			columns{&row}, func() error { l.slot(row); return nil }, len(names)-1, jsonArray(keys))
+		if err != nil {
+			return err
 		}
 	}
-	rows, err := json.Marshal(l.slotRows)
-	if err != nil {
-		return err
-	}
+	l.rows.focused = slices.Sorted(slices.Values(l.slotRows))
 	return l.readFailures(failureColumns+`WHERE build IN (SELECT build FROM failures WHERE test IN (SELECT value FROM json_each(?)))
-		ORDER BY build, place, test`, string(rows))
+		ORDER BY build, place, test`, jsonArray(l.rows.focused))
+}
+
+// jsonArray is how a list reaches SQLite as one value.
+func jsonArray[T string | uint32](items []T) string {
+	encoded, _ := json.Marshal(items) // Strings and numbers always encode.
+	return string(encoded)
 }
 
 // slot returns a test's slot, and gives it one if it has none.

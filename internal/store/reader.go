@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,6 +18,8 @@ type Reader struct {
 	// Issues are ordered by key. They are as last collected, whatever the Filter.
 	Issues    []history.Issue
 	Omissions []history.Omission
+	// Focused holds, in order, the tests that a Focus chose.
+	Focused []history.TestID
 
 	path string
 	mu   sync.Mutex
@@ -28,15 +31,25 @@ type Reader struct {
 type Filter struct {
 	// Until, where it is set, leaves out the builds that had not finished by then.
 	Until time.Time
-	// Tests, where it is not nil, loads runs only for these tests and those that failed in a build
-	// with one of them, and failures only for those builds.
-	Tests []string
+	// Focus, where it is set, loads much less.
+	Focus *Focus
+}
+
+// Focus chooses a few tests. Failures are then loaded only for the builds in
+// which one of them failed, and runs only for them and the tests of those failures.
+type Focus struct {
+	// Pick returns places in the list of all names.
+	Pick func(names []string) []int
+	// Signatures are keys. Every test that has failed with one of them is chosen too.
+	Signatures []string
 }
 
 // rowIDs ties a Snapshot to the rows that it came from.
 type rowIDs struct {
 	// tests is indexed by TestID.
 	tests []uint32
+	// focused holds, in order, the rows of the tests that a Focus chose.
+	focused []uint32
 	// builds and signatures are indexed by row id, and hold -1 for a row that was left out.
 	builds     []history.BuildID
 	signatures []history.SignatureID
@@ -71,6 +84,11 @@ func (r *Reader) load(filter Filter) (err error) {
 	}
 	if r.Snapshot, r.rows, err = loadSnapshot(r.db, filter); err != nil {
 		return err
+	}
+	for id, row := range r.rows.tests {
+		if _, ok := slices.BinarySearch(r.rows.focused, row); ok {
+			r.Focused = append(r.Focused, history.TestID(id))
+		}
 	}
 	if r.Issues, err = loadIssues(r.db); err != nil {
 		return err

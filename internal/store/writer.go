@@ -27,7 +27,7 @@ type Writer struct {
 // OpenWriter opens or creates the store. If another process is writing, it
 // calls waiting and waits for its turn. A store is simulated or real, never both.
 func OpenWriter(ctx context.Context, path string, simulated bool, waiting func()) (*Writer, error) {
-	w := &Writer{path: path, lock: flock.New(path + ".lock")}
+	w := &Writer{path: path, lock: flock.New(path+".lock", flock.SetPermissions(0o644))}
 	if err := w.takeTurn(ctx, waiting); err != nil {
 		return nil, fault(path, err)
 	}

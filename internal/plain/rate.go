@@ -1,0 +1,40 @@
+package plain
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Percent writes a fraction with two significant digits, and never rounds it to none or to all: "3.1%", "42%", "0.04%".
+func Percent(fraction float64) string {
+	percent, decimals := 100*fraction, 0
+	switch {
+	case percent <= 0 || percent >= 100:
+	case percent < 0.01:
+		return "<0.01%"
+	case percent < 0.995:
+		decimals = 2
+	case percent < 9.95:
+		decimals = 1
+	case percent >= 99.5:
+		return ">99%"
+	}
+	return strconv.FormatFloat(percent, 'f', decimals, 64) + "%"
+}
+
+// Rate writes a share with its counts: "3.1% (12 of 387)".
+func Rate(part, whole int) string {
+	if whole == 0 {
+		return "no runs"
+	}
+	return Percent(float64(part)/float64(whole)) + " (" + Number(part) + " of " + Number(whole) + ")"
+}
+
+// Revision abbreviates a commit hash, and leaves any other revision whole.
+func Revision(revision string) string {
+	const shortestHash, abbreviated = 32, 10
+	if len(revision) >= shortestHash && strings.Trim(revision, "0123456789abcdef") == "" {
+		return revision[:abbreviated]
+	}
+	return revision
+}
