@@ -61,12 +61,9 @@ func (e *excerpt) addWithoutEnvironments(text []byte) {
 
 // keep turns an excerpt into a failure's output, within the file's budget.
 func (f *reading) keep(output *excerpt) string {
-	limit := history.MaxOutput
-	switch {
-	case f.outputKept >= allOutputs:
+	limit := outputLimit(f.outputKept)
+	if limit == 0 {
 		return ""
-	case f.outputKept >= fullOutputs:
-		limit = shortOutput
 	}
 	// Cleaning may lengthen the text, so it is bounded before and after.
 	text := plain.Text(textfile.String(bothEnds(output.text, 2*limit)))
@@ -75,6 +72,28 @@ func (f *reading) keep(output *excerpt) string {
 	}
 	f.outputKept += len(text)
 	return text
+}
+
+// hold copies an excerpt whose test is not known yet, within a budget like that of keep.
+func (f *reading) hold(output *excerpt) *excerpt {
+	limit := outputLimit(f.outputHeld)
+	if limit == 0 {
+		return &excerpt{}
+	}
+	held := &excerpt{text: bytes.Clone(bothEnds(output.text, limit))}
+	f.outputHeld += len(held.text)
+	return held
+}
+
+// outputLimit is the size of the next output, after so many bytes of them.
+func outputLimit(spent int) int {
+	switch {
+	case spent >= allOutputs:
+		return 0
+	case spent >= fullOutputs:
+		return shortOutput
+	}
+	return history.MaxOutput
 }
 
 // bothEnds shortens text to limit bytes by leaving out its middle.

@@ -25,6 +25,12 @@ type logFormat struct {
 
 var logFormats = []logFormat{
 	{opensLit, startLit},
+	{opensGoJSON, startGoJSON},
+	{opensGoText, startGoText},
+	{opensGTest, startGTest},
+	{opensRegrtest, startRegrtest},
+	{opensPytest, startPytest},
+	{opensTAP, startTAP},
 }
 
 // formatOf picks the way to read a file from its start. It returns nil for what cannot hold results.

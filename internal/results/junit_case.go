@@ -16,6 +16,8 @@ type junitCase struct {
 	pending bool
 
 	failed, skipped bool
+	// todo is Node's mark of a failure that is expected.
+	todo bool
 	// failedAttempt is Surefire's and nextest's record of a retry, and flaky is Flank's mark.
 	failedAttempt, flaky bool
 	kind                 history.Kind
@@ -28,7 +30,7 @@ type junitCase struct {
 
 func (c *junitCase) begin(id testID, xml *xmlScanner) {
 	c.id, c.depth, c.pending, c.kind, c.source = id, xml.depth(), true, history.KindFail, c.source[:0]
-	c.failed, c.skipped, c.failedAttempt, c.flaky = false, false, false, false
+	c.failed, c.skipped, c.todo, c.failedAttempt, c.flaky = false, false, false, false, false
 	c.message.reset()
 	c.trace.reset()
 	c.streams.reset()
@@ -59,7 +61,7 @@ func (c *junitCase) readStatus(status []byte) {
 func (c *junitCase) startChild(xml *xmlScanner) {
 	switch string(xml.name) {
 	case "failure", "error":
-		c.failed = true
+		c.failed = !c.todo
 		c.startFailure(xml)
 	case "flakyFailure", "flakyError", "rerunFailure", "rerunError":
 		if !c.failed && !c.failedAttempt {
@@ -67,7 +69,7 @@ func (c *junitCase) startChild(xml *xmlScanner) {
 		}
 		c.failedAttempt = true
 	case "skipped", "ignored":
-		c.skipped = true
+		c.skipped, c.todo = true, string(xml.raw("type")) == "todo"
 	case "system-out", "system-err":
 		if xml.text != nil {
 			xml.text = &c.streams

@@ -55,6 +55,9 @@ func (s *junitSuite) repeatsAreRetries(test string) bool {
 // appendTestName names the <testcase> at hand, as its runner's own output does where that is possible.
 func (s *junitSuite) appendTestName(out []byte, xml *xmlScanner) []byte {
 	class, name := bytes.TrimSpace(xml.raw("classname")), bytes.TrimSpace(xml.raw("name"))
+	if string(class) == "test" { // Node gives every test this class.
+		class = nil
+	}
 	switch {
 	case s.dialect == goDialect && string(name) == "TestMain":
 		return append(out, s.name...)

@@ -18,7 +18,9 @@ var (
 	crashMarks = []string{
 		"Stack dump:", "PLEASE submit a bug report", "Exception Code: 0x", "Segmentation fault", "(core dumped)",
 		"SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "Fatal Python error", "Windows fatal exception",
-		"Sanitizer:DEADLYSIGNAL", "\ngoroutine 1 [", " [running]:\n", "SEH exception with code", "crashed while running",
+		"Sanitizer:DEADLYSIGNAL", " [running]:\n", "SEH exception with code", "crashed while running",
+		"terminate called ", "ERROR: AddressSanitizer", "Check failed: ", "\n--\nexit: -",
+		"killed by signal 6\n", "killed by signal 11", "with exit code 134", "with exit code 139",
 		"Exit Code: -", "Exit Code: 134\n", "Exit Code: 139\n", "Exit Code: 32212",
 	}
 )

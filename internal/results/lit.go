@@ -70,7 +70,7 @@ func (p *litParser) read(line []byte) lineUse {
 		p.block.open(nil) // With -a, a test that passed has output too.
 		return taken
 	}
-	if hasSuffix(line, ", skipping remaining tests") {
+	if isLitInterruption(line) {
 		p.interrupted = true
 	}
 	return p.readSummary(line)
@@ -102,54 +102,9 @@ func (p *litParser) readResult(result litResult) lineUse {
 	if _, ok := shardBinary(result.name); ok {
 		p.shards.report(result.name, outcome)
 	} else {
-		p.recordLit(p.id(result.name), outcome, nil)
+		p.record(p.id(result.name), outcome, nil)
 	}
 	return taken
-}
-
-// readBlock reports whether the line belongs to a test's output.
-func (p *litParser) readBlock(line []byte) bool {
-	if p.endsBlock(line) {
-		p.closeBlock()
-		return false
-	}
-	p.block.add(line)
-	return true
-}
-
-// endsBlock reports whether lit itself speaks again. A row of stars alone does
-// not tell, since a test may print one, or the whole log of another lit.
-func (p *litParser) endsBlock(line []byte) bool {
-	b := &p.block
-	if result, ok := parseLitResult(line); ok {
-		if !p.hasHeader && !b.quotesRun {
-			return b.closed || result.total == p.total
-		}
-		return b.closed && p.follows(result) && (b.depth == 0 || result.total != b.quotedTotal)
-	}
-	if _, ok := parseLitBanner(line); ok {
-		return !p.hasHeader && !b.quotesRun && (b.closed || p.shown == 0)
-	}
-	if !b.closed || b.depth > 0 {
-		return false
-	}
-	if _, _, ok := parseLitGroup(line); ok {
-		// The stars before a group are the group's own: an earlier row must have closed the block.
-		return !b.quotesRun || b.spareRows > 0
-	}
-	return opensLitSummary(line) || isLitHeader(line) && !b.quotesRun
-}
-
-func (p *litParser) closeBlock() {
-	b := &p.block
-	output := b.close()
-	switch _, isShard := shardBinary(b.test); {
-	case len(b.test) == 0:
-	case isShard:
-		p.shards.explain(p.file, b.test, output)
-	default:
-		p.fail(p.id(b.test), history.KindFail, output)
-	}
 }
 
 func (p *litParser) finish() {
@@ -163,25 +118,30 @@ func (p *litParser) finish() {
 		return
 	}
 	p.file.Duration += p.summary.elapsed
+	p.file.end = p.end()
 	allNamed := p.shown > 0 && p.shown == p.total && !p.shards.seen
 	switch {
 	case !p.summary.isWhole(p.total, len(p.failures)):
 		p.abandon("lit's closing counts are missing or do not add up")
-	case p.interrupted && !allNamed:
-		p.abandon("lit stopped before it had run every test")
 	case allNamed:
-		p.addCounted(history.Named)
+		p.file.add(p.countedStep(history.Named, p.summary.counts()))
+	case p.interrupted:
+		p.file.add(p.countedStep(history.Incomplete, p.summary.counts()))
 	default:
-		p.addCounted(history.Assumed)
+		p.file.add(p.countedStep(history.Assumed, p.summary.counts()))
 	}
 }
 
-// addCounted adds a finished step, with lit's own counts: they include the tests that it does not name.
-func (p *litParser) addCounted(coverage history.Coverage) {
-	step := p.step(coverage)
-	counts := p.summary.counts()
-	step.Counts.Tests = max(step.Counts.Tests, counts.Tests)
-	step.Counts.Skipped = max(step.Counts.Skipped, counts.Skipped)
-	step.Counts.Retried = max(step.Counts.Retried, counts.Retried)
-	p.file.add(step)
+func (p *litParser) end() End {
+	counts := &p.summary.byOutcome
+	end := End{
+		Format: p.format, ExpectedFailures: counts[expectedOutcome],
+		// With -q there is no time, and no count of retries.
+		Clean: p.summary.hasTime && counts[noOutcome] == 0,
+	}
+	// Only a run that shows passes has a line for every test.
+	if p.passed.Any() || p.shards.seen && len(p.shards.failed) == 0 {
+		end.Span = p.total
+	}
+	return end
 }

@@ -1,73 +1,37 @@
 package results
 
-import (
-	"bytes"
-
-	"flakeboard/internal/history"
-)
+import "bytes"
 
 const (
 	litHeader = "-- Testing: "
+	litTotal  = "Total Discovered Tests: "
 	litRow    = "********************"
 )
 
-// litOutcome is what one of lit's result codes means to us.
-type litOutcome uint8
-
-const (
-	// litOther is a code of the project's own. It is a failure if lit lists it as one.
-	litOther litOutcome = iota
-	litPassed
-	litRetried
-	litSkipped
-	litExpectedFailure
-	litFailed
-	litTimedOut
-)
-
-func litOutcomeOf(code []byte) litOutcome {
+// litOutcomeOf gives noOutcome for a code of the project's own, which is a failure if lit lists it as one.
+func litOutcomeOf(code []byte) outcome {
 	switch string(code) {
 	case "PASS":
-		return litPassed
+		return passedOutcome
 	case "FLAKYPASS":
-		return litRetried
+		return retriedOutcome
 	case "UNSUPPORTED", "SKIPPED", "EXCLUDED":
-		return litSkipped
+		return skippedOutcome
 	case "XFAIL":
-		return litExpectedFailure
+		return expectedOutcome
 	case "FAIL", "XPASS", "UNRESOLVED":
-		return litFailed
+		return failedOutcome
 	case "TIMEOUT":
-		return litTimedOut
+		return timeoutOutcome
 	}
-	return litOther
-}
-
-func (r *run) recordLit(test testID, outcome litOutcome, output *excerpt) {
-	switch outcome {
-	case litPassed:
-		r.passed.Set(uint(test)) // Lit runs a name twice only for two tests, so this is no retry.
-	case litRetried:
-		r.passOnRetry(test, nil) // Lit keeps only the output of the attempt that passed.
-	case litSkipped:
-		r.skip(test)
-	case litExpectedFailure, litOther:
-		r.excuse(test)
-	case litFailed:
-		r.fail(test, history.KindFail, output)
-	case litTimedOut:
-		r.fail(test, history.KindTimeout, output)
-	}
+	return noOutcome
 }
 
 func isLitHeader(line []byte) bool {
 	return hasShape(line, litHeader+"0") && hasSuffix(line, " --")
 }
 
-// isLitProgress knows the progress bars of -s: the plain one, and the two lines of a terminal's.
-func isLitProgress(line []byte) bool {
-	return hasPrefix(line, "Testing:") || contains(line, "% [") || contains(line, " :: ") || contains(line, litHeader)
-}
+func isLitInterruption(line []byte) bool { return hasSuffix(line, ", skipping remaining tests") }
 
 // litResult is "CODE: name (index of total)", perhaps with ", 2 of 3 attempts" in the brackets.
 type litResult struct {

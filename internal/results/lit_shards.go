@@ -28,9 +28,9 @@ func shardBinary(name []byte) ([]byte, bool) {
 	return binary, ok && slash && index < total
 }
 
-func (s *litShards) report(shard []byte, outcome litOutcome) {
+func (s *litShards) report(shard []byte, outcome outcome) {
 	s.seen = true
-	if outcome >= litFailed {
+	if outcome.isFailure() {
 		s.noteFailed(shard, &excerpt{})
 	}
 }
@@ -44,12 +44,11 @@ func (s *litShards) noteFailed(shard []byte, output *excerpt) {
 
 // explain keeps a failed shard's output, and the part of it that is each failed case's.
 func (s *litShards) explain(file *reading, shard []byte, output *excerpt) {
-	text := []byte(file.keep(output))
-	s.noteFailed(shard, &excerpt{text: text})
-	for _, section := range bytes.Split(text, []byte("\nScript:\n--\n"))[1:] {
+	s.noteFailed(shard, file.hold(output))
+	for _, section := range bytes.Split(output.text, []byte("\nScript:\n--\n"))[1:] {
 		command, _, _ := cut(section, "\n")
 		if _, name, ok := cut(command, " --gtest_filter="); ok {
-			s.cases[string(litCaseName(shard, name))] = &excerpt{text: append([]byte("Script:\n--\n"), section...)}
+			s.cases[string(litCaseName(shard, name))] = file.hold(&excerpt{text: append([]byte("Script:\n--\n"), section...)})
 		}
 	}
 }
@@ -68,9 +67,9 @@ func (s *litShards) explainCase(r *run, test testID, name []byte) {
 }
 
 // fail records a shard that died without a report.
-func (s *litShards) fail(r *run, shard []byte, outcome litOutcome) {
+func (s *litShards) fail(r *run, shard []byte, outcome outcome) {
 	output := s.failed[string(shard)]
-	r.recordLit(r.id(shardCulprit(shard, output)), outcome, output)
+	r.record(r.id(shardCulprit(shard, output)), outcome, output)
 }
 
 // shardCulprit names the case that was running when a shard died or, if there was none, its binary.
@@ -94,7 +93,7 @@ func (s *litShards) failAll(r *run) {
 	}
 	for _, shard := range slices.Sorted(maps.Keys(s.failed)) {
 		if !contains(s.failed[shard].text, " --gtest_filter=") {
-			s.fail(r, []byte(shard), litFailed)
+			s.fail(r, []byte(shard), failedOutcome)
 		}
 	}
 }

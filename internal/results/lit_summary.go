@@ -22,7 +22,7 @@ import (
 type litSummary struct {
 	started bool
 	// group is the outcome of the tests being listed, of which groupLeft are still to come.
-	group     litOutcome
+	group     outcome
 	groupLeft int
 	// listedFailures counts the names in the groups of failures.
 	listedFailures int
@@ -30,24 +30,24 @@ type litSummary struct {
 	hasTime, hasTotal, hasCounts bool
 	elapsed                      time.Duration
 	total                        int
-	byOutcome                    [litTimedOut + 1]int
+	byOutcome                    [timeoutOutcome + 1]int
 }
 
 // litLabels are the words of groups and counts, in every version.
-var litLabels = map[string]litOutcome{
-	"Passed": litPassed, "Expected Passes": litPassed,
-	"Passed With Retry": litRetried, "Passes With Retry": litRetried,
-	"Unsupported": litSkipped, "Skipped": litSkipped, "Excluded": litSkipped,
-	"Expectedly Failed": litExpectedFailure, "Expected Failures": litExpectedFailure, "Expected Failing": litExpectedFailure,
-	"Failed": litFailed, "Failing": litFailed, "Unexpected Failures": litFailed, "Unresolved": litFailed,
-	"Unexpectedly Passed": litFailed, "Unexpected Passes": litFailed, "Unexpected Passing": litFailed,
-	"Timed Out": litTimedOut, "Individual Timeouts": litTimedOut,
+var litLabels = map[string]outcome{
+	"Passed": passedOutcome, "Expected Passes": passedOutcome,
+	"Passed With Retry": retriedOutcome, "Passes With Retry": retriedOutcome,
+	"Unsupported": skippedOutcome, "Skipped": skippedOutcome, "Excluded": skippedOutcome,
+	"Expectedly Failed": expectedOutcome, "Expected Failures": expectedOutcome, "Expected Failing": expectedOutcome,
+	"Failed": failedOutcome, "Failing": failedOutcome, "Unexpected Failures": failedOutcome, "Unresolved": failedOutcome,
+	"Unexpectedly Passed": failedOutcome, "Unexpected Passes": failedOutcome, "Unexpected Passing": failedOutcome,
+	"Timed Out": timeoutOutcome, "Individual Timeouts": timeoutOutcome,
 }
 
 func opensLitSummary(line []byte) bool {
 	label, _, isGroup := parseLitGroup(line)
-	return isGroup && litLabels[string(label)] != litOther ||
-		hasShape(line, "Testing Time: 0") || hasShape(line, "Total Discovered Tests: 0")
+	return isGroup && litLabels[string(label)] != noOutcome ||
+		hasShape(line, "Testing Time: 0") || hasShape(line, litTotal+"0")
 }
 
 func (p *litParser) readSummary(line []byte) lineUse {
@@ -64,12 +64,12 @@ func (p *litParser) readSummary(line []byte) lineUse {
 	}
 	if label, size, ok := parseLitGroup(line); ok {
 		s.group, s.groupLeft = litLabels[string(label)], size
-		if s.group == litOther { // Unasked, lit lists only failures.
-			s.group = litFailed
+		if s.group == noOutcome { // Unasked, lit lists only failures.
+			s.group = failedOutcome
 		}
 	} else if elapsed, ok := cutPrefix(line, "Testing Time: "); ok {
 		s.elapsed, s.hasTime = seconds(elapsed), true
-	} else if total, ok := cutPrefix(line, "Total Discovered Tests: "); ok {
+	} else if total, ok := cutPrefix(line, litTotal); ok {
 		s.total, _, s.hasTotal = cutNumber(total)
 	} else if p.hasHeader && !s.started {
 		return taken // Only lit's own lines can end a run that is under way.
@@ -84,14 +84,14 @@ func (p *litParser) readSummary(line []byte) lineUse {
 func (p *litParser) readListed(name []byte) {
 	s := &p.summary
 	s.groupLeft--
-	if s.group >= litFailed {
+	if s.group.isFailure() {
 		s.listedFailures++
 	}
 	if _, isShard := shardBinary(name); !isShard {
 		test := p.id(name)
-		p.recordLit(test, s.group, nil)
+		p.record(test, s.group, nil)
 		p.shards.explainCase(p.run, test, name)
-	} else if s.group >= litFailed {
+	} else if s.group.isFailure() {
 		p.shards.fail(p.run, name, s.group)
 	}
 }
@@ -127,9 +127,9 @@ func (s *litSummary) counted() int {
 // isWhole reports whether every test is counted and every failure named. started
 // is how many tests the run began with, where a shard of many cases counts as one.
 func (s *litSummary) isWhole(started, namedFailures int) bool {
-	failed := s.byOutcome[litFailed] + s.byOutcome[litTimedOut]
+	failed := s.byOutcome[failedOutcome] + s.byOutcome[timeoutOutcome]
 	switch {
-	case s.groupLeft > 0 || max(s.listedFailures, namedFailures) < failed || s.listedFailures > failed+s.byOutcome[litOther]:
+	case s.groupLeft > 0 || max(s.listedFailures, namedFailures) < failed || s.listedFailures > failed+s.byOutcome[noOutcome]:
 		return false
 	case !s.hasTime:
 		return s.hasTotal || s.hasCounts && s.listedFailures > 0
@@ -144,7 +144,7 @@ func (s *litSummary) counts() history.Counts {
 	return history.Counts{
 		Tests:   count32(max(s.total, s.counted())),
 		Failed:  count32(s.listedFailures),
-		Skipped: count32(s.byOutcome[litSkipped]),
-		Retried: count32(s.byOutcome[litRetried]),
+		Skipped: count32(s.byOutcome[skippedOutcome]),
+		Retried: count32(s.byOutcome[retriedOutcome]),
 	}
 }

@@ -56,13 +56,13 @@ func (r *run) readLitTest(decoder *json.Decoder) error {
 	}
 	name, outcome := []byte(test.Name), litOutcomeOf([]byte(test.Code))
 	var output excerpt
-	if outcome >= litFailed {
+	if outcome.isFailure() {
 		output.add([]byte(test.Output))
 	}
 	if _, isShard := shardBinary(name); isShard {
 		name = shardCulprit(name, &output)
 	}
-	r.recordLit(r.id(name), outcome, &output)
+	r.record(r.id(name), outcome, &output)
 	return nil
 }
 

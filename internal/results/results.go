@@ -86,8 +86,12 @@ type reading struct {
 	in    *input
 	// damage is the first that was met.
 	damage *DamageError
-	// outputKept is the size of all failure output so far.
-	outputKept int
+	// outputKept and outputHeld are the bytes that keep and hold have spent.
+	outputKept, outputHeld int
+	// end is filled in by the runners whose closing lines speak for a whole run.
+	end End
+	// guess is a run that is believed only if the file turns out to hold no other.
+	guess func()
 }
 
 // damaged notes a fault at the present place in the input.
@@ -115,6 +119,9 @@ func (f *reading) saw(moment time.Time) {
 }
 
 func (f *reading) result() (File, error) {
+	if len(f.Steps) == 0 && f.guess != nil {
+		f.guess()
+	}
 	if err := f.in.failure(); errors.Is(err, textfile.ErrDamaged) {
 		f.damage = &DamageError{Fault: err.Error()}
 		if len(f.Steps) > 0 {

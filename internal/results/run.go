@@ -41,7 +41,7 @@ func (r *run) id(name []byte) testID {
 		return id
 	}
 	if r.file.names.Len()-r.namesBefore >= maxTests {
-		r.file.in.refuse(&LimitError{Fault: fmt.Sprintf("a run has more than %s tests", plain.Number(maxTests))})
+		r.file.refuseTests()
 	}
 	if !isCleanName(name) {
 		name = []byte(cleanName(name))
@@ -153,6 +153,15 @@ func (r *run) step(coverage history.Coverage) history.Step {
 	}
 }
 
+// countedStep is a step with the runner's own counts, which include the tests that it does not name.
+func (r *run) countedStep(coverage history.Coverage, counted history.Counts) history.Step {
+	step := r.step(coverage)
+	step.Counts.Tests = max(step.Counts.Tests, counted.Tests)
+	step.Counts.Skipped = max(step.Counts.Skipped, counted.Skipped)
+	step.Counts.Retried = max(step.Counts.Retried, counted.Retried)
+	return step
+}
+
 // finish adds the run to the file as a finished step.
 func (r *run) finish(coverage history.Coverage) { r.file.add(r.step(coverage)) }
 
@@ -177,4 +186,8 @@ func (f *reading) add(step history.Step) {
 		return
 	}
 	f.Steps = append(f.Steps, step)
+}
+
+func (f *reading) refuseTests() {
+	f.in.refuse(&LimitError{Fault: fmt.Sprintf("a run has more than %s tests", plain.Number(maxTests))})
 }

@@ -11,6 +11,7 @@ import (
 func Totals(steps []history.Step) history.Counts {
 	var total history.Counts
 	var ran, skipped bitset.BitSet
+	var largest int32
 	retried := map[string]bool{}
 	for _, step := range steps {
 		// What a step counts beyond what it names cannot be matched with other steps.
@@ -35,12 +36,13 @@ func Totals(steps []history.Step) history.Counts {
 			unnamed.Skipped = max(0, unnamed.Skipped-count32(int(skipped.IntersectionCardinality(step.Skipped.Bits))))
 			skipped.InPlaceUnion(step.Skipped.Bits)
 		}
+		largest = max(largest, step.Counts.Tests)
 		total.Tests += unnamed.Tests
 		total.Failed += unnamed.Failed
 		total.Skipped += unnamed.Skipped
 		total.Retried += unnamed.Retried
 	}
-	total.Tests += count32(int(ran.UnionCardinality(&skipped)))
+	total.Tests = max(largest, total.Tests+count32(int(ran.UnionCardinality(&skipped))))
 	total.Skipped = max(0, total.Skipped-count32(int(ran.IntersectionCardinality(&skipped))))
 	for _, passed := range retried {
 		if passed {

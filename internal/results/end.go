@@ -1,0 +1,44 @@
+package results
+
+import (
+	"bytes"
+
+	"flakeboard/internal/history"
+)
+
+// End is what a few lines of a log tell about the whole.
+type End struct {
+	// Format is that of the last run that shows in the lines, or empty.
+	Format string
+	// Finished means that the lines hold that run's closing counts, and name all its failures.
+	Finished bool
+	// Clean means that those counts vouch for the whole run, and that nothing
+	// in the lines failed or was retried. It says nothing of earlier runs: see Span.
+	Clean bool
+	// Counts are the closing counts. Their Skipped leaves out ExpectedFailures.
+	Counts           history.Counts
+	ExpectedFailures int
+	// Span is the least number of lines that the run takes, or zero if that is
+	// unknown. An earlier run in the log can only end before them.
+	Span int
+}
+
+// ReadEnd looks at some whole lines of a log, such as its last, to save reading the rest.
+func (r *Reader) ReadEnd(lines []byte) End {
+	file := &reading{names: r.names, in: newInput(bytes.NewReader(lines), r.buffer)}
+	if read := formatOf(file.in.head()); read != nil {
+		read(file)
+	}
+	whole, err := file.result()
+	if len(whole.Steps) == 0 {
+		return End{}
+	}
+	end, last := file.end, whole.Steps[len(whole.Steps)-1]
+	if end.Format != last.Format {
+		end = End{}
+	}
+	end.Format, end.Counts, end.Finished = last.Format, last.Counts, last.Coverage.Finished()
+	total := Totals(whole.Steps)
+	end.Clean = end.Clean && end.Finished && err == nil && total.Failed == 0 && total.Retried == 0
+	return end
+}

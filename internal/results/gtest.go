@@ -1,0 +1,201 @@
+package results
+
+import (
+	"bytes"
+
+	"flakeboard/internal/history"
+)
+
+// GoogleTest starts each of its lines with a tag of this width.
+const gtestTagWidth = len("[ RUN      ] ")
+
+// gtestParser reads the console output of one GoogleTest program, through all its repeats.
+type gtestParser struct {
+	*run
+	// running is the test that has started and not ended.
+	running []byte
+	output  excerpt
+	// repeats means that another iteration has been announced.
+	repeats bool
+	gtestRound
+	disabled int
+}
+
+// gtestRound is one iteration.
+type gtestRound struct {
+	hasHeader, hasRan, hasPassed bool
+	// ended counts the results that were printed, and failed the failures among them or in the closing list.
+	ended, failed, listed int
+	// These are the closing counts.
+	ran, passedCount, skippedCount int
+}
+
+func opensGTest(line []byte) bool {
+	if line[0] == 'R' {
+		return hasPrefix(line, "Running main() from ") || hasPrefix(line, "Repeating all tests (iteration ")
+	}
+	if line[0] != '[' || len(line) <= gtestTagWidth || line[gtestTagWidth-2] != ']' {
+		return false
+	}
+	switch string(line[:gtestTagWidth]) {
+	case "[==========] ":
+		return contains(line, " test")
+	case "[ RUN      ] ", "[  FAILED  ] ":
+		return true
+	}
+	return false
+}
+
+func startGTest(file *reading) logParser { return &gtestParser{run: file.newRun("gtest")} }
+
+func (p *gtestParser) read(line []byte) lineUse {
+	if len(p.running) > 0 {
+		return p.readRunning(line)
+	}
+	if hasPrefix(line, "Repeating all tests (iteration ") {
+		if p.hasRan && hasPrefix(line, "Repeating all tests (iteration 1)") {
+			return beyond
+		}
+		p.repeats = true
+		return taken
+	}
+	if rest, ok := cutPrefix(bytes.TrimLeft(line, " "), "YOU HAVE "); ok {
+		p.disabled, _, _ = cutNumber(rest)
+		return taken
+	}
+	if use := p.readTagged(line); use != stray {
+		return use
+	}
+	if p.hasRan {
+		return stray
+	}
+	if hasPrefix(line, "Running main() from ") && !p.hasHeader && p.ended == 0 {
+		return taken
+	}
+	// With --gtest_brief no test announces itself, and its output starts at its first failure.
+	if len(p.output.text) > 0 || hasSuffix(line, ": Failure") || contains(line, "): error: ") {
+		p.output.addLine(line)
+	}
+	return stray
+}
+
+func (p *gtestParser) readTagged(line []byte) lineUse {
+	if len(line) <= gtestTagWidth {
+		return stray
+	}
+	text := line[gtestTagWidth:]
+	number, rest, _ := cutNumber(text)
+	isCount := hasPrefix(rest, " test")
+	switch tag := string(line[:gtestTagWidth]); {
+	case tag == "[==========] ":
+		return p.readFrame(text)
+	case tag == "[ RUN      ] " && p.hasRan:
+		return beyond
+	case tag == "[ RUN      ] ":
+		p.running = append(p.running, text...)
+	case tag == "[ DISABLED ] ":
+		p.skip(p.id(text))
+	case tag == "[  PASSED  ] " && isCount:
+		p.passedCount, p.hasPassed = number, true
+	case tag == "[  SKIPPED ] " && isCount:
+		p.skippedCount = number
+	case tag == "[  FAILED  ] " && !isCount:
+		p.readFailure(gtestName(text))
+	case tag != "[----------] " && tag != "[  FAILED  ] " && tag != "[  SKIPPED ] ":
+		return stray
+	}
+	p.output.reset()
+	return taken
+}
+
+// readFrame reads the lines that open and close an iteration.
+func (p *gtestParser) readFrame(text []byte) lineUse {
+	if !hasPrefix(text, "Running ") {
+		if p.hasRan {
+			return beyond
+		}
+		p.ran, _, p.hasRan = cutNumber(text)
+		p.repeats = false
+		return taken
+	}
+	if (p.hasHeader || p.hasRan || p.ended > 0) && (!p.repeats || !p.hasRan) {
+		return beyond
+	}
+	p.gtestRound = gtestRound{hasHeader: true}
+	return taken
+}
+
+// readFailure takes a failure without a start: one of the closing list, or of a brief run.
+func (p *gtestParser) readFailure(name []byte) {
+	if p.hasRan {
+		p.listed++
+	} else {
+		p.failed++
+	}
+	if test := p.id(name); p.failure(test) == nil || !p.hasRan {
+		p.fail(test, history.KindFail, &p.output)
+	}
+}
+
+func (p *gtestParser) readRunning(line []byte) lineUse {
+	if hasPrefix(line, "[==========] Running ") {
+		p.failRunning(history.KindCrash)
+		return beyond
+	}
+	// The result follows on the same line if the test's output lacks a newline.
+	at := bytes.LastIndex(line, append([]byte(" ] "), p.running...)) + len(" ] ") - gtestTagWidth
+	if at < 0 || !bytes.Equal(gtestName(line[at+gtestTagWidth:]), gtestName(p.running)) {
+		p.output.addLine(line)
+		return taken
+	}
+	switch test := p.id(gtestName(p.running)); string(line[at : at+gtestTagWidth]) {
+	case "[       OK ] ":
+		p.pass(test)
+	case "[  SKIPPED ] ":
+		p.skip(test)
+	case "[  FAILED  ] ":
+		p.output.add(line[:at])
+		p.failRunning(history.KindFail)
+	default:
+		p.output.addLine(line)
+		return taken
+	}
+	p.ended++
+	p.running = p.running[:0]
+	p.output.reset()
+	return taken
+}
+
+func (p *gtestParser) failRunning(kind history.Kind) {
+	p.fail(p.id(gtestName(p.running)), kind, &p.output)
+	p.failed++
+	p.running = p.running[:0]
+}
+
+// gtestName cuts the parameter and the time off a test's name.
+func gtestName(text []byte) []byte {
+	if end := bytes.IndexAny(text, ", "); end >= 0 {
+		text = text[:end]
+	}
+	return bytes.TrimSuffix(text, []byte(":"))
+}
+
+func (p *gtestParser) finish() {
+	started := p.hasHeader || p.hasRan || p.ended > 0 || len(p.running) > 0 || len(p.failures) > 0
+	// A log that merely stops does not blame the test that was running.
+	if text := string(p.output.text); len(p.running) > 0 && (kindOf(text) != history.KindFail || contains(p.output.text, ": Failure\n")) {
+		p.failRunning(history.KindFail)
+	}
+	counted := history.Counts{Tests: count32(p.ran + p.disabled), Skipped: count32(p.skippedCount + p.disabled)}
+	switch {
+	case !started:
+	case len(p.running) > 0:
+		p.abandon("the output of GoogleTest ends within " + cleanName(p.running))
+	case p.repeats || !p.hasRan || !p.hasPassed || p.ran > p.passedCount+p.skippedCount+max(p.failed, p.listed):
+		p.abandon("the output of GoogleTest ends before its closing counts")
+	case p.ended == p.ran:
+		p.file.addOrExtend(p.countedStep(history.Named, counted))
+	default:
+		p.file.addOrExtend(p.countedStep(history.Assumed, counted))
+	}
+}

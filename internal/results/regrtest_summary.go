@@ -1,0 +1,175 @@
+package results
+
+import (
+	"regexp"
+	"strings"
+
+	"flakeboard/internal/history"
+)
+
+// regrtestState is what regrtest last said of a module.
+type regrtestState uint8
+
+const (
+	moduleStarted regrtestState = iota
+	modulePassed
+	moduleSkipped
+	moduleChangedEnvironment
+	moduleFailed
+	moduleOmitted
+)
+
+type regrtestModule struct {
+	// first is the state before the re-run, if there was one.
+	state, first regrtestState
+	rerun        bool
+	kind         history.Kind
+}
+
+// regrtestSummary follows the closing lists. A run with -w prints them twice, and the last hold.
+type regrtestSummary struct {
+	// result is such as "FAILURE then SUCCESS".
+	result     string
+	passed     int
+	hasOmitted bool
+	ended      bool
+	// list is the heading of the list that is being read.
+	list        string
+	hasDuration bool
+}
+
+var (
+	regrtestList   = regexp.MustCompile(`^\d+ (re-run tests?|tests? [a-z ()]+):$`)
+	regrtestPassed = regexp.MustCompile(`^(?:All )?(\d+) tests? OK\.$`)
+)
+
+func (s *regrtestSummary) interrupted() bool {
+	return strings.Contains(s.result, "INTERRUPTED") || strings.Contains(s.result, "WORKER BUG")
+}
+
+func isRegrtestEnd(line []byte) bool {
+	return hasPrefix(line, "Tests result: ") || hasPrefix(line, "Result: ")
+}
+
+func (p *regrtestParser) moduleNamed(name string) *regrtestModule {
+	if p.modules[name] == nil {
+		if len(p.order) == maxTests {
+			p.file.refuseTests()
+		}
+		p.modules[name] = &regrtestModule{}
+		p.order = append(p.order, name)
+	}
+	return p.modules[name]
+}
+
+// noteStatus takes the words after a module's name in a progress line.
+func (p *regrtestParser) noteStatus(name string, status []byte) {
+	module := p.moduleNamed(name)
+	switch {
+	case hasPrefix(status, "passed"):
+		module.state = modulePassed
+	case hasPrefix(status, "skipped"), hasPrefix(status, "ran no tests"), hasPrefix(status, "run no tests"):
+		module.state = moduleSkipped
+	case hasPrefix(status, "failed (env changed)"), hasPrefix(status, "env changed"):
+		module.state = moduleChangedEnvironment
+	case hasPrefix(status, "failed"):
+		module.state = moduleFailed
+	case hasPrefix(status, "timed out"):
+		module.state, module.kind = moduleFailed, history.KindTimeout
+	case hasPrefix(status, "crashed"), hasPrefix(status, "worker "):
+		module.state, module.kind = moduleFailed, max(module.kind, history.KindCrash)
+	}
+}
+
+func (p *regrtestParser) startRerun() {
+	p.rerunning = true
+	for _, module := range p.modules {
+		if module.state == moduleFailed || module.state == moduleChangedEnvironment {
+			module.first, module.state = module.state, moduleStarted
+		}
+	}
+}
+
+// readSummary reports whether the line is one of the closing lines.
+func (p *regrtestParser) readSummary(line []byte) bool {
+	s := &p.summary
+	if s.list != "" && hasPrefix(line, " ") {
+		if !hasPrefix(line, "        ") { // A reason under a name.
+			for name := range strings.FieldsSeq(string(line)) {
+				p.readListed(strings.TrimSuffix(name, ":"))
+			}
+		}
+		return true
+	}
+	s.list = ""
+	if result, ok := cutPrefix(line, "== Tests result: "); ok {
+		s.result = strings.TrimSuffix(string(result), " ==")
+	} else if hasPrefix(line, "Total duration: ") {
+		s.hasDuration = true
+	} else if _, result, _ := cut(line, ": "); s.hasDuration && isRegrtestEnd(line) {
+		if s.ended = true; len(result) > len(s.result) || s.result == "" {
+			s.result = string(result)
+		}
+	} else if !s.readHeading(line) {
+		return false
+	}
+	p.listenTo("")
+	return true
+}
+
+func (s *regrtestSummary) readHeading(line []byte) bool {
+	if !hasShape(line, "0") && !hasPrefix(line, "All ") {
+		return false
+	}
+	if match := regrtestPassed.FindSubmatch(line); match != nil {
+		s.passed, _, _ = cutNumber(match[1])
+		return true
+	}
+	if match := regrtestList.FindSubmatch(line); match != nil {
+		s.list = string(match[1])
+	}
+	return s.list != ""
+}
+
+func (p *regrtestParser) readListed(name string) {
+	switch list, module := p.summary.list, p.moduleNamed(name); {
+	case strings.HasPrefix(list, "re-run"):
+		module.rerun = true
+	case strings.Contains(list, "failed"):
+		module.state = moduleFailed
+	case strings.Contains(list, "environment"):
+		module.state = moduleChangedEnvironment
+	case strings.Contains(list, "omitted"):
+		module.state, p.summary.hasOmitted = moduleOmitted, true
+	default:
+		module.state = moduleSkipped
+	}
+}
+
+func (p *regrtestParser) recordModule(name string, module *regrtestModule) {
+	if module.state == moduleOmitted || module.state == moduleStarted && module.first == moduleStarted && !p.summary.ended {
+		return
+	}
+	test, output := p.id([]byte(name)), p.outputs[name]
+	firstResult, lastResult, _ := strings.Cut(p.summary.result, " then ")
+	if lastResult == "" {
+		lastResult = firstResult
+	}
+	failedFirst := module.first == moduleFailed || module.rerun && (module.first == moduleStarted || firstResult != "SUCCESS")
+	// A changed environment is a failure only where it failed the step.
+	if failedFirst || module.state == moduleFailed || module.state == moduleChangedEnvironment && lastResult == "ENV CHANGED" {
+		p.fail(test, module.kind, output)
+		if module.kind == history.KindCrash && output != nil && kindOf(string(output.text)) == history.KindTimeout {
+			p.failure(test).Kind = history.KindTimeout // The watchdog ends a worker by making it exit.
+		}
+	}
+	switch {
+	case module.state == moduleFailed:
+	case module.state == moduleSkipped:
+		p.skip(test)
+	case module.state == moduleChangedEnvironment && lastResult != "SUCCESS":
+		p.excuse(test)
+	case module.state == modulePassed || p.summary.ended && !p.summary.interrupted():
+		p.pass(test)
+	}
+}

@@ -1,0 +1,77 @@
+package results
+
+import (
+	"bytes"
+	"strings"
+)
+
+// tapPoint is a line such as "not ok 3 - name # TODO reason".
+type tapPoint struct {
+	name           string
+	number, indent int
+	outcome        outcome
+	// braced marks a parent whose subtests follow it, between braces.
+	braced                  bool
+	isSuite, hasFailedChild bool
+	output                  *excerpt
+}
+
+func parseTAPPoint(line []byte) (point tapPoint, ok bool) {
+	rest, failed := cutPrefix(line, "not ")
+	if rest, ok = cutPrefix(rest, "ok"); !ok || len(rest) > 0 && rest[0] != ' ' || hasPrefix(rest, "  \t") {
+		return point, false
+	}
+	if point.outcome = passedOutcome; failed {
+		point.outcome = failedOutcome
+	}
+	rest = bytes.TrimLeft(rest, " ")
+	if number, after, ok := cutNumber(rest); ok && (len(after) == 0 || after[0] == ' ') {
+		point.number, rest = number, after
+	}
+	rest, point.braced = cutSuffix(rest, " {")
+	name, comment, _ := strings.Cut(" "+string(rest), " #")
+	switch directive := strings.ToLower(strings.TrimSpace(comment)); {
+	case strings.HasPrefix(directive, "skip"):
+		point.outcome = skippedOutcome
+	case strings.HasPrefix(directive, "todo"):
+		point.outcome = expectedOutcome
+	case comment != "" && !strings.HasPrefix(directive, "time="):
+		name += " #" + comment
+	}
+	name = strings.TrimPrefix(strings.TrimSpace(name), "- ")
+	point.name = strings.ReplaceAll(withoutBatsTime(name), `\#`, "#")
+	return point, true
+}
+
+// withoutBatsTime removes the " in 12ms" of `bats --timing`.
+func withoutBatsTime(name string) string {
+	if rest, ok := strings.CutSuffix(name, "ms"); ok {
+		if rest, ok = strings.CutSuffix(strings.TrimRight(rest, "0123456789"), " in "); ok {
+			return rest
+		}
+	}
+	return name
+}
+
+func parseTAPPlan(line []byte) (int, bool) {
+	rest, ok := cutPrefix(line, "1..")
+	plan, rest, isNumber := cutNumber(rest)
+	return plan, ok && isNumber && (len(rest) == 0 || hasPrefix(rest, " #"))
+}
+
+func isTAPVersion(line []byte) bool {
+	line, _ = cutPrefix(line, "K")
+	return hasShape(line, "TAP version 0")
+}
+
+// proveScript returns the file of the "t/x.t ....." that `prove -v` prints before each stream, or nil.
+func proveScript(line []byte) []byte {
+	if !hasSuffix(line, "..") {
+		return nil
+	}
+	script, dots, _ := cut(line, " ")
+	if len(bytes.Trim(dots, ".")) > 0 || len(dots) == 0 || !bytes.ContainsAny(script, "./") {
+		return nil
+	}
+	return script
+}
