@@ -1,7 +1,6 @@
 package flake
 
 import (
-	"math"
 	"slices"
 
 	"flakeboard/internal/history"
@@ -68,7 +67,7 @@ func (t *trail) newDossier(test history.TestID, episodes []episode) *dossier {
 		}
 	}
 	d := &dossier{test: test, retries: len(retried) > 0}
-	passes, running := t.passesByPlace(math.MinInt64, math.MaxInt64), 0
+	passes, running := t.passesByPlace(always, forever), 0
 	for _, n := range passes[ScopeBuilder] {
 		running += min(n, 1)
 	}
@@ -93,7 +92,7 @@ func (t *trail) passesByPlace(from, to int64) (passes [builderScopes][]int) {
 		passes[scope] = make([]int, len(t.sizes[scope]))
 	}
 	for builder, places := range t.places {
-		first, end := t.BuildsBetween(history.BuilderID(builder), from, to)
+		first, end := t.calendar.between(history.BuilderID(builder), from, to)
 		n := countBetween(t.passes, first, end)
 		for scope, place := range places {
 			passes[scope][place] += n
@@ -103,14 +102,14 @@ func (t *trail) passesByPlace(from, to int64) (passes [builderScopes][]int) {
 }
 
 func (t *trail) findHomes(s *strain, passes *[builderScopes][]int) {
-	from, to := int64(math.MaxInt64), int64(math.MinInt64)
+	from, to := int64(forever), int64(always)
 	for i := range s.exhibits {
 		e := &s.exhibits[i]
 		from, to = min(from, t.Builds[e.first].Start), max(to, t.Builds[e.last].Start)
 	}
 	var before, after [builderScopes][]int
 	if len(s.exhibits) > 1 {
-		before, after = t.passesByPlace(math.MinInt64, from), t.passesByPlace(to, math.MaxInt64)
+		before, after = t.passesByPlace(always, from), t.passesByPlace(to, forever)
 	}
 	for scope := range builderScopes {
 		place := t.commonestPlace(s.exhibits, scope)

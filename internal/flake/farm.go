@@ -9,6 +9,7 @@ const builderScopes = ScopeBuilder + 1
 type farm struct {
 	*history.Snapshot
 	*commitOrder
+	calendar *calendar
 	// places numbers each builder's os, arch and so on.
 	places [][builderScopes]int32
 	// sizes counts the builders in each place of each scope.
@@ -16,7 +17,7 @@ type farm struct {
 }
 
 func newFarm(s *history.Snapshot, c *calendar) *farm {
-	f := &farm{Snapshot: s, commitOrder: newCommitOrder(s, c), places: make([][builderScopes]int32, len(s.Builders))}
+	f := &farm{Snapshot: s, calendar: c, commitOrder: newCommitOrder(s, c), places: make([][builderScopes]int32, len(s.Builders))}
 	for scope := range builderScopes {
 		numbers := map[string]int32{}
 		for id := range s.Builders {

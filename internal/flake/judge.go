@@ -29,20 +29,36 @@ type Judgement struct {
 	tries    *bitset.BitSet
 	findings []finding
 	patterns []pattern
+	// buildsByWorker leaves out the builds that name none.
+	buildsByWorker map[string][]history.BuildID
+	// assumed and unnamedRetries hold the builds that raise Doubts.
+	assumed, unnamedRetries *bitset.BitSet
 }
 
 // Judge gives a verdict on every failure. Builders' Place and builds' Try must be filled in.
 func Judge(s *history.Snapshot) *Judgement {
 	j := &Judgement{snapshot: s, calendar: newCalendar(s), findings: make([]finding, len(s.Failures))}
-	j.tries = bitset.New(uint(len(s.Builds)))
-	for id := range s.Builds {
-		j.tries.SetTo(uint(id), s.Builds[id].Try)
-	}
+	j.indexBuilds()
 	if len(s.Failures) > 0 {
 		newCourt(j).sit()
 	}
 	j.weighHarm()
 	return j
+}
+
+func (j *Judgement) indexBuilds() {
+	size := uint(len(j.snapshot.Builds))
+	j.tries, j.assumed, j.unnamedRetries = bitset.New(size), bitset.New(size), bitset.New(size)
+	j.buildsByWorker = map[string][]history.BuildID{}
+	for id := range size {
+		build := &j.snapshot.Builds[id]
+		j.tries.SetTo(id, build.Try)
+		j.assumed.SetTo(id, build.Coverage == history.Assumed)
+		j.unnamedRetries.SetTo(id, build.UnnamedRetries)
+		if build.Worker != "" {
+			j.buildsByWorker[build.Worker] = append(j.buildsByWorker[build.Worker], history.BuildID(id))
+		}
+	}
 }
 
 // Verdict is the cause of a failure.

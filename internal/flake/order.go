@@ -31,7 +31,7 @@ func newCommitOrder(s *history.Snapshot, c *calendar) *commitOrder {
 			return order
 		}
 		return cmp.Or(cmp.Compare(s.Builds[first[a]].Position, s.Builds[first[b]].Position),
-			cmp.Compare(first[a], first[b]), cmp.Compare(c.slots[a], c.slots[b]))
+			cmp.Compare(c.slots[first[a]], c.slots[first[b]]), cmp.Compare(c.slots[a], c.slots[b]))
 	})
 	for rank, build := range o.builds {
 		o.rank[build] = int32(rank)

@@ -14,9 +14,8 @@ const (
 	severalTests = 5
 	// timesUsual is how far an outage must stand out from a builder's usual number of stray failures.
 	timesUsual = 4
-	// A test that fails in one build in habitualShare on a builder, and habitualTimes or more, is no sign of an outage there.
+	// A test that fails in one build in habitualShare on a builder, in recurrent spells, is no sign of an outage there.
 	habitualShare = 5
-	habitualTimes = 3
 	// blankOutput stands for all blank signatures, which differ from test to test.
 	blankOutput history.SignatureID = -1
 )
@@ -139,18 +138,24 @@ func (f *farm) wipedOut(build history.BuildID, t *toll) bool {
 // addTolls adds one test's failures to the tolls of their builds.
 func (f *farm) addTolls(tolls []toll, first, end int32) {
 	var failures []int32
-	times := map[history.BuilderID]int{}
+	habits := map[history.BuilderID]struct{ failures, spells int32 }{}
 	for i := first; i < end; i++ {
-		if !f.Failures[i].Retried {
-			failures = append(failures, i)
-			times[f.builderOf(f.buildOf(i))]++
+		if f.Failures[i].Retried {
+			continue
 		}
+		failures = append(failures, i)
+		habit := habits[f.builderOf(f.buildOf(i))]
+		habit.failures++
+		if i == first || f.buildOf(i-1) != f.buildOf(i)-1 {
+			habit.spells++
+		}
+		habits[f.builderOf(f.buildOf(i))] = habit
 	}
 	slices.SortFunc(failures, f.byCommit)
 	for at, i := range failures {
 		build := f.buildOf(i)
-		builder := f.builderOf(build)
-		if n := times[builder]; n >= habitualTimes && n*habitualShare >= int(f.Builders[builder].End-f.Builders[builder].First) {
+		builder, habit := &f.Builders[f.builderOf(build)], habits[f.builderOf(build)]
+		if habit.spells >= recurrent && habit.failures*habitualShare >= int32(builder.End-builder.First) {
 			continue
 		}
 		here, elsewhere := f.echoes(failures, at)

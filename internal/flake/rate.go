@@ -25,21 +25,20 @@ func (r Rate) Value() float64 {
 }
 
 // Interval returns the bounds of the 95% interval, which are 0 and 1 without runs. It is Wilson's,
-// widened to the Poisson bound within three events of either end, where Wilson's covers too little.
+// with a correction for continuity on the side nearer to 0 or 1, where Wilson's alone covers too little.
 func (r Rate) Interval() (low, high float64) {
-	if r.Runs == 0 {
-		return 0, 1
-	}
 	return lowerBound(r.Flaky, r.Runs), 1 - lowerBound(r.Runs-r.Flaky, r.Runs)
 }
 
 func lowerBound(events, runs int) float64 {
-	k, n := float64(events), float64(runs)
-	wilson := (k + z95*z95/2 - z95*math.Sqrt(k*(n-k)/n+z95*z95/4)) / (n + z95*z95)
-	if poisson := [...]float64{0, 0.0253, 0.2422, 0.6187}; events < len(poisson) {
-		return max(0, min(wilson, poisson[events]/n))
+	if events == 0 {
+		return 0
 	}
-	return wilson
+	k, n := float64(events), float64(runs)
+	if 2*events <= runs {
+		k -= 0.5
+	}
+	return (k + z95*z95/2 - z95*math.Sqrt(k*(n-k)/n+z95*z95/4)) / (n + z95*z95)
 }
 
 // Differs reports whether chance would part two samples of one rate this far less than once in 20.

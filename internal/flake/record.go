@@ -15,32 +15,38 @@ type Record struct {
 	TryRuns, TryFlaky *bitset.BitSet
 
 	judgement *Judgement
-	test      history.TestID
 	// ran is Runs, and the runs inside regressions too.
 	ran *bitset.BitSet
+	// retried holds the flakes that passed on a retry.
+	retried *bitset.BitSet
+	// regressions are indices into Judgement.Regressions, in rising order.
+	regressions []int32
 }
 
 // Record gathers a test's runs.
 func (j *Judgement) Record(test history.TestID) *Record {
 	s := j.snapshot
 	all := s.Runs(test)
-	r := &Record{judgement: j, test: test, ran: all.Intersection(j.Tested), TryRuns: all.Intersection(j.tries)}
+	r := &Record{judgement: j, ran: all.Intersection(j.Tested), TryRuns: all.Intersection(j.tries)}
 	r.Runs = r.ran.Clone()
 	flaky := bitset.New(uint(len(s.Builds)))
+	r.retried = flaky.Clone()
 	for i, end := s.FailuresOf(test); i < end; i++ {
 		switch build := uint(s.Failures[i].Build); j.Verdict(i) {
 		case VerdictFlaky:
 			flaky.Set(build)
-		case VerdictRegression, VerdictInfra:
+			r.retried.SetTo(build, s.Failures[i].Retried)
+		case VerdictRegression:
 			r.Runs.Clear(build)
-		case VerdictUndecided:
+			r.regressions = insert(r.regressions, j.findings[i].evidence)
+		case VerdictUndecided, VerdictInfra:
 		}
 	}
 	r.Flaky, r.TryFlaky = flaky.Intersection(r.Runs), flaky.Intersection(r.TryRuns)
 	return r
 }
 
-// Rate counts the builds with first <= id < end, as Snapshot.BuildsBetween gives them.
+// Rate counts the builds with first <= id < end, as Snapshot.calendar.between gives them.
 func (r *Record) Rate(first, end history.BuildID) Rate {
 	return Rate{Flaky: countBetween(r.Flaky, first, end), Runs: countBetween(r.Runs, first, end)}
 }
@@ -53,6 +59,11 @@ func (r *Record) TryRate() Rate {
 func (r *Record) rateOn(builder history.BuilderID) Rate {
 	b := &r.judgement.snapshot.Builders[builder]
 	return r.Rate(b.First, b.End)
+}
+
+// rateBetween counts a builder's builds that started in [from, to), in Unix seconds.
+func (r *Record) rateBetween(builder history.BuilderID, from, to int64) Rate {
+	return r.Rate(r.judgement.calendar.between(builder, from, to))
 }
 
 func countBetween[T ~int | ~int32](set *bitset.BitSet, first, end T) int {

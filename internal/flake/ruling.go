@@ -2,8 +2,14 @@ package flake
 
 import "flakeboard/internal/history"
 
-// sure is the probability that a verdict needs. Anything less is undecided.
-const sure = 0.8
+const (
+	// sure is the probability that a verdict needs. Anything less is undecided.
+	sure = 0.8
+	// A stretch of so many failures in a row is a break, unless the test has a record of flaking.
+	stretch = 3
+	// plenty of other episodes leave it to the model how long a streak a flake may have.
+	plenty = 6
+)
 
 // rule turns what is believed of a test into findings.
 func (c *court) rule(d *dossier) {
@@ -36,20 +42,42 @@ func (c *court) rule(d *dossier) {
 }
 
 func (c *court) groundFor(s *strain, e *exhibit) ground {
-	lone := len(e.failures) == 1
-	// Without a second episode or a retry, only a single failure between two passes can be said to come and go.
-	intermittent := len(s.exhibits) > 1 || s.retried || lone && (e.before != NoBuild && e.after != NoBuild || c.hasFlakyKin(s))
+	lone, others := len(e.failures) == 1, len(s.exhibits)-1
 	switch {
-	case e.flaky >= sure && intermittent:
+	case e.flaky >= sure && c.comesAndGoes(s, e):
 		return comesAndGoes
 	case lone && e.after == NoBuild:
 		return noRunSince
-	case 1-e.flaky >= sure && (!lone || e.company >= sure):
+	case 1-e.flaky >= sure && (!lone || e.company >= sure), others <= 1 && c.longestStreak(&e.episode) >= stretch:
 		return partOfBreak
 	case lone:
 		return flakeOrShortBreak
 	}
 	return flakeOrBreak
+}
+
+// comesAndGoes is a check on the model, which has little to go by in a short history. It
+// reports whether a strain has come and gone often enough to excuse an episode of this length.
+func (c *court) comesAndGoes(s *strain, e *exhibit) bool {
+	others := len(s.exhibits) - 1
+	if s.retried {
+		others += 2
+	}
+	if len(e.failures) == 1 {
+		return others > 0 || e.before != NoBuild && e.after != NoBuild || c.hasFlakyKin(s)
+	}
+	return others >= min(c.longestStreak(&e.episode), plenty)
+}
+
+// longestStreak is the most failures that an episode has on one builder.
+func (f *farm) longestStreak(e *episode) (longest int) {
+	streaks := map[history.BuilderID]int{}
+	for _, failure := range e.failures {
+		builder := f.builderOf(f.buildOf(failure))
+		streaks[builder]++
+		longest = max(longest, streaks[builder])
+	}
+	return longest
 }
 
 func (c *court) hasFlakyKin(s *strain) bool { return c.model.kinship(s) > sameOutput/2 }

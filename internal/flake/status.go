@@ -1,6 +1,23 @@
 package flake
 
-import "flakeboard/internal/history"
+import (
+	"math"
+	"time"
+
+	"flakeboard/internal/history"
+)
+
+const (
+	// quietChance is how seldom the old rate may give so many quiet runs, for a flake to be fixed.
+	quietChance = 0.01
+	// luckChance is how seldom luck may put all of a test's flakes so late, or so early, or on retries, for that to count.
+	luckChance = 0.05
+	// A change is news for newsDays, and on builders too slow to show it by then, for newsRuns, up to oldNewsDays.
+	newsDays    = 28
+	newsRuns    = 250
+	oldNewsDays = 91
+	day         = 24 * 60 * 60
+)
 
 // Status says how a flake is going.
 type Status uint8
@@ -53,4 +70,119 @@ type Doubts struct {
 	AssumedPasses bool
 	// UnnamedRetries means that some builds retried tests without naming them, so it may be masked.
 	UnnamedRetries bool
+}
+
+// At returns the state that the builds started by a moment show.
+func (c *Course) At(moment time.Time) State {
+	none := Window{NoBuild, NoBuild}
+	state := State{Change: none, Onset: none, End: none}
+	v := c.viewAt(moment.Unix())
+	state.Since = v.whole()
+	if len(v.flakes) > 0 {
+		v.follow(&state)
+	}
+	if gone, ok := v.disabled(); ok {
+		state.Status, state.Change, state.RunsToFixed = StatusDisabled, gone, 0
+		state.End.By = NoBuild
+	}
+	if r := c.breakAt(moment.Unix()); r != nil {
+		state.Status, state.Change = StatusBroken, Window{r.LastGood, r.FirstBad}
+	}
+	return state
+}
+
+// follow fills in all that the flakes and the runs between them tell.
+func (v view) follow(state *State) {
+	first, last := v.flakes[0], v.flakes[len(v.flakes)-1]
+	state.Status = StatusSteady
+	state.Onset.By, state.End.After = v.buildAt(first.slot), v.buildAt(last.slot)
+	state.QuietRuns, state.Doubts = v.runs-last.run-1, v.doubts(v.start(last.slot)+1)
+
+	v.describeLatestChange(state)
+	active := v.until(len(v.flakes) - 1).activeRate()
+	state.RunsToFixed = max(0, v.runsToFixed(active, v.start(last.slot)+1)-state.QuietRuns)
+	if state.RunsToFixed == 0 {
+		state.End.By = v.buildOfRun(last.run + min(state.QuietRuns, runsToMiss(active.Value(), luckChance)))
+		state.Status, state.Change = StatusFixed, state.End
+		state.Before, state.Since = active, Rate{Runs: state.QuietRuns}
+	} else if masked, ok := v.masked(); ok {
+		state.Status, state.Change = StatusMasked, masked
+	}
+}
+
+// describeLatestChange sets the status by the latest change, if that is still news.
+func (v view) describeLatestChange(state *State) {
+	for _, c := range v.changes() {
+		state.Status, state.Before, state.Since = StatusSteady, c.before, v.end().since(c.at)
+		if v.isNews(c.at) {
+			state.Status = c.status
+		}
+		if c.status == StatusBetter {
+			// The rate had fallen by the run at which the old one would probably have given another flake.
+			by := min(v.runs-1, c.at.runs-1+runsToMiss(c.before.Value(), luckChance))
+			state.Change = Window{v.buildOfRun(c.at.runs - 1), v.buildOfRun(by)}
+		} else {
+			state.Change = v.arrival(c.at.runs-c.before.Runs, c.at)
+		}
+		if c.status == StatusNew {
+			state.Onset = state.Change
+		}
+	}
+	if state.Change.By == NoBuild && v.isNews(point{}) && v.isNewTest() {
+		state.Status, state.Change = StatusNew, state.Onset
+	}
+}
+
+// arrival bounds the start of a rate whose first flake is at a point, and that began no sooner than a run.
+// It may have been at work, unseen, for as long as it can go without a flake.
+func (v view) arrival(earliest int, at point) Window {
+	unseen := runsToMiss(v.earlyRate(at), luckChance)
+	return Window{v.buildOfRun(max(earliest, at.runs-unseen)), v.buildOfRun(at.runs)}
+}
+
+// earlyRate is the rate over the first few flakes from a point.
+func (v view) earlyRate(at point) float64 {
+	const few = 20
+	end := v.before(min(at.flakes+few, len(v.flakes)-1))
+	if end.flakes == at.flakes {
+		end = v.end()
+	}
+	return end.since(at).Value()
+}
+
+func (v view) isNews(at point) bool {
+	age := v.moment - v.start(v.slotOfRun(at.runs))
+	return age <= newsDays*day || v.runs-at.runs <= newsRuns && age <= oldNewsDays*day
+}
+
+// runsToMiss is the least number of runs that a rate leaves without a flake with less than some chance.
+func runsToMiss(rate, chance float64) int {
+	return int(min(math.Log(chance)/math.Log1p(-rate), math.MaxInt32)) + 1
+}
+
+// runsToFixed is how many quiet runs, from a moment on, end a flake that had some rate.
+func (v view) runsToFixed(old Rate, from int64) int {
+	return max(runsToMiss(old.Value()*v.mixFactor(from), quietChance), runsByLuck(old, luckChance))
+}
+
+// runsByLuck is how many quiet runs it takes to rule out that luck put all of a rate's flakes
+// early. It matters for a rate that rests on a few flakes, and so is itself in doubt.
+func runsByLuck(old Rate, chance float64) int {
+	return int(math.Ceil(float64(old.Runs) * (math.Pow(chance, -1/float64(old.Flaky)) - 1)))
+}
+
+// mixFactor discounts the runs since a moment if they were mostly on builders where the flake was rarer.
+func (v view) mixFactor(from int64) float64 {
+	var before Rate
+	expected, runs := 0.0, 0.0
+	for _, builder := range v.Builders {
+		old, since := v.record.rateBetween(builder, always, from), v.record.rateBetween(builder, from, v.moment+1)
+		before = before.Plus(old)
+		expected, runs = expected+old.Value()*float64(since.Runs), runs+float64(since.Runs)
+	}
+	const tolerated, least = 0.75, 0.01
+	if factor := expected / runs / before.Value(); factor < tolerated {
+		return max(least, factor)
+	}
+	return 1
 }

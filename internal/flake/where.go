@@ -1,5 +1,21 @@
 package flake
 
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"flakeboard/internal/history"
+)
+
+const (
+	// placeChance is how seldom chance may crowd the flakes into any one place of a scope, for that place to be named.
+	placeChance = 0.01
+	// A place is named only if it has placeShare of the flakes, at placeRatio times the rate elsewhere.
+	placeShare = 0.9
+	placeRatio = 5
+)
+
 // Scope is a kind of place to which a flake may belong.
 type Scope uint8
 
@@ -26,7 +42,74 @@ type Where struct {
 	Here, Elsewhere Rate
 }
 
-// Where returns the narrowest place that the runs elsewhere are enough to show.
+// Where returns the narrowest place that the runs elsewhere are enough to show. A place must
+// stand out from the wider one around it: a builder is not named for a flake of its whole platform.
+// Where several names fit the same runs, it gives the platform.
 func (r *Record) Where() Where {
-	return Where{Here: Rate{Flaky: int(r.Flaky.Count()), Runs: int(r.Runs.Count())}}
+	s := r.judgement.snapshot
+	rates, all := make([]Rate, len(s.Builders)), Rate{}
+	for id := range rates {
+		rates[id] = r.rateOn(history.BuilderID(id))
+		all = all.Plus(rates[id])
+	}
+	best := Where{Here: all}
+	for scope := ScopeOS; scope <= ScopeBuilder; scope++ {
+		places := map[string]Rate{}
+		for id := range s.Builders {
+			name := placeName(&s.Builders[id], scope)
+			places[name] = places[name].Plus(rates[id])
+		}
+		found := worstPlace(scope, places, all)
+		if found.narrows(best) || scope == ScopePlatform && best.Scope != ScopeAnywhere && found.Here == best.Here {
+			best = found
+		}
+	}
+	if found := r.worstWorker(all); found.narrows(best) {
+		return found
+	}
+	return best
+}
+
+// worstWorker returns the worker with most flakes.
+func (r *Record) worstWorker(all Rate) Where {
+	j, places := r.judgement, map[string]Rate{}
+	for id := range r.Flaky.EachSet() {
+		worker := j.snapshot.Builds[id].Worker
+		places[worker] = places[worker].Plus(Rate{Flaky: 1})
+	}
+	worst := worstPlace(ScopeWorker, places, all)
+	for _, build := range j.buildsByWorker[worst.Name] {
+		if r.Runs.Test(uint(build)) {
+			worst.Here.Runs++
+		}
+	}
+	worst.Elsewhere = all.Minus(worst.Here)
+	return worst
+}
+
+// worstPlace returns the place with most flakes.
+func worstPlace(scope Scope, places map[string]Rate, all Rate) Where {
+	if len(places) == 0 {
+		return Where{}
+	}
+	name := slices.MaxFunc(slices.Sorted(maps.Keys(places)), func(a, b string) int {
+		return cmp.Compare(places[a].Flaky, places[b].Flaky)
+	})
+	return Where{Scope: scope, Name: name, Here: places[name], Elsewhere: all.Minus(places[name])}
+}
+
+func (w Where) holdsMost() bool {
+	return w.Name != "" && w.Name != history.Unknown && float64(w.Here.Flaky) >= placeShare*float64(w.Here.Flaky+w.Elsewhere.Flaky)
+}
+
+// narrows reports whether w stands out from the rest of a wider place.
+func (w Where) narrows(wider Where) bool {
+	rest := wider.Here.Minus(w.Here)
+	rest.Flaky = max(0, rest.Flaky)
+	if !w.holdsMost() || rest.Runs <= rest.Flaky || w.Here.Value() < placeRatio*rest.Value() {
+		return false
+	}
+	// The flakes could have gathered in any place of this size, and some place always has the first.
+	places := float64(wider.Here.Runs) / float64(w.Here.Runs)
+	return w.Here.chanceAbove(rest)*places < placeChance
 }
