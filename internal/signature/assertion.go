@@ -75,7 +75,12 @@ func fatalError(t *transcript) (finding, bool) {
 	}
 	for _, marker := range []string{"LLVM ERROR: ", "error in backend: ", "fatal internal error: "} {
 		if match, _ := t.find(marker, fatalPattern); match != nil {
-			return t.located("Fatal error: " + t.scrub(match[1])), true
+			found := t.located("Fatal error: " + t.scrub(match[1]))
+			// "LLVM ERROR: aborting" follows the error that matters.
+			if said, ok := otherMessage(t); found.weak && ok && !said.weak {
+				return said, true
+			}
+			return found, true
 		}
 	}
 	if match, _ := t.find(" failed: ", checkPattern); match != nil {

@@ -39,12 +39,12 @@ func pythonException(t *transcript) (finding, bool) {
 
 // pytestFailure reads pytest's own form, in which "E" marks the exception and its place comes before or after.
 func pytestFailure(t *transcript) (finding, bool) {
-	if !t.mentions("E  ") {
+	if !t.mentions("E  ", ".py:") {
 		return finding{}, false
 	}
 	var raised, file, function string
 	for i, line := range t.lines {
-		if rest, ok := strings.CutPrefix(line, "E  "); ok && !strings.HasPrefix(t.line(i-1), "E ") && t.line(i-1) != "E" {
+		if rest, ok := strings.CutPrefix(line, "E "); ok && !strings.HasPrefix(t.line(i-1), "E ") && t.line(i-1) != "E" {
 			raised = strings.TrimSpace(rest)
 		} else if rest, ok := strings.CutPrefix(line, "def "); ok {
 			function, _, _ = strings.Cut(rest, "(")

@@ -1,6 +1,7 @@
 package signature
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ var timeoutWordings = []string{
 	"Reached timeout of ", "command reached timeout: True", "command timed out: ", "Exceeded timeout of ",
 	"Failed: Timeout >", "Failed: Timeout (>", "Timeout (0:", "TestTimedOutException", "-- Test timed out",
 	"Test timeout of ", "Test timed out in ", "Error: Timeout of ", "***Timeout",
+	"Async callback was not invoked within",
 }
 
 func timedOut() finding { return finding{title: "Timeout", weak: true} }
@@ -63,12 +65,10 @@ func expectation(body []string) string {
 // inFile is the finding for a message whose only place is a file. The tests of
 // one file share their plainest messages, so such a one is the test's own.
 func (t *transcript) inFile(message, file string) finding {
-	found := t.located(message)
-	if message == "" {
-		found.title = "Failure in " + file
+	if tellingWords(message) < 2 {
+		return finding{title: cmp.Or(message, "Failure in "+file), details: []string{file, t.test}, weak: true}
 	}
-	found.details = append(found.details, file)
-	return found
+	return t.located(message, file)
 }
 
 var (

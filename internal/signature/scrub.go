@@ -151,10 +151,13 @@ func saysAnything(message string) bool { return tellingWords(message) > 0 }
 
 func tellingWords(message string) int {
 	words := 0
-	for word := range strings.FieldsFuncSeq(strings.ToLower(message), func(r rune) bool { return !unicode.IsLetter(r) }) {
-		if len(word) > 2 && !slices.Contains(commonWords, word) {
+	for word := range strings.FieldsSeq(strings.ToLower(message)) {
+		// A qualified name, such as java.lang.NullPointerException, counts once.
+		if slices.ContainsFunc(strings.FieldsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) }), isTelling) {
 			words++
 		}
 	}
 	return words
 }
+
+func isTelling(word string) bool { return len(word) > 2 && !slices.Contains(commonWords, word) }

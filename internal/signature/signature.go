@@ -56,15 +56,23 @@ func Of(test string, kind history.Kind, output string) history.Signature {
 	if kind == history.KindTimeout {
 		return timedOut().signature()
 	}
+	// A failure whose output was not kept could be any other; a silent one could not.
+	if strings.TrimSpace(output) == "" {
+		return blank(test, "No output recorded")
+	}
 	t := newTranscript(test, output)
 	for _, recognise := range recognisers {
 		if found, ok := recognise(t); ok {
 			return found.signature()
 		}
 	}
-	blank := finding{title: "No useful output", details: []string{test}, weak: true}.signature()
-	blank.Blank = true
-	return blank
+	return blank(test, "No useful output")
+}
+
+func blank(test, title string) history.Signature {
+	s := finding{title: title, details: []string{test}, weak: true}.signature()
+	s.Blank = true
+	return s
 }
 
 func (f finding) signature() history.Signature {

@@ -54,7 +54,7 @@ func TestOneCauseHasOneSignatureOfItsOwn(t *testing.T) {
 
 func TestPastedOutputHasTheSignatureOfTheLog(t *testing.T) {
 	for _, e := range examples(t) {
-		pasted := "FAIL: Suite :: a.ll (3 of 9)\r\n" + strings.ReplaceAll(e.output, "\n", "  \r\n\r\n")
+		pasted := "FAIL: Suite :: a.ll (3 of 9)\r\n" + strings.NewReplacer("\n", "  \r\n\r\n", " ", "\u00a0").Replace(e.output)
 		if got, want := signature.Of("", history.KindFail, pasted), signature.Of("Suite :: a.ll", history.KindCrash, e.output); got != want {
 			t.Errorf("%s: got %v, want %v", e.name, got, want)
 		}
@@ -71,6 +71,7 @@ func TestOutputThatSaysLittleIsNeverShared(t *testing.T) {
 		"AssertionError: expected true":                       true,
 		"Welcome to the acceptance suite, version 3":          false,
 		"a_test.go:9: got 3, want 4":                          false,
+		"java.lang.NullPointerException":                      false,
 		"E   assert 1 == 2":                                   false,
 		"Segmentation fault (core dumped)":                    false,
 		"thread 'a' panicked at a.rs:1:1:\nassertion failed:": false,
@@ -79,6 +80,12 @@ func TestOutputThatSaysLittleIsNeverShared(t *testing.T) {
 		if one.Key == other.Key || !one.Weak || one.Blank != blank {
 			t.Errorf("%q: got %+v and %+v", output, one, other)
 		}
+	}
+}
+
+func TestMissingOutputIsNotSilence(t *testing.T) {
+	if missing := signature.Of("a", history.KindFail, " \n"); missing == signature.Of("a", history.KindFail, "Exit Code: 1") {
+		t.Errorf("both are %+v", missing)
 	}
 }
 

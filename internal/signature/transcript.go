@@ -28,7 +28,8 @@ type transcript struct {
 
 func newTranscript(test, output string) *transcript {
 	t := &transcript{test: test}
-	lines := splitLines(output)
+	// Mail and web pages keep the layout of pasted output with no-break spaces.
+	lines := splitLines(strings.ReplaceAll(output, "\u00a0", " "))
 	var command string
 	var dumped []string
 	for i := 0; i < len(lines); i++ {
