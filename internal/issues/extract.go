@@ -1,15 +1,16 @@
 package issues
 
-import (
-	"slices"
-	"strings"
-
-	"flakeboard/internal/history"
-)
+import "flakeboard/internal/history"
 
 // Extract reads the facts in an issue's title, labels and posts.
 func Extract(issue history.Issue, options Options) Facts {
-	flaky := strings.Contains(strings.ToLower(issue.Title), "flak") ||
-		slices.ContainsFunc(issue.Labels, func(label string) bool { return slices.Contains(options.FlakyLabels, label) })
-	return Facts{Flaky: flaky, FlakyQuote: issue.Title}
+	t := cutUp(issue, options.Builders)
+	facts := Facts{Tests: t.tests(), Builds: t.buildLinks(), FixedBy: t.fixes()}
+	namesTests := len(facts.Tests) > 0
+	aboutTests := namesTests || t.sentences[0].has(testWord|farm|flake) || len(facts.Builds) > 0 && t.sentences[0].has(fails)
+	facts.Flaky, facts.FlakyQuote = t.verdict(issue.Labels, options.FlakyLabels, namesTests, aboutTests)
+	facts.Builders = t.seenOn(facts.Builds, aboutTests)
+	facts.Platforms = t.platforms(facts.Builders, issue.Labels)
+	facts.Failures = t.failures(facts.Tests)
+	return facts
 }

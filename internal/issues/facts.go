@@ -2,7 +2,11 @@
 // It does no I/O, and each fact keeps the words that it came from.
 package issues
 
-import "flakeboard/internal/history"
+import (
+	"time"
+
+	"flakeboard/internal/history"
+)
 
 // Options are what a site knows beyond the issue. The zero value is ready to use.
 type Options struct {
@@ -36,7 +40,11 @@ type Facts struct {
 }
 
 // Mention is a name, and the words around it.
-type Mention struct{ Name, Quote string }
+type Mention struct {
+	Name, Quote string
+	// Others are a test's names in further suites that run the same file.
+	Others []string
+}
 
 // Sighting is a platform on which a failure was seen.
 type Sighting struct {
@@ -51,6 +59,10 @@ type BuildLink struct {
 	// Builder is the builder's id or name, as the link has it. Some servers' links have neither.
 	Builder, Number string
 	Quote           string
+	// Posted is when the link was posted, if that is known.
+	Posted time.Time
+	// passed marks a build that the issue shows as a good one.
+	passed bool
 }
 
 // PastedFailure is a failure's output, pasted into the issue.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
@@ -46,12 +47,20 @@ type Link struct {
 // Linker joins issues to one history. It is safe for concurrent use.
 type Linker struct {
 	snapshot *history.Snapshot
-	names    *testname.Index
+	// Each index is made when an issue first needs it.
+	names      func() *testname.Index
+	builds     func() *buildIndex
+	signatures func() map[string][]history.TestID
 }
 
-// NewLinker indexes a history, whose builders have their Place.
+// NewLinker returns a Linker for a history, which must not change afterwards.
 func NewLinker(snapshot *history.Snapshot) *Linker {
-	return &Linker{snapshot: snapshot, names: testname.NewIndex(snapshot.Tests)}
+	return &Linker{
+		snapshot:   snapshot,
+		names:      sync.OnceValue(func() *testname.Index { return testname.NewIndex(snapshot.Tests) }),
+		builds:     sync.OnceValue(func() *buildIndex { return indexBuilds(snapshot) }),
+		signatures: sync.OnceValue(func() map[string][]history.TestID { return indexSignatures(snapshot) }),
+	}
 }
 
 // RuleFor returns the corrections that site.toml has for an issue, joined into one.
@@ -79,17 +88,27 @@ func (l *Linker) Link(facts Facts, rule config.IssueRule) Links {
 	for _, test := range facts.Tests {
 		l.linkName(&links, test, ByName)
 	}
+	l.linkBuilds(&links, facts)
+	l.linkSignatures(&links, facts.Failures)
+	links.Missing = slices.DeleteFunc(links.Missing, func(test Mention) bool {
+		return slices.ContainsFunc(links.Tests, func(link Link) bool {
+			return link.How >= ByBuild && testname.Same(test.Name, l.snapshot.Tests[link.Test])
+		})
+	})
 	for _, spelling := range rule.Unlink {
 		links.Tests = slices.DeleteFunc(links.Tests, func(link Link) bool { return testname.Same(spelling, l.snapshot.Tests[link.Test]) })
 		links.Missing = slices.DeleteFunc(links.Missing, func(test Mention) bool { return testname.Same(spelling, test.Name) })
 	}
-	slices.SortStableFunc(links.Tests, func(a, b Link) int { return cmp.Compare(a.Test, b.Test) })
+	slices.SortStableFunc(links.Tests, func(a, b Link) int { return cmp.Or(cmp.Compare(a.Test, b.Test), cmp.Compare(a.How, b.How)) })
 	links.Tests = slices.CompactFunc(links.Tests, func(a, b Link) bool { return a.Test == b.Test })
 	return links
 }
 
 func (l *Linker) linkName(links *Links, test Mention, how How) {
-	found := l.names.Find(test.Name)
+	found := l.names().Find(test.Name)
+	for _, other := range test.Others {
+		found = append(found, l.names().Find(other)...)
+	}
 	for _, id := range found {
 		links.Tests = append(links.Tests, Link{Test: history.TestID(id), How: how, Quote: test.Quote})
 	}

@@ -19,15 +19,10 @@ func NewIndex(tests []string) *Index {
 	x := &Index{tests: tests, last: make(map[string]int32, len(tests)), previous: make([]int32, len(tests)), families: map[string]bool{}}
 	lastSuite := ""
 	for i, test := range tests {
-		if suite, path, ok := strings.Cut(test, " :: "); ok {
-			if suite != lastSuite {
-				x.families[family(strings.ToLower(suite))], lastSuite = true, suite
-			}
-			test = path
+		if suite, _, _ := cutSuite(test); suite != lastSuite {
+			x.families[family(strings.ToLower(suite))], lastSuite = true, suite
 		}
-		body, _, _ := trim(test)
-		body = strings.TrimRightFunc(body, isSeparator)
-		word := strings.ToLower(body[strings.LastIndexFunc(body, isSeparator)+1:])
+		word := Stem(test)
 		x.previous[i], x.last[word] = x.last[word], int32(i+1)
 	}
 	return x

@@ -32,7 +32,7 @@ var kinds = map[string]bool{"pass": true, "compile": true, "verify": true, "fail
 
 // IsFile reports whether a spelling ends in the extension of a kind of file that holds tests.
 func IsFile(spelling string) bool {
-	_, suffix := cutSuffix(strings.ToLower(spelling))
+	_, suffix := cutSuffix(spelling)
 	return suffix != ""
 }
 
@@ -46,13 +46,42 @@ func Short(spelling string) string {
 func parse(spelling string) name {
 	var n name
 	body := strings.ToLower(spelling)
-	if suite, path, ok := strings.Cut(body, " :: "); ok {
+	if suite, path, ok := cutSuite(body); ok {
 		n.suite, body = strings.TrimSpace(suite), path
 	}
 	body, n.variant, n.suffix = trim(body)
 	// pytest names a module by its file, and JUnit by its import path.
-	n.parts = strings.FieldsFunc(strings.ReplaceAll(body, ".py::", "::"), isSeparator)
+	body = strings.ReplaceAll(body, ".py::", "::")
+	n.parts = strings.FieldsFunc(strings.ReplaceAll(body, ".exe/", "/"), isSeparator)
 	return n
+}
+
+// cutSuite cuts at the last mark, since a suite may be "libomptarget :: nvptx64".
+func cutSuite(spelling string) (suite, path string, ok bool) {
+	const mark = " :: "
+	i := strings.LastIndex(spelling, mark)
+	if i < 0 {
+		return "", spelling, false
+	}
+	return spelling[:i], spelling[i+len(mark):], true
+}
+
+// Stem returns the last word of a spelling, which all spellings of one test share.
+func Stem(spelling string) string {
+	_, path, _ := cutSuite(spelling)
+	body, _, _ := trim(path)
+	body = strings.TrimRightFunc(body, isSeparator)
+	return strings.ToLower(body[strings.LastIndexFunc(body, isSeparator)+1:])
+}
+
+// Holds reports whether inner names a case within outer, which is a module, a Python file or a parent test.
+func Holds(outer, inner string) bool {
+	stem := Stem(outer)
+	if !isTestWord(stem) || IsFile(inner) {
+		return false
+	}
+	parts := parse(inner).parts
+	return len(parts) > 1 && slices.Contains(parts[:len(parts)-1], stem)
 }
 
 func trim(spelling string) (body, variant, suffix string) {

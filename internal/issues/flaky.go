@@ -1,0 +1,110 @@
+package issues
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	flakyLabel = regexp.MustCompile(`(?i)flak(?:y|ey|iness|es?\b)|intermittent`)
+	// someRuns is a rate, or a way to say "now and then". It matches a sentence's phrasing.
+	someRuns = regexp.MustCompile(` (?:now and (?:then|again)|time to time|once in a while|every so often|on and off|at random|` +
+		`(?:some|half|most) of the time|not every time|\S*\b\d{1,2}(?:\.\d+)? ?% of (?:the |all )?(?:time|runs|builds)|failure rate|` +
+		`(?:one|once|twice|[1-9]\d?) (?:(?:time|run|build|failure)s? )?(?:in|out of|every|per) (?:\w+ ){1,2}(?:runs|builds|times|tries|attempts)|` +
+		`one (?:run|build|time) in \w+|once (?:a|per|every) (?:day|week|month)) `)
+	someRunsHints = []string{" now and ", " time", " while ", " often ", " and off ", " random ", "%", " rate ", " runs ", " builds ", " tries ", " attempts ", " one ", " once "}
+	// greenAgain is a pass with nothing changed.
+	greenAgain = regexp.MustCompile(` (?:(?:pass\w*|green|succeed\w*|fine|went away|goes away|disappear\w*) (?:\w+ ){0,2}` +
+		`(?:on|after|when|upon|in) (?:\w+ ){0,2}(?:re-?run\w*|re-?tr[yi]\w*|run again|second (?:run|try|attempt)|next (?:build|run))|` +
+		`(?:re-?run\w*|re-?try\w*|(?:next|subsequent|following) (?:\w+ )?(?:build|run)s?) (?:\w+ ){0,3}(?:pass\w*|green|succeed\w*|fine)|` +
+		`green again with(?:out| no)) `)
+	everyRun = []string{" every time ", " every run ", " every build ", " 100% "}
+)
+
+// verdict decides whether an issue reports a flake. aboutTests is whether it is about tests at all:
+// a compiler that crashes at random, or whose output varies, is a bug of another kind.
+func (t *text) verdict(labels, flakyLabels []string, namesTests, aboutTests bool) (flaky bool, evidence string) {
+	for _, label := range labels {
+		if flakyLabel.MatchString(label) || slices.ContainsFunc(flakyLabels, func(l string) bool { return strings.EqualFold(l, label) }) {
+			return true, quote("label: "+label, 0)
+		}
+	}
+	title := &t.sentences[0]
+	if !namesTests && title.has(proposes) && title.mentionsFlakesInGeneral() {
+		return false, quote(title.text, 0)
+	}
+	for i := range t.sentences {
+		s := &t.sentences[i]
+		claim, at := s.flakeClaim(aboutTests)
+		if claim == unsaid && aboutTests && !title.saysSteady() && s.failsByChance(namesTests) {
+			claim = failing
+		}
+		switch {
+		case claim == failing && !flaky, claim == cleared:
+			flaky, evidence = claim == failing, s.quoteAt(at)
+		case evidence == "" && aboutTests && s.saysSteady():
+			evidence = s.quoteAt(0)
+		}
+	}
+	return flaky, evidence
+}
+
+// mentionsFlakesInGeneral tells "detect flaky tests" from "feature detection tests are flaky".
+func (s *sentence) mentionsFlakesInGeneral() bool {
+	wish := slices.IndexFunc(s.tokens, func(t token) bool { return t.sense&proposes != 0 })
+	return !s.says([]string{" is flak", " are flak"}) && (s.has(flake) || wish <= 1)
+}
+
+// flakeClaim finds the word "flaky": failing if the sentence says so, and cleared if it denies it.
+func (s *sentence) flakeClaim(aboutTests bool) (claim mood, at int) {
+	if !s.has(flake) || s.place != inTitle && (s.isQuestion() || !aboutTests && !s.saysTestsAreFlaky()) {
+		return unsaid, 0
+	}
+	for i, t := range s.tokens {
+		switch {
+		case t.sense&flake == 0:
+		case s.precededBy(i, 4, negates):
+			// "No longer flaky" and "I see no more flakes" report a fix.
+			if s.deniesFlake(i) {
+				return cleared, i
+			}
+		case s.place == inTitle || !s.precededBy(i, 2, hedges) && !s.isConditional(i):
+			return failing, i
+		}
+	}
+	return unsaid, 0
+}
+
+func (s *sentence) saysTestsAreFlaky() bool { return s.place == inReport && s.has(testWord) }
+
+func (s *sentence) isConditional(i int) bool {
+	return slices.ContainsFunc(s.tokens[max(0, i-6):i], func(t token) bool { return t.lower == "if" || t.lower == "whether" })
+}
+
+func (s *sentence) deniesFlake(i int) bool {
+	return !s.precededBy(i, 4, recurs|fails) && !s.says([]string{" longer ", " more ", " anymore ", " since ", " before ", " on ", " be ", " why ", " locally ", " after "})
+}
+
+// failsByChance knows "sometimes times out", "one run in fifty" and "passed when run again".
+func (s *sentence) failsByChance(namesTests bool) bool {
+	if s.isQuestion() && s.place != inTitle {
+		return false
+	}
+	for i, t := range s.tokens {
+		if t.sense&chance == 0 || s.precededBy(i, 2, negates) {
+			continue
+		}
+		if s.precededBy(i, 6, fails) || s.followedBy(i, 8, fails) || s.precededBy(i, 3, recurs|passes) || s.followedBy(i, 2, recurs|passes) ||
+			s.place == inTitle && (namesTests || s.has(fails) || s.followedBy(i, 2, testWord) || s.precededBy(i, 2, testWord)) {
+			return true
+		}
+	}
+	words := s.phrasing()
+	return containsAny(words, someRunsHints) && (s.has(fails|recurs) || len(s.tokens) < 8) && someRuns.MatchString(words) ||
+		(s.has(passes) || strings.Contains(words, " away ")) && !s.has(hedges) && greenAgain.MatchString(words)
+}
+
+func (s *sentence) saysSteady() bool {
+	return s.has(fails) && !s.has(negates|chance|flake) && (s.has(steady) || s.says(everyRun))
+}

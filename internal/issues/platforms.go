@@ -1,0 +1,161 @@
+package issues
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"flakeboard/internal/history"
+	"flakeboard/internal/platform"
+)
+
+// sightings are platforms, none of which is only a vaguer name for another.
+type sightings []Sighting
+
+func (l *sightings) add(p history.Platform, words string) {
+	if !platform.Known(p) || len(*l) == maxMentions || slices.ContainsFunc(*l, func(s Sighting) bool { return platform.Covers(p, s.Platform) }) {
+		return
+	}
+	*l = append(slices.DeleteFunc(*l, func(s Sighting) bool { return platform.Covers(s.Platform, p) }), Sighting{Platform: p, Quote: words})
+}
+
+func (l sightings) tellOS() bool {
+	return slices.ContainsFunc(l, func(s Sighting) bool { return s.OS != history.Unknown })
+}
+
+// platforms finds where a failure was seen. What the issue says outright comes
+// first; hints are taken, the better before the worse, only while no os is known.
+func (t *text) platforms(builders []Mention, labels []string) []Sighting {
+	var said, inPassing sightings
+	for i := range t.sentences {
+		s := &t.sentences[i]
+		s.eachPlatform(func(p history.Platform, first, last int) {
+			located := s.precededBy(first, 3, locates) || s.followedBy(last, 2, farm)
+			switch mood := s.tokens[first].mood; {
+			case mood == cleared, s.isQuestion() && s.place != inTitle:
+			case p.OS == history.Unknown && s.word(first-1) != "on" && !s.followedBy(last, 1, farm): // a backend, not a host
+			case s.place == inTitle, mood == failing && (located || s.followedBy(last, 2, fails|flake)):
+				said.add(p, s.quoteAt(first))
+			case s.place == inReport && (located || s.isListItem()):
+				inPassing.add(p, s.quoteAt(first))
+			}
+		})
+	}
+	for _, builder := range builders {
+		said.add(t.placeOf(builder.Name), builder.Quote)
+	}
+	for _, hints := range []func() sightings{func() sightings { return labelled(labels) }, t.pastedPlatforms, func() sightings { return inPassing }} {
+		if !said.tellOS() {
+			said.complete(hints())
+		}
+	}
+	return said
+}
+
+// complete adds hints. One arch and one os that come from different words are one platform.
+func (l *sightings) complete(hints sightings) {
+	if len(*l) == 1 && len(hints) == 1 && hints[0].Arch == history.Unknown {
+		hints[0].Platform = platform.New(hints[0].OS, (*l)[0].Arch)
+	}
+	for _, hint := range hints {
+		l.add(hint.Platform, hint.Quote)
+	}
+}
+
+// eachPlatform visits the platforms in a sentence, with the first and last tokens of their names.
+func (s *sentence) eachPlatform(visit func(p history.Platform, first, last int)) {
+	for first := 0; first < len(s.tokens); first++ {
+		name := s.platformWord(first)
+		if name == "" {
+			continue
+		}
+		last := first
+		for next := first + 1; next < min(len(s.tokens), first+8) && (s.tokens[next].pause == noPause || s.opensBracket(next)); next++ {
+			if word := s.platformWord(next); word != "" {
+				name, last = name+" "+word, next
+			} else if !platform.Fills(s.word(next)) {
+				break
+			}
+		}
+		for _, p := range platform.List(name) {
+			visit(p, first, last)
+		}
+		first = last
+	}
+}
+
+func (s *sentence) opensBracket(i int) bool {
+	return strings.HasSuffix(s.text[:s.tokens[i].offset], "(")
+}
+
+// platformWord returns token i if it names a platform here.
+func (s *sentence) platformWord(i int) string {
+	word := strings.TrimSuffix(strings.TrimSuffix(s.word(i), "-only"), "-specific")
+	switch {
+	case len(word) < 2 || len(word) > 40 || s.tokens[i].sense != 0:
+		return ""
+	case word == "os" && s.word(i+1) == "x":
+		return "osx"
+	case word == "apple" && s.word(i+1) == "silicon":
+		return "macos arm64"
+	case word == "msvc" || word == "win": // a compiler's dialect, and a victory
+		if s.word(i-1) != "on" && !s.followedBy(i, 1, farm) && !strings.Contains(s.text, "["+s.tokens[i].text+"]") {
+			return ""
+		}
+	}
+	if !platform.IsName(word) {
+		return ""
+	}
+	return word
+}
+
+var platformLabel = regexp.MustCompile(`(?i)^(?:platform|os|o)[:/ -]+(.+)`)
+
+func labelled(labels []string) sightings {
+	var found sightings
+	for _, label := range labels {
+		if match := platformLabel.FindStringSubmatch(label); match != nil && platform.IsName(match[1]) {
+			found.add(platform.OfName(match[1]), quote("label: "+label, 0))
+		}
+	}
+	return found
+}
+
+// hostMarks are what only a program that runs on that host prints. A triple is none: it may be a target.
+var hostMarks = []struct{ mark, host string }{
+	{`:\`, "windows"}, {"Exception Code: 0x", "windows"},
+	{" /Users/", "macos"}, {"/Applications/Xcode", "macos"}, {"libsystem_", "macos"},
+	{"/lib/x86_64-linux-gnu/lib", "linux x86_64"}, {"/lib/aarch64-linux-gnu/lib", "linux arm64"}, {"libc.so.6", "linux"},
+}
+
+var drivePath = regexp.MustCompile(`\b[A-Za-z]:\\+\w`)
+
+func (t *text) pastedPlatforms() sightings {
+	var found sightings
+	for _, p := range t.pastes {
+		if p.place == inComment && found.tellOS() {
+			break
+		}
+		p.reported(func(name, line string) {
+			// The sanitizers' suites are named after where they run.
+			if suite, _, ok := strings.Cut(name, " :: "); ok && platform.OfName(suite).OS != history.Unknown {
+				found.add(platform.OfName(suite), quote(line, 0))
+			}
+		})
+		if !found.tellOS() {
+			found.add(p.host())
+		}
+	}
+	return found
+}
+
+func (p *paste) host() (history.Platform, string) {
+	for _, line := range p.lines {
+		for _, host := range hostMarks {
+			if at := strings.Index(line, host.mark); at >= 0 && (host.mark != `:\` || drivePath.MatchString(line[max(0, at-2):min(len(line), at+5)])) {
+				return platform.OfName(host.host), quote(line, at)
+			}
+		}
+	}
+	return platform.New("", ""), ""
+}

@@ -1,0 +1,103 @@
+package issues
+
+import "strings"
+
+// sense is a set of the meanings that matter in a report of a failure.
+type sense uint16
+
+const (
+	fails sense = 1 << iota
+	// recurs is in "it happened again" and "seen on Linux".
+	recurs
+	passes
+	flake
+	// chance says "not every time", of a failure or of anything else.
+	chance
+	steady
+	negates
+	turns
+	locates
+	targets
+	testWord
+	// farm is a machine or a job that runs tests.
+	farm
+	// adds is in "also fails".
+	adds
+	// proposes marks a wish for a tool or a policy.
+	proposes
+	hedges
+)
+
+var senses = vocabulary(map[sense]string{
+	fails: `fail fails failed failing failure failures crash crashes crashed crashing hang hangs hung hanging timeout timeouts
+		time-out timed-out segfault segfaults segfaulting segfaulted broke broken breaks breaking breakage red deadlock deadlocks
+		deadlocked aborts unresolved xpass xpasses stuck freezes leaks leaked panics erroring errors regressed`,
+	recurs: `happen happens happened happening occur occurs occurred occurring seen seeing saw observed hit hits hitting triggered
+		reproduce reproduces reproduced reproducible reproducing repro repros affects affected affecting encountered`,
+	passes: `passes passed passing green stable fine ok okay works worked working succeeds succeeded succeed successful successfully
+		unaffected reliable`,
+	flake: `flaky flakey flake flakes flaked flaking flakiness flakyness flakeyness flakily deflake de-flake flappy flapping`,
+	chance: `intermittent intermittently intermittant intermittantly sporadic sporadically randomly occasional occasionally sometimes
+		spuriously nondeterministic non-deterministic nondeterministically non-deterministically nondeterminism non-determinism
+		indeterministic rarely infrequent infrequently frequent frequently often periodically unstable unreliable racy transient
+		erratic erratically inconsistently instability`,
+	steady:   `always consistently deterministically reliably permanently`,
+	negates:  `not no never cannot can't cant couldn't don't doesn't didn't isn't wasn't aren't weren't won't haven't hasn't unable without neither nor none`,
+	turns:    `but while whereas although though however yet`,
+	locates:  `on in under for with at`,
+	targets:  `triple target targets targeting targetting cross-compiling cross-compile unlike`,
+	testWord: `test tests unittest unittests testsuite test-suite lit gtest check-all`,
+	farm:     `bot bots buildbot buildbots builder builders ci premerge pre-merge precommit pre-commit postcommit post-commit presubmit runner runners`,
+	adds:     `also too another same similarly likewise well`,
+	proposes: `proposal rfc feature detect detecting detection dashboard policy document documentation support mechanism option implement tooling automatically automatic add allow report reporting`,
+	hedges:   `if whether unless either or`,
+})
+
+func vocabulary(lists map[sense]string) map[string]sense {
+	words := map[string]sense{}
+	for meaning, list := range lists {
+		for word := range strings.FieldsSeq(list) {
+			words[word] |= meaning
+		}
+	}
+	return words
+}
+
+// senseOf settles the words whose sense depends on the next one.
+func (s *sentence) senseOf(i int) sense {
+	word, next := s.word(i), s.word(i+1)
+	switch word {
+	case "times", "timed", "timing", "time":
+		if next == "out" {
+			return fails
+		}
+	case "random", "spurious", "rare":
+		if senses[next]&fails != 0 || senses[s.word(i+2)]&fails != 0 || senses[next]&(testWord|farm) != 0 && senses[s.word(i+3)]&fails != 0 {
+			return chance
+		}
+	case "pass", "work":
+		if next == "on" || senses[s.word(i-1)]&negates != 0 {
+			return passes
+		}
+	case "test":
+		// To a compiler's developers these are the input that shows a bug.
+		if next == "case" || next == "program" || next == "code" || next == "file" || next == "input" {
+			return 0
+		}
+	case "failed":
+		if next == "to" && senses[s.word(i+2)]&recurs != 0 {
+			return negates
+		}
+	case "not":
+		if next == "only" || next == "just" || next == "sure" || next == "clear" {
+			return 0
+		}
+		if next == "always" {
+			return chance
+		}
+	}
+	if strings.HasPrefix(word, "check-") {
+		return testWord
+	}
+	return senses[word]
+}

@@ -1,0 +1,46 @@
+package platform
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"flakeboard/internal/history"
+)
+
+// fillers stand between the words of one platform, as in "Windows 11 on Arm" and "x86_64-unknown-linux-gnu".
+var fillers = []string{"on", "server", "pro", "lts", "bit", "gnu", "musl", "unknown", "pc", "apple", "sun", "ibm", "w64", "latest", "gnueabihf"}
+
+// IsName reports whether text names a platform and nothing else, as "Solaris/sparcv9" and "ubuntu-22.04" do.
+func IsName(text string) bool {
+	words := split(text)
+	return slices.ContainsFunc(words, word.tells) && !slices.ContainsFunc(words, func(w word) bool { return !w.tells() && !w.fills() })
+}
+
+// Fills reports whether text can stand between the words of one platform.
+func Fills(text string) bool {
+	return !slices.ContainsFunc(split(text), func(w word) bool { return !w.fills() })
+}
+
+func (w word) fills() bool {
+	return slices.Contains(fillers, w.text) || strings.TrimFunc(w.text, unicode.IsDigit) == ""
+}
+
+// List reads a run of names such as "Windows on Arm" or "x64 Linux/macOS". A second os or arch starts another platform.
+func List(text string) []history.Platform {
+	var list []history.Platform
+	var os, arch string
+	for _, w := range split(text) {
+		if conflict(os, w.os) || conflict(arch, w.arch) {
+			list = append(list, New(os, armOn(os, arch)))
+			os, arch = "", ""
+		}
+		os, arch = sole([]string{os, w.os}), sole([]string{arch, w.arch})
+	}
+	if os != "" || arch != "" {
+		list = append(list, New(os, armOn(os, arch)))
+	}
+	return list
+}
+
+func conflict(a, b string) bool { return a != "" && b != "" && sole([]string{a, b}) == "" }
