@@ -51,8 +51,11 @@ func (t *transcript) readFileCheckDiagnostic(lines []string) int {
 	return length
 }
 
-// fileCheckInput returns the lines of FileCheck's annotated copy of its input, and that copy's length.
+// fileCheckInput reads FileCheck's annotated copy of its input, if the lines start with one.
 func fileCheckInput(lines []string) (input []string, length int) {
+	if lines[0] != "<<<<<<" {
+		return nil, 0
+	}
 	for i, line := range lines {
 		if line == ">>>>>>" {
 			return input, i + 1

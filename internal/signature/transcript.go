@@ -40,15 +40,12 @@ func newTranscript(test, output string) *transcript {
 			t.noteEnding(ending, command)
 		} else if n := t.readFileCheckDiagnostic(lines[i:]); n > 0 {
 			i += n - 1
-		} else if line == "<<<<<<" {
-			input, n := fileCheckInput(lines[i:])
+		} else if input, n := fileCheckInput(lines[i:]); n > 0 {
 			dumped = append(dumped, input...)
 			i += n - 1
-		} else if strings.HasPrefix(line, "# RUN: at line") && i+1 < len(lines) && !strings.HasPrefix(lines[i+1], "#") {
-			i++ // The command follows on a line of its own.
-		} else if line == "Script:" {
-			i += scriptLength(lines[i:]) - 1
-		} else if !isRunnerNoise(line) {
+		} else if n := echoLength(lines[i:]); n > 0 {
+			i += n - 1
+		} else {
 			t.lines = append(t.lines, line)
 		}
 	}
@@ -79,12 +76,19 @@ func splitLines(output string) []string {
 	return lines
 }
 
-// scriptLength is the length of the list of commands with which an older lit begins.
-func scriptLength(lines []string) int {
-	if len(lines) < 2 || lines[1] != "--" {
+// echoLength returns how many lines at the start are the runner's own.
+func echoLength(lines []string) int {
+	switch more := len(lines) > 1; {
+	case more && lines[0] == "Script:" && lines[1] == "--":
+		// An older lit lists all the commands first.
+		return slices.Index(lines[2:], "--") + 3
+	case more && strings.HasPrefix(lines[0], "# RUN: at line") && !strings.HasPrefix(lines[1], "#"):
+		// The command follows on a line of its own.
+		return 2
+	case isRunnerNoise(lines[0]):
 		return 1
 	}
-	return slices.Index(lines[2:], "--") + 3
+	return 0
 }
 
 var runnerPrefixes = []string{
