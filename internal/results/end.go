@@ -18,9 +18,24 @@ type End struct {
 	// Counts are the closing counts. Their Skipped leaves out ExpectedFailures.
 	Counts           history.Counts
 	ExpectedFailures int
-	// Span is the least number of lines that the run takes, or zero if that is
-	// unknown. An earlier run in the log can only end before them.
+	// Span is the least number of lines from the run's first to the last one given,
+	// or zero if that is unknown. An earlier run in the log can only end before them.
 	Span int
+	// start is where the run's first line is, or would be with one line a result above those given.
+	start runStart
+}
+
+// runStart is a line's number, which is below one for a line above the text.
+type runStart struct {
+	line  int
+	known bool
+}
+
+// note takes a line that has so many of the run's lines before it, at least.
+func (s *runStart) note(line, before int) {
+	if !s.known {
+		*s = runStart{line - before, true}
+	}
 }
 
 // ReadEnd looks at some whole lines of a log, such as its last, to save reading the rest.
@@ -38,6 +53,9 @@ func (r *Reader) ReadEnd(lines []byte) End {
 		end = End{}
 	}
 	end.Format, end.Counts, end.Finished = last.Format, last.Counts, last.Coverage.Finished()
+	if end.start.known {
+		end.Span, end.start = file.line-end.start.line+1, runStart{}
+	}
 	total := Totals(whole.Steps)
 	end.Clean = end.Clean && end.Finished && err == nil && total.Failed == 0 && total.Retried == 0
 	return end

@@ -17,6 +17,7 @@ import (
 type litParser struct {
 	*run
 	hasHeader bool
+	start     runStart
 	// total and index are those of the last "(index of total)", and shown is how many there were.
 	total, index, shown int
 	// interrupted means that lit gave up on the remaining tests.
@@ -81,6 +82,7 @@ func (p *litParser) readHeader(line []byte) lineUse {
 		return beyond
 	}
 	p.hasHeader = true
+	p.start.note(p.file.line, 0)
 	p.total, _, _ = cutNumber(line[len(litHeader):])
 	return taken
 }
@@ -99,6 +101,9 @@ func (p *litParser) readResult(result litResult) lineUse {
 	p.total, p.index, p.afterResult = result.total, result.index, true
 	p.shown++
 	outcome := litOutcomeOf(result.code)
+	if outcome != noOutcome && !outcome.isFailure() { // Then every test has its line.
+		p.start.note(p.file.line, result.index)
+	}
 	if _, ok := shardBinary(result.name); ok {
 		p.shards.report(result.name, outcome)
 	} else {
@@ -134,14 +139,9 @@ func (p *litParser) finish() {
 
 func (p *litParser) end() End {
 	counts := &p.summary.byOutcome
-	end := End{
-		Format: p.format, ExpectedFailures: counts[expectedOutcome],
+	return End{
+		Format: p.format, ExpectedFailures: counts[expectedOutcome], start: p.start,
 		// With -q there is no time, and no count of retries.
 		Clean: p.summary.hasTime && counts[noOutcome] == 0,
 	}
-	// Only a run that shows passes has a line for every test.
-	if p.passed.Any() || p.shards.seen && len(p.shards.failed) == 0 {
-		end.Span = p.total
-	}
-	return end
 }

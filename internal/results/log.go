@@ -26,6 +26,7 @@ func readLog(file *reading) {
 	lines := lineReader{in: file.in}
 	var parser logParser
 	for line, ok := lines.next(); ok; line, ok = lines.next() {
+		file.line++
 		line = trimEnd(line)
 		use := beyond
 		if parser != nil {

@@ -11,6 +11,7 @@ import (
 type pytestParser struct {
 	*run
 	hasHeader bool
+	start     runStart
 	// section is the title of the last "=== title ===", and is empty during the progress.
 	section string
 	// quoted counts the sessions that are open within a test's captured output.
@@ -103,6 +104,7 @@ func (p *pytestParser) readHeader(line []byte) lineUse {
 		return beyond
 	default:
 		p.hasHeader = true
+		p.start.note(p.file.line, 0)
 	}
 	return taken
 }
@@ -232,7 +234,7 @@ func (p *pytestParser) addFinished(allNamed bool) {
 	if p.counts.reruns > 0 && p.counts.failed == 0 {
 		counted.Retried = max(counted.Retried, 1)
 	}
-	p.file.end = End{Format: p.format, Clean: p.counts.reruns == 0, ExpectedFailures: p.counts.expected}
+	p.file.end = End{Format: p.format, Clean: p.counts.reruns == 0, ExpectedFailures: p.counts.expected, start: p.start}
 	coverage := history.Assumed
 	if allNamed {
 		coverage = history.Named

@@ -13,6 +13,7 @@ type regrtestParser struct {
 	*run
 	// total is the number of modules, and index the last one's place among them.
 	total, index int
+	start        runStart
 	// hasHeader means that the run, or its re-run, has announced itself.
 	hasHeader, hasProgress, rerunning bool
 	// quoting means that we are within another run that a test printed, as test_regrtest does.
@@ -91,6 +92,7 @@ func (p *regrtestParser) readAnnouncement(text []byte) bool {
 	if regrtestHeader.Match(text) {
 		p.quoting, p.quotedTotal = p.hasHeader, 0
 		p.hasHeader = true
+		p.start.note(p.file.line, 0)
 		return true
 	}
 	if match := regrtestReruns.FindSubmatch(text); match != nil {
@@ -126,6 +128,7 @@ func (p *regrtestParser) readProgress(text []byte, clocked bool) bool {
 		return false
 	}
 	p.total, p.index, p.hasProgress, p.quoting = total, index, true, false
+	p.start.note(p.file.line, index)
 	status, previous, _ := cut(match[4], " -- ")
 	if name, status, _ := cut(previous, " "); !hasPrefix(name, "running") && len(name) > 0 {
 		p.noteStatus(string(name), status)
@@ -172,7 +175,7 @@ func (p *regrtestParser) finish() {
 		p.recordModule(name, p.modules[name])
 	}
 	s := &p.summary
-	p.file.end = End{Format: p.format, Clean: s.result == "SUCCESS", Span: p.index}
+	p.file.end = End{Format: p.format, Clean: s.result == "SUCCESS", start: p.start}
 	switch {
 	case len(p.order) == 0 && !s.ended && !p.hasProgress && s.result == "":
 		p.file.guess = func() { p.abandon("the output of regrtest ends before its first test") }

@@ -6,6 +6,7 @@
 package results
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -84,6 +85,8 @@ type reading struct {
 	File
 	names *history.Names
 	in    *input
+	// line counts the lines of a log, and is zero for a report.
+	line int
 	// damage is the first that was met.
 	damage *DamageError
 	// outputKept and outputHeld are the bytes that keep and hold have spent.
@@ -97,7 +100,7 @@ type reading struct {
 // damaged notes a fault at the present place in the input.
 func (f *reading) damaged(fault string) {
 	if f.damage == nil {
-		f.damage = &DamageError{Line: f.in.lineNumber(), Fault: fault}
+		f.damage = &DamageError{Line: cmp.Or(f.line, f.in.lineNumber()), Fault: fault}
 	}
 }
 
