@@ -27,9 +27,10 @@ type rowScanner struct {
 	nextLine  int
 
 	// These describe the row that was scanned last.
-	cells []string
-	line  int
-	fault error
+	cells   []string
+	line    int
+	fault   error
+	unended bool
 }
 
 // span is a cell's place within its row, without the quotes.
@@ -50,7 +51,7 @@ func (s *rowScanner) scan() bool {
 		return false
 	}
 	row := s.scanner.Text()
-	s.line = s.nextLine
+	s.line, s.unended = s.nextLine, !strings.HasSuffix(row, "\n") && !strings.HasSuffix(row, "\r")
 	s.nextLine += strings.Count(row, "\n") + strings.Count(row, "\r") - strings.Count(row, "\r\n")
 	valid := utf8.ValidString(row)
 	s.cells = s.cells[:0]

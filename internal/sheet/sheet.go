@@ -36,8 +36,10 @@ func (e *RowError) Unwrap() error { return e.Err }
 // Row is a row below the header. It is valid until the next is read; its strings stay valid.
 type Row struct {
 	// Line is where the row starts, from 1.
-	Line  int
-	cells []string
+	Line int
+	// Unended marks a last row without a line end. If it is faulty too, the file was cut off.
+	Unended bool
+	cells   []string
 }
 
 // Cell returns a column's text as valid UTF-8, without the space around it. It is empty for Absent.
@@ -53,6 +55,8 @@ type Reader struct {
 	Header Header
 	titles []string
 	rows   *rowScanner
+	// narrowest is the fewest cells in a row so far: some writers leave out empty ones at the end.
+	narrowest int
 }
 
 // Open finds the first row that accept takes for the header, or returns ErrNoHeader. The input may be gzipped.
@@ -74,7 +78,7 @@ func Open(r io.Reader, accept func(Header) bool) (*Reader, error) {
 	for rows.scan() && rows.line < line {
 		continue
 	}
-	return &Reader{Header: newHeader(rows.cells), titles: slices.Clone(rows.cells), rows: rows}, nil
+	return &Reader{Header: newHeader(rows.cells), titles: slices.Clone(rows.cells), rows: rows, narrowest: filledWidth(rows.cells)}, nil
 }
 
 // Detect reports whether Open would find a header in text that starts with head.
@@ -101,16 +105,19 @@ func findHeader(head []byte, accept func(Header) bool) (separator byte, line int
 // Next returns the next row that holds data, or io.EOF. After a *RowError it may be called again.
 func (r *Reader) Next() (Row, error) {
 	for r.rows.scan() {
-		row := Row{Line: r.rows.line, cells: r.rows.cells}
+		row := Row{Line: r.rows.line, Unended: r.rows.unended, cells: r.rows.cells}
 		switch filled := filledWidth(row.cells); {
 		case r.rows.fault != nil:
 			return row, &RowError{row.Line, r.rows.fault}
 		case filled == 0 || filled == 1 && isRemark(row.cells[0]) || r.repeatsHeader(row.cells):
 			continue
+		case row.Unended && len(row.cells) < r.narrowest:
+			return row, &RowError{row.Line, errors.New("the file is cut off within this row; export it again")}
 		case filled > len(r.titles):
 			return row, &RowError{row.Line, fmt.Errorf(
 				"%d cells under %d columns; put quotes around a cell that holds %q", filled, len(r.titles), r.rows.separator)}
 		}
+		r.narrowest = min(r.narrowest, len(row.cells))
 		return row, nil
 	}
 	return Row{}, r.rows.end()
