@@ -33,6 +33,7 @@ writes a static site.
 		newBuildCommand(),
 		newCollectCommand(),
 		newRenderCommand(),
+		newCheckCommand(),
 		newExportCommand(),
 		newServeCommand(),
 		newInitCommand(),

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"github.com/bits-and-blooms/bitset"
 	"github.com/klauspost/compress/zstd"
 
 	"flakeboard/internal/history"
@@ -12,11 +11,10 @@ const maxCached = 4096
 
 // cache turns names into ids, and adds the rows that are new. It is dropped when a transaction fails.
 type cache struct {
-	db     *session
-	tests  *dictionary
-	labels *dictionary
-	// testIDs holds, for each number of a reader's Names, the test's id plus one.
-	testIDs    map[*history.Names][]uint32
+	db         *session
+	tests      *dictionary
+	labels     *dictionary
+	readers    map[*history.Names]*translator
 	builders   map[builderKey]int64
 	series     map[seriesKey]int64
 	signatures map[history.Signature]int64
@@ -47,7 +45,7 @@ func (w *Writer) loadCache() (*cache, error) {
 	}
 	w.cache = &cache{
 		db: w.db, tests: tests, labels: labels,
-		testIDs:    map[*history.Names][]uint32{},
+		readers:    map[*history.Names]*translator{},
 		builders:   map[builderKey]int64{},
 		series:     map[seriesKey]int64{},
 		signatures: map[history.Signature]int64{},
@@ -62,28 +60,6 @@ func (c *cache) flush() error {
 		return err
 	}
 	return c.labels.flush(c.db)
-}
-
-// testSet translates a reader's set into test ids. Each name is looked up only once for each reader.
-func (c *cache) testSet(set history.TestSet) *bitset.BitSet {
-	if set.Len() == 0 {
-		return bitset.New(0)
-	}
-	const maxReaders = 16
-	ids, known := c.testIDs[set.Names]
-	if !known && len(c.testIDs) >= maxReaders {
-		clear(c.testIDs)
-	}
-	ids = append(ids, make([]uint32, set.Names.Len()-len(ids))...)
-	c.testIDs[set.Names] = ids
-	tests := bitset.New(uint(len(c.tests.ids)))
-	for number := range set.Bits.EachSet() {
-		if ids[number] == 0 {
-			ids[number] = c.tests.id(set.Names.Name(uint32(number))) + 1
-		}
-		tests.Set(uint(ids[number] - 1))
-	}
-	return tests
 }
 
 func (c *cache) builderID(key builderKey) (int64, error) {

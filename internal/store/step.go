@@ -77,7 +77,7 @@ func (c *cache) stepRow(series int64, step *history.Step) (*stepRow, error) {
 	row := &stepRow{
 		origin: step.Origin, series: series, attempt: step.Attempt, format: c.labels.id(step.Format),
 		coverage: step.Coverage, counts: step.Counts,
-		roster: &roster{ran: c.testSet(step.Passed), skipped: c.testSet(step.Skipped)},
+		roster: c.rosterOf(step),
 	}
 	failures := slices.SortedStableFunc(slices.Values(step.Failures), func(a, b history.Failure) int { return cmp.Compare(a.Test, b.Test) })
 	for _, failure := range slices.CompactFunc(failures, func(a, b history.Failure) bool { return a.Test == b.Test }) {
