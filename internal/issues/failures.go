@@ -27,7 +27,7 @@ func (t *text) failures(tests []Mention) []PastedFailure {
 			return found[:maxFailures]
 		}
 		output, before := strings.TrimSpace(strings.Join(p.lines, "\n")), len(found)
-		if slices.ContainsFunc(p.lines, func(line string) bool { return len(line) <= maxResultLine && failedIn(line) != "" }) {
+		if p.showsResult() {
 			if reader == nil {
 				reader = results.NewReader()
 			}

@@ -34,10 +34,11 @@ func (t *text) verdict(labels, flakyLabels []string, namesTests, aboutTests bool
 	if !namesTests && title.has(proposes) && title.mentionsFlakesInGeneral() {
 		return false, quote(title.text, 0)
 	}
+	mayBeChance := aboutTests && (namesTests || title.has(fails|chance)) && !title.saysSteady()
 	for i := range t.sentences {
 		s := &t.sentences[i]
 		claim, at := s.flakeClaim(aboutTests)
-		if claim == unsaid && aboutTests && !title.saysSteady() && s.failsByChance(namesTests) {
+		if claim == unsaid && mayBeChance && s.failsByChance(namesTests) {
 			claim = failing
 		}
 		switch {
@@ -69,7 +70,7 @@ func (s *sentence) flakeClaim(aboutTests bool) (claim mood, at int) {
 			if s.deniesFlake(i) {
 				return cleared, i
 			}
-		case s.place == inTitle || !s.precededBy(i, 2, hedges) && !s.isConditional(i):
+		case s.place == inTitle || !s.precededBy(i, 6, hedges):
 			return failing, i
 		}
 	}
@@ -77,10 +78,6 @@ func (s *sentence) flakeClaim(aboutTests bool) (claim mood, at int) {
 }
 
 func (s *sentence) saysTestsAreFlaky() bool { return s.place == inReport && s.has(testWord) }
-
-func (s *sentence) isConditional(i int) bool {
-	return slices.ContainsFunc(s.tokens[max(0, i-6):i], func(t token) bool { return t.lower == "if" || t.lower == "whether" })
-}
 
 func (s *sentence) deniesFlake(i int) bool {
 	return !s.precededBy(i, 4, recurs|fails) && !s.says([]string{" longer ", " more ", " anymore ", " since ", " before ", " on ", " be ", " why ", " locally ", " after "})

@@ -29,11 +29,16 @@ func (t *text) platforms(builders []Mention, labels []string) []Sighting {
 	var said, inPassing sightings
 	for i := range t.sentences {
 		s := &t.sentences[i]
+		listEnd := -1 // of "on Linux, macOS and Windows"
 		s.eachPlatform(func(p history.Platform, first, last int) {
-			located := s.precededBy(first, 3, locates) || s.followedBy(last, 2, farm)
+			inList := first <= listEnd
+			located := inList || s.precededBy(first, 3, locates) || s.followedBy(last, 2, farm)
+			if located {
+				listEnd = last + 3
+			}
 			switch mood := s.tokens[first].mood; {
 			case mood == cleared, s.isQuestion() && s.place != inTitle:
-			case p.OS == history.Unknown && s.word(first-1) != "on" && !s.followedBy(last, 1, farm): // a backend, not a host
+			case p.OS == history.Unknown && s.word(first-1) != "on" && !inList && !s.followedBy(last, 1, farm): // a backend, not a host
 			case s.place == inTitle, mood == failing && (located || s.followedBy(last, 2, fails|flake)):
 				said.add(p, s.quoteAt(first))
 			case s.place == inReport && (located || s.isListItem()):
@@ -149,7 +154,7 @@ func (t *text) pastedPlatforms() sightings {
 	return found
 }
 
-func (p *paste) host() (history.Platform, string) {
+func (p paste) host() (history.Platform, string) {
 	for _, line := range p.lines {
 		for _, host := range hostMarks {
 			if at := strings.Index(line, host.mark); at >= 0 && (host.mark != `:\` || drivePath.MatchString(line[max(0, at-2):min(len(line), at+5)])) {

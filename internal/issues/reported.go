@@ -2,6 +2,7 @@ package issues
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -20,7 +21,8 @@ var resultLines = []resultLine{
 	{"--gtest_filter=", regexp.MustCompile(`--gtest_filter=([\w/]+\.[\w/]+)(?:\s|$)`), "$1"},
 	{"--- FAIL", regexp.MustCompile(`--- FAIL: (\S+)`), "$1"},
 	{".py::", regexp.MustCompile(`(?:FAILED|ERROR|RERUN) (\S+\.py::\S+)|(\S+\.py::\S+) (?:FAILED|ERROR|RERUN)`), "$1$2"},
-	{" (", regexp.MustCompile(`^(?:FAIL|ERROR): (test\w+ \([\w.]+\))`), "$1"},
+	{": test", regexp.MustCompile(`^(?:FAIL|ERROR): test\w+ \(([\w.]+\.[A-Z_]\w*\.test\w+)\)`), "$1"},
+	{": test", regexp.MustCompile(`^(?:FAIL|ERROR): (test\w+) \(([\w.]+)\)`), "$2.$1"},
 	{"test_", regexp.MustCompile(`(?:^test |\] )(test_[\w.]+) (?:failed|crashed|timed out|worker non-zero)`), "$1"},
 	{"<<< ", regexp.MustCompile(`(\w+\([\w.$]+\)|[\w$]+(?:\.[\w$]+)+) +(?:-- )?Time elapsed.*<<< (?:FAILURE|ERROR)`), "$1"},
 }
@@ -29,13 +31,13 @@ var (
 	// listHeading is above a closing list of tests, from lit or regrtest.
 	listHeading = regexp.MustCompile(`(?:^|\s)((?:[A-Z]\w+ ){1,2})Tests(?: \(\d+\))?:$|^\d+ (.*\btests?\b.*):$`)
 	listsFailed = regexp.MustCompile(`^(?:Fail|Unresolved|Timed Out|Unexpected|Flaky)|failed|altered|re-run`)
-	listedLit   = regexp.MustCompile(`^(?:[\d:.TZ-]{8,} +)?[-*|\s]*([A-Za-z][\w+. -]* :: \S.*)$`)
+	listedLit   = regexp.MustCompile(`^(?:[\d:.TZ-]{8,} +|[\w.-]+> )?[-*|\s]*([A-Za-z][\w+. -]* :: \S.*)$`)
 	listedNames = regexp.MustCompile(`^test[\w.]+(?: +test[\w.]+)*$`)
 	caseStarted = regexp.MustCompile(`\[ RUN +\] (\S+)`)
 )
 
 // reported yields each test that a pasted log says has failed, with its line.
-func (p *paste) reported(found func(name, line string)) {
+func (p paste) reported(found func(name, line string)) {
 	// A list without a heading is one that its reporter cut out of the failed tests.
 	listIsOfFailures := true
 	running, runningLine := "", ""
@@ -64,6 +66,10 @@ func (p *paste) reported(found func(name, line string)) {
 }
 
 const maxResultLine = 1000
+
+func (p paste) showsResult() bool {
+	return slices.ContainsFunc(p.lines, func(line string) bool { return len(line) <= maxResultLine && failedIn(strings.TrimSpace(line)) != "" })
+}
 
 func submatch(line, hint string, pattern *regexp.Regexp) []string {
 	if !strings.Contains(line, hint) {

@@ -153,7 +153,7 @@ func (s *sentence) phrasing() string {
 func (s *sentence) cue(i int, last mood) mood {
 	own := s.tokens[i].sense
 	switch {
-	case own&(fails|recurs|flake) != 0 && s.precededBy(i, 4, negates):
+	case own&(fails|recurs|flake) != 0 && (s.precededBy(i, 4, negates) || last == cleared && s.precededBy(i, 3, recurs)):
 		return cleared
 	case own&(fails|recurs|flake) != 0:
 		return failing

@@ -11,45 +11,56 @@ import (
 // maxMentions bounds each list of facts. A pasted outage may name every test there is.
 const maxMentions = 200
 
-// testList holds each test once, in its fullest spelling.
-type testList []Mention
+// testSearch finds the tests that an issue reports. The title and the report set
+// its subject; a comment adds a test only by saying or showing that it fails.
+type testSearch struct {
+	testList
+	// titled means that the title names tests, and failureIsTopic that it is about a failure or about testing.
+	titled, failureIsTopic bool
+	// filesAreTests means that a file which is said to fail can be taken for a test.
+	filesAreTests bool
+	// listing is set below a line such as "These tests fail:".
+	listing bool
+}
 
-// tests finds the tests that an issue reports. The title and the report set its
-// subject; a comment adds a test only by saying or showing that it fails.
 func (t *text) tests() []Mention {
-	var found testList
-	found.addNamed(&t.sentences[0], true)
-	titled := len(found) > 0
-	failureIsTopic := t.sentences[0].has(fails|flake|chance|testWord|farm) || titled
-	pastes, listing := t.pastes, false
+	title := &t.sentences[0]
+	search := testSearch{filesAreTests: title.has(testWord) && title.has(fails) || slices.ContainsFunc(t.pastes, paste.showsResult)}
+	search.addNamed(title, true)
+	search.titled = len(search.testList) > 0
+	search.failureIsTopic = search.titled || title.has(fails|flake|chance|testWord|farm)
+	pastes := t.pastes
 	for i := range t.sentences {
 		s := &t.sentences[i]
 		if i > 0 {
-			// The lines under "These tests fail:" are what that says of them.
-			listed := listing && s.isListItem()
-			subject := s.place == inReport && !titled && failureIsTopic
-			if listed || subject || s.has(fails|flake|recurs) && s.admits(titled, failureIsTopic) {
-				found.addNamed(s, listed || subject)
-			}
-			found.respellFrom(s)
-			listing = listed || s.introducesTests() && s.admits(titled, failureIsTopic)
+			search.readSentence(s)
 		}
 		for ; len(pastes) > 0 && pastes[0].lead == i; pastes = pastes[1:] {
-			found.addPasted(&pastes[0], pastes[0].place == inReport || !titled || s.has(adds), listing)
+			search.addPasted(&pastes[0], pastes[0].place == inReport || !search.titled || s.has(adds), search.listing)
 		}
 	}
-	if len(found) == 0 && t.sentences[0].has(flake|testWord|farm) {
-		found.addImplied(t)
+	if len(search.testList) == 0 && title.has(flake|testWord|farm) {
+		search.addImplied(t)
 	}
-	return found
+	return search.testList
+}
+
+func (x *testSearch) readSentence(s *sentence) {
+	listed := x.listing && s.isListItem()
+	presumed := listed || s.place == inReport && !x.titled && x.failureIsTopic
+	if presumed || s.has(fails|flake|recurs) && x.admits(s) {
+		x.addNamed(s, presumed)
+	}
+	x.respellFrom(s)
+	x.listing = listed || s.introducesTests() && x.admits(s)
 }
 
 // admits reports whether a sentence may add to the issue's tests.
-func (s *sentence) admits(titled, failureIsTopic bool) bool {
-	if titled {
+func (x *testSearch) admits(s *sentence) bool {
+	if x.titled {
 		return s.has(adds) || s.place == inReport && s.has(fails|flake) && s.introducesTests()
 	}
-	return s.has(flake) || failureIsTopic || s.place == inReport && s.has(testWord) && s.has(fails)
+	return s.has(flake) || x.failureIsTopic || s.place == inReport && s.has(testWord) && s.has(fails)
 }
 
 func (s *sentence) introducesTests() bool {
@@ -61,12 +72,13 @@ func (s *sentence) isListItem() bool {
 }
 
 // addNamed adds the tests in a sentence. Unless they are presumed to fail, it must say that they do.
-func (l *testList) addNamed(s *sentence, presumed bool) {
-	aboutTests := s.has(flake) || s.has(fails) && s.has(testWord|chance|farm) || presumed && s.place != inTitle && (s.isListItem() || s.has(testWord))
+func (x *testSearch) addNamed(s *sentence, presumed bool) {
+	aboutTests := s.has(flake) || s.has(fails) && (x.filesAreTests || s.has(testWord|farm)) ||
+		s.place == inTitle && s.has(fails) && s.has(chance) || presumed && s.place != inTitle && (x.listing && s.isListItem() || s.has(testWord))
 	s.eachName(func(i int, name string, sure certainty) {
 		mood := s.tokens[i].mood
 		if (sure == surelyTest || aboutTests) && (mood == failing || presumed && (mood == unsaid || s.place == inTitle)) {
-			l.add(name, s.quoteAt(i))
+			x.add(name, s.quoteAt(i))
 		}
 	})
 }
@@ -144,50 +156,4 @@ func isIdentifier(word string) bool {
 		}
 	}
 	return !strings.ContainsAny(word, "-/") && !strings.Contains(word, "x86_64") && !strings.HasSuffix(word, "Sanitizer") && (humps >= 2 || strings.Contains(word, "_"))
-}
-
-func (l *testList) add(name, words string) {
-	if !isShard(name) && !l.respell(name) && len(*l) < maxMentions {
-		*l = append(*l, Mention{Name: name, Quote: words})
-	}
-}
-
-// respell reports whether the list has a test already, and keeps the better name for it.
-func (l *testList) respell(name string) bool {
-	stem := testname.Stem(name)
-	for i := range *l {
-		known := &(*l)[i]
-		switch {
-		case testname.Stem(known.Name) == stem && testname.Same(withoutSuite(known.Name), withoutSuite(name)):
-			if !testname.Same(known.Name, name) && !slices.Contains(known.Others, name) && len(known.Others) < maxMentions {
-				known.Others = append(known.Others, name)
-			} else if fullness(name) > fullness(known.Name) {
-				known.Name = name
-			}
-		case testname.Holds(known.Name, name):
-		case testname.Holds(name, known.Name):
-			if testname.IsFile(name) && strings.Contains(name, " :: ") {
-				known.Name = name
-			}
-		default:
-			continue
-		}
-		return true
-	}
-	return false
-}
-
-func withoutSuite(name string) string {
-	if i := strings.LastIndex(name, " :: "); i >= 0 {
-		return name[i+len(" :: "):]
-	}
-	return name
-}
-
-// fullness ranks spellings: the runner's own name is best, and then the longest.
-func fullness(name string) int {
-	if strings.Contains(name, " :: ") {
-		return 1000 + strings.Count(name, "/")
-	}
-	return len(name)
 }

@@ -59,7 +59,7 @@ var templateWords = []string{"are broken or flaky at HEAD", "PLEASE submit a bug
 
 func cutUp(issue history.Issue, builders []KnownBuilder) *text {
 	t := &text{builders: builders}
-	t.sentences = append(t.sentences, t.newSentence(visible(issue.Title), origin{place: inTitle}))
+	t.sentences = append(t.sentences, t.newSentence(issue.Title, origin{place: inTitle}))
 	for i, post := range issue.Posts {
 		from := origin{place: inComment, post: i, time: post.Time}
 		if i == 0 {

@@ -50,7 +50,7 @@ var senses = vocabulary(map[sense]string{
 	farm:     `bot bots buildbot buildbots builder builders ci premerge pre-merge precommit pre-commit postcommit post-commit presubmit runner runners`,
 	adds:     `also too another same similarly likewise well`,
 	proposes: `proposal rfc feature detect detecting detection dashboard policy document documentation support mechanism option implement tooling automatically automatic add allow report reporting`,
-	hedges:   `if whether unless either or`,
+	hedges:   `if whether unless either`,
 })
 
 func vocabulary(lists map[sense]string) map[string]sense {
@@ -72,7 +72,7 @@ func (s *sentence) senseOf(i int) sense {
 			return fails
 		}
 	case "random", "spurious", "rare":
-		if senses[next]&fails != 0 || senses[s.word(i+2)]&fails != 0 || senses[next]&(testWord|farm) != 0 && senses[s.word(i+3)]&fails != 0 {
+		if senses[next]&fails != 0 || senses[s.word(i+2)]&fails != 0 || senses[s.word(i+2)]&(testWord|farm) != 0 && senses[s.word(i+3)]&fails != 0 {
 			return chance
 		}
 	case "pass", "work":

@@ -14,6 +14,7 @@ var systems = map[string]string{
 	"linux": "linux", "ubuntu": "linux", "debian": "linux", "fedora": "linux", "rhel": "linux", "centos": "linux",
 	"suse": "linux", "opensuse": "linux", "sles": "linux", "alpine": "linux", "gentoo": "linux", "raspbian": "linux",
 	"archlinux": "linux", "almalinux": "linux", "rockylinux": "linux", "manylinux": "linux", "nixos": "linux", "wsl": "linux",
+	"rocky": "linux", "clangcl": "windows",
 	"windows": "windows", "win": "windows", "msvc": "windows", "mingw": "windows", "msys": "windows", "woa": "windows",
 	"macos": "macos", "mac": "macos", "macosx": "macos", "osx": "macos", "darwin": "macos",
 	"android": "android", "ios": "ios", "freebsd": "freebsd", "netbsd": "netbsd", "openbsd": "openbsd",
@@ -33,7 +34,7 @@ var arches = map[string]string{
 	"ppc64": "ppc64", "ppc64be": "ppc64", "powerpc64": "ppc64",
 	"s390x": "s390x", "systemz": "s390x",
 	"riscv64": "riscv64", "rv64": "riscv64", "rv64gc": "riscv64", "rva20": "riscv64", "rva22": "riscv64", "rva23": "riscv64",
-	"riscv32": "riscv32", "rv32": "riscv32", "loongarch64": "loongarch64", "loong64": "loongarch64",
+	"riscv32": "riscv32", "rv32": "riscv32", "loongarch64": "loongarch64", "loongarch": "loongarch64", "loong64": "loongarch64",
 	"sparc64": "sparc64", "sparcv9": "sparc64", "mips": "mips", "mipsel": "mipsel", "mips64": "mips64",
 	"mips64el": "mips64el", "mips64le": "mips64el", "m68k": "m68k", "wasm32": "wasm32", "wasm": "wasm32",
 }

@@ -46,7 +46,7 @@ func numberIn(address string) int {
 }
 
 // issueNumber allows for "#501", and for what a spreadsheet makes of a number: "147,309" and "501.0".
-var issueNumber = regexp.MustCompile(`^'?#?(\d{1,3}(?:[,.' \x{a0}\x{202f}]\d{3})+|\d+)(?:[.,]0{1,2})?$`)
+var issueNumber = regexp.MustCompile(`^'?#?(\d{1,3}(?:[,.' \x{202f}]\d{3})+|\d+)(?:[.,]0{1,2})?$`)
 
 func parseNumber(text string) (int, bool) {
 	match := issueNumber.FindStringSubmatch(strings.TrimSpace(text))

@@ -41,7 +41,7 @@ func isListHTML(head string) bool {
 
 func readListHTML(r *reading, text string) error {
 	if !firstField.MatchString(text) && strings.Contains(text, escapedField) {
-		text = strings.ReplaceAll(visibleText(strings.ReplaceAll(text, "\n", "")), "\u00a0", " ")
+		text = ordinarySpaces(visibleText(strings.ReplaceAll(text, "\n", "")))
 	}
 	starts := firstField.FindAllStringIndex(text, -1)
 	if len(starts) == 0 {

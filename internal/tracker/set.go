@@ -32,19 +32,15 @@ func NewSet(known []history.Issue) *Set {
 	return s
 }
 
-// Add merges an issue into the set, and returns its key there.
-func (s *Set) Add(issue history.Issue) string {
+// Add merges an issue into the set.
+func (s *Set) Add(issue history.Issue) {
 	issue.Key = s.keyOf(issue)
 	if i, ok := s.byKey[issue.Key]; ok {
 		s.issues[i] = issues.Merge(s.issues[i], issue)
 	} else {
 		s.append(issue)
 	}
-	return issue.Key
 }
-
-// Get returns the issue with a key that Add returned.
-func (s *Set) Get(key string) history.Issue { return s.issues[s.byKey[key]] }
 
 // All returns the issues in the order in which they first came.
 func (s *Set) All() []history.Issue { return s.issues }

@@ -11,7 +11,7 @@ const poster = `\[(\pL[\pL\d._@+-]*(?: \pL[\pL.'-]*){0,2}(?:\[bot\])?|\d+\pL[\pL
 
 var (
 	postHeading = regexp.MustCompile(`^` + poster + `$`)
-	threadStart = regexp.MustCompile(`^[^\n]+\n\s*` + poster + `[ \t\x{a0}]*(?:\n|$)`)
+	threadStart = regexp.MustCompile(`^[^\n]+\n\s*` + poster + `[ \t]*(?:\n|$)`)
 	// settingsStart knows an INI or TOML file, whose sections look like posts.
 	settingsStart = regexp.MustCompile(`^[^\n]+\n\s*\[[^\n]+\n\s*[\w.-]+ ?=`)
 )

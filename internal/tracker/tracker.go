@@ -68,14 +68,14 @@ func Read(source io.Reader, dateOrder string) (Export, error) {
 		return Export{}, err
 	}
 	r := &reading{order: dates.Order(dateOrder), issues: NewSet(nil), threadOf: map[reference]int{}}
-	if err := found.read(r, text); err != nil {
+	if err := found.read(r, ordinarySpaces(text)); err != nil {
 		return Export{}, err
 	}
 	return Export{Format: found.name, Issues: r.finish()}, nil
 }
 
 func formatOf(head []byte) (format, bool) {
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(textfile.String(head))
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(ordinarySpaces(textfile.String(head)))
 	for _, f := range formats {
 		if f.matches(strings.TrimSpace(text)) {
 			return f, true
@@ -83,6 +83,9 @@ func formatOf(head []byte) (format, bool) {
 	}
 	return format{}, false
 }
+
+// ordinarySpaces undoes what a list's archive does to every space of a mail.
+func ordinarySpaces(text string) string { return strings.ReplaceAll(text, "\u00a0", " ") }
 
 // reading gathers the issues of one export.
 type reading struct {
