@@ -113,7 +113,9 @@ func (c *Course) viewAt(moment int64) view {
 // point is a place in a course: so many flakes and runs lie before it.
 type point struct{ flakes, runs int }
 
-func (p point) since(earlier point) Rate { return Rate{p.flakes - earlier.flakes, p.runs - earlier.runs} }
+func (p point) since(earlier point) Rate {
+	return Rate{p.flakes - earlier.flakes, p.runs - earlier.runs}
+}
 
 func (v view) end() point  { return point{len(v.flakes), v.runs} }
 func (v view) whole() Rate { return v.end().since(point{}) }
@@ -138,4 +140,3 @@ func (v view) doubts(from int64) (doubts Doubts) {
 	}
 	return doubts
 }
-

@@ -7,7 +7,7 @@ import (
 // The habits are learned from dossiers that stay in memory. These limits keep out the busiest
 // tests, whose own runs speak plainly, and bound the whole.
 const (
-	episodesPerDossier = 300
+	episodesPerDossier = 100
 	episodesInAll      = 150_000
 )
 
@@ -27,7 +27,7 @@ func newCourt(j *Judgement) *court {
 }
 
 func (c *court) sit() {
-	var studied []*dossier
+	var studied, sketches []*dossier
 	var adjourned []history.TestID
 	room := episodesInAll
 	for first, end := range c.eachTest {
@@ -36,12 +36,12 @@ func (c *court) sit() {
 		switch {
 		case len(episodes) == 0:
 		case len(episodes) > min(room, episodesPerDossier):
-			adjourned = append(adjourned, test)
+			adjourned, sketches = append(adjourned, test), append(sketches, sketch(episodes))
 		default:
 			studied, room = append(studied, t.newDossier(test, episodes)), room-len(episodes)
 		}
 	}
-	c.model.learn(studied)
+	c.model.learn(studied, sketches)
 	for _, d := range studied {
 		c.rule(d)
 	}

@@ -1,6 +1,7 @@
 package flake
 
 import (
+	"maps"
 	"slices"
 
 	"flakeboard/internal/history"
@@ -71,17 +72,28 @@ func (t *trail) newDossier(test history.TestID, episodes []episode) *dossier {
 	for _, n := range passes[ScopeBuilder] {
 		running += min(n, 1)
 	}
-	numbers := map[history.SignatureID]int32{}
+	numbers, counts := map[history.SignatureID]int32{}, countSignatures(episodes)
 	for _, e := range episodes {
 		n := int(numberOf(numbers, e.signature))
 		if n == len(d.strains) {
-			d.strains = append(d.strains, strain{signature: e.signature, retried: retried[e.signature]})
+			d.strains = append(d.strains, strain{signature: e.signature, retried: retried[e.signature], exhibits: make([]exhibit, 0, counts[e.signature])})
 		}
 		d.strains[n].exhibits = append(d.strains[n].exhibits, exhibit{episode: e, footprint: t.footprint(&e, running)})
 	}
 	for i := range d.strains {
 		t.findHomes(&d.strains[i], &passes)
 		t.measureBursts(&d.strains[i], passes[ScopeBuilder])
+	}
+	return d
+}
+
+// sketch stands in for the dossier of a test with too many episodes to keep. A signature that has plenty is taken for a flake.
+func sketch(episodes []episode) *dossier {
+	d, counts := &dossier{}, countSignatures(episodes)
+	for _, signature := range slices.Sorted(maps.Keys(counts)) {
+		if counts[signature] > plenty {
+			d.strains = append(d.strains, strain{signature: signature, flaky: 1})
+		}
 	}
 	return d
 }

@@ -45,7 +45,7 @@ func (t *trail) streaks(failures []int32) []episode {
 	slices.SortFunc(failures, func(a, b int32) int {
 		return cmp.Or(cmp.Compare(t.builderOf(t.buildOf(a)), t.builderOf(t.buildOf(b))), t.byCommit(a, b))
 	})
-	var streaks []episode
+	streaks := make([]episode, 0, len(failures))
 	for len(failures) > 0 {
 		first := t.buildOf(failures[0])
 		before, after := follow(t.previous, first, t.passes.Test), follow(t.next, first, t.passes.Test)
@@ -118,10 +118,7 @@ func (f *farm) commonestSignature(failures []int32) history.SignatureID {
 func (t *trail) episodes(failures []int32) []episode {
 	streaks := t.streaks(failures)
 	episodes := t.join(streaks)
-	seen := map[history.SignatureID]int{}
-	for _, e := range episodes {
-		seen[e.signature]++
-	}
+	seen := countSignatures(episodes)
 	const others history.SignatureID = -1
 	habit := func(failure int32) history.SignatureID {
 		if signature := t.Failures[failure].Signature; seen[signature] >= recurrent {
@@ -144,9 +141,17 @@ func (t *trail) episodes(failures []int32) []episode {
 	return episodes
 }
 
+func countSignatures(episodes []episode) map[history.SignatureID]int {
+	counts := map[history.SignatureID]int{}
+	for i := range episodes {
+		counts[episodes[i].signature]++
+	}
+	return counts
+}
+
 // join merges each streak into the largest episode that it fits.
 func (t *trail) join(streaks []episode) []episode {
-	var episodes []episode
+	episodes := make([]episode, 0, len(streaks))
 	var open []int
 	for _, streak := range streaks {
 		open = slices.DeleteFunc(open, func(i int) bool {
@@ -192,5 +197,5 @@ func (f *farm) buildersOf(failures []int32) []history.BuilderID {
 		builders[i] = f.builderOf(f.buildOf(failure))
 	}
 	slices.Sort(builders)
-	return slices.Compact(builders)
+	return slices.Clone(slices.Compact(builders))
 }

@@ -10,6 +10,8 @@ type farm struct {
 	*history.Snapshot
 	*commitOrder
 	calendar *calendar
+	// builders repeats each build's builder, which is read far faster when they lie close together.
+	builders []history.BuilderID
 	// places numbers each builder's os, arch and so on.
 	places [][builderScopes]int32
 	// sizes counts the builders in each place of each scope.
@@ -18,6 +20,10 @@ type farm struct {
 
 func newFarm(s *history.Snapshot, c *calendar) *farm {
 	f := &farm{Snapshot: s, calendar: c, commitOrder: newCommitOrder(s, c), places: make([][builderScopes]int32, len(s.Builders))}
+	f.builders = make([]history.BuilderID, len(s.Builds))
+	for id := range s.Builds {
+		f.builders[id] = s.Builds[id].Builder
+	}
 	for scope := range builderScopes {
 		numbers := map[string]int32{}
 		for id := range s.Builders {
@@ -39,7 +45,7 @@ func placeName(builder *history.BuilderRecord, scope Scope) string {
 	return [builderScopes]string{"", builder.Place.OS, builder.Place.Arch, builder.Place.Name, builder.Name}[scope]
 }
 
-func (f *farm) builderOf(build history.BuildID) history.BuilderID { return f.Builds[build].Builder }
+func (f *farm) builderOf(build history.BuildID) history.BuilderID { return f.builders[build] }
 
 func (f *farm) buildOf(failure int32) history.BuildID { return f.Failures[failure].Build }
 

@@ -27,7 +27,8 @@ const (
 // footprint says how readily a break would leave exactly an episode's failures. For each reach and
 // length, it is the range of moments at which such a break could start, weighted by the chance that it ends in time.
 type footprint struct {
-	room [reaches][lengths]float32
+	builders []history.BuilderID
+	room     [reaches][lengths]float32
 	// choice is the chance that a break of each reach picks these builders.
 	choice [reaches]float64
 }
@@ -36,11 +37,11 @@ type footprint struct {
 func overhang(median, time float64) float64 { return median * math.Atan2(median, time) }
 
 func (t *trail) footprint(e *episode, buildersRunning int) footprint {
-	var fp footprint
+	fp := footprint{builders: t.buildersOf(e.failures)}
 	if e.confirmed {
 		return fp
 	}
-	builders := t.buildersOf(e.failures)
+	builders := fp.builders
 	own := t.room(e.span)
 	for scope := range builderScopes {
 		place := t.placeOf(e.first, scope)

@@ -7,8 +7,11 @@ import (
 	"flakeboard/internal/history"
 )
 
-// impossible stands for a likelihood of zero, so that its logarithm stays finite.
-const impossible = 1e-300
+const (
+	// impossible stands for a likelihood of zero, so that its logarithm stays finite.
+	impossible = 1e-150
+	negligible = 1e-7
+)
 
 // hearing weighs one strain. Its likelihoods are relative to a history in which the test always passed.
 type hearing struct {
@@ -23,7 +26,8 @@ type hearing struct {
 // account is what it takes to explain one episode as a break.
 type account struct {
 	// usual is the expected number of breaks with its footprint, on any test.
-	usual float64
+	usual   float64
+	byReach [reaches]float64
 	// amidBreaks is its likelihood if the strain's earlier episodes were breaks, and amidFlakes if the strain is a flake.
 	amidBreaks, amidFlakes float64
 }
@@ -77,14 +81,14 @@ func (h *hearing) accounts() []account {
 	}
 	for i := range s.exhibits {
 		e, a := &s.exhibits[i], &accounts[i]
-		_, byReach := h.breakWeights(&e.footprint)
-		a.usual = sum(byReach[:])
+		_, a.byReach = h.breakWeights(&e.footprint)
+		a.usual = sum(a.byReach[:])
 		e.company = h.company(e, a.usual, meetings)
 		fresh := soloShare*a.usual + e.company
 		a.amidFlakes = fresh*proneness(1, 0)*repeat + impossible
 		a.amidBreaks = fresh*proneness(0, float64(i)) + impossible
 		if i > 0 {
-			a.amidBreaks = a.amidBreaks*repeat + h.relandWeight(&s.exhibits[i-1], e)/float64(i)
+			a.amidBreaks = a.amidBreaks*repeat + h.relandWeight(&s.exhibits[i-1], &accounts[i-1], e)/float64(i)
 		}
 	}
 	return accounts
@@ -116,24 +120,37 @@ func (h *hearing) theories(accounts []account) []theory {
 		home := s.homes[scope]
 		prior := h.habits.flakes[scope] * h.share(scope, home.place) / h.visible[scope] * sum(ways[:]) * h.kinship
 		for _, r := range h.rates {
-			t := theory{scope: scope, rate: r.rate, weight: math.Log(prior*r.weight) + home.logPasses(r.rate)}
-			for i := range s.exhibits {
-				t.weight += math.Log(h.asFlake(&s.exhibits[i], t) + accounts[i].amidFlakes)
+			// A rate that would give many times the failures seen is not worth the work.
+			if r.rate*float64(home.passes-home.before-home.after) > 4*float64(len(s.exhibits))+20 {
+				continue
 			}
+			t := theory{scope: scope, rate: r.rate}
+			t.weight = h.logFailures(t, accounts) + home.logPasses(r) + math.Log(prior*r.weight)
 			theories = append(theories, t)
 		}
 	}
 	return theories
 }
 
-// logPasses is the log likelihood of the passes, for a flake that may have begun late, or ended early.
-func (h home) logPasses(rate float64) float64 {
-	hazard := -math.Log1p(-rate)
-	edge := func(passes int) float64 {
-		quiet := hazard * float64(passes)
-		return math.Log(steadyShare*math.Exp(-quiet) + (1-steadyShare)*-math.Expm1(-quiet)/(hazard*float64(h.passes+1)))
+// logFailures is the log likelihood of the episodes, each of which is the flake's doing or a break.
+func (h *hearing) logFailures(t theory, accounts []account) float64 {
+	// Multiplying is far cheaper than taking logarithms, for as long as the product can be held.
+	total, product := 0.0, 1.0
+	for i := range accounts {
+		if product *= h.asFlake(&h.strain.exhibits[i], t) + accounts[i].amidFlakes; product < impossible {
+			total, product = total+math.Log(product), 1
+		}
 	}
-	return edge(h.before) + edge(h.after) - hazard*float64(h.passes-h.before-h.after)
+	return total + math.Log(product)
+}
+
+// logPasses is the log likelihood of the passes, for a flake that may have begun late, or ended early.
+func (h home) logPasses(r flakeRate) float64 {
+	edge := func(passes int) float64 {
+		quiet := math.Exp(-r.hazard * float64(passes))
+		return steadyShare*quiet + (1-steadyShare)*(1-quiet)/(r.hazard*float64(h.passes+1))
+	}
+	return math.Log(edge(h.before)*edge(h.after)) - r.hazard*float64(h.passes-h.before-h.after)
 }
 
 // asFlake is the likelihood of an episode's failures under a theory.
@@ -142,10 +159,11 @@ func (h *hearing) asFlake(e *exhibit, t theory) float64 {
 	if !e.within[t.scope] {
 		rate = min(rate, strayFlakes/float64(h.strain.homes[ScopeAnywhere].passes+1))
 	}
-	if len(e.failures) > 1 {
-		rate = math.Pow(rate, float64(len(e.failures)))
+	likelihood := rate
+	for n := len(e.failures); n > 1 && likelihood > impossible*impossible; n-- {
+		likelihood *= rate
 	}
-	return rate + burstShare*e.burst
+	return likelihood + burstShare*e.burst
 }
 
 // normalise turns log weights into probabilities, beside a rival's, and drops the theories that are out of the question.
@@ -162,7 +180,7 @@ func normalise(theories []theory, rival float64) []theory {
 	for i := range theories {
 		theories[i].weight /= total
 	}
-	return slices.DeleteFunc(theories, func(t theory) bool { return t.weight < 1e-9 })
+	return slices.DeleteFunc(theories, func(t theory) bool { return t.weight < negligible })
 }
 
 // teach adds the strain's flake and breaks to the habits of the next round.
@@ -180,11 +198,11 @@ func (h *hearing) teach(theories []theory) {
 	credit(learned.breakTargets[:], ways[:], min(s.breaks, 1-s.flaky))
 	for i := range s.exhibits {
 		e := &s.exhibits[i]
-		weights, byReach := h.breakWeights(&e.footprint)
-		total := sum(byReach[:])
-		if total == 0 {
+		if e.flaky > 1-negligible {
 			continue
 		}
+		weights, byReach := h.breakWeights(&e.footprint)
+		total := sum(byReach[:]) + impossible
 		// A break counts once, however many tests it hit.
 		amount := (1 - e.flaky) / max(1, h.census.crowdOf(e).breaks)
 		credit(learned.breaks[:], byReach[:], amount)

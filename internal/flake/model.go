@@ -9,7 +9,7 @@ import (
 
 const (
 	// rounds of weighing the tests and learning the farm's habits from the result.
-	rounds = 10
+	rounds = 8
 	// soloShare of breaks hit one test only.
 	soloShare = 0.5
 	// relandShare of breaks come back, after relandSeconds on average.
@@ -41,14 +41,15 @@ type model struct {
 	learned habits
 }
 
-type flakeRate struct{ rate, weight float64 }
+// flakeRate is a rate, the negative logarithm of the chance of a pass at it, and its prior weight.
+type flakeRate struct{ rate, hazard, weight float64 }
 
 func newModel(f *farm) *model {
 	m := &model{farm: f, exposure: f.exposure(), habits: imaginedHabits()}
 	runs := float64(f.Tested.Count() + 1)
 	for rate := highestRate; rate*runs > 0.1; rate /= 2 {
 		weight := min(1, commonRate*commonRate/(rate*rate))
-		m.rates = append(m.rates, flakeRate{rate, weight})
+		m.rates = append(m.rates, flakeRate{rate, -math.Log1p(-rate), weight})
 		for scope := range m.visible {
 			m.visible[scope] -= weight * math.Expm1(-rate*runs/float64(len(f.sizes[scope])))
 		}
@@ -57,7 +58,8 @@ func newModel(f *farm) *model {
 }
 
 // learn weighs the dossiers again and again, each time by the habits that the last round found.
-func (m *model) learn(dossiers []*dossier) {
+// The sketches only count in the census.
+func (m *model) learn(dossiers, sketches []*dossier) {
 	tests := int32(max(1, len(m.Tests)))
 	for i := range m.Builds {
 		tests = max(tests, m.Builds[i].Counts.Tests)
@@ -72,7 +74,7 @@ func (m *model) learn(dossiers []*dossier) {
 		if round > 0 {
 			m.habits = m.learned
 		}
-		m.census = m.takeCensus(dossiers, float64(tests))
+		m.census = m.takeCensus(slices.Concat(dossiers, sketches), float64(tests))
 	}
 }
 
@@ -137,18 +139,17 @@ func (m *model) breakWeights(fp *footprint) (weights [reaches][lengths]float64, 
 }
 
 // relandWeight is the chance that the break of one episode comes back and leaves another.
-func (m *model) relandWeight(earlier, e *exhibit) float64 {
-	_, byReach := m.breakWeights(&earlier.footprint)
-	total, room := sum(byReach[:]), 0.0
-	for reach, weight := range byReach {
+func (m *model) relandWeight(earlier *exhibit, a *account, e *exhibit) float64 {
+	room := 0.0
+	for reach, weight := range a.byReach {
 		scope := Scope(reach)
 		if weight == 0 || scope != anyBuilders && m.placeOf(earlier.first, scope) != m.placeOf(e.first, scope) ||
-			scope == anyBuilders && !slices.Equal(m.buildersOf(earlier.failures), m.buildersOf(e.failures)) {
+			scope == anyBuilders && !slices.Equal(earlier.builders, e.builders) {
 			continue
 		}
 		usual := m.habits.lengthsFor(scope)
 		for length, count := range usual {
-			room += weight / total * count / sum(usual[:]) * float64(e.room[reach][length])
+			room += weight / a.usual * count / sum(usual[:]) * float64(e.room[reach][length])
 		}
 	}
 	gap := max(0, float64(m.moment[e.first]-m.moment[earlier.last]))

@@ -27,11 +27,13 @@ func newCommitOrder(s *history.Snapshot, c *calendar) *commitOrder {
 	first := o.firstBuildsOfRevisions(s)
 	o.dateCommits(s, first)
 	slices.SortFunc(o.builds, func(a, b history.BuildID) int {
-		if order := cmp.Or(cmp.Compare(o.line[a], o.line[b]), cmp.Compare(o.moment[a], o.moment[b])); order != 0 {
-			return order
+		switch {
+		case first[a] == first[b]:
+			return cmp.Compare(c.slots[a], c.slots[b])
+		case o.line[a] != o.line[b] || o.moment[a] != o.moment[b]:
+			return cmp.Or(cmp.Compare(o.line[a], o.line[b]), cmp.Compare(o.moment[a], o.moment[b]))
 		}
-		return cmp.Or(cmp.Compare(s.Builds[first[a]].Position, s.Builds[first[b]].Position),
-			cmp.Compare(c.slots[first[a]], c.slots[first[b]]), cmp.Compare(c.slots[a], c.slots[b]))
+		return cmp.Or(cmp.Compare(s.Builds[first[a]].Position, s.Builds[first[b]].Position), cmp.Compare(c.slots[first[a]], c.slots[first[b]]))
 	})
 	for rank, build := range o.builds {
 		o.rank[build] = int32(rank)

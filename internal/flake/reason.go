@@ -3,7 +3,6 @@ package flake
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"flakeboard/internal/history"
 	"flakeboard/internal/plain"
@@ -59,7 +58,7 @@ func (j *Judgement) Reason(failure int) string {
 		return "passed on a retry in the same build"
 	case passedOnRebuild:
 		pass := &j.snapshot.Builds[found.evidence]
-		return fmt.Sprintf("passed at the same revision, %s, in build %s of the same builder", shortRevision(pass.Revision), pass.Number)
+		return fmt.Sprintf("passed at the same revision, %s, in build %s of the same builder", plain.Revision(pass.Revision), pass.Number)
 	case comesAndGoes:
 		p := j.patterns[found.evidence]
 		return fmt.Sprintf("failed this way %s on %s, in %s with passes between them",
@@ -117,14 +116,5 @@ func (j *Judgement) outageReason(o *Outage) string {
 // landmark names a build by its revision or, without one, by its start.
 func (j *Judgement) landmark(id history.BuildID) string {
 	build := &j.snapshot.Builds[id]
-	return cmp.Or(shortRevision(build.Revision), build.Time().Format("2006-01-02 15:04"))
-}
-
-// shortRevision abbreviates a hash, and leaves a number or a tag as it is.
-func shortRevision(revision string) string {
-	const shortestHash, abbreviated = 32, 10
-	if len(revision) >= shortestHash && strings.Trim(revision, "0123456789abcdef") == "" {
-		return revision[:abbreviated]
-	}
-	return revision
+	return cmp.Or(plain.Revision(build.Revision), build.Time().Format("2006-01-02 15:04"))
 }
