@@ -1,0 +1,188 @@
+package collect
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	fake "flakeboard/internal/buildbot/buildbottest"
+	"flakeboard/internal/history"
+	"flakeboard/internal/store"
+)
+
+// undisturbed collects the same master into a new store.
+func undisturbed(site *masterSite) *masterSite {
+	site.t.Helper()
+	site.setFault(nil)
+	other := &masterSite{t: site.t, master: site.master, url: site.url, dir: site.t.TempDir(), access: buildbotAccess{now: site.access.now}}
+	other.collect()
+	return other
+}
+
+// wantSameHistory compares all that the exports and the site are made from.
+func wantSameHistory(t *testing.T, got, want *masterSite) {
+	t.Helper()
+	type contents struct {
+		Snapshot  *history.Snapshot
+		Omissions []history.Omission
+		Rosters   []string
+		Excerpts  []store.Excerpt
+	}
+	load := func(site *masterSite) contents {
+		reader := site.open()
+		defer reader.Close()
+		all := contents{Snapshot: reader.Snapshot, Omissions: reader.Omissions}
+		site.must(reader.EachRoster(func(history.BuildID) bool { return true }, func(id history.BuildID, named store.NamedTests) error {
+			all.Rosters = append(all.Rosters, fmt.Sprint(id, named.Ran, named.Skipped))
+			return nil
+		}))
+		for test := range reader.Snapshot.Tests {
+			excerpts, err := reader.Excerpts(history.TestID(test))
+			site.must(err)
+			all.Excerpts = append(all.Excerpts, excerpts...)
+		}
+		return all
+	}
+	if diff := cmp.Diff(load(want), load(got)); diff != "" {
+		t.Errorf("the history differs from an undisturbed one (-want +got):\n%s", diff)
+	}
+}
+
+func TestBuildbotEndsTheSameWhenThreeInTenRequestsFail(t *testing.T) {
+	for seed := range uint64(3) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			master, _ := fake.Farm(hoursAgo(0), 14, 300)
+			site := newMasterSite(t, master)
+			site.access.timeout = 60 * time.Millisecond
+			site.setFault(fake.AtRandom(seed, 0.3))
+			for runs := 1; ; runs++ {
+				got := site.try(t.Context())
+				if got.err == nil && len(got.LeftOut) == 0 {
+					break
+				} else if runs == 40 {
+					t.Fatalf("after %d collections: %v, left out %q", runs, got.err, got.LeftOut)
+				}
+			}
+			wantSameHistory(t, site, undisturbed(site))
+		})
+	}
+}
+
+func TestBuildbotNamesABuildThatItCannotFetchAndTriesAgain(t *testing.T) {
+	for reason, fault := range map[string]fake.Fault{
+		"HTTP 502": fake.Status(http.StatusBadGateway), "HTTP 404": fake.Status(http.StatusNotFound), "HTTP 429": fake.TooManyRequests,
+		"web page": fake.WebPage, "not what was asked for": fake.CutOff, "EOF": fake.Reset, "timed out": fake.Stall,
+	} {
+		t.Run(reason, func(t *testing.T) {
+			t.Parallel()
+			site := newMasterSite(t, &fake.Master{})
+			for _, hours := range []int{80, 40, 1} {
+				site.master.Add("linux", passing(hoursAgo(hours)))
+			}
+			site.access.timeout = 400 * time.Millisecond
+			site.failAt("/logs/1/contents", fault)
+			got := site.try(t.Context())
+			if got.err != nil || len(got.LeftOut) != 1 {
+				t.Fatalf("error %v, left out %q", got.err, got.LeftOut)
+			}
+			wantMention(t, got.LeftOut[0], "build 1 of linux", reason)
+			site.wantBuilds(byNumber, "2", "3")
+			site.setFault(nil)
+			site.collect()
+			site.wantBuilds(byCoverage, "named", "named", "named")
+		})
+	}
+}
+
+func TestBuildbotNeverTakesAFailedPageForTheEndOfALog(t *testing.T) {
+	site := newMasterSite(t, &fake.Master{})
+	site.master.Add("linux", buildOf(hoursAgo(1), fake.Lit{Tests: 9000, Failed: []int{8000}}.Step("check")))
+	replay := fake.Replay()
+	site.setFault(func(r *http.Request) fake.Fault {
+		if len(r.URL.Query().Get("limit")) > 3 && r.URL.Query().Has("offset") {
+			return replay
+		}
+		return nil
+	})
+	if got := site.try(t.Context()); len(got.LeftOut) != 1 || got.Builds != 0 {
+		t.Errorf("%d builds, left out %q", got.Builds, got.LeftOut)
+	}
+	site.setFault(nil)
+	site.collect()
+	site.wantBuilds(byCounts, "9000 tests, 1 failed, 0 retried")
+}
+
+func TestBuildbotGoesOnPastABuildThatOthersAreComparedWith(t *testing.T) {
+	site := newMasterSite(t, &fake.Master{})
+	for hours := 3; hours > 0; hours-- {
+		site.master.Add("linux", buildOf(hoursAgo(hours), fake.Lit{Tests: 500}.Step("check")))
+	}
+	site.failAt("/builds/2/steps", fake.Status(http.StatusInternalServerError))
+	if got := site.try(t.Context()); len(got.LeftOut) != 1 {
+		t.Errorf("left out %q", got.LeftOut)
+	}
+	site.wantBuilds(byNumber, "1", "3")
+	site.setFault(nil)
+	site.collect()
+	wantSameHistory(t, site, undisturbed(site))
+}
+
+func TestBuildbotGoesOnPastABuilderOrListThatFails(t *testing.T) {
+	for ending, subject := range map[string]string{"/builders/1/builds": "the builds of linux", "/changes": "order of commits", "/workers": "workers"} {
+		site := newMasterSite(t, &fake.Master{})
+		site.master.Add("linux", passing(hoursAgo(1)))
+		site.master.Add("windows", passing(hoursAgo(1)))
+		site.failAt(ending, fake.Status(http.StatusInternalServerError))
+		got := site.try(t.Context())
+		if got.err != nil || len(got.LeftOut) != 1 || got.Builds == 0 {
+			t.Fatalf("%s: %d builds, error %v, left out %q", ending, got.Builds, got.err, got.LeftOut)
+		}
+		wantMention(t, got.LeftOut[0], subject)
+	}
+}
+
+func TestBuildbotGivesUpOnAServerThatWentDown(t *testing.T) {
+	master, _ := fake.Farm(hoursAgo(0), 100, 20)
+	site := newMasterSite(t, master)
+	served := 0
+	site.setFault(func(*http.Request) fake.Fault {
+		if served++; served > 100 {
+			return fake.Status(http.StatusServiceUnavailable)
+		}
+		return nil
+	})
+	got := site.try(t.Context())
+	if len(got.Requests) > 200 || len(got.LeftOut) > 15 || got.Builds == 0 {
+		t.Errorf("%d requests, %d builds, left out %q", len(got.Requests), got.Builds, got.LeftOut)
+	}
+	wantMention(t, strings.Join(got.LeftOut, "\n"), "further builds", "stopped answering")
+}
+
+func TestBuildbotMakesAtMostFourRequestsAtOnce(t *testing.T) {
+	master, _ := fake.Farm(hoursAgo(0), 6, 20)
+	site := newMasterSite(t, master)
+	var mu sync.Mutex
+	open, peak := 0, 0
+	count := func(change int) {
+		mu.Lock()
+		defer mu.Unlock()
+		open += change
+		peak = max(peak, open)
+	}
+	site.failAt("", func(w http.ResponseWriter, _ *http.Request, due []byte) {
+		count(1)
+		time.Sleep(5 * time.Millisecond)
+		count(-1)
+		_, _ = w.Write(due)
+	})
+	site.collect()
+	if peak < 2 || peak > 4 {
+		t.Errorf("%d requests were open at once", peak)
+	}
+}

@@ -1,0 +1,174 @@
+package collect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	fake "flakeboard/internal/buildbot/buildbottest"
+	"flakeboard/internal/config"
+	"flakeboard/internal/history"
+	"flakeboard/internal/progress"
+	"flakeboard/internal/store"
+)
+
+// masterSite is a site whose one source is a stand-in master.
+type masterSite struct {
+	t      *testing.T
+	master *fake.Master
+	url    string
+	dir    string
+	// keys are further lines of the source's table.
+	keys   string
+	access buildbotAccess
+
+	mu    sync.Mutex
+	fault func(*http.Request) fake.Fault
+}
+
+// hoursAgo counts back from the moment at which every masterSite collects.
+func hoursAgo(hours int) time.Time {
+	return time.Date(2026, 9, 16, 23, 0, 0, 0, time.UTC).Add(-time.Duration(hours) * time.Hour)
+}
+
+func newMasterSite(t *testing.T, master *fake.Master) *masterSite {
+	t.Helper()
+	s := &masterSite{t: t, master: master, dir: t.TempDir(), access: buildbotAccess{now: hoursAgo(0), backoff: time.Millisecond}}
+	server := httptest.NewServer(fake.Failing(master, func(r *http.Request) fake.Fault {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.fault == nil {
+			return nil
+		}
+		return s.fault(r)
+	}))
+	t.Cleanup(server.Close)
+	s.url = server.URL + "/ci/"
+	return s
+}
+
+func (s *masterSite) setFault(choose func(*http.Request) fake.Fault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.fault = choose
+}
+
+// failAt fails the requests whose path has this ending.
+func (s *masterSite) failAt(ending string, fault fake.Fault) {
+	s.setFault(func(r *http.Request) fake.Fault {
+		if strings.HasSuffix(r.URL.Path, ending) {
+			return fault
+		}
+		return nil
+	})
+}
+
+// collection is how one collection went.
+type collection struct {
+	Summary
+	fake.Traffic
+	said string
+	err  error
+}
+
+func (s *masterSite) try(ctx context.Context) collection {
+	s.t.Helper()
+	path := filepath.Join(s.dir, "site.toml")
+	s.must(os.WriteFile(path, fmt.Appendf(nil, "[[source]]\ntype = 'buildbot'\nname = 'ci'\nurl = %q\n%s", s.url, s.keys), 0o644))
+	site, err := config.Load(path)
+	s.must(err)
+	writer, err := store.OpenWriter(s.t.Context(), site.Store, false, func() {})
+	s.must(err)
+	var said strings.Builder
+	j := newJob(site, writer, progress.New(&said))
+	got := collection{err: j.collectBuildbotVia(ctx, site.Sources[0], s.access)}
+	got.Summary, err = j.finish()
+	s.must(errors.Join(err, writer.Close()))
+	got.said, got.Traffic = said.String(), s.master.TakeTraffic()
+	return got
+}
+
+// collect wants a collection that leaves nothing out.
+func (s *masterSite) collect() collection {
+	s.t.Helper()
+	got := s.try(s.t.Context())
+	if got.err != nil || len(got.LeftOut) > 0 {
+		s.t.Fatalf("collect: %v, left out %q", got.err, got.LeftOut)
+	}
+	return got
+}
+
+func (s *masterSite) must(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+// load returns the store's contents, and leaves the file free for the next collection.
+func (s *masterSite) load() *store.Reader {
+	s.t.Helper()
+	reader := s.open()
+	s.must(reader.Close())
+	return reader
+}
+
+func (s *masterSite) open() *store.Reader {
+	s.t.Helper()
+	reader, err := store.Open(filepath.Join(s.dir, "history.db"), store.Filter{})
+	s.must(err)
+	return reader
+}
+
+// describeBuilds returns a line for each stored build.
+func (s *masterSite) describeBuilds(describe func(history.BuildRecord) string) (lines []string) {
+	s.t.Helper()
+	for _, build := range s.load().Snapshot.Builds {
+		lines = append(lines, describe(build))
+	}
+	return lines
+}
+
+func (s *masterSite) wantBuilds(describe func(history.BuildRecord) string, want ...string) {
+	s.t.Helper()
+	if diff := cmp.Diff(want, s.describeBuilds(describe)); diff != "" {
+		s.t.Errorf("builds (-want +got):\n%s", diff)
+	}
+}
+
+func byNumber(b history.BuildRecord) string   { return b.Number }
+func byCoverage(b history.BuildRecord) string { return b.Coverage.String() }
+func byCounts(b history.BuildRecord) string {
+	return fmt.Sprintf("%d tests, %d failed, %d retried", b.Counts.Tests, b.Counts.Failed, b.Counts.Retried)
+}
+
+// passing returns a small green build.
+func passing(start time.Time) *fake.Build { return buildOf(start, fake.Lit{Tests: 3}.Step("check")) }
+
+// buildOf returns a build that ends as its worst step does.
+func buildOf(start time.Time, steps ...*fake.Step) *fake.Build {
+	build := &fake.Build{Start: start, Steps: steps, Properties: map[string]any{}}
+	for _, step := range steps {
+		build.Result = max(build.Result, step.Result)
+	}
+	return build
+}
+
+func wantMention(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
+}

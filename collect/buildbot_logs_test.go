@@ -1,0 +1,147 @@
+package collect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	fake "flakeboard/internal/buildbot/buildbottest"
+	"flakeboard/internal/history"
+)
+
+// failures returns a line for each failure.
+func (s *masterSite) failures() (lines []string) {
+	snapshot := s.load().Snapshot
+	for _, f := range snapshot.Failures {
+		lines = append(lines, fmt.Sprintf("%s in build %d, step %s, retried: %t", snapshot.Tests[f.Test], f.Build, snapshot.StepNames[f.Step], f.Retried))
+	}
+	return lines
+}
+
+func TestBuildbotSavesBytesAndLosesNothing(t *testing.T) {
+	master, needed := fake.Farm(hoursAgo(0), 48, 5000)
+	thrifty, whole := newMasterSite(t, master), newMasterSite(t, master)
+	whole.keys = "whole_logs = true"
+	spent, all := thrifty.collect().Bytes, whole.collect().Bytes
+	if ratio := float64(spent) / float64(needed); ratio > 1.25 || all < 3*spent {
+		t.Errorf("fetched %.2f times the bytes needed; every log is %.2f times", ratio, float64(all)/float64(needed))
+	}
+	if diff := cmp.Diff(whole.failures(), thrifty.failures()); diff != "" || len(whole.failures()) < 30 {
+		t.Errorf("%d failures (-whole +thrifty):\n%s", len(whole.failures()), diff)
+	}
+	got, want := thrifty.load().Snapshot, whole.load().Snapshot
+	for test, name := range want.Tests {
+		if id, ok := got.FindTest(name); !ok || !got.Runs(id).Equal(want.Runs(history.TestID(test))) {
+			t.Fatalf("the runs of %s differ", name)
+		}
+	}
+	if slices.Contains(whole.describeBuilds(byCoverage), "assumed") {
+		t.Error("whole_logs assumed passes")
+	}
+}
+
+func TestBuildbotReadsWholeTheDaysFirstCleanLogAndEachWithNews(t *testing.T) {
+	site := newMasterSite(t, &fake.Master{})
+	runs := []fake.Lit{{}, {}, {Retried: []int{5}}, {}, {Skipped: []int{5}}, {Skipped: []int{5}}, {Failed: []int{6}}}
+	site.master.Add("linux", buildOf(hoursAgo(30), fake.Lit{Tests: 500}.Step("ninja")))
+	site.master.Add("linux", buildOf(hoursAgo(20), fake.Shell("compile", fake.Failure, fake.Compiling(500))))
+	// A collection after each build must choose as one after the last does.
+	for i, run := range runs {
+		run.Tests = 500
+		site.master.Add("linux", buildOf(hoursAgo(10-i), run.Step("ninja")))
+		site.collect()
+	}
+	site.wantBuilds(byCoverage, "named", "none", "named", "assumed", "named", "assumed", "named", "assumed", "named")
+	wantSameHistory(t, site, undisturbed(site))
+}
+
+func TestBuildbotFindsWhatALogsEndHides(t *testing.T) {
+	clean := fake.Lit{Tests: 2000}.String()
+	retried := fake.Lit{Suite: "Other", Tests: 3, Retried: []int{2}}.String()
+	failed := fake.Lit{Suite: "Other", Tests: 3, Failed: []int{2}}.String()
+	long := fake.Lit{Suite: "Other", Tests: 3000, Retried: []int{2}}.String()
+	for name, step := range map[string]*fake.Step{
+		"an earlier run":                 fake.Shell("ninja", fake.Success, retried+clean),
+		"a run before two clean ones":    fake.Shell("ninja", fake.Success, fake.Compiling(900)+retried+clean+fake.Compiling(90)+clean),
+		"a failure that the step allows": fake.Shell("ninja", fake.Success, failed+fake.Compiling(60)+clean),
+		"a long run far above":           fake.Shell("ninja", fake.Success, long+fake.Compiling(5000)+clean),
+		"a short run far above":          fake.Shell("ninja", fake.Failure, failed+fake.Compiling(5000)+clean),
+		"a run before much compiling":    fake.Shell("ninja", fake.Success, long+fake.Compiling(1000)),
+		"a run before a failed compile":  fake.Shell("ninja", fake.Failure, fake.Compiling(3000)+failed+fake.Compiling(100)),
+		"a run in a failed test step":    fake.Shell("check-all", fake.Failure, failed+fake.Compiling(5000)),
+		"a run before an upload":         fake.Shell("test", fake.Success, fake.Compiling(3000)+retried+fake.Compiling(100)),
+	} {
+		site := newMasterSite(t, &fake.Master{})
+		output := strings.NewReplacer(retried, fake.Lit{Suite: "Other", Tests: 3}.String(), failed, fake.Lit{Suite: "Other", Tests: 3}.String(),
+			long, fake.Lit{Suite: "Other", Tests: 3000}.String()).Replace(step.Logs[0].Output)
+		site.master.Add("linux", buildOf(hoursAgo(2), fake.Shell(step.Name, fake.Success, output)))
+		site.master.Add("linux", buildOf(hoursAgo(1), step))
+		site.collect()
+		if got := site.failures(); len(got) != 1 {
+			t.Errorf("%s: the failures are %q", name, got)
+		}
+	}
+}
+
+func TestBuildbotReadsLittleOfCleanRunsAmongCompiling(t *testing.T) {
+	site := newMasterSite(t, &fake.Master{})
+	output := fake.Compiling(20_000) + fake.Lit{Tests: 9000}.String() + fake.Compiling(40) + fake.Lit{Suite: "Other", Tests: 5000}.String()
+	site.master.Add("linux", buildOf(hoursAgo(2), fake.Shell("ninja", fake.Success, output)))
+	site.collect()
+	site.master.Add("linux", buildOf(hoursAgo(1), fake.Shell("ninja", fake.Success, output)))
+	if got := site.collect().LogBytes; got > len(output)/25 {
+		t.Errorf("fetched %d bytes of a log of %d", got, len(output))
+	}
+	site.wantBuilds(byCounts, "14000 tests, 0 failed, 0 retried", "14000 tests, 0 failed, 0 retried")
+}
+
+func TestBuildbotTakesAPassInTheSecondStageForNoRetry(t *testing.T) {
+	site := newMasterSite(t, &fake.Master{})
+	site.master.Add("linux", buildOf(hoursAgo(1), fake.Lit{Tests: 5, Failed: []int{2}}.Step("stage 1"), fake.Lit{Tests: 5}.Step("stage 2")))
+	site.collect()
+	site.wantBuilds(byCounts, "5 tests, 1 failed, 0 retried")
+}
+
+func TestBuildbotReadsEachKindOfStep(t *testing.T) {
+	run := fake.Lit{Tests: 4, Failed: []int{2}}
+	junit := `<testsuite name="s">` + strings.Repeat(`<testcase classname="c" name="again"/>`, 400) + `<testcase classname="c" name="bad"><failure/></testcase></testsuite>` + "\n"
+	rows := [][2]string{{"a", "1"}, {"b", "0"}, {"c", "0"}, {"c", "1"}, {"d", "skipped"}}
+	with := func(step *fake.Step, logs []*fake.Log, sets ...*fake.ResultSet) *fake.Step {
+		step.Logs, step.Sets = append(logs, step.Logs...), sets
+		return step
+	}
+	quiet := func() *fake.Step { return fake.Shell("run", fake.Failure, "done\n") }
+	for want, steps := range map[string][]*fake.Step{
+		"named: 4 tests, 1 failed, 0 retried": {
+			run.Step("anything"),
+			with(run.Step("check"), []*fake.Log{{Name: "FAIL: Demo::short.ll", Type: "t", Output: "FAIL: Demo :: short.ll (2 of 4)\n"}}),
+			with(run.Step("check"), []*fake.Log{{Name: "junit", Output: junit}}, &fake.ResultSet{Category: "pass_fail", Rows: rows}),
+		},
+		"named: 2 tests, 1 failed, 0 retried": {
+			fake.Shell("one long line", fake.Failure, junit),
+			with(quiet(), []*fake.Log{{Name: "junit", Type: "t", Output: junit}}),
+		},
+		"named: 4 tests, 1 failed, 1 retried":      {with(quiet(), nil, &fake.ResultSet{Category: "pass_fail", Unit: "boolean", Rows: rows})},
+		"incomplete: 4 tests, 1 failed, 1 retried": {with(quiet(), nil, &fake.ResultSet{Category: "pass_fail", Rows: rows, Unfinished: true})},
+		"assumed: 1 tests, 1 failed, 0 retried":    {with(quiet(), nil, &fake.ResultSet{Category: "fail_only", Rows: [][2]string{{"a", "boom"}}})},
+		"incomplete: 2 tests, 1 failed, 0 retried": {fake.Shell("check", fake.Cancelled, run.String()[:strings.Index(run.String(), "PASS: "+run.Test(3))])},
+		"pruned: 0 tests, 0 failed, 0 retried":     {{Name: "check", Logs: []*fake.Log{{Name: "stdio", Type: "d"}}}},
+		"none: 0 tests, 0 failed, 0 retried": {
+			with(quiet(), nil, &fake.ResultSet{Category: "code_issue", Rows: [][2]string{{"a.py", "error"}}}),
+			with(quiet(), []*fake.Log{{Name: "report", Type: "h", Output: run.String()}}),
+		},
+	} {
+		for _, step := range steps {
+			site := newMasterSite(t, &fake.Master{})
+			site.master.Add("linux", buildOf(hoursAgo(1), step))
+			site.collect()
+			site.wantBuilds(func(b history.BuildRecord) string { return byCoverage(b) + ": " + byCounts(b) }, want)
+			if listed := site.load().Omissions; (len(listed) == 1) != strings.HasPrefix(want, "pruned") {
+				t.Errorf("%s: listed %v", want, listed)
+			}
+		}
+	}
+}

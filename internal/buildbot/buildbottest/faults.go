@@ -1,0 +1,89 @@
+package buildbottest
+
+import (
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+	"sync"
+)
+
+// Fault answers a request badly. It is given the reply that was due.
+type Fault func(w http.ResponseWriter, r *http.Request, due []byte)
+
+// Faults returns the ways in which a busy master, or a proxy in front of it, fails.
+func Faults() []Fault {
+	return []Fault{TooManyRequests, Status(http.StatusInternalServerError), Status(http.StatusBadGateway), Reset, CutOff, Stall, WebPage, Replay()}
+}
+
+// TooManyRequests asks for a pause of an hour.
+func TooManyRequests(w http.ResponseWriter, _ *http.Request, _ []byte) {
+	w.Header().Set("Retry-After", "3600")
+	w.WriteHeader(http.StatusTooManyRequests)
+}
+
+// Status answers with a code and a proxy's page.
+func Status(code int) Fault {
+	return func(w http.ResponseWriter, r *http.Request, due []byte) {
+		w.WriteHeader(code)
+		WebPage(w, r, due)
+	}
+}
+
+// WebPage answers with a proxy's page, and status 200.
+func WebPage(w http.ResponseWriter, _ *http.Request, _ []byte) {
+	_, _ = io.WriteString(w, "<!DOCTYPE html>\n<html><body>Making sure that you are no robot</body></html>\n")
+}
+
+// Reset drops the connection.
+func Reset(http.ResponseWriter, *http.Request, []byte) { panic(http.ErrAbortHandler) }
+
+// CutOff ends the reply halfway, as if that were all.
+func CutOff(w http.ResponseWriter, _ *http.Request, due []byte) { _, _ = w.Write(due[:len(due)/2]) }
+
+// Stall falls silent halfway through the reply.
+func Stall(w http.ResponseWriter, r *http.Request, due []byte) {
+	w.Header().Set("Content-Length", strconv.Itoa(len(due)))
+	CutOff(w, r, due)
+	_ = http.NewResponseController(w).Flush()
+	<-r.Context().Done()
+}
+
+// Replay returns a fault that sends the first reply it saw, again and again, as a broken cache does.
+func Replay() Fault {
+	var once sync.Once
+	var first []byte
+	return func(w http.ResponseWriter, _ *http.Request, due []byte) {
+		once.Do(func() { first = due })
+		_, _ = w.Write(first)
+	}
+}
+
+// Failing puts a handler behind choose, which returns the fault for a request, or nil.
+func Failing(next http.Handler, choose func(*http.Request) Fault) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fault := choose(r)
+		if fault == nil {
+			next.ServeHTTP(w, r)
+			return
+		}
+		due := httptest.NewRecorder()
+		next.ServeHTTP(due, r)
+		fault(w, r, due.Body.Bytes())
+	})
+}
+
+// AtRandom chooses one of Faults for a share of the requests.
+func AtRandom(seed uint64, share float64) func(*http.Request) Fault {
+	var mu sync.Mutex
+	random, faults := rand.New(rand.NewPCG(seed, 0)), Faults()
+	return func(*http.Request) Fault {
+		mu.Lock()
+		defer mu.Unlock()
+		if random.Float64() >= share {
+			return nil
+		}
+		return faults[random.IntN(len(faults))]
+	}
+}
