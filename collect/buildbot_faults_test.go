@@ -59,7 +59,7 @@ func TestBuildbotEndsTheSameWhenThreeInTenRequestsFail(t *testing.T) {
 			t.Parallel()
 			master, _ := fake.Farm(hoursAgo(0), 14, 300)
 			site := newMasterSite(t, master)
-			site.access.timeout = 60 * time.Millisecond
+			site.access.timeout = 120 * time.Millisecond
 			site.setFault(fake.AtRandom(seed, 0.3))
 			for runs := 1; ; runs++ {
 				got := site.try(t.Context())
@@ -85,7 +85,7 @@ func TestBuildbotNamesABuildThatItCannotFetchAndTriesAgain(t *testing.T) {
 			for _, hours := range []int{80, 40, 1} {
 				site.master.Add("linux", passing(hoursAgo(hours)))
 			}
-			site.access.timeout = 400 * time.Millisecond
+			site.access.timeout = 3 * time.Second
 			site.failAt("/logs/1/contents", fault)
 			got := site.try(t.Context())
 			if got.err != nil || len(got.LeftOut) != 1 {

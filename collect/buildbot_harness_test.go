@@ -43,7 +43,7 @@ func hoursAgo(hours int) time.Time {
 
 func newMasterSite(t *testing.T, master *fake.Master) *masterSite {
 	t.Helper()
-	s := &masterSite{t: t, master: master, dir: t.TempDir(), access: buildbotAccess{now: hoursAgo(0), backoff: time.Millisecond}}
+	s := &masterSite{t: t, master: master, dir: t.TempDir(), access: buildbotAccess{now: hoursAgo(0), backoff: 100 * time.Microsecond}}
 	server := httptest.NewServer(fake.Failing(master, func(r *http.Request) fake.Fault {
 		s.mu.Lock()
 		defer s.mu.Unlock()

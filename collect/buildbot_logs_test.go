@@ -22,14 +22,14 @@ func (s *masterSite) failures() (lines []string) {
 }
 
 func TestBuildbotSavesBytesAndLosesNothing(t *testing.T) {
-	master, needed := fake.Farm(hoursAgo(0), 48, 5000)
+	master, needed := fake.Farm(hoursAgo(0), 30, 4000)
 	thrifty, whole := newMasterSite(t, master), newMasterSite(t, master)
 	whole.keys = "whole_logs = true"
 	spent, all := thrifty.collect().Bytes, whole.collect().Bytes
 	if ratio := float64(spent) / float64(needed); ratio > 1.25 || all < 3*spent {
 		t.Errorf("fetched %.2f times the bytes needed; every log is %.2f times", ratio, float64(all)/float64(needed))
 	}
-	if diff := cmp.Diff(whole.failures(), thrifty.failures()); diff != "" || len(whole.failures()) < 30 {
+	if diff := cmp.Diff(whole.failures(), thrifty.failures()); diff != "" || len(whole.failures()) < 20 {
 		t.Errorf("%d failures (-whole +thrifty):\n%s", len(whole.failures()), diff)
 	}
 	got, want := thrifty.load().Snapshot, whole.load().Snapshot

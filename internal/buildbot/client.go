@@ -31,9 +31,9 @@ type Options struct {
 
 	// The rest may be left out.
 	Transport http.RoundTripper
-	// Timeout is the longest wait for a reply to begin, and the most of a Retry-After that is obeyed.
+	// Timeout is the longest wait for a reply to begin. The default is a minute.
 	Timeout time.Duration
-	// Backoff is the first wait after a failure. It doubles each time.
+	// Backoff is the first wait after a failure. It doubles each time. The default is a quarter of a second.
 	Backoff time.Duration
 }
 
@@ -62,7 +62,7 @@ func Connect(ctx context.Context, options Options) (*Client, error) {
 		return nil, err
 	}
 	usual := patience{attempts: 6, timeout: cmp.Or(options.Timeout, time.Minute), backoff: cmp.Or(options.Backoff, 250*time.Millisecond)}
-	usual.maxPause, usual.stall = usual.timeout, usual.timeout/4
+	usual.stall, usual.maxPause = usual.timeout/4, 240*usual.backoff
 	c := &Client{
 		base:     options.URL,
 		http:     &http.Client{Transport: transport, CheckRedirect: checkRedirect},

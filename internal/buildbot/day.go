@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"flakeboard/internal/results"
 )
 
 // Day reads the builds that one builder began on one day (UTC). It is safe for concurrent use.
@@ -53,9 +55,9 @@ func (c *Client) Days(builder Builder, builds []Build, wholeLogs bool) []*Day {
 	return days
 }
 
-func (d *Day) survey(ctx context.Context, index int) ([]surveyedStep, error) {
+func (d *Day) survey(ctx context.Context, reader *results.Reader, index int) ([]surveyedStep, error) {
 	s := &d.surveys[index]
-	s.once.Do(func() { s.steps, s.err = d.client.survey(ctx, d.Builds[index], d.wholeLogs) })
+	s.once.Do(func() { s.steps, s.err = surveyor{d.client, reader, d.wholeLogs}.survey(ctx, d.Builds[index]) })
 	return s.steps, s.err
 }
 
@@ -66,12 +68,12 @@ type Unreachable struct {
 }
 
 // hasRoster reports whether an earlier log of the day names the tests that a clean one ran.
-func (d *Day) hasRoster(ctx context.Context, index int, stepName string, clean sighting) (bool, *Unreachable) {
+func (d *Day) hasRoster(ctx context.Context, reader *results.Reader, index int, stepName string, clean sighting) (bool, *Unreachable) {
 	for earlier := index + 1; earlier < len(d.Builds); earlier++ {
 		if d.Builds[earlier].Result().Interrupted() {
 			continue
 		}
-		steps, err := d.survey(ctx, earlier)
+		steps, err := d.survey(ctx, reader, earlier)
 		if err != nil {
 			return false, &Unreachable{d.Builds[earlier], err}
 		}
@@ -82,11 +84,11 @@ func (d *Day) hasRoster(ctx context.Context, index int, stepName string, clean s
 	return false, nil
 }
 
-func skipsNoMore(before, after End) bool {
-	return after.Format == before.Format && after.Counts.Skipped <= before.Counts.Skipped
+func skipsNoMore(before, after results.End) bool {
+	return after.Format == before.Format && after.Counts.Skipped <= before.Counts.Skipped && after.ExpectedFailures <= before.ExpectedFailures
 }
 
-func cleanRuns(steps []surveyedStep, stepName, logName string) []End {
+func cleanRuns(steps []surveyedStep, stepName, logName string) []results.End {
 	for _, s := range steps {
 		for _, seen := range s.logs {
 			if s.Name == stepName && seen.log.Name == logName && seen.finding == onlyCleanRuns {

@@ -27,7 +27,7 @@ func (d *Day) Read(ctx context.Context, reader *results.Reader, index int) (Read
 	if err != nil {
 		return Reading{}, err
 	}
-	steps, err := d.survey(ctx, index)
+	steps, err := d.survey(ctx, reader, index)
 	if err != nil {
 		return Reading{}, err
 	}
@@ -120,14 +120,14 @@ func (r *buildReader) endSuffices(ctx context.Context, s step, seen sighting) bo
 	if r.Build.Result.Interrupted() {
 		return true // Its passes count for nothing.
 	}
-	hasRoster, unreachable := r.day.hasRoster(ctx, r.index, s.Name, seen)
+	hasRoster, unreachable := r.day.hasRoster(ctx, r.reader, r.index, s.Name, seen)
 	if unreachable != nil {
 		r.Unreachable = unreachable
 	}
 	return hasRoster
 }
 
-func assumedSteps(runs []End) []history.Step {
+func assumedSteps(runs []results.End) []history.Step {
 	steps := make([]history.Step, len(runs))
 	for i, run := range runs {
 		steps[i] = history.Step{Format: run.Format, Coverage: history.Assumed, Counts: run.Counts}
@@ -144,7 +144,7 @@ func (r *buildReader) readWhole(ctx context.Context, s step, seen sighting) ([]h
 		return nil, source.err
 	// A log that stops short is no fault of ours: the step was killed, and its runs are marked Incomplete.
 	case err == nil, isCutOff, errors.Is(err, results.ErrUnknownFormat):
-		return file.Steps, nil
+		return slices.DeleteFunc(file.Steps, func(run history.Step) bool { return run.Coverage == history.NoTests }), nil
 	}
 	r.Refused = append(r.Refused, fmt.Errorf("log %q of step %q: %w", seen.log.Name, s.Name, err))
 	return []history.Step{{Coverage: history.Incomplete}}, nil

@@ -36,7 +36,8 @@ var (
 type patience struct {
 	attempts int
 	// timeout is for the start of a reply, and stall for each further piece of it.
-	timeout, stall    time.Duration
+	timeout, stall time.Duration
+	// backoff is the first wait after a failure, and maxPause the most of a Retry-After that is obeyed.
 	backoff, maxPause time.Duration
 }
 
@@ -141,7 +142,7 @@ func sleep(ctx context.Context, d time.Duration) error {
 // attempt makes one request, and reads all of its reply.
 func (c *Client) attempt(ctx context.Context, path string) ([]byte, error) {
 	// The outer limit ends a reply that trickles for ever.
-	ctx, release := context.WithTimeoutCause(ctx, 10*c.patience.maxPause, errSilent)
+	ctx, release := context.WithTimeoutCause(ctx, 40*c.patience.stall, errSilent)
 	defer release()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)

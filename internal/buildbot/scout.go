@@ -1,10 +1,13 @@
 package buildbot
 
 import (
+	"bytes"
 	"context"
 	"regexp"
 	"slices"
 	"strings"
+
+	"flakeboard/internal/results"
 )
 
 // All of these are numbers of lines.
@@ -35,22 +38,23 @@ func (l log) endStart() int {
 
 // scout finds out from a few of a log's lines whether the rest is needed.
 type scout struct {
-	client *Client
-	step   step
-	log    log
+	surveyor
+	step step
+	log  log
 }
 
-func (s scout) look(ctx context.Context, wholeLogs bool) (seen sighting, err error) {
+func (s scout) look(ctx context.Context) (seen sighting, err error) {
 	first := s.log.endStart()
 	seen = sighting{log: s.log, finding: mustBeRead}
 	seen.end, err = s.client.chunk(ctx, s.log, first, s.log.Lines-first)
-	if err != nil || first == 0 || wholeLogs {
+	if err != nil || first == 0 || s.wholeLogs {
 		return seen, err
 	}
 	end := s.excerpt(first, seen.end)
 	endsWithTests, namedForTests := end.Format != "", testStepName.MatchString(s.step.Name)
 	switch likely := endsWithTests || namedForTests; {
 	case likely && !s.step.passed(), (likely || !s.step.passed()) && s.log.Lines <= shortLog:
+	case endsLikeReport(appendOutput(nil, s.log.Type, seen.end)):
 	case endsWithTests:
 		seen.finding, seen.runs, err = s.followRuns(ctx, end)
 	case likely || !s.step.passed():
@@ -67,9 +71,16 @@ func (s scout) look(ctx context.Context, wholeLogs bool) (seen sighting, err err
 	return seen, err
 }
 
+// endsLikeReport knows the end of an XML or JSON document, whose format only its start tells.
+func endsLikeReport(end []byte) bool {
+	end = bytes.TrimSpace(end)
+	lastLine := end[bytes.LastIndexByte(end, '\n')+1:]
+	return bytes.HasSuffix(lastLine, []byte(">")) && bytes.Contains(lastLine, []byte("</")) || bytes.HasSuffix(lastLine, []byte("}"))
+}
+
 // followRuns goes up a log from run to run, and leaps over the results of each that is clean.
-func (s scout) followRuns(ctx context.Context, at excerpt) (finding, []End, error) {
-	var runs []End
+func (s scout) followRuns(ctx context.Context, at excerpt) (finding, []results.End, error) {
+	var runs []results.End
 	for at.Format != "" {
 		if !at.Clean || at.Span <= 0 {
 			return mustBeRead, nil, nil
@@ -122,14 +133,14 @@ func (s scout) probe(ctx context.Context, place, probes int) (finding, error) {
 
 // excerpt is some lines of a log, and what they tell of the last run among them.
 type excerpt struct {
-	End
+	results.End
 	kind  logType
 	first int
 	chunk string
 }
 
 func (s scout) excerpt(first int, chunk string) excerpt {
-	return excerpt{readEnd(appendOutput(nil, s.log.Type, chunk)), s.log.Type, first, chunk}
+	return excerpt{s.reader.ReadEnd(appendOutput(nil, s.log.Type, chunk)), s.log.Type, first, chunk}
 }
 
 // runStart turns Span, which counts lines of output, into a line of the log.

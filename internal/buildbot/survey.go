@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"flakeboard/internal/history"
+	"flakeboard/internal/results"
 )
 
 // step is one of a build's steps.
@@ -44,7 +45,7 @@ type sighting struct {
 	// end is the last lines, with their marks.
 	end string
 	// runs are the clean runs of a log that holds nothing else.
-	runs []End
+	runs []results.End
 }
 
 type finding uint8
@@ -56,9 +57,16 @@ const (
 	pruned
 )
 
+// surveyor belongs to one goroutine, as its reader does.
+type surveyor struct {
+	client    *Client
+	reader    *results.Reader
+	wholeLogs bool
+}
+
 // survey looks at the end of each of a build's logs. What it finds depends on that build alone.
-func (c *Client) survey(ctx context.Context, build Build, wholeLogs bool) ([]surveyedStep, error) {
-	steps, err := list(ctx, c, fmt.Sprintf("builds/%d/steps", build.ID), nil, func(r *reply) []step {
+func (v surveyor) survey(ctx context.Context, build Build) ([]surveyedStep, error) {
+	steps, err := list(ctx, v.client, fmt.Sprintf("builds/%d/steps", build.ID), nil, func(r *reply) []step {
 		return ownedBy(build.ID, r.Steps, func(s step) int { return s.BuildID })
 	})
 	if err != nil {
@@ -69,7 +77,7 @@ func (c *Client) survey(ctx context.Context, build Build, wholeLogs bool) ([]sur
 		if resultOf(s.Results) == history.ResultSkipped {
 			continue
 		}
-		sightings, err := c.surveyLogs(ctx, s, wholeLogs)
+		sightings, err := v.surveyLogs(ctx, s)
 		if err != nil {
 			return nil, err
 		}
@@ -81,8 +89,8 @@ func (c *Client) survey(ctx context.Context, build Build, wholeLogs bool) ([]sur
 // perTestLog matches the logs that LLVM's steps add for the first 20 failures, under shortened names.
 var perTestLog = regexp.MustCompile(`^[A-Z_]+: `)
 
-func (c *Client) surveyLogs(ctx context.Context, s step, wholeLogs bool) ([]sighting, error) {
-	logs, err := list(ctx, c, fmt.Sprintf("steps/%d/logs", s.ID), nil, func(r *reply) []log {
+func (v surveyor) surveyLogs(ctx context.Context, s step) ([]sighting, error) {
+	logs, err := list(ctx, v.client, fmt.Sprintf("steps/%d/logs", s.ID), nil, func(r *reply) []log {
 		return ownedBy(s.ID, r.Logs, func(l log) int { return l.StepID })
 	})
 	if err != nil {
@@ -97,7 +105,7 @@ func (c *Client) surveyLogs(ctx context.Context, s step, wholeLogs bool) ([]sigh
 		case l.Type == deletedLog:
 			err = errPruned
 		case l.Lines > 0 && (l.Type == streamLog || l.Type == textLog):
-			seen, err = scout{c, s, l}.look(ctx, wholeLogs)
+			seen, err = scout{v, s, l}.look(ctx)
 		default:
 			continue
 		}
