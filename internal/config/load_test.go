@@ -106,6 +106,7 @@ var mistakes = []struct{ text, want string }{
 	{twoSources + "whole_logs = True", "in lower case"},
 	{twoSources + "builders = [\n 'ok',\n 'flang-[', # here\n]", "bad glob"},
 	{files + "paths = ['a/{b'] # here", "bad glob"},
+	{files + "paths = ['a']\nlayout = '{bulder}/{build}' # here", "{bulder} is not one of"},
 	{"[[source]] # here\ntype = 'files'", `paths = ["results"]`},
 	{"[[source]]\ntype = 'sample'\ndays = 0 # here", "from 1 to"},
 	{"[failure_output]\nmask = [\n'a',\n'(b', # here\n]", "bad pattern (missing closing )"},

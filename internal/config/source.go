@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"flakeboard/internal/layout"
 	"flakeboard/internal/secret"
 )
 
@@ -101,6 +102,9 @@ func readVariable(t table, key string) string {
 func readFolders(t table, k kind) Source {
 	t.allow(k)
 	paths, name := readPaths(t)
+	if _, err := layout.Parse(t.text("layout", "")); err != nil {
+		t.fail("layout", "layout is wrong: %v", err)
+	}
 	return Source{
 		Name:      name,
 		Paths:     paths,
