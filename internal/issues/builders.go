@@ -14,8 +14,9 @@ var (
 	// pythonBuilder is CPython's pattern: an arch, a system, some options and a branch.
 	pythonBuilder = regexp.MustCompile(`\b(?:AMD64|ARM64|ARM|aarch64|x86-64|x86|PPC64LE|PPC64|s390x|wasm32|iOS|riscv64) (?:(?:[A-Z\d][\w.-]*|macOS|root|with|\+) ){1,7}?(?:3\.(?:x|\d+)|PR)\b`)
 	hyphenated    = regexp.MustCompile(`^[a-z][a-z\d_]*(?:-[A-Za-z\d_+]+(?:\.\d+)?)+$`)
+	builderPage   = regexp.MustCompile(`^https?://\S+[/#]builders/([^/]+)/?$`)
 	// triple is a compiler's target, and never a builder.
-	triple = regexp.MustCompile(`-(?:unknown|pc|apple|none|w64|ibm|sun|redhat|suse)-|-(?:gnu|musl|android)(?:eabi\w*)?\d*$`)
+	triple = regexp.MustCompile(`-(?:unknown|pc|apple|none|w64|ibm|sun|redhat|suse)-|^\w+-linux-(?:gnu|musl|android)`)
 	// workFolder is a builder's folder on its worker.
 	workFolder = regexp.MustCompile(`(?i)[/\\](?:b|bbot|[\w-]*(?:worker|slave|buildbots?)[\w-]*)[/\\]+(?:\d[/\\]+)?([\w.+-]+)[/\\]+(?:llvm|build|stage\d|test)`)
 )
@@ -54,7 +55,11 @@ func (t *text) seenOn(builds []BuildLink, aboutTests bool) []Mention {
 	for i := range t.sentences {
 		s := &t.sentences[i]
 		for j, word := range s.tokens {
-			if word.mood != cleared && t.isBuilder(s, j, aboutTests) {
+			switch page := submatch(word.text, "builders/", builderPage); {
+			case word.mood == cleared:
+			case page != nil && (t.known(page[1]) != nil || looksLikeBuilder(page[1])):
+				add(page[1], s.quoteAt(j))
+			case t.isBuilder(s, j, aboutTests):
 				add(word.text, s.quoteAt(j))
 			}
 		}

@@ -13,7 +13,7 @@ var change = regexp.MustCompile(`^(?:(?:[\w.-]+/[\w.-]+|pr)?#(\d+)|gh-(\d+)|http
 // The patterns match a sentence's phrasing, in which each change is an @.
 var (
 	fixClaim = regexp.MustCompile(` (?:(?:fixed|resolved|addressed|solved|closed)(?: (?:this|it|now|upstream|on main|in main|in trunk))*(?: (?:by|in|with|via|as of))?|` +
-		`fix (?:\w+ ){0,3}?(?:in|as|is|at|via)|fix)(?: (?:the|commit|pr|pull|request|change|patch))*((?: @(?: and)?)+) |` +
+		`fix (?:\w+ ){0,3}?(?:in|as|is|at|via)|fix)(?: (?:the|this|commit|pr|pull|request|change|patch))*((?: @(?: and)?)+) |` +
 		`((?: @)+) (?:\w+ ){0,3}?(?:fix(?:es|ed)?|resolve[sd]?) (?:this|it|that|the (?:issue|problem|test|flak\w+|failures?)) `)
 	fixWords   = []string{"ix", "esolve", "ddressed", "olved", "losed"}
 	notYet     = []string{" will ", " should ", " might ", " may ", " hopefully ", " proposed ", " possible ", " potential ", " would ", " could "}

@@ -26,22 +26,24 @@ func (l sightings) tellOS() bool {
 // platforms finds where a failure was seen. What the issue says outright comes
 // first; hints are taken, the better before the worse, only while no os is known.
 func (t *text) platforms(builders []Mention, labels []string) []Sighting {
-	var said, inPassing sightings
+	var said, titled, inPassing sightings
 	for i := range t.sentences {
 		s := &t.sentences[i]
 		listEnd := -1 // of "on Linux, macOS and Windows"
 		s.eachPlatform(func(p history.Platform, first, last int) {
 			inList := first <= listEnd
-			located := inList || s.precededBy(first, 3, locates) || s.followedBy(last, 2, farm)
+			located := inList || s.precededBy(first, 3, locates) || s.followedBy(last, 4, farm)
 			if located {
 				listEnd = last + 3
 			}
 			switch mood := s.tokens[first].mood; {
 			case mood == cleared, s.isQuestion() && s.place != inTitle:
 			case p.OS == history.Unknown && s.word(first-1) != "on" && !inList && !s.followedBy(last, 1, farm): // a backend, not a host
-			case s.place == inTitle, mood == failing && (located || s.followedBy(last, 2, fails|flake)):
+			case s.place == inTitle && located, mood == failing && (located || s.followedBy(last, 2, fails|flake)):
 				said.add(p, s.quoteAt(first))
-			case s.place == inReport && (located || s.isListItem()):
+			case s.place == inTitle:
+				titled.add(p, s.quoteAt(first))
+			case s.place == inReport && (located || mood == failing || s.isListItem()):
 				inPassing.add(p, s.quoteAt(first))
 			}
 		})
@@ -49,16 +51,20 @@ func (t *text) platforms(builders []Mention, labels []string) []Sighting {
 	for _, builder := range builders {
 		said.add(t.placeOf(builder.Name), builder.Quote)
 	}
-	for _, hints := range []func() sightings{func() sightings { return labelled(labels) }, t.pastedPlatforms, func() sightings { return inPassing }} {
-		if !said.tellOS() {
-			said.complete(hints())
-		}
+	said.complete(titled)
+	said.complete(labelled(labels))
+	if !said.tellOS() {
+		said.complete(t.pastedPlatforms())
 	}
+	said.complete(inPassing)
 	return said
 }
 
-// complete adds hints. One arch and one os that come from different words are one platform.
+// complete adds hints if no os is known. One arch and one os that come from different words are one platform.
 func (l *sightings) complete(hints sightings) {
+	if l.tellOS() {
+		return
+	}
 	if len(*l) == 1 && len(hints) == 1 && hints[0].Arch == history.Unknown {
 		hints[0].Platform = platform.New(hints[0].OS, (*l)[0].Arch)
 	}
@@ -75,7 +81,7 @@ func (s *sentence) eachPlatform(visit func(p history.Platform, first, last int))
 			continue
 		}
 		last := first
-		for next := first + 1; next < min(len(s.tokens), first+8) && (s.tokens[next].pause == noPause || s.opensBracket(next)); next++ {
+		for next := first + 1; next < min(len(s.tokens), first+8) && (s.tokens[next].pause == noPause || s.isArchInBrackets(next)); next++ {
 			if word := s.platformWord(next); word != "" {
 				name, last = name+" "+word, next
 			} else if !platform.Fills(s.word(next)) {
@@ -89,8 +95,9 @@ func (s *sentence) eachPlatform(visit func(p history.Platform, first, last int))
 	}
 }
 
-func (s *sentence) opensBracket(i int) bool {
-	return strings.HasSuffix(s.text[:s.tokens[i].offset], "(")
+// isArchInBrackets knows "Linux (arm64)".
+func (s *sentence) isArchInBrackets(i int) bool {
+	return strings.HasSuffix(s.text[:s.tokens[i].offset], "(") && platform.OfName(s.word(i)).OS == history.Unknown
 }
 
 // platformWord returns token i if it names a platform here.
@@ -131,6 +138,7 @@ var hostMarks = []struct{ mark, host string }{
 	{`:\`, "windows"}, {"Exception Code: 0x", "windows"},
 	{" /Users/", "macos"}, {"/Applications/Xcode", "macos"}, {"libsystem_", "macos"},
 	{"/lib/x86_64-linux-gnu/lib", "linux x86_64"}, {"/lib/aarch64-linux-gnu/lib", "linux arm64"}, {"libc.so.6", "linux"},
+	{"/sysv/linux/", "linux"}, {"/lib/x86_64-unknown-linux-gnu", "linux x86_64"}, {"/lib/aarch64-unknown-linux-gnu", "linux arm64"},
 }
 
 var drivePath = regexp.MustCompile(`\b[A-Za-z]:\\+\w`)

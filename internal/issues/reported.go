@@ -24,6 +24,7 @@ var resultLines = []resultLine{
 	{": test", regexp.MustCompile(`^(?:FAIL|ERROR): test\w+ \(([\w.]+\.[A-Z_]\w*\.test\w+)\)`), "$1"},
 	{": test", regexp.MustCompile(`^(?:FAIL|ERROR): (test\w+) \(([\w.]+)\)`), "$2.$1"},
 	{"test_", regexp.MustCompile(`(?:^test |\] )(test_[\w.]+) (?:failed|crashed|timed out|worker non-zero)`), "$1"},
+	{" - ", regexp.MustCompile(`^\d+ - (\S+) \((?:Failed|Timeout|SEGFAULT|ILLEGAL|\w+ aborted)\)`), "$1"},
 	{"<<< ", regexp.MustCompile(`(\w+\([\w.$]+\)|[\w$]+(?:\.[\w$]+)+) +(?:-- )?Time elapsed.*<<< (?:FAILURE|ERROR)`), "$1"},
 }
 

@@ -13,7 +13,7 @@ type certainty uint8
 
 const (
 	noTest certainty = iota
-	// maybeTest is a file, which could as well be a source or a reproducer.
+	// maybeTest could as well be a source file, a reproducer or a method.
 	maybeTest
 	surelyTest
 )
@@ -22,20 +22,24 @@ var (
 	// caseName knows Go's, lldb's, Python's, GoogleTest's and JUnit's names.
 	caseName = regexp.MustCompile(`^(?:(?:[\w./-]+[./])?Test[A-Z_0-9]\w*(?:[./#][\w#=-]+)*|(?:\w+\.)*test_\w+(?:\.\w+)*|[\w./\\-]+\.py::[\w:]+|` +
 		`(?:[\w.-]+/)*(?:[a-z]\w*\.)*[A-Z]\w*Tests?(?:\.exe)?(?:[./#][A-Za-z]\w*)+(?:/\d+)?)$`)
-	shard       = regexp.MustCompile(`/\d+/\d+$|^(?:[\w/]*\./)?[\w-]+Tests?(?:\.exe)?(?:/\d+)?$`)
-	testFile    = regexp.MustCompile(`(?:^|/)(?:Test\w+\.py|test_\w+\.py)$|\.(?:pass|verify|fail|sh)\.\w+$|\.test$|\.(?:test|spec)\.[jt]sx?$`)
-	testFolder  = regexp.MustCompile(`(?:^|/)((?:[\w+-]+/)?(?:tests?|test-e2e)/.+)`)
-	pathLike    = regexp.MustCompile(`^[\w./+@:-]+$`)
-	sourceFile  = regexp.MustCompile(`(?:^|/)(?:lib|src|source|include|unittests|utils|Inputs|Output|packages)/|(?:^|/)[A-Z]\w*[a-z]\w*\.cpp$|\.(?:go|txt|sh|yaml|java|rs|js|ts)$`)
-	notATest    = regexp.MustCompile(`(?i)(?:^|/)(?:(?:dotest|lit|lldbtest|conftest|setup|__init__|regrtest|runtests?|cmakelists|main|foo|bar|tests?|testcase|repro\w*|reduced|bug|crash|example|sample|input|source|file|[a-z])\d?\.\w+|lit\.[\w.]+)$`)
-	supportFile = regexp.MustCompile(`/(?:Inputs|Output|support|lldbsuite|libregrtest)/`)
-	notACase    = regexp.MustCompile(`^Test(?:Cases?|Suites?|Base|Runner|Main|Body|PyPI|NG)$|\.(?:h|hpp|exe|o|obj|so|dll|log|json|xml|md|cfg|out|tmp|zip|cmake|dir)$`)
+	googleTestName = regexp.MustCompile(`^[A-Z]\w*[a-z]\w*\.[A-Z]\w*[a-z]\w*$`)
+	shard          = regexp.MustCompile(`/\d+/\d+$|^(?:[\w/]*\./)?[\w-]+Tests?(?:\.exe)?(?:/\d+)?$`)
+	testFile       = regexp.MustCompile(`(?:^|/)(?:Test\w+\.py|test_\w+\.py)$|\.(?:pass|verify|fail|sh)\.\w+$|\.test$|\.(?:test|spec)\.[jt]sx?$`)
+	testFolder     = regexp.MustCompile(`(?:^|/)((?:[\w+-]+/)?(?:tests?|test-e2e)/.+)`)
+	pathLike       = regexp.MustCompile(`^[\w./+@:-]+$`)
+	sourceFile     = regexp.MustCompile(`(?:^|/)(?:lib|src|source|include|unittests|utils|Inputs|Output|packages)/|(?:^|/)[A-Z]\w*[a-z]\w*\.cpp$|\.(?:go|txt|sh|yaml|java|rs|js|ts)$`)
+	notATest       = regexp.MustCompile(`(?i)(?:^|/)(?:(?:dotest|lit|lldbtest|conftest|setup|__init__|regrtest|runtests?|cmakelists|main|foo|bar|tests?|testcase|repro\w*|reduced|bug|crash|example|sample|input|source|file|[a-z])\d?\.\w+|lit\.[\w.]+)$`)
+	supportFile    = regexp.MustCompile(`/(?:Inputs|Output|support|UnitTest|lldbsuite|libregrtest)/`)
+	notACase       = regexp.MustCompile(`^Test(?:Cases?|Suites?|Base|Runner|Main|Body|PyPI|NG)$|\.(?:h|hpp|exe|o|obj|so|dll|log|json|xml|md|cfg|out|tmp|zip|cmake|dir)$`)
 )
 
 // spelling returns a token as the name of a test, if it can be one.
 func spelling(word string) (string, certainty) {
 	if len(word) < 5 || len(word) > 400 || !strings.ContainsAny(word, "./_") && !strings.HasPrefix(word, "Test") {
 		return "", noTest
+	}
+	if filter, ok := strings.CutPrefix(word, "--gtest_filter="); ok && googleTestName.MatchString(filter) {
+		return filter, surelyTest
 	}
 	word = strings.TrimPrefix(word, "Tests::") // the end of "Clangd Unit Tests::Binary/Suite/Case"
 	if strings.Contains(word, "://") {
@@ -48,6 +52,9 @@ func spelling(word string) (string, certainty) {
 	}
 	if (strings.Contains(word, "Test") || strings.Contains(word, "test")) && caseName.MatchString(word) && !isShard(word) && !notACase.MatchString(word) {
 		return word, surelyTest
+	}
+	if isUpper(word[0]) && googleTestName.MatchString(word) {
+		return word, maybeTest
 	}
 	return "", noTest
 }

@@ -15,8 +15,8 @@ const maxMentions = 200
 // its subject; a comment adds a test only by saying or showing that it fails.
 type testSearch struct {
 	testList
-	// titled means that the title names tests, and failureIsTopic that it is about a failure or about testing.
-	titled, failureIsTopic bool
+	// titled means that the title names tests, and testsAreTopic that it is about tests at all.
+	titled, testsAreTopic bool
 	// filesAreTests means that a file which is said to fail can be taken for a test.
 	filesAreTests bool
 	// listing is set below a line such as "These tests fail:".
@@ -28,7 +28,7 @@ func (t *text) tests() []Mention {
 	search := testSearch{filesAreTests: title.has(testWord) && title.has(fails) || slices.ContainsFunc(t.pastes, paste.showsResult)}
 	search.addNamed(title, true)
 	search.titled = len(search.testList) > 0
-	search.failureIsTopic = search.titled || title.has(fails|flake|chance|testWord|farm)
+	search.testsAreTopic = search.titled || title.has(flake|chance|testWord|farm)
 	pastes := t.pastes
 	for i := range t.sentences {
 		s := &t.sentences[i]
@@ -40,14 +40,17 @@ func (t *text) tests() []Mention {
 		}
 	}
 	if len(search.testList) == 0 && title.has(flake|testWord|farm) {
-		search.addImplied(t)
+		search.addRun(t.pastes)
+	}
+	if len(search.testList) == 0 {
+		search.addIdentifier(title)
 	}
 	return search.testList
 }
 
 func (x *testSearch) readSentence(s *sentence) {
 	listed := x.listing && s.isListItem()
-	presumed := listed || s.place == inReport && !x.titled && x.failureIsTopic
+	presumed := listed || s.place == inReport && !x.titled && x.testsAreTopic
 	if presumed || s.has(fails|flake|recurs) && x.admits(s) {
 		x.addNamed(s, presumed)
 	}
@@ -60,7 +63,13 @@ func (x *testSearch) admits(s *sentence) bool {
 	if x.titled {
 		return s.has(adds) || s.place == inReport && s.has(fails|flake) && s.introducesTests()
 	}
-	return s.has(flake) || x.failureIsTopic || s.place == inReport && s.has(testWord) && s.has(fails)
+	return s.has(flake) || x.testsAreTopic || s.place == inReport && s.has(fails) && (s.has(testWord|farm) || s.saysThatATestFails())
+}
+
+// saysThatATestFails tells "x.ll crashes" from "the parser crashes on input like x.ll".
+func (s *sentence) saysThatATestFails() (says bool) {
+	s.eachName(func(i int, _ string, sure certainty) { says = says || sure == surelyTest && s.followedBy(i, 4, fails) })
+	return says
 }
 
 func (s *sentence) introducesTests() bool {
@@ -77,7 +86,8 @@ func (x *testSearch) addNamed(s *sentence, presumed bool) {
 		s.place == inTitle && s.has(fails) && s.has(chance) || presumed && s.place != inTitle && (x.listing && s.isListItem() || s.has(testWord))
 	s.eachName(func(i int, name string, sure certainty) {
 		mood := s.tokens[i].mood
-		if (sure == surelyTest || aboutTests) && (mood == failing || presumed && (mood == unsaid || s.place == inTitle)) {
+		called := s.word(i+1) == "test" || s.word(i-1) == "test"
+		if (sure == surelyTest || aboutTests || called && (s.has(fails|chance) || x.testsAreTopic)) && (mood == failing || presumed && (mood == unsaid || s.place == inTitle)) {
 			x.add(name, s.quoteAt(i))
 		}
 	})
@@ -124,9 +134,9 @@ var (
 	linePosition = regexp.MustCompile(`(?::\d+)+:?$`)
 )
 
-// addImplied is the last resort: a test that the report's pasted commands run, or an identifier that the title calls flaky.
-func (l *testList) addImplied(t *text) {
-	for _, p := range t.pastes {
+// addRun adds the tests that the report's pasted commands run.
+func (l *testList) addRun(pastes []paste) {
+	for _, p := range pastes {
 		for _, line := range p.lines {
 			if p.place != inReport || !containsAny(line, commandWords) {
 				continue
@@ -138,11 +148,16 @@ func (l *testList) addImplied(t *text) {
 			}
 		}
 	}
-	title := &t.sentences[0]
+}
+
+// addIdentifier is the last resort: a bare name that the title treats as a test's.
+func (l *testList) addIdentifier(title *sentence) {
 	for i, word := range title.tokens {
-		named := title.word(i+1) == "test" || title.word(i-1) == "test" || title.word(i+1) == "is" && title.followedBy(i, 3, flake)
-		if len(*l) == 0 && named && title.has(flake|chance) && isIdentifier(word.text) && !isShard(word.text) {
-			l.add(word.text, title.quoteAt(i))
+		called := title.word(i+1) == "test" || title.word(i-1) == "test" || title.word(i+1) == "is" && title.followedBy(i, 3, flake)
+		suffixed := strings.HasSuffix(word.text, "Test") || strings.HasSuffix(word.text, "TestCase")
+		if isIdentifier(word.text) && (called && title.has(flake|chance) && !isShard(word.text) || suffixed && title.followedBy(i, 3, fails|flake)) {
+			*l = append(*l, Mention{Name: word.text, Quote: title.quoteAt(i)})
+			return
 		}
 	}
 }

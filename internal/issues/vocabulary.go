@@ -34,7 +34,7 @@ var senses = vocabulary(map[sense]string{
 		deadlocked aborts unresolved xpass xpasses stuck freezes leaks leaked panics erroring errors regressed`,
 	recurs: `happen happens happened happening occur occurs occurred occurring seen seeing saw observed hit hits hitting triggered
 		reproduce reproduces reproduced reproducible reproducing repro repros affects affected affecting encountered`,
-	passes: `passes passed passing green stable fine ok okay works worked working succeeds succeeded succeed successful successfully
+	passes: `passes passed passing green stable fine ok okay works worked succeeds succeeded succeed successful successfully
 		unaffected reliable`,
 	flake: `flaky flakey flake flakes flaked flaking flakiness flakyness flakeyness flakily deflake de-flake flappy flapping`,
 	chance: `intermittent intermittently intermittant intermittantly sporadic sporadically randomly occasional occasionally sometimes
@@ -45,7 +45,7 @@ var senses = vocabulary(map[sense]string{
 	negates:  `not no never cannot can't cant couldn't don't doesn't didn't isn't wasn't aren't weren't won't haven't hasn't unable without neither nor none`,
 	turns:    `but while whereas although though however yet`,
 	locates:  `on in under for with at`,
-	targets:  `triple target targets targeting targetting cross-compiling cross-compile unlike`,
+	targets:  `triple target targets targeting targetting cross-compiling cross-compile unlike unsupported`,
 	testWord: `test tests unittest unittests testsuite test-suite lit gtest check-all`,
 	farm:     `bot bots buildbot buildbots builder builders ci premerge pre-merge precommit pre-commit postcommit post-commit presubmit runner runners`,
 	adds:     `also too another same similarly likewise well`,
@@ -75,8 +75,8 @@ func (s *sentence) senseOf(i int) sense {
 		if senses[next]&fails != 0 || senses[s.word(i+2)]&fails != 0 || senses[s.word(i+2)]&(testWord|farm) != 0 && senses[s.word(i+3)]&fails != 0 {
 			return chance
 		}
-	case "pass", "work":
-		if next == "on" || senses[s.word(i-1)]&negates != 0 {
+	case "pass", "work", "working":
+		if word == "pass" && next == "on" || senses[s.word(i-1)]&negates != 0 {
 			return passes
 		}
 	case "test":

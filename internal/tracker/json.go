@@ -16,7 +16,8 @@ import (
 const maxArrayDepth = 3
 
 var (
-	jsonStart   = regexp.MustCompile(`^[\[\s]*\{\s*"`)
+	// jsonStart allows for a comment or a fence, so that such a file is named as damaged and not passed over.
+	jsonStart   = regexp.MustCompile(`^(?:(?://|\x60{3}).*\n)?[\[\s]*\{\s*"`)
 	jsonText    = regexp.MustCompile(`(?i)"(?:title|body)"\s*:`)
 	jsonContext = regexp.MustCompile(`(?i)"(?:number|labels|author|user|html_url|created_?at)"\s*:|"title"\s*:.*"body"\s*:`)
 	// jsonOfGitHub knows a reply that is empty, an error, or cut off before its first title.

@@ -143,7 +143,7 @@ func splitLabels(joined string) []string {
 type comments []record
 
 func (c *comments) UnmarshalJSON(data []byte) error {
-	if '0' <= data[0] && data[0] <= '9' {
+	if strings.Trim(string(data), `"0123456789`) == "" {
 		return nil
 	}
 	// Comments have none of their own, which bounds the nesting.

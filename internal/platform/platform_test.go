@@ -1,0 +1,79 @@
+package platform
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"flakeboard/internal/config"
+	"flakeboard/internal/history"
+)
+
+func TestANameTellsOnlyWhatItSays(t *testing.T) {
+	for name, want := range map[string]string{
+		"flang-arm64-windows-msvc":       "windows-arm64",
+		"llvm-clang-x86_64-sie-win":      "windows-x86_64",
+		"flang-aarch64-libcxx":           "unknown-arm64",
+		"lldb-arm-ubuntu":                "linux-arm",
+		"clang-armv8-quick":              "unknown-unknown",
+		"ml-opt-dev-x86-64":              "unknown-x86_64",
+		"clang-ppc64be-linux-multistage": "linux-ppc64",
+		"sanitizer-x86_64-linux-android": "android-x86_64",
+		"llvm-nvptx64-nvidia-ubuntu":     "linux-unknown",
+		"clang-solaris11-sparcv9":        "solaris-sparc64",
+		"AMD64 Windows11 Non-Debug 3.x":  "windows-x86_64",
+		"PPC64LE RHEL8 3.x":              "linux-ppc64le",
+		"x86 Debian Installed with X PR": "linux-x86",
+		"ubuntu-24.04-arm":               "linux-arm64",
+		"test (macos-latest, 3.13)":      "macos-unknown",
+		"window-manager-alarm-machine":   "unknown-unknown",
+		"linux-and-windows":              "unknown-unknown",
+		// A cross-compiler's target is not its host.
+		"llvm-clang-win-x-aarch64":            "windows-unknown",
+		"llvm-clang-ubuntu-x-aarch64-pac-ret": "linux-unknown",
+		"clang-x86_64-darwin11-cross-mingw32": "macos-x86_64",
+		"clang-m68k-linux-cross":              "linux-unknown",
+		"lldb-remote-linux-win":               "windows-unknown",
+	} {
+		if got := OfName(name).Name; got != want {
+			t.Errorf("%s is %s, want %s", name, got, want)
+		}
+	}
+}
+
+func TestEachHalfComesFromTheFirstHintThatTellsIt(t *testing.T) {
+	rules := []config.PlatformRule{{Builders: config.Globs{"lab-*"}, OS: "windows"}, {Builders: config.Globs{"lab-*"}, OS: "linux"}}
+	for _, c := range []struct {
+		builder history.Builder
+		want    history.Platform
+	}{
+		{history.Builder{Name: "lab-linux-arm"}, New("windows", "arm64")},
+		{history.Builder{Name: "quick", Tags: []string{"clang", "aarch64"}, Host: "Ubuntu 24.04, x86_64"}, New("linux", "arm64")},
+		{history.Builder{Name: "win-x-aarch64", Tags: []string{"aarch64"}, Host: "Windows Server, x64"}, New("windows", "x86_64")},
+		{history.Builder{Name: "quick", Host: "Ubuntu in Docker on a Mac"}, New("", "")},
+		{history.Builder{Name: "lab-1", Platform: "aws"}, history.Platform{Name: "aws", OS: history.Unknown, Arch: history.Unknown}},
+		{history.Builder{Name: "lab-1", Platform: "Linux ARM64"}, history.Platform{Name: "Linux ARM64", OS: "linux", Arch: "arm64"}},
+	} {
+		if got := Of(c.builder, rules); got != c.want {
+			t.Errorf("%+v is %v, want %v", c.builder, got, c.want)
+		}
+	}
+}
+
+func TestASecondSystemStartsAnotherPlatform(t *testing.T) {
+	want := []history.Platform{New("windows", "arm64"), New("linux", "x86_64"), New("macos", "")}
+	if diff := cmp.Diff(want, List("Windows on Arm, Linux/amd64, OS X")); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func FuzzOfName(f *testing.F) {
+	f.Add("llvm-clang-win-x-aarch64 remote linux 386 cross")
+	f.Fuzz(func(t *testing.T, name string) {
+		for _, p := range append(List(name), OfName(name)) {
+			if again := OfName(p.Name); again != p {
+				t.Errorf("%q is %v, whose own name reads as %v", name, p, again)
+			}
+		}
+	})
+}
