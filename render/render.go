@@ -3,10 +3,16 @@
 package render
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io"
+	"os"
+	"path/filepath"
 	"time"
+
+	"flakeboard/internal/config"
+	"flakeboard/internal/report"
+	"flakeboard/internal/view"
 )
 
 // Options say which site to write, and where.
@@ -39,7 +45,7 @@ type Flake struct {
 	Test      string
 	Platforms []string
 	Status    string
-	// Flaky of Runs runs flaked, and RedBuilds builds were turned red.
+	// In the last four weeks, Flaky of Runs runs flaked on the builders where it flakes, and RedBuilds builds were turned red.
 	Flaky, Runs, RedBuilds int
 	// Page is a path under Summary.Output.
 	Page string
@@ -47,5 +53,65 @@ type Flake struct {
 
 // Site writes the site. If it fails, the output folder is as it was.
 func Site(ctx context.Context, options Options) (Summary, error) {
-	return Summary{}, errors.New("render: the pages are not written yet")
+	site, err := config.Load(options.Config)
+	if err != nil {
+		return Summary{}, err
+	}
+	output, err := outputFolder(site, options)
+	if err != nil {
+		return Summary{}, err
+	}
+	w, err := newWriter(site, options.Log)
+	if err != nil {
+		return Summary{}, err
+	}
+	history, err := report.Open(site, report.Options{AsOf: options.AsOf})
+	if err != nil {
+		return Summary{}, err
+	}
+	defer history.Close()
+
+	files, err := w.publish(ctx, view.New(history), output)
+	if err != nil {
+		return Summary{}, err
+	}
+	if !w.theme.hasChartRuntime() {
+		w.log.Say("The charts are static, because this binary was built without the chart runtime; `make` with npm installed builds it in.")
+	}
+	return Summary{
+		Output: output, Written: files.Written, Unchanged: files.Unchanged, Removed: files.Removed,
+		Worst: worstFlakes(w.view), StaticCharts: !w.theme.hasChartRuntime(),
+	}, nil
+}
+
+func outputFolder(site *config.Config, options Options) (string, error) {
+	output := cmp.Or(options.Output, site.Output)
+	if !options.AsOf.IsZero() && isSameFolder(output, site.Output) {
+		return "", &config.Error{Path: site.Path, Message: "a replay would replace today's site in " + site.Output + "; give it an output folder of its own"}
+	}
+	return output, nil
+}
+
+// isSameFolder also works on folders that do not exist yet.
+func isSameFolder(a, b string) bool {
+	if infoA, err := os.Stat(a); err == nil {
+		infoB, err := os.Stat(b)
+		return err == nil && os.SameFile(infoA, infoB)
+	}
+	absoluteA, errA := filepath.Abs(a)
+	absoluteB, errB := filepath.Abs(b)
+	return errA == nil && errB == nil && absoluteA == absoluteB
+}
+
+func worstFlakes(v *view.View) []Flake {
+	const few = 3
+	var flakes []Flake
+	for _, share := range v.Worst(few) {
+		test := share.Test
+		flakes = append(flakes, Flake{
+			Test: test.Name, Platforms: test.FlakyPlatforms(), Status: test.Status.String(),
+			Flaky: share.Flaky, Runs: share.Runs, RedBuilds: share.Red, Page: test.Path,
+		})
+	}
+	return flakes
 }

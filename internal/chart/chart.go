@@ -17,7 +17,9 @@ type Chart struct {
 	Title string
 	// Units says what is measured, and Summary what the chart shows, for whoever cannot see it.
 	Units, Summary string
-	Plot           Plot
+	// Subject says whose figures these are. A file shows it, having no page around it.
+	Subject string
+	Plot    Plot
 }
 
 // Plot is one of Rate, Stack, Bars and Heatmap.
@@ -78,8 +80,8 @@ const (
 	fontFamily = "system-ui,Segoe UI,Helvetica,Arial,sans-serif"
 )
 
-// File returns the chart as an SVG file, with a line under the title that says whose it is.
-func (c *Chart) File(credit string) []byte {
+// File returns the chart as an SVG file.
+func (c *Chart) File() []byte {
 	out := &canvas{id: "chart"}
 	frame, legend := c.Plot.frame(), c.Plot.legend()
 	top := 58
@@ -91,7 +93,8 @@ func (c *Chart) File(credit string) []byte {
 		fileWidth, height, fontFamily, escape(c.Title), escape(c.Summary))
 	out.printf(`<rect width="100%%" height="100%%" rx="6" fill="%s"/>`, out.colour(paper))
 	out.printf(`<text x="%d" y="26" font-size="14" font-weight="600" fill="%s">%s</text>`, fileMargin, out.colour(ink), escape(c.Title))
-	out.printf(`<text x="%d" y="44" fill="%s">%s</text>`, fileMargin, out.colour(muted), escape(clipStart(credit, 64)+" · "+c.Units))
+	out.printf(`<text x="%d" y="44" fill="%s">%s</text>`, fileMargin, out.colour(muted), escape(c.Units))
+	out.printf(`<text x="%d" y="26" text-anchor="end" fill="%s">%s</text>`, fileWidth-fileMargin, out.colour(muted), escape(clipStart(c.Subject, 56)))
 	for i, series := range legend {
 		x := fileMargin + i*110
 		out.printf(`<rect x="%d" y="56" width="12" height="12" rx="2" fill="%s"/><text x="%d" y="66" fill="%s">%s</text>`,

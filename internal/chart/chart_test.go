@@ -23,7 +23,7 @@ func plots() []Plot {
 func TestFilesAreWellFormedWhateverTheNames(t *testing.T) {
 	files := [][]byte{Badge(hostile, hostile, Good)}
 	for _, plot := range plots() {
-		files = append(files, (&Chart{hostile, hostile, hostile, plot}).File(hostile))
+		files = append(files, (&Chart{hostile, hostile, hostile, hostile, plot}).File())
 	}
 	for _, file := range files {
 		if text := string(file); strings.Contains(text, "<img") || strings.Contains(text, "var(") || strings.Contains(text, "NaN") {
@@ -42,7 +42,7 @@ func TestFilesAreWellFormedWhateverTheNames(t *testing.T) {
 
 func TestNamesStayTextInAPage(t *testing.T) {
 	for _, plot := range plots() {
-		figure, err := (&Chart{hostile, hostile, hostile, plot}).HTML(1, true)
+		figure, err := (&Chart{hostile, hostile, hostile, hostile, plot}).HTML(1, true)
 		if err != nil || strings.Contains(figure, "<img") || strings.Count(figure, "</script>") != 1 {
 			t.Errorf("%v: %s", err, figure)
 		}

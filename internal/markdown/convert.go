@@ -85,9 +85,9 @@ func (c *Converter) Convert(document Document) (Page, error) {
 	return page, nil
 }
 
-// Detach returns a document's source in a form that another page can include:
+// Detach returns a document's title, and its source in a form that another page can include:
 // its links start at the site's root, and its blocks remember their file.
-func (c *Converter) Detach(document Document) Text {
+func (c *Converter) Detach(document Document) (source Text, title string) {
 	parsed := c.parse(document)
 	fromRoot := Links{Page: document.Links.Page, BaseURL: "/"}.Portable
 	parsed.rewriteLinks(fromRoot, fromRoot)
@@ -95,7 +95,7 @@ func (c *Converter) Detach(document Document) Text {
 		end := fence.Info.Segment.Stop
 		parsed.edits = append(parsed.edits, edit{end, end, parsed.block(fence).opening.mark()})
 	}
-	return parsed.edited()
+	return parsed.edited(), parsed.firstText(isTitle)
 }
 
 // tree is a parsed document, with the changes that its published Markdown needs.

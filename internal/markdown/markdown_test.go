@@ -147,11 +147,12 @@ func TestMistakesGiveFileAndLine(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	note, _ := converter.Detach(Document{File: "note.md", Source: "\n```chart\nx = 1\n```"})
 	for source, want := range map[Text]string{
 		"text\n\n```chart\n\nsize = \"big\"\n```": "page.md:5: size: ",
 		"```chart\nsize = 1\nsize\n```":           "page.md:3: ",
 		generated:                                 `my theme/a.md:4: unknown key "sise"; the keys are size`,
-		"\n\n\n" + converter.Detach(Document{File: "note.md", Source: "\n```chart\nx = 1\n```"}): "note.md:3: unknown key",
+		"\n\n\n" + note:                           "note.md:3: unknown key",
 	} {
 		_, err := converter.Convert(Document{File: "page.md", Source: source, Expand: expandSize})
 		if err == nil || !strings.HasPrefix(err.Error(), want) {

@@ -5,6 +5,8 @@
   const input = document.querySelector('[role="search"] input');
   const results = Object.assign(document.createElement("div"), { id: "results" });
   const status = Object.assign(document.createElement("p"), { role: "status" });
+  // The second paragraph is for a browser without scripts.
+  document.querySelector("article > p + p")?.remove();
   document.querySelector("article").append(status, results);
 
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
@@ -18,13 +20,13 @@
     return loading;
   }
 
-  // An entry is [name, note, page, other words to find it by]; all but the name may be missing.
+  // An entry is [name, note, page, other words to find it by]; the last two may be missing.
   const prepare = (groups) =>
-    groups.map(({ title, fallback, entries }) => ({
+    groups.map(({ title, entries }) => ({
       title,
       entries: entries.map(([name, note, page, more = ""]) => ({
         name,
-        note: note || fallback,
+        note,
         page,
         words: ` ${wordsOf(name).join(" ")} `,
         more: more.toLowerCase(),

@@ -1,0 +1,182 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"flakeboard/internal/flake"
+	"flakeboard/internal/plain"
+	"flakeboard/internal/report"
+	"flakeboard/internal/table"
+)
+
+// ranked is a flaky test within the weeks and the place that a block covers.
+type ranked struct {
+	*report.Test
+	// tally's rate is at the block's place or, without one, on the builders where the test flakes.
+	tally  report.Tally
+	status flake.Status
+}
+
+// rank lists the tests that flaked within the block's scope, the most harmful first.
+func (q *query) rank() []ranked {
+	var rows []ranked
+	if place := q.place(); place != nil {
+		rows = transform(place.Flakes, q.rankAtPlace)
+	} else if weeks := q.weeks(true); len(weeks) > 0 {
+		rows = transform(q.Tests, func(test *report.Test) ranked { return rankInWeeks(test, weeks) })
+	}
+	// Over a window of weeks the question is what hurts now.
+	rows = keep(rows, func(row ranked) bool { return row.tally.Flaky > 0 && (q.window == 0 || !isOver(row.status)) })
+	slices.SortStableFunc(rows, func(a, b ranked) int { return report.CompareHarm(a.tally, b.tally) })
+	return rows
+}
+
+func isOver(status flake.Status) bool {
+	return status == flake.StatusFixed || status == flake.StatusDisabled
+}
+
+func rankInWeeks(test *report.Test, weeks []*report.Week) ranked {
+	row := ranked{Test: test, status: test.Weeks[weeks[len(weeks)-1].Index].Status}
+	for _, week := range weeks {
+		in := test.Weeks[week.Index]
+		in.Rate = in.Here
+		row.tally = row.tally.Plus(in.Tally)
+	}
+	return row
+}
+
+func (q *query) rankAtPlace(share report.Share) ranked {
+	row := ranked{Test: share.Test, tally: share.Tally}
+	platform := q.builders()[0].Platform
+	for _, on := range share.Test.Platforms {
+		if on.Platform == platform {
+			row.status = on.Status
+		}
+	}
+	if q.window > 0 {
+		row.tally = q.RunsOf(row.ID).Between(q.weeks(true)[0].Start, q.newestWeek().End, q.builders()...)
+	}
+	return row
+}
+
+// Worst returns the tests that the front page ranks first, with their figures there.
+func (v *View) Worst(most int) []report.Share {
+	q := &query{View: v, window: report.RecentWeeks}
+	return transform(first(q.rank(), most), func(row ranked) report.Share { return report.Share{Test: row.Test, Tally: row.tally} })
+}
+
+func (q *query) flakes() listing {
+	return list(q.rank(), "No flakes.",
+		text("test", "Test", func(r ranked) table.Cell {
+			return testCell(r.Test).Over(when(q.place() == nil, "%s", listed(r.FlakyPlatforms(), 2)))
+		}),
+		text("status", "Status", func(r ranked) table.Cell { return statusCell(r.status) }),
+		text("trend", "By week", q.rankedTrend),
+		figure("rate", "Rate", func(r ranked) table.Cell { return rateCell(r.tally.Rate) }),
+		figure("interval", "95% interval", func(r ranked) table.Cell { return table.Text(Rate(r.tally.Rate).Interval()) }),
+		figure("red", "Red builds", func(r ranked) table.Cell { return numberCell(r.tally.Red) }),
+		figure("hours", "Hours", func(r ranked) table.Cell { return hoursCell(r.tally) }),
+		text("first_seen", "First seen", func(r ranked) table.Cell { return q.seenCell(r.FirstSeen) }),
+		text("last_seen", "Last seen", func(r ranked) table.Cell { return q.seenCell(r.LastSeen) }),
+		text("issue", "Issue", func(r ranked) table.Cell { return trackerCell(r.Test) }),
+	).hiding("interval", "first_seen", "last_seen").fullIn("all flaky tests", testsPath)
+}
+
+func (q *query) rankedTrend(r ranked) table.Cell {
+	if q.place() == nil {
+		return trendCell(q.weeksSoFar(), func(week *report.Week) flake.Rate { return r.Weeks[week.Index].Here })
+	}
+	runs := q.RunsOf(r.ID)
+	return trendCell(q.Weeks, func(week *report.Week) flake.Rate { return runs.InWeek(week.Index, q.builders()...).Rate })
+}
+
+// weeksSoFar end with the block's week, or with the newest.
+func (q *query) weeksSoFar() []*report.Week {
+	if q.week != nil {
+		return q.Weeks[:q.week.Index+1]
+	}
+	return q.Weeks
+}
+
+// change is a test, and the week in which it took on a status.
+type change struct {
+	*report.Test
+	week *report.Week
+}
+
+func (c change) status() flake.Status { return c.Weeks[c.week.Index].Status }
+
+// changes lists the statuses that were taken on within the block's weeks and still hold, bad news first.
+func (q *query) changes() listing {
+	var rows []change
+	weeks := q.weeks(true)
+	seen := map[*report.Test]bool{}
+	for _, week := range slices.Backward(weeks) {
+		for _, test := range week.Changed {
+			if c := (change{test, week}); !seen[test] && c.status() == test.Weeks[weeks[len(weeks)-1].Index].Status {
+				rows = append(rows, c)
+			}
+			seen[test] = true
+		}
+	}
+	order := []flake.Status{
+		flake.StatusWorse, flake.StatusReturned, flake.StatusNew, flake.StatusBroken,
+		flake.StatusFixed, flake.StatusMasked, flake.StatusDisabled, flake.StatusBetter,
+	}
+	slices.SortStableFunc(rows, func(a, b change) int {
+		return cmp.Compare(slices.Index(order, a.status()), slices.Index(order, b.status()))
+	})
+	return list(rows, "No test is new, worse, better or fixed.",
+		text("status", "Status", func(c change) table.Cell { return statusCell(c.status()) }),
+		text("test", "Test", func(c change) table.Cell {
+			return testCell(c.Test).Over(strings.Join(present(listed(c.FlakyPlatforms(), 1), when(len(weeks) > 1, "%s", c.week.Name)), " · "))
+		}),
+	).as(table.List).fullIn("all flaky tests", testsPath)
+}
+
+func (q *query) work() report.Work {
+	if week := cmp.Or(q.week, q.newestWeek()); week != nil {
+		return week.Work
+	}
+	return report.Work{}
+}
+
+func (q *query) untracked() listing {
+	return list(q.work().Untracked, "Every recent flake has an issue.",
+		text("test", "Test", func(s report.Share) table.Cell {
+			cell := testCell(s.Test).Over(plain.Count(s.Flaky, "flaky run") + ", " + plain.Count(s.Red, "red build"))
+			if s.Test.Group != nil {
+				cell.Detail = append(cell.Detail, table.Span{Text: " · "}, table.Span{Text: "report it", Link: "/" + s.Test.Path + readyReportAnchor})
+			}
+			return cell
+		}),
+	).as(table.List).fullIn("all flaky tests", testsPath)
+}
+
+func (q *query) stillFailing() listing {
+	return issueList(q.work().StillFailing, "No closed issue still fails.", func(issue *report.Issue) string {
+		return sentences(Rate(issue.Fix.Since).String(), "since", date(issue.FixTime)+when(issue.Fix.Outcome == flake.OutcomeMasked, ", behind retries"))
+	})
+}
+
+func (q *query) quiet() listing {
+	return issueList(q.work().Quiet, "No open issue has gone quiet.", func(issue *report.Issue) string {
+		// The figures are today's, so a past week goes without.
+		test := issue.Tests[0]
+		if q.week != nil && q.week != q.newestWeek() || test.Runs == 0 {
+			return ""
+		}
+		if test.Flaky == 0 {
+			return "no flake in " + plain.Count(test.Runs, "run")
+		}
+		return statusName(test.Status) + ", last seen " + q.dateOf(test.LastSeen)
+	})
+}
+
+func issueList(issues []*report.Issue, empty string, detail func(*report.Issue) string) listing {
+	return list(issues, empty, text("title", "Issue", func(issue *report.Issue) table.Cell {
+		return table.Of(linkSpan(Link{issueTitle(issue), "/" + issue.Path})).Over(detail(issue))
+	})).as(table.List).fullIn("all issues", issuesPath)
+}

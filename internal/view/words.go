@@ -1,0 +1,159 @@
+package view
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"text/template"
+	"time"
+
+	"flakeboard/internal/flake"
+	"flakeboard/internal/markdown"
+	"flakeboard/internal/plain"
+)
+
+// Functions are what a theme's Markdown templates may call.
+func Functions() template.FuncMap {
+	return template.FuncMap{
+		"code":  markdown.Code,
+		"fence": markdown.Fence,
+		"link": func(label any, destination string) markdown.Text {
+			return markdown.Link(markdown.Of(label), destination)
+		},
+		"image":  markdown.Image,
+		"quote":  func(s string) markdown.Text { return markdown.Text(strconv.Quote(plain.Line(s))) },
+		"clip":   func(limit int, s string) string { return plain.Clip(s, limit) },
+		"list":   func(names []string) string { return listed(names, len(names)) },
+		"first":  func(most int, links []Link) []Link { return first(links, most) },
+		"count":  plain.Count[int],
+		"number": plain.Number[int],
+		"date":   date,
+	}
+}
+
+func (r Rate) String() string {
+	if r.Runs == 0 {
+		return "no runs"
+	}
+	return r.Percent() + " (" + r.Counts() + ")"
+}
+
+// Percent is like "3.1%".
+func (r Rate) Percent() string { return percent(flake.Rate(r).Value()) }
+
+// Counts is like "12 of 387".
+func (r Rate) Counts() string { return plain.Number(r.Flaky) + " of " + plain.Number(r.Runs) }
+
+// Interval is the 95% interval, like "1.8–5.3%".
+func (r Rate) Interval() string {
+	low, high := flake.Rate(r).Interval()
+	return strings.TrimSuffix(percent(low), "%") + "–" + percent(high)
+}
+
+// percent gives two figures, and never rounds to none or to all.
+func percent(fraction float64) string {
+	value, decimals := 100*fraction, 0
+	switch {
+	case value <= 0:
+		return "0%"
+	case value > 99 && value < 100:
+		value, decimals = math.Floor(value*10)/10, 1
+	case value < 0.0995:
+		decimals = int(-math.Floor(math.Log10(value)))
+	case value < 0.995:
+		decimals = 2
+	case value < 9.95:
+		decimals = 1
+	}
+	return strconv.FormatFloat(value, 'f', decimals, 64) + "%"
+}
+
+func hours(h float64) string {
+	if h > 0 && h < 9.95 {
+		return strconv.FormatFloat(max(h, 0.1), 'f', 1, 64)
+	}
+	return plain.Number(int(math.Round(h)))
+}
+
+// timeSpent words a duration in the unit that suits it.
+func timeSpent(seconds int64) string {
+	switch {
+	case seconds < 90:
+		return plain.Count(seconds, "second")
+	case seconds < 5400:
+		return plain.Count((seconds+30)/60, "minute")
+	}
+	return hours(float64(seconds)/3600) + " hours"
+}
+
+func date(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format("2 Jan 2006")
+}
+
+func moment(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04") }
+
+// dateRange words the days from one to another, without repeating their month or year.
+func dateRange(from, to time.Time) string {
+	layout := "2"
+	switch {
+	case from.Year() != to.Year():
+		layout = "2 January 2006"
+	case from.Month() != to.Month():
+		layout = "2 January"
+	}
+	return from.Format(layout) + " to " + to.Format("2 January 2006")
+}
+
+// maxName is the longest that a name is shown anywhere but on its own page.
+const maxName = 160
+
+// shortName keeps both ends of a name that is too long: the suite and the case.
+func shortName(name string) string {
+	if len(name) <= maxName {
+		return name
+	}
+	runes := []rune(name)
+	if len(runes) <= maxName {
+		return name
+	}
+	return string(runes[:maxName/2]) + "…" + string(runes[len(runes)-maxName/2:])
+}
+
+// listed words names as "a, b and c", or "a, b and 3 more".
+func listed(names []string, most int) string {
+	shown := transform(first(names, most), shortName)
+	if len(names) > most {
+		shown = append(shown, plain.Number(len(names)-most)+" more")
+	}
+	if len(shown) < 2 {
+		return strings.Join(shown, "")
+	}
+	return strings.Join(shown[:len(shown)-1], ", ") + " and " + shown[len(shown)-1]
+}
+
+// sentences joins those that are not empty.
+func sentences(parts ...string) string { return strings.Join(present(parts...), " ") }
+
+// present drops the texts that are empty.
+func present(texts ...string) []string {
+	return keep(texts, func(text string) bool { return text != "" })
+}
+
+// when returns a formatted text if the condition holds, and otherwise none.
+func when(condition bool, format string, args ...any) string {
+	if !condition {
+		return ""
+	}
+	return fmt.Sprintf(format, args...)
+}
+
+func shortRevision(revision string) string {
+	if len(revision) > 10 && strings.Trim(revision, "0123456789abcdef") == "" {
+		return revision[:10]
+	}
+	return shortName(revision)
+}

@@ -1,0 +1,136 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"flakeboard/content"
+	"flakeboard/internal/markdown"
+	"flakeboard/internal/plain"
+	"flakeboard/internal/view"
+)
+
+// frontMatter is the TOML at the top of a written file.
+type frontMatter struct {
+	Title       string `toml:"title"`
+	Description string `toml:"description"`
+	// Menu is the page's name in the menu, or false to keep it out.
+	Menu   menuName `toml:"menu"`
+	Weight int      `toml:"weight"`
+	// Week or Test makes the file a note on that page, and no page of its own.
+	Week string `toml:"week"`
+	Test string `toml:"test"`
+}
+
+type menuName struct {
+	name   string
+	hidden bool
+}
+
+// UnmarshalTOML takes a name, true or false.
+func (m *menuName) UnmarshalTOML(value any) error {
+	switch value := value.(type) {
+	case string:
+		m.name = value
+	case bool:
+		m.hidden = !value
+	default:
+		return fmt.Errorf(`menu is a name such as "Triage", or false, not %v`, value)
+	}
+	return nil
+}
+
+// writing is a Markdown file of the content folder.
+type writing struct {
+	frontMatter
+	settings markdown.Settings
+	// Its links start at the site's root, so that it can stand on any page.
+	markdown.Document
+}
+
+// written is what the content folder holds.
+type written struct {
+	pages, notes []writing
+	// attachments are copied as they are.
+	attachments []file
+}
+
+// attachmentTypes leaves out what is more likely a stray file than meant for the public.
+var attachmentTypes = []string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".pdf", ".csv", ".txt"}
+
+func loadContent(dir string, converter *markdown.Converter) (written, error) {
+	var w written
+	files, err := overlay(content.Standard(), "(standard content)", dir)
+	if err != nil {
+		return w, err
+	}
+	for _, f := range files.sorted() {
+		switch extension := strings.ToLower(path.Ext(f.path)); {
+		case extension == ".md" || extension == ".markdown":
+			if err := w.read(f, converter); err != nil {
+				return w, err
+			}
+		case slices.Contains(attachmentTypes, extension):
+			if view.IsGenerated(f.path) {
+				return w, reservedError(f)
+			}
+			w.attachments = append(w.attachments, f)
+		}
+	}
+	slices.SortStableFunc(w.pages, func(a, b writing) int { return cmp.Compare(a.Weight, b.Weight) })
+	return w, nil
+}
+
+func (w *written) read(f file, converter *markdown.Converter) error {
+	source, err := f.text()
+	if err != nil {
+		return err
+	}
+	stem := strings.TrimSuffix(f.path, path.Ext(f.path))
+	text := writing{Document: markdown.Document{File: f.name, Links: markdown.Links{Page: stem + ".html"}}}
+	if text.settings, text.Source, err = markdown.SplitFrontMatter(f.name, source); err != nil {
+		return err
+	}
+	if err := text.settings.Decode(&text.frontMatter); err != nil {
+		return err
+	}
+	var heading string
+	text.Source, heading = converter.Detach(text.Document)
+	switch {
+	case text.Week != "" && text.Test != "":
+		return text.settings.Errorf("test", "a note is for a week or for a test, not both")
+	case text.Week != "" && !view.IsWeekName(text.Week):
+		return text.settings.Errorf("week", `week is an ISO week such as "2026-W07", not %q`, text.Week)
+	case text.Week != "" || text.Test != "":
+		w.notes = append(w.notes, text)
+	case view.IsGenerated(text.Links.Page):
+		return reservedError(f)
+	default:
+		text.settleTitle(heading, path.Base(stem))
+		w.pages = append(w.pages, text)
+	}
+	return nil
+}
+
+func reservedError(f file) error {
+	return fmt.Errorf("%s: flakeboard writes that part of the site itself; move the file, or make it a note with week or test in its front matter", f.name)
+}
+
+// settleTitle gives the page both a title and a heading, where it has only one or neither.
+func (w *writing) settleTitle(heading, fallback string) {
+	w.Title = cmp.Or(plain.Line(w.Title), heading, fallback)
+	if heading == "" {
+		w.Source = "# " + markdown.Escape(w.Title) + "\n\n" + w.Source
+	}
+}
+
+// subjectKey is the key of a note's front matter that names its page.
+func (w *writing) subjectKey() string {
+	if w.Week != "" {
+		return "week"
+	}
+	return "test"
+}

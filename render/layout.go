@@ -1,0 +1,125 @@
+package render
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"html"
+	"html/template"
+	"path"
+	"strings"
+
+	"flakeboard/internal/markdown"
+	"flakeboard/internal/plain"
+	"flakeboard/internal/view"
+)
+
+// layout is the dot of layout.html. Its names are promised, and docs/themes.md lists each.
+type layout struct {
+	Site                     *view.Site
+	Kind, Title, Description string
+	// Root leads from the page to the site's root. Address is the page's own, where base_url tells it.
+	Root, Address string
+	Menu          []menuEntry
+	// Policy is the Content-Security-Policy, and Assets the tags for the styles and scripts that the page needs.
+	Policy       string
+	Assets, Body template.HTML
+	// Markdown is the name of the page's Markdown file, and Snippet the text to paste. Either may be empty.
+	Markdown, Snippet string
+}
+
+type menuEntry struct {
+	Title, Path string
+	Current     bool
+}
+
+// policy lets a page load nothing but the site's own files. ECharts lays out its tooltips with style attributes.
+const policy = "default-src 'none'; script-src %s; style-src %s; style-src-attr 'unsafe-inline'; img-src 'self' data:; font-src 'self'; base-uri 'none'; form-action 'self'"
+
+func (p *page) layOut(body markdown.Page, snippet markdown.Text) ([]byte, error) {
+	site := p.view.Site
+	l := layout{
+		Site: site, Kind: p.Kind, Title: plain.Clip(cmp.Or(body.Title, site.Title), 200), Description: plain.Clip(body.Lead, 300),
+		Root: strings.Repeat("../", strings.Count(p.Path, "/")), Menu: p.menu(),
+		Policy: fmt.Sprintf(policy, "'self'", "'self'"), Snippet: string(snippet),
+		Body: template.HTML(body.HTML), //nolint:gosec // goldmark and the blocks have escaped it.
+	}
+	if site.Simulated {
+		l.Description = "Simulated data. " + l.Description
+	}
+	if p.hasMarkdown() {
+		l.Markdown = "./" + path.Base(view.Sibling("", p.Path, ".md"))
+	}
+	if p.Path == view.NotFoundPath {
+		if err := p.standAlone(&l); err != nil {
+			return nil, err
+		}
+	} else {
+		l.Assets = p.assetTags(l.Root)
+		if site.BaseURL != "" {
+			l.Address = site.BaseURL + p.Path
+		}
+	}
+	var out bytes.Buffer
+	out.Grow(len(body.HTML) + len(snippet) + 4096)
+	err := p.theme.layout.Execute(&out, l)
+	return out.Bytes(), templateError(err)
+}
+
+func (p *page) menu() []menuEntry {
+	links := p.view.Menu()
+	for _, text := range p.content.pages {
+		if !text.Menu.hidden {
+			links = append(links, view.Link{Name: cmp.Or(text.Menu.name, text.Title), Path: text.Links.Page})
+		}
+	}
+	entries := make([]menuEntry, len(links))
+	for i, link := range links {
+		entries[i] = menuEntry{link.Name, link.Path, link.Path == p.Section}
+	}
+	return entries
+}
+
+func (p *page) assetTags(root string) template.HTML {
+	scripts := []string{"assets/site.js"}
+	if p.Kind == "search" {
+		scripts = append(scripts, "assets/search.js")
+	}
+	if len(p.charts) > 0 && p.theme.hasChartRuntime() {
+		scripts = append(scripts, chartRuntime, "assets/charts.js")
+	}
+	tags := fmt.Sprintf(`<link rel="icon" href="%sassets/icon.svg">
+<link rel="stylesheet" href="%[1]sassets/site.css">
+<link rel="stylesheet" href="%[1]sassets/custom.css">`, root)
+	for _, script := range scripts {
+		tags += "\n<script defer src=\"" + root + script + "\"></script>"
+	}
+	return template.HTML(tags) //nolint:gosec // It is made of constants.
+}
+
+// standAlone gives 404.html its styles and its script inline, since a server sends it from any depth.
+func (p *page) standAlone(l *layout) error {
+	var style string
+	for _, name := range []string{"assets/site.css", "assets/custom.css"} {
+		text, err := p.theme.files[name].text()
+		if err != nil {
+			return err
+		}
+		style += text
+	}
+	script, err := p.theme.files["assets/not-found.js"].text()
+	if err != nil {
+		return err
+	}
+	l.Policy = fmt.Sprintf(policy, hashSource(script), hashSource(style))
+	l.Assets = template.HTML(`<link rel="icon" href="data:,"><style>` + style + `</style><script data-base="` + //nolint:gosec // They are the theme's own.
+		html.EscapeString(l.Site.BaseURL) + `">` + script + "</script>")
+	return nil
+}
+
+func hashSource(inline string) string {
+	sum := sha256.Sum256([]byte(inline))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}

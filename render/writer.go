@@ -1,0 +1,120 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"flakeboard/internal/config"
+	"flakeboard/internal/export"
+	"flakeboard/internal/markdown"
+	"flakeboard/internal/progress"
+	"flakeboard/internal/publish"
+	"flakeboard/internal/view"
+)
+
+// writer is one render.
+type writer struct {
+	log       *progress.Reporter
+	converter *markdown.Converter
+	theme     *theme
+	content   written
+	view      *view.View
+	stage     *publish.Stage
+}
+
+// newWriter reads the theme and the content, so that a mistake in them shows before the long work starts.
+func newWriter(site *config.Config, log io.Writer) (*writer, error) {
+	w := &writer{converter: markdown.NewConverter()}
+	if log != nil {
+		w.log = progress.New(log)
+	}
+	var err error
+	if w.theme, err = loadTheme(site.Theme, w.log); err != nil {
+		return nil, err
+	}
+	w.content, err = loadContent(site.Content, w.converter)
+	return w, err
+}
+
+func (w *writer) publish(ctx context.Context, v *view.View, output string) (publish.Summary, error) {
+	w.view = v
+	for _, note := range w.content.notes {
+		if err := v.AddNote(note.Week, note.Test, note.Source); err != nil {
+			w.log.Say("%v", note.settings.Errorf(note.subjectKey(), "the note is not shown: %v", err))
+		}
+	}
+	var err error
+	if w.stage, err = publish.Begin(ctx, output); err != nil {
+		return publish.Summary{}, err
+	}
+	defer w.stage.Discard()
+	if err := w.run(ctx, w.jobs()); err != nil {
+		return publish.Summary{}, err
+	}
+	return w.stage.Commit()
+}
+
+// jobs lists the work, the longest first. Each job writes its files and keeps nothing.
+func (w *writer) jobs() []func() error {
+	jobs := []func() error{
+		func() error { return w.stage.Stream("data/search.js", w.view.WriteSearchIndex) },
+		w.writeFeed,
+	}
+	for _, download := range w.view.Downloads() {
+		for _, format := range download.Formats {
+			jobs = append(jobs, func() error {
+				return w.stage.Stream(download.Path(format), func(out io.Writer) error {
+					return download.Write(out, w.view.Report, format, export.Filter{})
+				})
+			})
+		}
+	}
+	for _, f := range w.theme.files.sorted() {
+		if strings.HasPrefix(f.path, assetsFolder) {
+			jobs = append(jobs, func() error { return w.copy(f) })
+		}
+	}
+	for _, f := range w.content.attachments {
+		jobs = append(jobs, func() error { return w.copy(f) })
+	}
+	for _, page := range w.content.pages {
+		jobs = append(jobs, func() error { return w.writeWritten(page) })
+	}
+	for _, page := range w.view.Pages() {
+		jobs = append(jobs, func() error { return w.writeGenerated(page) })
+	}
+	return jobs
+}
+
+// run works on every core. Of several mistakes it reports that of the earliest job, so that the message is the same each time.
+func (w *writer) run(ctx context.Context, jobs []func() error) error {
+	task := w.log.Start("Writing pages", len(jobs))
+	defer task.Done()
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	errs := make([]error, len(jobs))
+	for i := 0; i < len(jobs) && running.Err() == nil; i++ {
+		group.Go(func() error {
+			defer task.Add(1)
+			errs[i] = jobs[i]()
+			return errs[i]
+		})
+	}
+	if group.Wait() != nil {
+		return cmp.Or(errs...)
+	}
+	return ctx.Err()
+}
+
+func (w *writer) copy(f file) error {
+	data, err := f.bytes()
+	if err != nil {
+		return err
+	}
+	return w.stage.Write(f.path, data)
+}
