@@ -35,6 +35,7 @@ writes a static site.
 		newRenderCommand(),
 		newCheckCommand(),
 		newExportCommand(),
+		newInspectCommand(),
 		newServeCommand(),
 		newInitCommand(),
 	)

@@ -51,10 +51,8 @@ func (p *goJSONParser) read(line []byte) lineUse {
 		p.garbled = hasPrefix(line, `{"Time"`) || hasPrefix(line, `{"Action"`) || hasPrefix(line, "{") && !hasSuffix(line, "}") && len(line) < 20
 	}
 	// Before Go 1.24, a package that did not build is reported in plain text.
-	if summary, ok := parseGoSummary(line); ok {
-		if summary.outcome == failedOutcome && p.open[summary.name] == nil {
-			p.fail(p.id([]byte(summary.name)), history.KindFail, &excerpt{text: line})
-		}
+	if summary, ok := parseGoSummary(line); ok && hasSuffix(line, " failed]") {
+		p.fail(p.id([]byte(summary.name)), history.KindFail, &excerpt{text: line})
 		return taken
 	}
 	if len(p.open) > 0 || hasSuffix(line, ".test]") {

@@ -176,7 +176,7 @@ func (p *goTextParser) endPackage(name string, outcome outcome) {
 
 func (p *goTextParser) finish() {
 	// Under `go test` a summary follows the verdict, and it has done so for the earlier packages.
-	if !p.ended && !p.cutOff {
+	if p.verbose && !p.ended && !p.cutOff {
 		p.endBinary()
 	}
 	switch {

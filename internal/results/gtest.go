@@ -84,8 +84,7 @@ func (p *gtestParser) readTagged(line []byte) lineUse {
 		return stray
 	}
 	text := line[gtestTagWidth:]
-	number, rest, _ := cutNumber(text)
-	isCount := hasPrefix(rest, " test")
+	number, _, isCount := cutNumber(text)
 	switch tag := string(line[:gtestTagWidth]); {
 	case tag == "[==========] ":
 		return p.readFrame(text)
@@ -100,7 +99,7 @@ func (p *gtestParser) readTagged(line []byte) lineUse {
 	case tag == "[  SKIPPED ] " && isCount:
 		p.skippedCount = number
 	case tag == "[  FAILED  ] " && !isCount:
-		p.readFailure(gtestName(text))
+		p.readFailure(text)
 	case tag != "[----------] " && tag != "[  FAILED  ] " && tag != "[  SKIPPED ] ":
 		return stray
 	}
@@ -126,13 +125,15 @@ func (p *gtestParser) readFrame(text []byte) lineUse {
 }
 
 // readFailure takes a failure without a start: one of the closing list, or of a brief run.
-func (p *gtestParser) readFailure(name []byte) {
-	if p.hasRan {
-		p.listed++
-	} else {
+func (p *gtestParser) readFailure(text []byte) {
+	if !p.hasRan {
 		p.failed++
+		p.fail(p.id(gtestName(text)), history.KindFail, &p.output)
+		return
 	}
-	if test := p.id(name); p.failure(test) == nil || !p.hasRan {
+	p.listed++
+	isNews := p.ran > p.passedCount+p.skippedCount+p.failed || hasSuffix(text, "TearDownTestSuite")
+	if test := p.id(gtestName(text)); isNews && p.failure(test) == nil {
 		p.fail(test, history.KindFail, &p.output)
 	}
 }

@@ -48,7 +48,7 @@ func readJUnit(file *reading) {
 			r.end()
 		}
 	}
-	if r.test.failed {
+	if r.test.failed || r.test.depth == 0 { // A case that is cut off has not passed.
 		r.recordCase()
 	}
 	if r.records == 0 && r.claimed > 0 && len(r.failures) == 0 {

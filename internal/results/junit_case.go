@@ -61,7 +61,8 @@ func (c *junitCase) readStatus(status []byte) {
 func (c *junitCase) startChild(xml *xmlScanner) {
 	switch string(xml.name) {
 	case "failure", "error":
-		c.failed = !c.todo
+		c.skipped = c.skipped || string(xml.raw("type")) == testNGSkip
+		c.failed = !c.todo && string(xml.raw("type")) != testNGSkip
 		c.startFailure(xml)
 	case "flakyFailure", "flakyError", "rerunFailure", "rerunError":
 		if !c.failed && !c.failedAttempt {

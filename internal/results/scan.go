@@ -98,6 +98,10 @@ func count32(n int) int32 { return int32(max(0, min(n, math.MaxInt32))) }
 
 // parseMoment reads an ISO 8601 time. One without a zone is taken as UTC.
 func parseMoment(stamp []byte) (time.Time, bool) {
+	if hasSuffix(stamp, " GMT") && !hasShape(stamp, "0000-") { // As old versions of TestNG write it.
+		moment, err := time.Parse("2 Jan 2006 15:04:05 GMT", string(stamp))
+		return moment, err == nil
+	}
 	if !hasShape(stamp, "0000-00-00") {
 		return time.Time{}, false
 	}

@@ -2,9 +2,14 @@ package results
 
 import (
 	"bytes"
+	"maps"
+	"slices"
 
 	"flakeboard/internal/history"
 )
+
+// testNGSkip is the exception with which a test skips itself.
+const testNGSkip = "org.testng.SkipException"
 
 // testNGReader reads testng-results.xml. A method has a record for each row of its data and for each attempt.
 type testNGReader struct {
@@ -17,6 +22,8 @@ type testNGReader struct {
 	// retried marks a failed attempt, and isSetup a method that prepares for tests.
 	retried, isSetup bool
 	output           excerpt
+	// skippedFailures holds the output of skips that are failed attempts if the test also passed. Before version 7, nothing else marks those.
+	skippedFailures map[testID]*excerpt
 	// lost holds the tests with a failure that no retry followed.
 	lost map[testID]bool
 }
@@ -24,13 +31,18 @@ type testNGReader struct {
 func isTestNG(head []byte) bool { return rootElement(head) == "testng-results" }
 
 func readTestNG(file *reading) {
-	r := &testNGReader{run: file.newRun("testng"), xml: xmlScanner{file: file}, lost: map[testID]bool{}}
+	r := &testNGReader{run: file.newRun("testng"), xml: xmlScanner{file: file}, lost: map[testID]bool{}, skippedFailures: map[testID]*excerpt{}}
 	for token := r.xml.next(); token != xmlDone; token = r.xml.next() {
 		r.xml.text = nil
 		if token == xmlStart {
 			r.start()
 		} else if string(r.xml.name) == "test-method" {
 			r.record()
+		}
+	}
+	for _, test := range slices.Sorted(maps.Keys(r.skippedFailures)) {
+		if r.passed.Test(uint(test)) {
+			r.fail(test, history.KindFail, r.skippedFailures[test])
 		}
 	}
 	// The records are in no order, so only now is it known how each test ended.
@@ -74,5 +86,8 @@ func (r *testNGReader) record() {
 		r.pass(r.test)
 	default:
 		r.skip(r.test)
+		if len(r.output.text) > 0 && !hasPrefix(r.output.text, testNGSkip) && r.skippedFailures[r.test] == nil {
+			r.skippedFailures[r.test] = r.file.hold(&r.output)
+		}
 	}
 }
