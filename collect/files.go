@@ -33,15 +33,15 @@ func (j *job) collectFiles(ctx context.Context, settings config.Source) error {
 	if err != nil {
 		return err
 	}
-	files, omissions, err := folders.Expand(j.config, settings)
-	if err != nil {
-		return err
-	}
 	marks, err := j.store.Marks(settings.Name)
 	if err != nil {
 		return err
 	}
 	f := &filesJob{job: j, name: settings.Name, source: source, ledger: source.NewLedger(marks)}
+	files, omissions, err := f.ledger.Expand(j.config, settings)
+	if err != nil {
+		return err
+	}
 	f.omitAll(omissions)
 	var changed []*folders.Group
 	for _, group := range source.Groups(files) {

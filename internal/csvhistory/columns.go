@@ -23,7 +23,7 @@ func findColumns(header sheet.Header) columns {
 	c := columns{
 		test:   header.Find("test", "test name", "test case", "test case name", "full name", "test id", "node id", "case", "name", "spec"),
 		class:  header.Find("class name", "test class", "class"),
-		status: header.Find("test status", "test result", "test outcome", "status", "result", "outcome", "state", "verdict", "conclusion"),
+		status: findStatus(header),
 		output: header.Find("output", "failure output", "failure message", "error message", "message", "error", "stack trace", "log", "details"),
 		date:   header.Find("date", "run date", "build date", "start date", "day"),
 		scopes: header.FindAll("step", "stage", "suite", "test suite", "suite name", "package", "module", "file", "config", "variant", "browser", "arch"),
@@ -34,15 +34,27 @@ func findColumns(header sheet.Header) columns {
 	return c
 }
 
+func findStatus(header sheet.Header) int {
+	return header.Find("test status", "test result", "test outcome", "status", "result", "outcome", "state", "verdict", "conclusion")
+}
+
+// isHistory sees the first lines of every log, so it gives up early.
 func isHistory(header sheet.Header) bool {
+	const fewestColumns = 3
+	if len(header) < fewestColumns || findStatus(header) == sheet.Absent {
+		return false
+	}
 	c := findColumns(header)
-	return c.test != sheet.Absent && c.status != sheet.Absent &&
-		max(c.fields[layout.Build], c.fields[layout.Time], c.date) != sheet.Absent
+	return c.test != sheet.Absent && max(c.fields[layout.Build], c.fields[layout.Time], c.date) != sheet.Absent
 }
 
 // testName puts a JUnit class before a name that does not hold it already.
 func (c *columns) testName(row sheet.Row) string {
 	name, class := row.Cell(c.test), row.Cell(c.class)
+	// An export puts an apostrophe before what a spreadsheet would take for a formula.
+	if len(name) > 1 && name[0] == '\'' && strings.Contains("=+-@", name[1:2]) {
+		name = name[1:]
+	}
 	if name != "" && !strings.Contains(name, class) {
 		name = class + "." + name
 	}

@@ -179,14 +179,9 @@ func (t *table) finish() (builds []history.Build, faults []error) {
 		if !settled {
 			continue
 		}
-		record := history.Build{Start: start, Steps: b.steps(t.tests)}
-		b.facts.Fill(&record)
-		if record.Builder == "" {
-			record.Builder = record.Platform
-		}
-		if record.Number == "" {
-			record.Number = layout.NumberAt(start)
-		}
+		record := history.Build{Steps: b.steps(t.tests)}
+		b.facts.Time = start
+		b.facts.Or(layout.Facts{Builder: b.facts.Platform, Build: b.facts.StandInNumber()}).Fill(&record)
 		builds = append(builds, record)
 	}
 	if len(builds) < len(t.builds) {

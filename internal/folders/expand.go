@@ -6,6 +6,7 @@
 package folders
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -46,28 +47,45 @@ type root struct {
 // Expand lists the files under a source's paths, each once, and names what it
 // could not look into. It leaves out hidden files and the site's own, and fails if it finds none.
 func Expand(site *config.Config, source config.Source) ([]*File, []history.Omission, error) {
+	return expand(site, source, func(string) bool { return false })
+}
+
+// Expand is like the function Expand, except that a path which once had files may have none now.
+func (l *Ledger) Expand(site *config.Config, source config.Source) ([]*File, []history.Omission, error) {
+	return expand(site, source, l.hadFiles)
+}
+
+func expand(site *config.Config, source config.Source, hadFiles func(key string) bool) ([]*File, []history.Omission, error) {
 	w := walker{siteDir: absolute(site.Dir), source: source, seen: map[string]bool{}, own: ownPaths(site, source)}
-	var names, empty []string
+	var empty []string
 	for _, pattern := range source.Paths {
-		names = append(names, w.nameOf(absolute(pattern)))
-		if !w.expand(absolute(pattern)) {
-			empty = append(empty, names[len(names)-1])
+		before := w.met
+		if w.expand(absolute(pattern)); w.met == before {
+			empty = append(empty, absolute(pattern))
 		}
 	}
 	// Links come last, so that "latest -> 41" never stands in for the folder itself.
 	for i := 0; i < len(w.links); i++ {
 		w.follow(w.links[i])
 	}
+	usable := len(w.files) > 0
+	for _, pattern := range empty {
+		if hadFiles(w.keyOf(pattern)) {
+			usable = true
+			w.omissions = append(w.omissions, history.Omission{
+				Source: source.Name, Subject: w.nameOf(pattern), Reason: "its files are gone; their history stays", Harmless: true,
+			})
+		} else {
+			w.omit(w.nameOf(pattern), "no file is found there; "+checkPaths)
+		}
+	}
 	switch {
-	case len(w.files) == 0 && len(w.omissions) > 0:
+	case usable:
+		return w.files, w.omissions, nil
+	case len(w.omissions) > 0:
 		return nil, nil, fmt.Errorf("%s: %s", w.omissions[0].Subject, w.omissions[0].Reason)
-	case len(w.files) == 0:
-		return nil, nil, fmt.Errorf("no file is found at %s; %s", strings.Join(names, ", "), checkPaths)
 	}
-	for _, name := range empty {
-		w.omit(name, "nothing is found there; "+checkPaths)
-	}
-	return w.files, w.omissions, nil
+	return nil, nil, errors.New("no file is found; " + checkPaths)
 }
 
 const checkPaths = "check `paths`, which start from the folder of site.toml"
@@ -107,6 +125,13 @@ func resolved(name string) string {
 	return name
 }
 
+func (w *walker) keyOf(full string) string {
+	if relative, err := filepath.Rel(w.siteDir, full); err == nil {
+		full = relative
+	}
+	return filepath.ToSlash(full)
+}
+
 func (w *walker) nameOf(full string) string {
 	if relative, err := filepath.Rel(w.siteDir, full); err == nil && filepath.IsLocal(relative) {
 		return filepath.ToSlash(relative)
@@ -115,10 +140,7 @@ func (w *walker) nameOf(full string) string {
 }
 
 func (w *walker) rootAt(dir string) *root {
-	r := &root{dir: dir, target: resolved(dir), key: filepath.ToSlash(dir), name: w.nameOf(dir), first: len(w.roots) == 0}
-	if relative, err := filepath.Rel(w.siteDir, dir); err == nil {
-		r.key = filepath.ToSlash(relative)
-	}
+	r := &root{dir: dir, target: resolved(dir), key: w.keyOf(dir), name: w.nameOf(dir), first: len(w.roots) == 0}
 	for _, other := range w.roots {
 		if other.dir == dir {
 			return other
@@ -130,8 +152,8 @@ func (w *walker) rootAt(dir string) *root {
 	return r
 }
 
-// expand reports whether the folder, file or glob leads to anything.
-func (w *walker) expand(pattern string) bool {
+// expand adds a folder, a file or the matches of a glob.
+func (w *walker) expand(pattern string) {
 	// The part that exists is taken as it is, though it may hold brackets.
 	base := pattern
 	info, err := os.Stat(base)
@@ -140,19 +162,17 @@ func (w *walker) expand(pattern string) bool {
 	}
 	switch {
 	case err != nil:
-		return false
 	case base != pattern:
 		glob, _ := filepath.Rel(base, pattern) // One is within the other.
-		return w.expandGlob(w.rootAt(base), filepath.ToSlash(glob))
+		w.expandGlob(w.rootAt(base), filepath.ToSlash(glob))
 	case info.IsDir():
 		w.add(spot{root: w.rootAt(base)}, resolved(base), info)
 	default:
 		w.addMatch(spot{w.rootAt(filepath.Dir(base)), []string{filepath.Base(base)}})
 	}
-	return true
 }
 
-func (w *walker) expandGlob(r *root, glob string) (found bool) {
+func (w *walker) expandGlob(r *root, glob string) {
 	var options []doublestar.GlobOption
 	if strings.Contains(glob, "**") {
 		options = append(options, doublestar.WithNoFollow())
@@ -166,10 +186,8 @@ func (w *walker) expandGlob(r *root, glob string) (found bool) {
 		}
 		if !slices.ContainsFunc(levels, unasked) {
 			w.addMatch(spot{r, levels})
-			found = true
 		}
 	}
-	return found
 }
 
 // addMatch adds what a path or glob names, with any build.json and run.json above it.

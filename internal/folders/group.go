@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"flakeboard/internal/config"
 	"flakeboard/internal/dates"
@@ -61,13 +62,14 @@ func (s *Source) Groups(files []*File) []*Group {
 		describers, described := describersOf(file, inFolder)
 		place, err := s.place(file.levels, described)
 		if err != nil {
-			place.Depth = len(file.levels)
+			place.Build = file.key
 		}
-		key := groupKey(file, place.Depth)
+		// This is the same for 12.log, 12.xml, 12.zip and the folder 12.
+		builder := strings.Join([]string{file.root.key, place.Builder, place.Platform}, "\n")
+		key := builder + "\n" + place.Build
 		group := byKey[key]
 		if group == nil {
-			group = &Group{key: key, describers: map[*File][]*File{}}
-			group.builder, group.number = path.Join(file.root.key, place.Builder, place.Platform), place.Build
+			group = &Group{key: key, describers: map[*File][]*File{}, dated: dated{builder: builder, number: place.Build}}
 			byKey[key], groups = group, append(groups, group)
 		}
 		group.files, group.describers[file], groupOf[file] = append(group.files, file), describers, group
@@ -118,13 +120,4 @@ func (s *Source) place(levels []string, described int) (layout.Place, error) {
 		}
 	}
 	return layout.Guess(levels, described), nil
-}
-
-// groupKey is the same for 12.log, 12.xml, 12.zip and the folder 12.
-func groupKey(file *File, depth int) string {
-	levels := slices.Clone(file.levels[:depth])
-	if depth == len(file.levels) {
-		levels[depth-1] = layout.Stem(levels[depth-1])
-	}
-	return path.Join(file.root.key, path.Join(levels...))
 }

@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"flakeboard/internal/history"
 )
@@ -37,7 +40,21 @@ type part struct {
 	Origins []string `json:"origins,omitempty"`
 }
 
-func (f *File) markKey() string { return "file " + f.key }
+const filePrefix = "file "
+
+func (f *File) markKey() string { return filePrefix + f.key }
+
+// hadFiles reports whether a file was ever read under a folder or glob.
+func (l *Ledger) hadFiles(pattern string) bool {
+	for key := range l.marks {
+		if key, ok := strings.CutPrefix(key, filePrefix); ok {
+			if matched, _ := doublestar.Match(path.Join(pattern, "**"), key); matched || key == pattern || strings.HasPrefix(key, pattern+"/") {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 func (id buildID) markKey() string {
 	return fmt.Sprintf("build %q %q %q %d", id.Builder, id.Platform, id.Number, id.Epoch)

@@ -127,10 +127,8 @@ func (r *Reading) runFor(doc *document, s *setting) *run {
 	build.Builder = cmp.Or(build.Builder, build.Platform, r.rootBuilder(doc.file.root))
 	stated := s.stated.Build != ""
 	// With no number, the source's own folder is the build, and the next one may well overwrite it.
-	if build.Number == "" && !facts.Time.IsZero() {
-		build.Number, stated = layout.NumberAt(facts.Time), true
-	} else if build.Number == "" {
-		build.Number, stated = cmp.Or(facts.Revision, "1"), facts.Revision != ""
+	if build.Number == "" {
+		build.Number, stated = cmp.Or(facts.StandInNumber(), "1"), facts.StandInNumber() != ""
 	}
 	return r.run(build, facts.Attempt, stated)
 }

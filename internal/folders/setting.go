@@ -101,15 +101,14 @@ var stampPattern = regexp.MustCompile(`\d{4}-\d\d-\d\d(?:[-_T:.]\d+)*|\d{6,}(?:[
 
 // stepName is a report's path within its build, without what differs from build to build.
 func stepName(levels []string, place layout.Place) string {
-	if place.Depth >= len(levels) {
-		return wholeStep
+	names := []string{place.Shard}
+	for i, level := range levels[place.Depth:] {
+		if place.Depth+i < len(levels)-1 {
+			level, _ = layout.Bare(level)
+		}
+		names = append(names, level)
 	}
-	var names []string
-	for _, folder := range levels[place.Depth : len(levels)-1] {
-		bare, _ := layout.Bare(folder)
-		names = append(names, bare)
-	}
-	name := path.Join(append(names, strings.TrimSuffix(levels[len(levels)-1], ".gz"))...)
+	name := cmp.Or(strings.TrimSuffix(path.Join(names...), ".gz"), wholeStep)
 	const shortestBuild = 3 // Shards have numbers too.
 	if len(place.Build) >= shortestBuild && layout.NamesARun(place.Build) {
 		name = strings.ReplaceAll(name, place.Build, "*")

@@ -19,6 +19,8 @@ type walker struct {
 	roots   []*root
 	// seen and own hold paths with their links resolved.
 	seen, own map[string]bool
+	// met counts files and links, and those that were seen before.
+	met       int
 	links     []spot
 	files     []*File
 	omissions []history.Omission
@@ -47,15 +49,14 @@ func (w *walker) omit(subject, reason string) {
 }
 
 func (w *walker) addOrDefer(s spot) {
-	if w.seen[s.direct()] {
-		return
-	}
 	if info, err := os.Stat(s.path()); err == nil && resolved(s.path()) == s.direct() {
 		w.add(s, s.direct(), info)
 	} else if err == nil {
-		w.links = append(w.links, s)
+		w.addLink(s)
 	}
 }
+
+func (w *walker) addLink(s spot) { w.links, w.met = append(w.links, s), w.met+1 }
 
 // follow takes a link, unless it leads nowhere or back up the tree.
 func (w *walker) follow(link spot) {
@@ -69,7 +70,13 @@ func (w *walker) follow(link spot) {
 }
 
 func (w *walker) add(s spot, target string, info fs.FileInfo) {
-	if w.seen[target] || w.own[target] {
+	if w.own[target] {
+		return
+	}
+	if w.seen[target] || info.Mode().IsRegular() {
+		w.met++
+	}
+	if w.seen[target] {
 		return
 	}
 	w.seen[target] = true
@@ -96,7 +103,7 @@ func (w *walker) addFolder(folder spot, target string) {
 		case err != nil:
 			w.omit(child.name(), reasonOf(err))
 		case info.Mode()&fs.ModeSymlink != 0:
-			w.links = append(w.links, child)
+			w.addLink(child)
 		default:
 			w.add(child, filepath.Join(target, entry.Name()), info)
 		}

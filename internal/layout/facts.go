@@ -137,7 +137,10 @@ func (f Facts) Fill(b *history.Build) {
 	b.URL, b.Worker, b.Start = cmp.Or(b.URL, f.URL), cmp.Or(b.Worker, f.Worker), cmp.Or(b.Start, f.Time)
 }
 
-// NumberAt names a build that has a time and no number.
-func NumberAt(start time.Time) string {
-	return strings.TrimSuffix(start.UTC().Format(time.RFC3339Nano), "T00:00:00Z")
+// StandInNumber names a build that has no number: by its time, or else its revision.
+func (f Facts) StandInNumber() string {
+	if f.Time.IsZero() {
+		return f.Revision
+	}
+	return strings.TrimSuffix(f.Time.UTC().Format(time.RFC3339Nano), "T00:00:00Z")
 }

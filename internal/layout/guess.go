@@ -18,7 +18,7 @@ var (
 		`|(?:^|[-_ ])\d{5,}(?:$|[-_ ])|^[0-9a-f]{8}-[0-9a-f-]{27}$`)
 	hashPattern     = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 	numberedPattern = regexp.MustCompile(`[-_ .]\d+$`)
-	shardPattern    = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:shard|part|chunk|split|node|worker|stage|step|group|batch|slice|of)[-_ .]*\d+$|^TEST-`)
+	shardPattern    = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:shard|part|chunk|split|node|worker|stage|step|group|batch|slice|of)[-_ .]*\d+$|^(?-i:TEST-).*\D$`)
 	calendarPattern = regexp.MustCompile(`^20\d\d/[01]\d/[0-3]\d$`)
 )
 
@@ -51,7 +51,9 @@ func Bare(name string) (bare string, attempt int) {
 
 // NamesARun reports whether a bare name is that of one run, and not of a builder or a shard.
 func NamesARun(name string) bool {
-	return runPattern.MatchString(name) || isDate(name) || hashPattern.MatchString(name) && strings.ContainsAny(name, "0123456789")
+	const digits = "0123456789"
+	return strings.ContainsAny(name, digits) &&
+		(strings.Trim(name, digits) == "" || runPattern.MatchString(name) || isDate(name) || hashPattern.MatchString(name))
 }
 
 func isDate(name string) bool {
@@ -113,6 +115,8 @@ func buildLevels(names []string, described int) (first, end int) {
 	switch {
 	case described >= 0:
 		return max(described-1, 0), described
+	case len(folders) == 0 && shardPattern.MatchString(file):
+		return 0, 0
 	case len(folders) == 0:
 		return 0, 1
 	case len(folders) == 1 && fileNamesARun(file):

@@ -22,12 +22,17 @@ type level struct {
 	fields []Field
 }
 
+// wildcard stands among a level's fields for a *.
+const wildcard = FieldCount
+
 // Place is where a path puts a file.
 type Place struct {
 	Facts
 	// Depth is how many levels of the path belong to the build as a whole. It
 	// takes in the file's own name where each file is a build.
 	Depth int
+	// Shard is what a * matched in the last of those levels.
+	Shard string
 }
 
 var tokenPattern = regexp.MustCompile(`\{[^{}]*\}|<[^<>]*>|\*+|[A-Za-z]+|(?s:.)`)
@@ -69,7 +74,8 @@ func parseLevel(text string, bare bool) (level, error) {
 		case token == "**":
 			return level{}, errors.New("** may only end it; write * for each level to ignore")
 		case token[0] == '*':
-			pattern.WriteString(".*")
+			parsed.fields = append(parsed.fields, wildcard)
+			pattern.WriteString("(.*)")
 		case known && (braced || bare):
 			parsed.fields = append(parsed.fields, field)
 			pattern.WriteString(fieldPattern(field))
@@ -104,13 +110,15 @@ func allFields() string {
 	return strings.Join(names, " ")
 }
 
-// fieldPattern lets the earlier of two names in a level take the separators, as "linux-arm64" does in "{builder}-{build}".
+// fieldPattern lets names take separators, as "linux-arm64" does in "{builder}-{build}", and keeps numbers short.
 func fieldPattern(field Field) string {
 	switch field {
 	case Attempt:
 		return `(?:attempt[-_ ]?)?(\d+)`
 	case Time:
 		return `(\d{4}[-_.]\d\d[-_.]\d\d(?:[-_T ]\d\d[-_.:]?\d\d(?:[-_.:]?\d\d)?Z?)?|\d{8}[-_T]?\d{4,6}Z?|\d+|\d.*)`
+	case Build, Revision, Change:
+		return `(.+?)`
 	default:
 		return `(.+)`
 	}
@@ -118,7 +126,7 @@ func fieldPattern(field Field) string {
 
 // Match places a file by the levels of its path.
 func (l *Layout) Match(path []string, order dates.Order) (Place, error) {
-	var values [FieldCount][]string
+	var values [FieldCount + 1][]string
 	var place Place
 	for i, lv := range l.levels {
 		var match []string
@@ -126,10 +134,14 @@ func (l *Layout) Match(path []string, order dates.Order) (Place, error) {
 			match = lv.match(path[i], i == len(path)-1)
 		}
 		if match == nil {
-			return Place{}, fmt.Errorf("%w %q", ErrMismatch, l.text)
+			return Place{}, fmt.Errorf("its path does not fit the layout %q", l.text)
 		}
+		values[wildcard] = nil
 		for j, field := range lv.fields {
-			values[field], place.Depth = append(values[field], match[j+1]), i+1
+			values[field] = append(values[field], match[j+1])
+		}
+		if len(lv.fields) > len(values[wildcard]) {
+			place.Depth, place.Shard = i+1, strings.Join(values[wildcard], "")
 		}
 	}
 	for field := range FieldCount {
@@ -140,16 +152,11 @@ func (l *Layout) Match(path []string, order dates.Order) (Place, error) {
 			return Place{}, fmt.Errorf("{%s} in the layout: %w", field, err)
 		}
 	}
-	if place.Build == "" && !place.Time.IsZero() {
-		place.Build = NumberAt(place.Time)
-	} else if place.Build == "" {
-		place.Build = place.Revision
+	if place.Build == "" {
+		place.Build = place.StandInNumber()
 	}
 	return place, nil
 }
-
-// ErrMismatch is wrapped by the error for a path of another shape.
-var ErrMismatch = errors.New("its path does not fit the layout")
 
 // match takes a file or an archive with or without its extension.
 func (lv level) match(name string, isFile bool) []string {

@@ -90,6 +90,9 @@ func Detect(head []byte, accept func(Header) bool) bool {
 // findHeader returns the header's separator and line, or line zero.
 func findHeader(head []byte, accept func(Header) bool) (separator byte, line int) {
 	for _, candidate := range []byte(",;\t|") {
+		if bytes.IndexByte(head, candidate) < 0 {
+			continue
+		}
 		rows := newRowScanner(bytes.NewReader(head), candidate)
 		for rows.scan() && rows.line <= maxTitleRows+1 && (line == 0 || rows.line < line) {
 			// A bar at the start of a line draws a table in a log or in Markdown.
