@@ -8,7 +8,7 @@ import (
 )
 
 func TestAnUnchangedFileIsNotOpenedAgain(t *testing.T) {
-	site := newTestSite(t, filesSite)
+	site := newTestSite(t, resultsSite)
 	site.writeAt(1, "results/linux/1/r.xml", junitOf("a"))
 	site.writeAt(1, "results/linux/1/run.json", `{"build": 1}`)
 	site.writeAt(1, "results/linux/2/cut.xml", "<testsuite><testcase name='a'/>")
@@ -27,7 +27,7 @@ func TestAnUnchangedFileIsNotOpenedAgain(t *testing.T) {
 }
 
 func TestChangedFilesAreNeverCountedTwice(t *testing.T) {
-	site := newTestSite(t, filesSite)
+	site := newTestSite(t, resultsSite)
 	collect := func(code int, want ...string) {
 		t.Helper()
 		site.want(code, "collect")
@@ -52,7 +52,7 @@ func TestChangedFilesAreNeverCountedTwice(t *testing.T) {
 }
 
 func TestAFolderThatEachRunOverwrites(t *testing.T) {
-	site := newTestSite(t, filesSite)
+	site := newTestSite(t, resultsSite)
 	for day, run := range []struct{ facts, test string }{{`"build": 1`, "!a"}, {`"build": 1, "attempt": 2`, "a"}, {`"build": 2`, "a"}, {`"build": 3`, "!a"}} {
 		site.writeAt(day+1, "results/run.json", "{"+run.facts+"}")
 		site.writeAt(day+1, "results/junit.xml", junitOf(run.test))
@@ -62,18 +62,18 @@ func TestAFolderThatEachRunOverwrites(t *testing.T) {
 }
 
 func TestANewLayoutMovesTheBuilds(t *testing.T) {
-	site := newTestSite(t, filesSite)
+	site := newTestSite(t, resultsSite)
 	site.write("results/1/linux/r.xml", junitOf("!a"))
 	site.write("results/1/mac/r.xml", junitOf("a"))
 	site.want(0, "collect")
 	site.wantRows("builds", "builder build failed", "results 1 1")
-	site.write("site.toml", filesSite+`layout = "BUILD/BUILDER"`)
+	site.write("site.toml", resultsSite+`layout = "BUILD/BUILDER"`)
 	site.want(0, "collect")
 	site.wantRows("builds", "builder build failed", "linux 1 1", "mac 1 0")
 }
 
 func TestACopiedSiteKeepsItsHistoryAsItWas(t *testing.T) {
-	site, clone := newTestSite(t, filesSite), newTestSite(t, "")
+	site, clone := newTestSite(t, resultsSite), newTestSite(t, "")
 	site.writeAt(1, "results/linux/1/test.log", quietLit)
 	site.writeAt(2, "results/linux/2.zip", zipOf(t, "test.log", quietLit))
 	site.writeAt(3, "results/history.csv", "test,build,status\na,1,fail\n")
@@ -94,7 +94,7 @@ func TestACopiedSiteKeepsItsHistoryAsItWas(t *testing.T) {
 }
 
 func TestACSVHistoryThatMovesOn(t *testing.T) {
-	site := newTestSite(t, filesSite)
+	site := newTestSite(t, resultsSite)
 	site.writeAt(1, "results/h.csv", "test,build,status\na,1,pass\na,2,fail\n")
 	site.want(0, "collect")
 	site.writeAt(2, "results/h.csv", "test,build,status\na,2,pass\nb,2,pass\na,3,fail\n")
@@ -103,7 +103,7 @@ func TestACSVHistoryThatMovesOn(t *testing.T) {
 }
 
 func TestMaxTimeLeavesTheRestForLater(t *testing.T) {
-	site := newTestSite(t, filesSite)
+	site := newTestSite(t, resultsSite)
 	const builds = 100
 	for number := range builds {
 		site.write(fmt.Sprintf("results/linux/%d/r.xml", number), junitOf("a"))

@@ -48,7 +48,7 @@ func TestTheManualsGitHubRecipeConfirmsAFlake(t *testing.T) {
 		return string(match[1])
 	}
 	artifactName := find(`(?s)if: \$\{\{ !cancelled\(\) }}\n  uses: actions/upload-artifact@.*?name: ([^\n]+)`)
-	site := newTestSite(t, filesSite)
+	site := newTestSite(t, resultsSite)
 	site.write("fetch-results.sh", find("(?s)```sh\n(#!/bin/sh.*?)```"))
 	site.write("bin/gh", fakeGH)
 	if err := os.Chmod(site.path("bin/gh"), 0o755); err != nil {

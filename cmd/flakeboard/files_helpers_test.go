@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-const filesSite = "[[source]]\ntype = \"files\"\npaths = [\"results\"]\n"
+const resultsSite = "[[source]]\ntype = \"files\"\npaths = [\"results\"]\n"
 
 // junitOf reports the tests as passed, and as failed where a name starts with "!".
 func junitOf(tests ...string) string {

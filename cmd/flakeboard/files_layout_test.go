@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 )
 
@@ -60,7 +61,7 @@ func TestFoldersAsPeopleHaveThem(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			site := newTestSite(t, filesSite+c.keys)
+			site := newTestSite(t, resultsSite+c.keys)
 			for file, content := range c.files {
 				site.write("results/"+file, content)
 			}
@@ -95,7 +96,7 @@ const litXunit = `<?xml version="1.0" encoding="UTF-8"?>
 `
 
 func TestWhereABuildsTimeComesFrom(t *testing.T) {
-	site := newTestSite(t, filesSite)
+	site := newTestSite(t, resultsSite)
 	timed := `<testsuite timestamp="2026-09-02T10:00:00"><testcase name="a"/></testsuite>`
 	site.write("results/a/2026-09-01/run.json", `{"time": "3 Sep 2026 09:00 +0200"}`)
 	site.write("results/a/2026-09-01/r.xml", timed)
@@ -124,6 +125,10 @@ func TestGlobsAndLinks(t *testing.T) {
 			}
 		}
 		site.want(0, "collect")
-		site.wantRows("builds", "builder build revision tests", "linux 1 abc 1", "linux 2  1")
+		want := []string{"linux 1 abc 1", "linux 2  1"}
+		if strings.Contains(paths, "**") {
+			want = want[:1]
+		}
+		site.wantRows("builds", "builder build revision tests", want...)
 	}
 }

@@ -69,7 +69,7 @@ func (w *walker) walk(member Member, r io.Reader, nesting int) error {
 		w.visit(member)
 		return nil
 	case nesting == maxNesting:
-		return &textfile.LimitError{Fault: fmt.Sprintf("archives are nested more than %d deep, which is the limit; unpack the outer ones", maxNesting)}
+		return &textfile.LimitError{Fault: fmt.Sprintf("archives are nested more than %d deep", maxNesting)}
 	case isTar:
 		return w.walkTar(member, text, nesting)
 	}
@@ -181,9 +181,9 @@ func (w *walker) count(size uint64) error {
 	w.unpacked += min(size, maxUnpacked+1)
 	switch {
 	case w.members > maxMembers:
-		return &textfile.LimitError{Fault: "the archive holds more than the limit of " + plain.Count(maxMembers, "file") + "; pack only the test reports"}
+		return &textfile.LimitError{Fault: "the archive holds more than " + plain.Count(maxMembers, "file")}
 	case w.unpacked > maxUnpacked:
-		return &textfile.LimitError{Fault: fmt.Sprintf("the archive unpacks to more than the limit of %d GiB; pack only the test reports", maxUnpacked>>30)}
+		return textfile.TooLarge("the unpacked archive", maxUnpacked)
 	}
 	return nil
 }

@@ -172,7 +172,7 @@ func (t *table) findBuild(key buildKey, facts layout.Facts, test uint) *build {
 
 func (t *table) finish() (builds []history.Build, faults []error) {
 	if more := t.badRows - maxNamedRows; more > 0 {
-		t.faults = append(t.faults, fmt.Errorf("%s more could not be read", plain.Count(more, "row")))
+		t.faults = append(t.faults, fmt.Errorf("%s could not be read", plain.Count(more, "more row")))
 	}
 	for _, b := range t.builds {
 		start, settled := t.calendar.settle(b.start)

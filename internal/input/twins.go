@@ -2,8 +2,6 @@ package input
 
 import (
 	"cmp"
-	"hash/crc32"
-	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -90,37 +88,46 @@ func tellsMore(a, b *history.Step) int {
 	return cmp.Or(cmp.Compare(b.Coverage, a.Coverage), cmp.Compare(junit(a), junit(b)), cmp.Compare(a.Format, b.Format))
 }
 
-// sameRun compares two steps whose counts agree.
+// sameRun compares two steps whose counts agree. One may name more than it counts, such as Go's packages.
 func sameRun(a, b *history.Step) bool {
-	if fingerprint(failed(a, false)) != fingerprint(failed(b, false)) {
-		return false
+	bothNamed := a.Coverage == history.Named && b.Coverage == history.Named
+	ofA, ofB := nameEnds(a, bothNamed), nameEnds(b, bothNamed)
+	if len(ofA) > len(ofB) {
+		ofA, ofB = ofB, ofA
 	}
-	others := func(s *history.Step) uint32 {
-		return fingerprint(s.Passed.All()) + fingerprint(s.Skipped.All()) + fingerprint(failed(s, true))
+	for end := range ofA {
+		if !ofB[end] {
+			return false
+		}
 	}
-	return a.Coverage != history.Named || b.Coverage != history.Named || others(a) == others(b)
+	return true
 }
 
-func failed(step *history.Step, retried bool) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for _, failure := range step.Failures {
-			if failure.Retried == retried && !yield(failure.Test) {
-				return
+// nameEnds returns the ends of the failed tests' names, or of all.
+func nameEnds(step *history.Step, all bool) map[string]bool {
+	ends := map[string]bool{}
+	for _, failure := range step.Failures {
+		if all || !failure.Retried {
+			ends[nameEnd(failure.Test)] = true
+		}
+	}
+	if all {
+		for _, tests := range []history.TestSet{step.Passed, step.Skipped} {
+			for test := range tests.All() {
+				ends[nameEnd(test)] = true
 			}
 		}
 	}
+	return ends
 }
 
-// fingerprint sums the ends of names, since formats differ in how they spell the suite and the folders.
-func fingerprint(tests iter.Seq[string]) (sum uint32) {
+// nameEnd is a name's last word, with any extension, since formats differ in how they spell suites and folders.
+func nameEnd(test string) string {
 	const longestExtension = 4
-	for test := range tests {
-		words := strings.FieldsFunc(test, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-		end := max(len(words)-1, 0)
-		if end > 0 && len(words[end]) <= longestExtension {
-			end--
-		}
-		sum += crc32.ChecksumIEEE([]byte(strings.Join(words[end:], " ")))
+	words := strings.FieldsFunc(test, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	first := max(len(words)-1, 0)
+	if first > 0 && len(words[first]) <= longestExtension {
+		first--
 	}
-	return sum
+	return strings.Join(words[first:], " ")
 }

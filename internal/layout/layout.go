@@ -78,7 +78,7 @@ func parseLevel(text string, bare bool) (level, error) {
 			pattern.WriteString("(.*)")
 		case known && (braced || bare):
 			parsed.fields = append(parsed.fields, field)
-			pattern.WriteString(fieldPattern(field))
+			pattern.WriteString(fieldPattern(field, token == text))
 		case braced:
 			return level{}, fmt.Errorf("%s is not one of %s", token, allFields())
 		default:
@@ -111,12 +111,15 @@ func allFields() string {
 }
 
 // fieldPattern lets names take separators, as "linux-arm64" does in "{builder}-{build}", and keeps numbers short.
-func fieldPattern(field Field) string {
+func fieldPattern(field Field, wholeLevel bool) string {
 	switch field {
 	case Attempt:
 		return `(?:attempt[-_ ]?)?(\d+)`
 	case Time:
-		return `(\d{4}[-_.]\d\d[-_.]\d\d(?:[-_T ]\d\d[-_.:]?\d\d(?:[-_.:]?\d\d)?Z?)?|\d{8}[-_T]?\d{4,6}Z?|\d+|\d.*)`
+		if wholeLevel {
+			return `(.+)`
+		}
+		return `(\d{4}[-_.]\d\d[-_.]\d\d(?:[-_T ]\d\d[-_.:]?\d\d(?:[-_.:]?\d\d)?Z?)?|\d{8}[-_T]?\d{4,6}Z?|\d{8,})`
 	case Build, Revision, Change:
 		return `(.+?)`
 	default:
