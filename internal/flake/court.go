@@ -1,6 +1,8 @@
 package flake
 
 import (
+	"slices"
+
 	"flakeboard/internal/history"
 )
 
@@ -19,11 +21,13 @@ type court struct {
 	// outages holds the builds that one hit, each with its typical output.
 	outages map[history.BuildID]history.SignatureID
 	breaks  []brokenTest
+	// few, unless it is nil, holds the only tests whose failures are all in the snapshot.
+	few []history.TestID
 }
 
-func newCourt(j *Judgement) *court {
+func newCourt(j *Judgement, few []history.TestID) *court {
 	f := newFarm(j.snapshot, &j.calendar)
-	return &court{farm: f, judgement: j, model: newModel(f), outages: f.findOutages()}
+	return &court{farm: f, judgement: j, model: newModel(f), outages: f.findOutages(), few: few}
 }
 
 func (c *court) sit() {
@@ -74,7 +78,8 @@ func (c *court) examine(first, end int32) (*trail, []episode) {
 			onMain = append(onMain, i)
 		}
 	}
-	if len(onMain)+len(onTries) == 0 {
+	_, known := slices.BinarySearch(c.few, c.Failures[first].Test)
+	if len(onMain)+len(onTries) == 0 || c.few != nil && !known {
 		return nil, nil
 	}
 	t := &trail{farm: c.farm, passes: c.Runs(c.Failures[first].Test)}

@@ -116,8 +116,7 @@ func (f *farm) commonestSignature(failures []int32) history.SignatureID {
 // episodes groups a test's failures, in commit order. Signatures play no part at first, since one break
 // may show differently on each system; but the test's recurrent ones are then kept apart from the rest.
 func (t *trail) episodes(failures []int32) []episode {
-	streaks := t.streaks(failures)
-	episodes := t.join(streaks)
+	episodes := t.untangle(t.join(t.streaks(failures)))
 	seen := countSignatures(episodes)
 	const others history.SignatureID = -1
 	habit := func(failure int32) history.SignatureID {
@@ -135,7 +134,7 @@ func (t *trail) episodes(failures []int32) []episode {
 	}
 	episodes = episodes[:0]
 	for _, group := range groups {
-		episodes = append(episodes, t.join(t.streaks(group))...)
+		episodes = append(episodes, t.untangle(t.join(t.streaks(group)))...)
 	}
 	slices.SortFunc(episodes, func(a, b episode) int { return t.compare(a.first, b.first) })
 	return episodes
@@ -179,6 +178,47 @@ func (t *trail) join(streaks []episode) []episode {
 		e.signature = t.commonestSignature(e.failures)
 	}
 	return episodes
+}
+
+// untangle cuts overlapping episodes anew, if that takes no more breaks. When a break is reverted
+// and landed again, a slow builder may see one streak where the others see two.
+func (t *trail) untangle(episodes []episode) []episode {
+	result := make([]episode, 0, len(episodes))
+	for len(episodes) > 0 {
+		n, last := 1, episodes[0].last
+		for ; n < len(episodes) && t.compare(episodes[n].first, last) < 0; n++ {
+			last = t.later(last, episodes[n].last)
+		}
+		result, episodes = append(result, t.recut(episodes[:n])...), episodes[n:]
+	}
+	return result
+}
+
+// recut splits a tangle's failures wherever one of its builders passed.
+func (t *trail) recut(tangle []episode) []episode {
+	if len(tangle) == 1 {
+		return tangle
+	}
+	var failures []int32
+	for _, e := range tangle {
+		failures = append(failures, e.failures...)
+	}
+	slices.SortFunc(failures, t.byCommit)
+	builders := t.buildersOf(failures)
+	passed := func(build history.BuildID) bool {
+		_, involved := slices.BinarySearch(builders, t.builderOf(build))
+		return involved && t.passes.Test(uint(build))
+	}
+	var pieces []episode
+	for from, i := 0, 1; i <= len(failures); i++ {
+		if i < len(failures) && !slices.ContainsFunc(t.builds[t.rank[t.buildOf(failures[i-1])]:t.rank[t.buildOf(failures[i])]], passed) {
+			continue
+		}
+		if pieces, from = append(pieces, t.join(t.streaks(failures[from:i]))...), i; len(pieces) > len(tangle) {
+			return tangle
+		}
+	}
+	return pieces
 }
 
 func (o *commitOrder) union(a, b span) span {

@@ -36,11 +36,21 @@ type Judgement struct {
 }
 
 // Judge gives a verdict on every failure. Builders' Place and builds' Try must be filled in.
-func Judge(s *history.Snapshot) *Judgement {
+func Judge(s *history.Snapshot) *Judgement { return judge(s, nil) }
+
+// JudgeFew judges some tests, given in rising order, from a snapshot that holds every build, but only the
+// failures of the builds in which those tests failed. Other tests' failures serve to show outages, and
+// are otherwise undecided. With less to learn from, it may differ from Judge on a test that seldom fails.
+func JudgeFew(s *history.Snapshot, tests []history.TestID) *Judgement {
+	return judge(s, append([]history.TestID{}, tests...))
+}
+
+// judge weighs the failures of a few tests or, if few is nil, of all.
+func judge(s *history.Snapshot, few []history.TestID) *Judgement {
 	j := &Judgement{snapshot: s, calendar: newCalendar(s), findings: make([]finding, len(s.Failures))}
 	j.indexBuilds()
 	if len(s.Failures) > 0 {
-		newCourt(j).sit()
+		newCourt(j, few).sit()
 	}
 	j.weighHarm()
 	return j

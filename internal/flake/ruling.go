@@ -64,7 +64,9 @@ func (c *court) comesAndGoes(s *strain, e *exhibit) bool {
 		others += 2
 	}
 	if len(e.failures) == 1 {
-		return others > 0 || e.before != NoBuild && e.after != NoBuild || c.hasFlakyKin(s)
+		// Tests that were not weighed may have broken together with this one.
+		unseenCompany := c.few != nil && c.Builds[e.first].Counts.Failed > 1
+		return others > 0 || c.hasFlakyKin(s) || e.before != NoBuild && e.after != NoBuild && !unseenCompany
 	}
 	return others >= min(c.longestStreak(&e.episode), plenty)
 }

@@ -2,6 +2,7 @@ package flake_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,6 +45,11 @@ func TestVerdicts(t *testing.T) {
 		{"a revert and a second landing are not a flake", `
 			linux-x64 x ........aaa......aa.........
 			win-x64   x ._._._._a_a_._._._a_._._._._`, "RRRRR RRR"},
+		{"nor are they when a slow builder misses the revert", `
+			linux-x64 x ` + passes(50) + `..aa..a.....
+			mac-arm   x ` + passes(50) + `._a_._a_._._
+			win-x64   x ` + passes(50) + `__a___a___._
+			win-x64   y*500 ` + passes(50) + `__.___.___._`, "RRR RR RR"},
 		{"tests that break together for one build are a regression", `
 			linux-x64 x   ` + passes(60) + "a" + passes(60) + `
 			linux-x64 y*4 ` + passes(60) + "a" + passes(60) + `
@@ -273,5 +279,22 @@ func TestHarm(t *testing.T) {
 func TestEmptyHistory(t *testing.T) {
 	if j := flake.Judge(tellLines().Snapshot); j.Tested.Any() || len(j.Regressions)+len(j.Outages) > 0 {
 		t.Errorf("got %+v", j)
+	}
+}
+
+func TestAFewTestsAreJudgedFromTheirOwnBuilds(t *testing.T) {
+	s := tell(`
+		linux-x64 flake    ` + every(50, 200, "a") + `.
+		linux-x64 once     ` + passes(99) + "e" + passes(101) + `
+		linux-x64 broken*5 ` + passes(95) + "bbbbbbbbbb" + passes(96) + `
+		linux-x64 other*99 ` + passes(201))
+	s.Failures = slices.DeleteFunc(s.Failures, func(f history.FailureRecord) bool { return f.Build%50 != 49 })
+	known, _ := s.FindTest("flake")
+	once, _ := s.FindTest("once")
+	j := flake.JudgeFew(s.Snapshot, []history.TestID{known, once})
+	for i, f := range s.Failures {
+		if got := j.Verdict(i); (got == flake.VerdictFlaky) != (f.Test == known) {
+			t.Errorf("%s is %s", s.Tests[f.Test], got)
+		}
 	}
 }
