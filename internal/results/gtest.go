@@ -24,8 +24,8 @@ type gtestParser struct {
 // gtestRound is one iteration.
 type gtestRound struct {
 	hasHeader, hasRan, hasPassed bool
-	// ended counts the results that were printed, and failed the failures among them or in the closing list.
-	ended, failed, listed int
+	// ended counts the results that were printed, failedCount the failures among them, and listed those of the closing list.
+	ended, failedCount, listed int
 	// These are the closing counts.
 	ran, passedCount, skippedCount int
 }
@@ -127,12 +127,12 @@ func (p *gtestParser) readFrame(text []byte) lineUse {
 // readFailure takes a failure without a start: one of the closing list, or of a brief run.
 func (p *gtestParser) readFailure(text []byte) {
 	if !p.hasRan {
-		p.failed++
+		p.failedCount++
 		p.fail(p.id(gtestName(text)), history.KindFail, &p.output)
 		return
 	}
 	p.listed++
-	isNews := p.ran > p.passedCount+p.skippedCount+p.failed || hasSuffix(text, "TearDownTestSuite")
+	isNews := p.ran > p.passedCount+p.skippedCount+p.failedCount || hasSuffix(text, "TearDownTestSuite")
 	if test := p.id(gtestName(text)); isNews && p.failure(test) == nil {
 		p.fail(test, history.KindFail, &p.output)
 	}
@@ -169,7 +169,7 @@ func (p *gtestParser) readRunning(line []byte) lineUse {
 
 func (p *gtestParser) failRunning(kind history.Kind) {
 	p.fail(p.id(gtestName(p.running)), kind, &p.output)
-	p.failed++
+	p.failedCount++
 	p.running = p.running[:0]
 }
 
@@ -192,7 +192,7 @@ func (p *gtestParser) finish() {
 	case !started:
 	case len(p.running) > 0:
 		p.abandon("the output of GoogleTest ends within " + cleanName(p.running))
-	case p.repeats || !p.hasRan || !p.hasPassed || p.ran > p.passedCount+p.skippedCount+max(p.failed, p.listed):
+	case p.repeats || !p.hasRan || !p.hasPassed || p.ran > p.passedCount+p.skippedCount+max(p.failedCount, p.listed):
 		p.abandon("the output of GoogleTest ends before its closing counts")
 	case p.ended == p.ran:
 		p.file.addOrExtend(p.countedStep(history.Named, counted))

@@ -24,6 +24,7 @@ type litParser struct {
 	interrupted bool
 	// afterResult means that the line before this one was a result, whose output may follow.
 	afterResult bool
+	batch       batch
 	block       litBlock
 	shards      litShards
 	summary     litSummary
@@ -106,13 +107,16 @@ func (p *litParser) readResult(result litResult) lineUse {
 	}
 	if _, ok := shardBinary(result.name); ok {
 		p.shards.report(result.name, outcome)
-	} else {
+	} else if outcome.isFailure() || outcome == retriedOutcome {
 		p.record(p.id(result.name), outcome, nil)
+	} else {
+		p.batch.add(p.run, result.name, outcome)
 	}
 	return taken
 }
 
 func (p *litParser) finish() {
+	p.batch.flush(p.run)
 	if p.block.active {
 		p.closeBlock()
 	}

@@ -19,15 +19,17 @@ type testID = uint32
 type run struct {
 	file   *reading
 	format string
-	// passed and skipped hold every test that ever was. excused holds expected
+	// passed, failed and skipped hold every test that ever was. excused holds expected
 	// failures and cached results, which give no evidence but do not count as skips.
-	passed, skipped, excused bitset.BitSet
+	passed, failed, skipped, excused bitset.BitSet
 	// vouched holds what passed and is no test, such as a Go package. It counts only when it fails, but its rate needs its passes.
 	vouched   bitset.BitSet
 	failures  []history.Failure
 	failureOf map[testID]int
 	// namesBefore is the size of the table of names when the run began.
 	namesBefore int
+	// nextID follows the number that was last looked up.
+	nextID testID
 }
 
 func (f *reading) newRun(format string) *run {
@@ -36,10 +38,19 @@ func (f *reading) newRun(format string) *run {
 
 // id numbers a test, after making its name one line of valid text.
 func (r *run) id(name []byte) testID {
-	// Only clean names are in the table, so a known one needs no cleaning.
-	if id, ok := r.file.names.Find(name); ok {
-		return id
+	// Most reports list their tests in the same order each time.
+	if names := r.file.names; int(r.nextID) >= names.Len() || names.Name(r.nextID) != string(name) {
+		var known bool
+		// Only clean names are in the table, so a known one needs no cleaning.
+		if r.nextID, known = names.Find(name); !known {
+			r.nextID = r.newID(name)
+		}
 	}
+	r.nextID++
+	return r.nextID - 1
+}
+
+func (r *run) newID(name []byte) testID {
 	if r.file.names.Len()-r.namesBefore >= maxTests {
 		r.file.refuseTests()
 	}
@@ -81,6 +92,7 @@ func (r *run) vouch(test testID) { r.vouched.Set(uint(test)) }
 // fail records a failed attempt. A test keeps the first output that it has; output may be nil.
 func (r *run) fail(test testID, kind history.Kind, output *excerpt) {
 	if r.failure(test) == nil {
+		r.failed.Set(uint(test))
 		r.failureOf[test] = len(r.failures)
 		r.failures = append(r.failures, history.Failure{Test: r.file.names.Name(test)})
 	}
@@ -111,30 +123,25 @@ func (r *run) passOnRetry(test testID, output *excerpt) {
 
 // failure returns nil for a test that has not failed. The pointer lasts until the next failure.
 func (r *run) failure(test testID) *history.Failure {
-	if i, ok := r.failureOf[test]; ok {
-		return &r.failures[i]
+	if !r.failed.Test(uint(test)) {
+		return nil
 	}
-	return nil
+	return &r.failures[r.failureOf[test]]
 }
 
 // step puts each test in one place, and counts.
 func (r *run) step(coverage history.Coverage) history.Step {
-	passed := r.passed.Clone()
-	skipped := r.skipped.Difference(passed)
-	silent := skipped.Union(r.excused.Difference(passed))
-	vouched := r.vouched.Clone()
-	var retried int
-	for test, i := range r.failureOf {
-		passed.Clear(uint(test))
-		skipped.Clear(uint(test))
-		silent.Clear(uint(test))
-		vouched.Clear(uint(test))
-		if r.failures[i].Retried {
+	ran := r.passed.Union(&r.failed)
+	passed, skipped := r.passed.Difference(&r.failed), r.skipped.Difference(ran)
+	silent := skipped.Union(r.excused.Difference(ran))
+	tests := int(ran.Count() + silent.Count())
+	passed.InPlaceUnion(r.vouched.Difference(ran.Union(silent)))
+	retried := 0
+	for _, failure := range r.failures {
+		if failure.Retried {
 			retried++
 		}
 	}
-	tests := int(passed.Count()+silent.Count()) + len(r.failures)
-	passed.InPlaceUnion(vouched.Difference(silent))
 	if tests == 0 && coverage == history.Named {
 		coverage = history.NoTests
 	}

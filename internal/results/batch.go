@@ -1,0 +1,29 @@
+package results
+
+import "flakeboard/internal/history"
+
+// batch holds results whose order does not matter, so that their names can be looked up together.
+type batch struct {
+	size     int
+	names    [history.FindBatch][]byte
+	outcomes [history.FindBatch]outcome
+}
+
+// add records a result that is no failure, at the latest by the next flush.
+func (b *batch) add(r *run, name []byte, result outcome) {
+	b.names[b.size], b.outcomes[b.size] = append(b.names[b.size][:0], name...), result
+	if b.size++; b.size == len(b.names) {
+		b.flush(r)
+	}
+}
+
+func (b *batch) flush(r *run) {
+	tests := r.file.names.FindAll(b.names[:b.size])
+	for i, test := range tests[:b.size] {
+		if test == history.NoNumber {
+			test = r.newID(b.names[i])
+		}
+		r.record(test, b.outcomes[i], nil)
+	}
+	b.size = 0
+}
