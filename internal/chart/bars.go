@@ -22,7 +22,7 @@ type Bar struct {
 const (
 	barRow       = 34
 	barThickness = 9
-	barNameLimit = 48
+	barNameLimit = 54
 	// barReach leaves room for the figure after the longest bar.
 	barReach = 0.86
 )

@@ -20,6 +20,7 @@ const (
 	Infra      Tone = "infra"
 	Undecided  Tone = "undecided"
 	Good       Tone = "good"
+	Quiet      Tone = "quiet"
 
 	ink   Tone = "ink"
 	muted Tone = "muted"
@@ -27,9 +28,9 @@ const (
 	paper Tone = "paper"
 )
 
-// fileColours stand in for the page's variables in a file. White text can be read on each tone of data.
+// fileColours stand in for the page's variables in a file. White text can be read on those that badges use.
 var fileColours = map[Tone]string{
-	Flaky: "#b45309", Regression: "#b4233c", Infra: "#4a6a9c", Undecided: "#6f7480", Good: "#1f7a4d",
+	Flaky: "#b45309", Regression: "#b4233c", Infra: "#4a6a9c", Undecided: "#6f7480", Good: "#1f7a4d", Quiet: "#b9c0cb",
 	ink: "#1d2026", muted: "#5d6470", rule: "#e3e1dc", paper: "#ffffff",
 }
 
@@ -67,9 +68,10 @@ func (c *canvas) fill(tone Tone) string {
 	return "url(#" + c.id + string(tone) + ")"
 }
 
+// defineTexture keeps the pattern visible for the legend while an upgrade hides the plot around it.
 func (c *canvas) defineTexture(tone Tone) {
 	if texture := textures[tone]; texture != "" {
-		c.printf(`<pattern id="%s%s" width="6" height="6" patternUnits="userSpaceOnUse"><rect width="6" height="6" fill="%s"/><path d="%s" stroke="%s" stroke-width="1.2" opacity=".7"/></pattern>`,
+		c.printf(`<pattern id="%s%s" width="6" height="6" patternUnits="userSpaceOnUse" visibility="visible"><rect width="6" height="6" fill="%s"/><path d="%s" stroke="%s" stroke-width="1.2" opacity=".7"/></pattern>`,
 			c.id, tone, c.colour(tone), texture, c.colour(paper))
 	}
 }

@@ -61,7 +61,7 @@ func TestAWeekWithoutRunsIsAGap(t *testing.T) {
 			t.Errorf("no %s in %s", want, figure)
 		}
 	}
-	if got := Sparkline(points, "").Text; got != "██·▁" {
+	if got := Sparkline(points, 0, "").Text; got != "██·▁" {
 		t.Errorf("sparkline %q", got)
 	}
 }

@@ -25,8 +25,8 @@ type Cell struct {
 const (
 	heatRow       = 26
 	heatTop       = 36
-	heatLeft      = 280
-	heatNameLimit = 40
+	heatLeft      = 310
+	heatNameLimit = 46
 	// The deepest shade is light enough for the page's own text to be read on it.
 	heatPalest, heatDeepest = 0.04, 0.6
 )

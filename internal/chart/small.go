@@ -8,12 +8,12 @@ import (
 // Small is a chart that fits in a table's cell: SVG for a page, and characters for Markdown.
 type Small struct{ SVG, Text string }
 
-// Sparkline draws rates as small columns, scaled to the highest. A period
-// without runs is left blank, while a rate of zero keeps its baseline.
-func Sparkline(points []Point, alternative string) Small {
+// Sparkline draws rates as small columns, scaled to the highest or to top, if that is
+// higher. A period without runs is left blank, while a rate of zero keeps its baseline.
+func Sparkline(points []Point, top float64, alternative string) Small {
 	const step, height = 6, 20
 	levels := []rune("▁▂▃▄▅▆▇█")
-	highest := 1e-9
+	highest := max(top, 1e-9)
 	for _, point := range points {
 		highest = max(highest, point.Rate)
 	}
@@ -76,9 +76,15 @@ func Strip(runs []Run, alternative string) Small {
 		})
 	}
 	var c canvas
-	c.printf(`<span role="img" aria-label="%s"><svg width="%d" height="%d" stroke-width="3" aria-hidden="true"><path d="%s" stroke="%s" opacity=".4"/>%s</svg></span>`,
-		escape(alternative), StripLength*step, height, &passes, Undecided.variable(), &failures)
+	c.printf(`<span role="img" aria-label="%s"><svg width="100%%" height="%[3]d" viewBox="0 0 %[2]d %[3]d" preserveAspectRatio="none" stroke-width="3" aria-hidden="true"><path d="%s" stroke="%s"/>%s</svg></span>`,
+		escape(alternative), StripLength*step, height, &passes, Quiet.variable(), &failures)
 	return Small{c.String(), text.String()}
+}
+
+// StripKey is the mark that a strip gives to a failure of a tone.
+func StripKey(tone Tone) Small {
+	shape := runShapes[tone]
+	return Small{`<svg width="6" height="20" aria-hidden="true"><path d="M3 20` + shape.path + `" stroke-width="4" stroke="` + tone.variable() + `"/></svg>`, shape.letter}
 }
 
 // Badge returns an SVG file with a label and, on a ground of the given tone, a message.

@@ -91,7 +91,7 @@ func trackerCell(test *report.Test) table.Cell {
 	case tracker != nil:
 		return table.Of(issueSpan(tracker)).Over(when(tracker.IsClosed(), "closed"))
 	case test.Group != nil:
-		return table.Of(table.Span{Text: "none", Link: "/" + test.Path + readyReportAnchor})
+		return table.Of(table.Span{Text: "untracked", Link: "/" + test.Path + readyReportAnchor})
 	}
 	return table.Text(nothing)
 }
@@ -150,7 +150,7 @@ func (v *View) momentCell(build history.BuildID) table.Cell {
 const trendWeeks = 12
 
 // trendCell is a sparkline of the last of these weeks.
-func trendCell(weeks []*report.Week, rateIn func(*report.Week) flake.Rate) table.Cell {
+func trendCell(weeks []*report.Week, top float64, rateIn func(*report.Week) flake.Rate) table.Cell {
 	points := transform(last(weeks, trendWeeks), func(week *report.Week) chart.Point { return pointOf(week, rateIn(week)) })
 	words := transform(points, func(point chart.Point) string {
 		if !point.Known {
@@ -158,11 +158,11 @@ func trendCell(weeks []*report.Week, rateIn func(*report.Week) flake.Rate) table
 		}
 		return percent(point.Rate)
 	})
-	return smallCell(chart.Sparkline(points, "By week: "+listed(words, len(words))))
+	return table.Of(smallSpan(chart.Sparkline(points, top, "By week: "+listed(words, len(words)))))
 }
 
-func smallCell(small chart.Small) table.Cell {
-	return table.Of(table.Span{Text: small.Text, SVG: small.SVG, Name: true})
+func smallSpan(small chart.Small) table.Span {
+	return table.Span{Text: small.Text, SVG: small.SVG, Name: true}
 }
 
 func pointOf(week *report.Week, rate flake.Rate) chart.Point {

@@ -182,7 +182,7 @@ func (d drawing) failureChart() *chart.Chart {
 
 func (d drawing) buildChart() *chart.Chart {
 	return d.stack("The builds that the rate rests on, by week", "Number of builds; try builds, outages and builds without tests do not count",
-		layer{"counted", chart.Good, func(week *report.Week) int { return d.totalsIn(week).Runs }},
+		layer{"counted", chart.Quiet, func(week *report.Week) int { return d.totalsIn(week).Runs }},
 		layer{"not counted", chart.Undecided, func(week *report.Week) int { return d.totalsIn(week).Builds - d.totalsIn(week).Runs }})
 }
 

@@ -22,6 +22,8 @@ type listing struct {
 	// empty stands for a table without rows, and all leads to the rows past the limit.
 	empty string
 	all   Link
+	// legend explains the marks in the rows.
+	legend []table.Span
 }
 
 type column[Row any] struct {
@@ -50,6 +52,8 @@ func (l listing) as(layout table.Layout) listing { l.layout = layout; return l }
 func (l listing) hiding(keys ...string) listing { l.hidden = append(l.hidden, keys...); return l }
 
 func (l listing) fullIn(name, page string) listing { l.all = linkTo(name, page); return l }
+
+func (l listing) fullInData() listing { return l.fullIn("the full data", "sources.html#data") }
 
 type tableSettings struct {
 	blockSettings
@@ -115,8 +119,11 @@ func (l listing) table(columns []int, limit int) *table.Table {
 	for row := range min(l.rows, limit) {
 		t.Rows = append(t.Rows, transform(columns, func(column int) table.Cell { return l.cell(row, column) }))
 	}
+	if l.rows > 0 {
+		t.Footer = l.legend
+	}
 	if l.rows > limit {
-		t.Footer = []table.Span{{Text: "The first " + plain.Number(limit) + " of " + plain.Number(l.rows) + "."}}
+		t.Footer = append(t.Footer, table.Span{Text: "The first " + plain.Number(limit) + " of " + plain.Number(l.rows) + "."})
 		if l.all.Path != "" {
 			t.Footer = append(t.Footer, table.Span{Text: " See "}, table.Span{Text: l.all.Name, Link: l.all.Path}, table.Span{Text: "."})
 		}

@@ -80,7 +80,7 @@ func (v *View) weekData(w *report.Week) *Week {
 	week := &Week{
 		Name: w.Name, Dates: datesOf(w), Path: "/" + w.Path, Digest: "/" + Sibling("", w.Path, ".digest.md"), Start: w.Start, End: w.End,
 		InProgress: w.InProgress, Rate: Rate(w.Rate),
-		Change: changeSentence(w.Change), Harm: harmSentence(w.Tally),
+		Change: changeSentence(w.Change, w.Rate), Harm: harmSentence(w.Tally),
 		Regressions: len(w.Regressions), Outages: len(w.Outages), Broken: len(v.unended(w)),
 	}
 	if w.Index > 0 {
@@ -104,10 +104,11 @@ func (v *View) unended(w *report.Week) []flake.Regression {
 	return open
 }
 
-func changeSentence(c report.Comparison) string {
+// changeSentence follows a sentence that gives the week's whole rate.
+func changeSentence(c report.Comparison, whole flake.Rate) string {
 	before := Rate(c.Last).String() + " the week before"
 	if c.LeftOut > 0 {
-		before += fmt.Sprintf(", against %s on the same %s", Rate(c.This), plain.Count(c.Builders, "builder"))
+		before += ", on the same " + plain.Count(c.Builders, "builder") + when(c.This != whole, ", which now have %s", Rate(c.This))
 	}
 	switch c.Direction {
 	case report.Up:
@@ -115,7 +116,7 @@ func changeSentence(c report.Comparison) string {
 	case report.Down:
 		return "That is down from " + before + "."
 	case report.Level:
-		return "That is within chance of " + before + "."
+		return "That is no real change from " + before + "."
 	}
 	return ""
 }
@@ -143,7 +144,7 @@ func (v *View) placeData(p *report.Place, builders []*report.Builder) *Place {
 	if week := v.newestWeek(); p.Flaky > 0 && p.Weeks[week.Index].Runs > 0 {
 		place.Change = sentences(
 			fmt.Sprintf("In %s%s they hit %s.", week.Name, when(week.InProgress, " so far"), Rate(p.Weeks[week.Index].Rate)),
-			changeSentence(v.Compare(builders, week.Index)))
+			changeSentence(v.Compare(builders, week.Index), p.Weeks[week.Index].Rate))
 	}
 	return place
 }

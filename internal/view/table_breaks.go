@@ -56,7 +56,7 @@ func (q *query) regressionList(rows []flake.Regression, empty string) listing {
 			return q.momentCell(r.FirstGood)
 		}),
 		figure("failures", "Failures", func(r row) table.Cell { return numberCell(r.Failures) }),
-	).fullIn("the full data", "sources.html#data")
+	).fullInData()
 }
 
 // anyTestSpan links a test of the history only if it has a page.
@@ -87,7 +87,7 @@ func (q *query) outages() listing {
 		figure("builds", "Builds", func(o row) table.Cell { return numberCell(len(o.Builds)) }),
 		figure("tests", "Tests", func(o row) table.Cell { return numberCell(o.Tests) }),
 		figure("failures", "Failures", func(o row) table.Cell { return numberCell(o.Failures) }),
-	).fullIn("the full data", "sources.html#data")
+	).fullInData()
 }
 
 // covers reports whether a builder is within the block's place, if it has one.

@@ -86,10 +86,10 @@ func (q *query) flakes() listing {
 
 func (q *query) rankedTrend(r ranked) table.Cell {
 	if q.place() == nil {
-		return trendCell(q.weeksSoFar(), func(week *report.Week) flake.Rate { return r.Weeks[week.Index].Here })
+		return trendCell(q.weeksSoFar(), 0, func(week *report.Week) flake.Rate { return r.Weeks[week.Index].Here })
 	}
 	runs := q.RunsOf(r.ID)
-	return trendCell(q.Weeks, func(week *report.Week) flake.Rate { return runs.InWeek(week.Index, q.builders()...).Rate })
+	return trendCell(q.Weeks, 0, func(week *report.Week) flake.Rate { return runs.InWeek(week.Index, q.builders()...).Rate })
 }
 
 // weeksSoFar end with the block's week, or with the newest.
@@ -152,7 +152,7 @@ func (q *query) untracked() listing {
 			}
 			return cell
 		}),
-	).as(table.List).fullIn("all flaky tests", testsPath)
+	).as(table.List).fullIn("all that are untracked", testsPath+"?filter=untracked")
 }
 
 func (q *query) stillFailing() listing {

@@ -26,7 +26,7 @@ func (q *query) issueTable() listing {
 		text("fix", "Did the fix hold?", func(i row) table.Cell { return fixCell(i.Fix) }),
 		figure("tests", "Tests", func(i row) table.Cell { return numberCell(len(i.Tests)) }),
 		text("time", "Opened", func(i row) table.Cell { return dateCell(i.Opened) }),
-	).fullIn("the full data", "sources.html#data")
+	).fullInData()
 	if q.Builds == 0 {
 		return l.hiding("fix")
 	}
@@ -60,7 +60,7 @@ func (q *query) reported() listing {
 			fixes := transform(issue.Facts.FixedBy, func(fix issues.Mention) string { return changeName(fix.Name) })
 			return labelCell(stateName(issue), labelPlain).Over(when(len(fixes) > 0, "fixed by %s", listed(fixes, 2)))
 		}),
-	).fullIn("the full data", "sources.html#data")
+	).fullInData()
 }
 
 func (q *query) issueTests() listing {
@@ -78,7 +78,7 @@ func (q *query) issueTests() listing {
 		figure("since", "Since", func(t row) table.Cell { return rateCell(t.Fix.Since) }),
 		text("fix", "Did the fix hold?", func(t row) table.Cell { return fixCell(t.Fix) }),
 		text("last_seen", "Last seen", func(t row) table.Cell { return q.seenCell(t.LastSeen) }),
-	).fullIn("the full data", "sources.html#data")
+	).fullInData()
 	if fixName(q.issue.Fix) == "" {
 		l = l.hiding("before", "since", "fix")
 	} else {

@@ -43,10 +43,15 @@ func (q *query) placeRow(place *report.Place, builder *report.Builder, detail st
 // placeList ranks places by harm.
 func (q *query) placeList(key, title string, rows []placeRow, more ...column[placeRow]) listing {
 	slices.SortStableFunc(rows, func(a, b placeRow) int { return report.CompareHarm(a.tally, b.tally) })
+	// The sparklines share a scale, which a week of a few builds does not set.
+	top := 0.0
+	for _, row := range rows {
+		top = max(top, row.tally.Value())
+	}
 	return list(rows, "No builds.", slices.Concat([]column[placeRow]{
 		text(key, title, func(r placeRow) table.Cell { return table.Of(placeSpan(r.Place)).Over(r.detail) }),
 		text("trend", "By week", func(r placeRow) table.Cell {
-			return trendCell(q.weeksSoFar(), func(week *report.Week) flake.Rate { return r.Weeks[week.Index].Rate })
+			return trendCell(q.weeksSoFar(), top, func(week *report.Week) flake.Rate { return r.Weeks[week.Index].Rate })
 		}),
 	}, tallyColumns(func(r placeRow) report.Tally { return r.tally }), more)...)
 }

@@ -37,7 +37,7 @@ func (q *query) testPlatforms() listing {
 		figure("rate", "All time", func(r row) table.Cell { return intervalCell(r.Rate) }),
 		figure("red", "Red builds", func(r row) table.Cell { return numberCell(r.Red) }),
 		text("last_seen", "Last seen", func(r row) table.Cell { return q.seenCell(r.LastSeen) }),
-	).fullIn("the full data", "sources.html#data")
+	).fullInData()
 }
 
 // strips shows a test's newest runs on each builder that has run it, first on those where it flakes.
@@ -49,14 +49,16 @@ func (q *query) strips() listing {
 	for _, on := range q.test.Platforms {
 		builders = append(builders, keep(on.Platform.Builders, func(b row) bool { return !slices.Contains(builders[:flaky], b) && total(b).Runs > 0 })...)
 	}
-	return list(builders, "No run is on record.",
+	l := list(builders, "No run is on record.",
 		text("builder", "Builder", func(b row) table.Cell { return table.Of(placeSpan(&b.Place)) }),
 		text("strip", "Newest runs", func(b row) table.Cell { return q.stripCell(runs.Strip(b, chart.StripLength)) }),
 		text("time", "Reaching back to", func(b row) table.Cell { return q.stripStart(runs.Strip(b, chart.StripLength)) }),
 		figure("rate", "All time", func(b row) table.Cell {
 			return table.Text(Rate(total(b).Rate).String()).SortedBy(total(b).Value())
 		}),
-	).fullIn("the full data", "sources.html#data")
+	).fullInData()
+	l.legend = stripLegend()
+	return l
 }
 
 func (q *query) stripStart(strip []report.Run) table.Cell {
@@ -83,7 +85,15 @@ func (q *query) stripCell(strip []report.Run) table.Cell {
 			Tip: fmt.Sprintf("%s: build %s, %s", verdict, shortName(build.Number), moment(build.Time())),
 		}
 	})
-	return smallCell(chart.Strip(runs, fmt.Sprintf("%s: %d flaky, %s", plain.Count(len(runs), "run"), flaky, plain.Count(other, "other failure"))))
+	return table.Of(smallSpan(chart.Strip(runs, fmt.Sprintf("%s: %d flaky, %s", plain.Count(len(runs), "run"), flaky, plain.Count(other, "other failure")))))
+}
+
+func stripLegend() []table.Span {
+	var spans []table.Span
+	for _, verdict := range []flake.Verdict{flake.VerdictFlaky, flake.VerdictRegression, flake.VerdictInfra, flake.VerdictUndecided} {
+		spans = append(spans, smallSpan(chart.StripKey(verdictLooks[verdict].tone)), table.Span{Text: " " + verdict.String() + " · "})
+	}
+	return append(spans, table.Span{Text: "the rest passed. "})
 }
 
 // newestFailures returns indexes into History.Failures.
@@ -117,7 +127,7 @@ func (q *query) failures() listing {
 			return labelCell(verdict.String(), verdictLooks[verdict].label)
 		}),
 		text("reason", "Why", func(i int32) table.Cell { return table.Text(plain.Clip(q.Judgement.Reason(int(i)), 400)) }),
-	).fullIn("the full data", "sources.html#data")
+	).fullInData()
 	if q.signature != nil {
 		return l.hiding("verdict")
 	}
@@ -146,5 +156,5 @@ func (q *query) alike() listing {
 		figure("failures", "Failures this way", func(r row) table.Cell { return numberCell(r.Failures) }),
 		figure("rate", "Rate, in any way", func(r row) table.Cell { return rateCell(r.Item.Here.Rate) }),
 		text("issue", "Issue", func(r row) table.Cell { return trackerCell(r.Item) }),
-	).fullIn("the full data", "sources.html#data")
+	).fullInData()
 }

@@ -29,12 +29,16 @@ func (q *query) summary() listing {
 		return figure(before) + " in all of " + before.Name[len("2026-"):]
 	}
 	flakes := q.rank()
+	closing := tile("builds", "Builds", numberCell(builds).Over(plain.Number(sum.Runs)+" count towards the rate"))
+	if q.week != nil {
+		closing = tile("untracked", "Flakes with no issue", numberCell(len(q.week.Work.Untracked)).Over("seen in the last four weeks"))
+	}
 	return tiles(
 		tile("rate", "Builds hit by a flake", rateCell(sum.Rate).Over(when(sum.Runs > 0, "%s · 95%% interval %s", Rate(sum.Rate).Counts(), Rate(sum.Rate).Interval()))),
 		tile("red", "Turned red by flakes alone", numberCell(sum.Red).Over(against(func(w *report.Week) string { return plain.Number(w.Red) }, "builds"))),
 		tile("hours", "Hours lost", hoursCell(sum).Over(against(func(w *report.Week) string { return hours(w.Hours()) }, "in those builds"))),
 		tile("tests", "Tests that flaked", numberCell(len(flakes)).Over(against(func(w *report.Week) string { return plain.Number(len(w.Flakes)) }, ""))),
-		tile("builds", "Builds", numberCell(builds).Over(plain.Number(sum.Runs)+" count towards the rate")),
+		closing,
 	)
 }
 
@@ -46,7 +50,7 @@ func (q *query) testSummary() listing {
 	}
 	return tiles(
 		tile("status", "Status", statusCell(t.Status)),
-		tile("rate", "Last 30 days, where it flakes", intervalCell(recent.Rate)),
+		tile("rate", "Last 30 days", rateCell(recent.Rate).Over(when(recent.Runs > 0, "%s where it flakes", Rate(recent.Rate).Counts()))),
 		tile("red", "Builds turned red", numberCell(t.Red).Over(when(t.Seconds > 0, "which took %s", timeSpent(t.Seconds)))),
 		tile("first_seen", "First seen", q.seenCell(t.FirstSeen)),
 		tile("last_seen", "Last seen", q.seenCell(t.LastSeen)),

@@ -5,7 +5,7 @@
 
   // The same textures as in the static charts, by the id of a series.
   const TEXTURES = {
-    regression: { dashArrayX: [1, 0], dashArrayY: [1, 3], rotation: Math.PI / 4 },
+    regression: { dashArrayX: [1, 0], dashArrayY: [1, 3], rotation: -Math.PI / 4 },
     infra: { dashArrayX: [2, 4], dashArrayY: [1, 5] },
     undecided: { dashArrayX: [1, 0], dashArrayY: [1, 5] },
   };
