@@ -1,11 +1,13 @@
 package collect
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 
 	"flakeboard/internal/config"
 	"flakeboard/internal/sample"
+	"flakeboard/internal/tracker"
 )
 
 // collectSample reads the simulated farm with the collectors that read a real one.
@@ -14,8 +16,23 @@ func (j *job) collectSample(ctx context.Context, source config.Source) error {
 		return err
 	}
 	farm := sample.New(sample.Options{Builders: source.SampleBuilders, Tests: source.SampleTests, Days: source.Days, Seed: source.Seed})
+	if err := j.collectSampleIssues(farm); err != nil {
+		return err
+	}
 	source.URL = sample.URL
 	return j.collectBuildbotVia(ctx, source, buildbotAccess{transport: farm.Transport(), now: sample.Now()})
+}
+
+func (j *job) collectSampleIssues(farm *sample.Farm) error {
+	exported, err := farm.IssueExport()
+	if err != nil {
+		return err
+	}
+	export, err := tracker.Read(bytes.NewReader(exported), "")
+	if err != nil {
+		return fmt.Errorf("the sample's issues: %w", err)
+	}
+	return j.mergeIssues(export.Issues)
 }
 
 // checkSameFarm refuses to mix two farms, whose builders have the same names and other histories.

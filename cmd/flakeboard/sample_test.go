@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"path"
 	"strings"
 	"testing"
 
@@ -56,5 +57,39 @@ func TestTwoSampleFarmsNeverShareAStore(t *testing.T) {
 	site.write("site.toml", sampleSource(options))
 	if got := site.want(1, "collect"); !strings.Contains(got.stderr, "another simulated farm") {
 		t.Errorf("got %q", got.stderr)
+	}
+}
+
+func TestTheSampleTellsItsStory(t *testing.T) {
+	site := newTestSite(t, "[[source]]\ntype = 'sample'\ntests = 17 # only those of the story\n")
+	site.want(0, "collect")
+	got := map[string]string{}
+	for _, row := range site.table("tests") {
+		got[path.Base(row["test"])+" on "+row["platform"]] = strings.TrimSpace(row["status"] + " " + row["issue"])
+	}
+	for _, row := range site.table("issues") {
+		got["issue "+row["number"]] = strings.TrimSpace(row["flaky"] + " " + row["fix"])
+	}
+	for subject, want := range map[string]string{
+		"reduction-kinds.f90 on windows-arm64":       "steady 412",
+		"reduction-kinds.f90 on linux-x86_64":        "412",
+		"parallel-relocations.s on linux-x86_64":     "fixed 431",
+		"type-units.ir on linux-arm64":               "fixed 398",
+		"alarm-during-read.cpp on macos-arm64":       "disabled 447",
+		"shared-library-reload.test on linux-x86_64": "masked 460",
+		"long-section-names.s on windows-x86_64":     "broken 538",
+		"pool-shutdown.cpp on linux-x86_64":          "steady",
+		"cost-cache.ir on linux-x86_64":              "new",
+		"attach-by-name.test on linux-x86_64":        "worse",
+		"cache-pruning.s on windows-x86_64":          "better",
+		"tie-breaking.ir on linux-arm64":             "returned",
+		"masked-store.ir on linux-x86_64":            "",
+		"issue 431":                                  "true held",
+		"issue 469":                                  "true still failing",
+		"issue 538":                                  "false",
+	} {
+		if got[subject] != want {
+			t.Errorf("%s: got %q, want %q", subject, got[subject], want)
+		}
 	}
 }

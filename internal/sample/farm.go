@@ -74,8 +74,10 @@ func New(options Options) *Farm {
 	f.tests = newCatalogue(options.Tests, len(f.commits), f.random(forTests, 0))
 	f.makeBuilders()
 	f.schedule()
-	f.addBackground()
+	// The story comes first, so that it has the same luck whatever the size of the background.
 	f.tellStory()
+	f.addBackground()
+	f.rebuildAfterFlake(f.builders[fortranOnArm], daysAgo(rebuildDays))
 	return f
 }
 
@@ -94,6 +96,7 @@ const (
 	forChange
 	forOutput
 	forRevision
+	forFaults
 	forRuns
 )
 

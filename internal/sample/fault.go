@@ -51,7 +51,7 @@ func (f *fault) phaseAt(moment int64) phase {
 // add plants a fault, in those of its tests that a small farm has.
 func (f *Farm) add(planted *fault) {
 	f.faults++
-	planted.id = mix(f.faults)
+	planted.id = f.key(forFaults, f.faults)
 	planted.tests = slices.DeleteFunc(planted.tests, func(id uint) bool { return id >= uint(len(f.tests.all)) })
 	if planted.cause == Flake {
 		for _, b := range f.builders {

@@ -10,15 +10,14 @@ import (
 
 // The steps of every build, by number.
 const (
-	checkoutStep = iota
-	compileStep
+	compileStep = iota
 	testStep
 	stepsPerBuild
 )
 
 var (
-	stepNames    = [stepsPerBuild]string{"checkout", "compile", "test"}
-	stepCommands = [stepsPerBuild]string{"git checkout --force FETCH_HEAD", "ninja", "ninja check-all"}
+	stepNames    = [stepsPerBuild]string{"compile", "test"}
+	stepCommands = [stepsPerBuild]string{"ninja", "ninja check-all"}
 )
 
 // step is a step of a build. It has one log, which shares its id.
@@ -30,7 +29,7 @@ type step struct {
 func (s step) id() int { return s.index*stepsPerBuild + s.place + 1 }
 
 func (b *build) steps() []step {
-	steps := []step{{b, checkoutStep}, {b, compileStep}}
+	steps := []step{{b, compileStep}}
 	if b.hasTests() {
 		steps = append(steps, step{b, testStep})
 	}
@@ -39,7 +38,7 @@ func (b *build) steps() []step {
 
 // span is when the step began and ended.
 func (s step) span() (start, end int64) {
-	bounds := [...]int64{s.start, s.start + 20, s.end - (s.end-s.start)/4, s.end}
+	bounds := [...]int64{s.start, s.end - (s.end-s.start)/4, s.end}
 	if !s.hasTests() {
 		bounds[testStep] = s.end
 	}
@@ -57,10 +56,7 @@ func (f *Farm) stepResult(s step) history.Result {
 }
 
 func (f *Farm) stdout(s step) string {
-	switch s.place {
-	case checkoutStep:
-		return "HEAD is now at " + f.revisionOf(s.build)[:12] + "\n"
-	case compileStep:
+	if s.place == compileStep {
 		return f.compileLog(s.build)
 	}
 	return f.litLog(s.build)

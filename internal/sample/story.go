@@ -64,7 +64,6 @@ func (f *Farm) tellStory() {
 	f.overrule(fastLinux, daysAgo(2), 1, workerBroken)
 	f.overrule(fastLinux, daysAgo(4), 1, cancelled)
 	f.overrule(armMac, f.start, 4, logsPruned)
-	f.rebuildAfterFlake(f.builders[fortranOnArm], daysAgo(rebuildDays))
 }
 
 func flake(id uint, where scope, shown symptom, phases ...phase) *fault {
@@ -77,7 +76,7 @@ func trackedFlakes() []*fault {
 	return []*fault{
 		{
 			cause: Flake, tests: []uint{crashingReduction, crashingAssociation, crashingOperator}, where: onPlatform(windows, "arm64"),
-			symptom: symptom{form: crash, function: "DirectiveScope::resolve"}, phases: []phase{{rate: 0.04}},
+			symptom: symptom{form: crash, function: "DirectiveScope::resolve"}, phases: []phase{{rate: 0.05}},
 		},
 		flake(fixedTest, onPlatform(linux, "x86_64"), symptom{form: crash, function: "RelocationScanner::scanSection"},
 			phase{rate: 0.05}, phase{from: daysAgo(fixedDays)}),
@@ -100,11 +99,11 @@ func changingFlakes() []*fault {
 		flake(untrackedTest, func(b *builder) bool { return b.sanitized }, symptom{form: useAfterFree, function: "WorkQueue::drain"},
 			phase{rate: 0.09}),
 		flake(newTest, onOS(linux), symptom{form: assertion, function: "CostCache::lookup", text: `Entry.Epoch == Epoch && "stale inline cost"`},
-			phase{from: daysAgo(6), rate: 0.06}),
+			phase{from: daysAgo(6), rate: 0.11}),
 		flake(worseTest, onPlatform(linux, "x86_64"), symptom{form: message, text: "attach failed: connection refused by the debug server"},
 			phase{rate: 0.012}, phase{from: daysAgo(11), rate: 0.13}),
 		flake(betterTest, onPlatform(windows, "x86_64"), symptom{form: message, text: "cannot rename the cache entry: Permission denied"},
-			phase{rate: 0.24}, phase{from: daysAgo(22), rate: 0.04}),
+			phase{rate: 0.24}, phase{from: daysAgo(18), rate: 0.05}),
 		flake(returnedTest, onPlatform(linux, "aarch64"), symptom{form: mismatch, text: "ldp x8, x9, [sp, #16]"},
 			phase{rate: 0.11}, phase{from: daysAgo(58)}, phase{from: daysAgo(9), rate: 0.13}),
 	}
