@@ -38,8 +38,8 @@ func (b Build) Key(builder string) history.BuildKey {
 // Record returns the build in the store's terms, without its steps.
 func (b Build) Record(builder string) history.Build {
 	record := history.Build{BuildKey: b.Key(builder), Start: b.StartedAt.Time(), Result: b.Result()}
-	if b.StartedAt > 0 && b.CompleteAt > b.StartedAt {
-		record.Duration = b.CompleteAt.Time().Sub(record.Start)
+	if !record.Start.IsZero() {
+		record.Duration = max(0, b.CompleteAt.Time().Sub(record.Start))
 	}
 	b.Properties.Fill(&record)
 	return record

@@ -70,11 +70,15 @@ func Connect(ctx context.Context, options Options) (*Client, error) {
 		slots:    make(chan struct{}, MaxRequests),
 	}
 	c.patience.attempts, c.patience.timeout = 4, usual.timeout/6
-	if err := c.greet(ctx, options.Login != ""); err != nil {
+	err = c.greet(ctx, options.Login != "")
+	c.patience = usual
+	if err == nil {
+		err = c.learnVersion(ctx)
+	}
+	if err != nil {
 		c.Close()
 		return nil, explainGreeting(options.URL, err)
 	}
-	c.patience = usual
 	return c, nil
 }
 
@@ -88,11 +92,8 @@ func (c *Client) greet(ctx context.Context, hasLogin bool) error {
 		}
 	}
 	builders, err := list(ctx, c, "builders", nil, func(r *reply) []Builder { return r.Builders })
-	if err != nil {
-		return err
-	}
 	c.builders = withoutJanitor(builders)
-	return c.learnVersion(ctx)
+	return err
 }
 
 func explainGreeting(address string, err error) error {
@@ -110,7 +111,7 @@ func (c *Client) learnVersion(ctx context.Context) error {
 	var config struct{ Versions [][]string }
 	err := c.get(ctx, "config", func(body []byte) error { return decode(body, &config) })
 	// After a passing fault the links would be stored in a form that a later run would not choose.
-	if err != nil && !isFinal(err) && !errors.Is(err, errWebPage) && !errors.Is(err, errForeign) {
+	if hidden := isFinal(err) || hasStatus(err, http.StatusForbidden) || errors.Is(err, errWebPage); err != nil && !hidden {
 		return err
 	}
 	c.linkPrefix = "#/"

@@ -1,13 +1,11 @@
 package buildbot
 
 import (
-	"net/http/httptest"
 	"slices"
 	"testing"
 	"time"
 
 	fake "flakeboard/internal/buildbot/buildbottest"
-	"flakeboard/internal/results"
 )
 
 // stepsRead returns the name of each run that is read from a build of these steps.
@@ -15,22 +13,11 @@ func stepsRead(t *testing.T, steps []*fake.Step) (names []string) {
 	t.Helper()
 	master := &fake.Master{}
 	master.Add("linux", &fake.Build{Start: time.Now(), Result: fake.Failure, Steps: steps})
-	server := httptest.NewServer(master)
-	defer server.Close()
-	client, err := Connect(t.Context(), Options{URL: server.URL + "/"})
+	runs, err := readFirstBuild(t, connect(t, master.ServeHTTP))
 	if err != nil {
 		t.Fatal(err)
 	}
-	builder := client.Builders()[0]
-	builds, err := client.Builds(t.Context(), builder, time.Time{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	reading, err := client.Days(builder, builds, false)[0].Read(t.Context(), results.NewReader(), 0)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, run := range reading.Build.Steps {
+	for _, run := range runs {
 		names = append(names, run.Name)
 	}
 	return names

@@ -41,7 +41,7 @@ type logChunk struct {
 // errPruned means that the janitor deleted a log after it was listed.
 var errPruned = errors.New("the log was pruned")
 
-// chunk returns count lines of a log as the master keeps them, with their marks.
+// chunk returns up to count lines of a log as the master keeps them, with their marks.
 // It asks for "contents" and never for "raw", in which nothing tells the header from the output.
 func (c *Client) chunk(ctx context.Context, l log, first, count int) (string, error) {
 	query := url.Values{"offset": {strconv.Itoa(first)}, "limit": {strconv.Itoa(count)}}
@@ -57,7 +57,18 @@ func (c *Client) chunk(ctx context.Context, l log, first, count int) (string, er
 	if chunks[0].Content == "" {
 		return "", errPruned
 	}
-	return chunks[0].Content, nil
+	return firstLines(chunks[0].Content, count), nil
+}
+
+func firstLines(text string, count int) string {
+	length := 0
+	for line := range strings.Lines(text) {
+		if count--; count < 0 {
+			break
+		}
+		length += len(line)
+	}
+	return text[:length]
 }
 
 // unmark returns a line's text, and whether the command printed it.
@@ -139,8 +150,9 @@ func (r *logReader) nextChunk() (string, error) {
 		r.next = r.log.Lines
 		return r.end, nil
 	}
-	count := min(r.pageLines, stop-r.next)
-	chunk, err := r.fetch(r.next, count)
+	chunk, err := r.fetch(r.next, min(r.pageLines, stop-r.next))
+	// Going by what came, and not by what was asked for, a short page loses nothing.
+	count := strings.Count(strings.TrimSuffix(chunk, "\n"), "\n") + 1
 	r.next += count
 	r.pageLines = min(max(pageBytes/(1+len(chunk)/count), minLines), maxLines)
 	return chunk, err

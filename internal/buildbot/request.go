@@ -45,10 +45,22 @@ type patience struct {
 type statusError struct {
 	code       int
 	retryAfter time.Duration
+	// fromProxy marks a web page: Buildbot gives its own errors as JSON.
+	fromProxy bool
 }
 
 func (e statusError) Error() string {
 	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", e.code, http.StatusText(e.code)))
+}
+
+func (e statusError) isFinal() bool {
+	switch e.code {
+	case http.StatusTooManyRequests, http.StatusRequestTimeout:
+		return false
+	case http.StatusForbidden:
+		return !e.fromProxy // Some turn crawlers away like this, for a while.
+	}
+	return e.code < http.StatusInternalServerError || e.code == http.StatusNotImplemented
 }
 
 func hasStatus(err error, codes ...int) bool {
@@ -59,7 +71,7 @@ func hasStatus(err error, codes ...int) bool {
 // isFinal reports whether asking again is of no use.
 func isFinal(err error) bool {
 	if status, ok := errors.AsType[statusError](err); ok {
-		return status.code < 500 && !hasStatus(err, http.StatusTooManyRequests, http.StatusRequestTimeout) || status.code == http.StatusNotImplemented
+		return status.isFinal()
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	return untrusted || errors.Is(err, errTooLarge) || errors.Is(err, errRedirects)
@@ -173,7 +185,8 @@ func (c *Client) exchange(ctx context.Context, path string, onProgress func()) (
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return nil, statusError{response.StatusCode, parseRetryAfter(response.Header.Get("Retry-After"))}
+		start, _ := io.ReadAll(io.LimitReader(watchedReader{response.Body, onProgress}, 4<<10))
+		return nil, statusError{response.StatusCode, parseRetryAfter(response.Header.Get("Retry-After")), isWebPage(start)}
 	}
 	body, err := io.ReadAll(io.LimitReader(watchedReader{response.Body, onProgress}, maxReply+1))
 	if len(body) > maxReply {

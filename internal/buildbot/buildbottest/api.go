@@ -43,6 +43,11 @@ func (m *Master) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (m *Master) collection(path string, id int, query url.Values) (name string, items []object) {
+	parent, _, hasID := strings.Cut(path, "/ID")
+	known := map[string]int{"builders": len(m.Builders), "builds": len(m.builds), "steps": len(m.steps), "logs": len(m.logs), "test_result_sets": len(m.sets)}
+	if hasID && (id < 1 || id > known[parent]) {
+		return "", nil
+	}
 	switch path {
 	case "builders":
 		return path, describe(m.Builders, func(i int, b *Builder) object { return object{"builderid": i + 1, "name": b.Name, "tags": b.Tags} })
@@ -72,7 +77,7 @@ func (m *Master) collection(path string, id int, query url.Values) (name string,
 		})
 	case "logs/ID/contents":
 		lines, first := m.logs[id-1].lines, number(query, "offset")
-		content := strings.Join(lines[first:min(len(lines), first+number(query, "limit"))], "")
+		content := strings.Join(lines[min(len(lines), first):min(len(lines), first+number(query, "limit"))], "")
 		return "logchunks", []object{{"logid": id, "firstline": first, "content": content}}
 	case "builds/ID/test_result_sets":
 		return "test_result_sets", m.builds[id-1].describeSets()

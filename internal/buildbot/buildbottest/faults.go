@@ -1,6 +1,7 @@
 package buildbottest
 
 import (
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"net/http"
@@ -12,9 +13,12 @@ import (
 // Fault answers a request badly. It is given the reply that was due.
 type Fault func(w http.ResponseWriter, r *http.Request, due []byte)
 
-// Faults returns the ways in which a busy master, or a proxy in front of it, fails.
-func Faults() []Fault {
-	return []Fault{TooManyRequests, Status(http.StatusInternalServerError), Status(http.StatusBadGateway), Reset, CutOff, Stall, WebPage, Replay()}
+// faults returns the ways in which a busy master, or a proxy in front of it, fails.
+func faults() []Fault {
+	return []Fault{
+		TooManyRequests, Status(http.StatusInternalServerError), Status(http.StatusBadGateway), Status(http.StatusForbidden),
+		Reset, CutOff, Stall, WebPage, Replay(),
+	}
 }
 
 // TooManyRequests asks for a pause of an hour.
@@ -50,13 +54,12 @@ func Stall(w http.ResponseWriter, r *http.Request, due []byte) {
 	<-r.Context().Done()
 }
 
-// Replay returns a fault that sends the first reply it saw, again and again, as a broken cache does.
+// Replay returns a fault that sends the first reply for a path again and again, as a cache that ignores the query does.
 func Replay() Fault {
-	var once sync.Once
-	var first []byte
-	return func(w http.ResponseWriter, _ *http.Request, due []byte) {
-		once.Do(func() { first = due })
-		_, _ = w.Write(first)
+	var cache sync.Map
+	return func(w http.ResponseWriter, r *http.Request, due []byte) {
+		first, _ := cache.LoadOrStore(r.URL.Path, string(due))
+		_, _ = fmt.Fprint(w, first)
 	}
 }
 
@@ -74,16 +77,16 @@ func Failing(next http.Handler, choose func(*http.Request) Fault) http.Handler {
 	})
 }
 
-// AtRandom chooses one of Faults for a share of the requests.
+// AtRandom chooses a fault for a share of the requests.
 func AtRandom(seed uint64, share float64) func(*http.Request) Fault {
 	var mu sync.Mutex
-	random, faults := rand.New(rand.NewPCG(seed, 0)), Faults()
+	random, all := rand.New(rand.NewPCG(seed, 0)), faults()
 	return func(*http.Request) Fault {
 		mu.Lock()
 		defer mu.Unlock()
 		if random.Float64() >= share {
 			return nil
 		}
-		return faults[random.IntN(len(faults))]
+		return all[random.IntN(len(all))]
 	}
 }

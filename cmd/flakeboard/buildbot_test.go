@@ -1,0 +1,190 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	fake "flakeboard/internal/buildbot/buildbottest"
+)
+
+// switchboard is a server whose faults can be changed while it runs.
+type switchboard struct {
+	*httptest.Server
+	mu     sync.Mutex
+	choose func(*http.Request) fake.Fault
+}
+
+func serveMaster(t *testing.T, master *fake.Master) *switchboard {
+	t.Helper()
+	s := &switchboard{}
+	s.Server = httptest.NewServer(fake.Failing(master, func(r *http.Request) fake.Fault {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.choose == nil {
+			return nil
+		}
+		return s.choose(r)
+	}))
+	t.Cleanup(s.Close)
+	return s
+}
+
+func (s *switchboard) set(choose func(*http.Request) fake.Fault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.choose = choose
+}
+
+func (s *switchboard) newSite(t *testing.T) *testSite {
+	t.Helper()
+	return newTestSite(t, fmt.Sprintf("[[source]]\ntype = 'buildbot'\nurl = %q\n", s.URL))
+}
+
+func wantSameExports(t *testing.T, got, want *testSite) {
+	t.Helper()
+	for _, table := range []string{"builds", "failures", "tests", "test_weeks", "platforms", "results --test *-4.ll"} {
+		args := strings.Fields("export " + table)
+		wanted := want.want(0, args...).stdout
+		if diff := cmp.Diff(wanted, got.want(0, args...).stdout); diff != "" || strings.Count(wanted, "\n") < 2 {
+			t.Fatalf("%s is empty, or differs from that of an undisturbed run (-want +got):\n%s", table, diff)
+		}
+	}
+}
+
+func TestCollectEndsTheSameHoweverItIsKilled(t *testing.T) {
+	master, _ := fake.Farm(time.Now(), 14, 300)
+	server := serveMaster(t, master)
+	undisturbed := server.newSite(t)
+	undisturbed.want(0, "collect")
+	wantNowhere(t, undisturbed, fake.Secret)
+
+	random := rand.New(rand.NewPCG(6, 7))
+	for kills := 0; kills < 50; {
+		site := server.newSite(t)
+		for kills < 50 && killCollect(site, server, 1+random.IntN(120), time.Duration(random.IntN(3000))*time.Microsecond) {
+			kills++
+		}
+		site.want(0, "collect")
+		wantSameExports(t, site, undisturbed)
+	}
+}
+
+// killCollect kills a collection a moment after one of its requests, when it
+// is likely to be storing a build. It reports false if the collection ended first.
+func killCollect(site *testSite, server *switchboard, request int, delay time.Duration) bool {
+	due := make(chan struct{})
+	server.set(func(*http.Request) fake.Fault {
+		if request--; request == 0 {
+			close(due)
+		}
+		return nil
+	})
+	command := site.command("collect")
+	if err := command.Start(); err != nil {
+		site.t.Fatal(err)
+	}
+	ended := make(chan error)
+	go func() { ended <- command.Wait() }()
+	select {
+	case err := <-ended:
+		if err != nil {
+			site.t.Fatalf("collect after a kill: %v", err)
+		}
+		return false
+	case <-due:
+		time.Sleep(delay)
+		_ = command.Process.Kill() // It may just have ended.
+		return <-ended != nil
+	}
+}
+
+func TestMaxTimeStopsCleanlyAndALaterRunFillsIn(t *testing.T) {
+	master, _ := fake.Farm(time.Now(), 14, 300)
+	server := serveMaster(t, master)
+	server.set(func(r *http.Request) fake.Fault {
+		if strings.HasSuffix(r.URL.Path, "/builds/1") {
+			return fake.Stall
+		}
+		return nil
+	})
+	site := server.newSite(t)
+	wantAll(t, site.want(3, "collect", "--max-time", "3s").stderr, "--max-time")
+	if got := len(site.table("builds")); got == 0 || got >= 42 {
+		t.Errorf("%d of 42 builds were stored in time", got)
+	}
+	server.set(nil)
+	site.want(0, "collect")
+	undisturbed := server.newSite(t)
+	undisturbed.want(0, "collect")
+	wantSameExports(t, site, undisturbed)
+}
+
+func TestAServerThatIsNoBuildbotGivesOneLineAndChangesNothing(t *testing.T) {
+	for message, fault := range map[string]fake.Fault{
+		"cannot reach":               nil,
+		"HTTP 503":                   fake.Status(http.StatusServiceUnavailable),
+		"the reply is a web page":    fake.WebPage,
+		"does not answer as a Build": fake.Status(http.StatusNotFound),
+		"not what was asked for":     func(w http.ResponseWriter, _ *http.Request, _ []byte) { fmt.Fprint(w, `{"jobs": []}`) },
+	} {
+		t.Run(message, func(t *testing.T) {
+			t.Parallel()
+			master, _ := fake.Farm(time.Now(), 2, 10)
+			server := serveMaster(t, master)
+			site := server.newSite(t)
+			site.want(0, "build")
+			files := func() map[string]string {
+				return map[string]string{"store": site.read("history.db"), "site": site.read("public/index.html")}
+			}
+			before := files()
+			server.set(func(*http.Request) fake.Fault { return fault })
+			if fault == nil {
+				server.Close()
+			}
+			said := site.want(1, "build").stderr
+			wantAll(t, said, message, server.URL)
+			if strings.Count(said, "\n") != 1 || !maps.Equal(before, files()) {
+				t.Errorf("the files are the same: %t; it said:\n%s", maps.Equal(before, files()), said)
+			}
+		})
+	}
+}
+
+func TestAWrongAddressLeavesNoStore(t *testing.T) {
+	server := serveMaster(t, &fake.Master{})
+	server.set(func(*http.Request) fake.Fault { return fake.Status(http.StatusNotFound) })
+	site := server.newSite(t)
+	site.want(1, "collect")
+	if _, err := os.Stat(site.path("history.db")); err == nil {
+		t.Error("a store was made")
+	}
+}
+
+func TestATokenIsSentAndNeverKept(t *testing.T) {
+	const token = "quiet-meadow-river"
+	t.Setenv("FLAKEBOARD_TOKEN", token+"\n")
+	master := &fake.Master{}
+	output := strings.ReplaceAll(fake.Lit{Tests: 3, Failed: []int{2}}.String(), "did not match", "printed "+token+" by mistake")
+	master.Add("linux", &fake.Build{Start: time.Now(), Steps: []*fake.Step{fake.Shell("check", fake.Failure, output)}})
+	server := serveMaster(t, master)
+	server.set(func(r *http.Request) fake.Fault {
+		if r.Header.Get("Authorization") != "Bearer "+token {
+			return fake.Status(http.StatusUnauthorized)
+		}
+		return nil
+	})
+	site := server.newSite(t)
+	said := site.want(0, "build")
+	site.write("said.txt", said.stdout+said.stderr)
+	wantNowhere(t, site, token)
+}
