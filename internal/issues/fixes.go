@@ -15,10 +15,12 @@ var (
 	fixClaim = regexp.MustCompile(` (?:(?:fixed|resolved|addressed|solved|closed)(?: (?:this|it|now|upstream|on main|in main|in trunk))*(?: (?:by|in|with|via|as of))?|` +
 		`fix (?:\w+ ){0,3}?(?:in|as|is|at|via)|fix)(?: (?:the|this|commit|pr|pull|request|change|patch))*((?: @(?: and)?)+) |` +
 		`((?: @)+) (?:\w+ ){0,3}?(?:fix(?:es|ed)?|resolve[sd]?) (?:this|it|that|the (?:issue|problem|test|flak\w+|failures?)) `)
-	fixWords   = []string{"ix", "esolve", "ddressed", "olved", "losed"}
-	notYet     = []string{" will ", " should ", " might ", " may ", " hopefully ", " proposed ", " possible ", " potential ", " would ", " could "}
-	correction = []string{" actually ", " for real ", " instead ", " real fix "}
-	relapse    = regexp.MustCompile(` (?:(?:not|isn't|wasn't) (?:\w+ )?fixed|(?:didn't|did not|doesn't|does not) (?:\w+ )?(?:fix|help)|re-?opening|re-?opened|` +
+	// The hints lack their first letters, which may be capitals.
+	fixWords     = []string{"ix", "esolve", "ddressed", "olved", "losed"}
+	relapseHints = []string{"ix", "help", "open", "till", "again"}
+	notYet       = []string{" will ", " should ", " might ", " may ", " hopefully ", " proposed ", " possible ", " potential ", " would ", " could "}
+	correction   = []string{" actually ", " for real ", " instead ", " real fix "}
+	relapse      = regexp.MustCompile(` (?:(?:not|isn't|wasn't) (?:\w+ )?fixed|(?:didn't|did not|doesn't|does not) (?:\w+ )?(?:fix|help)|re-?opening|re-?opened|` +
 		`still (?:\w+ )?(?:fail|flak|happen|see|occur|crash|tim|hang)\w*|(?:fail|flak|happen|seen|occur|crash|trigger)\w* (?:\w+ )?again|fix (?:was|got|has been) reverted|reverted the fix) `)
 )
 
@@ -52,6 +54,9 @@ func (t *text) fixes() []Mention {
 }
 
 func (s *sentence) takesFixBack() bool {
+	if !containsAny(s.text, relapseHints) {
+		return false
+	}
 	words := s.phrasing()
 	at := relapse.FindStringIndex(words)
 	return at != nil && !containsAny(words[:at[0]+1], []string{" if ", " not ", "n't ", " no ", " never ", " whether ", " case "})

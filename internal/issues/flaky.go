@@ -13,13 +13,14 @@ var (
 		`(?:some|half|most) of the time|not every time|\S*\b\d{1,2}(?:\.\d+)? ?% of (?:the |all )?(?:time|runs|builds)|failure rate|` +
 		`(?:one|once|twice|[1-9]\d?) (?:(?:time|run|build|failure)s? )?(?:in|out of|every|per) (?:\w+ ){1,2}(?:runs|builds|times|tries|attempts)|` +
 		`one (?:run|build|time) in \w+|once (?:a|per|every) (?:day|week|month)) `)
-	someRunsHints = []string{" now and ", " time", " while ", " often ", " and off ", " random ", "%", " rate ", " runs ", " builds ", " tries ", " attempts ", " one ", " once "}
+	someRunsHints = []string{" now and ", " time ", " while ", " often ", " and off ", " random ", "%", " rate ", " times ", " runs ", " builds ", " tries ", " attempts ", " one ", " once "}
 	// greenAgain is a pass with nothing changed.
 	greenAgain = regexp.MustCompile(` (?:(?:pass\w*|green|succeed\w*|fine|went away|goes away|disappear\w*) (?:\w+ ){0,2}` +
 		`(?:on|after|when|upon|in) (?:\w+ ){0,2}(?:re-?run\w*|re-?tr[yi]\w*|run again|second (?:run|try|attempt)|next (?:build|run))|` +
 		`(?:re-?run\w*|re-?try\w*|(?:next|subsequent|following) (?:\w+ )?(?:build|run)s?) (?:\w+ ){0,3}(?:pass\w*|green|succeed\w*|fine)|` +
 		`green again with(?:out| no)) `)
-	everyRun = []string{" every time ", " every run ", " every build ", " 100% "}
+	greenAgainHints = []string{" rer", " re-", " retr", " again ", " second ", " next ", " subsequent ", " following "}
+	everyRun        = []string{" every time ", " every run ", " every build ", " 100% "}
 )
 
 // verdict decides whether an issue reports a flake. aboutTests is whether it is about tests at all:
@@ -38,7 +39,7 @@ func (t *text) verdict(labels, flakyLabels []string, namesTests, aboutTests bool
 	for i := range t.sentences {
 		s := &t.sentences[i]
 		claim, at := s.flakeClaim(aboutTests)
-		if claim == unsaid && mayBeChance && s.failsByChance(namesTests) {
+		if claim == unsaid && !flaky && mayBeChance && s.failsByChance(namesTests) {
 			claim = failing
 		}
 		switch {
@@ -99,7 +100,7 @@ func (s *sentence) failsByChance(namesTests bool) bool {
 	}
 	words := s.phrasing()
 	return containsAny(words, someRunsHints) && (s.has(fails|recurs) || len(s.tokens) < 8) && someRuns.MatchString(words) ||
-		(s.has(passes) || strings.Contains(words, " away ")) && !s.has(hedges) && greenAgain.MatchString(words)
+		containsAny(words, greenAgainHints) && !s.has(hedges) && greenAgain.MatchString(words)
 }
 
 func (s *sentence) saysSteady() bool {

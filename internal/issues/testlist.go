@@ -11,7 +11,7 @@ import (
 type testList []Mention
 
 func (l *testList) add(name, words string) {
-	if !isShard(name) && !l.respell(name) && len(*l) < maxMentions {
+	if len(*l) < maxMentions && !isShard(name) && !l.respell(name) {
 		*l = append(*l, Mention{Name: name, Quote: words})
 	}
 }

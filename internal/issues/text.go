@@ -9,8 +9,12 @@ import (
 	"flakeboard/internal/plain"
 )
 
-// maxQuote is the length of a quote, in runes.
-const maxQuote = 200
+const (
+	// maxQuote is the length of a quote, in runes.
+	maxQuote = 200
+	// maxSentence is where, in bytes, a line without a full stop is cut.
+	maxSentence = 2000
+)
 
 // place says where in an issue some words stand.
 type place uint8
@@ -173,7 +177,7 @@ func (t *text) addProse(paragraph string, from origin) {
 
 func sentenceEnd(paragraph string) int {
 	for i := 1; i < len(paragraph); i++ {
-		if paragraph[i] == ' ' && strings.IndexByte(".!?", paragraph[i-1]) >= 0 &&
+		if paragraph[i] == ' ' && (i > maxSentence || strings.IndexByte(".!?", paragraph[i-1]) >= 0) &&
 			!strings.HasSuffix(paragraph[:i], "e.g.") && !strings.HasSuffix(paragraph[:i], "i.e.") {
 			return i
 		}

@@ -13,6 +13,9 @@ var fillers = []string{"on", "server", "pro", "lts", "bit", "gnu", "musl", "unkn
 
 // IsName reports whether text names a platform and nothing else, as "Solaris/sparcv9" and "ubuntu-22.04" do.
 func IsName(text string) bool {
+	if strings.Trim(text, "abcdefghijklmnopqrstuvwxyz") == "" { // most words of prose
+		return systems[text] != "" || arches[text] != ""
+	}
 	words := split(text)
 	return slices.ContainsFunc(words, word.tells) && !slices.ContainsFunc(words, func(w word) bool { return !w.tells() && !w.fills() })
 }
