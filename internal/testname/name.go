@@ -70,7 +70,6 @@ func cutSuite(spelling string) (suite, path string, ok bool) {
 func Stem(spelling string) string {
 	_, path, _ := cutSuite(spelling)
 	body, _, _ := trim(path)
-	body = strings.TrimRightFunc(body, isSeparator)
 	return strings.ToLower(body[strings.LastIndexFunc(body, isSeparator)+1:])
 }
 
@@ -87,7 +86,7 @@ func Holds(outer, inner string) bool {
 func trim(spelling string) (body, variant, suffix string) {
 	body, variant = cutVariant(classFirst(strings.TrimSuffix(strings.TrimSpace(spelling), "()")))
 	body, suffix = cutSuffix(body)
-	return body, variant, suffix
+	return strings.TrimRightFunc(body, isSeparator), variant, suffix
 }
 
 func isSeparator(r rune) bool {

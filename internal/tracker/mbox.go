@@ -113,7 +113,7 @@ func (c *mailContent) read(header textproto.MIMEHeader, body io.Reader, depth in
 func (c *mailContent) readParts(parts *multipart.Reader, depth int) error {
 	for {
 		part, err := parts.NextRawPart()
-		if err == io.EOF { //nolint:errorlint // a wrapped EOF means that the mail is cut off
+		if err == io.EOF { // a wrapped EOF means that the mail is cut off
 			return nil
 		} else if err != nil {
 			return err
