@@ -71,7 +71,7 @@ func New(options Options) *Farm {
 	f.regressionsByDay = make([][]*fault, options.Days+1)
 	f.logs.recent = make([]*stepLog, cachedLogs(options.Tests))
 	f.makeCommits()
-	f.tests = newCatalogue(options.Tests, len(f.commits), f.random(forTests, 0))
+	f.tests = newCatalogue(options.Tests, len(f.commits), float64(options.Days)/365, f.random(forTests, 0))
 	f.makeBuilders()
 	f.schedule()
 	// The story comes first, so that it has the same luck whatever the size of the background.

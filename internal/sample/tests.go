@@ -53,11 +53,11 @@ type catalogue struct {
 
 const (
 	checkpointGap = 128
-	addedShare    = 0.08
-	removedShare  = 0.04
+	// These are the shares of the tests that come and go in a year.
+	yearlyAdded, yearlyRemoved = 0.08, 0.04
 )
 
-func newCatalogue(size, commits int, r *rand.Rand) *catalogue {
+func newCatalogue(size, commits int, years float64, r *rand.Rand) *catalogue {
 	c := &catalogue{turnover: make([][]uint, commits)}
 	for _, name := range storyTests[:min(size, len(storyTests))] {
 		at := slices.IndexFunc(suites, func(s suite) bool { return strings.HasPrefix(name, s.name) })
@@ -67,8 +67,8 @@ func newCatalogue(size, commits int, r *rand.Rand) *catalogue {
 
 	present := bitset.New(uint(size)).SetAll()
 	for id := uint(len(storyTests)); id < uint(size); id++ {
-		if draw := r.Float64(); draw < addedShare+removedShare {
-			present.SetTo(id, draw >= addedShare)
+		if draw := r.Float64() / min(years, 4); draw < yearlyAdded+yearlyRemoved {
+			present.SetTo(id, draw >= yearlyAdded)
 			commit := r.IntN(commits)
 			c.turnover[commit] = append(c.turnover[commit], id)
 		}
