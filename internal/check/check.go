@@ -153,7 +153,9 @@ func gather(steps []history.Step, masker *secret.Masker) freshLogs {
 
 // focus asks the store for the failing tests, and notes the name that each has there.
 func (l freshLogs) focus() *store.Focus {
-	focus := &store.Focus{Pick: l.pick}
+	// Up to here a whole history is judged in about a second, and the answers agree with the site's exactly.
+	const smallStore = 100_000
+	focus := &store.Focus{Pick: l.pick, WholeUpTo: smallStore}
 	for _, f := range l.failures {
 		if !f.Signature.Weak {
 			focus.Signatures = append(focus.Signatures, f.Signature.Key)

@@ -72,7 +72,11 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	r.maskTitles()
 	placeBuilders(r.History, site)
 	markTryBuilds(r.History, site)
-	r.Judgement = flake.Judge(r.History)
+	if r.store.Partial {
+		r.Judgement = flake.JudgeFew(r.History, r.store.Focused)
+	} else {
+		r.Judgement = flake.Judge(r.History)
+	}
 
 	r.addWeeks()
 	r.addPlaces()

@@ -15,7 +15,13 @@ const failureColumns = "SELECT build, place, test, kind, outcome, signature FROM
 func (l *loader) loadFailures(names []string) error {
 	l.slots = newTable[int32](len(names))
 	if l.filter.Focus != nil {
-		return l.loadFailuresAround(names)
+		if err := l.focus(names); err != nil {
+			return err
+		}
+	}
+	if l.rows.partial {
+		return l.readFailures(failureColumns+`WHERE build IN (SELECT build FROM failures WHERE test IN (SELECT value FROM json_each(?)))
+			ORDER BY build, place, test`, jsonArray(l.rows.focused))
 	}
 	for row := range names {
 		l.slot(row)
@@ -28,23 +34,24 @@ func (l *loader) loadFailures(names []string) error {
 	return l.readFailures(failureColumns + "ORDER BY build, place, test")
 }
 
-// loadFailuresAround reads every failure of the builds in which a test in focus failed.
-func (l *loader) loadFailuresAround(names []string) error {
-	for _, row := range l.filter.Focus.Pick(names) {
+// focus finds the tests in focus, and whether the store is so large that only they are loaded.
+func (l *loader) focus(names []string) (err error) {
+	focus := l.filter.Focus
+	for _, row := range focus.Pick(names) {
 		l.slot(row)
 	}
-	if keys := l.filter.Focus.Signatures; len(keys) > 0 {
+	if len(focus.Signatures) > 0 {
 		var row int
-		err := l.db.each(`SELECT DISTINCT test FROM failures WHERE +test BETWEEN 0 AND ? AND
+		err := l.db.each(`SELECT DISTINCT test FROM excerpts WHERE +test BETWEEN 0 AND ? AND
 				signature IN (SELECT id FROM signatures WHERE key IN (SELECT value FROM json_each(?)))`,
-			columns{&row}, func() error { l.slot(row); return nil }, len(names)-1, jsonArray(keys))
+			columns{&row}, func() error { l.slot(row); return nil }, len(names)-1, jsonArray(focus.Signatures))
 		if err != nil {
 			return err
 		}
 	}
 	l.rows.focused = slices.Sorted(slices.Values(l.slotRows))
-	return l.readFailures(failureColumns+`WHERE build IN (SELECT build FROM failures WHERE test IN (SELECT value FROM json_each(?)))
-		ORDER BY build, place, test`, jsonArray(l.rows.focused))
+	l.rows.partial, err = l.db.one("SELECT 1 FROM failures LIMIT 1 OFFSET ?", columns{new(int)}, focus.WholeUpTo)
+	return err
 }
 
 // jsonArray is how a list reaches SQLite as one value.

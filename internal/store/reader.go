@@ -18,8 +18,9 @@ type Reader struct {
 	// Issues are ordered by key. They are as last collected, whatever the Filter.
 	Issues    []history.Issue
 	Omissions []history.Omission
-	// Focused holds, in order, the tests that a Focus chose.
+	// Focused holds, in order, the tests that a Focus chose. Partial means that the Snapshot was cut down to them.
 	Focused []history.TestID
+	Partial bool
 
 	path string
 	mu   sync.Mutex
@@ -40,8 +41,10 @@ type Filter struct {
 type Focus struct {
 	// Pick returns places in the list of all names.
 	Pick func(names []string) []int
-	// Signatures are keys. Every test that has failed with one of them is chosen too.
+	// Signatures are keys. Every test that has an output kept with one of them is chosen too.
 	Signatures []string
+	// WholeUpTo is the number of failures up to which a store is loaded whole all the same.
+	WholeUpTo int
 }
 
 // rowIDs ties a Snapshot to the rows that it came from.
@@ -50,6 +53,7 @@ type rowIDs struct {
 	tests []uint32
 	// focused holds, in order, the rows of the tests that a Focus chose.
 	focused []uint32
+	partial bool
 	// builds and signatures are indexed by row id, and hold -1 for a row that was left out.
 	builds     []history.BuildID
 	signatures []history.SignatureID
@@ -85,6 +89,7 @@ func (r *Reader) load(filter Filter) (err error) {
 	if r.Snapshot, r.rows, err = loadSnapshot(r.db, filter); err != nil {
 		return err
 	}
+	r.Partial = r.rows.partial
 	for id, row := range r.rows.tests {
 		if _, ok := slices.BinarySearch(r.rows.focused, row); ok {
 			r.Focused = append(r.Focused, history.TestID(id))

@@ -59,7 +59,7 @@ func loadSnapshot(db *session, filter Filter) (*history.Snapshot, *rowIDs, error
 // orderTests keeps the tests that the loaded builds name, and turns slots into ids in the order of their names.
 func (l *loader) orderTests(names []string) {
 	s := l.snapshot
-	if l.filter.Focus != nil {
+	if l.rows.partial {
 		// A short name in an issue is ambiguous only among all the names.
 		for row := range names {
 			l.known.Set(uint(l.slot(row)))
