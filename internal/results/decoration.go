@@ -37,7 +37,7 @@ func withoutJobColumns(line []byte) []byte {
 // withoutTimestamps removes the times that CI systems put before each line. It
 // also removes a time that the line itself starts with, which looks the same.
 func withoutTimestamps(line []byte) []byte {
-	for len(line) >= len("00:00:00") && (isDigit(line[0]) || line[0] == '[' || line[0] == "\ufeff"[0]) {
+	for len(line) >= len("00:00:00") && (isDigit(line[0]) || line[0] == '[' || line[0] == '#' || line[0] == "\ufeff"[0]) {
 		rest, ok := cutTimestamp(bytes.TrimPrefix(line, []byte("\ufeff")))
 		if !ok {
 			break
@@ -49,6 +49,9 @@ func withoutTimestamps(line []byte) []byte {
 
 // cutTimestamp knows a time of day, with or without a date, a fraction, a zone and square brackets.
 func cutTimestamp(line []byte) ([]byte, bool) {
+	if hasShape(line, "#0") {
+		return cutDockerClock(line)
+	}
 	rest, bracketed := cutPrefix(line, "[")
 	dated := hasShape(rest, "0000-00-00T") || hasShape(rest, "0000-00-00 ")
 	if dated {
@@ -70,6 +73,39 @@ func cutTimestamp(line []byte) ([]byte, bool) {
 	}
 	rest, spaced := cutPrefix(rest, " ")
 	return withoutRunnerMarks(rest), spaced || len(rest) == 0
+}
+
+// cutDockerClock removes the stage and the seconds of `docker build`, such as "#12 3.456 ".
+func cutDockerClock(line []byte) ([]byte, bool) {
+	_, rest, _ := cutNumber(line[len("#"):])
+	rest, spaced := cutPrefix(rest, " ")
+	_, rest, whole := cutNumber(rest)
+	rest, pointed := cutPrefix(rest, ".")
+	_, rest, fraction := cutNumber(rest)
+	rest, ended := cutPrefix(rest, " ")
+	return rest, spaced && whole && pointed && fraction && (ended || len(rest) == 0)
+}
+
+// marginOf returns what stands before the header of a run that MSBuild has indented, such as "  " or "12>  ". For any other line it is nil.
+func marginOf(line []byte) []byte {
+	text := line
+	if _, rest, numbered := cutNumber(line); numbered && hasPrefix(rest, ">") {
+		text = rest[len(">"):]
+	}
+	for hasPrefix(text, " ") {
+		text = text[1:]
+	}
+	if len(text) < len(line) && (isLitHeader(text) || hasPrefix(text, "[==========] Running ") || hasPrefix(text, "=") && contains(text, "= test session starts =")) {
+		return bytes.Clone(line[:len(line)-len(text)])
+	}
+	return nil
+}
+
+func withoutMargin(line, margin []byte) []byte {
+	if bytes.HasPrefix(margin, line) { // An empty line has lost its spaces.
+		return nil
+	}
+	return bytes.TrimPrefix(line, margin)
 }
 
 // withoutRunnerMarks removes what follows the timestamp on GitLab (the stream) and on GitHub (a level).

@@ -31,6 +31,7 @@ var logFormats = []logFormat{
 	{opensRegrtest, startRegrtest},
 	{opensPytest, startPytest},
 	{opensTAP, startTAP},
+	{opensPrinted, startPrinted},
 }
 
 // formatOf picks the way to read a file from its start. It returns nil for what cannot hold results.

@@ -29,7 +29,7 @@ type junitSuite struct {
 	dialect    junitDialect
 	// claimed is the suite's own count of its tests, and recordsBefore the number of cases that came before it.
 	claimed, recordsBefore int
-	// repeated holds the tests that had a record of a pass, and then another.
+	// repeated holds the tests of pytest that had a record of a pass, and then another.
 	repeated []testID
 }
 
@@ -106,7 +106,7 @@ func (r *junitReader) endSuite() {
 	suite := r.suite()
 	for _, test := range suite.repeated {
 		// pytest leaves a failed attempt as an empty record, which its total does not count.
-		if suite.dialect == pytestDialect && suite.claimed != r.records-suite.recordsBefore && r.failure(test) == nil {
+		if suite.claimed != r.records-suite.recordsBefore && r.failure(test) == nil {
 			r.passOnRetry(test, nil)
 		}
 	}
@@ -165,7 +165,7 @@ func (r *junitReader) recordPass(test testID) {
 		}
 	case suite.dialect == testNGDialect && r.skipped.Test(uint(test)):
 		r.passOnRetry(test, nil) // TestNG records a failed attempt as a skip.
-	case r.passed.Test(uint(test)):
+	case suite.dialect == pytestDialect && r.passed.Test(uint(test)):
 		suite.repeated = append(suite.repeated, test)
 	default:
 		r.pass(test)

@@ -25,9 +25,12 @@ const (
 func readLog(file *reading) {
 	lines := lineReader{in: file.in}
 	var parser logParser
+	var margin []byte
 	for line, ok := lines.next(); ok; line, ok = lines.next() {
 		file.line++
-		line = trimEnd(line)
+		if line = trimEnd(line); len(margin) > 0 {
+			line = withoutMargin(line, margin)
+		}
 		use := beyond
 		if parser != nil {
 			if use = parser.read(line); use == taken {
@@ -38,6 +41,12 @@ func readLog(file *reading) {
 		if parser != nil && (use == beyond || format != nil) {
 			parser.finish()
 			parser = nil
+		}
+		if parser == nil && format == nil {
+			if margin = marginOf(line); margin != nil {
+				line = line[len(margin):]
+				format = formatOpenedBy(line)
+			}
 		}
 		if format != nil {
 			parser = format.start(file)

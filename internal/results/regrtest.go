@@ -33,7 +33,7 @@ type regrtestParser struct {
 }
 
 var (
-	regrtestHeader   = regexp.MustCompile(`^Run (\d+ )?tests? (sequentially|in parallel)`)
+	regrtestHeader   = regexp.MustCompile(`^Run (\d+ )?tests? (sequentially|in parallel using \d)`)
 	regrtestProgress = regexp.MustCompile(`^\[ *(\d+)(?:/(\d+))?(?:/\d+)?\] ([\w.]+)(.*)`)
 	regrtestRerun    = regexp.MustCompile(`^Re-running (?:test )?'?([\w.]+)'? in verbose mode`)
 	regrtestReruns   = regexp.MustCompile(`^Re-running (\d+ )?failed tests in verbose mode`)
@@ -84,13 +84,16 @@ func (p *regrtestParser) read(line []byte) lineUse {
 	case p.readSummary(line):
 	case !clocked:
 		p.print(line)
+		if !p.hasProgress && p.module == "" && p.summary.result == "" {
+			return stray // So far there is only a sentence that any script might print.
+		}
 	}
 	return taken
 }
 
 func (p *regrtestParser) readAnnouncement(text []byte) bool {
 	if regrtestHeader.Match(text) {
-		p.quoting, p.quotedTotal = p.hasHeader, 0
+		p.quoting, p.quotedTotal = p.hasHeader && (p.hasProgress || p.module != ""), 0
 		p.hasHeader = true
 		p.start.note(p.file.line, 0)
 		return true

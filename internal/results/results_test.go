@@ -250,8 +250,8 @@ func TestTimeAndRevision(t *testing.T) {
 }
 
 func TestEveryRunOfALogIsFound(t *testing.T) {
-	logs := []string{"lit-v.log", "gtest.log", "go-v.log", "pytest-v.log", "regrtest-sequential.log", "node.tap", "go.jsonl", "lit-sv.log"}
-	noise := strings.Repeat("[12/9000] Building CXX object lib/a.o\nwarning: ok 1..2 FAIL: x\n", 3000)
+	logs := []string{"lit-v.log", "gtest.log", "go-v.log", "pytest-v.log", "regrtest-sequential.log", "node.tap", "go.jsonl", "lit-sv.log", "surefire.xml", "lit.json"}
+	noise := strings.Repeat("Run tests sequentially\n[12/9000] Building CXX object lib/a.o\nwarning: ok 1..2 FAIL: x\n", 1000)
 	for _, first := range logs {
 		for _, second := range logs {
 			if first[:2] == second[:2] { // One runner twice has tests of its own.

@@ -62,6 +62,7 @@ var waysToLog = map[string]func(string) string{
 	"GitLab":          eachLine("2026-03-04T10:00:00.123456Z 01O ", ""),
 	"Buildkite":       eachLine("\x1b_bk;t=1772618400000\a", "\r"),
 	"Buildkite, text": eachLine("[2026-03-04T10:00:00Z] ", ""),
+	"docker build":    eachLine("#12 3.456 ", ""),
 	"Jenkins":         eachLine("[2026-03-04T10:00:00.123Z] ", ""),
 	"Jenkins, clock":  eachLine("10:00:00 ", ""),
 	"Jenkins, notes":  eachLine("\x1b[8mha:////4LmQ=\x1b[0m", ""),
@@ -87,8 +88,19 @@ func TestEveryWayToSaveGivesTheSameResult(t *testing.T) {
 			check(way, strings.NewReader(save(text)))
 		}
 		for way, save := range waysToLog {
-			if isLog(name) {
+			if isLog(name) || way != "trailing spaces" {
 				check(way, strings.NewReader(save(text)))
+			}
+		}
+	}
+}
+
+func TestRunsThatMSBuildIndents(t *testing.T) {
+	for _, name := range []string{"lit-v.log", "pytest-v.log", "gtest.log"} {
+		for _, margin := range []string{"  ", "12>  "} {
+			text := sample(t, name)
+			if diff := cmp.Diff(everything(strings.NewReader(text)), everything(strings.NewReader(eachLine(margin, "")(text)))); diff != "" {
+				t.Errorf("%s after %q:\n%s", name, margin, diff)
 			}
 		}
 	}

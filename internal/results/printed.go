@@ -1,0 +1,68 @@
+package results
+
+import (
+	"bytes"
+	"slices"
+)
+
+// printedParser reads a report that a job printed into its log, as with `cat results.xml`.
+type printedParser struct {
+	file *reading
+	text []byte
+	// root is the XML's outermost element, and depth counts those of its name that are open.
+	root  string
+	depth int
+	ended bool
+}
+
+// litJSONStart is the first line after the brace, which alone would start too much else.
+const litJSONStart = `  "__version__": [`
+
+func opensPrinted(line []byte) bool {
+	return line[0] == '<' && (isJUnit(line) || isTestNG(line) || contains(line, testNGComment)) || string(line) == litJSONStart
+}
+
+func startPrinted(file *reading) logParser { return &printedParser{file: file} }
+
+func (p *printedParser) read(line []byte) lineUse {
+	if p.ended {
+		return beyond
+	}
+	if p.text == nil && contains(line, testNGComment) && rootElement(line) == "" {
+		p.text, p.root = slices.Clone(line), "testsuite"
+		return taken
+	} else if p.text == nil {
+		if p.root = rootElement(line); p.root == "" {
+			p.text = []byte("{")
+		}
+	}
+	if p.text = append(append(p.text, line...), '\n'); len(p.text) > maxLine {
+		p.file.in.refuseLine()
+	}
+	if p.root == "" {
+		p.ended = string(line) == "}"
+		return taken
+	}
+	for _, rest := range bytes.Split(line, []byte("<"+p.root))[1:] {
+		if tag, _, _ := cut(rest, ">"); nameLength(rest) == 0 && !hasSuffix(tag, "/") {
+			p.depth++
+		}
+	}
+	p.depth -= bytes.Count(line, []byte("</"+p.root+">"))
+	p.ended = p.depth <= 0
+	return taken
+}
+
+func (p *printedParser) finish() {
+	at := slices.IndexFunc(reportFormats, func(format reportFormat) bool { return format.matches(p.text) })
+	if at < 0 {
+		return
+	}
+	log := p.file.in
+	p.file.in = newInput(bytes.NewReader(p.text), make([]byte, windowSize))
+	reportFormats[at].read(p.file)
+	if err := p.file.in.failure(); err != nil {
+		log.refuse(err)
+	}
+	p.file.in = log
+}
