@@ -2,10 +2,8 @@ package csvhistory
 
 import (
 	"cmp"
-	"hash/crc32"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/bits-and-blooms/bitset"
 
@@ -53,7 +51,7 @@ func (t *testTable) set(scoped *bitset.BitSet) history.TestSet {
 // build gathers the rows of one build.
 type build struct {
 	facts    layout.Facts
-	start    start
+	start    moment
 	attempts []*attempt
 	cutShort bool
 }
@@ -137,23 +135,4 @@ func (a *attempt) step(tests *testTable) history.Step {
 		}
 	}
 	return step
-}
-
-// tellApart gives an epoch to all but the first of the builds that share a number.
-func tellApart(builds []history.Build) {
-	alike := map[buildKey][]*history.Build{}
-	for i := range builds {
-		b := &builds[i]
-		key := buildKey{builder: b.Builder, platform: b.Platform, number: b.Number}
-		alike[key] = append(alike[key], b)
-	}
-	line := func(b *history.Build) string { return b.Revision + " " + b.Branch + " " + b.Change }
-	for _, same := range alike {
-		slices.SortStableFunc(same, func(a, b *history.Build) int { return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(line(a), line(b))) })
-		repeats := map[string]int{}
-		for _, b := range same[1:] {
-			repeats[line(b)]++
-			b.Epoch = int64(crc32.ChecksumIEEE([]byte(line(b)+strconv.Itoa(repeats[line(b)])))) + 1
-		}
-	}
 }

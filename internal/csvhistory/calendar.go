@@ -17,34 +17,51 @@ type calendar struct {
 	doubt error
 }
 
-// start is the earliest time among a build's rows.
-type start struct {
+// moment is a time under each order. The two differ only where its text has two meanings.
+type moment struct {
 	dayFirst, monthFirst time.Time
-	// text is that of the latest row, which the next one mostly repeats.
-	text string
+	text                 string
 }
 
-func (c *calendar) note(s *start, text string, line int) error {
-	if text == s.text || text == "" {
-		return nil
+// parse reads a time, and notes what it shows of the order. An empty text gives the zero moment.
+func (c *calendar) parse(text string, line int) (moment, error) {
+	if text == "" {
+		return moment{}, nil
 	}
-	dayFirst, err := dates.Parse(text, c.given)
-	monthFirst := dayFirst
+	parsed, err := dates.Parse(text, c.given)
+	m := moment{parsed, parsed, text}
 	switch {
 	case errors.Is(err, dates.ErrAmbiguous):
 		if c.doubt == nil {
 			c.doubt = &sheet.RowError{Line: line, Err: err}
 		}
-		dayFirst, _ = dates.Parse(text, dates.DayFirst)
-		monthFirst, _ = dates.Parse(text, dates.MonthFirst)
+		m.dayFirst, _ = dates.Parse(text, dates.DayFirst)
+		m.monthFirst, _ = dates.Parse(text, dates.MonthFirst)
 	case err != nil:
-		return err
+		return moment{}, err
 	case c.given == dates.Unsettled:
 		order := dates.OrderOf(text)
 		c.sawDayFirst, c.sawMonthFirst = c.sawDayFirst || order == dates.DayFirst, c.sawMonthFirst || order == dates.MonthFirst
 	}
-	*s = start{earlier(s.dayFirst, dayFirst), earlier(s.monthFirst, monthFirst), text}
-	return nil
+	return m, nil
+}
+
+// longestBuild is how far apart the rows of one attempt at a build may be.
+const longestBuild = 3 * 24 * time.Hour
+
+func (m moment) isNear(other moment) bool {
+	return m.text == "" || other.text == "" ||
+		m.dayFirst.Sub(other.dayFirst).Abs() <= longestBuild || m.monthFirst.Sub(other.monthFirst).Abs() <= longestBuild
+}
+
+func (m moment) isWholeDay() bool { return m.dayFirst.Truncate(24 * time.Hour).Equal(m.dayFirst) }
+
+// earliest joins the time of another row to that of a build.
+func (m moment) earliest(other moment) moment {
+	if other.text == "" {
+		return m
+	}
+	return moment{earlier(m.dayFirst, other.dayFirst), earlier(m.monthFirst, other.monthFirst), other.text}
 }
 
 func earlier(known, next time.Time) time.Time {
@@ -55,11 +72,9 @@ func earlier(known, next time.Time) time.Time {
 }
 
 // settle picks a meaning, unless no row shows the order or the rows disagree.
-func (c *calendar) settle(s start) (moment time.Time, settled bool) {
+func (c *calendar) settle(m moment) (start time.Time, settled bool) {
 	if c.sawMonthFirst && !c.sawDayFirst {
-		return s.monthFirst, true
+		return m.monthFirst, true
 	}
-	return s.dayFirst, c.sawDayFirst != c.sawMonthFirst || s.dayFirst.Equal(s.monthFirst)
+	return m.dayFirst, c.sawDayFirst != c.sawMonthFirst || m.dayFirst.Equal(m.monthFirst)
 }
-
-func (s start) isWholeDay() bool { return s.dayFirst.Truncate(24 * time.Hour).Equal(s.dayFirst) }

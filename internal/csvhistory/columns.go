@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"flakeboard/internal/history"
 	"flakeboard/internal/layout"
 	"flakeboard/internal/plain"
@@ -58,7 +60,7 @@ func (c *columns) testName(row sheet.Row) string {
 	if name != "" && !strings.Contains(name, class) {
 		name = class + "." + name
 	}
-	return strings.TrimSpace(plain.Line(name))
+	return strings.TrimSpace(norm.NFC.String(plain.Line(name)))
 }
 
 // timeText joins a date and a time of day that stand in two columns.

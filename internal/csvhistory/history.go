@@ -32,7 +32,7 @@ func Read(r io.Reader, names *history.Names, order dates.Order) (builds []histor
 	}
 	t := &table{
 		columns: findColumns(rows.Header), tests: newTestTable(names), calendar: calendar{given: order},
-		byKey: map[buildKey][]*build{}, statuses: map[string]outcome{},
+		byKey: map[buildKey][]*build{}, statuses: map[string]outcome{}, spellings: map[string]string{},
 	}
 	t.readRows(rows)
 	return t.finish()
@@ -45,6 +45,9 @@ type table struct {
 	calendar calendar
 	statuses map[string]outcome
 
+	// spellings holds one spelling of each builder and platform, by its lower case.
+	spellings map[string]string
+
 	byKey  map[buildKey][]*build
 	builds []*build
 	// last is the build of the latest good row.
@@ -53,9 +56,6 @@ type table struct {
 	faults  []error
 	badRows int
 }
-
-// buildKey holds cells as they are written. time is set only where there is no number.
-type buildKey struct{ builder, platform, number, time string }
 
 func (t *table) readRows(rows *sheet.Reader) {
 	for {
@@ -127,49 +127,6 @@ func (t *table) outcome(status string) (result outcome, err error) {
 	return result, err
 }
 
-// buildOf finds or starts a row's build, and adds what the row tells of it.
-func (t *table) buildOf(row sheet.Row, facts layout.Facts, test uint) (*build, error) {
-	when := t.columns.timeText(row)
-	key := buildKey{builder: facts.Builder, platform: facts.Platform, number: facts.Build}
-	if key.number == "" {
-		if key.time = when; when == "" {
-			return nil, errors.New("the row has neither a build nor a time")
-		}
-	}
-	b := t.findBuild(key, facts, test)
-	isNew := b == nil
-	if isNew {
-		b = &build{}
-	}
-	if err := t.calendar.note(&b.start, when, row.Line); err != nil {
-		return nil, err
-	}
-	if isNew {
-		t.byKey[key], t.builds = append(t.byKey[key], b), append(t.builds, b)
-	}
-	if b.facts.URL == "" || b.facts.Worker == "" {
-		for _, field := range [...]layout.Field{layout.URL, layout.Worker} {
-			_ = facts.Set(field, row.Cell(t.columns.fields[field]), dates.Unsettled) // Only times and attempts can be wrong.
-		}
-	}
-	b.facts = b.facts.Or(facts)
-	return b, nil
-}
-
-// findBuild tells apart the builds that share a key, so that a failure in one
-// and a pass in another is not taken for a retry.
-func (t *table) findBuild(key buildKey, facts layout.Facts, test uint) *build {
-	agree := func(a, b string) bool { return a == b || a == "" || b == "" }
-	for _, b := range t.byKey[key] {
-		// With only a day to go by, a test's second result is from the day's second run.
-		ranAgain := key.number == "" && b.start.isWholeDay() && b.has(facts.Attempt, test)
-		if !ranAgain && agree(b.facts.Revision, facts.Revision) && agree(b.facts.Branch, facts.Branch) && agree(b.facts.Change, facts.Change) {
-			return b
-		}
-	}
-	return nil
-}
-
 func (t *table) finish() (builds []history.Build, faults []error) {
 	if more := t.badRows - maxNamedRows; more > 0 {
 		t.faults = append(t.faults, fmt.Errorf("%s could not be read", plain.Count(more, "more row")))
@@ -181,6 +138,7 @@ func (t *table) finish() (builds []history.Build, faults []error) {
 		}
 		record := history.Build{Steps: b.steps(t.tests)}
 		b.facts.Time = start
+		b.facts.Builder, b.facts.Platform = t.spellings[strings.ToLower(b.facts.Builder)], t.spellings[strings.ToLower(b.facts.Platform)]
 		b.facts.Or(layout.Facts{Builder: b.facts.Platform, Build: b.facts.StandInNumber()}).Fill(&record)
 		builds = append(builds, record)
 	}

@@ -69,6 +69,13 @@ func TestRead(t *testing.T) {
 		"two runs in a day": {
 			"test,date,status\na,2026-09-14,fail\na,2026-09-14,pass\n", []string{"2026-09-14 2026-09-14 !a", "2026-09-14 2026-09-14 again a"},
 		},
+		"a number used again": {
+			"test,build,time,status\na,1,2026-09-14,pass\na,1,2026-03-01,fail\n", []string{"1 2026-03-01 !a", "1 2026-09-14 again a"},
+		},
+		"spellings of one build": {"test,platform,build,status\na,AWS,４1,pass\nb,aws,4.1E+01,pass\n", []string{"aws 41 a b"}},
+		"a rounded id": {
+			"test,build,status\na,1.8E+10,pass\n", []string{`line 2: a spreadsheet has rounded the build to "1.8E+10"; export that column as text`},
+		},
 		"no revision":                  {"test,build,revision,status\n'=a,1,N/A,pass\n", []string{"1 =a"}},
 		"a later row settles the date": {"test,build,time,status\na,1,03/04/2026,pass\na,2,03/25/2026,pass\n", []string{"1 2026-03-04 a", "2 2026-03-25 a"}},
 		"rows disagree on the order": {

@@ -73,6 +73,9 @@ func (r *Reading) placeDocument(doc *document, s *setting) {
 func (r *Reading) addReply(doc *document) {
 	r.Commits = append(r.Commits, doc.Reply.Commits...)
 	for _, builder := range doc.Reply.Builders {
+		for i, tag := range builder.Tags {
+			builder.Tags[i] = r.source.clean(tag)
+		}
 		r.Builders = append(r.Builders, history.Builder{Name: r.source.clean(builder.Name), Tags: builder.Tags})
 	}
 	for _, saved := range doc.Reply.Builds {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"flakeboard/internal/csvhistory"
 	"flakeboard/internal/history"
 	"flakeboard/internal/input"
 	"flakeboard/internal/layout"
@@ -121,6 +122,9 @@ func (r *Reading) noteStrays(documents []*document) {
 	known := map[*File]bool{}
 	for _, doc := range documents {
 		known[doc.file] = known[doc.file] || doc.Format != "" || len(doc.Faults) > 0
+		if doc.Format == csvhistory.Format && len(doc.History)+len(doc.Faults) == 0 {
+			r.note(doc, "the table has no rows", true)
+		}
 	}
 	for _, file := range r.group.files {
 		switch {

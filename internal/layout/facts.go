@@ -6,10 +6,13 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/text/unicode/norm"
 
 	"flakeboard/internal/dates"
 	"flakeboard/internal/history"
@@ -65,7 +68,7 @@ type Facts struct {
 
 // Set reads one field from text.
 func (f *Facts) Set(field Field, text string, order dates.Order) (err error) {
-	switch text = strings.TrimSpace(plain.Line(text)); {
+	switch text = strings.TrimSpace(norm.NFKC.String(plain.Line(text))); {
 	case text == "":
 	case field == Time:
 		f.Time, err = dates.Parse(text, order)
@@ -76,11 +79,13 @@ func (f *Facts) Set(field Field, text string, order dates.Order) (err error) {
 		}
 	case field == Builder:
 		f.Builder = text
-	case field == Build:
-		f.Build = wholeNumber(text)
 	case field == Platform:
 		f.Platform = text
 	case isPlaceholder(text):
+	case field == Build:
+		if f.Build = wholeNumber(text); strings.Contains(f.Build, "+") && exponentPattern.MatchString(f.Build) {
+			return fmt.Errorf("a spreadsheet has rounded the build to %q; export that column as text", text)
+		}
 	case field == Revision:
 		f.Revision = text
 	case field == Branch:
@@ -95,18 +100,30 @@ func (f *Facts) Set(field Field, text string, order dates.Order) (err error) {
 	return err
 }
 
-// wholeNumber undoes the ".0" that a spreadsheet or pandas adds.
+var exponentPattern = regexp.MustCompile(`^(\d)(?:[.,](\d+))?[eE]\+(\d\d?)$`)
+
+// wholeNumber undoes what a spreadsheet or pandas does to a number, where no digit is lost: 41.0 or 4.1E+01.
 func wholeNumber(text string) string {
 	if digits, cut := strings.CutSuffix(text, ".0"); cut && strings.Trim(digits, "0123456789") == "" && digits != "" {
 		return digits
 	}
+	if !strings.Contains(text, "+") {
+		return text
+	}
+	if m := exponentPattern.FindStringSubmatch(text); m != nil {
+		if places, _ := strconv.Atoi(m[3]); places <= len(m[2]) && strings.Trim(m[2][places:], "0") == "" {
+			return m[1] + m[2][:places]
+		}
+	}
 	return text
 }
+
+var placeholders = strings.Fields(`- n/a na nan null none nil false unknown undefined head \n #n/a #ref! #value! #name? #div/0!`)
 
 // isPlaceholder knows the words that exports write for nothing. Taken for a
 // revision, one would make every build a rebuild of every other.
 func isPlaceholder(text string) bool {
-	return slices.Contains([]string{"-", "n/a", "na", "nan", "null", "none", "nil", "false", "unknown", "undefined", "head", `\n`}, strings.ToLower(text))
+	return slices.Contains(placeholders, strings.ToLower(text))
 }
 
 // webAddress returns a link without its credentials, or nothing for what is no web address.
