@@ -75,6 +75,7 @@ func inspect(name string, source io.Reader) (inspection, []error) {
 	if err == nil {
 		return inspectIssues(export), nil
 	}
+	isEmpty := start.Len() == 0
 	documents := input.NewReader("").Read(name, io.MultiReader(&start, source))
 	found, faults := inspectResults(documents)
 	switch {
@@ -82,6 +83,8 @@ func inspect(name string, source io.Reader) (inspection, []error) {
 		return found, faults
 	case !errors.Is(err, tracker.ErrUnknownFormat) && len(faults) == 0:
 		return inspectIssues(export), []error{err}
+	case len(faults) == 0 && isEmpty:
+		return nil, []error{errors.New("it is empty; the job that writes it may have ended early")}
 	case len(faults) == 0:
 		return nil, []error{errors.New("no test results or issues in a known format; docs/formats.md lists the formats")}
 	}

@@ -15,6 +15,8 @@ type goTextParser struct {
 	verdict outcome
 	// verbose means that a test announced its start, and ended that a package did its end.
 	verbose, ended bool
+	// hasSummaries means that the log is from `go test`, which names each package after its verdict.
+	hasSummaries bool
 	// ranTests is false while every package was cached, empty or broken.
 	ranTests bool
 	// cutOff means that the last line is the first part of one of go's own.
@@ -45,7 +47,7 @@ func startGoText(file *reading) logParser {
 func (p *goTextParser) read(line []byte) lineUse {
 	p.cutOff = false
 	if summary, ok := parseGoSummary(line); ok {
-		p.pkg.cached = summary.cached
+		p.pkg.cached, p.hasSummaries = summary.cached, true
 		if summary.outcome == failedOutcome {
 			p.pkg.output.addLine(line)
 		}
@@ -118,11 +120,11 @@ func (p *goTextParser) readResult(line []byte) bool {
 	indented := len(bytes.TrimSpace(line[:at])) == 0
 	switch {
 	case at == 0, indented && isSubtest && p.pkg.latest[string(root)] != nil:
-	case !indented && test != nil && test.outcome == noOutcome && line[0] > ' ':
+	case !indented && test != nil && test.outcome == noOutcome && (line[0] > ' ' || line[at-1] != ' '):
 	default:
 		return false
 	}
-	p.endBinary()
+	p.verdict = noOutcome // A test printed it.
 	p.pkg.end(p.file, name, outcome)
 	p.line = append(append(p.line[:0], line[at:]...), '\n')
 	p.pkg.print(p.line)
@@ -162,7 +164,7 @@ func startsGoLine(line []byte) bool {
 
 // endBinary ends a package that gave its verdict and no summary, as a test binary does when it is run by hand.
 func (p *goTextParser) endBinary() {
-	if p.verdict != noOutcome && len(p.pkg.attempts) > 0 {
+	if p.verdict != noOutcome && len(p.pkg.attempts) > 0 && !p.hasSummaries {
 		p.endPackage("", p.verdict)
 	}
 	p.verdict = noOutcome
@@ -175,8 +177,7 @@ func (p *goTextParser) endPackage(name string, outcome outcome) {
 }
 
 func (p *goTextParser) finish() {
-	// Under `go test` a summary follows the verdict, and it has done so for the earlier packages.
-	if p.verbose && !p.ended && !p.cutOff {
+	if p.verbose && !p.cutOff {
 		p.endBinary()
 	}
 	switch {

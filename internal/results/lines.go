@@ -8,6 +8,9 @@ import (
 // buildbotWidth is the number of characters after which Buildbot breaks a line.
 const buildbotWidth = 4095
 
+// noBreakSpace is what a log has for some of its spaces once it is copied from a web page.
+const noBreakSpace = "\u00a0"
+
 // lineReader yields the lines of a log as the runner wrote them: without line
 // ends, colours and timestamps, and whole where Buildbot broke them.
 type lineReader struct {
@@ -80,6 +83,9 @@ func (r *lineReader) nextBlock() bool {
 	if bytes.IndexByte(r.block, '\r') >= 0 {
 		r.unixBlock = appendUnixLines(r.unixBlock[:0], r.block)
 		r.block = r.unixBlock
+	}
+	if bytes.IndexByte(r.block, noBreakSpace[0]) >= 0 {
+		r.block = bytes.ReplaceAll(r.block, []byte(noBreakSpace), []byte(" "))
 	}
 	r.hasEscapes = bytes.IndexByte(r.block, escape) >= 0
 	r.hasTabs = bytes.IndexByte(r.block, '\t') >= 0

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bits-and-blooms/bitset"
+	"golang.org/x/text/unicode/norm"
 
 	"flakeboard/internal/history"
 	"flakeboard/internal/plain"
@@ -69,8 +70,10 @@ func isCleanName(name []byte) bool {
 	return 0 < len(name) && len(name) <= maxName && name[0] != ' ' && name[len(name)-1] != ' '
 }
 
+// cleanName also composes accents, which the file names of macOS may hold apart.
 func cleanName(name []byte) string {
-	if clean := plain.Clip(strings.TrimSpace(plain.Line(textfile.String(name))), maxName); clean != "" {
+	text := strings.ReplaceAll(norm.NFC.String(plain.Line(textfile.String(name))), noBreakSpace, " ")
+	if clean := plain.Clip(strings.TrimSpace(text), maxName); clean != "" {
 		return clean
 	}
 	return "(unnamed)"

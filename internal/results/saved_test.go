@@ -56,6 +56,7 @@ var waysToSave = map[string]func(string) string{
 
 var waysToLog = map[string]func(string) string{
 	"colours":         eachLine("\x1b[1;31m", "\x1b[0m\x1b[K"),
+	"a web page":      func(s string) string { return strings.ReplaceAll(s, "  ", " \u00a0") },
 	"trailing spaces": eachLine("", "  "),
 	"GitHub":          func(s string) string { return "\ufeff" + eachLine("2026-03-04T10:00:00.1234567Z ", "")(s) },
 	"gh run view":     eachLine("test (linux)\tRun tests\t2026-03-04T10:00:00.1234567Z ", ""),
@@ -88,7 +89,7 @@ func TestEveryWayToSaveGivesTheSameResult(t *testing.T) {
 			check(way, strings.NewReader(save(text)))
 		}
 		for way, save := range waysToLog {
-			if isLog(name) || way != "trailing spaces" {
+			if isLog(name) || way != "trailing spaces" && way != "a web page" {
 				check(way, strings.NewReader(save(text)))
 			}
 		}
