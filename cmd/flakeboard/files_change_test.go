@@ -102,6 +102,17 @@ func TestACSVHistoryThatMovesOn(t *testing.T) {
 	site.wantRows("builds", "build tests failed retried", "1 1 0 0", "2 2 0 0", "3 1 1 0")
 }
 
+func TestACorrectedNameMovesTheBuild(t *testing.T) {
+	site := newTestSite(t, resultsSite)
+	for day, builder := range []string{"lnux", "linux"} {
+		site.writeAt(day+1, "results/h.csv", "test,builder,build,time,status\na,"+builder+",1,2026-09-01,fail\n")
+		site.writeAt(day+1, "results/x/run.json", `{"builder": "`+builder+`", "build": 2, "time": "2026-09-02"}`)
+		site.writeAt(day+1, "results/x/r.xml", junitOf("a"))
+		site.want(0, "collect")
+	}
+	site.wantRows("builds", "builder build", "linux 1", "linux 2")
+}
+
 func TestMaxTimeLeavesTheRestForLater(t *testing.T) {
 	site := newTestSite(t, resultsSite)
 	const builds = 100

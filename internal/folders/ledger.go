@@ -38,6 +38,8 @@ type part struct {
 	Teller  string   `json:"teller"`
 	Stated  bool     `json:"stated,omitempty"`
 	Origins []string `json:"origins,omitempty"`
+	// Likeness is the same for the same results at the same time. It is empty where the time is a guess.
+	Likeness string `json:"likeness,omitempty"`
 }
 
 const filePrefix = "file "
@@ -115,7 +117,11 @@ func (l *Ledger) Enter(reading *Reading) Changes {
 		teller := shortSum(reading.group.key, run.id.Attempt)
 		edits.of(run.id.buildID).runs[teller] = run
 		for file, origins := range run.origins {
-			parts[file] = append(parts[file], part{run.id, teller, run.stated, origins})
+			p := part{runID: run.id, Teller: teller, Stated: run.stated, Origins: origins}
+			if run.stated && run.dating >= byReport {
+				p.Likeness = shortSum(run.build.Start.Unix(), origins)
+			}
+			parts[file] = append(parts[file], p)
 		}
 	}
 	for _, file := range reading.group.files {
@@ -139,17 +145,24 @@ func (l *Ledger) Enter(reading *Reading) Changes {
 
 // withdraw takes back what a file gave before, except where that is history of its own.
 func (e edits) withdraw(old, now fileMark) {
-	firstAttempt := map[buildID]int{}
+	known := map[buildID]bool{}
+	for _, p := range old.Parts {
+		known[p.buildID] = true
+	}
+	firstAttempt, renamed := map[buildID]int{}, map[string]bool{}
 	for _, p := range now.Parts {
 		if first, ok := firstAttempt[p.buildID]; !ok || p.Attempt < first {
 			firstAttempt[p.buildID] = p.Attempt
+		}
+		if !known[p.buildID] && p.Likeness != "" {
+			renamed[p.Likeness] = true
 		}
 	}
 	for _, p := range old.Parts {
 		switch attempt, sameBuild := firstAttempt[p.buildID]; {
 		case sameBuild && p.Attempt < attempt:
 			// A later attempt has overwritten the file.
-		case !sameBuild && p.Stated && old.Stamp != now.Stamp:
+		case !sameBuild && p.Stated && old.Stamp != now.Stamp && !renamed[p.Likeness]:
 			// A later build has overwritten the file, or an export has moved on.
 		default:
 			edit := e.of(p.buildID)

@@ -104,8 +104,8 @@ var exponentPattern = regexp.MustCompile(`^(\d)(?:[.,](\d+))?[eE]\+(\d\d?)$`)
 
 // wholeNumber undoes what a spreadsheet or pandas does to a number, where no digit is lost: 41.0 or 4.1E+01.
 func wholeNumber(text string) string {
-	if digits, cut := strings.CutSuffix(text, ".0"); cut && strings.Trim(digits, "0123456789") == "" && digits != "" {
-		return digits
+	if whole, cut := strings.CutSuffix(text, ".0"); cut && whole != "" && strings.Trim(whole, digits) == "" {
+		return whole
 	}
 	if !strings.Contains(text, "+") {
 		return text

@@ -9,6 +9,8 @@ import (
 	"flakeboard/internal/dates"
 )
 
+const digits = "0123456789"
+
 var (
 	archivePattern   = regexp.MustCompile(`(?i)\.(zip|tar|tgz|tar\.gz)$`)
 	extensionPattern = regexp.MustCompile(`(?i)(\.[a-z][a-z0-9]{0,5})?(\.gz)?$`)
@@ -51,7 +53,6 @@ func Bare(name string) (bare string, attempt int) {
 
 // NamesARun reports whether a bare name is that of one run, and not of a builder or a shard.
 func NamesARun(name string) bool {
-	const digits = "0123456789"
 	return strings.ContainsAny(name, digits) &&
 		(strings.Trim(name, digits) == "" || runPattern.MatchString(name) || isDate(name) || hashPattern.MatchString(name))
 }
@@ -98,19 +99,13 @@ func holdsRuns(names []string, archive int) bool {
 // buildLevels returns the bounds of the levels that name the build. Those above name the builder.
 func buildLevels(names []string, described int) (first, end int) {
 	folders, file := names[:len(names)-1], names[len(names)-1]
-	if run := slices.IndexFunc(folders, NamesARun); run >= 0 {
-		next := run + 1
-		switch {
-		case run+3 <= len(folders) && calendarPattern.MatchString(strings.Join(folders[run:run+3], "/")):
-			return run, run + 3
-		case next == len(folders) || described == next || !NamesARun(folders[next]):
-			return run, next
-		case isDate(folders[run]):
-			return run, next + 1
-		case run == 0:
-			return next, next + 1
-		}
-		return run, next
+	run := slices.IndexFunc(folders, NamesARun)
+	// In linux/v1.2/shards/3, the second level is the build as usual.
+	if run > 1 && described < 0 && strings.ContainsAny(folders[1], digits) {
+		run = -1
+	}
+	if run >= 0 {
+		return runLevels(folders, run, described)
 	}
 	switch {
 	case described >= 0:
@@ -125,6 +120,23 @@ func buildLevels(names []string, described int) (first, end int) {
 		return 0, 1
 	}
 	return 1, 2
+}
+
+// runLevels returns the bounds of the levels that name the build, given the first that is named like a run.
+func runLevels(folders []string, run, described int) (first, end int) {
+	next := run + 1
+	switch {
+	case run+3 <= len(folders) && calendarPattern.MatchString(strings.Join(folders[run:run+3], "/")):
+		return run, run + 3
+	case next == len(folders) || described == next || !NamesARun(folders[next]):
+	case isDate(folders[run]) && strings.Contains(digits, folders[run][:1]):
+		// Each day may number its runs from 1.
+		return run, next + 1
+	case run == 0:
+		// A builder may have a number for a name.
+		return next, next + 1
+	}
+	return run, next
 }
 
 func fileNamesARun(stem string) bool {

@@ -14,6 +14,8 @@ func TestGuess(t *testing.T) {
 		"linux/41/shard-2/test.log":       "linux|41",
 		"ubuntu-22.04/41/junit.xml":       "ubuntu-22.04|41",
 		"node-18/4f9c2e1/junit.xml":       "node-18|4f9c2e1",
+		"linux/v1.2/shards/3/junit.xml":   "linux|v1.2",
+		"image-20260101/41/junit.xml":     "image-20260101|41",
 		"7/41/junit.xml":                  "7|41",
 		"linux/monday/junit.xml":          "linux|monday",
 		"linux/41.xml.gz":                 "linux|41",

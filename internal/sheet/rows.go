@@ -52,6 +52,10 @@ func (s *rowScanner) scan() bool {
 	}
 	row := s.scanner.Text()
 	s.line, s.unended = s.nextLine, !strings.HasSuffix(row, "\n") && !strings.HasSuffix(row, "\r")
+	if s.unended && s.scanner.Err() != nil {
+		// The input broke off within this row.
+		return false
+	}
 	s.nextLine += strings.Count(row, "\n") + strings.Count(row, "\r") - strings.Count(row, "\r\n")
 	valid := utf8.ValidString(row)
 	s.cells = s.cells[:0]

@@ -51,6 +51,7 @@ func TestWaysOfSavingReadAlike(t *testing.T) {
 		"old Mac":      "name,note\rcafé,one\rb,say \"two\"\r",
 		"title":        "\ufeffResults; week 3,\n,\nname,note,\ncafé,one,,\n,,\n  \n# remark\nb, \"say \"\"two\"\"\" \n",
 		"Latin-1":      "name,note\ncaf\xe9,one\nb,say \"two\"\n",
+		"no last cell": "name,note,more\ncafé,one\nb,say \"two\"",
 		"joined files": "name,note\ncafé,one\n\ufeffname,note\nb,say \"two\"\n",
 	} {
 		if diff := cmp.Diff(want, readAll(iotest.OneByteReader(strings.NewReader(text)))); diff != "" {
@@ -66,6 +67,13 @@ func TestABadRowIsNamedAndTheRestIsRead(t *testing.T) {
 		"line 5: " + errOpenQuote.Error(), "d=fine", `"e" f=g`, "line 8: " + errOpenQuote.Error(),
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestARowThatBreaksOffIsNotRead(t *testing.T) {
+	got := readAll(io.MultiReader(strings.NewReader("name,note\n"+strings.Repeat("\n", HeadSize)+"a,b\nc,cu"), iotest.ErrReader(io.ErrUnexpectedEOF)))
+	if diff := cmp.Diff([]string{"a=b", fmt.Sprintf("line %d: unexpected EOF", HeadSize+3)}, got); diff != "" {
 		t.Error(diff)
 	}
 }
