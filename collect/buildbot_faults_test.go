@@ -18,8 +18,8 @@ import (
 // undisturbed collects the same master into a new store.
 func undisturbed(site *masterSite) *masterSite {
 	site.t.Helper()
-	site.setFault(nil)
-	other := &masterSite{t: site.t, master: site.master, url: site.url, dir: site.t.TempDir(), access: buildbotAccess{now: site.access.now}}
+	site.Fail(nil)
+	other := &masterSite{t: site.t, master: site.master, Server: site.Server, dir: site.t.TempDir(), access: buildbotAccess{now: site.access.now}}
 	other.collect()
 	return other
 }
@@ -60,7 +60,7 @@ func TestBuildbotEndsTheSameWhenThreeInTenRequestsFail(t *testing.T) {
 			master, _ := fake.Farm(hoursAgo(0), 14, 300)
 			site := newMasterSite(t, master)
 			site.access.timeout = 120 * time.Millisecond
-			site.setFault(fake.AtRandom(seed, 0.3))
+			site.Fail(fake.AtRandom(seed, 0.3))
 			for runs := 1; ; runs++ {
 				got := site.try(t.Context())
 				if got.err == nil && len(got.LeftOut) == 0 {
@@ -86,14 +86,14 @@ func TestBuildbotNamesABuildThatItCannotFetchAndTriesAgain(t *testing.T) {
 				site.master.Add("linux", passing(hoursAgo(hours)))
 			}
 			site.access.timeout = 3 * time.Second
-			site.failAt("/logs/1/contents", fault)
+			site.FailAt("/logs/1/contents", fault)
 			got := site.try(t.Context())
 			if got.err != nil || len(got.LeftOut) != 1 {
 				t.Fatalf("error %v, left out %q", got.err, got.LeftOut)
 			}
 			wantMention(t, got.LeftOut[0], "build 1 of linux", reason)
 			site.wantBuilds(byNumber, "2", "3")
-			site.setFault(nil)
+			site.Fail(nil)
 			site.collect()
 			site.wantBuilds(byCoverage, "named", "named", "named")
 		})
@@ -104,7 +104,7 @@ func TestBuildbotNeverTakesAFailedPageForTheEndOfALog(t *testing.T) {
 	site := newMasterSite(t, &fake.Master{})
 	site.master.Add("linux", buildOf(hoursAgo(1), fake.Lit{Tests: 9000, Failed: []int{8000}}.Step("check")))
 	replay := fake.Replay()
-	site.setFault(func(r *http.Request) fake.Fault {
+	site.Fail(func(r *http.Request) fake.Fault {
 		if len(r.URL.Query().Get("limit")) > 3 && r.URL.Query().Has("offset") {
 			return replay
 		}
@@ -113,7 +113,7 @@ func TestBuildbotNeverTakesAFailedPageForTheEndOfALog(t *testing.T) {
 	if got := site.try(t.Context()); len(got.LeftOut) != 1 || got.Builds != 0 {
 		t.Errorf("%d builds, left out %q", got.Builds, got.LeftOut)
 	}
-	site.setFault(nil)
+	site.Fail(nil)
 	site.collect()
 	site.wantBuilds(byCounts, "9000 tests, 1 failed, 0 retried")
 }
@@ -123,12 +123,12 @@ func TestBuildbotGoesOnPastABuildThatOthersAreComparedWith(t *testing.T) {
 	for hours := 3; hours > 0; hours-- {
 		site.master.Add("linux", buildOf(hoursAgo(hours), fake.Lit{Tests: 500}.Step("check")))
 	}
-	site.failAt("/builds/2/steps", fake.Status(http.StatusInternalServerError))
+	site.FailAt("/builds/2/steps", fake.Status(http.StatusInternalServerError))
 	if got := site.try(t.Context()); len(got.LeftOut) != 1 {
 		t.Errorf("left out %q", got.LeftOut)
 	}
 	site.wantBuilds(byNumber, "1", "3")
-	site.setFault(nil)
+	site.Fail(nil)
 	site.collect()
 	wantSameHistory(t, site, undisturbed(site))
 }
@@ -138,7 +138,7 @@ func TestBuildbotGoesOnPastABuilderOrListThatFails(t *testing.T) {
 		site := newMasterSite(t, &fake.Master{})
 		site.master.Add("linux", passing(hoursAgo(1)))
 		site.master.Add("windows", passing(hoursAgo(1)))
-		site.failAt(ending, fake.Status(http.StatusInternalServerError))
+		site.FailAt(ending, fake.Status(http.StatusInternalServerError))
 		got := site.try(t.Context())
 		if got.err != nil || len(got.LeftOut) != 1 || got.Builds == 0 {
 			t.Fatalf("%s: %d builds, error %v, left out %q", ending, got.Builds, got.err, got.LeftOut)
@@ -151,7 +151,7 @@ func TestBuildbotGivesUpOnAServerThatWentDown(t *testing.T) {
 	master, _ := fake.Farm(hoursAgo(0), 100, 20)
 	site := newMasterSite(t, master)
 	served := 0
-	site.setFault(func(*http.Request) fake.Fault {
+	site.Fail(func(*http.Request) fake.Fault {
 		if served++; served > 100 {
 			return fake.Status(http.StatusServiceUnavailable)
 		}
@@ -175,7 +175,7 @@ func TestBuildbotMakesAtMostFourRequestsAtOnce(t *testing.T) {
 		open += change
 		peak = max(peak, open)
 	}
-	site.failAt("", func(w http.ResponseWriter, _ *http.Request, due []byte) {
+	site.FailAt("", func(w http.ResponseWriter, _ *http.Request, due []byte) {
 		count(1)
 		time.Sleep(5 * time.Millisecond)
 		count(-1)

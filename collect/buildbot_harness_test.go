@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -24,16 +21,13 @@ import (
 
 // masterSite is a site whose one source is a stand-in master.
 type masterSite struct {
+	*fake.Server
 	t      *testing.T
 	master *fake.Master
-	url    string
 	dir    string
 	// keys are further lines of the source's table.
 	keys   string
 	access buildbotAccess
-
-	mu    sync.Mutex
-	fault func(*http.Request) fake.Fault
 }
 
 // hoursAgo counts back from the moment at which every masterSite collects.
@@ -43,34 +37,8 @@ func hoursAgo(hours int) time.Time {
 
 func newMasterSite(t *testing.T, master *fake.Master) *masterSite {
 	t.Helper()
-	s := &masterSite{t: t, master: master, dir: t.TempDir(), access: buildbotAccess{now: hoursAgo(0), backoff: 100 * time.Microsecond}}
-	server := httptest.NewServer(fake.Failing(master, func(r *http.Request) fake.Fault {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.fault == nil {
-			return nil
-		}
-		return s.fault(r)
-	}))
-	t.Cleanup(server.Close)
-	s.url = server.URL + "/ci/"
-	return s
-}
-
-func (s *masterSite) setFault(choose func(*http.Request) fake.Fault) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.fault = choose
-}
-
-// failAt fails the requests whose path has this ending.
-func (s *masterSite) failAt(ending string, fault fake.Fault) {
-	s.setFault(func(r *http.Request) fake.Fault {
-		if strings.HasSuffix(r.URL.Path, ending) {
-			return fault
-		}
-		return nil
-	})
+	access := buildbotAccess{now: hoursAgo(0), backoff: 100 * time.Microsecond}
+	return &masterSite{Server: fake.Serve(t, master), t: t, master: master, dir: t.TempDir(), access: access}
 }
 
 // collection is how one collection went.
@@ -84,7 +52,7 @@ type collection struct {
 func (s *masterSite) try(ctx context.Context) collection {
 	s.t.Helper()
 	path := filepath.Join(s.dir, "site.toml")
-	s.must(os.WriteFile(path, fmt.Appendf(nil, "[[source]]\ntype = 'buildbot'\nname = 'ci'\nurl = %q\n%s", s.url, s.keys), 0o644))
+	s.must(os.WriteFile(path, fmt.Appendf(nil, "[[source]]\ntype = 'buildbot'\nname = 'ci'\nurl = %q\n%s", s.URL+"/ci/", s.keys), 0o644))
 	site, err := config.Load(path)
 	s.must(err)
 	writer, err := store.OpenWriter(s.t.Context(), site.Store, false, func() {})

@@ -56,7 +56,7 @@ func TestBuildbotKeepsWhatABuildSays(t *testing.T) {
 		site.collect()
 		site.wantBuilds(func(b history.BuildRecord) string {
 			return fmt.Sprintf("%s %ds %s@%s %s try=%s %s", b.Result, b.Seconds, b.Branch, b.Revision, b.Worker, b.Change, b.URL())
-		}, "warnings 600s main@abc w1 try= "+site.url+link+"/1/builds/1", "success 600s topic@  try=topic "+site.url+link+"/2/builds/1")
+		}, "warnings 600s main@abc w1 try= "+site.URL+"/ci/"+link+"/1/builds/1", "success 600s topic@  try=topic "+site.URL+"/ci/"+link+"/2/builds/1")
 	}
 }
 
@@ -84,9 +84,9 @@ func TestBuildbotPages(t *testing.T) {
 	for range 1005 {
 		site.master.Add("quick", buildOf(hoursAgo(1)))
 	}
-	site.failAt("/builders/1/builds", fake.Replay())
+	site.FailAt("/builders/1/builds", fake.Replay())
 	wantMention(t, fmt.Sprint(site.try(t.Context()).err), "the same page again and again")
-	site.setFault(nil)
+	site.Fail(nil)
 	if got := site.collect().Builds; got != 1005 {
 		t.Errorf("collected %d builds", got)
 	}
@@ -127,7 +127,7 @@ func TestBuildbotTakesTheNewestFirstAndFillsInLater(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	begun := 0
-	site.setFault(func(r *http.Request) fake.Fault {
+	site.Fail(func(r *http.Request) fake.Fault {
 		if r.URL.Query().Has("property") {
 			if begun++; begun == 20 {
 				stop()

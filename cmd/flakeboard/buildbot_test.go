@@ -5,10 +5,8 @@ import (
 	"maps"
 	"math/rand/v2"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -17,35 +15,7 @@ import (
 	fake "flakeboard/internal/buildbot/buildbottest"
 )
 
-// switchboard is a server whose faults can be changed while it runs.
-type switchboard struct {
-	*httptest.Server
-	mu     sync.Mutex
-	choose func(*http.Request) fake.Fault
-}
-
-func serveMaster(t *testing.T, master *fake.Master) *switchboard {
-	t.Helper()
-	s := &switchboard{}
-	s.Server = httptest.NewServer(fake.Failing(master, func(r *http.Request) fake.Fault {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.choose == nil {
-			return nil
-		}
-		return s.choose(r)
-	}))
-	t.Cleanup(s.Close)
-	return s
-}
-
-func (s *switchboard) set(choose func(*http.Request) fake.Fault) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.choose = choose
-}
-
-func (s *switchboard) newSite(t *testing.T) *testSite {
+func newMasterSite(t *testing.T, s *fake.Server) *testSite {
 	t.Helper()
 	return newTestSite(t, fmt.Sprintf("[[source]]\ntype = 'buildbot'\nurl = %q\n", s.URL))
 }
@@ -63,14 +33,14 @@ func wantSameExports(t *testing.T, got, want *testSite) {
 
 func TestCollectEndsTheSameHoweverItIsKilled(t *testing.T) {
 	master, _ := fake.Farm(time.Now(), 14, 300)
-	server := serveMaster(t, master)
-	undisturbed := server.newSite(t)
+	server := fake.Serve(t, master)
+	undisturbed := newMasterSite(t, server)
 	undisturbed.want(0, "collect")
 	wantNowhere(t, undisturbed, fake.Secret)
 
 	random := rand.New(rand.NewPCG(6, 7))
 	for kills := 0; kills < 50; {
-		site := server.newSite(t)
+		site := newMasterSite(t, server)
 		for kills < 50 && killCollect(site, server, 1+random.IntN(120), time.Duration(random.IntN(3000))*time.Microsecond) {
 			kills++
 		}
@@ -81,9 +51,9 @@ func TestCollectEndsTheSameHoweverItIsKilled(t *testing.T) {
 
 // killCollect kills a collection a moment after one of its requests, when it
 // is likely to be storing a build. It reports false if the collection ended first.
-func killCollect(site *testSite, server *switchboard, request int, delay time.Duration) bool {
+func killCollect(site *testSite, server *fake.Server, request int, delay time.Duration) bool {
 	due := make(chan struct{})
-	server.set(func(*http.Request) fake.Fault {
+	server.Fail(func(*http.Request) fake.Fault {
 		if request--; request == 0 {
 			close(due)
 		}
@@ -110,21 +80,16 @@ func killCollect(site *testSite, server *switchboard, request int, delay time.Du
 
 func TestMaxTimeStopsCleanlyAndALaterRunFillsIn(t *testing.T) {
 	master, _ := fake.Farm(time.Now(), 14, 300)
-	server := serveMaster(t, master)
-	server.set(func(r *http.Request) fake.Fault {
-		if strings.HasSuffix(r.URL.Path, "/builds/1") {
-			return fake.Stall
-		}
-		return nil
-	})
-	site := server.newSite(t)
+	server := fake.Serve(t, master)
+	server.FailAt("/builds/1", fake.Stall)
+	site := newMasterSite(t, server)
 	wantAll(t, site.want(3, "collect", "--max-time", "3s").stderr, "--max-time")
 	if got := len(site.table("builds")); got == 0 || got >= 42 {
 		t.Errorf("%d of 42 builds were stored in time", got)
 	}
-	server.set(nil)
+	server.Fail(nil)
 	site.want(0, "collect")
-	undisturbed := server.newSite(t)
+	undisturbed := newMasterSite(t, server)
 	undisturbed.want(0, "collect")
 	wantSameExports(t, site, undisturbed)
 }
@@ -140,14 +105,14 @@ func TestAServerThatIsNoBuildbotGivesOneLineAndChangesNothing(t *testing.T) {
 		t.Run(message, func(t *testing.T) {
 			t.Parallel()
 			master, _ := fake.Farm(time.Now(), 2, 10)
-			server := serveMaster(t, master)
-			site := server.newSite(t)
+			server := fake.Serve(t, master)
+			site := newMasterSite(t, server)
 			site.want(0, "build")
 			files := func() map[string]string {
 				return map[string]string{"store": site.read("history.db"), "site": site.read("public/index.html")}
 			}
 			before := files()
-			server.set(func(*http.Request) fake.Fault { return fault })
+			server.FailAt("", fault)
 			if fault == nil {
 				server.Close()
 			}
@@ -161,9 +126,9 @@ func TestAServerThatIsNoBuildbotGivesOneLineAndChangesNothing(t *testing.T) {
 }
 
 func TestAWrongAddressLeavesNoStore(t *testing.T) {
-	server := serveMaster(t, &fake.Master{})
-	server.set(func(*http.Request) fake.Fault { return fake.Status(http.StatusNotFound) })
-	site := server.newSite(t)
+	server := fake.Serve(t, &fake.Master{})
+	server.FailAt("", fake.Status(http.StatusNotFound))
+	site := newMasterSite(t, server)
 	site.want(1, "collect")
 	if _, err := os.Stat(site.path("history.db")); err == nil {
 		t.Error("a store was made")
@@ -176,14 +141,14 @@ func TestATokenIsSentAndNeverKept(t *testing.T) {
 	master := &fake.Master{}
 	output := strings.ReplaceAll(fake.Lit{Tests: 3, Failed: []int{2}}.String(), "did not match", "printed "+token+" by mistake")
 	master.Add("linux", &fake.Build{Start: time.Now(), Steps: []*fake.Step{fake.Shell("check", fake.Failure, output)}})
-	server := serveMaster(t, master)
-	server.set(func(r *http.Request) fake.Fault {
+	server := fake.Serve(t, master)
+	server.Fail(func(r *http.Request) fake.Fault {
 		if r.Header.Get("Authorization") != "Bearer "+token {
 			return fake.Status(http.StatusUnauthorized)
 		}
 		return nil
 	})
-	site := server.newSite(t)
+	site := newMasterSite(t, server)
 	said := site.want(0, "build")
 	site.write("said.txt", said.stdout+said.stderr)
 	wantNowhere(t, site, token)

@@ -7,7 +7,9 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strconv"
+	"strings"
 	"sync"
+	"testing"
 )
 
 // Fault answers a request badly. It is given the reply that was due.
@@ -63,27 +65,60 @@ func Replay() Fault {
 	}
 }
 
-// Failing puts a handler behind choose, which returns the fault for a request, or nil.
-func Failing(next http.Handler, choose func(*http.Request) Fault) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		fault := choose(r)
-		if fault == nil {
-			next.ServeHTTP(w, r)
-			return
+// Server serves a master on loopback, with faults that can be changed while it runs.
+type Server struct {
+	*httptest.Server
+	master *Master
+
+	mu     sync.Mutex
+	choose func(*http.Request) Fault
+}
+
+// Serve starts a server that ends with the test.
+func Serve(t *testing.T, master *Master) *Server {
+	s := &Server{master: master}
+	s.Server = httptest.NewServer(http.HandlerFunc(s.answer))
+	t.Cleanup(s.Close)
+	return s
+}
+
+// Fail sets what picks the fault for each request, or none. It is called for one request at a time.
+func (s *Server) Fail(choose func(*http.Request) Fault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.choose = choose
+}
+
+// FailAt fails the requests whose path has this ending.
+func (s *Server) FailAt(ending string, fault Fault) {
+	s.Fail(func(r *http.Request) Fault {
+		if strings.HasSuffix(r.URL.Path, ending) {
+			return fault
 		}
-		due := httptest.NewRecorder()
-		next.ServeHTTP(due, r)
-		fault(w, r, due.Body.Bytes())
+		return nil
 	})
+}
+
+func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
+	var fault Fault
+	s.mu.Lock()
+	if s.choose != nil {
+		fault = s.choose(r)
+	}
+	s.mu.Unlock()
+	if fault == nil {
+		s.master.ServeHTTP(w, r)
+		return
+	}
+	due := httptest.NewRecorder()
+	s.master.ServeHTTP(due, r)
+	fault(w, r, due.Body.Bytes())
 }
 
 // AtRandom chooses a fault for a share of the requests.
 func AtRandom(seed uint64, share float64) func(*http.Request) Fault {
-	var mu sync.Mutex
 	random, all := rand.New(rand.NewPCG(seed, 0)), faults()
 	return func(*http.Request) Fault {
-		mu.Lock()
-		defer mu.Unlock()
 		if random.Float64() >= share {
 			return nil
 		}
