@@ -43,18 +43,31 @@ func TestBuildbotSavesBytesAndLosesNothing(t *testing.T) {
 	}
 }
 
-func TestBuildbotReadsWholeTheDaysFirstCleanLogAndEachWithNews(t *testing.T) {
+func TestBuildbotReadsWholeTheDaysFirstLogAndEachWithNews(t *testing.T) {
 	site := newMasterSite(t, &fake.Master{})
-	runs := []fake.Lit{{}, {}, {Retried: []int{5}}, {}, {Skipped: []int{5}}, {Skipped: []int{5}}, {Failed: []int{6}}}
+	steps := []struct {
+		run  fake.Lit
+		want string
+	}{
+		{fake.Lit{Tests: 500}, "named"},
+		{fake.Lit{Tests: 500}, "assumed"},
+		{fake.Lit{Tests: 500, Retried: []int{5}}, "named"},
+		{fake.Lit{Tests: 500}, "assumed"},
+		{fake.Lit{Tests: 500, Skipped: []int{5}}, "named"},
+		{fake.Lit{Tests: 501, Skipped: []int{5, 501}}, "assumed"}, // A new test that does not run here.
+		{fake.Lit{Tests: 501, Skipped: []int{5, 501}, Failed: []int{6}}, "named"},
+		{fake.Lit{Tests: 503, Skipped: []int{5, 501, 6}}, "named"}, // The failing one is disabled, amid new ones.
+	}
+	want := []string{"named", "none"}
 	site.master.Add("linux", buildOf(hoursAgo(30), fake.Lit{Tests: 500}.Step("ninja")))
 	site.master.Add("linux", buildOf(hoursAgo(20), fake.Shell("compile", fake.Failure, fake.Compiling(500))))
 	// A collection after each build must choose as one after the last does.
-	for i, run := range runs {
-		run.Tests = 500
-		site.master.Add("linux", buildOf(hoursAgo(10-i), run.Step("ninja")))
+	for i, step := range steps {
+		want = append(want, step.want)
+		site.master.Add("linux", buildOf(hoursAgo(10-i), step.run.Step("ninja")))
 		site.collect()
 	}
-	site.wantBuilds(byCoverage, "named", "none", "named", "assumed", "named", "assumed", "named", "assumed", "named")
+	site.wantBuilds(byCoverage, want...)
 	wantSameHistory(t, site, undisturbed(site))
 }
 

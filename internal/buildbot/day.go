@@ -11,10 +11,10 @@ import (
 
 // Day reads the builds that one builder began on one day (UTC). It is safe for concurrent use.
 //
-// The first clean log of the day in each step is read whole, for the names of
-// its tests. A later one is needed only if it skips more tests than the clean
-// one before it. That rests on nothing but the day's builds, so the choice is
-// the same in whatever order, and over however many collections, they are read.
+// The day's first finished log of each step is read whole, for the names of its
+// tests. A later clean one is needed only if tests seem to have stopped running
+// since the one before it. That rests on nothing but the day's builds, so the
+// choice is the same in whatever order, and over however many collections, they are read.
 type Day struct {
 	client    *Client
 	builder   Builder
@@ -77,21 +77,31 @@ func (d *Day) hasRoster(ctx context.Context, reader *results.Reader, index int, 
 		if err != nil {
 			return false, &Unreachable{d.Builds[earlier], err}
 		}
-		if runs := cleanRuns(steps, stepName, clean.log.Name); runs != nil {
-			return slices.EqualFunc(runs, clean.runs, skipsNoMore), nil
+		// Of a log with a failure only the last run is known, which may be too little to compare.
+		if runs := runsOf(steps, stepName, clean.log.Name); len(runs) > 0 && (runs[0].Clean || len(clean.runs) == 1) {
+			return slices.EqualFunc(runs, clean.runs, stillRunsAll), nil
 		}
 	}
 	return false, nil
 }
 
-func skipsNoMore(before, after results.End) bool {
-	return after.Format == before.Format && after.Counts.Skipped <= before.Counts.Skipped && after.ExpectedFailures <= before.ExpectedFailures
+// stillRunsAll reports whether the counts give no sign that a test has stopped
+// running. One sign alone is the usual coming and going of tests, since many a
+// new one is skipped; but right after a failure it may be the failing test.
+func stillRunsAll(before, after results.End) bool {
+	idle := func(e results.End) int { return int(e.Counts.Skipped) + e.ExpectedFailures }
+	moreIdle := idle(after) > idle(before)
+	fewerRun := int(after.Counts.Tests)-idle(after) < int(before.Counts.Tests)-idle(before)
+	if before.Clean {
+		return after.Format == before.Format && (!moreIdle || !fewerRun)
+	}
+	return after.Format == before.Format && !moreIdle && !fewerRun
 }
 
-func cleanRuns(steps []surveyedStep, stepName, logName string) []results.End {
+func runsOf(steps []surveyedStep, stepName, logName string) []results.End {
 	for _, s := range steps {
 		for _, seen := range s.logs {
-			if s.Name == stepName && seen.log.Name == logName && seen.finding == onlyCleanRuns {
+			if s.Name == stepName && seen.log.Name == logName {
 				return seen.runs
 			}
 		}

@@ -53,6 +53,8 @@ func (s scout) look(ctx context.Context) (seen sighting, err error) {
 	end := s.excerpt(first, seen.end)
 	endsWithTests, namedForTests := end.Format != "", testStepName.MatchString(s.step.Name)
 	switch likely := endsWithTests || namedForTests; {
+	case end.Finished && end.Counts.Failed+end.Counts.Retried > 0:
+		seen.runs = []results.End{end.End}
 	case likely && !s.step.passed(), (likely || !s.step.passed()) && s.log.Lines <= shortLog:
 	case endsLikeReport(appendOutput(nil, s.log.Type, seen.end)):
 	case endsWithTests:

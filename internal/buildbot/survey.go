@@ -44,7 +44,7 @@ type sighting struct {
 	finding finding
 	// end is the last lines, with their marks.
 	end string
-	// runs are the clean runs of a log that holds nothing else.
+	// runs are all those of a log with onlyCleanRuns. Of another, they are its last if that finished with a failure or a retry.
 	runs []results.End
 }
 
