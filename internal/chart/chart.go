@@ -10,6 +10,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"flakeboard/internal/plain"
 )
 
 // Chart is a plot with the words that explain it. All its text is plain.
@@ -60,8 +62,12 @@ func (c *Chart) HTML(number int, upgradable bool) (string, error) {
 	c.Plot.draw(out)
 	out.WriteString("</svg></div></div>")
 	if upgradable {
+		u := c.Plot.upgrade()
+		for i, tip := range u.Tips {
+			u.Tips[i] = plain.Text(tip)
+		}
 		// The encoder escapes < and >, so no text can end the script element.
-		data, err := json.Marshal(c.Plot.upgrade())
+		data, err := json.Marshal(u)
 		if err != nil {
 			return "", fmt.Errorf("chart %q: %w", c.Title, err)
 		}

@@ -89,8 +89,7 @@ func (c *Converter) Convert(document Document) (Page, error) {
 // its links start at the site's root, and its blocks remember their file.
 func (c *Converter) Detach(document Document) (source Text, title string) {
 	parsed := c.parse(document)
-	fromRoot := Links{Page: document.Links.Page, BaseURL: "/"}.Portable
-	parsed.rewriteLinks(fromRoot, fromRoot)
+	parsed.rewriteLinks(document.Links.rooted, document.Links.rooted)
 	for _, fence := range parsed.blocks {
 		end := fence.Info.Segment.Stop
 		parsed.edits = append(parsed.edits, edit{end, end, parsed.block(fence).opening.mark()})

@@ -23,7 +23,7 @@ func (l Links) Relative(destination string) string {
 		return destination
 	}
 	target := l.fromRoot(destination)
-	folder, _ := path.Split(l.Page)
+	folder, _ := path.Split(encodeDestination(l.Page))
 	up := ""
 	for !strings.HasPrefix(target, folder) {
 		folder, _ = path.Split(strings.TrimSuffix(folder, "/"))
@@ -34,10 +34,21 @@ func (l Links) Relative(destination string) string {
 
 // Portable returns a destination that works when pasted elsewhere, if the site's address is known.
 func (l Links) Portable(destination string) string {
-	if l.BaseURL == "" || !isLocal(destination) {
-		return l.Relative(destination)
+	switch {
+	case l.BaseURL != "" && strings.HasPrefix(destination, "#"):
+		return l.BaseURL + encodeDestination(l.Page) + destination
+	case l.BaseURL != "" && isLocal(destination):
+		return l.BaseURL + l.fromRoot(destination)
 	}
-	return l.BaseURL + l.fromRoot(destination)
+	return l.Relative(destination)
+}
+
+// rooted returns a destination that means the same on any page of the site.
+func (l Links) rooted(destination string) string {
+	if !isLocal(destination) {
+		return destination
+	}
+	return "/" + l.fromRoot(destination)
 }
 
 func (l Links) fromRoot(destination string) string {
@@ -46,7 +57,7 @@ func (l Links) fromRoot(destination string) string {
 		file += "index.html"
 	}
 	if !strings.HasPrefix(file, "/") {
-		file = path.Join("/", path.Dir(l.Page), file)
+		file = path.Join("/", encodeDestination(path.Dir(l.Page)), file)
 	}
 	return path.Clean(file)[1:] + rest
 }

@@ -58,8 +58,8 @@ func markdownLine(spans []Span, links markdown.Links) string {
 	var out strings.Builder
 	for i, span := range spans {
 		text := markdownSpan(span, links)
-		// A comma after another span cannot start a list, and reads better bare.
-		if i > 0 && strings.HasPrefix(text, `\,`) {
+		// After another span these start nothing, and read better bare.
+		if i > 0 && (text == `\,` || text == `\.` && spans[i-1].Link != "") {
 			text = text[1:]
 		}
 		out.WriteString(padded(span.Text, text))

@@ -156,7 +156,7 @@ func trendCell(weeks []*report.Week, top float64, rateIn func(*report.Week) flak
 		if !point.Known {
 			return "no runs"
 		}
-		return percent(point.Rate)
+		return plain.Percent(point.Rate)
 	})
 	return table.Of(smallSpan(chart.Sparkline(points, top, "By week: "+listed(words, len(words)))))
 }

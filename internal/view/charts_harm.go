@@ -38,7 +38,7 @@ func (d drawing) harm() *chart.Chart {
 	}
 	bar := func(name string, red int) chart.Bar {
 		share := float64(red) / float64(total)
-		return chart.Bar{Name: name, Value: share, Figure: percent(share), Tip: fmt.Sprintf("%s\n%s, %s of the harm", shortName(name), plain.Count(red, "red build"), percent(share))}
+		return chart.Bar{Name: name, Value: share, Figure: plain.Percent(share), Tip: fmt.Sprintf("%s\n%s, %s of the harm", shortName(name), plain.Count(red, "red build"), plain.Percent(share))}
 	}
 	var bars chart.Bars
 	rest := total
@@ -48,7 +48,7 @@ func (d drawing) harm() *chart.Chart {
 		bars = append(bars, b)
 	}
 	summary := fmt.Sprintf("%s did %s of the harm; the worst is %s, with %s.",
-		plain.Count(len(bars), "test"), percent(1-float64(rest)/float64(total)), shortName(rows[0].Name), bars[0].Figure)
+		plain.Count(len(bars), "test"), plain.Percent(1-float64(rest)/float64(total)), shortName(rows[0].Name), bars[0].Figure)
 	if rest > 0 {
 		b := bar(plain.Count(len(rows)-len(bars), "other test"), rest)
 		b.Rest = true

@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"flakeboard/internal/flake"
 	"flakeboard/internal/history"
@@ -31,6 +32,15 @@ func issueTitle(issue *report.Issue) string {
 
 func fixName(fix flake.Fix) string {
 	return when(fix.Outcome != flake.OutcomeUnknown, "%s", fix.Outcome)
+}
+
+// sightingName is "windows", not "windows-unknown", where an issue gives no arch.
+func sightingName(seen issues.Sighting) string {
+	return strings.TrimPrefix(strings.TrimSuffix(seen.Name, "-"+history.Unknown), history.Unknown+"-")
+}
+
+func sightedPlatforms(issue *report.Issue) []string {
+	return transform(issue.Facts.Platforms, sightingName)
 }
 
 func stateName(issue *report.Issue) string {
@@ -93,7 +103,7 @@ func standing(i *report.Issue) string {
 }
 
 func reportedSentence(i *report.Issue) string {
-	platforms := i.Facts.PlatformNames()
+	platforms := sightedPlatforms(i)
 	if len(i.Tests) == 0 {
 		return "It names no test."
 	}

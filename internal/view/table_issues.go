@@ -19,7 +19,7 @@ func (q *query) issueTable() listing {
 	}
 	l := list(rows, "No issues.",
 		text("title", "Issue", func(i row) table.Cell {
-			return table.Of(linkSpan(Link{issueTitle(i), "/" + i.Path})).Over(listed(i.Facts.PlatformNames(), 3)).SortedBy(float64(i.Number))
+			return table.Of(linkSpan(Link{issueTitle(i), "/" + i.Path})).Over(listed(sightedPlatforms(i), 3)).SortedBy(float64(i.Number))
 		}),
 		text("kind", "Reports", func(i row) table.Cell { return table.Text(cmp.Or(when(i.Flaky, "a flake"), "no flake")) }),
 		text("status", "State", func(i row) table.Cell { return labelCell(stateName(i), labelPlain) }),
@@ -108,7 +108,7 @@ func (q *query) facts() listing {
 		rows = append(rows, fact{"Test", nameSpan(test.Name, test.Path), test.Quote})
 	}
 	for _, seen := range i.Facts.Platforms {
-		rows = append(rows, fact{"Platform", table.Span{Text: seen.Name}, seen.Quote})
+		rows = append(rows, fact{"Platform", table.Span{Text: sightingName(seen)}, seen.Quote})
 	}
 	for _, builder := range i.Facts.Builders {
 		rows = append(rows, fact{"Builder", nameSpan(builder.Name, ""), builder.Quote})

@@ -97,7 +97,7 @@ func rateAndPlace(t *report.Test) string {
 func reportedPlatforms(t *report.Test) []string {
 	var names []string
 	for _, issue := range t.Issues {
-		for _, name := range issue.Facts.PlatformNames() {
+		for _, name := range sightedPlatforms(issue) {
 			if issue.Flaky && !slices.Contains(names, name) {
 				names = append(names, name)
 			}

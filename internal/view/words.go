@@ -32,15 +32,10 @@ func Functions() template.FuncMap {
 	}
 }
 
-func (r Rate) String() string {
-	if r.Runs == 0 {
-		return "no runs"
-	}
-	return r.Percent() + " (" + r.Counts() + ")"
-}
+func (r Rate) String() string { return plain.Rate(r.Flaky, r.Runs) }
 
 // Percent is like "3.1%".
-func (r Rate) Percent() string { return percent(flake.Rate(r).Value()) }
+func (r Rate) Percent() string { return plain.Percent(flake.Rate(r).Value()) }
 
 // Counts is like "12 of 387".
 func (r Rate) Counts() string { return plain.Number(r.Flaky) + " of " + plain.Number(r.Runs) }
@@ -48,25 +43,7 @@ func (r Rate) Counts() string { return plain.Number(r.Flaky) + " of " + plain.Nu
 // Interval is the 95% interval, like "1.8–5.3%".
 func (r Rate) Interval() string {
 	low, high := flake.Rate(r).Interval()
-	return strings.TrimSuffix(percent(low), "%") + "–" + percent(high)
-}
-
-// percent gives two figures, and never rounds to none or to all.
-func percent(fraction float64) string {
-	value, decimals := 100*fraction, 0
-	switch {
-	case value <= 0:
-		return "0%"
-	case value > 99 && value < 100:
-		value, decimals = math.Floor(value*10)/10, 1
-	case value < 0.0995:
-		decimals = int(-math.Floor(math.Log10(value)))
-	case value < 0.995:
-		decimals = 2
-	case value < 9.95:
-		decimals = 1
-	}
-	return strconv.FormatFloat(value, 'f', decimals, 64) + "%"
+	return strings.TrimSuffix(plain.Percent(low), "%") + "–" + plain.Percent(high)
 }
 
 func hours(h float64) string {
@@ -151,9 +128,4 @@ func when(condition bool, format string, args ...any) string {
 	return fmt.Sprintf(format, args...)
 }
 
-func shortRevision(revision string) string {
-	if len(revision) > 10 && strings.Trim(revision, "0123456789abcdef") == "" {
-		return revision[:10]
-	}
-	return shortName(revision)
-}
+func shortRevision(revision string) string { return shortName(plain.Revision(revision)) }

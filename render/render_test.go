@@ -1,0 +1,212 @@
+package render
+
+import (
+	"encoding/xml"
+	"errors"
+	"maps"
+	"net/url"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/net/html"
+
+	"flakeboard/internal/config"
+	"flakeboard/internal/history"
+)
+
+const withAddresses = "base_url = \"" + baseURL + "\"\n[tracker]\nurl = \"https://example.org/kiln\""
+
+func TestPagesTellWhatWasPlanted(t *testing.T) {
+	site := newFarm(t, withAddresses).render()
+	site.has("index.md", "this week, so far", "2026-W15", "## Broken now", "Kiln :: Parse/broken.test", "Kiln :: Cache/unmended.test is flaky")
+	site.has("tests/kiln-net-bind-*.md", "only on windows-arm64, in 12% (20 of 160) of its runs there; 0 of 160 elsewhere",
+		"20 flaky failures on windows-arm64", socketOutput, "https://ci.example.org/builds/154", "| 20 (which took 20 hours) |")
+	site.has("tests/kiln-cache-mended-*.md", "Fixed, after flaking", "[\\#11]("+baseURL+"issues/11.html)", "! Report it")
+	site.has("issues/11.md", "**The fix held.** No flake in 103 runs since it was closed")
+	site.has("issues/12.md", "**Still failing.**", "linked by name")
+	site.has("charts/issues/11.rate.svg", ">opened<", ">#11 closed<")
+	site.has("badges/issues/11.svg", "fix held")
+	site.has("platforms/linux-x86_64.md", "No flake has hit any of the 160 tested builds here.")
+	site.has("weeks/2026-W11.md", "9 to 15 March 2026", "weeks/2026-W10.html", "weeks/2026-W12.html", "! in progress", "! broken.test")
+	site.has("weeks/2026-W15.md", "(in progress)", "broken.test", "not yet")
+	site.has("data/search.js", `["Kiln :: Parse/sound.test","320 runs, no failure."]`)
+	site.has("data/tests.csv", "Kiln :: Net/bind.test,windows-arm64")
+}
+
+func TestOneReportCoversTheTestsThatFlakeAlike(t *testing.T) {
+	site := newFarm(t, withAddresses).render()
+	link := regexp.MustCompile(`href="(https://example.org/kiln/issues/new[^"]*)"`).FindStringSubmatch(site.files[site.find("tests/kiln-net-listen-*.html")])
+	if link == nil {
+		t.Fatal("no link opens a new issue")
+	}
+	address, err := url.Parse(html.UnescapeString(link[1]))
+	must(t, err)
+	if title := address.Query().Get("title"); !strings.HasPrefix(title, "2 tests are flaky on windows-arm64") {
+		t.Errorf("title %q", title)
+	}
+	for _, want := range []string{"Net/bind.test", "Net/listen.test", "12% (20 of 160)", "2 Mar 2026", "https://ci.example.org/builds/154", socketOutput} {
+		if body := address.Query().Get("body"); !strings.Contains(body, want) {
+			t.Errorf("the report lacks %q:\n%s", want, body)
+		}
+	}
+}
+
+func TestMarkdownAndFeedWorkElsewhere(t *testing.T) {
+	site := newFarm(t, withAddresses).render()
+	relative := regexp.MustCompile(`\]\([^h][^)]*\)|` + "```(chart|table)")
+	for file, text := range site.files {
+		if found := relative.FindString(text); found != "" && (path.Ext(file) == ".md" || file == feedPath) {
+			t.Errorf("%s has %s", file, found)
+		}
+	}
+	if digest := site.files["weeks/2026-W12.digest.md"]; len(digest) > 4000 || !strings.Contains(digest, "| Test | Status |") {
+		t.Errorf("digest of %d bytes:\n%s", len(digest), digest)
+	}
+	var feed atomFeed
+	must(t, xml.Unmarshal([]byte(site.files[feedPath]), &feed))
+	if len(feed.Entries) != 6 {
+		t.Fatalf("%d entries for 6 weeks", len(feed.Entries))
+	}
+	if entry := feed.Entries[1]; entry.Link.Href != baseURL+"weeks/2026-W14.html" || !strings.Contains(entry.Content.HTML, `<a href="`+baseURL+"tests/") {
+		t.Errorf("entry %+v", entry)
+	}
+}
+
+func TestHostileTextStaysText(t *testing.T) {
+	s := newHostileFarm(t)
+	site := s.render()
+	if entries, err := os.ReadDir(s.dir); err != nil || slices.ContainsFunc(entries, func(e os.DirEntry) bool { return strings.Contains(e.Name(), marker) }) {
+		t.Errorf("a file was written outside the site: %v %v", entries, err)
+	}
+	for file, text := range site.files {
+		if strings.HasPrefix(file, "assets/") || strings.HasPrefix(file, "data/") {
+			continue
+		}
+		if strings.ContainsAny(text, "\x1b\u202e") {
+			t.Errorf("%s has a control code", file)
+		}
+		for node := range site.document(file).Descendants() {
+			if isInjected(node) {
+				t.Errorf("%s: text became <%s %v>", file, node.Data, node.Attr)
+			}
+			if path.Ext(file) == ".md" && mentionsSomeone(node) {
+				t.Errorf("%s would notify someone: %.200q", file, node.Data)
+			}
+		}
+	}
+	for _, file := range []string{"index.html", "index.md", "tests/index.md", "sources.md", "weeks/2026-W10.digest.md", "charts/trends.heatmap.svg"} {
+		if !slices.ContainsFunc(slices.Collect(site.document(file).Descendants()), func(node *html.Node) bool {
+			return node.Type == html.TextNode && strings.Contains(node.Data, "]]> &amp; שלום")
+		}) {
+			t.Errorf("%s does not show the name as it is", file)
+		}
+	}
+}
+
+func isInjected(node *html.Node) bool {
+	content := ""
+	if node.FirstChild != nil {
+		content = node.FirstChild.Data
+	}
+	return node.Type == html.ElementNode && (attribute(node, "onerror") != "" || attribute(node, "src") == "x" ||
+		node.Data == "script" && strings.HasPrefix(content, "window.hacked") || node.Data == "strong" && content == "e" || node.Data == "h1" && content == "i")
+}
+
+func mentionsSomeone(node *html.Node) bool {
+	for parent := range node.Ancestors() {
+		if parent.Data == "code" || parent.Data == "a" {
+			return false
+		}
+	}
+	return node.Type == html.TextNode && (strings.Contains(node.Data, "@user1") || strings.Contains(node.Data, "#99"))
+}
+
+func TestThinHistoriesSayWhatToDoNext(t *testing.T) {
+	sound, failing := plannedTest{"a", "", false, never}, plannedTest{"b", socketOutput, false, every(1, 0, 1)}
+	untested := buildsOf("linux", 1)
+	untested[0].Steps = nil
+	for name, c := range map[string]struct {
+		builds []*history.Build
+		issues []history.Issue
+		want   []string
+	}{
+		"empty store":   {want: []string{"# No builds yet", "flakeboard inspect", "! %"}},
+		"one build":     {builds: buildsOf("linux", 1, sound, failing), want: []string{"No flake hit any of 1 build", "No flakes so far"}},
+		"no tests":      {builds: untested, want: []string{"No tested builds", "flakeboard inspect"}},
+		"no flakes":     {builds: buildsOf("linux", 60, sound), want: []string{"No failure in 60 builds", "flakeboard build"}},
+		"issues, alone": {issues: []history.Issue{flakeReport(5, "Kiln :: Net/bind.test", 0)}, want: []string{"# 1 test reported as flaky", "| windows", "Net/bind.test", "! %"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, "")
+			s.fill(c.builds, c.issues)
+			site := s.render()
+			site.has("index.md", c.want...)
+			for file, text := range site.files {
+				if found := regexp.MustCompile(`NaN|Inf\b|%!|<nil>|Jan 0001|0001-01|no value`).FindString(text); found != "" && !strings.HasPrefix(file, "assets/") {
+					t.Errorf("%s has %q", file, found)
+				}
+			}
+		})
+	}
+}
+
+func TestGapsAndSilenceAreShown(t *testing.T) {
+	test := plannedTest{"a", socketOutput, true, every(5, 1, 200)}
+	week := 7 * buildsADay
+	s := newSite(t, "")
+	s.fill(append(slices.Delete(buildsOf("busy", 4*week, test), week, 2*week), buildsOf("stopped", week, test)...), nil,
+		history.Omission{Source: "results", Subject: "cut.xml", Reason: "it ends in mid-tag"})
+	site := s.render()
+	site.has("index.md", "Gone silent: [stopped](builders/stopped.html)", "1 input could not be read")
+	site.has("sources.md", "| left out | results | `cut.xml` | it ends in mid-tag |")
+	site.has("weeks/2026-W11.md", "No tested builds")
+	if points := strings.Count(site.files["charts/trends.rate.svg"], "<circle"); points != 3 {
+		t.Errorf("%d points for 3 weeks with builds", points)
+	}
+}
+
+func TestOutputCanBeKeptOffTheSite(t *testing.T) {
+	s := newFarm(t, withAddresses+"\n[failure_output]\npublish = false")
+	issue := flakeReport(13, "Kiln :: Parse/sound.test", 0)
+	issue.Posts[0].Text += "\n```\n" + socketOutput + "\n```"
+	s.fill(nil, []history.Issue{issue})
+	for file, text := range s.render().files {
+		if strings.Contains(text, "listening") || strings.Contains(text, "expected an expression") {
+			t.Errorf("%s shows output", file)
+		}
+	}
+}
+
+func TestTheSameInputGivesTheSameBytes(t *testing.T) {
+	s := newFarm(t, withAddresses)
+	if first, second := s.render(), newFarm(t, withAddresses).render(); !maps.Equal(first.files, second.files) {
+		t.Error("two sites of the same history differ")
+	}
+	summary, err := s.try(Options{})
+	must(t, err)
+	if summary.Written+summary.Removed > 0 || len(summary.Worst) == 0 || summary.Worst[0].Test != "Kiln :: Net/bind.test" {
+		t.Errorf("a second render: %+v", summary)
+	}
+	if said := strings.Contains(s.log.String(), "static"); said != summary.StaticCharts {
+		t.Errorf("static charts: %v, but the log is %q", summary.StaticCharts, &s.log)
+	}
+}
+
+func TestAReplayHasAFolderOfItsOwn(t *testing.T) {
+	s := newFarm(t, "")
+	day := firstMonday.AddDate(0, 0, 9)
+	_, err := s.try(Options{AsOf: day, Output: s.path("public")})
+	if _, ok := errors.AsType[*config.Error](err); !ok {
+		t.Errorf("a replay into today's folder: %v", err)
+	}
+	_, err = s.try(Options{AsOf: day, Output: s.path("then")})
+	must(t, err)
+	site := readPublished(t, s.path("then"))
+	site.crawl()
+	site.has("index.html", "Replay", "2026-W11", "! 2026-W12")
+	site.has("issues/11.md", "An open report of a flake")
+}
