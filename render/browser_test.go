@@ -93,7 +93,7 @@ func TestInChromium(t *testing.T) {
 }
 
 const (
-	allUpgraded = `[...document.querySelectorAll(".chart")].every((chart) => chart.querySelectorAll(".live svg path").length > 1)`
+	allUpgraded = `[...document.querySelectorAll(".chart")].every((chart) => chart.querySelector(".live svg path") && chart.querySelector(".live svg text"))`
 	allStatic   = `[...document.querySelectorAll(".plot > div > svg")].every((svg) => svg.checkVisibility({visibilityProperty: true}) && svg.getBBox().width > 100)`
 	fitsWindow  = `document.documentElement.scrollWidth <= document.documentElement.clientWidth`
 )

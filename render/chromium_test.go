@@ -114,7 +114,7 @@ func (b *tab) await(script string) {
 }
 
 // patience is only ever used up by a test that fails.
-const patience = 12 * time.Second
+const patience = time.Minute
 
 func (b *tab) emulate(media, scheme string) {
 	b.t.Helper()

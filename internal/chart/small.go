@@ -76,7 +76,7 @@ func Strip(runs []Run, alternative string) Small {
 		})
 	}
 	var c canvas
-	c.printf(`<span role="img" aria-label="%s"><svg width="100%%" height="%[3]d" viewBox="0 0 %[2]d %[3]d" preserveAspectRatio="none" stroke-width="3" aria-hidden="true"><path d="%s" stroke="%s"/>%s</svg></span>`,
+	c.printf(`<span role="group" aria-label="%s"><svg width="100%%" height="%[3]d" viewBox="0 0 %[2]d %[3]d" preserveAspectRatio="none" stroke-width="3" aria-hidden="true"><path d="%s" stroke="%s"/>%s</svg></span>`,
 		escape(alternative), StripLength*step, height, &passes, Quiet.variable(), &failures)
 	return Small{c.String(), text.String()}
 }
