@@ -5,7 +5,7 @@ import "math"
 const (
 	// riseEvidence and fallEvidence are the log likelihood ratios that two rates need over one. Together they
 	// keep false alarms under one week in 50, and most of that goes to rises, which are the more urgent.
-	riseEvidence = 4.0
+	riseEvidence = 4.3
 	fallEvidence = 6.5
 	// edgePenalty asks more of a date near either end, where there are more ways for luck to make a cluster.
 	edgePenalty = 0.8
@@ -13,6 +13,8 @@ const (
 	shiftRatio = 1.5
 	// builderEvidence is the number of standard deviations by which a shift must show within builders.
 	builderEvidence = 2
+	// fewestRuns are needed to put a figure on a rate.
+	fewestRuns = 40
 	// returnsSought is how many flakes back a return is looked for.
 	returnsSought = 2000
 )
@@ -54,11 +56,23 @@ func (v view) activeRate() Rate {
 	for _, c := range v.changes() {
 		since := v.end().since(c.at)
 		cluster := float64(since.Flaky) * math.Pow(float64(since.Runs)/float64(active.Runs), float64(since.Flaky-1))
-		if c.status == StatusBetter || since.Flaky >= recurrent && cluster < quietChance {
+		if c.status == StatusBetter {
 			active = since
+		} else if since.Flaky >= recurrent && cluster < quietChance {
+			active = v.end().since(v.leadIn(c.at))
 		}
 	}
 	return active
+}
+
+// leadIn moves a point at a flake back over the quiet runs that probably had the same rate.
+// Counted from one flake to another, a rate comes out too high.
+func (v view) leadIn(at point) point {
+	since, earliest := v.end().since(at), 0
+	if at.flakes > 0 {
+		earliest = v.past(at.flakes - 1).runs
+	}
+	return point{at.flakes, max(earliest, min(at.runs-since.Runs/since.Flaky, v.runs-fewestRuns))}
 }
 
 // onset returns the point of the first flake, if the quiet runs before it are too many for luck.
@@ -110,10 +124,13 @@ func isReturn(old Rate, gap int, since Rate) bool {
 	if since.Flaky == 1 {
 		return true
 	}
-	// The more flakes have come since, the more gaps there were in which to be unlucky. And a gap
-	// that they make look ordinary was a fall in the rate.
+	// A gap that is ordinary at a lower rate since was the start of a fall.
+	if after := since.Minus(Rate{1, 1}); gap < runsToMiss(after.Value(), quietChance) && old.chanceAbove(after) < luckChance {
+		return false
+	}
+	// The more flakes have come since, the more gaps there were in which to be unlucky.
 	gaps := float64(since.Flaky)
-	return gap >= runsByLuck(old.Plus(since), quietChance/gaps/gaps) && gap >= runsToMiss(since.Value(), luckChance)
+	return gap >= runsByLuck(old.Plus(since), quietChance/gaps/gaps)
 }
 
 // until cuts a view short after a flake.

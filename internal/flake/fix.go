@@ -1,6 +1,9 @@
 package flake
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Outcome answers "did the fix hold?".
 type Outcome uint8
@@ -31,9 +34,15 @@ type Fix struct {
 
 // Fix judges a fix that was made at the given moment, by all the runs on record.
 func (c *Course) Fix(made time.Time) Fix {
-	from := made.Unix() + 1
 	then, now := c.viewAt(made.Unix()), c.viewAt(max(made.Unix(), c.snapshot.End.Unix()))
-	fix := Fix{Before: then.activeRate(), Since: now.end().since(then.end()), Doubts: now.doubts(from)}
+	state := c.At(time.Unix(now.moment, 0))
+	// Builds that start soon after a fix may not have it yet. They are forgiven once the flake has proved to be gone.
+	if state.Status == StatusFixed {
+		if last := c.starts[state.End.After]; last > then.moment && last <= then.moment+day {
+			then = c.viewAt(last)
+		}
+	}
+	fix := Fix{Before: then.activeRate(), Since: now.end().since(then.end()), Doubts: now.doubts(then.moment + 1)}
 	_, disabled := now.disabled()
 	switch {
 	case len(now.flakes) == 0:
@@ -41,16 +50,21 @@ func (c *Course) Fix(made time.Time) Fix {
 		fix.Outcome = OutcomeDisabled
 	case now.maskedSince(then):
 		fix.Outcome = OutcomeMasked
-	case fix.Since.Flaky > 0:
+	case fix.Since.Flaky > 0 || now.turnedSolid():
 		fix.Outcome = OutcomeStillFailing
+	case state.RunsToFixed > 0:
+		// Issues are often closed some time after the fix, so every run since the last flake counts.
+		fix.Outcome, fix.RunsToHeld = OutcomeTooEarly, state.RunsToFixed
 	default:
 		fix.Outcome = OutcomeHeld
-		// Issues are often closed some time after the fix, so every run since the last flake counts.
-		if state := c.At(time.Unix(now.moment, 0)); state.RunsToFixed > 0 {
-			fix.Outcome, fix.RunsToHeld = OutcomeTooEarly, state.RunsToFixed
-		}
 	}
 	return fix
+}
+
+// turnedSolid reports whether the test now fails every run in the way in which it used to flake.
+func (v view) turnedSolid() bool {
+	r := v.breakAt(v.moment)
+	return r != nil && slices.Contains(v.record.signatures, r.Signature)
 }
 
 // maskedSince reports whether retries have been hiding the flake since an earlier view.

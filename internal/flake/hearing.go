@@ -11,6 +11,8 @@ const (
 	// impossible stands for a likelihood of zero, so that its logarithm stays finite.
 	impossible = 1e-150
 	negligible = 1e-7
+	// strongestPull keeps the product over a crowd finite.
+	strongestPull = 1e30
 )
 
 // hearing weighs one strain. Its likelihoods are relative to a history in which the test always passed.
@@ -28,6 +30,8 @@ type account struct {
 	// usual is the expected number of breaks with its footprint, on any test.
 	usual   float64
 	byReach [reaches]float64
+	// fresh is the number of places for a test in such breaks, whether alone or in company.
+	fresh float64
 	// amidBreaks is its likelihood if the strain's earlier episodes were breaks, and amidFlakes if the strain is a flake.
 	amidBreaks, amidFlakes float64
 }
@@ -63,9 +67,8 @@ func (h *hearing) hold() {
 		s.flaky, s.breaks = max(s.flaky, e.flaky), s.breaks+1-e.flaky
 		if !e.confirmed {
 			// Takes back out what its companions told it, so that they do not hear their own word again.
-			alone := soloShare*a.usual + impossible
-			asFlake := e.flaky / max(1-e.flaky, 1e-12) * (alone + e.company)
-			e.pull = 1 / (alone + asFlake)
+			asFlake := e.flaky / max(1-e.flaky, negligible) * a.fresh
+			e.pull = min(1/(soloShare*a.usual+asFlake), strongestPull)
 		}
 	}
 	h.teach(theories)
@@ -84,9 +87,10 @@ func (h *hearing) accounts() []account {
 		_, a.byReach = h.breakWeights(&e.footprint)
 		a.usual = sum(a.byReach[:])
 		e.company = h.company(e, a.usual, meetings)
-		fresh := soloShare*a.usual + e.company
-		a.amidFlakes = fresh*proneness(1, 0)*repeat + impossible
-		a.amidBreaks = fresh*proneness(0, float64(i)) + impossible
+		// The more tests a break hit, the likelier that it hit this one.
+		a.fresh = soloShare*a.usual + e.company*max(1, h.census.crowdOf(e).breaks-1)
+		a.amidFlakes = a.fresh*proneness(1, 0)*repeat + impossible
+		a.amidBreaks = a.fresh*proneness(0, float64(i)) + impossible
 		if i > 0 {
 			a.amidBreaks = a.amidBreaks*repeat + h.relandWeight(&s.exhibits[i-1], &accounts[i-1], e)/float64(i)
 		}
@@ -102,7 +106,7 @@ func (h *hearing) company(e *exhibit, usual float64, meetings map[history.TestID
 		if other.test == h.test || meetings[other.test] >= recurrent {
 			continue
 		}
-		pull := min(other.pull, 1e30)
+		pull := other.pull
 		if other.signature == e.signature && !h.Signatures[e.signature].Weak {
 			pull *= sameOutput
 		}

@@ -10,8 +10,8 @@ import (
 
 // brokenTest is an episode that was ruled a break.
 type brokenTest struct {
-	test history.TestID
 	span
+	builders []history.BuilderID
 }
 
 // listRegressions makes one row of the episodes that are one break, and points their findings at it.
@@ -67,7 +67,14 @@ func (c *court) mergeBreaks() (spans []span, rowOf []int32) {
 // listOutages makes one row of a builder's consecutive outage builds, and points their findings at it.
 func (c *court) listOutages() {
 	j := c.judgement
-	for _, build := range slices.Sorted(maps.Keys(c.outages)) {
+	// A build whose failures have all been reclaimed had no outage after all.
+	rowOf := make(map[history.BuildID]int32, len(c.outages))
+	for i, found := range j.findings {
+		if found.ground == partOfOutage {
+			rowOf[c.Failures[i].Build] = 0
+		}
+	}
+	for _, build := range slices.Sorted(maps.Keys(rowOf)) {
 		worker, last := c.Builds[build].Worker, len(j.Outages)-1
 		if last < 0 || !c.continues(&j.Outages[last], build) {
 			j.Outages = append(j.Outages, Outage{Builder: c.builderOf(build), Worker: worker})
@@ -81,7 +88,6 @@ func (c *court) listOutages() {
 	slices.SortFunc(j.Outages, func(a, b Outage) int {
 		return cmp.Compare(j.calendar.slots[a.Builds[0]], j.calendar.slots[b.Builds[0]])
 	})
-	rowOf := make(map[history.BuildID]int32, len(c.outages))
 	for row, o := range j.Outages {
 		for _, build := range o.Builds {
 			rowOf[build] = int32(row)

@@ -1,6 +1,8 @@
 package flake
 
 import (
+	"slices"
+
 	"github.com/bits-and-blooms/bitset"
 
 	"flakeboard/internal/history"
@@ -19,6 +21,10 @@ type Record struct {
 	ran *bitset.BitSet
 	// retried holds the flakes that passed on a retry.
 	retried *bitset.BitSet
+	// flakeStarts are the starts of the builds in Flaky, in rising order.
+	flakeStarts []int64
+	// signatures are those of its flakes, in rising order.
+	signatures []history.SignatureID
 	// regressions are indices into Judgement.Regressions, in rising order.
 	regressions []int32
 }
@@ -35,6 +41,7 @@ func (j *Judgement) Record(test history.TestID) *Record {
 		switch build := uint(s.Failures[i].Build); j.Verdict(i) {
 		case VerdictFlaky:
 			flaky.Set(build)
+			r.signatures = insert(r.signatures, s.Failures[i].Signature)
 			r.retried.SetTo(build, s.Failures[i].Retried)
 		case VerdictRegression:
 			r.Runs.Clear(build)
@@ -43,6 +50,10 @@ func (j *Judgement) Record(test history.TestID) *Record {
 		}
 	}
 	r.Flaky, r.TryFlaky = flaky.Intersection(r.Runs), flaky.Intersection(r.TryRuns)
+	for build := range r.Flaky.EachSet() {
+		r.flakeStarts = append(r.flakeStarts, j.calendar.starts[build])
+	}
+	slices.Sort(r.flakeStarts)
 	return r
 }
 
@@ -64,6 +75,12 @@ func (r *Record) rateOn(builder history.BuilderID) Rate {
 // rateBetween counts a builder's builds that started in [from, to), in Unix seconds.
 func (r *Record) rateBetween(builder history.BuilderID, from, to int64) Rate {
 	return r.Rate(r.judgement.calendar.between(builder, from, to))
+}
+
+// flakedBetween reports whether the test flaked on any builder in [from, to).
+func (r *Record) flakedBetween(from, to int64) bool {
+	next, _ := slices.BinarySearch(r.flakeStarts, from)
+	return next < len(r.flakeStarts) && r.flakeStarts[next] < to
 }
 
 func countBetween[T ~int | ~int32](set *bitset.BitSet, first, end T) int {

@@ -1,13 +1,17 @@
 package flake
 
-import "flakeboard/internal/history"
+import (
+	"slices"
+
+	"flakeboard/internal/history"
+)
 
 const (
 	// sure is the probability that a verdict needs. Anything less is undecided.
 	sure = 0.8
 	// A stretch of so many failures in a row is a break, unless the test has a record of flaking.
 	stretch = 3
-	// plenty of other episodes leave it to the model how long a streak a flake may have.
+	// plenty of other episodes leave it to the model how large an episode a flake may have.
 	plenty = 6
 )
 
@@ -30,7 +34,7 @@ func (c *court) rule(d *dossier) {
 				found, flakes[s.signature] = asFlake, asFlake
 			case partOfBreak:
 				found.evidence = int32(len(c.breaks))
-				c.breaks = append(c.breaks, brokenTest{d.test, e.span})
+				c.breaks = append(c.breaks, brokenTest{e.span, e.builders})
 			default:
 			}
 			for _, failure := range e.failures {
@@ -57,7 +61,7 @@ func (c *court) groundFor(s *strain, e *exhibit) ground {
 }
 
 // comesAndGoes is a check on the model, which has little to go by in a short history. It
-// reports whether a strain has come and gone often enough to excuse an episode of this length.
+// reports whether a strain has come and gone often enough to excuse an episode of this size.
 func (c *court) comesAndGoes(s *strain, e *exhibit) bool {
 	others := len(s.exhibits) - 1
 	if s.retried {
@@ -68,7 +72,7 @@ func (c *court) comesAndGoes(s *strain, e *exhibit) bool {
 		unseenCompany := c.few != nil && c.Builds[e.first].Counts.Failed > 1
 		return others > 0 || c.hasFlakyKin(s) || e.before != NoBuild && e.after != NoBuild && !unseenCompany
 	}
-	return others >= min(c.longestStreak(&e.episode), plenty)
+	return others >= min(len(e.failures), plenty)
 }
 
 // longestStreak is the most failures that an episode has on one builder.
@@ -125,13 +129,14 @@ func (c *court) reclaim(test history.TestID, flakes map[history.SignatureID]find
 		if found.ground != partOfOutage || c.Builds[f.Build].Try {
 			continue
 		}
-		if asFlake, ok := flakes[f.Signature]; ok && c.symptom(f.Signature) != c.outages[f.Build] {
+		unlikeOutage := c.symptom(f.Signature) != c.outages[f.Build]
+		if asFlake, ok := flakes[f.Signature]; ok && unlikeOutage {
 			*found = asFlake
 			continue
 		}
 		for k := firstBreak; k < len(c.breaks); k++ {
 			if b := &c.breaks[k]; c.compare(b.first, f.Build) < 0 && c.compare(f.Build, b.last) < 0 &&
-				(c.symptom(f.Signature) != c.outages[f.Build] || c.outages[f.Build] == blankOutput) {
+				slices.Contains(b.builders, c.builderOf(f.Build)) && (unlikeOutage || c.outages[f.Build] == blankOutput) {
 				*found = finding{partOfBreak, int32(k)}
 			}
 		}

@@ -36,6 +36,8 @@ func TestStatus(t *testing.T) {
 		{"quiet for a little", []string{often + passes(30)}, flake.StatusSteady},
 		{"quiet for long enough", []string{often + passes(50)}, flake.StatusFixed},
 		{"one early flake says little of a rate", []string{"..R" + passes(40)}, flake.StatusSteady},
+		{"a short burst says little of a rate", []string{passes(1000) + "RR.R" + passes(20)}, flake.StatusNew},
+		{"a fall that began with a long gap", []string{every(4, 1000, "R") + passes(55) + every(20, 100, "R")}, flake.StatusBetter},
 		{"back after a fix", []string{often + passes(300) + "a.."}, flake.StatusReturned},
 		{"no longer run", []string{often + skips(300)}, flake.StatusDisabled},
 		{"no longer run where it flaked", []string{often + skips(300), passes(1300)}, flake.StatusDisabled},
@@ -64,6 +66,14 @@ func onBuilders(results ...string) *story {
 		lines[i] = storyLine{fmt.Sprint("linux-x64-", i), "x", results[i]}
 	}
 	return tellLines(lines...)
+}
+
+func TestAFlakeThatStillStrikesElsewhereTakesLongerToBeFixed(t *testing.T) {
+	s := onBuilders(every(10, 300, "a")+passes(100), every(7, 399, "a")+".")
+	course := s.record().Course(0)
+	if soon, late := course.At(at(350)).Status, course.At(s.End).Status; soon != flake.StatusSteady || late != flake.StatusFixed {
+		t.Errorf("after 50 quiet runs it is %s, and after 100 %s", soon, late)
+	}
 }
 
 func TestAFlakeFromOnsetToEnd(t *testing.T) {
@@ -120,6 +130,8 @@ func TestDidTheFixHold(t *testing.T) {
 		{before + passes(10), flake.OutcomeTooEarly, 34},
 		{before, flake.OutcomeTooEarly, 44},
 		{before + every(10, 100, "a"), flake.OutcomeStillFailing, 0},
+		{before + "..a" + passes(100), flake.OutcomeHeld, 0},
+		{before + passes(50) + "aaaaaaaaaaaa", flake.OutcomeStillFailing, 0},
 		{before + skips(100), flake.OutcomeDisabled, 0},
 		{before + "....R...", flake.OutcomeMasked, 0},
 		{every(10, 400, "R"), flake.OutcomeStillFailing, 0},
