@@ -101,6 +101,7 @@ func (p published) checkLink(file string, node *html.Node, destination string, a
 	if _, ok := p.files[targetFile]; !ok {
 		p.t.Errorf("%s: broken link %s", file, destination)
 	}
+	// Headings get their ids only on the page.
 	if targetFile == file && isMarkdown {
 		targetFile = strings.TrimSuffix(file, ".md") + ".html"
 	}

@@ -65,7 +65,8 @@ const defaultRows = 50
 func tableSources() map[string]source[func(*query) listing] {
 	const places, anywhere = "platform builder", "week platform builder"
 	return map[string]source[func(*query) listing]{
-		"summary":        {anywhere + " test", false, (*query).summary},
+		"summary":        {anywhere, false, (*query).summary},
+		"test_summary":   {"test", true, (*query).testSummary},
 		"flakes":         {anywhere, false, (*query).flakes},
 		"changes":        {"week", false, (*query).changes},
 		"untracked":      {"week", false, (*query).untracked},

@@ -19,16 +19,20 @@ type ranked struct {
 	status flake.Status
 }
 
-// rank lists the tests that flaked within the block's scope, the most harmful first.
-func (q *query) rank() []ranked {
+// flaked lists the tests that flaked within the block's scope.
+func (q *query) flaked() []ranked {
 	var rows []ranked
 	if place := q.place(); place != nil {
 		rows = transform(place.Flakes, q.rankAtPlace)
 	} else if weeks := q.weeks(true); len(weeks) > 0 {
 		rows = transform(q.Tests, func(test *report.Test) ranked { return rankInWeeks(test, weeks) })
 	}
-	// Over a window of weeks the question is what hurts now.
-	rows = keep(rows, func(row ranked) bool { return row.tally.Flaky > 0 && (q.window == 0 || !isOver(row.status)) })
+	return keep(rows, func(row ranked) bool { return row.tally.Flaky > 0 })
+}
+
+// rank orders them by harm. Over a window of weeks the question is what hurts now, so a flake that is over drops out.
+func (q *query) rank() []ranked {
+	rows := keep(q.flaked(), func(row ranked) bool { return q.window == 0 || !isOver(row.status) })
 	slices.SortStableFunc(rows, func(a, b ranked) int { return report.CompareHarm(a.tally, b.tally) })
 	return rows
 }

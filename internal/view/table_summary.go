@@ -6,11 +6,8 @@ import (
 	"flakeboard/internal/table"
 )
 
-// summary is the headline figures of a test, or of the builds in the block's scope.
+// summary is the headline figures of the builds in the block's scope.
 func (q *query) summary() listing {
-	if q.test != nil {
-		return q.testSummary()
-	}
 	weeks := q.weeks(true)
 	var sum report.Tally
 	builds := 0
@@ -28,18 +25,18 @@ func (q *query) summary() listing {
 		}
 		return figure(before) + " in all of " + before.Name[len("2026-"):]
 	}
-	flakes := q.rank()
-	closing := tile("builds", "Builds", numberCell(builds).Over(plain.Number(sum.Runs)+" count towards the rate"))
-	if q.week != nil {
-		closing = tile("untracked", "Flakes with no issue", numberCell(len(q.week.Work.Untracked)).Over("seen in the last four weeks"))
-	}
-	return tiles(
+	l := tiles(
 		tile("rate", "Builds hit by a flake", rateCell(sum.Rate).Over(when(sum.Runs > 0, "%s · 95%% interval %s", Rate(sum.Rate).Counts(), Rate(sum.Rate).Interval()))),
 		tile("red", "Turned red by flakes alone", numberCell(sum.Red).Over(against(func(w *report.Week) string { return plain.Number(w.Red) }, "builds"))),
 		tile("hours", "Hours lost", hoursCell(sum).Over(against(func(w *report.Week) string { return hours(w.Hours()) }, "in those builds"))),
-		tile("tests", "Tests that flaked", numberCell(len(flakes)).Over(against(func(w *report.Week) string { return plain.Number(len(w.Flakes)) }, ""))),
-		closing,
+		tile("tests", "Tests that flaked", numberCell(len(q.flaked())).Over(against(func(w *report.Week) string { return plain.Number(len(w.Flakes)) }, ""))),
+		tile("builds", "Builds", numberCell(builds).Over(plain.Number(sum.Runs)+" count towards the rate")),
+		tile("untracked", "Flakes with no issue", numberCell(len(q.work().Untracked)).Over("seen in the last four weeks")),
 	)
+	if q.week != nil {
+		return l.hiding("builds")
+	}
+	return l.hiding("untracked")
 }
 
 func (q *query) testSummary() listing {

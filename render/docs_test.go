@@ -1,0 +1,142 @@
+package render
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"flakeboard/internal/history"
+	"flakeboard/internal/signature"
+	"flakeboard/internal/view"
+	"flakeboard/themes"
+)
+
+// manual is docs/themes.md.
+type manual string
+
+func readManual(t *testing.T) manual {
+	t.Helper()
+	text, err := os.ReadFile("../docs/themes.md")
+	must(t, err)
+	return manual(text)
+}
+
+// rows returns the cells of the tables whose first heading is given, by the first word of each row.
+func (m manual) rows(heading string) map[string][]string {
+	rows, within := map[string][]string{}, false
+	for line := range strings.Lines(string(m)) {
+		switch cells := strings.Split(line, "|"); {
+		case !strings.HasPrefix(line, "|"):
+			within = false
+		case within && !strings.HasPrefix(line, "|--"):
+			rows[strings.Trim(strings.Fields(cells[1])[0], "`")] = cells[2:]
+		case strings.TrimSpace(cells[1]) == heading:
+			within = true
+		}
+	}
+	return rows
+}
+
+func wantSame(t *testing.T, what string, documented, actual []string) {
+	t.Helper()
+	if diff := cmp.Diff(slices.Sorted(slices.Values(documented)), slices.Sorted(slices.Values(actual))); diff != "" {
+		t.Errorf("%s (- in the manual, + in the code):\n%s", what, diff)
+	}
+}
+
+func keys[V any](m map[string]V) []string { return slices.Collect(maps.Keys(m)) }
+
+// gatherTypes finds the fields and methods of every struct of ours that a template can reach.
+func gatherTypes(of reflect.Type, into map[string][]string) {
+	for of.Kind() == reflect.Pointer || of.Kind() == reflect.Slice {
+		of = of.Elem()
+	}
+	if of.Kind() != reflect.Struct || !strings.HasPrefix(of.PkgPath(), "flakeboard/") || into[of.Name()] != nil {
+		return
+	}
+	for method := range of.Methods() {
+		into[of.Name()] = append(into[of.Name()], method.Name)
+	}
+	for _, field := range reflect.VisibleFields(of) {
+		into[of.Name()] = append(into[of.Name()], field.Name)
+		gatherTypes(field.Type, into)
+	}
+}
+
+func TestTheManualListsWhatTemplatesSee(t *testing.T) {
+	m, types := readManual(t), map[string][]string{}
+	gatherTypes(reflect.TypeFor[view.Data](), types)
+	gatherTypes(reflect.TypeFor[layout](), types)
+	wantSame(t, "types", keys(m.rows("Type")), keys(types))
+	for name, cells := range m.rows("Type") {
+		wantSame(t, name, strings.Fields(cells[0]), types[name])
+	}
+	wantSame(t, "functions", keys(m.rows("Function")), keys(view.Functions()))
+
+	var frontMatterKeys []string
+	for field := range reflect.TypeFor[frontMatter]().Fields() {
+		frontMatterKeys = append(frontMatterKeys, field.Tag.Get("toml"))
+	}
+	wantSame(t, "front matter", keys(m.rows("Front matter")), frontMatterKeys)
+
+	must(t, fs.WalkDir(themes.Default(), ".", func(file string, _ fs.DirEntry, err error) error {
+		if path.Ext(file) == ".md" && !strings.Contains(string(m), "`"+file+"`") {
+			t.Errorf("the manual leaves out %s", file)
+		}
+		return err
+	}))
+}
+
+func TestTheManualsBlocksAndExampleWork(t *testing.T) {
+	m, s := readManual(t), newFarm(t, "")
+	subjects := map[string]string{
+		"week": `"latest"`, "platform": `"windows-arm64"`, "builder": `"kiln-arm64-windows"`, "test": `"Net/bind.test"`, "issue": "11",
+		"signature": fmt.Sprintf("%q", signature.Of("", history.KindFail, socketOutput).Key),
+	}
+	// An error lists what would have been right.
+	choices := func(kind, settings, after string) []string {
+		s.write("content/a.md", "```"+kind+"\n"+settings+"\n```")
+		_, err := s.try(Options{})
+		_, list, _ := strings.Cut(fmt.Sprint(err), after)
+		return strings.Split(list, ", ")
+	}
+	page := regexp.MustCompile("(?s)````markdown\n(.*?)````").FindStringSubmatch(string(m))[1]
+	for kind, rows := range map[string]map[string][]string{"chart": m.rows("Chart"), "table": m.rows("Table")} {
+		wantSame(t, kind+"s", keys(rows), choices(kind, `data = "?"`, "is one of "))
+		for name, cells := range rows {
+			var variants []string
+			for _, key := range strings.Fields(strings.ReplaceAll(cells[0], "*", "")) {
+				variants = append(variants, fmt.Sprintf("data = %q\n%s = %s\n", name, key, subjects[key]))
+			}
+			if !strings.Contains(cells[0], "*") {
+				variants = append(variants, fmt.Sprintf("data = %q\n", name))
+			}
+			columns := ""
+			if kind == "table" {
+				wantSame(t, name, strings.Fields(cells[1]), choices(kind, variants[0]+`columns = ["?"]`, "; it has "))
+				columns = `columns = ["` + strings.Join(strings.Fields(cells[1]), `", "`) + "\"]\n"
+			}
+			for _, settings := range variants {
+				page += fmt.Sprintf("\n```%s\n%s%s```\n```%[1]s\n%[2]sweeks = 2\n```\n", kind, settings, columns)
+			}
+		}
+	}
+	s.write("content/a.md", page)
+	s.write("content/team/rota.md", "# Rota")
+	s.render().has("a.md", "# How we triage", "! Nothing is on record")
+
+	// The same page must not trip over a history that has nothing in it.
+	empty := newSite(t, "")
+	empty.write("content/a.md", page)
+	empty.write("content/team/rota.md", "# Rota")
+	empty.render().has("a.md", "Nothing is on record")
+}
