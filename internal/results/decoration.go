@@ -2,6 +2,7 @@ package results
 
 import (
 	"bytes"
+	"slices"
 
 	"flakeboard/internal/plain"
 	"flakeboard/internal/textfile"
@@ -20,7 +21,7 @@ func withoutEscapes(line []byte) []byte {
 			return []byte(plain.Text(textfile.String(line)))
 		}
 		_, after, _ := bytes.Cut(note, []byte("\x1b[0m"))
-		line = append(before, after...)
+		line = slices.Concat(before, after)
 	}
 }
 

@@ -18,7 +18,7 @@ const (
 // When every test fails, the first failures keep history.MaxOutput each, until
 // they add up to fullOutputs. Later ones keep shortOutput, and past allOutputs nothing.
 const (
-	fullOutputs = 12 << 20
-	shortOutput = 360
-	allOutputs  = 48 << 20
+	fullOutputs = 8 << 20
+	shortOutput = 256
+	allOutputs  = 36 << 20
 )

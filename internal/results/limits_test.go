@@ -73,7 +73,7 @@ func TestOutputIsBoundedWhenEverythingFails(t *testing.T) {
 			t.Fatalf("%s lost the end of its output", failure.Test)
 		}
 	}
-	if len(file.Steps[0].Failures) != tests || size > 14<<20 {
+	if len(file.Steps[0].Failures) != tests || size > 9<<20 {
 		t.Errorf("%d failures keep %d bytes", len(file.Steps[0].Failures), size)
 	}
 }

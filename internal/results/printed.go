@@ -7,8 +7,9 @@ import (
 
 // printedParser reads a report that a job printed into its log, as with `cat results.xml`.
 type printedParser struct {
-	file *reading
-	text []byte
+	file   *reading
+	text   []byte
+	isJSON bool
 	// root is the XML's outermost element, and depth counts those of its name that are open.
 	root  string
 	depth int
@@ -28,20 +29,25 @@ func (p *printedParser) read(line []byte) lineUse {
 	if p.ended {
 		return beyond
 	}
-	if p.text == nil && contains(line, testNGComment) && rootElement(line) == "" {
-		p.text, p.root = slices.Clone(line), "testsuite"
-		return taken
-	} else if p.text == nil {
-		if p.root = rootElement(line); p.root == "" {
-			p.text = []byte("{")
-		}
+	if p.text == nil && string(line) == litJSONStart {
+		p.text, p.isJSON = []byte("{"), true
 	}
 	if p.text = append(append(p.text, line...), '\n'); len(p.text) > maxLine {
 		p.file.in.refuseLine()
 	}
-	if p.root == "" {
+	if p.isJSON {
 		p.ended = string(line) == "}"
-		return taken
+	} else {
+		p.ended = p.closesRoot(line)
+	}
+	return taken
+}
+
+func (p *printedParser) closesRoot(line []byte) bool {
+	if p.root == "" {
+		if p.root = rootElement(line); p.root == "" {
+			return !contains(line, testNGComment)
+		}
 	}
 	for _, rest := range bytes.Split(line, []byte("<"+p.root))[1:] {
 		if tag, _, _ := cut(rest, ">"); nameLength(rest) == 0 && !hasSuffix(tag, "/") {
@@ -49,8 +55,7 @@ func (p *printedParser) read(line []byte) lineUse {
 		}
 	}
 	p.depth -= bytes.Count(line, []byte("</"+p.root+">"))
-	p.ended = p.depth <= 0
-	return taken
+	return p.depth <= 0
 }
 
 func (p *printedParser) finish() {

@@ -187,6 +187,7 @@ func TestTAP(t *testing.T) {
 		{"subtests in braces", "1..1\nnot ok 1 - f # time=1ms {\n    1..1\n    not ok 1 - a\n}\n", "tap named {2 2 0 0}; fail f; fail f > a"},
 		{"fewer than planned", "1..3\nok 1\nok 2\n", "tap incomplete {2 0 0 0} | damaged"},
 		{"no plan", "ok 1\nok 2\n", "tap incomplete {2 0 0 0} | damaged"},
+		{"no plan, after a whole stream", "1..1\nok 1 a\nok 1 b\nok 2 c\nok 3 d\n", "tap named {1 0 0 0} | tap incomplete {3 0 0 0} | damaged"},
 		{"bailed out", "1..1\nok 1\nBail out! no disk\n", "tap incomplete {1 0 0 0} | damaged"},
 		{"all skipped", "1..0 # SKIP no database\n", "tap none {0 0 0 0}"},
 		{"a script dies under prove", "t/a.t .. \n1..2\nok 1\nDubious, test returned 255 (wstat 65280, 0xff00)\n", "tap named {2 1 0 0}; fail t/a.t"},

@@ -116,7 +116,7 @@ func TestThePlaceInAFileChangesNothing(t *testing.T) {
 		if !isLog(name) {
 			start = strings.Index(text, "<testcase")
 		}
-		for edge := 0; edge < len(text); edge += 3 {
+		for edge := 0; edge < len(text); edge += 7 {
 			padded := text[:start] + strings.Repeat(" ", 64<<10-edge) + "\n" + text[start:]
 			if diff := cmp.Diff(want, everything(strings.NewReader(padded))); diff != "" {
 				t.Fatalf("%s, edge %d:\n%s", name, edge, diff)

@@ -206,7 +206,7 @@ func (p *tapParser) finish() {
 		p.abandon("the TAP stream bailed out")
 	case p.seen > 0 && (p.isWhole() || p.died && p.script != ""):
 		p.file.addOrExtend(p.step(history.Named))
-	case p.seen > 0 && (p.hasPlan || p.hasVersion || p.script != ""), p.hasVersion && !p.isWhole():
+	case p.seen > 2, p.seen > 0 && (p.hasPlan || p.hasVersion || p.script != ""), p.hasVersion && !p.isWhole():
 		abandon()
 	// What is left is a line or two that any program might print.
 	case p.isWhole():
