@@ -12,5 +12,8 @@ func Extract(issue history.Issue, options Options) Facts {
 	facts.Builders = t.seenOn(facts.Builds, aboutTests)
 	facts.Platforms = t.platforms(facts.Builders, issue.Labels)
 	facts.Failures = t.failures(facts.Tests)
+	if !namesTests && facts.Flaky {
+		facts.literals = t.literals()
+	}
 	return facts
 }

@@ -37,6 +37,9 @@ type Facts struct {
 	Failures  []PastedFailure
 	// FixedBy holds numbers of pull requests, without "#", and commit hashes.
 	FixedBy []Mention
+
+	// literals may be names of tests, which only a history can tell.
+	literals []Mention
 }
 
 // Mention is a name, and the words around it.

@@ -88,6 +88,7 @@ func (l *Linker) Link(facts Facts, rule config.IssueRule) Links {
 	for _, test := range facts.Tests {
 		l.linkName(&links, test, ByName)
 	}
+	l.linkLiterals(&links, facts.literals)
 	l.linkBuilds(&links, facts)
 	l.linkSignatures(&links, facts.Failures)
 	links.Missing = slices.DeleteFunc(links.Missing, func(test Mention) bool {
@@ -114,5 +115,16 @@ func (l *Linker) linkName(links *Links, test Mention, how How) {
 	}
 	if len(found) == 0 && !slices.ContainsFunc(links.Missing, func(m Mention) bool { return testname.Same(m.Name, test.Name) }) {
 		links.Missing = append(links.Missing, test)
+	}
+}
+
+// linkLiterals wants the exact name of a test that has failed, since a literal can be a common word.
+func (l *Linker) linkLiterals(links *Links, literals []Mention) {
+	for _, literal := range literals {
+		if test, ok := l.snapshot.FindTest(literal.Name); ok {
+			if first, end := l.snapshot.FailuresOf(test); first < end {
+				links.Tests = append(links.Tests, Link{Test: test, How: ByName, Quote: literal.Quote})
+			}
+		}
 	}
 }

@@ -18,12 +18,13 @@ const assertion = "opt: /src/lib/Fold.cpp:12: void fold(): Assertion `Width != 0
 func smallHistory() *history.Snapshot {
 	s := &history.Snapshot{
 		Builders: []history.BuilderRecord{{Builder: history.Builder{Name: "quick"}, End: 4}},
-		Tests:    []string{"LLVM :: ARM/add.ll", "LLVM :: X86/add.ll", "LLVM :: X86/fold.ll", "LLVM :: X86/mul.ll"},
+		Tests:    []string{"LLVM :: ARM/add.ll", "LLVM :: X86/add.ll", "LLVM :: X86/fold.ll", "LLVM :: X86/mul.ll", "login", "the cart adds an item"},
 		Signatures: []history.Signature{
 			signature.Of("", history.KindCrash, crashOf("a.f90", 1)), signature.Of("", history.KindFail, assertion),
 		},
 		Failures: []history.FailureRecord{
 			{Test: 0, Build: 2}, {Test: 1, Build: 0}, {Test: 2, Build: 3, Signature: 1}, {Test: 3, Build: 0}, {Test: 3, Build: 1}, {Test: 3, Build: 2},
+			{Test: 5, Build: 0},
 		},
 	}
 	for day := 1; day <= 4; day++ {
@@ -52,7 +53,9 @@ func TestLinks(t *testing.T) {
 	s := smallHistory()
 	linker := NewLinker(s)
 	for text, want := range map[string]string{
-		"llvm/test/X86/fold.ll is flaky":                        "X86/fold.ll by name",
+		"llvm/test/X86/fold.ll is flaky":                             "X86/fold.ll by name",
+		"the cart adds an item is flaky on firefox":                  "the cart adds an item by name",
+		"Flaky tests\nAfter `login`, `the cart adds an item` fails.": "the cart adds an item by name",
 		"add.ll is flaky":                                       "add.ll missing",
 		"add.ll is flaky\n" + build + "1":                       "X86/add.ll by build link",
 		"fold.ll is flaky\n" + build + "2":                      "X86/fold.ll by name",

@@ -172,3 +172,18 @@ func isIdentifier(word string) bool {
 	}
 	return !strings.ContainsAny(word, "-/") && !strings.Contains(word, "x86_64") && !strings.HasSuffix(word, "Sanitizer") && (humps >= 2 || strings.Contains(word, "_"))
 }
+
+// literals returns what the title calls flaky and what the report sets as code, since a test's name can be any words.
+func (t *text) literals() []Mention {
+	var found []Mention
+	for _, s := range t.sentences[:count(t.sentences, func(s sentence) bool { return s.place != inComment })] {
+		if subject, _, ok := strings.Cut(s.text, " is flak"); ok && s.place == inTitle {
+			found = append(found, Mention{Name: subject, Quote: quote(s.text, 0)})
+		}
+		spans := strings.Split(s.text, "`")
+		for i := 1; i < len(spans)-1 && len(found) < maxMentions; i += 2 {
+			found = append(found, Mention{Name: strings.TrimSpace(spans[i]), Quote: quote(s.text, strings.Index(s.text, spans[i]))})
+		}
+	}
+	return found
+}
