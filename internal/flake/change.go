@@ -5,7 +5,7 @@ import "math"
 const (
 	// riseEvidence and fallEvidence are the log likelihood ratios that two rates need over one. Together they
 	// keep false alarms under one week in 50, and most of that goes to rises, which are the more urgent.
-	riseEvidence = 4.3
+	riseEvidence = 4.2
 	fallEvidence = 6.5
 	// edgePenalty asks more of a date near either end, where there are more ways for luck to make a cluster.
 	edgePenalty = 0.8
@@ -171,7 +171,7 @@ func (v view) bestSplit(from, to point) (point, bool) {
 			}
 			balance := 4 * float64(before.Runs) * float64(after.Runs) / float64(whole.Runs) / float64(whole.Runs)
 			if fit := before.logLikelihood() + after.logLikelihood() - oneRate + edgePenalty*math.Log(balance); fit > bestFit {
-				best, bestFit, enough = p, fit, fit > fallEvidence || rise && fit > riseEvidence
+				best, bestFit, enough = p, fit, fit > fallEvidence || rise && fit > evidenceForRise(before)
 			}
 		}
 	}
@@ -189,6 +189,12 @@ func (v view) bestSplit(from, to point) (point, bool) {
 		try(flake)
 	}
 	return best, v.shiftsWithinBuilders(from, best, to)
+}
+
+// evidenceForRise grows a little with the flakes before the rise, since each gives luck another date to try.
+func evidenceForRise(before Rate) float64 {
+	const few, many, growth = 4, 30, 0.7
+	return riseEvidence + growth*math.Log(float64(min(many, max(few, before.Flaky)))/few)
 }
 
 // shiftsWithinBuilders reports whether builders changed, and not only the mix of them, by Mantel and Haenszel's test.

@@ -7,12 +7,8 @@ import (
 	"flakeboard/internal/history"
 )
 
-const (
-	// nearbyBuilds on either side of a failure show a flake's rate at that time.
-	nearbyBuilds = 20
-	// nearbyLuck is how many other streaks may lie near a failure before they show a rate.
-	nearbyLuck = 2
-)
+// variedOutput is the signature of a strain that has many.
+const variedOutput history.SignatureID = -2
 
 // dossier is the evidence on one test, and what is believed of it so far.
 type dossier struct {
@@ -72,19 +68,42 @@ func (t *trail) newDossier(test history.TestID, episodes []episode) *dossier {
 	for _, n := range passes[ScopeBuilder] {
 		running += min(n, 1)
 	}
-	numbers, counts := map[history.SignatureID]int32{}, countSignatures(episodes)
-	for _, e := range episodes {
-		n := int(numberOf(numbers, e.signature))
-		if n == len(d.strains) {
-			d.strains = append(d.strains, strain{signature: e.signature, retried: retried[e.signature], exhibits: make([]exhibit, 0, counts[e.signature])})
-		}
-		d.strains[n].exhibits = append(d.strains[n].exhibits, exhibit{episode: e, footprint: t.footprint(&e, running)})
-	}
+	d.strains = strainsOf(episodes)
 	for i := range d.strains {
-		t.findHomes(&d.strains[i], &passes)
-		t.measureBursts(&d.strains[i], passes[ScopeBuilder])
+		s := &d.strains[i]
+		for k := range s.exhibits {
+			e := &s.exhibits[k]
+			e.footprint, s.retried = t.footprint(&e.episode, running), s.retried || retried[e.signature]
+		}
+		t.findHomes(s, &passes)
+		t.measureBursts(s, passes[ScopeBuilder])
 	}
 	return d
+}
+
+// strainsOf sorts episodes by signature. If many have one that does not recur, the
+// test's output says little, and those make one strain together.
+func strainsOf(episodes []episode) []strain {
+	counts, odd := countSignatures(episodes), 0
+	for _, n := range counts {
+		if n < recurrent {
+			odd += n
+		}
+	}
+	var strains []strain
+	numbers := map[history.SignatureID]int32{}
+	for _, e := range episodes {
+		signature, size := e.signature, counts[e.signature]
+		if size < recurrent && odd >= plenty {
+			signature, size = variedOutput, odd
+		}
+		n := int(numberOf(numbers, signature))
+		if n == len(strains) {
+			strains = append(strains, strain{signature: signature, exhibits: make([]exhibit, 0, size)})
+		}
+		strains[n].exhibits = append(strains[n].exhibits, exhibit{episode: e})
+	}
+	return strains
 }
 
 // sketch stands in for the dossier of a test with too many episodes to keep. A signature that has plenty is taken for a flake.
@@ -146,40 +165,6 @@ func (f *farm) commonestPlace(exhibits []exhibit, scope Scope) int32 {
 		}
 	}
 	return best
-}
-
-// measureBursts allows for flakes that are worse on one builder, or for a while. It takes their rate
-// from how often a pass is followed by a failure, which a long break cannot inflate.
-func (t *trail) measureBursts(s *strain, passesByBuilder []int) {
-	if len(s.exhibits) <= nearbyLuck+1 {
-		return
-	}
-	var starts []history.BuildID
-	for i := range s.exhibits {
-		seen := map[history.BuilderID]bool{}
-		for _, failure := range s.exhibits[i].failures {
-			if build := t.buildOf(failure); !seen[t.builderOf(build)] {
-				seen[t.builderOf(build)], starts = true, append(starts, build)
-			}
-		}
-	}
-	slices.Sort(starts)
-	rate := func(first, end history.BuildID, passes int) float64 {
-		from, _ := slices.BinarySearch(starts, first)
-		to, _ := slices.BinarySearch(starts, end)
-		return min(1, float64(max(0, to-from-1-nearbyLuck))/float64(passes+1))
-	}
-	for i := range s.exhibits {
-		e := &s.exhibits[i]
-		e.burst = 1
-		for _, failure := range e.failures {
-			build := t.buildOf(failure)
-			id := t.builderOf(build)
-			builder := &t.Builders[id]
-			first, end := max(builder.First, build-nearbyBuilds), min(builder.End, build+nearbyBuilds+1)
-			e.burst *= max(rate(builder.First, builder.End, passesByBuilder[id]), rate(first, end, countBetween(t.passes, first, end)))
-		}
-	}
 }
 
 // totals are the expected numbers of the test's flakes and breaks.

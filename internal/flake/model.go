@@ -105,7 +105,7 @@ func (m *model) weighStranger(d *dossier) {
 
 // kinship is the factor by which other tests with the same strong signature raise the odds of a flake.
 func (m *model) kinship(s *strain) float64 {
-	if m.Signatures[s.signature].Weak {
+	if s.signature == variedOutput || m.Signatures[s.signature].Weak {
 		return 1
 	}
 	kin := m.census.kin[s.signature]
@@ -115,6 +115,9 @@ func (m *model) kinship(s *strain) float64 {
 
 // repeatChance is the chance that a new break of a test happens to have a signature.
 func (m *model) repeatChance(signature history.SignatureID) float64 {
+	if signature == variedOutput {
+		return 1
+	}
 	if !m.Signatures[signature].Weak {
 		return rareOutput
 	}

@@ -47,8 +47,11 @@ func (g ground) verdict() Verdict {
 	return VerdictUndecided
 }
 
-// pattern counts the flaky failures of one test with one signature.
-type pattern struct{ failures, episodes, builders int32 }
+// pattern counts the flaky failures of one strain.
+type pattern struct {
+	failures, episodes, builders int32
+	varied                       bool
+}
 
 // Reason is one sentence, without a full stop, that names the evidence for the verdict.
 func (j *Judgement) Reason(failure int) string {
@@ -60,9 +63,7 @@ func (j *Judgement) Reason(failure int) string {
 		pass := &j.snapshot.Builds[found.evidence]
 		return fmt.Sprintf("passed at the same revision, %s, in build %s of the same builder", plain.Revision(pass.Revision), pass.Number)
 	case comesAndGoes:
-		p := j.patterns[found.evidence]
-		return fmt.Sprintf("failed this way %s on %s, in %s with passes between them",
-			plain.Count(int(p.failures), "time"), plain.Count(int(p.builders), "builder"), plain.Count(int(p.episodes), "separate spell"))
+		return j.patterns[found.evidence].reason()
 	case retriedElsewhere:
 		return "failed briefly, and in other builds the same failure passed on a retry"
 	case flakyKin:
@@ -82,6 +83,15 @@ func (j *Judgement) Reason(failure int) string {
 	case flakeOrBreak:
 	}
 	return "failed in several builds close together, too few to tell a break from a flake"
+}
+
+func (p pattern) reason() string {
+	way := "this way"
+	if p.varied {
+		way = "with varying output"
+	}
+	return fmt.Sprintf("failed %s %s on %s, in %s with passes between them", way,
+		plain.Count(int(p.failures), "time"), plain.Count(int(p.builders), "builder"), plain.Count(int(p.episodes), "separate spell"))
 }
 
 func (j *Judgement) regressionReason(r *Regression) string {

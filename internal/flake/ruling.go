@@ -31,7 +31,7 @@ func (c *court) rule(d *dossier) {
 			found := finding{ground: c.groundFor(s, e), evidence: asFlake.evidence}
 			switch found.ground {
 			case comesAndGoes:
-				found, flakes[s.signature] = asFlake, asFlake
+				found, flakes[e.signature] = asFlake, asFlake
 			case partOfBreak:
 				found.evidence = int32(len(c.breaks))
 				c.breaks = append(c.breaks, brokenTest{e.span, e.builders})
@@ -90,7 +90,7 @@ func (c *court) hasFlakyKin(s *strain) bool { return c.model.kinship(s) > sameOu
 
 // describe records the pattern of a strain, and returns the finding for its flaky failures.
 func (c *court) describe(s *strain) finding {
-	var p pattern
+	p := pattern{varied: s.signature == variedOutput}
 	var failures []int32
 	for i := range s.exhibits {
 		if e := &s.exhibits[i]; e.flaky >= sure {

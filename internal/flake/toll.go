@@ -47,7 +47,7 @@ func (t *toll) oneCrash() bool { return t.crashes == t.confined && t.lead == t.c
 
 // symptom is a signature as tests can share it.
 func (f *farm) symptom(signature history.SignatureID) history.SignatureID {
-	if f.Signatures[signature].Blank {
+	if signature != variedOutput && f.Signatures[signature].Blank {
 		return blankOutput
 	}
 	return signature

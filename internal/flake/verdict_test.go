@@ -79,7 +79,7 @@ func TestVerdicts(t *testing.T) {
 		{"a test that fails half of its runs is flaky", `
 			linux-x64 x .#.##..#.###.#..##.#...####.#.##..#.#.`, strings.Repeat("F", 20)},
 		{"a flake may fail differently each time", `
-			linux-x64 x ....a......b.....e.......f....g......h...`, "FFFFFF"},
+			linux-x64 x ....a......bi....e.......f....g......h...`, "FFFFFFF"},
 		{"a crash that flakes in one test is known in another", `
 			linux-x64 x ` + passes(400) + `.c
 			linux-x64 y ` + every(20, 400, "c") + "..", "F"},
