@@ -19,9 +19,8 @@ type calendar struct {
 }
 
 func newCalendar(s *history.Snapshot) calendar {
-	c := calendar{snapshot: s, builds: make([]history.BuildID, len(s.Builds)), slots: make([]int32, len(s.Builds))}
 	starts := make([]int64, len(s.Builds))
-	c.starts = starts
+	c := calendar{snapshot: s, builds: make([]history.BuildID, len(s.Builds)), slots: make([]int32, len(s.Builds)), starts: starts}
 	for id := range s.Builds {
 		c.builds[id], starts[id] = history.BuildID(id), s.Builds[id].Start
 	}

@@ -17,9 +17,9 @@ type Course struct {
 
 	*calendar
 	record *Record
-	// slots holds the runs, by their slot in the calendar.
-	slots  *bitset.BitSet
-	flakes []flakyRun
+	// runSlots holds the runs, by their slot in the calendar.
+	runSlots *bitset.BitSet
+	flakes   []flakyRun
 	// breaks are the test's regressions on any of the given builders.
 	breaks []*Regression
 }
@@ -33,7 +33,7 @@ type flakyRun struct {
 // Course follows the test on the given builders, or on all if there are none.
 func (r *Record) Course(builders ...history.BuilderID) *Course {
 	j := r.judgement
-	c := &Course{calendar: &j.calendar, record: r, slots: bitset.New(uint(len(j.snapshot.Builds)))}
+	c := &Course{calendar: &j.calendar, record: r, runSlots: bitset.New(uint(len(j.snapshot.Builds)))}
 	given := func(builder history.BuilderID) bool { return len(builders) == 0 || slices.Contains(builders, builder) }
 	for id := range history.BuilderID(len(j.snapshot.Builders)) {
 		if given(id) && r.rateOn(id).Flaky > 0 {
@@ -43,7 +43,7 @@ func (r *Record) Course(builders ...history.BuilderID) *Course {
 	slices.SortFunc(c.flakes, func(a, b flakyRun) int { return cmp.Compare(a.slot, b.slot) })
 	for i, last := 0, (flakyRun{retried: true}); i < len(c.flakes); i++ {
 		f := &c.flakes[i]
-		f.run, f.red = last.run+countBetween(c.slots, last.slot, f.slot), last.redThrough()
+		f.run, f.red = last.run+countBetween(c.runSlots, last.slot, f.slot), last.redThrough()
 		last = *f
 	}
 	for _, index := range r.regressions {
@@ -68,8 +68,8 @@ func (c *Course) add(id history.BuilderID) {
 		if !r.Runs.Test(build) {
 			continue
 		}
-		slot := c.calendar.slots[build]
-		c.slots.Set(uint(slot))
+		slot := c.slots[build]
+		c.runSlots.Set(uint(slot))
 		if r.Flaky.Test(build) {
 			c.flakes = append(c.flakes, flakyRun{slot: int(slot), retried: r.retried.Test(build)})
 		}
@@ -106,7 +106,7 @@ func (c *Course) viewAt(moment int64) view {
 	if len(v.flakes) > 0 {
 		last = v.flakes[len(v.flakes)-1]
 	}
-	v.runs = last.run + countBetween(c.slots, last.slot, end)
+	v.runs = last.run + countBetween(c.runSlots, last.slot, end)
 	return v
 }
 
@@ -126,7 +126,7 @@ func (v view) past(flake int) point   { return point{flake + 1, v.flakes[flake].
 
 func (c *Course) buildAt(slot int) history.BuildID { return c.builds[slot] }
 
-func (c *Course) slotOfRun(run int) int { return int(c.slots.Select(uint(run))) }
+func (c *Course) slotOfRun(run int) int { return int(c.runSlots.Select(uint(run))) }
 
 func (c *Course) buildOfRun(run int) history.BuildID { return c.buildAt(c.slotOfRun(run)) }
 

@@ -27,6 +27,7 @@ const (
 // footprint says how readily a break would leave exactly an episode's failures. For each reach and
 // length, it is the range of moments at which such a break could start, weighted by the chance that it ends in time.
 type footprint struct {
+	// builders are those that failed, in rising order.
 	builders []history.BuilderID
 	room     [reaches][lengths]float32
 	// choice is the chance that a break of each reach picks these builders.

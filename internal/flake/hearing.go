@@ -27,7 +27,7 @@ type hearing struct {
 
 // account is what it takes to explain one episode as a break.
 type account struct {
-	// usual is the expected number of breaks with its footprint, on any test.
+	// usual is the expected number of breaks with its footprint, on any test, and the sum of byReach.
 	usual   float64
 	byReach [reaches]float64
 	// fresh is the number of places for a test in such breaks, whether alone or in company.

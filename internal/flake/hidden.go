@@ -20,12 +20,12 @@ func (v view) disabled() (Window, bool) {
 		if !gone {
 			continue
 		}
-		if lost == 0 || v.calendar.slots[window.By] > v.calendar.slots[latest.By] {
+		if lost == 0 || v.slots[window.By] > v.slots[latest.By] {
 			latest = window
 		}
 		lost += v.record.Rate(v.between(builder, always, v.moment+1)).Flaky
 	}
-	return latest, 2*lost > len(v.flakes) && v.flakes[len(v.flakes)-1].slot < int(v.calendar.slots[latest.By])
+	return latest, 2*lost > len(v.flakes) && v.flakes[len(v.flakes)-1].slot < int(v.slots[latest.By])
 }
 
 // droppedFrom reports whether a builder's latest builds have all left the test out, more

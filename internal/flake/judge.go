@@ -2,7 +2,7 @@
 // how often, where, since when, and whether a fix held. Everything is a pure
 // function of a history.Snapshot. docs/method.md explains the method.
 //
-// Judge first sets outages aside (outage.go). It groups each test's other failures into episodes
+// Judge first sets outages aside (toll.go, outage.go). It groups each test's other failures into episodes
 // that one break could explain (episode.go, grouping.go), gathers the evidence on them (dossier.go, footprint.go),
 // weighs a flake against breaks (hearing.go) by the habits that it learns of the farm (model.go),
 // and rules (ruling.go). A Record then measures one test, and a Course follows it through time.

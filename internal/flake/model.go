@@ -95,7 +95,7 @@ func (m *model) weigh(d *dossier, related bool) {
 	}
 }
 
-// weighStranger weighs a test that took no part in the learning.
+// weighStranger weighs a test that took no part in the learning. One strain of very many episodes needs no second look.
 func (m *model) weighStranger(d *dossier) {
 	m.weigh(d, false)
 	if len(d.strains) > 1 || len(d.strains[0].exhibits) <= episodesPerDossier {

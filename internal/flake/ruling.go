@@ -48,7 +48,7 @@ func (c *court) rule(d *dossier) {
 func (c *court) groundFor(s *strain, e *exhibit) ground {
 	lone, others := len(e.failures) == 1, len(s.exhibits)-1
 	switch {
-	case e.flaky >= sure && c.comesAndGoes(s, e):
+	case e.flaky >= sure && c.isIntermittent(s, e):
 		return comesAndGoes
 	case lone && e.after == NoBuild:
 		return noRunSince
@@ -60,9 +60,9 @@ func (c *court) groundFor(s *strain, e *exhibit) ground {
 	return flakeOrBreak
 }
 
-// comesAndGoes is a check on the model, which has little to go by in a short history. It
+// isIntermittent is a check on the model, which has little to go by in a short history. It
 // reports whether a strain has come and gone often enough to excuse an episode of this size.
-func (c *court) comesAndGoes(s *strain, e *exhibit) bool {
+func (c *court) isIntermittent(s *strain, e *exhibit) bool {
 	others := len(s.exhibits) - 1
 	if s.retried {
 		others += 2

@@ -74,7 +74,7 @@ func (c *Course) At(moment time.Time) State {
 	v := c.viewAt(moment.Unix())
 	state.Since = v.whole()
 	if len(v.flakes) > 0 {
-		v.follow(&state)
+		v.readFlakes(&state)
 	}
 	if gone, ok := v.disabled(); ok {
 		state.Status, state.Change, state.RunsToFixed = StatusDisabled, gone, 0
@@ -86,8 +86,8 @@ func (c *Course) At(moment time.Time) State {
 	return state
 }
 
-// follow fills in all that the flakes and the runs between them tell.
-func (v view) follow(state *State) {
+// readFlakes fills in all that the flakes and the runs between them tell.
+func (v view) readFlakes(state *State) {
 	first, last := v.flakes[0], v.flakes[len(v.flakes)-1]
 	state.Status = StatusSteady
 	state.Onset.By, state.End.After = v.buildAt(first.slot), v.buildAt(last.slot)
