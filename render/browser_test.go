@@ -139,7 +139,7 @@ func testSearch(b *tab) {
 		"#12":                                   "#12 Kiln :: Cache/unmended.test",
 		"address already in use":                "could not bind the listening socket",
 		"parse/SOUND":                           "320 runs, no failure",
-		"broken.test":                           "6 failures in regressions",
+		"broken.test":                           "6 regression failures",
 		"other/test/Net/absent.test":            "Nothing like it is on record",
 	} {
 		b.open("search.html?" + url.Values{"q": {query}}.Encode())

@@ -20,6 +20,7 @@ type Period struct {
 const (
 	timeHeight = 210
 	timeLeft   = 44
+	timeRight  = 10
 	plotTop    = 20
 	plotBottom = timeHeight - 24
 	// maxTimeLabels fit on a telephone.
@@ -110,11 +111,11 @@ func timeOptions(periods []Period, s scale, unit string) []charts.GlobalOpts {
 		bottom += 22
 		options = append(options, charts.WithDataZoomOpts(opts.DataZoom{Type: "slider", End: 100}))
 	}
-	return append(options, grid(timeLeft, plotTop, bottom))
+	return append(options, grid(timeLeft, plotTop, timeRight, bottom))
 }
 
-func grid(left, top, bottom int) charts.GlobalOpts {
-	return charts.WithGridOpts(opts.Grid{Left: strconv.Itoa(left), Right: "0", Top: strconv.Itoa(top), Bottom: strconv.Itoa(bottom)})
+func grid(left, top, right, bottom int) charts.GlobalOpts {
+	return charts.WithGridOpts(opts.Grid{Left: strconv.Itoa(left), Right: strconv.Itoa(right), Top: strconv.Itoa(top), Bottom: strconv.Itoa(bottom)})
 }
 
 // optionOf takes the option from a chart. go-echarts' own renderers are never used: they do not escape names.

@@ -69,7 +69,7 @@ func (b Bars) upgrade() upgrade {
 	}
 	bars := charts.NewBar()
 	bars.SetGlobalOptions(
-		grid(0, barRow/4, 0),
+		grid(0, barRow/4, 0, 0),
 		charts.WithTooltipOpts(opts.Tooltip{Trigger: "axis", AxisPointer: &opts.AxisPointer{Type: "none"}}),
 		charts.WithXAxisOpts(opts.XAxis{Show: opts.Bool(false), Max: b.axisEnd()}),
 		charts.WithYAxisOpts(opts.YAxis{

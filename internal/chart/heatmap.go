@@ -95,7 +95,7 @@ func (h *Heatmap) upgrade() upgrade {
 	labels, noLine := &opts.AxisLabel{Color: ink.variable(), Interval: "0"}, &opts.AxisLine{Show: opts.Bool(false)}
 	heatmap := charts.NewHeatMap()
 	heatmap.SetGlobalOptions(
-		grid(heatLeft, heatTop, 0),
+		grid(heatLeft, heatTop, 0, 0),
 		charts.WithTooltipOpts(opts.Tooltip{Trigger: "item"}),
 		charts.WithXAxisOpts(opts.XAxis{Type: "category", Position: "top", Data: columns, AxisLabel: labels, AxisLine: noLine}),
 		charts.WithYAxisOpts(opts.YAxis{Type: "category", Inverse: opts.Bool(true), Data: rows, AxisLabel: labels, AxisLine: noLine}),

@@ -140,13 +140,17 @@ func withData(data any) charts.SeriesOpts {
 }
 
 func (r *Rate) line() *charts.Line {
+	type hollow struct {
+		Value any            `json:"value"`
+		Style opts.ItemStyle `json:"itemStyle"`
+	}
 	data := make([]any, len(r.Points))
 	for i, point := range r.Points {
 		switch data[i] = rounded(100 * point.Rate); {
 		case !point.Known:
 			data[i] = "-"
 		case point.Partial:
-			data[i] = opts.LineData{Value: data[i], Symbol: "emptyCircle"}
+			data[i] = hollow{data[i], opts.ItemStyle{Color: paper.variable(), BorderColor: Flaky.variable(), BorderWidth: 1.5}}
 		}
 	}
 	return charts.NewLine().AddSeries("rate", nil, withData(data), r.markLines(),

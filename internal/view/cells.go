@@ -146,8 +146,8 @@ func (v *View) momentCell(build history.BuildID) table.Cell {
 	return cell
 }
 
-// trendWeeks is how many weeks a sparkline shows.
-const trendWeeks = 12
+// A sparkline shows trendWeeks, and is left out of a history shorter than leastTrendWeeks.
+const trendWeeks, leastTrendWeeks = 12, 3
 
 // trendCell is a sparkline of the last of these weeks.
 func trendCell(weeks []*report.Week, top float64, rateIn func(*report.Week) flake.Rate) table.Cell {

@@ -108,6 +108,9 @@ func (v *View) Table(page Subject, block markdown.Block) (*table.Table, error) {
 	if len(settings.Columns) == 0 {
 		settings.Columns = keep(keys, func(key string) bool { return !slices.Contains(l.hidden, key) })
 	}
+	if len(v.Weeks) < leastTrendWeeks {
+		settings.Columns = keep(settings.Columns, func(key string) bool { return key != "trend" })
+	}
 	chosen := transform(settings.Columns, func(key string) int { return slices.Index(keys, key) })
 	if i := slices.Index(chosen, -1); i >= 0 {
 		return nil, block.Errorf("columns", "the table %q has no column %q; it has %s", settings.Data, settings.Columns[i], strings.Join(keys, ", "))

@@ -21,6 +21,8 @@ type Data struct {
 	Place     *Place
 	Issue     *Issue
 	Signature *Signature
+	// LastFullWeek is set while Week is in progress, if the week before it had tested builds.
+	LastFullWeek *Week
 }
 
 // Site is the whole site.
@@ -73,8 +75,9 @@ type Test struct {
 	Caveats         []string
 	// Rate covers every run on the main lines, and Try those in try builds.
 	Rate, Try Rate
-	// Tracker is the issue that tracks it, or nil.
+	// Tracker is the issue that tracks it, or nil. Once that is closed, Fix says whether the fix held.
 	Tracker  *Link
+	Fix      string
 	Issues   int
 	Failures int
 	Outputs  []Output

@@ -54,11 +54,14 @@ func (v *View) issueData(i *report.Issue) *Issue {
 	issue := &Issue{
 		Name: when(i.Number > 0, "#%d", i.Number), Title: i.Title, Path: "/" + i.Path, URL: webAddress(i.URL),
 		State: stateName(i), Opened: i.Opened, Closed: i.FixTime, Flaky: i.Flaky, Fix: fixName(i.Fix),
-		Caveats: doubtSentences(i.Fix.Doubts), Tests: len(i.Tests), Outputs: v.pastedOutputs(i),
+		Tests: len(i.Tests), Outputs: v.pastedOutputs(i),
 		Measured: isMeasured(i),
 	}
 	if issue.Answer, issue.Evidence = fixAnswer(i.Fix); issue.Answer == "" {
 		issue.Answer, issue.Evidence = standing(i), sentences(reportedSentence(i), fixedBySentence(i), v.measuredSentence(i))
+	}
+	if i.Fix.Since.Flaky == 0 {
+		issue.Caveats = doubtSentences(i.Fix.Doubts)
 	}
 	// The text of an issue is mostly pasted output.
 	if v.Config.FailureOutput.Publish {

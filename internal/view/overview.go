@@ -1,8 +1,6 @@
 package view
 
 import (
-	"cmp"
-	"fmt"
 	"net/url"
 	"slices"
 
@@ -19,6 +17,9 @@ func (v *View) Data(page Page) (*Data, error) {
 	switch s := page.Subject; {
 	case s.week != nil:
 		data.Week, data.Notes = v.weekData(s.week), v.notes[s.week.Path]
+		if i := s.week.Index; s.week.InProgress && i > 0 && v.Weeks[i-1].Runs > 0 {
+			data.LastFullWeek = v.weekData(v.Weeks[i-1])
+		}
 	case s.test != nil:
 		data.Test, err = v.testData(s.test)
 		data.Notes = v.notes[s.test.Path]
@@ -81,7 +82,7 @@ func (v *View) weekData(w *report.Week) *Week {
 		Name: w.Name, Dates: datesOf(w), Path: "/" + w.Path, Digest: "/" + Sibling("", w.Path, ".digest.md"), Start: w.Start, End: w.End,
 		InProgress: w.InProgress, Rate: Rate(w.Rate),
 		Change: changeSentence(w.Change, w.Rate), Harm: harmSentence(w.Tally),
-		Regressions: len(w.Regressions), Outages: len(w.Outages), Broken: len(v.unended(w)),
+		Regressions: len(w.Regressions), Outages: len(w.Outages), Broken: len(v.unended[w.Index]),
 	}
 	if w.Index > 0 {
 		week.Previous = new(linkTo(v.Weeks[w.Index-1].Name, v.Weeks[w.Index-1].Path))
@@ -94,14 +95,18 @@ func (v *View) weekData(w *report.Week) *Week {
 
 func datesOf(w *report.Week) string { return dateRange(w.Start, w.End.AddDate(0, 0, -1)) }
 
-// unended lists the regressions that had begun and not ended by the end of a week, newest first.
-func (v *View) unended(w *report.Week) []flake.Regression {
-	end := w.End.Unix()
-	open := keep(v.Judgement.Regressions, func(r flake.Regression) bool {
-		return v.Build(r.FirstBad).Start < end && (!r.Ended() || v.Build(r.FirstGood).Start >= end)
-	})
-	slices.Reverse(open)
-	return open
+func unendedByWeek(r *report.Report) [][]flake.Regression {
+	weeks := make([][]flake.Regression, len(r.Weeks))
+	for _, regression := range slices.Backward(r.Judgement.Regressions) {
+		end := len(weeks)
+		if regression.Ended() {
+			end = r.WeekOf(regression.FirstGood).Index
+		}
+		for i := r.WeekOf(regression.FirstBad).Index; i < end; i++ {
+			weeks[i] = append(weeks[i], regression)
+		}
+	}
+	return weeks
 }
 
 // changeSentence follows a sentence that gives the week's whole rate.
@@ -129,48 +134,6 @@ func harmSentence(t report.Tally) string {
 		return "No build turned red through flakes alone."
 	}
 	return "Flakes alone turned " + plain.Count(t.Red, "build") + " red" + when(t.Seconds > 0, ", which took %s", timeSpent(t.Seconds)) + "."
-}
-
-func (v *View) placeData(p *report.Place, builders []*report.Builder) *Place {
-	place := &Place{Name: p.Name, Path: "/" + p.Path, Rate: Rate(p.Rate), FlakyTests: len(p.Flakes), Caveats: caveatsOf(p.Totals)}
-	switch {
-	case p.Runs == 0:
-		place.Verdict = "No build here counts towards a rate: each was a try build, or finished no tests."
-	case p.Flaky == 0:
-		place.Verdict = fmt.Sprintf("No flake has hit any of the %s here.", plain.Count(p.Runs, "tested build"))
-	default:
-		place.Verdict = sentences(fmt.Sprintf("Flakes have hit %s of the builds here.", place.Rate), harmSentence(p.Tally))
-	}
-	if week := v.newestWeek(); p.Flaky > 0 && p.Weeks[week.Index].Runs > 0 {
-		place.Change = sentences(
-			fmt.Sprintf("In %s%s they hit %s.", week.Name, when(week.InProgress, " so far"), Rate(p.Weeks[week.Index].Rate)),
-			changeSentence(v.Compare(builders, week.Index), p.Weeks[week.Index].Rate))
-	}
-	return place
-}
-
-func (v *View) builderData(b *report.Builder) *Place {
-	place := v.placeData(&b.Place, []*report.Builder{b})
-	place.Platform, place.Worker = new(linkTo(b.Platform.Name, b.Platform.Path)), workerSentence(b)
-	if b.Silent {
-		place.Change = sentences(place.Change, "It has gone silent: its last build was on "+v.dateOf(b.Newest)+".")
-	}
-	return place
-}
-
-// workerSentence blames a worker only if its interval lies wholly above that of
-// the rest. That is stricter than a test at 5%, as picking the worst of many calls for.
-func workerSentence(b *report.Builder) string {
-	if len(b.Workers) < 2 || b.Flaky == 0 {
-		return ""
-	}
-	floor := func(w report.Worker) float64 { low, _ := w.Interval(); return low }
-	worst := slices.MaxFunc(b.Workers, func(x, y report.Worker) int { return cmp.Compare(floor(x), floor(y)) })
-	rest := b.Minus(worst.Rate)
-	if _, high := rest.Interval(); floor(worst) <= high {
-		return "No worker stands out by more than chance explains."
-	}
-	return fmt.Sprintf("One worker stands out: flakes hit %s of the builds on %s, and %s elsewhere.", Rate(worst.Rate), shortName(worst.Name), Rate(rest))
 }
 
 func (v *View) dateOf(build history.BuildID) string {

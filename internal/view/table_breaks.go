@@ -23,7 +23,7 @@ func (q *query) regressions() listing {
 func (q *query) broken() listing {
 	var rows []flake.Regression
 	if week := cmp.Or(q.week, q.newestWeek()); week != nil {
-		rows = q.unended(week)
+		rows = q.unended[week.Index]
 	}
 	return q.regressionList(rows, "Nothing is broken.").hiding("ended")
 }

@@ -159,17 +159,22 @@ func (q *query) untracked() listing {
 	).as(table.List).fullIn("all that are untracked", testsPath+"?filter=untracked")
 }
 
+// isPast reports whether the block is about an earlier week, which today's figures do not describe.
+func (q *query) isPast() bool { return q.week != nil && q.week != q.newestWeek() }
+
 func (q *query) stillFailing() listing {
 	return issueList(q.work().StillFailing, "No closed issue still fails.", func(issue *report.Issue) string {
+		if q.isPast() {
+			return "closed on " + date(issue.FixTime)
+		}
 		return sentences(Rate(issue.Fix.Since).String(), "since", date(issue.FixTime)+when(issue.Fix.Outcome == flake.OutcomeMasked, ", behind retries"))
 	})
 }
 
 func (q *query) quiet() listing {
 	return issueList(q.work().Quiet, "No open issue has gone quiet.", func(issue *report.Issue) string {
-		// The figures are today's, so a past week goes without.
 		test := issue.Tests[0]
-		if q.week != nil && q.week != q.newestWeek() || test.Runs == 0 {
+		if q.isPast() || test.Runs == 0 {
 			return ""
 		}
 		if test.Flaky == 0 {

@@ -138,7 +138,7 @@ func (q *query) signatureTable() listing {
 	type row = *report.Signature
 	return list(q.Signatures, "No flake has left any output.",
 		text("signature", "Signature", func(s row) table.Cell {
-			platforms := transform(s.Platforms, func(p report.Counted[*report.Platform]) string { return p.Item.Name })
+			platforms := platformNames(s.Platforms)
 			return table.Of(linkSpan(q.signatureLink(s.Signature))).Over(listed(platforms, 3) + when(s.Weak, " · weak"))
 		}),
 		figure("tests", "Tests", func(s row) table.Cell { return numberCell(len(s.Tests)) }),

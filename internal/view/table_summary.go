@@ -23,11 +23,11 @@ func (q *query) summary() listing {
 		if before == nil {
 			return otherwise
 		}
-		return figure(before) + " in all of " + before.Name[len("2026-"):]
+		return figure(before) + " in " + when(weeks[0].InProgress, "all of ") + before.Name[len("2026-"):]
 	}
 	l := tiles(
 		tile("rate", "Builds hit by a flake", rateCell(sum.Rate).Over(when(sum.Runs > 0, "%s · 95%% interval %s", Rate(sum.Rate).Counts(), Rate(sum.Rate).Interval()))),
-		tile("red", "Turned red by flakes alone", numberCell(sum.Red).Over(against(func(w *report.Week) string { return plain.Number(w.Red) }, "builds"))),
+		tile("red", "Builds turned red", numberCell(sum.Red).Over(against(func(w *report.Week) string { return plain.Number(w.Red) }, "by flakes alone"))),
 		tile("hours", "Hours lost", hoursCell(sum).Over(against(func(w *report.Week) string { return hours(w.Hours()) }, "in those builds"))),
 		tile("tests", "Tests that flaked", numberCell(len(q.flaked())).Over(against(func(w *report.Week) string { return plain.Number(len(w.Flakes)) }, ""))),
 		tile("builds", "Builds", numberCell(builds).Over(plain.Number(sum.Runs)+" count towards the rate")),

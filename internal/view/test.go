@@ -1,18 +1,15 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"flakeboard/internal/flake"
-	"flakeboard/internal/history"
 	"flakeboard/internal/plain"
 	"flakeboard/internal/report"
 )
-
-// maxOutputs is how many of its signatures a page shows in full.
-const maxOutputs = 6
 
 func (v *View) testData(t *report.Test) (*Test, error) {
 	test := &Test{
@@ -20,7 +17,7 @@ func (v *View) testData(t *report.Test) (*Test, error) {
 		Verdict: v.verdictSentence(t), Course: v.courseSentences(t), Caveats: doubtSentences(t.Doubts),
 	}
 	if tracker := t.Tracker(); tracker != nil {
-		test.Tracker = new(linkTo(issueName(tracker), tracker.Path))
+		test.Tracker, test.Fix = new(linkTo(cmp.Or(when(tracker.Number > 0, "#%d", tracker.Number), tracker.Title), tracker.Path)), fixSentence(tracker, t)
 	}
 	if t.ID == report.NoTest {
 		return test, nil
@@ -35,6 +32,16 @@ func (v *View) testData(t *report.Test) (*Test, error) {
 		test.Report, err = v.readyReport(t.Group)
 	}
 	return test, err
+}
+
+// fixSentence is about this test alone, where its issue has several.
+func fixSentence(tracker *report.Issue, t *report.Test) string {
+	for _, linked := range tracker.Tests {
+		if answer, evidence := fixAnswer(linked.Fix); linked.Test == t && answer != "" {
+			return "That issue is closed. " + answer + ". " + evidence
+		}
+	}
+	return when(tracker.IsClosed(), "%s", sentences("That issue is closed.", fixedBySentence(tracker)))
 }
 
 // statusName is empty for a test that has not flaked.
@@ -185,63 +192,4 @@ func doubtSentences(doubts flake.Doubts) []string {
 		caveats = append(caveats, "Some builds retried tests without naming them, so a retry could be hiding this flake.")
 	}
 	return caveats
-}
-
-func (v *View) output(way *report.Way) Output {
-	platforms := transform(way.Platforms, func(p report.Counted[*report.Platform]) string { return p.Item.Name })
-	output := Output{
-		Signature: v.signatureLink(way.Signature), Weak: way.Weak && !way.Blank, Text: way.Output,
-		Summary: fmt.Sprintf("%s on %s, last on %s.", verdictCounts(way.Verdicts), listed(platforms, 3), v.dateOf(v.History.Failures[way.Failures[0]].Build)),
-	}
-	if way.Output != "" && way.OutputBuild != flake.NoBuild {
-		output.Build = v.buildLink(way.OutputBuild)
-	}
-	return output
-}
-
-// signatureLink withholds a title, which is a line of output, where site.toml keeps output off the site.
-func (v *View) signatureLink(signature history.Signature) Link {
-	link := Link{Name: shortName(signature.Title)}
-	if !v.Config.FailureOutput.Publish || link.Name == "" {
-		link.Name = "Signature " + signature.Key
-	}
-	if page := v.signatures[signature.Key]; page != nil {
-		link.Path = "/" + page.Path
-	}
-	return link
-}
-
-// verdictCounts is like "12 flaky failures and 3 failures in regressions".
-func verdictCounts(verdicts report.Verdicts) string {
-	parts := present(
-		when(verdicts.Flaky > 0, "%s", plain.Count(verdicts.Flaky, "flaky failure")),
-		when(verdicts.Regression > 0, "%s in regressions", plain.Count(verdicts.Regression, "failure")),
-		when(verdicts.Infra > 0, "%s in outages", plain.Count(verdicts.Infra, "failure")),
-		when(verdicts.Undecided > 0, "%s", plain.Count(verdicts.Undecided, "undecided failure")),
-	)
-	return listed(parts, len(parts))
-}
-
-func (v *View) signatureData(s *report.Signature) (*Signature, error) {
-	platforms := transform(s.Platforms, func(p report.Counted[*report.Platform]) string { return p.Item.Name })
-	signature := &Signature{
-		Key: s.Key, Title: v.signatureLink(s.Signature).Name,
-		Verdict: fmt.Sprintf("This is how %s flaked, %s in all, on %s. It was last seen on %s.", plain.Count(len(s.Tests), "test"),
-			plain.Count(len(s.Failures), "time"), listed(platforms, 3), v.dateOf(v.History.Failures[s.Failures[0]].Build)),
-	}
-	way, err := v.wayOf(s.Tests[0].Item, s)
-	if err != nil {
-		return nil, err
-	}
-	signature.Output = v.output(way)
-	return signature, nil
-}
-
-// wayOf returns the failures of a flaky test that have a signature or, given none, its flakiest.
-func (v *View) wayOf(test *report.Test, signature *report.Signature) (*report.Way, error) {
-	ways, err := v.WaysOf(test.ID)
-	if err != nil {
-		return nil, err
-	}
-	return ways[max(0, slices.IndexFunc(ways, func(way *report.Way) bool { return signature != nil && way.Page == signature }))], nil
 }

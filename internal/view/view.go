@@ -8,7 +8,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
+	"flakeboard/internal/flake"
 	"flakeboard/internal/markdown"
 	"flakeboard/internal/plain"
 	"flakeboard/internal/report"
@@ -24,14 +26,25 @@ type View struct {
 	// testNames indexes Report.Tests.
 	testNames  *testname.Index
 	signatures map[string]*report.Signature
+	// flakyWays reads a test's outputs once, however many signatures and ready reports quote them.
+	flakyWays map[*report.Test]func() ([]*report.Way, error)
+	// unended holds, by week, the regressions that had begun and not ended by its end, newest first.
+	unended [][]flake.Regression
 }
 
 // New returns the view of a report.
 func New(r *report.Report) *View {
-	v := &View{Report: r, notes: map[string]markdown.Text{}, signatures: map[string]*report.Signature{}}
+	v := &View{
+		Report: r, notes: map[string]markdown.Text{}, signatures: map[string]*report.Signature{},
+		flakyWays: map[*report.Test]func() ([]*report.Way, error){}, unended: unendedByWeek(r),
+	}
 	names := make([]string, len(r.Tests))
 	for i, test := range r.Tests {
 		names[i] = test.Name
+		v.flakyWays[test] = sync.OnceValues(func() ([]*report.Way, error) {
+			ways, err := r.WaysOf(test.ID)
+			return keep(ways, func(way *report.Way) bool { return way.Verdicts.Flaky > 0 }), err
+		})
 	}
 	v.testNames = testname.NewIndex(names)
 	for _, signature := range r.Signatures {
@@ -90,6 +103,9 @@ func fixedPages() []Page {
 
 // Menu lists the generated pages that the menu leads to.
 func (v *View) Menu() []Link {
+	if v.Builds == 0 {
+		return []Link{{"Overview", FrontPath}, {"Tests", testsPath}, {"Platforms", platformsPath}, {"Issues", issuesPath}}
+	}
 	return []Link{
 		{"This week", FrontPath}, {"Tests", testsPath}, {"Platforms", platformsPath},
 		{"Issues", issuesPath}, {"Weeks", weeksPath}, {"Trends", trendsPath},
@@ -181,27 +197,3 @@ func (v *View) findTest(spelling string) (*report.Test, error) {
 	}
 	return nil, fmt.Errorf("no one test with a page is named %q; a test has a page once it has flaked, or an issue names it", plain.Clip(spelling, 200))
 }
-
-// transform maps a slice.
-func transform[From, To any](items []From, convert func(From) To) []To {
-	converted := make([]To, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
-// keep filters a slice into a new one.
-func keep[T any](items []T, wanted func(T) bool) []T {
-	var kept []T
-	for _, item := range items {
-		if wanted(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-func first[T any](items []T, most int) []T { return items[:min(most, len(items))] }
-
-func last[T any](items []T, most int) []T { return items[max(0, len(items)-most):] }

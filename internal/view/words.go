@@ -47,8 +47,11 @@ func (r Rate) Interval() string {
 }
 
 func hours(h float64) string {
-	if h > 0 && h < 9.95 {
-		return strconv.FormatFloat(max(h, 0.1), 'f', 1, 64)
+	switch {
+	case h > 0 && h < 0.05:
+		return "<0.1"
+	case h > 0 && h < 9.95:
+		return strconv.FormatFloat(h, 'f', 1, 64)
 	}
 	return plain.Number(int(math.Round(h)))
 }

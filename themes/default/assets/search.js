@@ -7,7 +7,7 @@
   const status = Object.assign(document.createElement("p"), { role: "status" });
   // The second paragraph is for a browser without scripts.
   document.querySelector("article > p + p")?.remove();
-  document.querySelector("article").append(status, results);
+  document.querySelector("article").append(input.form, status, results);
 
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const wordsOf = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -38,9 +38,8 @@
     const rank = (entry) => words.filter((word) => entry.words.includes(` ${word} `)).length + (entry.page ? 0.5 : 0);
     return entries
       .filter((entry) => words.every((word) => entry.words.includes(word) || entry.more.includes(word)))
-      .map((entry) => [rank(entry), entry])
-      .sort((a, b) => b[0] - a[0])
-      .map(([, entry]) => entry);
+      .map((entry) => ({ ...entry, rank: rank(entry) }))
+      .sort((a, b) => b.rank - a.rank);
   }
 
   // A pasted path or log line has more in it than the name on record: C:\ws\flang\test\Fir\x.fir is Flang :: Fir/x.fir.
@@ -56,7 +55,7 @@
   function search(groups, query) {
     for (const words of readings(query)) {
       const found = groups.map(({ title, entries }) => ({ title, entries: find(entries, words) })).filter(({ entries }) => entries.length > 0);
-      if (found.length > 0) return { found, words };
+      if (found.length > 0) return { found: found.sort((a, b) => b.entries[0].rank - a.entries[0].rank), words };
     }
     return { found: [] };
   }
