@@ -113,7 +113,7 @@ func (t *transcript) gist(line string) string {
 	message := t.scrub(strings.TrimPrefix(line, "error: "))
 	for {
 		word, rest := cutField(message)
-		if bare := strings.Trim(word, `[]'":`); rest == "" || bare != number && bare != "<path>" {
+		if bare := strings.Trim(word, `[]()'":`); rest == "" || bare != "" && bare != number && bare != "<path>" {
 			return message
 		}
 		message = rest
