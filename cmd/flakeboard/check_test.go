@@ -105,7 +105,8 @@ func TestCheck(t *testing.T) {
 
 	t.Run("only a finished run is answered", func(t *testing.T) {
 		whole := litLog([]string{"S :: clean.c"}, map[string]string{"S :: flaky.c": assertion("isFlaky()")})
-		site.write("cut.log", whole[:strings.Index(whole, "Testing Time")])
+		cut, _, _ := strings.Cut(whole, "Testing Time")
+		site.write("cut.log", cut)
 		site.write("compile.log", "[1/2] Building a.o\na.c:1:1: error: unknown type\nninja: build stopped\n")
 		site.write("green.log", litLog([]string{"S :: clean.c"}, nil))
 		for _, file := range []string{"cut.log", "compile.log", "missing.log"} {

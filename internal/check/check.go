@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"time"
 
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
@@ -17,6 +18,9 @@ import (
 	"flakeboard/internal/store"
 	"flakeboard/internal/testname"
 )
+
+// recentDays is how far back a large store is read, so that an answer takes no longer as the history grows.
+const recentDays = 90
 
 // Answer is what the history says of a failure. The values are promised.
 type Answer string
@@ -38,7 +42,9 @@ type Result struct {
 	// OK means that every failure is a known flake.
 	OK        bool `json:"ok"`
 	Simulated bool `json:"simulated"`
-	Tests     int  `json:"tests"`
+	// Since is the first day of the history that the answers rest on, or empty without builds.
+	Since string `json:"since"`
+	Tests int    `json:"tests"`
 	// Failures are those that need a look first, and then the known flakes.
 	Failures []Finding `json:"failures"`
 	// Unnamed counts failures that a log counted but did not name.
@@ -95,6 +101,9 @@ func Steps(site *config.Config, steps []history.Step, place Place) (result Resul
 
 	result = fresh.Result
 	result.Simulated, result.OK = r.History.Simulated, result.Unnamed == 0
+	if !r.Start.IsZero() {
+		result.Since = r.Start.Format(time.DateOnly)
+	}
 	judge := newJudge(r, place)
 	for _, failure := range fresh.failures {
 		finding, err := judge.answer(failure)
@@ -155,7 +164,7 @@ func gather(steps []history.Step, masker *secret.Masker) freshLogs {
 func (l freshLogs) focus() *store.Focus {
 	// Up to here a whole history is judged in about a second, and the answers agree with the site's exactly.
 	const smallStore = 100_000
-	focus := &store.Focus{Pick: l.pick, WholeUpTo: smallStore}
+	focus := &store.Focus{Pick: l.pick, Recent: recentDays * 24 * time.Hour, WholeUpTo: smallStore}
 	for _, f := range l.failures {
 		if !f.Signature.Weak {
 			focus.Signatures = append(focus.Signatures, f.Signature.Key)

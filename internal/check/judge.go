@@ -106,7 +106,7 @@ func (j *judge) ownFlake(e evidence, finding *Finding) bool {
 		finding.Answer, finding.Reason = KnownFlake, "It has failed this way and then passed in try builds on "+platformList(here)
 	default:
 		finding.Answer = KnownFlake
-		finding.Reason = fmt.Sprintf("It flakes in %s of runs on %s, %s", plain.Rate(record.Flaky, record.Runs), platformList(here), likeness(e, way))
+		finding.Reason = fmt.Sprintf("Its flake rate on %s is %s, %s", platformList(here), plain.Rate(record.Flaky, record.Runs), likeness(e, way))
 	}
 	return true
 }
@@ -134,7 +134,7 @@ func likeness(e evidence, way *report.Way) string {
 	if isUnrecorded(e, way) {
 		return "though no output is on record to compare"
 	}
-	return "and has failed this same way " + plain.Count(way.Verdicts.Flaky, "time")
+	return "and it has failed this same way " + plain.Count(way.Verdicts.Flaky, "time")
 }
 
 // roamingFlake finds a failure with a strong signature that strikes one test after another.
@@ -219,7 +219,9 @@ func (j *judge) cleanRecord(e evidence) string {
 	return "It has never failed in " + plain.Count(record.Runs, "run")
 }
 
-func (j *judge) isFlaky(failure int32) bool { return j.Judgement.Verdict(int(failure)) == flake.VerdictFlaky }
+func (j *judge) isFlaky(failure int32) bool {
+	return j.Judgement.Verdict(int(failure)) == flake.VerdictFlaky
+}
 
 // flakyBuilders returns the builders on which some of these failures were flakes.
 func (j *judge) flakyBuilders(failures []int32) []*report.Builder {

@@ -48,7 +48,7 @@ func (r *Result) headline() string {
 	return text
 }
 
-// footnotes tell of the tests that have no answer.
+// footnotes tell of the tests that have no answer, and of what the answers rest on.
 func (r *Result) footnotes() []string {
 	var notes []string
 	if r.Unnamed > 0 {
@@ -56,6 +56,9 @@ func (r *Result) footnotes() []string {
 	}
 	if len(r.Retried) > 0 {
 		notes = append(notes, fmt.Sprintf("%s failed and then passed on a retry.", plain.Count(len(r.Retried), "test")))
+	}
+	if r.Since != "" && len(r.Failures) > 0 {
+		notes = append(notes, "These answers rest on the builds since "+r.Since+".")
 	}
 	return notes
 }

@@ -9,11 +9,15 @@ import (
 	"github.com/bits-and-blooms/bitset"
 )
 
-// The ids index the slices of one Snapshot, and mean nothing outside it.
+// The ids mean nothing outside their Snapshot.
 type (
-	BuilderID   int32
-	BuildID     int32
-	TestID      int32
+	// BuilderID indexes Snapshot.Builders.
+	BuilderID int32
+	// BuildID indexes Snapshot.Builds.
+	BuildID int32
+	// TestID indexes Snapshot.Tests.
+	TestID int32
+	// SignatureID indexes Snapshot.Signatures.
 	SignatureID int32
 )
 

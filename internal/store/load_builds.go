@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -79,17 +78,12 @@ func (l *loader) readBuilds(builders []builderRow) (builds []history.BuildRecord
 	for place, b := range builders {
 		places[int64(b.id)] = history.BuilderID(place)
 	}
-	until := int64(math.MaxInt64)
-	if !l.filter.Until.IsZero() {
-		until = l.filter.Until.Unix()
-	}
-
 	builds, rows = make([]history.BuildRecord, 0, lastRow), make([]int32, 0, lastRow)
 	revisions := map[string]string{}
 	var b history.BuildRecord
 	var row, builder, seconds, result, branch, worker, url, tests, failed, skipped, retried int64
 	err = l.db.each(`SELECT id, builder, number, start, seconds, result, branch, revision, change, worker, url,
-			tests, failed, skipped, retried FROM builds WHERE start + seconds <= ?`,
+			tests, failed, skipped, retried FROM builds WHERE start + seconds BETWEEN ? AND ?`,
 		columns{&row, &builder, &b.Number, &b.Start, &seconds, &result, &branch, &b.Revision, &b.Change, &worker, &url,
 			&tests, &failed, &skipped, &retried},
 		func() error {
@@ -110,7 +104,7 @@ func (l *loader) readBuilds(builders []builderRow) (builds []history.BuildRecord
 			b.Counts = history.Counts{Tests: int32(tests), Failed: int32(failed), Skipped: int32(skipped), Retried: int32(retried)}
 			builds, rows = append(builds, b), append(rows, int32(row))
 			return nil
-		}, until)
+		}, l.from, l.until)
 	return builds, rows, err
 }
 

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"flakeboard/internal/history"
 )
 
@@ -34,8 +36,8 @@ func (l *loader) loadFailures(names []string) error {
 	return l.readFailures(failureColumns + "ORDER BY build, place, test")
 }
 
-// focus finds the tests in focus, and whether the store is so large that only they are loaded.
-func (l *loader) focus(names []string) (err error) {
+// focus gives the tests in focus the first slots.
+func (l *loader) focus(names []string) error {
 	focus := l.filter.Focus
 	for _, row := range focus.Pick(names) {
 		l.slot(row)
@@ -50,12 +52,11 @@ func (l *loader) focus(names []string) (err error) {
 		}
 	}
 	l.rows.focused = slices.Sorted(slices.Values(l.slotRows))
-	l.rows.partial, err = l.db.one("SELECT 1 FROM failures LIMIT 1 OFFSET ?", columns{new(int)}, focus.WholeUpTo)
-	return err
+	return nil
 }
 
 // jsonArray is how a list reaches SQLite as one value.
-func jsonArray[T string | uint32](items []T) string {
+func jsonArray[T string | uint32 | uint](items []T) string {
 	encoded, _ := json.Marshal(items) // Strings and numbers always encode.
 	return string(encoded)
 }
@@ -139,33 +140,38 @@ func (l *loader) loadSignatures() error {
 	if _, err := l.db.one("SELECT coalesce(max(id), 0) FROM signatures", columns{&lastRow}); err != nil {
 		return err
 	}
-	used := make([]bool, lastRow+1)
+	var used bitset.BitSet
 	for _, f := range s.Failures {
 		if f.Signature < 0 || int(f.Signature) > lastRow {
 			return damageError("a signature is missing")
 		}
-		used[f.Signature] = true
+		used.Set(uint(f.Signature))
 	}
+	type stored struct {
+		row int
+		history.Signature
+	}
+	var found []stored
+	var next stored
+	err := l.db.each("SELECT id, key, version, title, weak, blank FROM signatures WHERE id IN (SELECT value FROM json_each(?))",
+		columns{&next.row, &next.Key, &next.Version, &next.Title, &next.Weak, &next.Blank},
+		func() error { found = append(found, next); return nil }, jsonArray(used.AsSlice(make([]uint, used.Count()))))
+	if err != nil {
+		return err
+	} else if len(found) != int(used.Count()) {
+		return damageError("a signature is missing")
+	}
+	slices.SortFunc(found, func(a, b stored) int { return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(b.Version, a.Version)) })
 	l.rows.signatures = newTable[history.SignatureID](lastRow + 1)
-	var row int
-	var signature history.Signature
-	err := l.db.each("SELECT id, key, version, title, weak, blank FROM signatures ORDER BY key, version DESC",
-		columns{&row, &signature.Key, &signature.Version, &signature.Title, &signature.Weak, &signature.Blank}, func() error {
-			if row < 0 || !used[row] {
-				return nil
-			}
-			// A key that two versions of the algorithm both give is one signature.
-			if n := len(s.Signatures); n == 0 || s.Signatures[n-1].Key != signature.Key {
-				s.Signatures = append(s.Signatures, signature)
-			}
-			l.rows.signatures[row] = history.SignatureID(len(s.Signatures) - 1)
-			return nil
-		})
-	for i := range s.Failures {
-		f := &s.Failures[i]
-		if f.Signature = l.rows.signatures[f.Signature]; f.Signature < 0 && err == nil {
-			err = damageError("a signature is missing")
+	for _, signature := range found {
+		// A key that two versions of the algorithm both give is one signature.
+		if n := len(s.Signatures); n == 0 || s.Signatures[n-1].Key != signature.Key {
+			s.Signatures = append(s.Signatures, signature.Signature)
 		}
+		l.rows.signatures[signature.row] = history.SignatureID(len(s.Signatures) - 1)
 	}
-	return err
+	for i := range s.Failures {
+		s.Failures[i].Signature = l.rows.signatures[s.Failures[i].Signature]
+	}
+	return nil
 }

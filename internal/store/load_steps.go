@@ -63,10 +63,14 @@ func (l *loader) loadSeries() error {
 
 func (l *loader) loadSteps() error {
 	builds := l.snapshot.Builds
+	if len(builds) == 0 {
+		return nil
+	}
 	l.steps.all = make([]step, 0, len(builds))
 	l.steps.bounds = make([]struct{ first, end int32 }, len(builds))
 	var row, series, roster, coverage int64
-	err := l.db.each("SELECT build, series, roster, coverage FROM steps ORDER BY build, place", columns{&row, &series, &roster, &coverage}, func() error {
+	into := columns{&row, &series, &roster, &coverage}
+	err := l.db.each("SELECT build, series, roster, coverage FROM steps WHERE build BETWEEN ? AND ? ORDER BY build, place", into, func() error {
 		build := lookUp(l.rows.builds, int(row))
 		if build < 0 {
 			return nil
@@ -80,7 +84,7 @@ func (l *loader) loadSteps() error {
 		l.steps.all = append(l.steps.all, step{int32(series), int32(roster), history.Coverage(coverage)})
 		bounds.end = int32(len(l.steps.all))
 		return nil
-	})
+	}, slices.Min(l.rows.buildRows), slices.Max(l.rows.buildRows))
 	for id := range builds {
 		sumUpSteps(&builds[id], l.steps.of(history.BuildID(id)))
 	}

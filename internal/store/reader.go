@@ -43,6 +43,8 @@ type Focus struct {
 	Pick func(names []string) []int
 	// Signatures are keys. Every test that has an output kept with one of them is chosen too.
 	Signatures []string
+	// Recent is how far back from the newest build to load.
+	Recent time.Duration
 	// WholeUpTo is the number of failures up to which a store is loaded whole all the same.
 	WholeUpTo int
 }

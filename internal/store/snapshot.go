@@ -2,7 +2,9 @@ package store
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"time"
 
 	"github.com/bits-and-blooms/bitset"
 
@@ -16,6 +18,9 @@ type loader struct {
 	filter   Filter
 	snapshot *history.Snapshot
 	rows     *rowIDs
+
+	// from and until bound the moments at which the loaded builds finished.
+	from, until int64
 
 	// slots maps a test's row id to its slot, or to -1; slotRows is the inverse.
 	slots    []int32
@@ -41,6 +46,7 @@ func loadSnapshot(db *session, filter Filter) (*history.Snapshot, *rowIDs, error
 		return nil, nil, err
 	}
 	for _, load := range []func() error{
+		l.chooseSpan,
 		l.loadBuilds,
 		l.loadSeries,
 		l.loadSteps,
@@ -54,6 +60,23 @@ func loadSnapshot(db *session, filter Filter) (*history.Snapshot, *rowIDs, error
 	}
 	l.orderTests(names)
 	return l.snapshot, l.rows, nil
+}
+
+// chooseSpan settles which builds are loaded, and whether the store is so large that a Focus cuts it down.
+func (l *loader) chooseSpan() (err error) {
+	l.from, l.until = math.MinInt64, math.MaxInt64
+	if !l.filter.Until.IsZero() {
+		l.until = l.filter.Until.Unix()
+	}
+	focus := l.filter.Focus
+	if focus == nil {
+		return nil
+	}
+	l.rows.partial, err = l.db.one("SELECT 1 FROM failures LIMIT 1 OFFSET ?", columns{new(int)}, focus.WholeUpTo)
+	if err == nil && l.rows.partial {
+		_, err = l.db.one("SELECT max(start + seconds) - ? FROM builds", columns{&l.from}, int64(focus.Recent/time.Second))
+	}
+	return err
 }
 
 // orderTests keeps the tests that the loaded builds name, and turns slots into ids in the order of their names.
