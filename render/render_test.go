@@ -129,6 +129,10 @@ func TestThinHistoriesSayWhatToDoNext(t *testing.T) {
 	sound, failing := plannedTest{"a", "", false, never}, plannedTest{"b", socketOutput, false, every(1, 0, 1)}
 	untested := buildsOf("linux", 1)
 	untested[0].Steps = nil
+	tries := buildsOf("linux", 20, plannedTest{"c", socketOutput, true, every(5, 1, 20)})
+	for _, build := range tries {
+		build.Change = "pull/" + build.Number
+	}
 	for name, c := range map[string]struct {
 		builds []*history.Build
 		issues []history.Issue
@@ -137,6 +141,7 @@ func TestThinHistoriesSayWhatToDoNext(t *testing.T) {
 		"empty store":   {want: []string{"# No builds yet", "flakeboard inspect", "! %"}},
 		"one build":     {builds: buildsOf("linux", 1, sound, failing), want: []string{"No flake hit any of 1 build", "No flakes so far"}},
 		"no tests":      {builds: untested, want: []string{"No tested builds", "flakeboard inspect"}},
+		"try builds":    {builds: tries, want: []string{"Flakes in try builds", "20% (4 of 20)"}},
 		"no flakes":     {builds: buildsOf("linux", 60, sound), want: []string{"No failure in 60 builds", "flakeboard build"}},
 		"issues, alone": {issues: []history.Issue{flakeReport(5, "Kiln :: Net/bind.test", 0)}, want: []string{"# 1 test reported as flaky", "| windows", "Net/bind.test", "! %"}},
 	} {
@@ -167,6 +172,15 @@ func TestGapsAndSilenceAreShown(t *testing.T) {
 	if points := strings.Count(site.files["charts/trends.rate.svg"], "<circle"); points != 3 {
 		t.Errorf("%d points for 3 weeks with builds", points)
 	}
+}
+
+func TestABreakThatIsNoLongerRunIsNotBrokenNow(t *testing.T) {
+	sound, deleted := plannedTest{"sound", "", false, never}, plannedTest{"deleted", socketOutput, false, func(build int) bool { return build > 15 }}
+	s := newSite(t, "")
+	s.fill(append(buildsOf("linux", 26, sound, deleted), buildsOf("linux", 100, sound)[26:]...), nil)
+	site := s.render()
+	site.has("weeks/2026-W10.md", "`deleted`", "not yet")
+	site.has("index.md", "! Broken now")
 }
 
 func TestOutputCanBeKeptOffTheSite(t *testing.T) {

@@ -64,6 +64,8 @@ func (w *writer) jobs() []func() error {
 	jobs := []func() error{
 		func() error { return w.stage.Stream("data/search.js", w.view.WriteSearchIndex) },
 		w.writeFeed,
+		// Without this file, GitHub Pages may turn each published Markdown file into a page of its own.
+		func() error { return w.stage.Write(".nojekyll", nil) },
 	}
 	for _, download := range w.view.Downloads() {
 		for _, format := range download.Formats {

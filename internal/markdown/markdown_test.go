@@ -160,3 +160,21 @@ func TestMistakesGiveFileAndLine(t *testing.T) {
 		}
 	}
 }
+
+func FuzzWrittenPage(f *testing.F) {
+	f.Add("+++\ntitle = \"a\"\n+++\n# A\n\n- ```chart\n  size = 2\n  ```\n\n[a][b] ![c](/d) @e\n\n[b]: <f.md>")
+	f.Add("> ~~~table\n>\tsize = 1")
+	converter := NewConverter()
+	f.Fuzz(func(t *testing.T, source string) {
+		_, body, err := SplitFrontMatter("a.md", source)
+		if err != nil {
+			return
+		}
+		document := Document{File: "a.md", Source: body, Links: Links{Page: "a/b.html"}, Expand: func(Block) (Expansion, error) { return Expansion{Markdown: "x"}, nil }}
+		document.Source, _ = converter.Detach(document)
+		page, err := converter.Convert(document)
+		if err != nil || strings.Contains(page.HTML, "<script") {
+			t.Errorf("%v: %s", err, page.HTML)
+		}
+	})
+}

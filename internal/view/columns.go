@@ -68,6 +68,7 @@ func tableSources() map[string]source[func(*query) listing] {
 		"summary":        {anywhere, false, (*query).summary},
 		"test_summary":   {"test", true, (*query).testSummary},
 		"flakes":         {anywhere, false, (*query).flakes},
+		"try_flakes":     {"", false, (*query).tryFlakes},
 		"changes":        {"week", false, (*query).changes},
 		"untracked":      {"week", false, (*query).untracked},
 		"still_failing":  {"week", false, (*query).stillFailing},

@@ -35,11 +35,13 @@ type Site struct {
 	Rate                              Rate
 	Builds, Builders, Platforms       int
 	FlakyTests, ReportedTests, Issues int
+	// TryFlakes counts the tests that flaked in try builds, which enter no other figure.
+	TryFlakes int
 	// LeftOut counts the inputs that collection could not read.
 	LeftOut int
 	// Caveats are sentences on what the logs do not tell.
 	Caveats []string
-	// Silent are the builders that have stopped building.
+	// Silent are the builders that have stopped building, the latest first.
 	Silent []Link
 }
 

@@ -43,6 +43,7 @@ func (v *View) site() *Site {
 		Title: plain.Line(v.Config.Title), BaseURL: v.Config.BaseURL, Simulated: v.History.Simulated, Replay: !v.AsOf.IsZero(),
 		Rate: Rate(v.Rate), Builds: v.Builds, Builders: len(v.Builders), Platforms: len(v.Platforms), Issues: len(v.Issues),
 		FlakyTests:    len(keep(v.Tests, hasFlaked)),
+		TryFlakes:     len(keep(v.Tests, hasFlakedInTry)),
 		ReportedTests: len(keep(v.Tests, isReportedFlaky)),
 		LeftOut:       len(keep(v.Omissions, func(o history.Omission) bool { return !o.Harmless })),
 		Caveats:       caveatsOf(v.Totals),
@@ -50,17 +51,17 @@ func (v *View) site() *Site {
 	if v.Builds > 0 {
 		site.Start, site.End = v.Start.UTC(), v.End.UTC()
 	}
-	for _, builder := range v.Builders {
-		if builder.Silent {
-			site.Silent = append(site.Silent, linkTo(builder.Name, builder.Path))
-		}
-	}
+	silent := keep(v.Builders, func(b *report.Builder) bool { return b.Silent })
+	slices.SortStableFunc(silent, func(a, b *report.Builder) int { return v.Build(b.Newest).Time().Compare(v.Build(a.Newest).Time()) })
+	site.Silent = transform(silent, func(b *report.Builder) Link { return linkTo(b.Name, b.Path) })
 	return site
 }
 
 func linkTo(name, page string) Link { return Link{shortName(name), "/" + page} }
 
-func hasFlaked(test *report.Test) bool { return test.Flaky+test.Try.Flaky > 0 }
+func hasFlaked(test *report.Test) bool { return test.Flaky > 0 }
+
+func hasFlakedInTry(test *report.Test) bool { return test.Try.Flaky > 0 }
 
 func isReportedFlaky(test *report.Test) bool {
 	return slices.ContainsFunc(test.Issues, func(issue *report.Issue) bool { return issue.Flaky })
@@ -98,7 +99,8 @@ func datesOf(w *report.Week) string { return dateRange(w.Start, w.End.AddDate(0,
 func unendedByWeek(r *report.Report) [][]flake.Regression {
 	weeks := make([][]flake.Regression, len(r.Weeks))
 	for _, regression := range slices.Backward(r.Judgement.Regressions) {
-		end := len(weeks)
+		// A test that was deleted, or a builder that was retired, never passes again.
+		end := min(len(weeks), r.WeekOf(regression.LastBad).Index+2)
 		if regression.Ended() {
 			end = r.WeekOf(regression.FirstGood).Index
 		}

@@ -29,7 +29,7 @@ func (v *View) WriteSearchIndex(w io.Writer) error {
 	places = append(places, transform(v.Builders, func(b *report.Builder) []string { return placeEntry(&b.Place, "Builder") })...)
 	groups := []searchGroup{
 		{"Flaky and reported tests", transform(v.Tests, v.testEntry)},
-		{"Issues", transform(v.Issues, issueEntry)},
+		{"Issues", transform(v.Issues, v.issueEntry)},
 		{"Failures", signatures},
 		{"Platforms and builders", places},
 		{"Tests that have never flaked", v.otherTestEntries()},
@@ -48,10 +48,13 @@ func (v *View) testEntry(test *report.Test) []string {
 	return []string{plain.Line(test.Name), plain.Line(v.verdictSentence(test)), test.Path, strings.Join(words, " ")}
 }
 
-func issueEntry(issue *report.Issue) []string {
+func (v *View) issueEntry(issue *report.Issue) []string {
 	answer, _ := fixAnswer(issue.Fix)
-	tests := transform(first(issue.Tests, maxReportedTests), func(test report.IssueTest) string { return shortName(test.Name) })
-	return []string{plain.Line(issueTitle(issue)), cmp.Or(answer, standing(issue)) + ".", issue.Path, strings.Join(tests, " ")}
+	words := transform(first(issue.Tests, maxReportedTests), func(test report.IssueTest) string { return shortName(test.Name) })
+	for _, output := range v.pastedOutputs(issue) {
+		words = append(words, output.Signature.Name, distinctWords(output.Text))
+	}
+	return []string{plain.Line(issueTitle(issue)), cmp.Or(answer, standing(issue)) + ".", issue.Path, strings.Join(words, " ")}
 }
 
 func placeEntry(place *report.Place, kind string) []string {
