@@ -121,6 +121,7 @@ func TestBuildbotTakesAPassInTheSecondStageForNoRetry(t *testing.T) {
 func TestBuildbotReadsEachKindOfStep(t *testing.T) {
 	run := fake.Lit{Tests: 4, Failed: []int{2}}
 	junit := `<testsuite name="s">` + strings.Repeat(`<testcase classname="c" name="again"/>`, 400) + `<testcase classname="c" name="bad"><failure/></testcase></testsuite>` + "\n"
+	cutShort, _, _ := strings.Cut(run.String(), "PASS: "+run.Test(3))
 	rows := [][2]string{{"a", "1"}, {"b", "0"}, {"c", "0"}, {"c", "1"}, {"d", "skipped"}}
 	with := func(step *fake.Step, logs []*fake.Log, sets ...*fake.ResultSet) *fake.Step {
 		step.Logs, step.Sets = append(logs, step.Logs...), sets
@@ -140,7 +141,7 @@ func TestBuildbotReadsEachKindOfStep(t *testing.T) {
 		"named: 4 tests, 1 failed, 1 retried":      {with(quiet(), nil, &fake.ResultSet{Category: "pass_fail", Unit: "boolean", Rows: rows})},
 		"incomplete: 4 tests, 1 failed, 1 retried": {with(quiet(), nil, &fake.ResultSet{Category: "pass_fail", Rows: rows, Unfinished: true})},
 		"assumed: 1 tests, 1 failed, 0 retried":    {with(quiet(), nil, &fake.ResultSet{Category: "fail_only", Rows: [][2]string{{"a", "boom"}}})},
-		"incomplete: 2 tests, 1 failed, 0 retried": {fake.Shell("check", fake.Cancelled, run.String()[:strings.Index(run.String(), "PASS: "+run.Test(3))])},
+		"incomplete: 2 tests, 1 failed, 0 retried": {fake.Shell("check", fake.Cancelled, cutShort)},
 		"pruned: 0 tests, 0 failed, 0 retried":     {{Name: "check", Logs: []*fake.Log{{Name: "stdio", Type: "d"}}}},
 		"none: 0 tests, 0 failed, 0 retried": {
 			with(quiet(), nil, &fake.ResultSet{Category: "code_issue", Rows: [][2]string{{"a.py", "error"}}}),

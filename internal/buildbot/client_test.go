@@ -160,9 +160,9 @@ func FuzzReplies(f *testing.F) {
 	master.Add("linux", &fake.Build{Start: time.Unix(1e9, 0), Steps: []*fake.Step{fake.Lit{Tests: 300}.Step("check"), unit}})
 	paths := []string{"builders/1/builds", "builds/1", "builds/1/steps", "steps/1/logs", "builds/1/test_result_sets", "test_result_sets/1/results", "logs/1/contents"}
 	for i, path := range paths {
-		reply, _ := direct(master.ServeHTTP).RoundTrip(httptest.NewRequestWithContext(f.Context(), http.MethodGet, masterURL+"api/v2/"+path+"?limit=24", nil))
-		body, _ := io.ReadAll(reply.Body)
-		f.Add(uint(i), body)
+		reply := httptest.NewRecorder()
+		master.ServeHTTP(reply, httptest.NewRequestWithContext(f.Context(), http.MethodGet, masterURL+"api/v2/"+path+"?limit=24", nil))
+		f.Add(uint(i), reply.Body.Bytes())
 	}
 	f.Fuzz(func(t *testing.T, which uint, body []byte) {
 		runs, err := readFirstBuild(t, connect(t, func(w http.ResponseWriter, r *http.Request) {
