@@ -32,9 +32,9 @@ type job struct {
 func newJob(site *config.Config, writer *store.Writer, reporter *progress.Reporter) *job {
 	var credentials []string
 	for _, source := range site.Sources {
-		login := os.Getenv(source.LoginEnv)
+		login := strings.TrimSpace(os.Getenv(source.LoginEnv))
 		_, password, _ := strings.Cut(login, ":")
-		credentials = append(credentials, os.Getenv(source.TokenEnv), login, password)
+		credentials = append(credentials, strings.TrimSpace(os.Getenv(source.TokenEnv)), login, password)
 	}
 	credentials = slices.DeleteFunc(credentials, func(s string) bool { return s == "" })
 	return &job{

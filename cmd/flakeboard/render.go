@@ -46,7 +46,7 @@ func runRender(command *cobra.Command, options render.Options) error {
 	}
 	var text strings.Builder
 	if len(summary.Worst) > 0 {
-		text.WriteString("The flakes that hurt most:\n")
+		text.WriteString("The flakes that hurt most in the last four weeks:\n")
 	}
 	for _, flake := range summary.Worst {
 		fmt.Fprintf(&text, "  %s\n    %s; %s of %s on %s; %s\n", plain.Clip(plain.Line(flake.Test), 120), flake.Status,

@@ -14,6 +14,10 @@ type NamedTests struct{ Ran, Skipped *bitset.BitSet }
 func (r *Reader) EachRoster(wanted func(history.BuildID) bool, visit func(history.BuildID, NamedTests) error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	return r.db.consistently(func() error { return r.eachRoster(wanted, visit) })
+}
+
+func (r *Reader) eachRoster(wanted func(history.BuildID) bool, visit func(history.BuildID, NamedTests) error) error {
 	var lastRow int
 	if _, err := r.db.one("SELECT count(*) FROM tests", columns{&lastRow}); err != nil {
 		return fault(r.path, err)

@@ -11,8 +11,8 @@ import (
 	"flakeboard/internal/history"
 )
 
-// Reader is a store as it stood when it was opened. It never changes the file,
-// and its methods are safe for concurrent use.
+// Reader is a store as it stood when it was opened; outputs and rosters are read
+// when asked for. It never changes the file, and its methods are safe for concurrent use.
 type Reader struct {
 	Snapshot *history.Snapshot
 	// Issues are ordered by key. They are as last collected, whatever the Filter.
@@ -73,7 +73,7 @@ func Open(path string, filter Filter) (*Reader, error) {
 		return nil, fault(path, err)
 	}
 	r := &Reader{path: path, db: db}
-	if err := r.load(filter); err != nil {
+	if err := db.consistently(func() error { return r.load(filter) }); err != nil {
 		_ = db.close() // The first fault says more.
 		return nil, fault(path, err)
 	}
@@ -81,10 +81,6 @@ func Open(path string, filter Filter) (*Reader, error) {
 }
 
 func (r *Reader) load(filter Filter) (err error) {
-	// The transaction lasts until Close, so that a collection meanwhile changes nothing that is read.
-	if err := r.db.exec("BEGIN"); err != nil {
-		return err
-	}
 	if err := r.db.checkFormat(); err != nil {
 		return err
 	}

@@ -135,6 +135,16 @@ func (s *session) texts(query string) ([]string, error) {
 	return texts, err
 }
 
+// consistently runs queries that see one state of the store. A collection that starts meanwhile waits for them.
+func (s *session) consistently(queries func() error) error {
+	if err := s.exec("BEGIN"); err != nil {
+		return err
+	}
+	err := queries()
+	_ = s.exec("ROLLBACK") // Nothing was changed.
+	return err
+}
+
 // checkFormat looks at the version again, since the header lags behind a write-ahead log.
 func (s *session) checkFormat() error {
 	var version int

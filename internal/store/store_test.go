@@ -96,7 +96,6 @@ func (f *fixture) put(builds ...*history.Build) (effects []store.Effect) {
 	return effects
 }
 
-// read opens the store for one look, since a reader keeps writers waiting.
 func (f *fixture) read(filter store.Filter, look func(*store.Reader)) {
 	f.t.Helper()
 	r, err := store.Open(f.path, filter)
@@ -294,6 +293,19 @@ func TestOldOutputIsDroppedAndItsFailuresStay(t *testing.T) {
 		t.Errorf("old output stayed: %q", found)
 	}
 	f.wantStrips(map[string]string{"a": "FFF", "b": "F.."})
+}
+
+func TestAnOpenReaderKeepsNoCollectionWaiting(t *testing.T) {
+	f := newFixture(t)
+	f.put(build("linux", 1, f.named("!a")))
+	f.read(store.Filter{}, func(r *store.Reader) {
+		f.put(build("linux", 2, f.named("!a b")))
+		excerpts, err := r.Excerpts(0)
+		if f.check(err); len(r.Snapshot.Builds) != 1 || len(excerpts) != 1 {
+			t.Errorf("the reader has %d builds and %d outputs, want one of each", len(r.Snapshot.Builds), len(excerpts))
+		}
+	})
+	f.wantStrips(map[string]string{"a": "FF", "b": "_."})
 }
 
 func TestSimulatedAndRealBuildsNeverShareAStore(t *testing.T) {

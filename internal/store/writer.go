@@ -21,7 +21,9 @@ type Writer struct {
 	db *session
 	// created and written let a collection that read nothing leave no trace.
 	created, written bool
-	cache            *cache
+	// accepted means that the file passed every check, and so may be touched.
+	accepted bool
+	cache    *cache
 }
 
 // OpenWriter opens or creates the store. If another process is writing, it
@@ -35,6 +37,7 @@ func OpenWriter(ctx context.Context, path string, simulated bool, waiting func()
 		_ = w.Close() // The first fault says more.
 		return nil, fault(path, err)
 	}
+	w.accepted = true
 	return w, nil
 }
 
@@ -123,7 +126,7 @@ func (w *Writer) Close() error {
 	defer w.mu.Unlock()
 	var errs []error
 	if w.db != nil {
-		if w.written {
+		if w.accepted {
 			// This fails while a reader is at work, or on a full disk; the log then stays, and is read with the file.
 			_ = w.db.exec("PRAGMA busy_timeout = 2000")
 			_ = w.db.exec("PRAGMA journal_mode = DELETE")
