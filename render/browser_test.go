@@ -78,18 +78,18 @@ func TestInChromium(t *testing.T) {
 	}
 	chromium, farm := startChromium(t), newFarm(t, "").render()
 	for name, root := range map[string]func(published) string{"file": published.fileRoot, "prefix": published.serve} {
-		t.Run(name+"/charts", func(t *testing.T) { testCharts(openTab(t, chromium, root(sample)), sample) })
-		t.Run(name+"/tables", func(t *testing.T) { testTables(openTab(t, chromium, root(sample))) })
-		t.Run(name+"/search", func(t *testing.T) { testSearch(openTab(t, chromium, root(farm))) })
-		t.Run(name+"/copy", func(t *testing.T) { testCopy(openTab(t, chromium, root(farm)), farm) })
+		t.Run(name+"/charts", func(t *testing.T) { testCharts(openTab(chromium, t, root(sample)), sample) })
+		t.Run(name+"/tables", func(t *testing.T) { testTables(openTab(chromium, t, root(sample))) })
+		t.Run(name+"/search", func(t *testing.T) { testSearch(openTab(chromium, t, root(farm))) })
+		t.Run(name+"/copy", func(t *testing.T) { testCopy(openTab(chromium, t, root(farm)), farm) })
 	}
-	t.Run("not found", func(t *testing.T) { testNotFound(openTab(t, chromium, farm.serve())) })
-	t.Run("policy", func(t *testing.T) { testPolicy(openTab(t, chromium, farm.serve())) })
-	t.Run("keyboard", func(t *testing.T) { testKeyboard(openTab(t, chromium, farm.fileRoot())) })
-	t.Run("scripts off, narrow", func(t *testing.T) { testWithoutScripts(openTab(t, chromium, sample.fileRoot()), sample) })
-	t.Run("print", func(t *testing.T) { testPrint(openTab(t, chromium, sample.fileRoot())) })
-	t.Run("accessibility", func(t *testing.T) { testAccessibility(openTab(t, chromium, sample.fileRoot()), sample) })
-	t.Run("hostile", func(t *testing.T) { testHostile(t, chromium) })
+	t.Run("not found", func(t *testing.T) { testNotFound(openTab(chromium, t, farm.serve())) })
+	t.Run("policy", func(t *testing.T) { testPolicy(openTab(chromium, t, farm.serve())) })
+	t.Run("keyboard", func(t *testing.T) { testKeyboard(openTab(chromium, t, farm.fileRoot())) })
+	t.Run("scripts off, narrow", func(t *testing.T) { testWithoutScripts(openTab(chromium, t, sample.fileRoot()), sample) })
+	t.Run("print", func(t *testing.T) { testPrint(openTab(chromium, t, sample.fileRoot())) })
+	t.Run("accessibility", func(t *testing.T) { testAccessibility(openTab(chromium, t, sample.fileRoot()), sample) })
+	t.Run("hostile", func(t *testing.T) { testHostile(chromium, t) })
 }
 
 const (
@@ -240,9 +240,9 @@ func testAccessibility(b *tab, site published) {
 	}
 }
 
-func testHostile(t *testing.T, chromium context.Context) {
+func testHostile(chromium context.Context, t *testing.T) {
 	site := newHostileFarm(t).render()
-	b := openTab(t, chromium, site.fileRoot())
+	b := openTab(chromium, t, site.fileRoot())
 	b.open("trends.html")
 	b.await(allUpgraded)
 	for _, kind := range []string{".bars", ".heatmap"} {

@@ -38,7 +38,7 @@ type tab struct {
 	requests, errors []string
 }
 
-func openTab(t *testing.T, browser context.Context, root string) *tab {
+func openTab(browser context.Context, t *testing.T, root string) *tab {
 	t.Helper()
 	ctx, stop := chromedp.NewContext(browser)
 	tab := &tab{t: t, ctx: ctx, root: root}

@@ -81,7 +81,7 @@ func (c *Chart) HTML(number int, upgradable bool) (string, error) {
 func (c *Chart) Alternative() string { return strings.TrimSpace(c.Title + ". " + c.Summary) }
 
 const (
-	fileWidth  = 760
+	fileWidth  = 820
 	fileMargin = 16
 	fontFamily = "system-ui,Segoe UI,Helvetica,Arial,sans-serif"
 )

@@ -43,7 +43,7 @@ func (r *Rate) scale() scale {
 		rate, high = max(rate, point.Rate), max(high, point.High)
 	}
 	if rate > 0 {
-		high = min(high, 2.5*rate)
+		high = min(high, 4*rate)
 	}
 	return newScale(100*high, 0.001)
 }

@@ -22,7 +22,7 @@ type listing struct {
 	// empty stands for a table without rows, and all leads to the rows past the limit.
 	empty string
 	all   Link
-	// legend explains the marks in the rows.
+	// legend follows the rows, to explain them or sum them up.
 	legend []table.Span
 }
 

@@ -123,7 +123,7 @@ func changeSentence(c report.Comparison, whole flake.Rate) string {
 	case report.Down:
 		return "That is down from " + before + "."
 	case report.Level:
-		return "That is no real change from " + before + "."
+		return "That is no clear change from " + before + "."
 	}
 	return ""
 }

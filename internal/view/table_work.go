@@ -39,12 +39,21 @@ func (q *query) changes() listing {
 	slices.SortStableFunc(rows, func(a, b change) int {
 		return cmp.Compare(slices.Index(order, a.status()), slices.Index(order, b.status()))
 	})
-	return list(rows, "No test is new, worse, better or fixed.",
+	l := list(rows, "No test is new, worse, better or fixed.",
 		text("status", "Status", func(c change) table.Cell { return statusCell(c.status()) }),
 		text("test", "Test", func(c change) table.Cell {
 			return testCell(c.Test).Over(strings.Join(present(listed(c.FlakyPlatforms(), 1), when(len(weeks) > 1, "%s", c.week.Name)), " · "))
 		}),
 	).as(table.List).fullIn("all flaky tests", testsPath)
+	// A list that is cut short would otherwise show only bad news.
+	if len(rows) > cmp.Or(q.limit, defaultRows) {
+		counts := present(transform(order, func(status flake.Status) string {
+			n := len(keep(rows, func(c change) bool { return c.status() == status }))
+			return when(n > 0, "%s %s", plain.Number(n), status)
+		})...)
+		l.legend = []table.Span{{Text: "In all, " + listed(counts, len(counts)) + ". "}}
+	}
+	return l
 }
 
 func (q *query) work() report.Work {

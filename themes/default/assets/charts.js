@@ -16,6 +16,8 @@
       ? colour(value.slice(4, -1)) || value
       : value;
 
+  const compact = (count) => (count >= 1e6 ? `${count / 1e6}M` : count >= 1e4 ? `${count / 1e3}k` : count);
+
   function styled(option, tips) {
     Object.assign(option, { animation: false, textStyle: { fontFamily: getComputedStyle(document.body).fontFamily } });
     Object.assign(option.tooltip, {
@@ -30,6 +32,7 @@
     for (const grid of option.grid) grid.outerBoundsMode = "none";
     for (const axis of [...option.xAxis, ...option.yAxis]) {
       axis.axisTick = { show: false };
+      if (axis.axisLabel?.formatter === "{value}") axis.axisLabel.formatter = compact;
       if (axis.axisLabel?.inside) axis.axisLabel.padding = [0, 0, 8, 0];
     }
     for (const series of option.series) {
@@ -37,7 +40,8 @@
       if (TEXTURES[series.id]) series.itemStyle.decal = { ...TEXTURES[series.id], color: colour("--paper") };
     }
     for (const zoom of option.dataZoom ?? []) {
-      Object.assign(zoom, { height: 14, bottom: 6, right: 8, showDetail: false, showDataShadow: false, brushSelect: false, borderColor: colour("--rule") });
+      Object.assign(zoom, { height: 14, bottom: 6, right: 16, showDetail: false, showDataShadow: false, brushSelect: false });
+      Object.assign(zoom, { borderColor: colour("--rule"), fillerColor: colour("--panel"), handleStyle: { color: colour("--paper"), borderColor: colour("--muted") } });
     }
     return option;
   }

@@ -1,0 +1,37 @@
+package view
+
+import (
+	"net/url"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func TestANarrowIntervalKeepsTwoEnds(t *testing.T) {
+	for rate, want := range map[Rate]string{{12, 387}: "1.8–5.3%", {143108, 614654}: "23.1–23.4%"} {
+		if got := rate.Interval(); got != want {
+			t.Errorf("%v: got %s, want %s", rate, got, want)
+		}
+	}
+}
+
+func TestLongOutputKeepsBothEnds(t *testing.T) {
+	got := bothEnds("first\n"+strings.Repeat("é", 500)+"\nlast", 101)
+	if got != "first\n[…]\nlast" {
+		t.Errorf("got %q", got)
+	}
+	if got := bothEnds(strings.Repeat("é", 500), 102); !utf8.ValidString(got) || len(got) > 110 {
+		t.Errorf("one long line: got %q", got)
+	}
+}
+
+func TestAReportIsCutToFitALinkOutsideItsFence(t *testing.T) {
+	body := "The facts.\n\n```text\n" + strings.Repeat("output | line\n", 100) + "```\n"
+	if got := fitAddress(body, 5000); got != body {
+		t.Errorf("a report that fits became %q", got)
+	}
+	got := fitAddress(body, 500)
+	if len(url.QueryEscape(got)) > 500 || !strings.HasPrefix(got, "The facts.") || strings.Contains(got, "```") {
+		t.Errorf("got %q", got)
+	}
+}
