@@ -81,20 +81,24 @@ func (t *trail) newDossier(test history.TestID, episodes []episode) *dossier {
 	return d
 }
 
-// strainsOf sorts episodes by signature. If many have one that does not recur, the
-// test's output says little, and those make one strain together.
+// strainsOf sorts episodes by signature. If many single failures have one that does not recur, the
+// test's output says little, and all such episodes make one strain. Longer ones alone show a test that often breaks.
 func strainsOf(episodes []episode) []strain {
-	counts, odd := countSignatures(episodes), 0
-	for _, n := range counts {
-		if n < recurrent {
-			odd += n
+	counts, odd, single := countSignatures(episodes), 0, 0
+	for _, e := range episodes {
+		if counts[e.signature] < recurrent {
+			odd++
+			if len(e.failures) == 1 {
+				single++
+			}
 		}
 	}
+	varied := odd >= plenty && 3*single >= 2*odd
 	var strains []strain
 	numbers := map[history.SignatureID]int32{}
 	for _, e := range episodes {
 		signature, size := e.signature, counts[e.signature]
-		if size < recurrent && odd >= plenty {
+		if size < recurrent && varied {
 			signature, size = variedOutput, odd
 		}
 		n := int(numberOf(numbers, signature))
