@@ -33,7 +33,8 @@ func TestChangedFilesAreNeverCountedTwice(t *testing.T) {
 		site.want(code, "collect")
 		site.wantRows("builds", "builder build tests failed retried coverage", want...)
 	}
-	site.writeAt(1, "results/x/test.log", quietLit[:strings.Index(quietLit, "***")])
+	start, _, _ := strings.Cut(quietLit, "***")
+	site.writeAt(1, "results/x/test.log", start)
 	collect(3, "results x 1 1 0 incomplete")
 	site.writeAt(2, "results/x/test.log", quietLit)
 	collect(0, "results x 3 1 0 assumed")

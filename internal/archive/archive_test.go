@@ -72,7 +72,7 @@ func statingSize(size uint64) string {
 
 func TestWalk(t *testing.T) {
 	damaged := errDamaged.Error()
-	whole := tarOf("a", "one", "b", "two-three")
+	cutTar, _, _ := strings.Cut(tarOf("a", "one", "b", "two-three"), "-three")
 	tooDeep := "x"
 	for range maxNesting + 1 {
 		tooDeep = zipOf("z", tooDeep)
@@ -87,7 +87,7 @@ func TestWalk(t *testing.T) {
 			[]string{"a.log.gz=one", "in.zip/d/b=two", "in.zip/t.tar/c=three"},
 		},
 		"names that lead out": {zipOf("../../a", "one", "/etc/b", "two"), []string{"a=one", "etc/b=two"}},
-		"cut-off tar":         {whole[:strings.Index(whole, "-three")], []string{"a=one", "b=two", damaged, "=", damaged}},
+		"cut-off tar":         {cutTar, []string{"a=one", "b=two", damaged, "=", damaged}},
 		"cut-off zip":         {zipOf("a", "one")[:40], []string{"=", damaged}},
 		"corrupt member":      {strings.Replace(zipOf("a", "one", "b", "two"), "one", "eno", 1), []string{"a=eno", damaged, "b=two"}},
 		"too deep":            {tooDeep, []string{"=", "archives are nested more than 4 deep, which is the limit; split the file or leave it out"}},

@@ -54,7 +54,7 @@ func isHistory(header sheet.Header) bool {
 func (c *columns) testName(row sheet.Row) string {
 	name, class := row.Cell(c.test), row.Cell(c.class)
 	// An export puts an apostrophe before what a spreadsheet would take for a formula.
-	if len(name) > 1 && name[0] == '\'' && strings.Contains("=+-@", name[1:2]) {
+	if len(name) > 1 && name[0] == '\'' && strings.ContainsAny(name[1:2], "=+-@") {
 		name = name[1:]
 	}
 	if name != "" && !strings.Contains(name, class) {

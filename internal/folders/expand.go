@@ -65,8 +65,10 @@ func expand(site *config.Config, source config.Source, hadFiles func(key string)
 		}
 	}
 	// Links come last, so that "latest -> 41" never stands in for the folder itself.
-	for i := 0; i < len(w.links); i++ {
-		w.follow(w.links[i])
+	for len(w.links) > 0 {
+		link := w.links[0]
+		w.links = w.links[1:]
+		w.follow(link)
 	}
 	usable := len(w.files) > 0
 	for _, pattern := range empty {

@@ -129,7 +129,7 @@ func runLevels(folders []string, run, described int) (first, end int) {
 	case run+3 <= len(folders) && calendarPattern.MatchString(strings.Join(folders[run:run+3], "/")):
 		return run, run + 3
 	case next == len(folders) || described == next || !NamesARun(folders[next]):
-	case isDate(folders[run]) && strings.Contains(digits, folders[run][:1]):
+	case isDate(folders[run]) && strings.ContainsAny(folders[run][:1], digits):
 		// Each day may number its runs from 1.
 		return run, next + 1
 	case run == 0:
