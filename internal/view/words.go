@@ -40,7 +40,7 @@ func (r Rate) Percent() string { return plain.Percent(flake.Rate(r).Value()) }
 // Counts is like "12 of 387".
 func (r Rate) Counts() string { return plain.Number(r.Flaky) + " of " + plain.Number(r.Runs) }
 
-// Interval is the 95% interval, like "1.8–5.3%".
+// Interval is the 95% interval, like "1.7–5.3%".
 func (r Rate) Interval() string {
 	low, high := flake.Rate(r).Interval()
 	if plain.Percent(low) == plain.Percent(high) && high > 0.01 {

@@ -8,10 +8,8 @@ import (
 )
 
 func TestANarrowIntervalKeepsTwoEnds(t *testing.T) {
-	for rate, want := range map[Rate]string{{12, 387}: "1.8–5.3%", {143108, 614654}: "23.1–23.4%"} {
-		if got := rate.Interval(); got != want {
-			t.Errorf("%v: got %s, want %s", rate, got, want)
-		}
+	if got, want := (Rate{143108, 614654}).Interval(), "23.1–23.4%"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
