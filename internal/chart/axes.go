@@ -72,7 +72,7 @@ func compact(value float64) string {
 	switch {
 	case value >= 1e6:
 		return short(value/1e6) + "M"
-	case value >= 1e4:
+	case value >= 1e3:
 		return short(value/1e3) + "k"
 	}
 	return strconv.FormatFloat(value, 'f', -1, 64)

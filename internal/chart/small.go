@@ -63,7 +63,7 @@ func Strip(runs []Run, alternative string) Small {
 	var text strings.Builder
 	failures := canvas{inPage: true}
 	for i, run := range runs {
-		x := (StripLength-len(runs)+i)*step + 2
+		x := i*step + 2
 		shape, failed := runShapes[run.Tone]
 		if !failed {
 			passes.printf("M%d %dv-5", x, height)

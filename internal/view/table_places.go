@@ -68,10 +68,9 @@ func (q *query) builderTable() listing {
 		return q.placeRow(&b.Place, b, strings.Join(present(when(q.platform == nil, "%s", shortName(b.Platform.Name)), when(b.Try == b.Builds, "try builds only")), " · "))
 	})
 	return q.placeList("builder", "Builder", rows,
-		figure("builds", "Builds", func(r placeRow) table.Cell {
-			return numberCell(r.Builds).Over(strings.Join(present(
-				when(r.Assumed > 0, "%s assumed", plain.Number(r.Assumed)), when(r.Pruned > 0, "%s pruned", plain.Number(r.Pruned))), ", "))
-		}),
+		figure("builds", "Builds", func(r placeRow) table.Cell { return numberCell(r.Builds) }),
+		figure("assumed", "Passes assumed", func(r placeRow) table.Cell { return numberCell(r.Assumed) }),
+		figure("pruned", "Logs pruned", func(r placeRow) table.Cell { return numberCell(r.Pruned) }),
 		text("last_seen", "Last build", func(r placeRow) table.Cell {
 			cell := q.seenCell(r.builder.Newest)
 			if r.builder.Silent {

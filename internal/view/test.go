@@ -76,6 +76,8 @@ func flakeOpening(status flake.Status) string {
 		return "Newly flaky"
 	case flake.StatusWorse:
 		return "Flaky, and getting worse"
+	case flake.StatusBetter:
+		return "Flaky, but getting better"
 	case flake.StatusReturned:
 		return "Flaky again"
 	case flake.StatusMasked:
@@ -120,6 +122,8 @@ func (v *View) courseSentences(t *report.Test) string {
 	before, since, change := Rate(t.Before), Rate(t.Since), v.window(t.Change)
 	onset := v.onsetSentence(t)
 	switch t.Status {
+	case flake.StatusNew:
+		return sentences(onset, fmt.Sprintf("Since then, %s of its runs have flaked on the builders where it occurs.", since), quietSentence(t))
 	case flake.StatusWorse:
 		return fmt.Sprintf("Its rate rose from %s to %s %s.", before, since, change)
 	case flake.StatusBetter:

@@ -16,7 +16,7 @@
       ? colour(value.slice(4, -1)) || value
       : value;
 
-  const compact = (count) => (count >= 1e6 ? `${count / 1e6}M` : count >= 1e4 ? `${count / 1e3}k` : count);
+  const compact = (count) => (count >= 1e6 ? `${count / 1e6}M` : count >= 1e3 ? `${count / 1e3}k` : count);
 
   function styled(option, tips) {
     Object.assign(option, { animation: false, textStyle: { fontFamily: getComputedStyle(document.body).fontFamily } });
@@ -40,7 +40,7 @@
       if (TEXTURES[series.id]) series.itemStyle.decal = { ...TEXTURES[series.id], color: colour("--paper") };
     }
     for (const zoom of option.dataZoom ?? []) {
-      Object.assign(zoom, { height: 14, bottom: 6, right: 16, showDetail: false, showDataShadow: false, brushSelect: false });
+      Object.assign(zoom, { height: 14, bottom: 6, left: option.grid[0].left, right: 16, showDetail: false, showDataShadow: false, brushSelect: false });
       Object.assign(zoom, { borderColor: colour("--rule"), fillerColor: colour("--panel"), handleStyle: { color: colour("--paper"), borderColor: colour("--muted") } });
     }
     return option;
