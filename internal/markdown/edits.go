@@ -59,8 +59,16 @@ var reference = regexp.MustCompile(`@[A-Za-z0-9]|#[0-9]|(?i:\bgh-)[0-9]`)
 
 const wordJoiner = "\u2060"
 
+// mayRefer spares most text the regular expression.
+func mayRefer(prose string) bool {
+	return strings.ContainsAny(prose, "@#") || strings.Contains(prose, "h-") || strings.Contains(prose, "H-")
+}
+
 // Quiet returns prose that, pasted into an issue, notifies nobody and links no other issue.
 func Quiet(prose Text) Text {
+	if !mayRefer(string(prose)) {
+		return prose
+	}
 	return Text(reference.ReplaceAllStringFunc(string(prose), func(found string) string {
 		return found[:len(found)-1] + wordJoiner + found[len(found)-1:]
 	}))
@@ -69,7 +77,7 @@ func Quiet(prose Text) Text {
 func (t *tree) quietReferences() {
 	for _, segment := range t.prose {
 		prose := segment.Value(t.source)
-		if !bytes.ContainsAny(prose, "@#-") {
+		if !mayRefer(string(prose)) {
 			continue
 		}
 		for _, found := range reference.FindAllIndex(prose, -1) {
