@@ -1,8 +1,11 @@
 package collect
 
 import (
+	"bytes"
 	"fmt"
+	"maps"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 	"testing"
@@ -76,7 +79,7 @@ func TestBuildbotEndsTheSameWhenThreeInTenRequestsFail(t *testing.T) {
 
 func TestBuildbotNamesABuildThatItCannotFetchAndTriesAgain(t *testing.T) {
 	for reason, fault := range map[string]fake.Fault{
-		"HTTP 502": fake.Status(http.StatusBadGateway), "HTTP 404": fake.Status(http.StatusNotFound), "HTTP 429": fake.TooManyRequests,
+		"HTTP 502": fake.Status(http.StatusBadGateway), "HTTP 410": fake.Status(http.StatusGone), "HTTP 429": fake.TooManyRequests,
 		"web page": fake.WebPage, "not what was asked for": fake.CutOff, "EOF": fake.Reset, "timed out": fake.Stall,
 	} {
 		t.Run(reason, func(t *testing.T) {
@@ -184,5 +187,53 @@ func TestBuildbotMakesAtMostFourRequestsAtOnce(t *testing.T) {
 	site.collect()
 	if peak < 2 || peak > 4 {
 		t.Errorf("%d requests were open at once", peak)
+	}
+}
+
+func TestBuildbotReadsAServerThatOffersLess(t *testing.T) {
+	withQuery := func(change func(url.Values)) func(*http.Request) fake.Fault {
+		return func(r *http.Request) fake.Fault {
+			query := r.URL.Query()
+			change(query)
+			r.URL.RawQuery = query.Encode()
+			return nil
+		}
+	}
+	without := func(text, instead string) func(*http.Request) fake.Fault {
+		return func(*http.Request) fake.Fault {
+			return func(w http.ResponseWriter, _ *http.Request, due []byte) {
+				_, _ = w.Write(bytes.ReplaceAll(due, []byte(text), []byte(instead)))
+			}
+		}
+	}
+	for name, choose := range map[string]func(*http.Request) fake.Fault{
+		"short pages": withQuery(func(q url.Values) { q.Set("limit", "2") }),
+		"no filters": withQuery(func(q url.Values) {
+			maps.DeleteFunc(q, func(key string, _ []string) bool { return key != "property" })
+			q.Set("limit", "9999")
+		}),
+		"no length of logs": without(`"num_lines"`, `"other"`),
+		"only raw logs": func(r *http.Request) fake.Fault {
+			if strings.HasSuffix(r.URL.Path, "/contents") {
+				return fake.Status(http.StatusNotFound)
+			}
+			return nil
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			site := newMasterSite(t, &fake.Master{})
+			var want []string
+			for n := range 5 {
+				site.master.Add("linux", buildOf(hoursAgo(9-n), fake.Lit{Tests: 70, Failed: []int{1 + n}}.Step("check")))
+				site.master.Changes = append(site.master.Changes, fake.Change{Revision: fmt.Sprint("r", n), Time: hoursAgo(9 - n)})
+				want = append(want, "70 tests, 1 failed, 0 retried")
+			}
+			site.Fail(choose)
+			site.collect()
+			if again := site.collect(); again.Builds > 0 {
+				t.Errorf("%d builds were stored again", again.Builds)
+			}
+			site.wantBuilds(byCounts, want...)
+		})
 	}
 }

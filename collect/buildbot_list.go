@@ -18,6 +18,8 @@ import (
 type builderMark struct {
 	// Every build that started from From up to, but not at, To is in the store. Both are the start of a day.
 	From, To time.Time
+	// Lowest is the number of the first build from To on.
+	Lowest int
 	// The newest build that was seen. A master that no longer has it was reset.
 	Number int
 	Start  buildbot.Seconds
@@ -71,16 +73,16 @@ func (s *buildbotSource) list(ctx context.Context, builder buildbot.Builder) (_ 
 	// Without a mark that can be read, the listing is only longer.
 	_ = json.Unmarshal([]byte(s.marks[builderMarkKey(builder.Name)]), &l.mark)
 	if s.since.Before(l.mark.From) || s.since.After(l.mark.To) {
-		l.mark.From, l.mark.To = s.since, s.since
+		l.mark.From, l.mark.To, l.mark.Lowest = s.since, s.since, 0
 	}
-	if l.builds, err = s.client.Builds(ctx, builder, l.mark.To); err != nil {
+	if l.builds, err = s.client.Builds(ctx, builder, l.mark.To, l.mark.Lowest); err != nil {
 		return nil, err
 	}
 	if l.showsReset() {
 		s.progress.Say("%s: the master no longer has build %d of %s, so it was reset; the stored builds stay beside the new ones.",
 			s.source.Name, l.mark.Number, builder.Name)
 		l.mark = builderMark{From: s.since, To: s.since}
-		if l.builds, err = s.client.Builds(ctx, builder, s.since); err != nil {
+		if l.builds, err = s.client.Builds(ctx, builder, s.since, 0); err != nil {
 			return nil, err
 		}
 	}
@@ -122,7 +124,13 @@ func (l *listing) nextMark(today time.Time) (key, value string) {
 			upTo = min(upTo, build.StartedAt)
 		}
 	}
-	return key, encodeMark(builderMark{From: l.mark.From, To: buildbot.DayOf(upTo.Time()), Number: newest.Number, Start: newest.StartedAt})
+	mark := builderMark{From: l.mark.From, To: buildbot.DayOf(upTo.Time()), Number: newest.Number, Start: newest.StartedAt}
+	for _, build := range l.builds {
+		if !build.StartedAt.Time().Before(mark.To) {
+			mark.Lowest = build.Number
+		}
+	}
+	return key, encodeMark(mark)
 }
 
 func encodeMark[M builderMark | commitsMark](mark M) string {

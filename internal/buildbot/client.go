@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -138,14 +140,22 @@ func (c *Client) Builders() []Builder { return c.builders }
 func (c *Client) describe(ctx context.Context, builder Builder, listed Build) (history.Build, error) {
 	// Properties cost the master a query a build, so lists are asked for without them.
 	query := url.Values{"property": usedProperties()}
-	builds, err := list(ctx, c, fmt.Sprintf("builds/%d", listed.ID), query, func(r *reply) []Build { return r.Builds })
+	pick := func(r *reply) []Build { return r.Builds }
+	builds, err := list(ctx, c, fmt.Sprintf("builds/%d", listed.ID), query, pick)
+	if isMissing(err) {
+		maps.Copy(query, url.Values{"number__gt": {strconv.Itoa(listed.Number - 1)}, "order": {"number"}, "limit": {"1"}})
+		builds, err = list(ctx, c, fmt.Sprintf("builders/%d/builds", builder.ID), query, pick)
+	}
 	if err != nil {
 		return history.Build{}, err
 	}
-	if len(builds) != 1 || builds[0].BuilderID != builder.ID || builds[0].Key(builder.Name) != listed.Key(builder.Name) {
+	at := slices.IndexFunc(builds, func(b Build) bool {
+		return b.BuilderID == listed.BuilderID && b.Key(builder.Name) == listed.Key(builder.Name)
+	})
+	if at < 0 {
 		return history.Build{}, errors.New("the master now has another build under its id")
 	}
-	record := builds[0].Record(builder.Name)
+	record := builds[at].Record(builder.Name)
 	record.URL = fmt.Sprintf("%s%sbuilders/%d/builds/%d", c.base, c.linkPrefix, builder.ID, listed.Number)
 	if builder.triesChanges() {
 		record.Change = cmp.Or(record.Change, record.Branch, record.Revision, "build "+record.Number)

@@ -98,7 +98,8 @@ func TestALogIsStreamedWithoutItsHeader(t *testing.T) {
 	}
 	master.TakeTraffic()
 	seen := steps[0].logs[0]
-	got, err := io.ReadAll(client.openLog(t.Context(), seen.log, seen.end))
+	got, err := io.ReadAll(client.openLog(t.Context(), seen.log))
+	got = append(got, seen.endOutput()...)
 	if pages := master.TakeTraffic().Requests; string(got) != output || err != nil || len(pages) < 3 {
 		t.Errorf("read %d of %d bytes, error %v, from %q", len(got), len(output), err, pages)
 	}
@@ -131,7 +132,7 @@ func connect(t *testing.T, handler direct) *Client {
 func readFirstBuild(t *testing.T, client *Client) ([]history.Step, error) {
 	t.Helper()
 	builder := Builder{ID: 1, Name: "linux"}
-	builds, err := client.Builds(t.Context(), builder, time.Time{})
+	builds, err := client.Builds(t.Context(), builder, time.Time{}, 0)
 	days := client.Days(builder, builds, false)
 	if len(days) == 0 {
 		return nil, err

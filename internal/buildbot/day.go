@@ -28,8 +28,12 @@ type Day struct {
 type lazySurvey struct {
 	once  sync.Once
 	steps []surveyedStep
+	runs  map[logKey][]results.End
 	err   error
 }
+
+// logKey is what makes a log the same one from build to build.
+type logKey struct{ step, log string }
 
 // DayOf returns the start of a time's day.
 func DayOf(t time.Time) time.Time { return t.UTC().Truncate(24 * time.Hour) }
@@ -55,10 +59,18 @@ func (c *Client) Days(builder Builder, builds []Build, wholeLogs bool) []*Day {
 	return days
 }
 
-func (d *Day) survey(ctx context.Context, reader *results.Reader, index int) ([]surveyedStep, error) {
+func (d *Day) survey(ctx context.Context, reader *results.Reader, index int) *lazySurvey {
 	s := &d.surveys[index]
-	s.once.Do(func() { s.steps, s.err = surveyor{d.client, reader, d.wholeLogs}.survey(ctx, d.Builds[index]) })
-	return s.steps, s.err
+	s.once.Do(func() {
+		s.steps, s.err = surveyor{d.client, reader, d.wholeLogs}.survey(ctx, d.Builds[index])
+		s.runs = map[logKey][]results.End{}
+		for _, step := range slices.Backward(s.steps) {
+			for _, seen := range step.logs {
+				s.runs[logKey{step.Name, seen.log.Name}] = seen.runs
+			}
+		}
+	})
+	return s
 }
 
 // Unreachable is an earlier build that another could not be compared with.
@@ -73,12 +85,12 @@ func (d *Day) hasRoster(ctx context.Context, reader *results.Reader, index int, 
 		if d.Builds[earlier].Result().Interrupted() {
 			continue
 		}
-		steps, err := d.survey(ctx, reader, earlier)
-		if err != nil {
-			return false, &Unreachable{d.Builds[earlier], err}
+		before := d.survey(ctx, reader, earlier)
+		if before.err != nil {
+			return false, &Unreachable{d.Builds[earlier], before.err}
 		}
 		// Of a log with a failure only the last run is known, which may be too little to compare.
-		if runs := runsOf(steps, stepName, clean.log.Name); len(runs) > 0 && (runs[0].Clean || len(clean.runs) == 1) {
+		if runs := before.runs[logKey{stepName, clean.log.Name}]; len(runs) > 0 && (runs[0].Clean || len(clean.runs) == 1) {
 			return slices.EqualFunc(runs, clean.runs, stillRunsAll), nil
 		}
 	}
@@ -96,15 +108,4 @@ func stillRunsAll(before, after results.End) bool {
 		return after.Format == before.Format && (!moreIdle || !fewerRun)
 	}
 	return after.Format == before.Format && !moreIdle && !fewerRun
-}
-
-func runsOf(steps []surveyedStep, stepName, logName string) []results.End {
-	for _, s := range steps {
-		for _, seen := range s.logs {
-			if s.Name == stepName && seen.log.Name == logName {
-				return seen.runs
-			}
-		}
-	}
-	return nil
 }

@@ -66,5 +66,3 @@ func endsAlike(parent, child surveyedStep) bool {
 	last := bytes.Join(lines[max(0, len(lines)-compared):], []byte("\n"))
 	return len(last) > 0 && bytes.Contains(parent.logs[0].endOutput(), last)
 }
-
-func (s sighting) endOutput() []byte { return appendOutput(nil, s.log.Type, s.end) }

@@ -23,15 +23,17 @@ const (
 
 var errRepeats = errors.New("the server sends the same page again and again; a cache in front of it may be ignoring the query")
 
-// Builds returns a builder's builds that started at or after a time, newest first, without properties.
-func (c *Client) Builds(ctx context.Context, builder Builder, since time.Time) ([]Build, error) {
+// Builds returns a builder's builds that started at or after a time, newest
+// first, without properties. Knowing the lowest number among them saves a request.
+func (c *Client) Builds(ctx context.Context, builder Builder, since time.Time, lowest int) ([]Build, error) {
 	query := url.Values{
 		"order":          {"-number"},
 		"limit":          {strconv.Itoa(buildsPerPage)},
 		"started_at__ge": {strconv.FormatInt(max(0, since.Unix()), 10)},
 	}
 	var builds []Build
-	// Paging is by number, since offsets shift as builds start. meta.total is no help: it is the page's length.
+	// Paging is by number, since offsets shift as builds start. meta.total is no help: it
+	// is the page's length. Nor need a short page be the last, as a server may cap the limit.
 	for below := math.MaxInt; ; query.Set("number__lt", strconv.Itoa(below)) {
 		page, err := list(ctx, c, fmt.Sprintf("builders/%d/builds", builder.ID), query, func(r *reply) []Build {
 			return ownedBy(builder.ID, r.Builds, func(b Build) int { return b.BuilderID })
@@ -40,8 +42,11 @@ func (c *Client) Builds(ctx context.Context, builder Builder, since time.Time) (
 			return nil, err
 		}
 		slices.SortFunc(page, func(a, b Build) int { return cmp.Compare(b.Number, a.Number) })
-		if len(page) > 0 && page[0].Number >= below {
+		switch {
+		case len(page) == buildsPerPage && page[0].Number >= below:
 			return nil, errRepeats
+		case len(page) == 0 || page[0].Number >= below: // A server that ignores the query has sent all that it has.
+			return builds, nil
 		}
 		for _, build := range page {
 			if build.Number < below && !build.StartedAt.Time().Before(since) {
@@ -49,7 +54,7 @@ func (c *Client) Builds(ctx context.Context, builder Builder, since time.Time) (
 			}
 			below = build.Number
 		}
-		if len(page) < buildsPerPage {
+		if below <= max(1, lowest) || page[len(page)-1].StartedAt.Time().Before(since) {
 			return builds, nil
 		}
 	}
@@ -72,10 +77,16 @@ func (c *Client) Commits(ctx context.Context, below int64, take func([]history.C
 		// The master picks the page in the order asked for, and then reverses it.
 		slices.SortFunc(page, func(a, b change) int { return cmp.Compare(b.ID, a.ID) })
 		if below > 0 && page[0].ID >= below {
-			return errRepeats
+			if len(page) == firstChanges || len(page) == changesPerPage {
+				return errRepeats
+			}
+			// A server that ignores the query sends all that it has.
+			if page = slices.DeleteFunc(page, func(c change) bool { return c.ID >= below }); len(page) == 0 {
+				return nil
+			}
 		}
 		below = page[len(page)-1].ID
-		if more, err := take(commitsOf(page)); err != nil || !more || len(page) < limit || below <= 0 {
+		if more, err := take(commitsOf(page)); err != nil || !more || below <= 1 {
 			return err
 		}
 	}

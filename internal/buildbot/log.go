@@ -2,6 +2,7 @@ package buildbot
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,8 +17,16 @@ type log struct {
 	ID     int     `json:"logid"`
 	StepID int     `json:"stepid"`
 	Name   string  `json:"name"`
+	Slug   string  `json:"slug"`
 	Type   logType `json:"type"`
 	Lines  int     `json:"num_lines"`
+}
+
+// UnmarshalJSON tells a log of unknown length, whose Lines are -1, from an empty one.
+func (l *log) UnmarshalJSON(data []byte) error {
+	type fieldsOnly log
+	l.Lines = -1
+	return json.Unmarshal(data, (*fieldsOnly)(l))
 }
 
 // mainLog is the name of the log that has a command's output.
@@ -29,6 +38,7 @@ const (
 	// A stream's lines each begin with a mark: h for the header, o for standard output, e for standard error.
 	streamLog  logType = "s"
 	textLog    logType = "t"
+	htmlLog    logType = "h"
 	deletedLog logType = "d"
 )
 
@@ -41,24 +51,49 @@ type logChunk struct {
 // errPruned means that the janitor deleted a log after it was listed.
 var errPruned = errors.New("the log was pruned")
 
-// chunk returns up to count lines of a log as the master keeps them, with their marks.
-// It asks for "contents" and never for "raw", in which nothing tells the header from the output.
+// chunk returns count lines of a log as the master keeps them, with their marks.
 func (c *Client) chunk(ctx context.Context, l log, first, count int) (string, error) {
+	var text strings.Builder
+	for end := min(first+count, l.Lines); first < end; {
+		page, err := c.logPage(ctx, l, first, end-first)
+		if errors.Is(err, errPruned) && text.Len() > 0 && first == l.Lines-1 {
+			break // The line after the last newline was counted.
+		} else if err != nil {
+			return "", err
+		}
+		text.WriteString(page)
+		first += countLines(page)
+	}
+	return text.String(), nil
+}
+
+// logPage may return fewer lines than were asked for.
+func (c *Client) logPage(ctx context.Context, l log, first, count int) (string, error) {
 	query := url.Values{"offset": {strconv.Itoa(first)}, "limit": {strconv.Itoa(count)}}
 	chunks, err := list(ctx, c, fmt.Sprintf("logs/%d/contents", l.ID), query, func(r *reply) []logChunk {
-		if len(r.LogChunks) != 1 || r.LogChunks[0].LogID != l.ID || r.LogChunks[0].FirstLine != first {
+		chunks := ownedBy(l.ID, r.LogChunks, func(chunk logChunk) int { return chunk.LogID })
+		if len(chunks) != 1 || chunks[0].FirstLine != first && !chunks[0].isAllOf(l) {
 			return nil
 		}
-		return r.LogChunks
+		return chunks
 	})
 	if err != nil {
 		return "", err
 	}
-	if chunks[0].Content == "" {
+	text := chunks[0].Content
+	if text == "" {
 		return "", errPruned
 	}
-	return firstLines(chunks[0].Content, count), nil
+	text = text[len(firstLines(text, first-chunks[0].FirstLine)):]
+	return firstLines(text, count), nil
 }
+
+// isAllOf knows the reply of a server that takes no notice of offset and limit.
+func (chunk logChunk) isAllOf(l log) bool {
+	return chunk.FirstLine == 0 && countLines(chunk.Content) == l.Lines
+}
+
+func countLines(text string) int { return strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1 }
 
 func firstLines(text string, count int) string {
 	length := 0
@@ -109,20 +144,19 @@ func wasSplit(line string) bool {
 // memory, so pages spare it too, and a broken connection costs only one of them.
 type logReader struct {
 	fetch func(first, count int) (string, error)
-	log   log
-	// end is the lines from the log's endStart on, which were fetched before.
-	end string
+	kind  logType
 
-	next, pageLines int
-	page, unread    []byte
+	next, stop, pageLines int
+	page, unread          []byte
 	// err is kept apart from what a parser makes of it, so that a failed request never passes for a cut-off log.
 	err error
 }
 
-func (c *Client) openLog(ctx context.Context, l log, end string) *logReader {
+// openLog reads the lines above a log's end, which the first look has fetched.
+func (c *Client) openLog(ctx context.Context, l log) *logReader {
 	const firstPage = 4000
 	fetch := func(first, count int) (string, error) { return c.chunk(ctx, l, first, count) }
-	return &logReader{fetch: fetch, log: l, end: end, pageLines: firstPage}
+	return &logReader{fetch: fetch, kind: l.Type, stop: l.endStart(), pageLines: firstPage}
 }
 
 func (r *logReader) Read(p []byte) (int, error) {
@@ -130,30 +164,23 @@ func (r *logReader) Read(p []byte) (int, error) {
 		if r.err != nil {
 			return 0, r.err
 		}
-		if r.next >= r.log.Lines {
+		if r.next >= r.stop {
 			return 0, io.EOF
 		}
-		var chunk string
-		chunk, r.err = r.nextChunk()
-		r.page = appendOutput(r.page[:0], r.log.Type, chunk)
-		r.unread = r.page
+		r.err = r.nextPage()
 	}
 	n := copy(p, r.unread)
 	r.unread = r.unread[n:]
 	return n, nil
 }
 
-func (r *logReader) nextChunk() (string, error) {
+func (r *logReader) nextPage() error {
 	const pageBytes, minLines, maxLines = 2 << 20, 100, 20_000
-	stop := r.log.endStart()
-	if r.next >= stop {
-		r.next = r.log.Lines
-		return r.end, nil
-	}
-	chunk, err := r.fetch(r.next, min(r.pageLines, stop-r.next))
-	// Going by what came, and not by what was asked for, a short page loses nothing.
-	count := strings.Count(strings.TrimSuffix(chunk, "\n"), "\n") + 1
+	count := min(r.pageLines, r.stop-r.next)
+	chunk, err := r.fetch(r.next, count)
 	r.next += count
 	r.pageLines = min(max(pageBytes/(1+len(chunk)/count), minLines), maxLines)
-	return chunk, err
+	r.page = appendOutput(r.page[:0], r.kind, chunk)
+	r.unread = r.page
+	return err
 }

@@ -1,9 +1,11 @@
 package buildbot
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"flakeboard/internal/history"
@@ -21,16 +23,19 @@ type Reading struct {
 	Unreachable *Unreachable
 }
 
-// Read fetches one of the day's Builds. If a request fails, nothing of the build is returned.
+// Read fetches one of the day's Builds, once. If a request fails, nothing of the build is returned.
 func (d *Day) Read(ctx context.Context, reader *results.Reader, index int) (Reading, error) {
 	build, err := d.client.describe(ctx, d.builder, d.Builds[index])
 	if err != nil {
 		return Reading{}, err
 	}
-	steps, err := d.survey(ctx, reader, index)
-	if err != nil {
-		return Reading{}, err
+	survey := d.survey(ctx, reader, index)
+	if survey.err != nil {
+		return Reading{}, survey.err
 	}
+	// The ends of the logs are let go with this call, and not only with the day.
+	steps := survey.steps
+	survey.steps = nil
 	r := buildReader{day: d, index: index, reader: reader, Reading: Reading{Build: build}}
 	if r.sets, err = d.client.resultSets(ctx, d.Builds[index]); err != nil {
 		return Reading{}, err
@@ -136,8 +141,8 @@ func assumedSteps(runs []results.End) []history.Step {
 }
 
 func (r *buildReader) readWhole(ctx context.Context, s step, seen sighting) ([]history.Step, error) {
-	source := r.day.client.openLog(ctx, seen.log, seen.end)
-	file, err := r.reader.Read(source)
+	source := r.day.client.openLog(ctx, seen.log)
+	file, err := r.reader.Read(io.MultiReader(source, bytes.NewReader(seen.endOutput())))
 	_, isCutOff := errors.AsType[*results.DamageError](err)
 	switch {
 	case source.err != nil:

@@ -68,6 +68,9 @@ func hasStatus(err error, codes ...int) bool {
 	return ok && slices.Contains(codes, status.code)
 }
 
+// isMissing reports whether the server lacks a path, as one behind a proxy may that lets only some through.
+func isMissing(err error) bool { return hasStatus(err, http.StatusNotFound, http.StatusNotImplemented) }
+
 // isFinal reports whether asking again is of no use.
 func isFinal(err error) bool {
 	if status, ok := errors.AsType[statusError](err); ok {

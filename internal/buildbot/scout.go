@@ -56,7 +56,7 @@ func (s scout) look(ctx context.Context) (seen sighting, err error) {
 	case end.Finished && end.Counts.Failed+end.Counts.Retried > 0:
 		seen.runs = []results.End{end.End}
 	case likely && !s.step.passed(), (likely || !s.step.passed()) && s.log.Lines <= shortLog:
-	case endsLikeReport(appendOutput(nil, s.log.Type, seen.end)):
+	case endsLikeReport(seen.endOutput()):
 	case endsWithTests:
 		seen.finding, seen.runs, err = s.followRuns(ctx, end)
 	case likely || !s.step.passed():

@@ -15,11 +15,14 @@ import (
 type step struct {
 	ID         int     `json:"stepid"`
 	BuildID    int     `json:"buildid"`
+	Number     int     `json:"number"`
 	Name       string  `json:"name"`
 	Results    *int    `json:"results"`
 	StartedAt  Seconds `json:"started_at"`
 	CompleteAt Seconds `json:"complete_at"`
 }
+
+func (s step) path() string { return fmt.Sprintf("builds/%d/steps/%d", s.BuildID, s.Number) }
 
 // passed takes warnings for a pass: a compiler's are enough to give them.
 func (s step) passed() bool {
@@ -47,6 +50,8 @@ type sighting struct {
 	// runs are all those of a log with onlyCleanRuns. Of another, they are its last if that finished with a failure or a retry.
 	runs []results.End
 }
+
+func (s sighting) endOutput() []byte { return appendOutput(nil, s.log.Type, s.end) }
 
 type finding uint8
 
@@ -77,6 +82,7 @@ func (v surveyor) survey(ctx context.Context, build Build) ([]surveyedStep, erro
 		if resultOf(s.Results) == history.ResultSkipped {
 			continue
 		}
+		s.BuildID = build.ID
 		sightings, err := v.surveyLogs(ctx, s)
 		if err != nil {
 			return nil, err
@@ -90,25 +96,20 @@ func (v surveyor) survey(ctx context.Context, build Build) ([]surveyedStep, erro
 var perTestLog = regexp.MustCompile(`^[A-Z_]+: `)
 
 func (v surveyor) surveyLogs(ctx context.Context, s step) ([]sighting, error) {
-	logs, err := list(ctx, v.client, fmt.Sprintf("steps/%d/logs", s.ID), nil, func(r *reply) []log {
-		return ownedBy(s.ID, r.Logs, func(l log) int { return l.StepID })
-	})
+	pick := func(r *reply) []log { return ownedBy(s.ID, r.Logs, func(l log) int { return l.StepID }) }
+	logs, err := list(ctx, v.client, fmt.Sprintf("steps/%d/logs", s.ID), nil, pick)
+	if isMissing(err) {
+		logs, err = list(ctx, v.client, s.path()+"/logs", nil, pick)
+	}
 	if err != nil {
 		return nil, err
 	}
 	var sightings []sighting
 	for _, l := range logs {
-		seen := sighting{log: l}
-		switch {
-		case perTestLog.MatchString(l.Name):
-			continue
-		case l.Type == deletedLog:
-			err = errPruned
-		case l.Lines > 0 && (l.Type == streamLog || l.Type == textLog):
-			seen, err = scout{v, s, l}.look(ctx)
-		default:
+		if perTestLog.MatchString(l.Name) || l.Type == htmlLog || l.Lines == 0 && l.Type != deletedLog {
 			continue
 		}
+		seen, err := v.look(ctx, s, l)
 		if errors.Is(err, errPruned) {
 			seen.finding = pruned
 		} else if err != nil {
@@ -121,4 +122,16 @@ func (v surveyor) surveyLogs(ctx context.Context, s step) ([]sighting, error) {
 		}
 	}
 	return sightings, nil
+}
+
+func (v surveyor) look(ctx context.Context, s step, l log) (sighting, error) {
+	if l.Type == deletedLog {
+		return sighting{log: l}, errPruned
+	}
+	if l.Lines > 0 && (l.Type == streamLog || l.Type == textLog) {
+		if seen, err := (scout{v, s, l}).look(ctx); !isMissing(err) {
+			return seen, err
+		}
+	}
+	return v.client.rawSighting(ctx, s, l)
 }

@@ -23,7 +23,7 @@ type columns struct {
 
 func findColumns(header sheet.Header) columns {
 	c := columns{
-		test:   header.Find("test", "test name", "test case", "test case name", "full name", "test id", "node id", "case", "name", "spec"),
+		test:   findTest(header),
 		class:  header.Find("class name", "test class", "class"),
 		status: findStatus(header),
 		output: header.Find("output", "failure output", "failure message", "error message", "message", "error", "stack trace", "log", "details"),
@@ -36,18 +36,25 @@ func findColumns(header sheet.Header) columns {
 	return c
 }
 
+func findTest(header sheet.Header) int {
+	return header.Find("test", "test name", "test case", "test case name", "full name", "test id", "node id", "case", "name", "spec")
+}
+
 func findStatus(header sheet.Header) int {
 	return header.Find("test status", "test result", "test outcome", "status", "result", "outcome", "state", "verdict", "conclusion")
 }
 
 // isHistory sees the first lines of every log, so it gives up early.
 func isHistory(header sheet.Header) bool {
-	const fewestColumns = 3
-	if len(header) < fewestColumns || findStatus(header) == sheet.Absent {
+	if !listsResults(header) {
 		return false
 	}
 	c := findColumns(header)
-	return c.test != sheet.Absent && max(c.fields[layout.Build], c.fields[layout.Time], c.date) != sheet.Absent
+	return max(c.fields[layout.Build], c.fields[layout.Time], c.date) != sheet.Absent
+}
+
+func listsResults(header sheet.Header) bool {
+	return findStatus(header) != sheet.Absent && findTest(header) != sheet.Absent
 }
 
 // testName puts a JUnit class before a name that does not hold it already.
@@ -96,7 +103,7 @@ func parseStatus(text string) (outcome, error) {
 	switch sheet.Fold(plain.Line(text)) {
 	case "pass", "passed", "passing", "ok", "success", "successful", "succeeded", "green", "fixed":
 		return outcome{passed: true}, nil
-	case "fail", "failed", "failing", "failure", "error", "errored", "broken", "red", "notok", "regression", "unresolved", "xpass":
+	case "fail", "failed", "failing", "failure", "error", "errored", "broken", "red", "notok", "nok", "ko", "regression", "unresolved", "xpass":
 		return outcome{failed: true}, nil
 	case "timeout", "timedout":
 		return outcome{failed: true, kind: history.KindTimeout}, nil

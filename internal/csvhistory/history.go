@@ -23,6 +23,14 @@ const maxNamedRows = 10
 // Detect reports whether text that starts with head is a history.
 func Detect(head []byte) bool { return sheet.Detect(head, isHistory) }
 
+// Hint says why a table of results that Detect turns down is no history. For any other text it is empty.
+func Hint(head []byte) string {
+	if !sheet.Detect(head, listsResults) {
+		return ""
+	}
+	return "the table names tests and statuses, but to be a history it needs a column `build` or `time`"
+}
+
 // Read returns the builds in the order of their first rows, and a fault for
 // what it left out. A build's Builder and Start are empty where no row tells.
 func Read(r io.Reader, names *history.Names, order dates.Order) (builds []history.Build, faults []error) {

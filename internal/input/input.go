@@ -49,6 +49,8 @@ type Document struct {
 	Reply   buildbot.Saved
 	Run     *layout.Facts
 
+	// Hint may say what a stray file lacks.
+	Hint string
 	// Faults say what could not be read. The rest is good.
 	Faults []error
 }
@@ -102,7 +104,8 @@ func (r *Reader) readText(doc *Document, describer string, text io.Reader) (err 
 		doc.Format = csvhistory.Format
 		doc.History, doc.Faults = csvhistory.Read(r.buffer, r.reports.Names(), r.order)
 	default:
-		dropEnvironment(head)
+		doc.Hint = csvhistory.Hint(head)
+		buildbot.DropEnvironment(head)
 		err = r.readReport(doc, r.buffer)
 	}
 	doc.Digest = fmt.Sprintf("%08x%x", content.sum, content.size)
@@ -127,8 +130,8 @@ func (r *Reader) readJSON(doc *Document, describer string) error {
 		return err
 	}
 	data := []byte(text)
-	if log, isLog := savedLog(data); isLog {
-		return r.readReport(doc, strings.NewReader(log))
+	if log, isLog := buildbot.SavedLog(data); isLog {
+		return r.readReport(doc, bytes.NewReader(log))
 	}
 	if doc.Reply, err = buildbot.ParseSaved(data); !errors.Is(err, buildbot.ErrNotReply) {
 		doc.Format = doc.Reply.Format

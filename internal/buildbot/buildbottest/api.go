@@ -13,11 +13,18 @@ import (
 
 type object = map[string]any
 
-var idInPath = regexp.MustCompile(`\d+`)
+var (
+	idInPath = regexp.MustCompile(`\d+`)
+	rawPath  = regexp.MustCompile(`^builds/(\d+)/steps/(\d+)/logs/stdio/raw$`)
+)
 
 // ServeHTTP answers under any prefix.
 func (m *Master) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, path, isAPI := strings.Cut(r.URL.Path, "/api/v2/")
+	if ids := rawPath.FindStringSubmatch(path); ids != nil {
+		m.serveRaw(w, ids[1], ids[2])
+		return
+	}
 	var reply object
 	if isAPI {
 		id, _ := strconv.Atoi(idInPath.FindString(path))
@@ -40,6 +47,14 @@ func (m *Master) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	m.mu.Unlock()
 	_, _ = w.Write(body)
+}
+
+func (m *Master) serveRaw(w http.ResponseWriter, buildID, stepNumber string) {
+	build, _ := strconv.Atoi(buildID)
+	step, _ := strconv.Atoi(stepNumber)
+	for _, line := range m.builds[build-1].Steps[step].Logs[0].lines {
+		_, _ = w.Write([]byte(line[1:]))
+	}
 }
 
 func (m *Master) collection(path string, id int, query url.Values) (name string, items []object) {
@@ -68,8 +83,10 @@ func (m *Master) collection(path string, id int, query url.Values) (name string,
 	case "builds/ID":
 		return "builds", []object{m.builds[id-1].describe(query["property"])}
 	case "builds/ID/steps":
-		return "steps", describe(m.builds[id-1].Steps, func(_ int, s *Step) object {
-			return object{"stepid": s.id, "buildid": id, "name": s.Name, "results": s.Result, "started_at": s.start.Unix(), "complete_at": s.end.Unix()}
+		return "steps", describe(m.builds[id-1].Steps, func(i int, s *Step) object {
+			return object{
+				"stepid": s.id, "buildid": id, "number": i, "name": s.Name, "results": s.Result, "started_at": s.start.Unix(), "complete_at": s.end.Unix(),
+			}
 		})
 	case "steps/ID/logs":
 		return "logs", describe(m.steps[id-1].Logs, func(_ int, l *Log) object {

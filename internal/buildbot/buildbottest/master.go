@@ -160,7 +160,7 @@ func (l *Log) mark() []string {
 	if l.Type == "" {
 		prefix = "o"
 		// The second variable would be read as a failure, if a header ever reached a reader.
-		lines = []string{"hrun the step\n", "h environment:\n", "h  DEPLOY=" + Secret + "\n", "hFAIL: header :: " + Secret + " (1 of 1)\n"}
+		lines = []string{"hrun the step\n", "h environment:\n", "h  DEPLOY=" + Secret + "\n", "hFAIL: header :: " + Secret + " (1 of 1)\n", "h using PTY: False\n"}
 	}
 	for line := range strings.Lines(l.Output) {
 		for len(line) > longestLine+1 {
