@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -86,7 +87,11 @@ func inspect(name string, source io.Reader) (inspection, []error) {
 	case len(faults) == 0 && isEmpty:
 		return nil, []error{errors.New("it is empty; the job that writes it may have ended early")}
 	case len(faults) == 0:
-		return nil, []error{errors.New("no test results or issues in a known format; docs/formats.md lists the formats")}
+		reason := "no test results or issues in a known format; docs/formats.md lists the formats"
+		if len(documents) == 1 {
+			reason = cmp.Or(documents[0].Hint, reason)
+		}
+		return nil, []error{errors.New(reason)}
 	}
 	if _, damaged := errors.AsType[*results.DamageError](faults[0]); damaged {
 		return found, faults

@@ -1,6 +1,7 @@
 package folders
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"flakeboard/internal/history"
 	"flakeboard/internal/input"
 	"flakeboard/internal/layout"
+	"flakeboard/internal/results"
 )
 
 // Reader reads one group after another. Give each goroutine its own, and store what it reads from that goroutine.
@@ -119,9 +121,10 @@ func (r *Reading) note(doc *document, reason string, harmless bool) {
 
 // noteStrays lists each file of which nothing is known. An archive is listed once, not member by member.
 func (r *Reading) noteStrays(documents []*document) {
-	known := map[*File]bool{}
+	known, hints := map[*File]bool{}, map[*File]string{}
 	for _, doc := range documents {
 		known[doc.file] = known[doc.file] || doc.Format != "" || len(doc.Faults) > 0
+		hints[doc.file] = doc.Hint
 		if doc.Format == csvhistory.Format && len(doc.History)+len(doc.Faults) == 0 {
 			r.note(doc, "the table has no rows", true)
 		}
@@ -132,7 +135,7 @@ func (r *Reading) noteStrays(documents []*document) {
 		case file.Size == 0:
 			r.notes[file] = []note{{Reason: "the file is empty", Harmless: true}}
 		default:
-			r.notes[file] = []note{{Reason: "no test results in a known format", Harmless: true}}
+			r.notes[file] = []note{{Reason: cmp.Or(hints[file], results.ErrUnknownFormat.Error()), Harmless: true}}
 		}
 	}
 }

@@ -21,6 +21,10 @@ var (
 	hashPattern     = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 	numberedPattern = regexp.MustCompile(`[-_ .]\d+$`)
 	shardPattern    = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:shard|part|chunk|split|node|worker|stage|step|group|batch|slice|of)[-_ .]*\d+$|^(?-i:TEST-).*\D$`)
+	// shardEnding follows the name of a run in 41-shard-2 and run_41.part1of4.
+	shardEnding = regexp.MustCompile(`(?i)[-_. ]+(?:shard|part|chunk|split|group|batch|slice)[-_ .]*\d+(?:[-_ ]?of[-_ ]?\d+)?$`)
+	// reportFolder matches the folders that build tools write their reports to, which are neither builders nor builds.
+	reportFolder    = regexp.MustCompile(`(?i)^(?:target|build|out|artifacts?|junit|(?:test|surefire|failsafe|junit)?[-_]?(?:reports?|results?|logs))$`)
 	calendarPattern = regexp.MustCompile(`^20\d\d/[01]\d/[0-3]\d$`)
 )
 
@@ -74,6 +78,7 @@ func Guess(path []string, described int) Place {
 	var place Place
 	var fileAttempt int
 	names[last], fileAttempt = Bare(Stem(path[last]))
+	place.Shard = cutShard(names)
 	archive := slices.IndexFunc(path[:last], IsArchive)
 	if archive >= 0 && described <= archive && !holdsRuns(names, archive) {
 		names = names[:archive+1]
@@ -89,6 +94,18 @@ func Guess(path []string, described int) Place {
 	builder := slices.DeleteFunc(slices.Clone(names[:first]), func(name string) bool { return name == "" || name == "builds" })
 	place.Builder, place.Build, place.Depth = strings.Join(builder, "/"), strings.Join(names[first:end], "/"), end
 	return place
+}
+
+// cutShard takes the shard off the first name of a run, if it has one.
+func cutShard(names []string) (shard string) {
+	for i, name := range names {
+		ending := shardEnding.FindString(name)
+		if run := strings.TrimSuffix(name, ending); NamesARun(run) {
+			names[i] = run
+			return strings.TrimLeft(ending, "-_. ")
+		}
+	}
+	return ""
 }
 
 // holdsRuns tells an archive of a whole tree from the artifact of one run.
@@ -116,7 +133,7 @@ func buildLevels(names []string, described int) (first, end int) {
 		return 0, 1
 	case len(folders) == 1 && fileNamesARun(file):
 		return 1, 2
-	case len(folders) == 1 || folders[1] == "" || shardPattern.MatchString(folders[1]):
+	case len(folders) == 1 || folders[1] == "" || shardPattern.MatchString(folders[1]) || reportFolder.MatchString(folders[1]):
 		return 0, 1
 	}
 	return 1, 2

@@ -54,7 +54,7 @@ func cutTimestamp(line []byte) ([]byte, bool) {
 		return cutDockerClock(line)
 	}
 	rest, bracketed := cutPrefix(line, "[")
-	dated := hasShape(rest, "0000-00-00T") || hasShape(rest, "0000-00-00 ")
+	dated := hasShape(rest, "0000-00-00T") || hasShape(rest, "0000-00-00 ") || hasShape(rest, "0000/00/00 ")
 	if dated {
 		rest = rest[len("0000-00-00T"):]
 	}
@@ -72,8 +72,10 @@ func cutTimestamp(line []byte) ([]byte, bool) {
 	if !dated && !bracketed && hasPrefix(rest, " load avg: ") {
 		return nil, false
 	}
-	rest, spaced := cutPrefix(rest, " ")
-	return withoutRunnerMarks(rest), spaced || len(rest) == 0
+	if len(rest) == 0 {
+		return rest, true
+	}
+	return withoutRunnerMarks(rest[1:]), rest[0] == ' ' || rest[0] == '\t'
 }
 
 // cutDockerClock removes the stage and the seconds of `docker build`, such as "#12 3.456 ".
@@ -87,11 +89,12 @@ func cutDockerClock(line []byte) ([]byte, bool) {
 	return rest, spaced && whole && pointed && fraction && (ended || len(rest) == 0)
 }
 
-// marginOf returns what stands before the header of a run that MSBuild has indented, such as "  " or "12>  ". For any other line it is nil.
+// marginOf returns what MSBuild or `ctest -V` has put before the header of a run,
+// such as "  ", "12>  " or "12: ". For any other line it is nil.
 func marginOf(line []byte) []byte {
 	text := line
-	if _, rest, numbered := cutNumber(line); numbered && hasPrefix(rest, ">") {
-		text = rest[len(">"):]
+	if _, rest, numbered := cutNumber(line); numbered && (hasPrefix(rest, ">") || hasPrefix(rest, ": ")) {
+		text = rest[1:]
 	}
 	for hasPrefix(text, " ") {
 		text = text[1:]
@@ -100,6 +103,12 @@ func marginOf(line []byte) []byte {
 		return bytes.Clone(line[:len(line)-len(text)])
 	}
 	return nil
+}
+
+// opensBeside knows the header of a run under another number than the margin's. If
+// the two ran side by side, ending the first one there reports it, and hides neither.
+func opensBeside(line, margin []byte) bool {
+	return hasShape(margin, "0") && hasShape(line, "0") && !bytes.HasPrefix(line, margin) && marginOf(line) != nil
 }
 
 func withoutMargin(line, margin []byte) []byte {

@@ -33,9 +33,14 @@ type junitSuite struct {
 	repeated []testID
 }
 
+// isJUnit allows for a root of a tool's own around the suites, such as Eclipse's <testrun>.
 func isJUnit(head []byte) bool {
-	root := rootElement(head)
-	return root == "testsuites" || root == "testsuite" || root == "testcase"
+	root, inside := firstElement(head)
+	if root == "" || root == "testsuites" || root == "testsuite" || root == "testcase" {
+		return root != ""
+	}
+	child, _ := firstElement(inside)
+	return child == "testsuites" || child == "testsuite"
 }
 
 func readJUnit(file *reading) {

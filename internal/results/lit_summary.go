@@ -132,7 +132,7 @@ func (s *litSummary) isWhole(started, namedFailures int) bool {
 	case s.groupLeft > 0 || max(s.listedFailures, namedFailures) < failed || s.listedFailures > failed+s.byOutcome[noOutcome]:
 		return false
 	case !s.hasTime:
-		return s.hasTotal || s.hasCounts && s.listedFailures > 0
+		return s.hasTotal || s.hasCounts && (s.listedFailures > 0 || s.counted() == started)
 	case s.hasTotal:
 		return s.counted() == s.total
 	default:

@@ -42,6 +42,7 @@ func TestLit(t *testing.T) {
 			litHeader(1) + "FLAKYPASS: My Suite :: a (1 of 2) [x].test (1 of 1, 2 of 3 attempts)\n" + litCounts(1, "Passed With Retry: 1"),
 			"lit named {1 0 0 1}; retried My Suite :: a (1 of 2) [x].test",
 		},
+		{"counts that add up need no time", litHeader(2) + "  Passed: 2\n", "lit assumed {2 0 0 0}"},
 		{"-s counts a retry that it does not name", litHeader(9) + litCounts(9, "Passed           : 8", "Passed With Retry: 1"), "lit assumed {9 0 0 1}"},
 		{
 			"every kind of failure",

@@ -17,7 +17,7 @@ type litJSONTest struct {
 func isLitJSON(head []byte) bool {
 	first := head[:min(len(head), 512)]
 	return hasPrefix(first, "{") && contains(first, `"tests"`) &&
-		(contains(first, `"__version__"`) || contains(head, `"code"`) && contains(head, `"elapsed"`) && contains(head, " :: "))
+		(contains(first, `"__version__"`) || contains(head, `"code"`) && contains(head, " :: "))
 }
 
 func readLitJSON(file *reading) {

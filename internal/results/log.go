@@ -28,11 +28,13 @@ func readLog(file *reading) {
 	var margin []byte
 	for line, ok := lines.next(); ok; line, ok = lines.next() {
 		file.line++
+		isBeside := false
 		if line = trimEnd(line); len(margin) > 0 {
+			isBeside = opensBeside(line, margin)
 			line = withoutMargin(line, margin)
 		}
 		use := beyond
-		if parser != nil {
+		if parser != nil && !isBeside {
 			if use = parser.read(line); use == taken {
 				continue
 			}

@@ -43,6 +43,7 @@ func TestJUnit(t *testing.T) {
 		{"accents apart", suite("", "<testcase name=\"cafe\u0301\"><failure/></testcase>"), "junit named {1 1 0 0}; fail café"},
 		{"joined files", suite("", passes) + `<?xml version="1.0"?>` + suite("", `<testcase name="b"/>`), "junit named {2 0 0 0}"},
 		{"cases outside a suite", "<testsuites>" + suite("", passes) + `<testcase name="b"/></testsuites>`, "junit named {2 0 0 0}"},
+		{"Eclipse's root", `<?xml version="1.0"?><testrun name="r">` + suite("", fails) + "</testrun>", failed},
 		{"an empty report", "<testsuites/>", "junit none {0 0 0 0}"},
 		{"totals without cases", suite(`tests="3"`, ""), "junit incomplete {0 0 0 0} | damaged"},
 		{"a missing end tag", suite("", `<testcase name="a">`), "junit incomplete {0 0 0 0} | damaged"},

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -66,6 +67,8 @@ var waysToLog = map[string]func(string) string{
 	"docker build":    eachLine("#12 3.456 ", ""),
 	"Jenkins":         eachLine("[2026-03-04T10:00:00.123Z] ", ""),
 	"Jenkins, clock":  eachLine("10:00:00 ", ""),
+	"CloudWatch":      eachLine("2026-03-04T10:00:00.123Z\t", ""),
+	"Go's log":        eachLine("2026/03/04 10:00:00 ", ""),
 	"Jenkins, notes":  eachLine("\x1b[8mha:////4LmQ=\x1b[0m", ""),
 	"a progress bar":  func(s string) string { return "  1% [=   ]\r 99% [====]\r" + s },
 }
@@ -96,14 +99,29 @@ func TestEveryWayToSaveGivesTheSameResult(t *testing.T) {
 	}
 }
 
-func TestRunsThatMSBuildIndents(t *testing.T) {
+func TestRunsThatMSBuildOrCTestIndents(t *testing.T) {
 	for _, name := range []string{"lit-v.log", "pytest-v.log", "gtest.log"} {
-		for _, margin := range []string{"  ", "12>  "} {
+		for _, margin := range []string{"  ", "12>  ", "7: "} {
 			text := sample(t, name)
 			if diff := cmp.Diff(everything(strings.NewReader(text)), everything(strings.NewReader(eachLine(margin, "")(text)))); diff != "" {
 				t.Errorf("%s after %q:\n%s", name, margin, diff)
 			}
 		}
+	}
+}
+
+func TestProgramsUnderOtherNumbersAreNeverPassedOver(t *testing.T) {
+	program := func(margin, test string) []string {
+		return strings.SplitAfter(eachLine(margin, "")("[==========] Running 1 test from 1 test suite.\n[ RUN      ] "+test+
+			"\n[       OK ] "+test+" (0 ms)\n[==========] 1 test from 1 test suite ran.\n[  PASSED  ] 1 test.\n"), "\n")
+	}
+	first, second := program("1: ", "A.a"), program("2: ", "B.b")
+	file, err := results.NewReader().Read(strings.NewReader(strings.Join(slices.Concat(first[:5], second), "")))
+	if tests := results.Totals(file.Steps).Tests; err != nil || tests != 2 {
+		t.Errorf("one after the other: %d tests, error %v", tests, err)
+	}
+	if _, err := results.NewReader().Read(strings.NewReader(strings.Join(slices.Concat(first[:2], second[:5], first[2:]), ""))); err == nil {
+		t.Error("mixed lines read as a clean run")
 	}
 }
 

@@ -36,6 +36,12 @@ const (
 
 // rootElement returns the name of the first element in head, if head is XML.
 func rootElement(head []byte) string {
+	name, _ := firstElement(head)
+	return name
+}
+
+// firstElement also returns what follows the start tag.
+func firstElement(head []byte) (name string, rest []byte) {
 	for {
 		var found bool
 		switch head = bytes.TrimSpace(head); {
@@ -47,9 +53,10 @@ func rootElement(head []byte) string {
 			head = head[len("]>"):]
 		default:
 			if head, found = cutPrefix(head, "<"); !found {
-				return ""
+				return "", nil
 			}
-			return string(localName(head[:nameLength(head)]))
+			_, rest, _ = cut(head, ">")
+			return string(localName(head[:nameLength(head)])), rest
 		}
 	}
 }
