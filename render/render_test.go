@@ -221,6 +221,6 @@ func TestAReplayHasAFolderOfItsOwn(t *testing.T) {
 	must(t, err)
 	site := readPublished(t, s.path("then"))
 	site.crawl()
-	site.has("index.html", "Replay", "2026-W11", "! 2026-W12")
+	site.has("index.html", "11 Mar 2026, 19:00 UTC", "2026-W11", "! 2026-W12")
 	site.has("issues/11.md", "An open report of a flake")
 }

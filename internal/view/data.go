@@ -27,8 +27,8 @@ type Data struct {
 
 // Site is the whole site.
 type Site struct {
-	Title, BaseURL    string
-	Simulated, Replay bool
+	Title, BaseURL string
+	Simulated      bool
 	// Start and End bound the builds, and are zero without any.
 	Start, End time.Time
 	// Rate is builds that a flake hit, among those that count.

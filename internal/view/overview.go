@@ -40,7 +40,7 @@ func (v *View) Data(page Page) (*Data, error) {
 
 func (v *View) site() *Site {
 	site := &Site{
-		Title: plain.Line(v.Config.Title), BaseURL: v.Config.BaseURL, Simulated: v.History.Simulated, Replay: !v.AsOf.IsZero(),
+		Title: plain.Line(v.Config.Title), BaseURL: v.Config.BaseURL, Simulated: v.History.Simulated,
 		Rate: Rate(v.Rate), Builds: v.Builds, Builders: len(v.Builders), Platforms: len(v.Platforms), Issues: len(v.Issues),
 		FlakyTests:    len(keep(v.Tests, hasFlaked)),
 		TryFlakes:     len(keep(v.Tests, hasFlakedInTry)),
