@@ -49,9 +49,6 @@ func (b *bench) year(string) error {
 		return err
 	}
 	note("render: %v", render)
-	if render.Memory > 0 {
-		atMost("render's memory", "%.0f MiB", float64(render.Memory)/mebibyte, 1024/float64(divisor))
-	}
 	if err := judgeSizes(dir, float64(divisor)); err != nil {
 		return err
 	}
@@ -61,6 +58,13 @@ func (b *bench) year(string) error {
 		return err
 	}
 	note("check: %v", check)
+	if !b.fullYear {
+		note("the targets for render's memory and check's time are judged only with -year, since neither shrinks in proportion")
+		return nil
+	}
+	if render.Memory > 0 {
+		atMost("render's memory", "%.0f MiB", float64(render.Memory)/mebibyte, 1024)
+	}
 	atLeast("render's CPU, against check's", "%.1f×", ratio(render.CPU, check.CPU), 20)
 	return nil
 }
