@@ -88,9 +88,8 @@ func (x *Index) closeness(wanted, reported name) int {
 	if wanted.suite != "" && wanted.suite == reported.suite {
 		score++
 	}
-	// In "flang/test/Driver/x.c" the folder above "test" tells the suite.
-	if i := slices.Index(folders, "test"); i > 0 && reported.suite != "" && x.families[folders[i-1]] {
-		if folders[i-1] != family(reported.suite) {
+	if project, _ := projectOf(folders); project != "" && reported.suite != "" && x.families[project] {
+		if project != family(reported.suite) {
 			return 0
 		}
 		score++

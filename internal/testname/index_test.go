@@ -61,11 +61,18 @@ func TestFind(t *testing.T) {
 
 func TestSame(t *testing.T) {
 	for pair, want := range map[[2]string]bool{
-		{"Flang :: Fir/x.fir", `C:\ws\flang\test\Fir\x.fir`}: true,
-		{"Flang :: Fir/x.fir", "Flang :: x.fir"}:             false,
-		{"Flang :: Driver/x.c", "Clang :: Driver/x.c"}:       false,
-		{"test_a[1]", "test_a[2]"}:                           false,
-		{"", ""}:                                             false,
+		{"Flang :: Fir/x.fir", `C:\ws\flang\test\Fir\x.fir`}:               true,
+		{"Flang :: Fir/x.fir", "Flang :: x.fir"}:                           false,
+		{"Flang :: Driver/x.c", "Clang :: Driver/x.c"}:                     false,
+		{"Flang :: Driver/x.c", "clang/test/Driver/x.c"}:                   false,
+		{"Flang :: Driver/x.c", "Clang.Driver.x.c"}:                        false,
+		{"Flang :: Driver/x.c", "Flang.Driver.x.c"}:                        true,
+		{"Flang :: x.c", "flang/test/Driver/x.c"}:                          false,
+		{"Flang :: x.c", "Flang.Flang.x.c"}:                                true,
+		{"lldb-api :: walk/TestWalk.py", "lldb/test/API/walk/TestWalk.py"}: true,
+		{"libomp :: x.c", "llvm/openmp/runtime/test/x.c"}:                  true,
+		{"test_a[1]", "test_a[2]"}:                                         false,
+		{"", ""}:                                                           false,
 	} {
 		if Same(pair[0], pair[1]) != want || Same(pair[1], pair[0]) != want {
 			t.Errorf("Same(%q) is not %v", pair, want)

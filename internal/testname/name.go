@@ -142,8 +142,34 @@ func overlap(a, b name) int {
 		return 0
 	case !slices.Equal(a.parts, b.parts[extra:]):
 		return 0
+	case a.suite != "" && b.suite == "" && b.suffix != "" && leadElsewhere(b.parts[:extra], family(a.suite)):
+		return 0
 	}
 	return len(a.parts)
+}
+
+// projects have a lit suite of their own name. Many share folder and file names, such as Driver/.
+var projects = []string{"llvm", "clang", "flang", "lld", "lldb", "mlir", "bolt", "polly"}
+
+// leadElsewhere reports whether the folders before a lit test's path are not the root of its suite.
+func leadElsewhere(folders []string, suite string) bool {
+	project, below := projectOf(folders)
+	if !slices.Contains(projects, project) {
+		return false
+	}
+	// lldb's suites lie one folder down, and lit's XML repeats the suite for a test at the top.
+	return project != suite || len(below) > 0 && project != "lldb" && below[0] != suite
+}
+
+// projectOf returns the folder above "test" or else the first, where lit's XML has the suite, and the folders below.
+func projectOf(folders []string) (project string, below []string) {
+	if i := slices.Index(folders, "test"); i > 0 {
+		return folders[i-1], folders[i+1:]
+	}
+	if len(folders) == 0 {
+		return "", nil
+	}
+	return folders[0], folders[1:]
 }
 
 func differ(a, b string) bool { return a != "" && b != "" && a != b }
