@@ -118,12 +118,18 @@ func (l *Linker) linkName(links *Links, test Mention, how How) {
 	}
 }
 
-// linkLiterals wants the exact name of a test that has failed, since a literal can be a common word.
+// linkLiterals wants a test that has failed and, but for a file, its exact name, since a literal can be a common word.
 func (l *Linker) linkLiterals(links *Links, literals []Mention) {
 	for _, literal := range literals {
+		var found []int
 		if test, ok := l.snapshot.FindTest(literal.Name); ok {
-			if first, end := l.snapshot.FailuresOf(test); first < end {
-				links.Tests = append(links.Tests, Link{Test: test, How: ByName, Quote: literal.Quote})
+			found = []int{int(test)}
+		} else if testname.IsFile(literal.Name) {
+			found = l.names().Find(literal.Name)
+		}
+		for _, test := range found {
+			if first, end := l.snapshot.FailuresOf(history.TestID(test)); first < end {
+				links.Tests = append(links.Tests, Link{Test: history.TestID(test), How: ByName, Quote: literal.Quote})
 			}
 		}
 	}

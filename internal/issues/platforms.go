@@ -25,14 +25,14 @@ func (l sightings) tellOS() bool {
 
 // platforms finds where a failure was seen. What the issue says outright comes
 // first; hints are taken, the better before the worse, only while no os is known.
-func (t *text) platforms(builders []Mention, labels []string) []Sighting {
+func (t *text) platforms(builders, tests []Mention, labels []string) []Sighting {
 	var said, titled, inPassing sightings
 	for i := range t.sentences {
 		s := &t.sentences[i]
 		listEnd := -1 // of "on Linux, macOS and Windows"
 		s.eachPlatform(func(p history.Platform, first, last int) {
 			inList := first <= listEnd
-			located := inList || s.precededBy(first, 3, locates) || s.followedBy(last, 4, farm)
+			located := inList || s.precededBy(first, 3, locates) || s.followedBy(last, 4, farm) || strings.HasSuffix(s.word(last), "-specific")
 			if located {
 				listEnd = last + 3
 			}
@@ -53,11 +53,33 @@ func (t *text) platforms(builders []Mention, labels []string) []Sighting {
 	}
 	said.complete(titled)
 	said.complete(labelled(labels))
+	said.complete(suitePlatforms(tests))
 	if !said.tellOS() {
 		said.complete(t.pastedPlatforms())
 	}
-	said.complete(inPassing)
+	if t.tellsOfFailure() {
+		said.complete(inPassing)
+	}
 	return said
+}
+
+// tellsOfFailure is false of a wish or a task, whose form may still name its author's os.
+func (t *text) tellsOfFailure() bool {
+	return len(t.pastes) > 0 || slices.ContainsFunc(t.sentences, func(s sentence) bool { return s.has(fails | flake | chance | recurs) })
+}
+
+// suitePlatforms knows that the runtimes' suites are named after where they run.
+func suitePlatforms(tests []Mention) sightings {
+	var found sightings
+	for _, test := range tests {
+		for _, name := range append([]string{test.Name}, test.Others...) {
+			suite, _, isLit := strings.Cut(name, " :: ")
+			if p := platform.OfName(strings.Replace(suite, "apple-lib", "macos-lib", 1)); isLit && p.OS != history.Unknown {
+				found.add(p, test.Quote)
+			}
+		}
+	}
+	return found
 }
 
 // complete adds hints if no os is known. One arch and one os that come from different words are one platform.
@@ -138,7 +160,8 @@ var hostMarks = []struct{ mark, host string }{
 	{`:\`, "windows"}, {"Exception Code: 0x", "windows"},
 	{" /Users/", "macos"}, {"/Applications/Xcode", "macos"}, {"libsystem_", "macos"},
 	{"/lib/x86_64-linux-gnu/lib", "linux x86_64"}, {"/lib/aarch64-linux-gnu/lib", "linux arm64"}, {"libc.so.6", "linux"},
-	{"/sysv/linux/", "linux"}, {"/lib/x86_64-unknown-linux-gnu", "linux x86_64"}, {"/lib/aarch64-unknown-linux-gnu", "linux arm64"},
+	{"/sysv/linux/", "linux"}, {"/sysdeps/nptl/", "linux"}, {"/ld-linux", "linux"}, {"linux-vdso", "linux"}, {"__libc_start_main", "linux"},
+	{"/lib/x86_64-unknown-linux-gnu", "linux x86_64"}, {"/lib/aarch64-unknown-linux-gnu", "linux arm64"},
 }
 
 var drivePath = regexp.MustCompile(`\b[A-Za-z]:\\+\w`)
@@ -146,18 +169,10 @@ var drivePath = regexp.MustCompile(`\b[A-Za-z]:\\+\w`)
 func (t *text) pastedPlatforms() sightings {
 	var found sightings
 	for _, p := range t.pastes {
-		if p.place == inComment && found.tellOS() {
+		if found.tellOS() {
 			break
 		}
-		p.reported(func(name, line string) {
-			// The sanitizers' suites are named after where they run.
-			if suite, _, ok := strings.Cut(name, " :: "); ok && platform.OfName(suite).OS != history.Unknown {
-				found.add(platform.OfName(suite), quote(line, 0))
-			}
-		})
-		if !found.tellOS() {
-			found.add(p.host())
-		}
+		found.add(p.host())
 	}
 	return found
 }

@@ -32,7 +32,7 @@ var (
 	// listHeading is above a closing list of tests, from lit or regrtest.
 	listHeading = regexp.MustCompile(`(?:^|\s)((?:[A-Z]\w+ ){1,2})Tests(?: \(\d+\))?:$|^\d+ (.*\btests?\b.*):$`)
 	listsFailed = regexp.MustCompile(`^(?:Fail|Unresolved|Timed Out|Unexpected|Flaky)|failed|altered|re-run`)
-	listedLit   = regexp.MustCompile(`^(?:[\d:.TZ-]{8,} +|[\w.-]+> )?[-*|\s]*([A-Za-z][\w+. -]* :: \S.*)$`)
+	listedLit   = regexp.MustCompile(`^(?:(?:[A-Z][a-z]{2} +\d+ )?\[?\d[\d:.TZ -]{7,}\]? +|[\w.-]+> )?[-*|\s]*([A-Za-z][\w+. -]* :: \S.*)$`)
 	listedNames = regexp.MustCompile(`^test[\w.]+(?: +test[\w.]+)*$`)
 	caseStarted = regexp.MustCompile(`\[ RUN +\] (\S+)`)
 )

@@ -1,6 +1,7 @@
 package issues
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -74,6 +75,13 @@ func (s *sentence) addTokens(start, end int) {
 			return
 		}
 		before, rest := s.text[start:start+gap], s.text[start+gap:end]
+		if names, length := expandBraces(rest); length > 0 {
+			for _, name := range names {
+				s.tokens = append(s.tokens, token{text: name, lower: strings.ToLower(name), offset: start + gap})
+			}
+			start += gap + length
+			continue
+		}
 		if length := strings.IndexFunc(rest, isGap); length >= 0 {
 			rest = rest[:length]
 		}
@@ -87,6 +95,23 @@ func (s *sentence) addTokens(start, end int) {
 		}
 		start += gap + len(rest)
 	}
+}
+
+var braces = regexp.MustCompile(`^([\w./+-]*)\{([\w./+-]*(?:, ?[\w./+-]+){1,20})\}([\w./+-]*\w)?`)
+
+// expandBraces reads files that are written as in a shell, "load_{a,b}.s", from the start of a text.
+func expandBraces(text string) (names []string, length int) {
+	if i := strings.IndexAny(text, "{ ,"); i < 0 || text[i] != '{' {
+		return nil, 0
+	}
+	match := braces.FindStringSubmatch(text)
+	if match == nil {
+		return nil, 0
+	}
+	for part := range strings.SplitSeq(match[2], ",") {
+		names = append(names, match[1]+strings.TrimSpace(part)+match[3])
+	}
+	return names, len(match[0])
 }
 
 func pauseAt(gap, word string) pause {

@@ -25,6 +25,7 @@ var (
 	googleTestName = regexp.MustCompile(`^[A-Z]\w*[a-z]\w*\.[A-Z]\w*[a-z]\w*$`)
 	shard          = regexp.MustCompile(`/\d+/\d+$|^(?:[\w/]*\./)?[\w-]+Tests?(?:\.exe)?(?:/\d+)?$`)
 	testFile       = regexp.MustCompile(`(?:^|/)(?:Test\w+\.py|test_\w+\.py)$|\.(?:pass|verify|fail|sh)\.\w+$|\.test$|\.(?:test|spec)\.[jt]sx?$`)
+	namedAsTest    = regexp.MustCompile(`^[\w./-]*\wTests?\.cpp$|^[a-z]\w*(?:-\w+){2,}-test$`)
 	testFolder     = regexp.MustCompile(`(?:^|/)((?:[\w+-]+/)?(?:tests?|test-e2e)/.+)`)
 	pathLike       = regexp.MustCompile(`^[\w./+@:-]+$`)
 	sourceFile     = regexp.MustCompile(`(?:^|/)(?:lib|src|source|include|unittests|utils|Inputs|Output|packages)/|(?:^|/)[A-Z]\w*[a-z]\w*\.cpp$|\.(?:go|txt|sh|yaml|java|rs|js|ts)$`)

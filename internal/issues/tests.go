@@ -87,6 +87,10 @@ func (x *testSearch) addNamed(s *sentence, presumed bool) {
 	s.eachName(func(i int, name string, sure certainty) {
 		mood := s.tokens[i].mood
 		called := s.word(i+1) == "test" || s.word(i-1) == "test"
+		// A bare test_word in passing may as well be a variable.
+		if mood == unsaid && s.place != inTitle && !x.listing && !s.has(testWord) && strings.HasPrefix(name, "test_") && !strings.Contains(name, ".") {
+			return
+		}
 		if (sure == surelyTest || aboutTests || called && (s.has(fails|chance) || x.testsAreTopic)) && (mood == failing || presumed && (mood == unsaid || s.place == inTitle)) {
 			x.add(name, s.quoteAt(i))
 		}
@@ -130,11 +134,11 @@ func (l *testList) addPasted(p *paste, admitted, listing bool) {
 }
 
 var (
-	commandWords = []string{"RUN", "filecheck", "FileCheck", "Check file", "dotest", "error: CHECK", "-lit "}
+	commandWords = []string{"RUN", "filecheck", "FileCheck", "Check file", "dotest", "error: CHECK", "-lit ", "Assertion"}
 	linePosition = regexp.MustCompile(`(?::\d+)+:?$`)
 )
 
-// addRun adds the tests that the report's pasted commands run.
+// addRun adds the tests that the report's pasted commands run, or whose assertions fail.
 func (l *testList) addRun(pastes []paste) {
 	for _, p := range pastes {
 		for _, line := range p.lines {
@@ -155,7 +159,9 @@ func (l *testList) addIdentifier(title *sentence) {
 	for i, word := range title.tokens {
 		called := title.word(i+1) == "test" || title.word(i-1) == "test" || title.word(i+1) == "is" && title.followedBy(i, 3, flake)
 		suffixed := strings.HasSuffix(word.text, "Test") || strings.HasSuffix(word.text, "TestCase")
-		if isIdentifier(word.text) && (called && title.has(flake|chance) && !isShard(word.text) || suffixed && title.followedBy(i, 3, fails|flake)) {
+		selfNamed := namedAsTest.MatchString(word.text) && title.followedBy(i, 3, fails|flake)
+		goesWrong := title.has(flake|chance) || title.word(i+1) == "test" && title.followedBy(i, 3, fails)
+		if selfNamed || isIdentifier(word.text) && (called && goesWrong && !isShard(word.text) || suffixed && title.followedBy(i, 3, fails|flake)) {
 			*l = append(*l, Mention{Name: word.text, Quote: title.quoteAt(i)})
 			return
 		}
@@ -171,6 +177,17 @@ func isIdentifier(word string) bool {
 		}
 	}
 	return !strings.ContainsAny(word, "-/") && !strings.Contains(word, "x86_64") && !strings.HasSuffix(word, "Sanitizer") && (humps >= 2 || strings.Contains(word, "_"))
+}
+
+// failingFiles returns the files that a title says fail. Only a history can tell a test from a reproducer.
+func (s *sentence) failingFiles() []Mention {
+	var found []Mention
+	s.eachName(func(i int, name string, _ certainty) {
+		if s.tokens[i].mood == failing && strings.Contains(name, "/") {
+			found = append(found, Mention{Name: name, Quote: s.quoteAt(i)})
+		}
+	})
+	return found
 }
 
 // literals returns what the title calls flaky and what the report sets as code, since a test's name can be any words.

@@ -30,7 +30,7 @@ const (
 
 var senses = vocabulary(map[sense]string{
 	fails: `fail fails failed failing failure failures crash crashes crashed crashing hang hangs hung hanging timeout timeouts
-		time-out timed-out segfault segfaults segfaulting segfaulted broke broken breaks breaking breakage red deadlock deadlocks
+		timesout time-outs timedout time-out timed-out segfault segfaults segfaulting segfaulted broke broken breaks breaking breakage red deadlock deadlocks
 		deadlocked aborts unresolved xpass xpasses stuck freezes leaks leaked panics erroring errors regressed`,
 	recurs: `happen happens happened happening occur occurs occurred occurring seen seeing saw observed hit hits hitting triggered
 		reproduce reproduces reproduced reproducible reproducing repro repros affects affected affecting encountered`,
@@ -40,7 +40,7 @@ var senses = vocabulary(map[sense]string{
 	chance: `intermittent intermittently intermittant intermittantly sporadic sporadically randomly occasional occasionally sometimes
 		spuriously nondeterministic non-deterministic nondeterministically non-deterministically nondeterminism non-determinism
 		indeterministic rarely infrequent infrequently frequent frequently often periodically unstable unreliable racy transient
-		erratic erratically inconsistently instability`,
+		erratic erratically inconsistently instability aleatory unpredictably`,
 	steady:   `always consistently deterministically reliably permanently`,
 	negates:  `not no never cannot can't cant couldn't don't doesn't didn't isn't wasn't aren't weren't won't haven't hasn't unable without neither nor none`,
 	turns:    `but while whereas although though however yet`,
@@ -73,6 +73,10 @@ func (s *sentence) senseOf(i int) sense {
 		}
 	case "random", "spurious", "rare":
 		if senses[next]&fails != 0 || senses[s.word(i+2)]&fails != 0 || senses[s.word(i+2)]&(testWord|farm) != 0 && senses[s.word(i+3)]&fails != 0 {
+			return chance
+		}
+	case "race":
+		if next == "condition" {
 			return chance
 		}
 	case "pass", "work", "working":
