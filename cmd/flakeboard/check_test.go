@@ -56,6 +56,7 @@ func TestCheck(t *testing.T) {
 		{"its usual way", "S :: flaky.c", assertion("isFlaky()"), nil, check.KnownFlake},
 		{"on its usual builder", "S :: flaky.c", assertion("isFlaky()"), []string{"--builder", windowsBuilder}, check.KnownFlake},
 		{"on a new builder of its platform", "S :: flaky.c", assertion("isFlaky()"), []string{"--builder", "pr-windows-aarch64"}, check.KnownFlake},
+		{"on a new builder of its os", "S :: flaky.c", assertion("isFlaky()"), []string{"--builder", "windows"}, check.KnownFlake},
 		{"on a builder of its platform where it is steady", "S :: flaky.c", assertion("isFlaky()"), []string{"--builder", debugBuilder}, check.NewPlatform},
 		{"on another platform", "S :: flaky.c", assertion("isFlaky()"), []string{"--builder", linuxBuilder}, check.NewPlatform},
 		{"on a builder of no known platform", "S :: flaky.c", assertion("isFlaky()"), []string{"--builder", "mystery"}, check.NewPlatform},

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"flakeboard/internal/flake"
@@ -46,32 +45,13 @@ func (j *judge) answer(fresh *freshFailure) (Finding, error) {
 	}
 	finding := Finding{Test: fresh.Test, Signature: fresh.Signature.Key, Title: fresh.Signature.Title}
 	j.describe(&finding, e.page)
-	for _, rule := range []func(evidence, *Finding) bool{j.broken, j.ownFlake, j.roamingFlake, j.reportedFlake, j.failingNow, j.otherFlake} {
+	for _, rule := range []func(evidence, *Finding) bool{j.broken, j.failingNow, j.ownFlake, j.roamingFlake, j.reportedFlake, j.otherFlake} {
 		if rule(e, &finding) {
 			return finding, nil
 		}
 	}
 	finding.Answer, finding.Reason = NotOnRecord, j.cleanRecord(e)
 	return finding, nil
-}
-
-// broken finds a break of the test that has not ended, and that has reached this place or may yet.
-func (j *judge) broken(e evidence, finding *Finding) bool {
-	for _, regression := range slices.Backward(j.Judgement.Regressions) {
-		if regression.Ended() || !slices.Contains(regression.Tests, e.id) || !j.onBranch(regression.Branch) {
-			continue
-		}
-		first := j.Build(regression.FirstBad)
-		reached := slices.ContainsFunc(regression.Builders, func(id history.BuilderID) bool { return j.isLike(j.Builders[id]) })
-		if !reached && (len(regression.Builders) == 1 || j.RunsOf(e.id).Between(first.Time(), j.End, j.peers...).Runs > 0) {
-			continue
-		}
-		finding.Answer = AlreadyBroken
-		finding.Reason = fmt.Sprintf("It has failed%s in every build of %s since %s", onBranch(regression.Branch),
-			plain.Count(len(regression.Builders), "builder"), when(first))
-		return true
-	}
-	return false
 }
 
 // ownFlake finds that the test has flaked in this way, here, and still does.
@@ -93,7 +73,7 @@ func (j *judge) ownFlake(e evidence, finding *Finding) bool {
 	runs := j.RunsOf(e.id)
 	record := runs.Measure(time.Time{}, here...)
 	if record.Runs > 0 {
-		finding.Flake = newFlake(record.Rate, record.Status, here)
+		finding.Flake, finding.Issue = newFlake(record.Rate, record.Status, here), j.issue(e.page.TrackerOn(here...))
 	}
 	switch own := j.ownRate(runs, here); {
 	case own.Flaky == 0 && own.Differs(record.Rate):
@@ -106,7 +86,7 @@ func (j *judge) ownFlake(e evidence, finding *Finding) bool {
 		finding.Answer, finding.Reason = KnownFlake, "It has failed this way and then passed in try builds on "+platformList(here)
 	default:
 		finding.Answer = KnownFlake
-		finding.Reason = fmt.Sprintf("Its flake rate on %s is %s, %s", platformList(here), plain.Rate(record.Flaky, record.Runs), likeness(e, way))
+		finding.Reason = fmt.Sprintf("Its flake rate on %s is %s, %s", platformList(here), plain.Rate(record.Flaky, record.Runs), j.likeness(e, way, here))
 	}
 	return true
 }
@@ -130,11 +110,17 @@ func isUnrecorded(e evidence, way *report.Way) bool {
 	return way.Key == signature.Of(e.recorded, history.KindFail, "").Key
 }
 
-func likeness(e evidence, way *report.Way) string {
+func (j *judge) likeness(e evidence, way *report.Way, here []*report.Builder) string {
 	if isUnrecorded(e, way) {
 		return "though no output is on record to compare"
 	}
-	return "and it has failed this same way " + plain.Count(way.Verdicts.Flaky, "time")
+	times := 0
+	for _, i := range way.Failures {
+		if j.isFlaky(i) && slices.Contains(here, j.BuilderOf(j.History.Failures[i].Build)) {
+			times++
+		}
+	}
+	return "and it has failed this same way " + plain.Count(times, "time")
 }
 
 // roamingFlake finds a failure with a strong signature that strikes one test after another.
@@ -168,28 +154,6 @@ func (j *judge) roamingFlake(e evidence, finding *Finding) bool {
 	return true
 }
 
-// failingNow finds that the test's newest run here failed the same way, too lately for a verdict.
-func (j *judge) failingNow(e evidence, finding *Finding) bool {
-	if e.id == report.NoTest {
-		return false
-	}
-	runs := j.RunsOf(e.id)
-	for _, builder := range j.peers {
-		for _, run := range runs.Strip(builder, 1) {
-			build := j.Build(run.Build)
-			if run.Failure < 0 || build.Try || !j.onBranch(build.Branch) || j.Judgement.Verdict(run.Failure) != flake.VerdictUndecided ||
-				j.History.Signatures[j.History.Failures[run.Failure].Signature].Key != e.Signature.Key {
-				continue
-			}
-			finding.Answer = AlreadyBroken
-			finding.Reason = fmt.Sprintf("It failed the same way%s in the newest build of %s, %s; a later run will tell a break from a flake",
-				onBranch(build.Branch), builder.Name, when(build))
-			return true
-		}
-	}
-	return false
-}
-
 // otherFlake finds that the test has flaked, but not like this.
 func (j *judge) otherFlake(e evidence, finding *Finding) bool {
 	switch {
@@ -199,8 +163,8 @@ func (j *judge) otherFlake(e evidence, finding *Finding) bool {
 		return false
 	case isUnrecorded(e, e.flakyWays[0]) && len(e.flakyWays) == 1:
 		finding.Reason = "When it has flaked, it has always passed on a retry; this time it did not"
-	case strings.TrimSpace(e.Output) == "":
-		finding.Reason = "It flakes, but this log has no output to compare with; run the tests verbosely"
+	case e.Signature.Blank:
+		finding.Reason = "It flakes, but this log has too little output to compare with; run the tests verbosely"
 	default:
 		finding.Reason = fmt.Sprintf("It flakes with “%s”, but has never flaked like this", e.flakyWays[0].Title)
 	}
@@ -214,7 +178,7 @@ func (j *judge) cleanRecord(e evidence) string {
 	}
 	record := j.OnRecord(e.id)
 	if failures := record.Failures.Total(); failures > 0 {
-		return fmt.Sprintf("It has not flaked in %s, and is not broken; it last failed on %s", plain.Count(record.Runs, "run"), when(j.Build(record.LastFailure)))
+		return fmt.Sprintf("It has not flaked in %s, and is not broken here; it last failed on %s", plain.Count(record.Runs, "run"), when(j.Build(record.LastFailure)))
 	}
 	return "It has never failed in " + plain.Count(record.Runs, "run")
 }

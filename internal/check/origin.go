@@ -41,7 +41,9 @@ func locate(r *report.Report, place Place) origin {
 		o.name = place.Builder
 	}
 	o.peers = slices.DeleteFunc(slices.Clone(r.Builders), func(b *report.Builder) bool {
-		return b.Name != place.Builder && (alone || b.Platform.Name != o.place.Name)
+		// A name that is new to the history may tell only an os.
+		fits := b.Platform.Name == o.place.Name || o.builder == nil && platform.Covers(*o.place, r.History.Builders[b.ID].Place)
+		return b.Name != place.Builder && (alone || !fits)
 	})
 	return o
 }

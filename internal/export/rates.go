@@ -26,6 +26,7 @@ func (e *exporter) tests() error {
 // measured is a test on one platform, which may be one that only an issue names.
 type measured struct {
 	platform string
+	builders []*report.Builder
 	report.Measure
 }
 
@@ -38,13 +39,13 @@ func (e *exporter) platformsOf(test *report.Test) []measured {
 		runs := e.RunsOf(test.ID)
 		for _, on := range test.Platforms {
 			if m := runs.Measure(e.filter.Since, e.buildersOn(on.Platform)...); m.Runs > 0 {
-				rows = append(rows, measured{on.Platform.Name, m})
+				rows = append(rows, measured{on.Platform.Name, on.Platform.Builders, m})
 			}
 		}
 		return rows
 	}
 	for _, on := range test.Platforms {
-		rows = append(rows, measured{on.Platform.Name, on.Measure})
+		rows = append(rows, measured{on.Platform.Name, on.Platform.Builders, on.Measure})
 	}
 	if len(rows) > 0 {
 		return rows
@@ -58,7 +59,7 @@ func (e *exporter) platformsOf(test *report.Test) []measured {
 	}
 	slices.Sort(reported)
 	for _, platform := range slices.Compact(reported) {
-		rows = append(rows, measured{platform, test.Measure})
+		rows = append(rows, measured{platform, nil, test.Measure})
 	}
 	return rows
 }
@@ -75,7 +76,7 @@ func (e *exporter) testRow(test *report.Test, on measured) error {
 	e.row.number(on.Hours(), 4)
 	e.row.time(e.timeOf(on.FirstSeen))
 	e.row.time(e.timeOf(on.LastSeen))
-	issue := test.Tracker()
+	issue := test.TrackerOn(on.builders...)
 	if issue == nil && on.Flaky == 0 && len(test.Issues) > 0 {
 		issue = test.Issues[0]
 	}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"time"
 
 	"flakeboard/internal/flake"
 	"flakeboard/internal/issues"
@@ -18,12 +19,28 @@ func (r *Report) judgeFixes() {
 			if issue.FixTime.IsZero() || len(test.Builders) == 0 {
 				continue
 			}
-			test.Fix = r.Judgement.Record(test.ID).Course(builderIDs(test.Builders)...).Fix(issue.FixTime)
+			r.judgeFix(test, issue.FixTime)
 			if isWorse(test.Fix, issue.Fix) {
 				issue.Fix = test.Fix
 			}
 		}
 	})
+}
+
+func (r *Report) judgeFix(test *IssueTest, made time.Time) {
+	runs := r.RunsOf(test.ID)
+	test.Fix = runs.record.Course(builderIDs(test.Builders)...).Fix(made)
+	if goesOn(test.Fix) {
+		return
+	}
+	// A build of the first day may not have had the fix.
+	test.unmended = slices.DeleteFunc(test.FlakyBuilders(), func(b *Builder) bool {
+		return slices.Contains(test.Builders, b) || runs.Measure(made.Add(day), b).Flaky == 0
+	})
+}
+
+func goesOn(fix flake.Fix) bool {
+	return fix.Outcome == flake.OutcomeStillFailing || fix.Outcome == flake.OutcomeMasked
 }
 
 // reportedBuilders narrows a test to the platforms that an issue names: a flake

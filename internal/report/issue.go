@@ -38,6 +38,9 @@ type IssueTest struct {
 	// Builders are where the test has flaked, of the places that the issue names, or else anywhere.
 	Builders []*Builder
 	Fix      flake.Fix
+
+	// unmended are other builders, where the flake goes on though the fix worked on these.
+	unmended []*Builder
 }
 
 // Ref is the issue's number or, where it has none, its key.
@@ -151,28 +154,4 @@ func (r *Report) addAliases() {
 			}
 		}
 	}
-}
-
-// IssueOf returns the issue that a failure, by its index in History.Failures, belongs to, or nil.
-// A break or an outage is not the flake that an issue reports, unless the issue links to that very build.
-func (r *Report) IssueOf(failure int) *Issue {
-	f := r.History.Failures[failure]
-	test := r.tests[f.Test]
-	if test == nil {
-		return nil
-	}
-	for _, issue := range test.Issues {
-		if slices.Contains(issue.Builds, f.Build) {
-			return issue
-		}
-	}
-	if verdict := r.Judgement.Verdict(failure); verdict == flake.VerdictFlaky || verdict == flake.VerdictUndecided {
-		return test.Tracker()
-	}
-	for _, issue := range test.Issues {
-		if !issue.Flaky && r.Judgement.Verdict(failure) == flake.VerdictRegression && !issue.closedAt(r.Build(f.Build).Time()) {
-			return issue
-		}
-	}
-	return nil
 }

@@ -86,8 +86,8 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	r.measureTests()
 	r.rankTests()
 	r.addSignatures()
-	r.groupUntracked()
 	r.judgeFixes()
+	r.groupUntracked()
 	r.fillWeeks()
 	r.testedBefore = countBefore(r.History.Tested, len(r.History.Builds))
 	return r, nil

@@ -173,6 +173,16 @@ func (t *Test) FlakyPlatforms() []string {
 	return names
 }
 
+// FlakyBuilders returns the builders on which the test has flaked, the most harmed first.
+func (t *Test) FlakyBuilders() []*Builder {
+	shares := slices.SortedStableFunc(slices.Values(t.builders), func(a, b builderShare) int { return CompareHarm(a.Tally, b.Tally) })
+	builders := make([]*Builder, len(shares))
+	for i, share := range shares {
+		builders[i] = share.builder
+	}
+	return builders
+}
+
 // Recent sums the week of that index and those before it, so many in all.
 func (t *Test) Recent(week, weeks int) Tally {
 	var sum Tally
@@ -180,18 +190,4 @@ func (t *Test) Recent(week, weeks int) Tally {
 		sum = sum.Plus(w.Tally)
 	}
 	return sum
-}
-
-// Tracker returns the issue that tracks the flake, or nil.
-func (t *Test) Tracker() *Issue { return t.trackerAt(time.Time{}) }
-
-// trackerAt looks at a past moment, or at the present if that is zero. An issue
-// tracks a test if it reports a flake, or is still open.
-func (t *Test) trackerAt(moment time.Time) *Issue {
-	for _, issue := range t.Issues {
-		if issue.existedAt(moment) && (issue.Flaky || !issue.closedAt(moment)) {
-			return issue
-		}
-	}
-	return nil
 }

@@ -77,7 +77,7 @@ func (r *Report) addWeek(monday time.Time) {
 	end := monday.Add(week)
 	r.Weeks = append(r.Weeks, &Week{
 		Index: len(r.Weeks), Name: name, Path: "weeks/" + name + ".html", Start: monday, End: end,
-		InProgress: r.End.Before(end) && r.AsOf.Before(end.Add(-time.Second)),
+		InProgress: r.End.Before(end),
 	})
 }
 

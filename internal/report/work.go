@@ -70,7 +70,7 @@ func (r *Report) isQuiet(issue *Issue, w *Week) bool {
 
 // stillFails is false once another issue, which is open, has taken the flake over.
 func (r *Report) stillFails(issue *Issue, test IssueTest, w *Week, moment time.Time) bool {
-	if test.Fix.Outcome != flake.OutcomeStillFailing && test.Fix.Outcome != flake.OutcomeMasked || isOver(test.Weeks[w.Index].Status) {
+	if !goesOn(test.Fix) || isOver(test.Weeks[w.Index].Status) {
 		return false
 	}
 	if slices.ContainsFunc(test.Issues, func(other *Issue) bool { return other.Flaky && other.existedAt(moment) && !other.closedAt(moment) }) {
@@ -107,7 +107,8 @@ func (r *Report) groupUntracked() {
 		if test.Flaky == 0 || test.Tracker() != nil || isOver(test.Status) {
 			continue
 		}
-		k := key{test.Platforms[0].Platform, test.Signature}
+		live := slices.IndexFunc(test.Platforms, func(on TestPlatform) bool { return on.Flaky > 0 && !isOver(on.Status) })
+		k := key{test.Platforms[max(0, live)].Platform, test.Signature}
 		if groups[k] == nil || test.Signature == nil {
 			groups[k] = &Group{Platform: k.platform, Signature: k.signature}
 		}

@@ -1,0 +1,46 @@
+package report
+
+import (
+	"slices"
+
+	"flakeboard/internal/flake"
+	"flakeboard/internal/history"
+)
+
+// OnRecord is what is known of any test, whether or not it has a page.
+type OnRecord struct {
+	// Runs counts every build in which it ran, try builds and assumed passes included.
+	Runs     int
+	Failures Verdicts
+	// LastFailure is the newest build in which it failed, or flake.NoBuild.
+	LastFailure history.BuildID
+}
+
+// OnRecord is cheap enough to ask of every test.
+func (r *Report) OnRecord(test history.TestID) OnRecord {
+	record := OnRecord{LastFailure: flake.NoBuild}
+	for span := range slices.Chunk(r.History.Edges[test], 2) {
+		end := history.BuildID(len(r.History.Builds))
+		if len(span) == 2 {
+			end = span[1]
+		}
+		record.Runs += int(r.testedBefore[end] - r.testedBefore[span[0]])
+	}
+	first, end := r.History.FailuresOf(test)
+	for i := first; i < end; i++ {
+		record.Failures.add(r.Judgement.Verdict(i))
+		if build := r.History.Failures[i].Build; record.LastFailure == flake.NoBuild || r.Build(build).Start > r.Build(record.LastFailure).Start {
+			record.LastFailure = build
+		}
+	}
+	return record
+}
+
+// VerdictsByWeek counts a test's failures in each week.
+func (r *Report) VerdictsByWeek(test history.TestID) []Verdicts {
+	weeks := make([]Verdicts, len(r.Weeks))
+	for i, end := r.History.FailuresOf(test); i < end; i++ {
+		weeks[r.WeekOf(r.History.Failures[i].Build).Index].add(r.Judgement.Verdict(i))
+	}
+	return weeks
+}

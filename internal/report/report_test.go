@@ -1,0 +1,159 @@
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"flakeboard/internal/config"
+	"flakeboard/internal/history"
+	"flakeboard/internal/signature"
+	"flakeboard/internal/store"
+)
+
+const buildsAWeek = 28
+
+// startOf is when a build starts: one every six hours from Monday 2026-09-07.
+func startOf(build int) time.Time { return time.Date(2026, 9, 7, 6*build, 0, 0, 0, time.UTC) }
+
+// farm holds each test's results on each builder, a letter a build: "." passed, "F" failed and "_" was not built.
+type farm map[string]map[string]string
+
+// weeks returns the results of weeks in which a test fails once in so many runs, or never for zero.
+func weeks(n, every int) string {
+	results := []byte(strings.Repeat(".", n*buildsAWeek))
+	for i := every / 2; every > 0 && i < len(results); i += every {
+		results[i] = 'F'
+	}
+	return string(results)
+}
+
+func idle(n int) string { return strings.Repeat("_", n*buildsAWeek) }
+
+func (f farm) report(t *testing.T, issues ...history.Issue) *Report {
+	t.Helper()
+	check := func(_ any, err error) {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	site := &config.Config{Store: filepath.Join(t.TempDir(), "history.db")}
+	writer, err := store.OpenWriter(t.Context(), site.Store, false, func() {})
+	check(nil, err)
+	for builder, tests := range f {
+		for _, build := range buildsOf(builder, tests) {
+			check(writer.Put(store.Entry{Source: "ci", Build: build}))
+		}
+	}
+	check(writer.PutIssues(issues))
+	check(nil, writer.Close())
+	r, err := Open(site, Options{})
+	check(nil, err)
+	t.Cleanup(func() { check(nil, r.Close()) })
+	return r
+}
+
+func buildsOf(builder string, tests map[string]string) map[int]*history.Build {
+	builds, names := map[int]*history.Build{}, history.NewNames()
+	for test, results := range tests {
+		for i, result := range results {
+			if result == '_' {
+				continue
+			}
+			if builds[i] == nil {
+				builds[i] = &history.Build{
+					BuildKey: history.BuildKey{Builder: builder, Number: strconv.Itoa(i)}, Start: startOf(i), Duration: time.Hour,
+					Steps: []history.Step{{Name: "test", Coverage: history.Named, Passed: names.NewSet()}},
+				}
+			}
+			step := &builds[i].Steps[0]
+			step.Counts.Tests++
+			if result == 'F' {
+				step.Failures = append(step.Failures, history.Failure{Test: test, Signature: signature.Of(test, history.KindFail, "")})
+			} else {
+				step.Passed.Add(test)
+			}
+		}
+	}
+	return builds
+}
+
+func TestAWeekIsComparedLikeForLike(t *testing.T) {
+	seldom := strings.Repeat("F"+strings.Repeat("_", 6)+"."+strings.Repeat("_", 6), 2)
+	for name, c := range map[string]struct {
+		a, b    string
+		want    Direction
+		leftOut int
+	}{
+		"a rise":                           {weeks(3, 28) + weeks(1, 2), weeks(4, 0), Up, 0},
+		"a fall":                           {weeks(3, 2) + weeks(1, 28), weeks(4, 0), Down, 0},
+		"one more flake":                   {weeks(3, 14) + weeks(1, 9), weeks(4, 0), Level, 0},
+		"a flaky builder joined":           {idle(3) + weeks(1, 2), weeks(4, 0), Level, 1},
+		"a flaky builder built more often": {weeks(2, 2) + seldom + weeks(1, 2), weeks(4, 0), Level, 0},
+		"nothing was built before":         {weeks(2, 4) + idle(1) + weeks(1, 4), "", Incomparable, 1},
+	} {
+		r := farm{"a": {"x": c.a}, "b": {"x": c.b}}.report(t)
+		if got := r.Weeks[3].Change; got.Direction != c.want || got.LeftOut != c.leftOut {
+			t.Errorf("%s: got %+v, want %q with %d left out", name, got, c.want, c.leftOut)
+		}
+	}
+}
+
+func TestABuilderIsSilentOnlyBeyondItsHabit(t *testing.T) {
+	weekly := strings.Repeat("."+idle(1)[1:], 4)
+	r := farm{"busy": {"x": weeks(4, 0)}, "stopped": {"x": weeks(3, 0)}, "weekly": {"x": weekly}}.report(t)
+	for _, builder := range r.Builders {
+		if builder.Silent != (builder.Name == "stopped") {
+			t.Errorf("%s: silent is %v", builder.Name, builder.Silent)
+		}
+	}
+}
+
+// issueOn reports a flake in the first week, and is closed at the end of another, or never for zero.
+func issueOn(number int, title string, closedIn int) history.Issue {
+	issue := history.Issue{Key: strconv.Itoa(number), Number: number, Title: title, State: "open", Opened: startOf(buildsAWeek / 2)}
+	if closedIn > 0 {
+		issue.State, issue.Closed = "closed", startOf(closedIn*buildsAWeek)
+	}
+	return issue
+}
+
+func TestWorkLists(t *testing.T) {
+	always, mended := weeks(8, 7), weeks(3, 5)+weeks(5, 0)
+	r := farm{
+		"linux":   {"test_untracked": always, "test_open": always, "test_unmended": always, "test_mended": mended, "test_quiet": mended, "test_both": mended},
+		"windows": {"test_both": weeks(8, 9)},
+	}.report(t,
+		issueOn(1, "test_open is flaky", 0), issueOn(2, "test_unmended is flaky", 3), issueOn(3, "test_mended is flaky", 3),
+		issueOn(4, "test_quiet is flaky", 0), issueOn(5, "test_both is flaky on Linux", 3))
+	for week, want := range map[int]string{
+		1: "untracked [test_untracked], still failing [], quiet []",
+		7: "untracked [test_both test_untracked], still failing [2], quiet [4]",
+	} {
+		work := r.Weeks[week].Work
+		var untracked []string
+		for _, share := range work.Untracked {
+			untracked = append(untracked, share.Test.Name)
+		}
+		slices.Sort(untracked)
+		if got := fmt.Sprintf("untracked %v, still failing %v, quiet %v", untracked, refs(work.StillFailing), refs(work.Quiet)); got != want {
+			t.Errorf("week %d: got %s, want %s", week, got, want)
+		}
+	}
+
+	both := r.Issues[0].Tests[0]
+	if both.TrackerOn(r.Builders[0]) == nil || both.TrackerOn(r.Builders[1]) != nil || both.Group.Platform != r.Builders[1].Platform {
+		t.Error("a fix for Linux should track the flake there, and leave that on Windows to be reported")
+	}
+}
+
+func refs(issues []*Issue) (refs []string) {
+	for _, issue := range issues {
+		refs = append(refs, issue.Ref())
+	}
+	return refs
+}
