@@ -10,7 +10,8 @@ const (
 	shortestPassword = 4
 	shortestToken    = 16
 	longestName      = 80
-	longestValue     = 8192
+	// judgedLength is how much of a value is looked at, so that a long row of signs takes linear time.
+	judgedLength = 128
 )
 
 // The last words of names that hold secrets. A parser's tokens and a map's keys are no secrets,
@@ -37,8 +38,8 @@ func findAssignments(s string) []span {
 			if word == "" {
 				continue
 			}
-			value := valueAfter(s, at)
-			if holdsSecret(name, word, s, at, value) {
+			if holdsSecret(name, word, s, at, valueAfter(s[:min(len(s), at+judgedLength)], at)) {
+				value := valueAfter(s, at)
 				spans = append(spans, value)
 				at = value.end - 1
 			}
@@ -92,7 +93,7 @@ func valueAfter(s string, sign int) span {
 	if rest := strings.TrimPrefix(s[start:], `\`); rest != "" && (rest[0] == '"' || rest[0] == '\'') {
 		start, stops = len(s)-len(rest)+1, rest[:1]+"\r\n"
 	}
-	value := s[start:min(start+longestValue, len(s))]
+	value := s[start:]
 	if end := strings.IndexAny(value, stops); end >= 0 {
 		value = value[:end]
 	}

@@ -92,6 +92,12 @@ func TestGivenPatternsAndLiterals(t *testing.T) {
 	}
 }
 
+func TestALongValueIsMaskedToItsEnd(t *testing.T) {
+	if got := NewMasker(nil).Mask("DEPLOY_TOKEN=" + strings.Repeat("x", 20_000) + " set"); got != "DEPLOY_TOKEN="+Mark+" set" {
+		t.Errorf("got %.60q", got)
+	}
+}
+
 func FuzzMask(f *testing.F) {
 	f.Add(ordinaryOutput, `A_TOKEN="`)
 	f.Fuzz(func(t *testing.T, before, after string) {
