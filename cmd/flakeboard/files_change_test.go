@@ -73,6 +73,21 @@ func TestANewLayoutMovesTheBuilds(t *testing.T) {
 	site.wantRows("builds", "builder build failed", "linux 1 1", "mac 1 0")
 }
 
+func TestBuildsCountOnceAfterTheirSourceIsRenamed(t *testing.T) {
+	site := newTestSite(t, resultsSite)
+	site.writeAt(1, "results/linux/1/r.xml", junitOf("!a"))
+	site.writeAt(2, "results/linux/2/r.xml", junitOf("!a"))
+	site.want(0, "collect")
+	site.remove("results/linux/1")
+	for _, name := range []string{"after", "then"} {
+		site.write("site.toml", resultsSite+"name = '"+name+"'")
+		site.want(0, "collect")
+		site.wantRows("failures", "source build", "results 1", name+" 2")
+	}
+	site.write("site.toml", resultsSite+"name = 'then'\n"+resultsSite+"name = 'after'")
+	site.wantRows("builds", "source build", "results 1", "after 2", "then 2")
+}
+
 func TestACopiedSiteKeepsItsHistoryAsItWas(t *testing.T) {
 	site, clone := newTestSite(t, resultsSite), newTestSite(t, "")
 	site.writeAt(1, "results/linux/1/test.log", quietLit)

@@ -32,7 +32,7 @@ func (b Build) Result() history.Result { return resultOf(b.Results) }
 
 // Key identifies the build for good. Its ids do not: they start again with a new database.
 func (b Build) Key(builder string) history.BuildKey {
-	return history.BuildKey{Builder: builder, Number: strconv.Itoa(b.Number), Epoch: int64(b.StartedAt)}
+	return history.BuildKey{Builder: builder, Number: strconv.Itoa(b.Number), Epoch: max(0, b.StartedAt.Time().Unix())}
 }
 
 // Record returns the build in the store's terms, without its steps.
@@ -60,6 +60,9 @@ type Seconds float64
 // Time returns the time in UTC, to the second.
 func (s Seconds) Time() time.Time {
 	const year10000 = 253402300800
+	if s >= year10000 {
+		s /= 1000 // A script that saved the reply may have turned it into milliseconds.
+	}
 	if s <= 0 || s >= year10000 {
 		return time.Time{}
 	}

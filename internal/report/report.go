@@ -64,8 +64,12 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	if !options.AsOf.IsZero() {
 		r.AsOf = options.AsOf.UTC().Truncate(day).Add(day - time.Second)
 	}
+	filter := store.Filter{Until: r.AsOf, Focus: options.Focus}
+	for _, source := range site.Sources {
+		filter.Sources = append(filter.Sources, source.Name)
+	}
 	var err error
-	if r.store, err = store.Open(site.Store, store.Filter{Until: r.AsOf, Focus: options.Focus}); err != nil {
+	if r.store, err = store.Open(site.Store, filter); err != nil {
 		return nil, err
 	}
 	r.History, r.Omissions, r.End = r.store.Snapshot, r.store.Omissions, r.store.Snapshot.End

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -29,31 +27,13 @@ func (l *loader) loadBuilds() error {
 	if err != nil {
 		return err
 	}
-	// So far a build's Builder is its place in builders.
-	joined := make([]history.BuilderID, len(builders))
-	for i := 1; i < len(builders); i++ {
-		joined[i] = joined[i-1]
-		if builders[i].name != builders[i-1].name || builders[i].platform != builders[i-1].platform {
-			joined[i]++
-		}
-	}
-	order := make([]int32, len(builds))
-	for i := range order {
-		order[i] = int32(i)
-	}
-	slices.SortFunc(order, func(i, j int32) int {
-		a, b := &builds[i], &builds[j]
-		if c := cmp.Or(cmp.Compare(joined[a.Builder], joined[b.Builder]), cmp.Compare(a.Start, b.Start)); c != 0 {
-			return c
-		}
-		return cmp.Or(naturalOrder(a.Number, b.Number), cmp.Compare(a.Source, b.Source))
-	})
-	l.rows.buildRows = make([]int32, len(order))
-	for id, i := range order {
+	order, kept := l.orderBuilds(builds, builders)
+	l.rows.buildRows = make([]int32, kept)
+	for id, i := range order[:kept] {
 		l.rows.buildRows[id], l.rows.builds[rows[i]] = rows[i], history.BuildID(id)
 	}
 	permute(builds, order)
-	l.snapshot.Builds = builds
+	l.snapshot.Builds = builds[:kept]
 	l.joinBuilders(builders)
 	l.snapshot.End = l.end()
 	return nil
@@ -114,21 +94,6 @@ func (l *loader) commitPositions() (map[revisionKey]int64, error) {
 	var position int64
 	return positions, l.db.each("SELECT source, revision, position FROM commits", columns{&key.source, &key.revision, &position},
 		func() error { positions[key] = position; return nil })
-}
-
-// permute moves items[order[i]] to i, in place, and uses up order.
-func permute[T any](items []T, order []int32) {
-	for start := range order {
-		first, i := items[start], int32(start)
-		for order[i] >= 0 {
-			from := order[i]
-			if order[i] = -1; int(from) == start {
-				items[i] = first
-				break
-			}
-			items[i], i = items[from], from
-		}
-	}
 }
 
 // joinBuilders lists the builders that have builds. Each has the hints of the source of its newest build.

@@ -32,6 +32,9 @@ type Reader struct {
 type Filter struct {
 	// Until, where it is set, leaves out the builds that had not finished by then.
 	Until time.Time
+	// Sources names those that the site has now. A build of any other is left out
+	// if it was collected again, as it is once its source has a new name.
+	Sources []string
 	// Focus, where it is set, loads much less.
 	Focus *Focus
 }
