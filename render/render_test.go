@@ -224,3 +224,49 @@ func TestAReplayHasAFolderOfItsOwn(t *testing.T) {
 	site.has("index.html", "11 Mar 2026, 19:00 UTC", "2026-W11", "! 2026-W12")
 	site.has("issues/11.md", "An open report of a flake")
 }
+
+func TestAShortHistoryIsChartedByDay(t *testing.T) {
+	builds := buildsOf("linux", 10*buildsADay, plannedTest{"a", socketOutput, true, every(buildsADay, 1, 8*buildsADay)})
+	s := newSite(t, "")
+	s.fill(slices.Delete(builds, 2*buildsADay, 3*buildsADay), nil)
+	site := s.render()
+	for _, file := range []string{"charts/trends.rate.svg", "charts/tests/a.rate.svg", "charts/builders/linux.rate.svg"} {
+		site.has(file, ", by day", "(7 of 36)", "over 10 days", "Latest: 11 Mar 2026, 0% (0 of 4)")
+		if points := strings.Count(site.files[file], "<circle"); points != 9 {
+			t.Errorf("%s has %d points for 9 days with builds", file, points)
+		}
+	}
+	site.has("charts/trends.failures.svg", "7 flaky over 10 days")
+	site.has("charts/weeks/2026-W10.rate.svg", "over 7 days")
+}
+
+func TestAReportSaysThatAFlakeGotWorse(t *testing.T) {
+	s := newSite(t, "")
+	s.fill(buildsOf("linux", 400, plannedTest{"a", socketOutput, true, func(build int) bool { return build%40 == 1 || build > 350 && build%2 == 1 }}), nil)
+	site := s.render()
+	if _, report, _ := strings.Cut(site.files["tests/a.md"], "## Report it"); !strings.Contains(report, "Its rate rose from") {
+		t.Errorf("the report:\n%s", report)
+	}
+}
+
+func TestAnIssueNamesALinkedBuildByItsBuilder(t *testing.T) {
+	builds := buildsOf("kiln-linux", 20, plannedTest{"a", socketOutput, true, every(5, 1, 20)})
+	for _, build := range builds {
+		build.URL = "https://ci.example.org/#/builders/5/builds/" + build.Number
+	}
+	issue := flakeReport(3, "a", 0)
+	issue.Posts[0].Text += " See https://ci.example.org/#/builders/5/builds/7 and https://ci.example.org/#/builders/6/builds/7"
+	s := newSite(t, "")
+	s.fill(builds, []history.Issue{issue})
+	s.render().has("issues/3.md", "[kiln-linux 7](", "[build 7 of builder 6](")
+}
+
+func TestHoursAreLeftOutWhereBuildsHaveNoDuration(t *testing.T) {
+	builds := buildsOf("linux", 100, plannedTest{"a", socketOutput, false, every(9, 1, 100)})
+	for _, build := range builds {
+		build.Duration = 0
+	}
+	s := newSite(t, "")
+	s.fill(builds, nil)
+	s.render().has("index.md", "Builds turned red", "! Hours")
+}

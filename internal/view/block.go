@@ -2,7 +2,6 @@ package view
 
 import (
 	"cmp"
-
 	"fmt"
 	"maps"
 	"slices"

@@ -146,12 +146,12 @@ func (v *View) momentCell(build history.BuildID) table.Cell {
 	return cell
 }
 
-// A sparkline shows trendWeeks, and is left out of a history shorter than leastTrendWeeks.
-const trendWeeks, leastTrendWeeks = 12, 3
+// trendWeeks is how many weeks a sparkline shows.
+const trendWeeks = 12
 
 // trendCell is a sparkline of the last of these weeks.
 func trendCell(weeks []*report.Week, top float64, rateIn func(*report.Week) flake.Rate) table.Cell {
-	points := transform(last(weeks, trendWeeks), func(week *report.Week) chart.Point { return pointOf(week, rateIn(week)) })
+	points := transform(last(weeks, trendWeeks), func(week *report.Week) chart.Point { return pointOf(rateIn(week), week.InProgress) })
 	words := transform(points, func(point chart.Point) string {
 		if !point.Known {
 			return "no runs"
@@ -165,10 +165,10 @@ func smallSpan(small chart.Small) table.Span {
 	return table.Span{Text: small.Text, SVG: small.SVG, Name: true}
 }
 
-func pointOf(week *report.Week, rate flake.Rate) chart.Point {
+func pointOf(rate flake.Rate, partial bool) chart.Point {
 	low, high := rate.Interval()
 	if rate.Runs == 0 {
 		return chart.Point{}
 	}
-	return chart.Point{Rate: rate.Value(), Low: low, High: high, Known: true, Partial: week.InProgress}
+	return chart.Point{Rate: rate.Value(), Low: low, High: high, Known: true, Partial: partial}
 }

@@ -109,14 +109,23 @@ func (v *View) Table(page Subject, block markdown.Block) (*table.Table, error) {
 	if len(settings.Columns) == 0 {
 		settings.Columns = keep(keys, func(key string) bool { return !slices.Contains(l.hidden, key) })
 	}
-	if len(v.Weeks) < leastTrendWeeks {
-		settings.Columns = keep(settings.Columns, func(key string) bool { return key != "trend" })
-	}
+	settings.Columns = keep(settings.Columns, v.canFill)
 	chosen := transform(settings.Columns, func(key string) int { return slices.Index(keys, key) })
 	if i := slices.Index(chosen, -1); i >= 0 {
 		return nil, block.Errorf("columns", "the table %q has no column %q; it has %s", settings.Data, settings.Columns[i], strings.Join(keys, ", "))
 	}
 	return l.table(chosen, cmp.Or(q.limit, defaultRows)), nil
+}
+
+// canFill is false for a column that this history would leave without meaning.
+func (v *View) canFill(column string) bool {
+	switch column {
+	case "trend":
+		return !isDaily(v.Report)
+	case "hours":
+		return v.Seconds > 0 || v.Red == 0
+	}
+	return true
 }
 
 func (l listing) table(columns []int, limit int) *table.Table {

@@ -118,6 +118,8 @@ type ReportedTest struct {
 	Rate                Rate
 	FirstSeen, LastSeen time.Time
 	Platforms           []string
+	// Change is a sentence on how its rate changed, and is empty for a steady flake.
+	Change string
 }
 
 // Place is a platform or a builder.

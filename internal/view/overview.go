@@ -71,7 +71,7 @@ func isReportedFlaky(test *report.Test) bool {
 func caveatsOf(t report.Totals) []string {
 	of := func(n int) string { return plain.Number(n) + " of " + plain.Count(t.Builds, "build") }
 	return present(
-		when(t.Assumed > 0, "In %s the log names only failures, so passes are assumed.", of(t.Assumed)),
+		when(t.Assumed > 0, "In %s passes are assumed: the log does not name them, or only its end was read.", of(t.Assumed)),
 		when(t.UnnamedRetries > 0, "In %s a test passed on retry and the log does not say which.", of(t.UnnamedRetries)),
 		when(t.Pruned > 0, "In %s the log was deleted before it was read, so nothing counts as a run.", of(t.Pruned)),
 		when(t.Incomplete > 0, "In %s the tests were cut short, so nothing counts as a run.", of(t.Incomplete)),

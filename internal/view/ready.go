@@ -31,6 +31,7 @@ func (v *View) readyReport(group *report.Group) (*Report, error) {
 		ready.Tests = append(ready.Tests, ReportedTest{
 			Link: Link{test.Name, "/" + test.Path}, Rate: Rate(on.Rate), Platforms: test.FlakyPlatforms(),
 			FirstSeen: v.Build(test.FirstSeen).Time(), LastSeen: v.Build(test.LastSeen).Time(),
+			Change: when(test.Status != flake.StatusSteady, "%s", v.courseSentences(test)),
 		})
 	}
 	for _, failure := range way.Failures {

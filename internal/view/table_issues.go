@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"flakeboard/internal/issues"
 	"flakeboard/internal/plain"
@@ -111,14 +110,13 @@ func (q *query) facts() listing {
 		rows = append(rows, fact{"Platform", table.Span{Text: sightingName(seen)}, seen.Quote})
 	}
 	for _, builder := range i.Facts.Builders {
-		rows = append(rows, fact{"Builder", nameSpan(builder.Name, ""), builder.Quote})
+		rows = append(rows, fact{"Builder", nameSpan(builder.Name, q.builderPath(builder.Name)), builder.Quote})
 	}
 	for _, fix := range i.Facts.FixedBy {
 		rows = append(rows, fact{"Fixed by", table.Span{Text: changeName(fix.Name)}, fix.Quote})
 	}
 	for _, build := range i.Facts.Builds {
-		name := cmp.Or(shortName(strings.Join(present(build.Builder, build.Number), "/")), "link")
-		rows = append(rows, fact{"Build", table.Span{Text: name, Link: webAddress(build.URL)}, build.Quote})
+		rows = append(rows, fact{"Build", table.Span{Text: q.linkedBuildName(build), Link: webAddress(build.URL)}, build.Quote})
 	}
 	return list(rows, "",
 		text("fact", "Fact", func(f fact) table.Cell { return table.Text(f.kind) }),
@@ -127,4 +125,23 @@ func (q *query) facts() listing {
 			return table.Text(cmp.Or(when(f.quote != "", "“%s”", plain.Clip(f.quote, 300)), nothing))
 		}),
 	)
+}
+
+// builderPath is empty for a builder that the history lacks.
+func (v *View) builderPath(name string) string {
+	if i := slices.IndexFunc(v.Builders, func(b *report.Builder) bool { return b.Name == name }); i >= 0 {
+		return v.Builders[i].Path
+	}
+	return ""
+}
+
+// linkedBuildName prefers the history's name for the builder, since a link often has only its id.
+func (q *query) linkedBuildName(link issues.BuildLink) string {
+	namesakes := keep(q.issue.Facts.Builds, func(other issues.BuildLink) bool { return other.Number == link.Number && other.Builder != link.Builder })
+	for _, id := range q.issue.Builds {
+		if build := q.Build(id); build.URL() == link.URL || build.Number == link.Number && len(namesakes) == 0 {
+			return q.buildLink(id).Name
+		}
+	}
+	return shortName("build " + link.Number + when(link.Builder != "", " of builder %s", link.Builder))
 }

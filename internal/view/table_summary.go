@@ -28,7 +28,7 @@ func (q *query) summary() listing {
 	l := tiles(
 		tile("rate", "Builds hit by a flake", rateCell(sum.Rate).Over(when(sum.Runs > 0, "%s · 95%% interval %s", Rate(sum.Rate).Counts(), Rate(sum.Rate).Interval()))),
 		tile("red", "Builds turned red", numberCell(sum.Red).Over(against(func(w *report.Week) string { return plain.Number(w.Red) }, "by flakes alone"))),
-		tile("hours", "Hours lost", hoursCell(sum).Over(against(func(w *report.Week) string { return hours(w.Hours()) }, "in those builds"))),
+		tile("hours", "Hours lost", hoursCell(sum).Over(against(func(w *report.Week) string { return hoursCell(w.Tally).Spans[0].Text }, "in those builds"))),
 		tile("tests", "Tests that flaked", numberCell(len(q.flaked())).Over(against(func(w *report.Week) string { return plain.Number(len(w.Flakes)) }, ""))),
 		tile("builds", "Builds", numberCell(builds).Over(plain.Number(sum.Runs)+" count towards the rate")),
 		tile("untracked", "Flakes with no issue", numberCell(len(q.work().Untracked)).Over("seen in the last four weeks")),

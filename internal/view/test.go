@@ -190,7 +190,7 @@ func (v *View) commitRange(w flake.Window) string {
 func doubtSentences(doubts flake.Doubts) []string {
 	var caveats []string
 	if doubts.AssumedPasses {
-		caveats = append(caveats, "Some logs name only failures, so passes are assumed: a disabled test would look like a quiet one.")
+		caveats = append(caveats, "Some passes are assumed, since a log did not name them or only its end was read. A disabled test would look like a quiet one.")
 	}
 	if doubts.UnnamedRetries {
 		caveats = append(caveats, "Some builds retried tests without naming them, so a retry could be hiding this flake.")

@@ -30,14 +30,18 @@ type View struct {
 	flakyWays map[*report.Test]func() ([]*report.Way, error)
 	// unended holds, by week, the regressions that had begun and not ended by its end, newest first.
 	unended [][]flake.Regression
+	// periods are the steps of charts over time, and farmVerdicts counts the failures in each.
+	periods      []period
+	farmVerdicts []map[flake.Verdict]int
 }
 
 // New returns the view of a report.
 func New(r *report.Report) *View {
 	v := &View{
 		Report: r, notes: map[string]markdown.Text{}, signatures: map[string]*report.Signature{},
-		flakyWays: map[*report.Test]func() ([]*report.Way, error){}, unended: unendedByWeek(r),
+		flakyWays: map[*report.Test]func() ([]*report.Way, error){}, unended: unendedByWeek(r), periods: periodsOf(r),
 	}
+	v.farmVerdicts = v.verdictsByPeriod(0, len(r.History.Failures))
 	names := make([]string, len(r.Tests))
 	for i, test := range r.Tests {
 		names[i] = test.Name

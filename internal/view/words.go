@@ -106,8 +106,11 @@ func shortName(name string) string {
 	return string(runes[:maxName/2]) + "…" + string(runes[len(runes)-maxName/2:])
 }
 
-// listed words names as "a, b and c", or "a, b and 3 more".
+// listed words names as "a, b and c", or "a, b and 3 more". It never says "1 more", which takes the room of a name.
 func listed(names []string, most int) string {
+	if len(names) == most+1 {
+		most++
+	}
 	shown := transform(first(names, most), shortName)
 	if len(names) > most {
 		shown = append(shown, plain.Number(len(names)-most)+" more")

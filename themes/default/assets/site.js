@@ -121,7 +121,7 @@
 
   for (const time of document.querySelectorAll("time[data-age]")) {
     const days = Math.floor((Date.now() - Date.parse(time.dateTime)) / 864e5);
-    if (days >= STALE_DAYS) time.after(element("strong", { className: "stale", textContent: `${days} days ago` }));
+    if (days >= STALE_DAYS) time.after(element("strong", { className: "stale", textContent: `${days.toLocaleString("en")} days ago` }));
   }
 
   document.addEventListener("keydown", (event) => {
