@@ -129,6 +129,20 @@ func TestARiseIsFoundWithin200Runs(t *testing.T) {
 	}
 }
 
+func TestAFallIsSeldomCalledAFix(t *testing.T) {
+	const tests = 300
+	random := seeded(6)
+	s, j := judgeMany(tests, 1, func() string { return flakyRuns(random, 0.3, 200) + flakyRuns(random, 0.05, 100) })
+	seen := map[flake.Status]float64{}
+	for test := range s.testIDs() {
+		seen[j.Record(test).Course().At(s.End).Status] += 1.0 / tests
+	}
+	t.Logf("100 runs after a fall from 30%% to 5%%: better %.2f, fixed %.2f", seen[flake.StatusBetter], seen[flake.StatusFixed])
+	if seen[flake.StatusBetter] < 0.7 || seen[flake.StatusFixed] > 0.1 {
+		t.Error("want at least 0.7 better, and at most 0.1 fixed")
+	}
+}
+
 func TestAFlakeOfEveryBuilderIsSeldomGivenAPlace(t *testing.T) {
 	const tests = 1000
 	random, placed := seeded(5), 0

@@ -15,6 +15,8 @@ const (
 	builderEvidence = 2
 	// fewestRuns are needed to put a figure on a rate.
 	fewestRuns = 40
+	// longGap is how many flakes the old rate must have missed for any flake after them to be a return.
+	longGap = 40
 	// returnsSought is how many flakes back a return is looked for.
 	returnsSought = 2000
 )
@@ -56,10 +58,14 @@ func (v view) activeRate() Rate {
 	for _, c := range v.changes() {
 		since := v.end().since(c.at)
 		cluster := float64(since.Flaky) * math.Pow(float64(since.Runs)/float64(active.Runs), float64(since.Flaky-1))
-		if c.status == StatusBetter {
+		switch {
+		case c.status == StatusBetter:
 			active = since
-		} else if since.Flaky >= recurrent && cluster < quietChance {
+		case since.Flaky >= recurrent && cluster < quietChance:
 			active = v.end().since(v.leadIn(c.at))
+		case c.status == StatusReturned:
+			// The gap has disproved the rate before it, which would soon call a rarer flake fixed again.
+			active = since.Plus(c.before)
 		}
 	}
 	return active
@@ -122,7 +128,8 @@ func isReturn(old Rate, gap int, since Rate) bool {
 		return false
 	}
 	if since.Flaky == 1 {
-		return true
+		// One flake and more quiet, soon after the rest, show a rate that fell and never ended.
+		return since.Runs <= runsToMiss(old.Value(), luckChance) || float64(gap)*old.Value() > longGap
 	}
 	// A gap that is ordinary at a lower rate since was the start of a fall.
 	if after := since.Minus(Rate{1, 1}); gap < runsToMiss(after.Value(), quietChance) && old.chanceAbove(after) < luckChance {

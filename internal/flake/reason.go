@@ -75,7 +75,7 @@ func (j *Judgement) Reason(failure int) string {
 	case partOfOutage:
 		return j.outageReason(&j.Outages[found.evidence])
 	case unlandedChange:
-		return "failed in a build of an unlanded change, and has not passed on the same code"
+		return "failed in a try build (an unlanded change, or a branch that is no main line), and has not passed on the same code"
 	case noRunSince:
 		return "failed in its newest run on this builder, not as a known flake; a later run will tell"
 	case flakeOrShortBreak:

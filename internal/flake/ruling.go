@@ -13,6 +13,8 @@ const (
 	stretch = 3
 	// plenty of other episodes leave it to the model how large an episode a flake may have.
 	plenty = 6
+	// longOdds is the least chance that a flake's own rate must give a stretch that has not ended.
+	longOdds = 0.001
 )
 
 // rule turns what is believed of a test into findings.
@@ -48,7 +50,7 @@ func (c *court) rule(d *dossier) {
 func (c *court) groundFor(s *strain, e *exhibit) ground {
 	lone, others := len(e.failures) == 1, len(s.exhibits)-1
 	switch {
-	case e.flaky >= sure && c.isIntermittent(s, e):
+	case e.flaky >= sure && c.isIntermittent(s, e) && !c.mayHaveTurnedSolid(e):
 		return comesAndGoes
 	case lone && e.after == NoBuild:
 		return noRunSince
@@ -73,6 +75,12 @@ func (c *court) isIntermittent(s *strain, e *exhibit) bool {
 		return others > 0 || c.hasFlakyKin(s) || e.before != NoBuild && e.after != NoBuild && !unseenCompany
 	}
 	return others >= min(len(e.failures), plenty)
+}
+
+// mayHaveTurnedSolid holds back the verdict on a stretch that is still going on, and that luck hardly explains.
+// The model doubts that a break would print what the flake does, but a change can make a race certain.
+func (c *court) mayHaveTurnedSolid(e *exhibit) bool {
+	return e.after == NoBuild && e.burst < longOdds && c.longestStreak(&e.episode) >= stretch
 }
 
 // longestStreak is the most failures that an episode has on one builder.

@@ -35,6 +35,9 @@ func (s Status) String() string {
 	return [...]string{"none", "new", "worse", "steady", "better", "fixed", "returned", "disabled", "masked", "broken"}[s]
 }
 
+// Over reports whether the flake has stopped, by a fix or because the test no longer runs.
+func (s Status) Over() bool { return s == StatusFixed || s == StatusDisabled }
+
 // Window is a pair of builds between which something happened. Their starts date it, and
 // their revisions bound the commits. Either may be NoBuild.
 type Window struct {

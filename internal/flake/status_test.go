@@ -38,6 +38,8 @@ func TestStatus(t *testing.T) {
 		{"one early flake says little of a rate", []string{"..R" + passes(40)}, flake.StatusSteady},
 		{"a short burst says little of a rate", []string{passes(1000) + "RR.R" + passes(20)}, flake.StatusNew},
 		{"a fall that began with a long gap", []string{every(4, 1000, "R") + passes(55) + every(20, 100, "R")}, flake.StatusBetter},
+		{"a stray flake after a fall is no fix", []string{every(4, 400, "R") + passes(55) + "R" + passes(40)}, flake.StatusBetter},
+		{"nor is one long after a fix", []string{every(4, 400, "R") + passes(400) + "R" + passes(40)}, flake.StatusReturned},
 		{"back after a fix", []string{often + passes(300) + "a.."}, flake.StatusReturned},
 		{"no longer run", []string{often + skips(300)}, flake.StatusDisabled},
 		{"no longer run where it flaked", []string{often + skips(300), passes(1300)}, flake.StatusDisabled},

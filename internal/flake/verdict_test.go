@@ -62,6 +62,8 @@ func TestVerdicts(t *testing.T) {
 			linux-x64 x ` + known, flaky},
 		{"a known flake may fail twice in a row", `
 			linux-x64 x ` + known + "a...", flaky + "F"},
+		{"a known flake is not excused for a stretch that its rate hardly explains", `
+			linux-x64 x ` + every(12, 480, "a") + "....aaaa", strings.Repeat("F", 40) + "????"},
 		{"a known flake that turns solid is a regression", `
 			linux-x64 x ` + known + "....aaaaaaa", flaky + "RRRRRRR"},
 		{"a known flake that fails on all builders at once is a regression", `

@@ -73,8 +73,8 @@ func (r *Report) addIssues() {
 	}
 	for _, stored := range r.store.Issues {
 		known := true
-		if !r.AsOf.IsZero() {
-			stored, known = issues.AsOf(stored, r.AsOf)
+		if !r.asOf.IsZero() {
+			stored, known = issues.AsOf(stored, r.asOf)
 		}
 		// Comments whose issue was never exported have no title.
 		if known && stored.Title != "" {

@@ -28,8 +28,6 @@ type Report struct {
 	Config    *config.Config
 	History   *history.Snapshot
 	Judgement *flake.Judgement
-	// AsOf is the last second of the day that is replayed, or zero.
-	AsOf time.Time
 	// Start and End bound the builds, and are zero without any.
 	Start, End time.Time
 	// Totals covers the builds of the whole history.
@@ -49,6 +47,8 @@ type Report struct {
 	// Omissions are what the latest collection left out.
 	Omissions []history.Omission
 
+	// asOf is the last second of the day that is replayed, or zero.
+	asOf   time.Time
 	store  *store.Reader
 	masker *secret.Masker
 	// tests is indexed by TestID, and signatures by SignatureID. Both hold nil for what has no page.
@@ -62,9 +62,9 @@ type Report struct {
 func Open(site *config.Config, options Options) (*Report, error) {
 	r := &Report{Config: site, masker: secret.NewMasker(site.FailureOutput.Mask)}
 	if !options.AsOf.IsZero() {
-		r.AsOf = options.AsOf.UTC().Truncate(day).Add(day - time.Second)
+		r.asOf = options.AsOf.UTC().Truncate(day).Add(day - time.Second)
 	}
-	filter := store.Filter{Until: r.AsOf, Focus: options.Focus}
+	filter := store.Filter{Until: r.asOf, Focus: options.Focus}
 	for _, source := range site.Sources {
 		filter.Sources = append(filter.Sources, source.Name)
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"flakeboard/internal/config"
+	"flakeboard/internal/flake"
 	"flakeboard/internal/history"
 	"flakeboard/internal/signature"
 	"flakeboard/internal/store"
@@ -109,6 +110,16 @@ func TestABuilderIsSilentOnlyBeyondItsHabit(t *testing.T) {
 	for _, builder := range r.Builders {
 		if builder.Silent != (builder.Name == "stopped") {
 			t.Errorf("%s: silent is %v", builder.Name, builder.Silent)
+		}
+	}
+}
+
+func TestALullBetweenTwoFlakyWeeksIsNoFix(t *testing.T) {
+	lull := weeks(2, 2) + "F" + weeks(1, 0)[1:]
+	for next, wantFixed := range map[string]bool{weeks(1, 0): true, weeks(1, 2): false} {
+		status := farm{"a": {"x": lull + next}}.report(t).Tests[0].Weeks[2].Status
+		if (status == flake.StatusFixed) != wantFixed {
+			t.Errorf("before a week of %s it is %s", next, status)
 		}
 	}
 }

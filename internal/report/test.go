@@ -123,8 +123,13 @@ func (r *Report) measure(test *Test) {
 	}
 	course, here := runs.record.Course(), test.FlakyBuilders()
 	test.State = course.At(r.End)
-	for i, w := range r.Weeks {
-		test.Weeks[i] = TestWeek{Tally: runs.InWeek(i, r.Builders...), Here: runs.InWeek(i, here...).Rate, Status: course.At(r.lastMoment(w)).Status}
+	for i, w := range slices.Backward(r.Weeks) {
+		tally, state := runs.InWeek(i, r.Builders...), course.At(r.lastMoment(w))
+		// With hindsight, a lull between one week's flakes and the next week's was no fix.
+		if state.Status == flake.StatusFixed && tally.Flaky > 0 && i+1 < len(r.Weeks) && test.Weeks[i+1].Flaky > 0 {
+			state = course.At(r.Build(state.End.After).Time())
+		}
+		test.Weeks[i] = TestWeek{Tally: tally, Here: runs.InWeek(i, here...).Rate, Status: state.Status}
 	}
 }
 

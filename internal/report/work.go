@@ -27,7 +27,7 @@ func (r *Report) workOf(w *Week) Work {
 		moment = r.lastMoment(w)
 	}
 	for _, test := range r.Tests {
-		if recent := test.Recent(w.Index, RecentWeeks); recent.Flaky > 0 && !isOver(test.Weeks[w.Index].Status) && test.trackerAt(moment) == nil {
+		if recent := test.Recent(w.Index, RecentWeeks); recent.Flaky > 0 && !test.Weeks[w.Index].Status.Over() && test.trackerAt(moment) == nil {
 			work.Untracked = append(work.Untracked, Share{test, recent})
 		}
 	}
@@ -46,10 +46,6 @@ func (r *Report) workOf(w *Week) Work {
 	return work
 }
 
-func isOver(status flake.Status) bool {
-	return status == flake.StatusFixed || status == flake.StatusDisabled
-}
-
 func (r *Report) isQuiet(issue *Issue, w *Week) bool {
 	// A fresh report says that the flake is alive, whatever the runs show.
 	fresh := issue.Opened.After(w.End.Add(-RecentWeeks * week))
@@ -57,7 +53,7 @@ func (r *Report) isQuiet(issue *Issue, w *Week) bool {
 	for _, test := range issue.Tests {
 		recent := test.Recent(w.Index, RecentWeeks)
 		switch {
-		case isOver(test.Weeks[w.Index].Status):
+		case test.Weeks[w.Index].Status.Over():
 			quiet = true
 		case recent.Flaky > 0 || recent.Runs > 0 && fresh:
 			return false
@@ -70,7 +66,7 @@ func (r *Report) isQuiet(issue *Issue, w *Week) bool {
 
 // stillFails is false once another issue, which is open, has taken the flake over.
 func (r *Report) stillFails(issue *Issue, test IssueTest, w *Week, moment time.Time) bool {
-	if !goesOn(test.Fix) || isOver(test.Weeks[w.Index].Status) {
+	if !goesOn(test.Fix) || test.Weeks[w.Index].Status.Over() {
 		return false
 	}
 	if slices.ContainsFunc(test.Issues, func(other *Issue) bool { return other.Flaky && other.existedAt(moment) && !other.closedAt(moment) }) {
@@ -104,10 +100,10 @@ func (r *Report) groupUntracked() {
 	}
 	groups := map[key]*Group{}
 	for _, test := range r.Tests {
-		if test.Flaky == 0 || test.Tracker() != nil || isOver(test.Status) {
+		if test.Flaky == 0 || test.Tracker() != nil || test.Status.Over() {
 			continue
 		}
-		live := slices.IndexFunc(test.Platforms, func(on TestPlatform) bool { return on.Flaky > 0 && !isOver(on.Status) })
+		live := slices.IndexFunc(test.Platforms, func(on TestPlatform) bool { return on.Flaky > 0 && !on.Status.Over() })
 		k := key{test.Platforms[max(0, live)].Platform, test.Signature}
 		if groups[k] == nil || test.Signature == nil {
 			groups[k] = &Group{Platform: k.platform, Signature: k.signature}

@@ -30,13 +30,9 @@ func (q *query) flaked() []ranked {
 
 // rank orders them by harm. Over a window of weeks the question is what hurts now, so a flake that is over drops out.
 func (q *query) rank() []ranked {
-	rows := keep(q.flaked(), func(row ranked) bool { return q.window == 0 || !isOver(row.status) })
+	rows := keep(q.flaked(), func(row ranked) bool { return q.window == 0 || !row.status.Over() })
 	slices.SortStableFunc(rows, func(a, b ranked) int { return report.CompareHarm(a.tally, b.tally) })
 	return rows
-}
-
-func isOver(status flake.Status) bool {
-	return status == flake.StatusFixed || status == flake.StatusDisabled
 }
 
 func rankInWeeks(test *report.Test, weeks []*report.Week) ranked {
