@@ -5,7 +5,8 @@ import "flakeboard/internal/history"
 // Extract reads the facts in an issue's title, labels and posts.
 func Extract(issue history.Issue, options Options) Facts {
 	t := cutUp(issue, options.Builders)
-	facts := Facts{Tests: t.tests(), Builds: t.buildLinks(), FixedBy: t.fixes()}
+	facts := Facts{Tests: t.tests(), Builds: t.buildLinks()}
+	facts.FixedBy, facts.FixedAt = t.fixes()
 	namesTests := len(facts.Tests) > 0
 	title := &t.sentences[0]
 	aboutTests := namesTests || title.has(testWord|farm|flake) || title.has(fails) && (len(facts.Builds) > 0 || t.opensWithFailingTests())

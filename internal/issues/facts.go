@@ -37,6 +37,8 @@ type Facts struct {
 	Failures  []PastedFailure
 	// FixedBy holds numbers of pull requests, without "#", and commit hashes.
 	FixedBy []Mention
+	// FixedAt is the time of the last post that names a fix, if that is known.
+	FixedAt time.Time
 
 	// literals may be names of tests, which only a history can tell.
 	literals []Mention

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // change is a pull request, a commit or a review, as a number or a link.
@@ -24,9 +25,8 @@ var (
 		`still (?:\w+ )?(?:fail|flak|happen|see|occur|crash|tim|hang)\w*|(?:fail|flak|happen|seen|occur|crash|trigger)\w* (?:\w+ )?again|fix (?:was|got|has been) reverted|reverted the fix) `)
 )
 
-// fixes finds what is said to have fixed an issue, and has not been taken back since.
-func (t *text) fixes() []Mention {
-	var found []Mention
+// fixes finds what is said to have fixed an issue, and has not been taken back since, and when that was last said.
+func (t *text) fixes() (found []Mention, said time.Time) {
 	promised, claimedIn := false, 0
 	for i := 1; i < len(t.sentences); i++ {
 		s := &t.sentences[i]
@@ -36,21 +36,21 @@ func (t *text) fixes() []Mention {
 		changes := s.claimedFixes()
 		if len(changes) == 0 {
 			if len(found) > 0 && s.post > claimedIn && s.takesFixBack() {
-				found = nil
+				found, said = nil, time.Time{}
 			}
 			continue
 		}
 		if promised || s.says(correction) {
 			found = nil
 		}
-		promised, claimedIn = len(found) == 0 && s.says(notYet), s.post
+		promised, claimedIn, said = len(found) == 0 && s.says(notYet), s.post, s.time
 		for _, name := range changes {
 			if len(found) < maxMentions && !slices.ContainsFunc(found, func(m Mention) bool { return sameChange(m.Name, name) }) {
 				found = append(found, Mention{Name: name, Quote: s.quoteAt(0)})
 			}
 		}
 	}
-	return found
+	return found, said
 }
 
 func (s *sentence) takesFixBack() bool {

@@ -24,7 +24,7 @@ type Issue struct {
 	Tests []IssueTest
 	// Builds are the builds of the history that it links to.
 	Builds []history.BuildID
-	// FixTime is when it was closed. It is zero if it is open, or if the export does not say.
+	// FixTime is when it was closed or, failing that, when its fix was named. It is zero if it is open, or if the export does not say.
 	FixTime time.Time
 	// Fix is the least favourable of its tests' fixes.
 	Fix flake.Fix
@@ -118,8 +118,8 @@ func (r *Report) maskIssue(issue history.Issue) history.Issue {
 // link ties an issue to its tests. reported holds, by short name, the tests that only issues name.
 func (r *Report) link(issue *Issue, links issues.Links, reported map[string][]*Test) {
 	issue.Flaky, issue.FlakyQuote, issue.Builds = links.Flaky, links.FlakyQuote, links.Builds
-	if issue.State == "closed" {
-		issue.FixTime = issue.Closed
+	if issue.IsClosed() {
+		issue.FixTime = cmp.Or(issue.Closed, issue.Facts.FixedAt)
 	}
 	for _, link := range links.Tests {
 		issue.Tests = append(issue.Tests, IssueTest{Test: r.knownTest(link.Test), How: link.How, Quote: link.Quote})

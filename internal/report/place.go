@@ -47,8 +47,8 @@ type Worker struct {
 	Totals
 }
 
-// BuildsIn returns the bounds of the builder's builds in a week: first <= id < end.
-func (b *Builder) BuildsIn(week int) (first, end history.BuildID) {
+// buildsIn returns the bounds of the builder's builds in a week: first <= id < end.
+func (b *Builder) buildsIn(week int) (first, end history.BuildID) {
 	return b.weekStarts[week], b.weekStarts[week+1]
 }
 

@@ -109,9 +109,6 @@ func (r *Report) BuilderOf(id history.BuildID) *Builder { return r.Builders[r.Bu
 // TestOf returns the test's entry in Tests, or nil if it has no page.
 func (r *Report) TestOf(id history.TestID) *Test { return r.tests[id] }
 
-// SignatureOf returns the signature's entry in Signatures, or nil if it has no page.
-func (r *Report) SignatureOf(id history.SignatureID) *Signature { return r.signatures[id] }
-
 // EachRoster calls visit, in order, with the tests that each wanted build names.
 func (r *Report) EachRoster(wanted func(history.BuildID) bool, visit func(history.BuildID, store.NamedTests) error) error {
 	return r.store.EachRoster(wanted, visit)

@@ -162,6 +162,13 @@ func TestWorkLists(t *testing.T) {
 	}
 }
 
+func TestMailWithoutAStateIsJudgedFromThePostThatNamesTheFix(t *testing.T) {
+	mail := history.Issue{Key: "mail", Title: "test_a is flaky", Posts: []history.Post{{}, {Text: "Fixed by #12.", Time: startOf(3 * buildsAWeek)}}}
+	if got := (farm{"linux": {"test_a": weeks(3, 5) + weeks(3, 0)}}).report(t, mail).Issues[0].Fix; got.Outcome != flake.OutcomeHeld {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func refs(issues []*Issue) (refs []string) {
 	for _, issue := range issues {
 		refs = append(refs, issue.Ref())

@@ -48,7 +48,7 @@ func (r *Runs) tally(first, end history.BuildID) Tally {
 func (r *Runs) InWeek(week int, builders ...*Builder) Tally {
 	var sum Tally
 	for _, builder := range builders {
-		sum = sum.Plus(r.tally(builder.BuildsIn(week)))
+		sum = sum.Plus(r.tally(builder.buildsIn(week)))
 	}
 	return sum
 }

@@ -51,6 +51,7 @@ func TestFind(t *testing.T) {
 		"test_poll (test.test_selectors.PollTests)":    {13},
 		"libcxx/test/std/thread/wait.pass.cpp":         {14},
 		"libcxx/test/std/thread/wait.compile.pass.cpp": nil,
+		"llvm-libc++-shared-cfg-in :: std/thread/wait.pass.cpp": {14},
 		"": nil,
 	} {
 		if got := index.Find(spelling); !slices.Equal(got, want) {
@@ -61,18 +62,20 @@ func TestFind(t *testing.T) {
 
 func TestSame(t *testing.T) {
 	for pair, want := range map[[2]string]bool{
-		{"Flang :: Fir/x.fir", `C:\ws\flang\test\Fir\x.fir`}:               true,
-		{"Flang :: Fir/x.fir", "Flang :: x.fir"}:                           false,
-		{"Flang :: Driver/x.c", "Clang :: Driver/x.c"}:                     false,
-		{"Flang :: Driver/x.c", "clang/test/Driver/x.c"}:                   false,
-		{"Flang :: Driver/x.c", "Clang.Driver.x.c"}:                        false,
-		{"Flang :: Driver/x.c", "Flang.Driver.x.c"}:                        true,
-		{"Flang :: x.c", "flang/test/Driver/x.c"}:                          false,
-		{"Flang :: x.c", "Flang.Flang.x.c"}:                                true,
-		{"lldb-api :: walk/TestWalk.py", "lldb/test/API/walk/TestWalk.py"}: true,
-		{"libomp :: x.c", "llvm/openmp/runtime/test/x.c"}:                  true,
-		{"test_a[1]", "test_a[2]"}:                                         false,
-		{"", ""}:                                                           false,
+		{"Flang :: Fir/x.fir", `C:\ws\flang\test\Fir\x.fir`}:                                             true,
+		{"Flang :: Fir/x.fir", "Flang :: x.fir"}:                                                         false,
+		{"Flang :: Driver/x.c", "Clang :: Driver/x.c"}:                                                   false,
+		{"Flang :: Driver/x.c", "clang/test/Driver/x.c"}:                                                 false,
+		{"Flang :: Driver/x.c", "Clang.Driver.x.c"}:                                                      false,
+		{"Flang :: Driver/x.c", "Flang.Driver.x.c"}:                                                      true,
+		{"Flang :: x.c", "flang/test/Driver/x.c"}:                                                        false,
+		{"Flang :: x.c", "Flang.Flang.x.c"}:                                                              true,
+		{"lldb-api :: walk/TestWalk.py", "lldb/test/API/walk/TestWalk.py"}:                               true,
+		{"libomp :: x.c", "llvm/openmp/runtime/test/x.c"}:                                                true,
+		{"libc++.cfg.in :: std/thread.mutex/x.pass.cpp", "libc++.cfg.in :: std/thread_mutex/x.pass.cpp"}: true,
+		{"A :: a/b/x.c", "A :: a_b/x.c"}:                                                                 false,
+		{"test_a[1]", "test_a[2]"}:                                                                       false,
+		{"", ""}:                                                                                         false,
 	} {
 		if Same(pair[0], pair[1]) != want || Same(pair[1], pair[0]) != want {
 			t.Errorf("Same(%q) is not %v", pair, want)

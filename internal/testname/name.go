@@ -17,6 +17,8 @@ type name struct {
 	suffix string
 	// variant is the parameter of a parameterised test, such as "[utf-8]" or "/3".
 	variant string
+	// xmlPath is a lit test's path as lit's XML has it, with underscores for the dots in folders.
+	xmlPath string
 }
 
 var extensions = map[string]bool{
@@ -47,7 +49,8 @@ func parse(spelling string) name {
 	var n name
 	body := strings.ToLower(spelling)
 	if suite, path, ok := cutSuite(body); ok {
-		n.suite, body = strings.TrimSpace(suite), path
+		file := strings.LastIndexByte(path, '/') + 1
+		n.suite, body, n.xmlPath = strings.TrimSpace(suite), path, strings.ReplaceAll(path[:file], ".", "_")+path[file:]
 	}
 	body, n.variant, n.suffix = trim(body)
 	// pytest names a module by its file, and JUnit by its import path.
@@ -138,6 +141,7 @@ func overlap(a, b name) int {
 	switch {
 	case differ(a.suffix, b.suffix), differ(a.variant, b.variant), differ(family(a.suite), family(b.suite)):
 		return 0
+	case a.xmlPath != "" && a.xmlPath == b.xmlPath:
 	case extra > 0 && a.suite != "" && b.suite != "": // lit's names are whole
 		return 0
 	case !slices.Equal(a.parts, b.parts[extra:]):
