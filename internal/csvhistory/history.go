@@ -25,7 +25,8 @@ func Detect(head []byte) bool { return sheet.Detect(head, isHistory) }
 
 // Hint says why a table of results that Detect turns down is no history. For any other text it is empty.
 func Hint(head []byte) string {
-	if !sheet.Detect(head, listsResults) {
+	const firstLines = 256 // Every log is asked, so only its very start is looked at.
+	if !sheet.Detect(head[:min(len(head), firstLines)], listsResults) {
 		return ""
 	}
 	return "the table names tests and statuses, but to be a history it needs a column `build` or `time`"

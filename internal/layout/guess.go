@@ -96,13 +96,12 @@ func Guess(path []string, described int) Place {
 	return place
 }
 
-// cutShard takes the shard off the first name of a run, if it has one.
+// cutShard takes the shard off the first name that is both a run's and a shard's.
 func cutShard(names []string) (shard string) {
 	for i, name := range names {
-		ending := shardEnding.FindString(name)
-		if run := strings.TrimSuffix(name, ending); NamesARun(run) {
-			names[i] = run
-			return strings.TrimLeft(ending, "-_. ")
+		if at := shardEnding.FindStringIndex(name); at != nil && NamesARun(name[:at[0]]) {
+			names[i] = name[:at[0]]
+			return strings.TrimLeft(name[at[0]:], "-_. ")
 		}
 	}
 	return ""
