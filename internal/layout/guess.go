@@ -132,6 +132,8 @@ func buildLevels(names []string, described int) (first, end int) {
 		return 0, 1
 	case len(folders) == 1 && fileNamesARun(file):
 		return 1, 2
+	case len(folders) == 2 && reportFolder.MatchString(folders[1]) && NamesARun(file):
+		return 2, 3
 	case len(folders) == 1 || folders[1] == "" || shardPattern.MatchString(folders[1]) || reportFolder.MatchString(folders[1]):
 		return 0, 1
 	}

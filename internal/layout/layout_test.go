@@ -40,6 +40,7 @@ func TestGuess(t *testing.T) {
 		"linux/41-shard2/junit.xml":            "linux|41",
 		"linux/41.part-1-of-4.xml":             "linux|41",
 		"monday/target/surefire-reports/a.xml": "|monday",
+		"linux/logs/41.log":                    "linux/logs|41",
 		"v1.2.log":                             "|v1.2",
 		"shard-1.xml":                          "|",
 		"TEST-shop.CartTest.xml":               "|",
