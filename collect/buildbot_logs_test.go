@@ -118,6 +118,15 @@ func TestBuildbotTakesAPassInTheSecondStageForNoRetry(t *testing.T) {
 	site.wantBuilds(byCounts, "5 tests, 1 failed, 0 retried")
 }
 
+func TestBuildbotReportsATestThatFailsInTwoStagesOnce(t *testing.T) {
+	site := newMasterSite(t, &fake.Master{})
+	first, second := fake.Lit{Tests: 5, Failed: []int{2}}, fake.Lit{Tests: 5, Failed: []int{2}, Seconds: 9}
+	site.master.Add("linux", buildOf(hoursAgo(1), first.Step("stage 1"), second.Step("stage 2")))
+	if got := site.collect(); got.Failures != 1 {
+		t.Errorf("%d failures", got.Failures)
+	}
+}
+
 func TestBuildbotReadsEachKindOfStep(t *testing.T) {
 	run := fake.Lit{Tests: 4, Failed: []int{2}}
 	junit := `<testsuite name="s">` + strings.Repeat(`<testcase classname="c" name="again"/>`, 400) + `<testcase classname="c" name="bad"><failure/></testcase></testsuite>` + "\n"

@@ -53,23 +53,23 @@ func (j *job) put(entry store.Entry) error {
 	for _, field := range []*string{&build.Branch, &build.Revision, &build.Change, &build.Worker, &build.URL} {
 		*field = j.clean(*field)
 	}
-	failures := 0
+	failed := map[string]bool{}
 	for _, step := range build.Steps {
 		for i := range step.Failures {
 			f := &step.Failures[i]
 			f.Output = j.masker.Mask(f.Output)
 			f.Signature = signature.Of(f.Test, f.Kind, f.Output)
+			failed[f.Test] = true
 		}
-		failures += len(step.Failures)
 	}
-	effect, err := j.store.Put(entry)
-	if err != nil || effect == store.Unchanged {
+	changed, err := j.store.Put(entry)
+	if err != nil || !changed {
 		return err
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.summary.Builds++
-	j.summary.Failures += failures
+	j.summary.Failures += len(failed)
 	return nil
 }
 

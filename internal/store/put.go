@@ -21,16 +21,6 @@ type Entry struct {
 	Marks map[string]string
 }
 
-// Effect is what storing a build did.
-type Effect uint8
-
-// The effects of Put.
-const (
-	Unchanged Effect = iota
-	Added
-	Updated
-)
-
 // buildRow is a row of the builds table, without its key.
 type buildRow struct {
 	start, seconds      int64
@@ -40,14 +30,14 @@ type buildRow struct {
 }
 
 // Put stores a build, whole or not at all. Storing the same build again changes nothing.
-func (w *Writer) Put(entry Entry) (effect Effect, err error) {
+func (w *Writer) Put(entry Entry) (changed bool, err error) {
 	err = w.writeCached(func(c *cache) error {
-		if effect, err = c.put(entry); err != nil {
+		if changed, err = c.put(entry); err != nil {
 			return err
 		}
 		return setMarks(w.db, entry.Source, entry.Marks)
 	})
-	return effect, err
+	return changed, err
 }
 
 // Retract removes the steps of these origins from a build, when they turn out
@@ -89,27 +79,27 @@ func (w *Writer) writeCached(changes func(*cache) error) error {
 	})
 }
 
-func (c *cache) put(entry Entry) (Effect, error) {
+func (c *cache) put(entry Entry) (bool, error) {
 	build := entry.Build
 	builder, err := c.builderID(builderKey{entry.Source, build.Builder, build.Platform})
 	if err != nil {
-		return Unchanged, err
+		return false, err
 	}
 	steps, err := c.stepRows(builder, build.Steps)
 	if err != nil {
-		return Unchanged, err
+		return false, err
 	}
 	id, stored, err := findBuild(c.db, builder, build.BuildKey)
 	if err != nil {
-		return Unchanged, err
+		return false, err
 	}
 	row := c.buildRow(build)
 	if id == 0 {
-		return Added, c.addBuild(builder, build.BuildKey, row, steps)
+		return true, c.addBuild(builder, build.BuildKey, row, steps)
 	}
 	steps, changed, err := c.mergeSteps(id, steps, entry.Drop)
 	if err != nil || !changed && row == stored {
-		return Unchanged, err
+		return false, err
 	}
 	err = c.db.exec(`UPDATE builds SET start = ?, seconds = ?, result = ?, branch = ?, revision = ?, change = ?, worker = ?, url = ?
 		WHERE id = ?`, append(row.values(), id)...)
@@ -117,9 +107,9 @@ func (c *cache) put(entry Entry) (Effect, error) {
 		err = c.replaceSteps(id, steps)
 	}
 	if err != nil {
-		return Unchanged, err
+		return false, err
 	}
-	return Updated, c.keepExcerpts(id, row.start+row.seconds, steps)
+	return true, c.keepExcerpts(id, row.start+row.seconds, steps)
 }
 
 func (c *cache) buildRow(b *history.Build) buildRow {

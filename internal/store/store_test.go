@@ -84,16 +84,16 @@ func (f *fixture) write(changes func(*store.Writer)) {
 	f.check(w.Close())
 }
 
-func (f *fixture) put(builds ...*history.Build) (effects []store.Effect) {
+func (f *fixture) put(builds ...*history.Build) (changes []bool) {
 	f.t.Helper()
 	f.write(func(w *store.Writer) {
 		for _, b := range builds {
-			effect, err := w.Put(store.Entry{Source: "ci", Build: b})
+			changed, err := w.Put(store.Entry{Source: "ci", Build: b})
 			f.check(err)
-			effects = append(effects, effect)
+			changes = append(changes, changed)
 		}
 	})
-	return effects
+	return changes
 }
 
 func (f *fixture) read(filter store.Filter, look func(*store.Reader)) {
@@ -213,9 +213,9 @@ func TestAShardIsReplacedAloneAndAnUnchangedOneAddsNothing(t *testing.T) {
 	f := newFixture(t)
 	first := build("linux", 1, f.step("1.xml", history.Named, "!a"), f.step("2.xml", history.Named, "!b"))
 	f.put(first, build("linux", 2, f.step("1.xml", history.Named, "a c")))
-	effects := f.put(first, build("linux", 1, f.step("1.xml", history.Named, "a")), build("linux", 3))
-	if diff := cmp.Diff([]store.Effect{store.Unchanged, store.Updated, store.Added}, effects); diff != "" {
-		t.Errorf("effects differ (-want +got):\n%s", diff)
+	changes := f.put(first, build("linux", 1, f.step("1.xml", history.Named, "a")), build("linux", 3))
+	if diff := cmp.Diff([]bool{false, true, true}, changes); diff != "" {
+		t.Errorf("what changed differs (-want +got):\n%s", diff)
 	}
 	f.wantStrips(map[string]string{"a": ".._", "b": "F__", "c": "_._"})
 

@@ -57,7 +57,7 @@ func (w *Writer) takeTurn(ctx context.Context, waiting func()) error {
 
 func (w *Writer) open(simulated bool) error {
 	err := checkHeader(w.path)
-	if errors.Is(err, ErrMissing) {
+	if errors.Is(err, errMissing) {
 		w.created, err = true, create(w.path, simulated)
 	}
 	if err != nil {
