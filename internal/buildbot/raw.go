@@ -66,7 +66,7 @@ func SavedLog(data []byte) (output []byte, ok bool) {
 	kind := streamLog
 	for line := range strings.Lines(whole.String()) {
 		// Only the logs of commands mark their lines.
-		if !strings.Contains("oehi\n", line[:1]) {
+		if !strings.ContainsAny(line[:1], "oehi\n") {
 			kind = textLog
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"flakeboard/internal/history"
 	"flakeboard/internal/plain"
 	"flakeboard/internal/results"
+	"flakeboard/internal/textfile"
 )
 
 func FuzzLit(f *testing.F)      { fuzzFormat(f, "lit") }
@@ -63,7 +64,7 @@ func checkAnyInput(t *testing.T, text string) {
 	if err == nil && len(file.Steps) == 0 {
 		t.Error("neither a step nor an error")
 	}
-	if err != nil && !errors.Is(err, results.ErrUnknownFormat) && !isA[*results.DamageError](err) && !isA[*results.LimitError](err) {
+	if err != nil && !errors.Is(err, results.ErrUnknownFormat) && !isA[*results.DamageError](err) && !isA[*textfile.LimitError](err) {
 		t.Errorf("an error of no known type: %v", err)
 	}
 	for _, step := range file.Steps {

@@ -9,6 +9,7 @@ import (
 
 	"flakeboard/internal/history"
 	"flakeboard/internal/results"
+	"flakeboard/internal/textfile"
 )
 
 // endless repeats a text for ever.
@@ -36,7 +37,7 @@ func TestLimitsRefuseEndlessInput(t *testing.T) {
 		"has more than 10,000 test run": startingWith("", litFailing("x\n")),
 	} {
 		_, err := results.NewReader().Read(source)
-		if !isA[*results.LimitError](err) || !strings.Contains(err.Error(), want) {
+		if !isA[*textfile.LimitError](err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

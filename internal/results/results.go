@@ -46,9 +46,6 @@ func (e *DamageError) Error() string {
 	return fmt.Sprintf("line %d: %s, so %s", e.Line, e.Fault, remedy)
 }
 
-// LimitError refuses a file that is past a limit on size, line length, nesting or number of tests.
-type LimitError = textfile.LimitError
-
 // Reader reads one file after another, and reuses its memory. It is not safe for concurrent use.
 type Reader struct {
 	names  *history.Names
@@ -63,7 +60,7 @@ func NewReader() *Reader {
 // Names is the table behind the test sets of every step that the Reader returns.
 func (r *Reader) Names() *history.Names { return r.names }
 
-// Read reads a report or a log. The error is ErrUnknownFormat, a *LimitError,
+// Read reads a report or a log. The error is ErrUnknownFormat, a *textfile.LimitError,
 // an error of source as it is, or a *DamageError. Only the last comes with a
 // File, whose damaged steps are Incomplete; it may have no step at all.
 func (r *Reader) Read(source io.Reader) (File, error) {

@@ -3,6 +3,8 @@ package results
 import (
 	"bytes"
 	"fmt"
+
+	"flakeboard/internal/textfile"
 )
 
 // xmlScanner walks the elements of a stream. The standard decoder is many times
@@ -122,7 +124,7 @@ func (s *xmlScanner) startTag() bool {
 		}
 	}
 	if s.depth() == maxNesting {
-		in.refuse(&LimitError{Fault: fmt.Sprintf("line %d: the XML is nested more than %d deep", in.lineNumber(), maxNesting)})
+		in.refuse(&textfile.LimitError{Fault: fmt.Sprintf("line %d: the XML is nested more than %d deep", in.lineNumber(), maxNesting)})
 		return false
 	}
 	s.selfClosed = in.take(size)[size-2] == '/'

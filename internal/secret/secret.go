@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// Mark stands where a secret was.
-const Mark = "[masked]"
+// mark stands where a secret was.
+const mark = "[masked]"
 
 // shortestLiteral keeps a password such as "a" from being masked inside every word.
 const shortestLiteral = 4
@@ -30,7 +30,7 @@ func NewMasker(patterns []*regexp.Regexp, literals ...string) *Masker {
 	return &Masker{patterns: patterns, literals: literals}
 }
 
-// Mask returns s with Mark in place of each secret. Remove colour codes first: they may split a token.
+// Mask returns s with "[masked]" in place of each secret. Remove colour codes first: they may split a token.
 func (m *Masker) Mask(s string) string {
 	spans := slices.Concat(findShapes(s), findAssignments(s), findEnvironments(s), m.findGiven(s))
 	if len(spans) == 0 {
@@ -42,7 +42,7 @@ func (m *Masker) Mask(s string) string {
 	for i, found := range spans {
 		if i == 0 || found.start > copied {
 			out.WriteString(s[copied:found.start])
-			out.WriteString(Mark)
+			out.WriteString(mark)
 		}
 		copied = max(copied, found.end)
 	}

@@ -42,7 +42,7 @@ func TestWellKnownShapes(t *testing.T) {
 		{"  CODECOV_TOKEN: ", filler(32), ""},
 		{"//example.org/:_authToken=", filler(32), ""},
 	} {
-		if got, want := NewMasker(nil).Mask(c[0]+c[1]+c[2]), c[0]+Mark+c[2]; got != want {
+		if got, want := NewMasker(nil).Mask(c[0]+c[1]+c[2]), c[0]+mark+c[2]; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -93,7 +93,7 @@ func TestGivenPatternsAndLiterals(t *testing.T) {
 }
 
 func TestALongValueIsMaskedToItsEnd(t *testing.T) {
-	if got := NewMasker(nil).Mask("DEPLOY_TOKEN=" + strings.Repeat("x", 20_000) + " set"); got != "DEPLOY_TOKEN="+Mark+" set" {
+	if got := NewMasker(nil).Mask("DEPLOY_TOKEN=" + strings.Repeat("x", 20_000) + " set"); got != "DEPLOY_TOKEN="+mark+" set" {
 		t.Errorf("got %.60q", got)
 	}
 }
