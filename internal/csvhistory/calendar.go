@@ -1,6 +1,7 @@
 package csvhistory
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -32,11 +33,15 @@ func (c *calendar) parse(text string, line int) (moment, error) {
 	m := moment{parsed, parsed, text}
 	switch {
 	case errors.Is(err, dates.ErrAmbiguous):
+		var dayErr, monthErr error
+		m.dayFirst, dayErr = dates.Parse(text, dates.DayFirst)
+		m.monthFirst, monthErr = dates.Parse(text, dates.MonthFirst)
+		if err := cmp.Or(dayErr, monthErr); err != nil {
+			return moment{}, err
+		}
 		if c.doubt == nil {
 			c.doubt = &sheet.RowError{Line: line, Err: err}
 		}
-		m.dayFirst, _ = dates.Parse(text, dates.DayFirst)
-		m.monthFirst, _ = dates.Parse(text, dates.MonthFirst)
 	case err != nil:
 		return moment{}, err
 	case c.given == dates.Unsettled:
