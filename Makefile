@@ -17,7 +17,8 @@ binary: runtime
 
 # The binary embeds the chart runtime if it is there, and works without it.
 runtime:
-	@$(MAKE) -s $(RUNTIME)/echarts.min.js || echo 'npm could not install the chart runtime, so the build goes on without it.' >&2
+	@command -v npm >/dev/null && $(MAKE) -s $(RUNTIME)/echarts.min.js || test -f $(RUNTIME)/echarts.min.js || \
+		echo 'The chart runtime needs a working npm, so the build goes on without it.' >&2
 
 $(RUNTIME)/echarts.min.js: node_modules/.package-lock.json
 	mkdir -p $(RUNTIME)

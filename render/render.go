@@ -89,6 +89,9 @@ func outputFolder(site *config.Config, options Options) (string, error) {
 	if !options.AsOf.IsZero() && isSameFolder(output, site.Output) {
 		return "", &config.Error{Path: site.Path, Message: "a replay would replace today's site in " + site.Output + "; give it an output folder of its own"}
 	}
+	if folder := site.InputFolderOf(output); folder != "" {
+		return "", &config.Error{Path: site.Path, Message: output + " lies in the " + folder + " folder; give the site an output folder of its own"}
+	}
 	return output, nil
 }
 

@@ -261,6 +261,13 @@ func TestAnIssueNamesALinkedBuildByItsBuilder(t *testing.T) {
 	s.render().has("issues/3.md", "[kiln-linux 7](", "[build 7 of builder 6](")
 }
 
+func TestALongNameLeavesTheVerdictInSight(t *testing.T) {
+	name := "long" + strings.Repeat("x", 2000) + "end"
+	s := newSite(t, "")
+	s.fill(buildsOf("linux", 20, plannedTest{name, socketOutput, true, every(5, 1, 20)}), nil)
+	s.render().has("tests/*-*.md", "x…\n\nFlaky", "## Full name\n\n```text\n"+name+"\n```")
+}
+
 func TestHoursAreLeftOutWhereBuildsHaveNoDuration(t *testing.T) {
 	builds := buildsOf("linux", 100, plannedTest{"a", socketOutput, false, every(9, 1, 100)})
 	for _, build := range builds {

@@ -79,3 +79,12 @@ func TestAMistakeGivesFileAndLineAndChangesNothing(t *testing.T) {
 		t.Error("a render that failed changed the site")
 	}
 }
+
+func TestASiteIsNotWrittenAmongItsInputs(t *testing.T) {
+	s := newSite(t, "")
+	for _, output := range []string{"content", "content/site", "themes/default"} {
+		if _, err := s.try(Options{Output: s.path(output)}); err == nil || !strings.Contains(err.Error(), "an output folder of its own") {
+			t.Errorf("into %s: %v", output, err)
+		}
+	}
+}

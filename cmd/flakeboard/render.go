@@ -50,7 +50,7 @@ func runRender(command *cobra.Command, options render.Options) error {
 	}
 	for _, flake := range summary.Worst {
 		fmt.Fprintf(&text, "  %s\n    %s; %s of %s on %s; %s\n", plain.Clip(plain.Line(flake.Test), 120), flake.Status,
-			plain.Number(flake.Flaky), plain.Count(flake.Runs, "run"), plain.Line(strings.Join(flake.Platforms, ", ")),
+			plain.Number(flake.Flaky), plain.Count(flake.Runs, "run"), plain.Clip(plain.Line(strings.Join(flake.Platforms, ", ")), 80),
 			plain.Count(flake.RedBuilds, "red build"))
 	}
 	fmt.Fprintf(&text, "The site is at %s (%s written, %s unchanged).\n", plain.Line(filepath.Join(summary.Output, "index.html")),

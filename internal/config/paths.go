@@ -81,9 +81,20 @@ func checkOutput(top table, config *Config) {
 		}
 		top.fail(key, `%s lies in the output folder, and would be published; give output a folder of its own, such as "public"`, input.path)
 	}
-	if isWithin(config.Output, config.Content) {
-		top.fail("output", `output lies in the content folder; give it a folder of its own, such as "public"`)
+	if folder := config.InputFolderOf(config.Output); folder != "" {
+		top.fail("output", `output lies in the %s folder; give it a folder of its own, such as "public"`, folder)
 	}
+}
+
+// InputFolderOf returns "content" or "theme" for a path in that folder, where a site would be read back as input.
+func (c *Config) InputFolderOf(name string) string {
+	switch {
+	case isWithin(name, c.Content):
+		return "content"
+	case isWithin(name, c.Theme):
+		return "theme"
+	}
+	return ""
 }
 
 func isWithin(name, dir string) bool {

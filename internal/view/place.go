@@ -39,8 +39,11 @@ func (v *View) builderData(b *report.Builder) *Place {
 // workerSentence blames a worker only if its interval lies wholly above that of
 // the rest. That is stricter than a test at 5%, as picking the worst of many calls for.
 func workerSentence(b *report.Builder) string {
-	if len(b.Workers) < 2 || b.Flaky == 0 {
+	switch {
+	case len(b.Workers) == 0 || b.Flaky == 0:
 		return ""
+	case len(b.Workers) == 1:
+		return "It has had only one, so there is no other to compare."
 	}
 	floor := func(w report.Worker) float64 { low, _ := w.Interval(); return low }
 	worst := slices.MaxFunc(b.Workers, func(x, y report.Worker) int { return cmp.Compare(floor(x), floor(y)) })

@@ -65,7 +65,7 @@ func (q *query) downloads() listing {
 		text("reason", "A row is", func(d Download) table.Cell { return table.Text(d.Row) }),
 		text("name", "Get it", func(d Download) table.Cell {
 			if len(d.Formats) == 0 {
-				return table.Of(table.Span{Text: "Too long to publish: run "}, nameSpan("flakeboard export "+d.Name, ""))
+				return table.Of(table.Span{Text: "Not published: run "}, nameSpan("flakeboard export "+d.Name, ""))
 			}
 			return table.Of(table.Join(transform(d.Formats, func(format export.Format) table.Span {
 				return linkSpan(linkTo(d.Name+"."+string(format), d.Path(format)))

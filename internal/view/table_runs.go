@@ -30,7 +30,7 @@ func (q *query) testPlatforms() listing {
 			return intervalCell(runs.LastDays(days, r.Platform.Builders...).Rate)
 		})
 	}
-	return list(q.test.Platforms, "No run is on record.",
+	l := list(q.test.Platforms, "No run is on record.",
 		text("platform", "Platform", func(r row) table.Cell { return table.Of(placeSpan(&r.Platform.Place)) }),
 		text("status", "Status", func(r row) table.Cell { return statusCell(r.Status) }),
 		lastDays(7), lastDays(30), lastDays(90),
@@ -38,6 +38,11 @@ func (q *query) testPlatforms() listing {
 		figure("red", "Red builds", func(r row) table.Cell { return numberCell(r.Red) }),
 		text("last_seen", "Last seen", func(r row) table.Cell { return q.seenCell(r.LastSeen) }),
 	).fullInData()
+	if q.End.Before(q.Start.AddDate(0, 0, 90)) {
+		// It would repeat the column before it.
+		return l.hiding("rate")
+	}
+	return l
 }
 
 // strips shows a test's newest runs on each builder that has run it, first on those where it flakes.

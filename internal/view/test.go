@@ -152,8 +152,9 @@ func (v *View) onsetSentence(t *report.Test) string {
 	return "It began " + v.window(t.Onset) + "."
 }
 
+// quietSentence is empty within a fifth of the way to fixed, which is about the usual gap between two flakes.
 func quietSentence(t *report.Test) string {
-	return when(t.QuietRuns > 0 && t.RunsToFixed > 0, "It has been quiet for %s; %s more would make it fixed.",
+	return when(t.RunsToFixed > 0 && 4*t.QuietRuns >= t.RunsToFixed, "It has been quiet for %s; %s more would make it fixed.",
 		plain.Count(t.QuietRuns, "run"), plain.Number(t.RunsToFixed))
 }
 
