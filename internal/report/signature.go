@@ -19,7 +19,6 @@ type Signature struct {
 	// Tests and Platforms are ordered by their failures, most first.
 	Tests     []Counted[*Test]
 	Platforms []Counted[*Platform]
-	Weeks     []int
 }
 
 // Counted is a test or a platform, and how many failures it had.
@@ -51,13 +50,12 @@ func (r *Report) addSignatures() {
 			continue
 		}
 		if r.signatures[f.Signature] == nil {
-			signature := &Signature{Signature: s.Signatures[f.Signature], ID: f.Signature, Weeks: make([]int, len(r.Weeks))}
+			signature := &Signature{Signature: s.Signatures[f.Signature], ID: f.Signature}
 			signature.Path = "signatures/" + signature.Key + ".html"
 			r.signatures[f.Signature], r.Signatures = signature, append(r.Signatures, signature)
 		}
 		signature := r.signatures[f.Signature]
 		signature.Failures = append(signature.Failures, int32(i))
-		signature.Weeks[r.WeekOf(f.Build).Index]++
 	}
 	slices.SortFunc(r.Signatures, func(a, b *Signature) int {
 		return cmp.Or(cmp.Compare(len(b.Failures), len(a.Failures)), cmp.Compare(a.Key, b.Key))

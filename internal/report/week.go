@@ -28,7 +28,6 @@ type Week struct {
 	// InProgress means that the history stops before the week's last day has ended.
 	InProgress bool
 	Totals
-	Failures Verdicts
 	// Change compares it with the week before.
 	Change Comparison
 	// Flakes are the tests that flaked in it, the most harmful first.
@@ -96,9 +95,6 @@ func (r *Report) lastMoment(w *Week) time.Time {
 }
 
 func (r *Report) fillWeeks() {
-	for i, f := range r.History.Failures {
-		r.WeekOf(f.Build).Failures.add(r.Judgement.Verdict(i))
-	}
 	regressions, outages := r.Judgement.Regressions, r.Judgement.Outages
 	for _, w := range r.Weeks {
 		w.Regressions, regressions = splitWhile(regressions, func(b *flake.Regression) bool { return r.WeekOf(b.FirstBad).Index <= w.Index })
