@@ -4,6 +4,8 @@ import "flakeboard/internal/history"
 
 // batch holds results whose order does not matter, so that their names can be looked up together.
 type batch struct {
+	// expected follows the test that was found last. Logs often keep their order, which spares the look-up.
+	expected testID
 	size     int
 	names    [history.FindBatch][]byte
 	outcomes [history.FindBatch]outcome
@@ -11,6 +13,11 @@ type batch struct {
 
 // add records a result that is no failure, at the latest by the next flush.
 func (b *batch) add(r *run, name []byte, result outcome) {
+	if names := r.file.names; int(b.expected) < names.Len() && names.Name(b.expected) == string(name) {
+		r.record(b.expected, result, nil)
+		b.expected++
+		return
+	}
 	b.names[b.size], b.outcomes[b.size] = append(b.names[b.size][:0], name...), result
 	if b.size++; b.size == len(b.names) {
 		b.flush(r)
@@ -24,6 +31,7 @@ func (b *batch) flush(r *run) {
 			test = r.newID(b.names[i])
 		}
 		r.record(test, b.outcomes[i], nil)
+		b.expected = test + 1
 	}
 	b.size = 0
 }

@@ -41,7 +41,7 @@ func opensLit(line []byte) bool {
 	if !isUpper(line[0]) {
 		return false
 	}
-	if result, ok := parseLitResult(line); ok {
+	if result := new(litResult); result.parse(line) {
 		return contains(result.name, " :: ")
 	}
 	return opensLitSummary(line)
@@ -56,7 +56,7 @@ func (p *litParser) read(line []byte) lineUse {
 	if len(line) == 0 {
 		return taken
 	}
-	if result, ok := parseLitResult(line); ok {
+	if result := new(litResult); result.parse(line) {
 		return p.readResult(result)
 	}
 	afterResult := p.afterResult
@@ -90,11 +90,11 @@ func (p *litParser) readHeader(line []byte) lineUse {
 
 // follows reports whether a result can be the next of this run. Without the
 // header, the log may be a few failures that someone pasted in any order.
-func (p *litParser) follows(result litResult) bool {
+func (p *litParser) follows(result *litResult) bool {
 	return !p.summary.started && (!p.hasHeader || result.total == p.total && result.index > p.index)
 }
 
-func (p *litParser) readResult(result litResult) lineUse {
+func (p *litParser) readResult(result *litResult) lineUse {
 	restarts := result.index == 1 && p.shown > 0 && p.index == p.total
 	if restarts || !p.follows(result) {
 		return beyond

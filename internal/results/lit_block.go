@@ -50,7 +50,7 @@ func (p *litParser) readBlock(line []byte) bool {
 func (p *litParser) endsBlock(line []byte) bool {
 	b := &p.block
 	pasted := !p.hasHeader && !b.quoting
-	if result, ok := parseLitResult(line); ok {
+	if result := new(litResult); result.parse(line) {
 		if pasted {
 			return b.closed || result.total == p.total
 		}
@@ -113,7 +113,7 @@ func (b *litBlock) followQuotedLog(line []byte) {
 	b.groupLeft = max(0, b.groupLeft-1)
 	if _, size, ok := parseLitGroup(line); ok {
 		b.quoting, b.groupLeft = true, size
-	} else if result, ok := parseLitResult(line); ok && b.quotedTotal == 0 {
+	} else if result := new(litResult); result.parse(line) && b.quotedTotal == 0 {
 		b.quotedTotal = result.total
 	} else if _, ok := parseLitBanner(line); ok {
 		b.quoting = true
