@@ -18,7 +18,7 @@ var (
 	// triple is a compiler's target, and never a builder.
 	triple = regexp.MustCompile(`-(?:unknown|pc|apple|none|w64|ibm|sun|redhat|suse)-|^\w+-linux-(?:gnu|musl|android)`)
 	// workFolder is a builder's folder on its worker.
-	workFolder = regexp.MustCompile(`(?i)[/\\](?:b|bbot|[\w-]*(?:worker|slave|buildbots?)[\w-]*)[/\\]+(?:\d[/\\]+)?([\w.+-]+)[/\\]+(?:llvm|build|stage\d|test)`)
+	workFolder = regexp.MustCompile(`(?i)[/\\](?:b|bbot|[\w-]*(?:worker|slave|buildbots?)[\w-]*)[/\\]+(?:[\w.-]+[/\\]+)??([\w.+-]+)[/\\]+(?:llvm(?:-project|\.\w+)?|build\w*|stage\d|test)(?:[/\\\s]|$)`)
 )
 
 // spacedBuilders returns, in order, the spans of the builders whose names hold spaces.

@@ -52,6 +52,15 @@ func TestFlakyOrNot(t *testing.T) {
 		"Race condition in the pool\nTestDial fails in the loop below.":      "true",
 		"Spurious indexer failures\nOur job gets spurious test failures.":    "true",
 		"Race condition in the pool\nMy program crashes.":                    "false",
+		"TestDial is flaky\n\n@@\nThat did not cure the flakiness.":          "true",
+		"TestDial is flaky\n\n@@\nI don't think it is a flake.":              "false",
+		"TestDial is red\nIt doesn't always fail.":                           "true",
+		"TestDial fails\nThe failure is timing dependent.":                   "true",
+		"TestDial is failing/flaky":                                          "true",
+		"TestDial fails\nIt hangs in 2/50 runs.":                             "true",
+		"TestDial fails under heavy load":                                    "true",
+		"TestDial failed\nRestarting the job made it pass.":                  "true",
+		"TestDial is flaky\n\n@@\nIt isn't flaky for me.":                    "true",
 		"Run flake8 on the tests":                                            "false",
 	})
 }
@@ -61,6 +70,14 @@ func TestLabelsMarkAFlake(t *testing.T) {
 		facts := Extract(history.Issue{Title: "TestDial fails", Labels: []string{label}}, Options{FlakyLabels: []string{"CI: Wobbly"}})
 		if facts.Flaky != want || want && facts.FlakyQuote != "label: "+label {
 			t.Errorf("%s: flaky is %v, because %q", label, facts.Flaky, facts.FlakyQuote)
+		}
+	}
+}
+
+func TestALabelTellsAFailingTestFromAReproducer(t *testing.T) {
+	for label, want := range map[string]int{"test-suite": 1, "area: tests": 1, "crash": 0} {
+		if facts := Extract(history.Issue{Title: "pad.s fails on AIX", Labels: []string{label}}, Options{}); len(facts.Tests) != want {
+			t.Errorf("%s: got %v", label, facts.Tests)
 		}
 	}
 }
@@ -85,6 +102,13 @@ func TestTests(t *testing.T) {
 		"Flaky test\n'''\na.exe: /src/libcxx/test/std/lock.pass.cpp:4: f(): Assertion `d < 9' failed.\n'''":      "libcxx/test/std/lock.pass.cpp",
 		"exported_symbols.dump test failing":                                                                     "exported_symbols.dump",
 		"Red bot\n'''\nJul 05 06:25:17 Failed Tests (1):\nJul 05 06:25:17   A :: a/red.c\n'''":                   "A :: a/red.c",
+		"Pipe tests hang\nThe tests `ReadsOnePipe` and `reads_two` time out.":                                    "ReadsOnePipe, reads_two",
+		"Pipe tests hang\nThe test LLVM_ENABLE_PIPES fails.":                                                     "",
+		"MC/pad.s fails on AIX\nhttps://ci.example.org/#/builders/7/builds/1":                                    "MC/pad.s",
+		"pad.s fails to assemble\nIt is attached.":                                                               "",
+		"libc.test.src.time.nap_test.__unit__ is flaky":                                                          "libc.test.src.time.nap_test.__unit__",
+		"Red bot\n'''\nFAIL: LLDB (/b/clang-arm) :: test_up (TestWalk.Walk.test_up)\n'''":                        "TestWalk.Walk.test_up",
+		"TestWalk.py hangs\nFAIL: LLDB (/b/clang-arm) :: test_up (TestWalk.Walk)":                                "TestWalk.py",
 		"Wrong bounds\n'''\ninteger :: i\nreal :: a(n/2)\n'''":                                                   "",
 		"Flaky test\nFAIL: Asan-linux :: Cases/leak.c (1 of 9)\nFAIL: Lsan-linux :: Cases/leak.c (2 of 9)":       "Asan-linux :: Cases/leak.c",
 		"Intermittent failure\nSee https://example.org/r/blob/main/lldb/test/API/walk/TestWalk.py#L4 for a hang": "lldb/test/API/walk/TestWalk.py",
@@ -93,19 +117,25 @@ func TestTests(t *testing.T) {
 
 func TestPlatforms(t *testing.T) {
 	wantEach(t, func(f Facts) []string { return f.PlatformNames() }, map[string]string{
-		"TestA is flaky on Windows on Arm\nIt is stable on Linux.":                   "windows-arm64",
-		"TestA is flaky\nIt fails on Linux, macOS and FreeBSD.":                      "linux-unknown, macos-unknown, freebsd-unknown",
-		"TestA is flaky\nIt fails on macOS but not on Linux.":                        "macos-unknown",
-		"TestA is flaky\nIt passes on macOS but not on Linux.":                       "linux-unknown",
-		"TestA is flaky\nIt crashes on AIX (Linux is fine).":                         "aix-unknown",
-		"TestA is flaky\nI have not been able to reproduce the crash on Linux.":      "",
-		"[X86] CodeGen/X86/add.ll is flaky\nIts triple is x86_64-unknown-linux-gnu.": "",
-		"Tests fail on armv7\nAsan-armhf-Linux :: Cases/leak.c fails.":               "linux-arm",
-		"Use the new JIT\n| OS | Windows NT |":                                       "",
-		"TestA fails\nIt looks like a Windows-specific fault.":                       "windows-unknown",
-		"TestA is flaky on aarch64\n'''\nrun /Users/user1/bin/a\n'''":                "macos-arm64",
-		"TestA is flaky\n'''\nC:\\ws\\bin\\a.exe\n'''":                               "windows-unknown",
-		"TestA is flaky on Windows\n'''\n/lib/x86_64-linux-gnu/libc.so.6\n'''":       "windows-unknown",
+		"TestA is flaky on Windows on Arm\nIt is stable on Linux.":                              "windows-arm64",
+		"TestA is flaky\nIt fails on Linux, macOS and FreeBSD.":                                 "linux-unknown, macos-unknown, freebsd-unknown",
+		"TestA is flaky\nIt fails on macOS but not on Linux.":                                   "macos-unknown",
+		"TestA is flaky\nIt passes on macOS but not on Linux.":                                  "linux-unknown",
+		"TestA is flaky\nIt crashes on AIX (Linux is fine).":                                    "aix-unknown",
+		"TestA is flaky\nI have not been able to reproduce the crash on Linux.":                 "",
+		"[X86] CodeGen/X86/add.ll is flaky\nIts triple is x86_64-unknown-linux-gnu.":            "",
+		"Tests fail on armv7\nAsan-armhf-Linux :: Cases/leak.c fails.":                          "linux-arm",
+		"TestA is flaky\n\n@@\nTell me if it fails on Linux.":                                   "",
+		"TestA is flaky\n## Windows x64 Test Results":                                           "windows-x86_64",
+		"TestA is flaky\n'''\nC:/Users/user1/bin/a\n'''":                                        "windows-unknown",
+		"TestA is flaky\n'''\n--build-dir=/Users/user1/b\n'''":                                  "macos-unknown",
+		"TestA is flaky\n'''\nprintf(\"%s:\\n\", a);\n/mnt/c/Users/user1\n'''":                  "",
+		"TestA is flaky\n\n@@\nI tried to reproduce it on Linux.\n@@\nI got 0 failures on AIX.": "",
+		"Use the new JIT\n| OS | Windows NT |":                                                  "",
+		"TestA fails\nIt looks like a Windows-specific fault.":                                  "windows-unknown",
+		"TestA is flaky on aarch64\n'''\nrun /Users/user1/bin/a\n'''":                           "macos-arm64",
+		"TestA is flaky\n'''\nC:\\ws\\bin\\a.exe\n'''":                                          "windows-unknown",
+		"TestA is flaky on Windows\n'''\n/lib/x86_64-linux-gnu/libc.so.6\n'''":                  "windows-unknown",
 	})
 }
 
@@ -115,6 +145,7 @@ func TestBuilders(t *testing.T) {
 		"test_os hangs on s390x Fedora Stable LTO 3.13":                             "s390x Fedora Stable LTO 3.13",
 		"TestA is flaky\n'''\n/home/worker/tool-aarch64-ubuntu/build/bin/a\n'''":    "tool-aarch64-ubuntu",
 		"TestA is flaky\nhttp://ci.example.org/builders/tool-amd64-netbsd/builds/7": "tool-amd64-netbsd",
+		"TestA is flaky\n'''\n/srv/workers/big-1/tool-s390x-linux/llvm/a\n'''":      "tool-s390x-linux",
 		"TestA fails on aarch64-unknown-linux-gnu with clang-tools-extra":           "",
 	})
 }

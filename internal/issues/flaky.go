@@ -12,14 +12,14 @@ var (
 	someRuns = regexp.MustCompile(` (?:now and (?:then|again)|time to time|once in a while|every so often|on and off|at random|` +
 		`(?:some|half|most) of the time|not every time|\S*\b\d{1,2}(?:\.\d+)? ?% of (?:the |all )?(?:time|runs|builds)|failure rate|` +
 		`(?:one|once|twice|[1-9]\d?) (?:(?:time|run|build|failure)s? )?(?:in|out of|every|per) (?:\w+ ){1,2}(?:runs|builds|times|tries|attempts)|` +
-		`one (?:run|build|time) in \w+|once (?:a|per|every) (?:day|week|month)) `)
-	someRunsHints = []string{" now and ", " time ", " while ", " often ", " and off ", " random ", "%", " rate ", " times ", " runs ", " builds ", " tries ", " attempts ", " one ", " once "}
+		`[1-9]\d?/\d+ (?:runs|builds|times)|under (?:\w+ ){0,2}load|one (?:run|build|time) in \w+|once (?:a|per|every) (?:day|week|month)) `)
+	someRunsHints = []string{" now and ", " time ", " while ", " often ", " and off ", " random ", "%", " rate ", " times ", " runs ", " builds ", " tries ", " attempts ", " one ", " once ", " load "}
 	// greenAgain is a pass with nothing changed.
 	greenAgain = regexp.MustCompile(` (?:(?:pass\w*|green|succeed\w*|fine|went away|goes away|disappear\w*) (?:\w+ ){0,2}` +
-		`(?:on|after|when|upon|in) (?:\w+ ){0,2}(?:re-?run\w*|re-?tr[yi]\w*|run again|second (?:run|try|attempt)|next (?:build|run))|` +
-		`(?:re-?run\w*|re-?try\w*|(?:next|subsequent|following) (?:\w+ )?(?:build|run)s?) (?:\w+ ){0,3}(?:pass\w*|green|succeed\w*|fine)|` +
+		`(?:on|after|when|upon|in) (?:\w+ ){0,2}(?:re-?run\w*|re-?tr[yi]\w*|run again|second (?:run|try|attempt)|next(?: build| run| one| with\w*))|` +
+		`(?:re-?run\w*|re-?try\w*|restarting|re-?trigger\w*|(?:next|subsequent|following) (?:\w+ )?(?:build|run)s?) (?:\w+ ){0,4}(?:pass\w*|green|succeed\w*|fine)|` +
 		`green again with(?:out| no)) `)
-	greenAgainHints = []string{" rer", " re-", " retr", " again ", " second ", " next ", " subsequent ", " following "}
+	greenAgainHints = []string{" rer", " re-", " retr", " restarting ", " again ", " second ", " next ", " subsequent ", " following "}
 	everyRun        = []string{" every time ", " every run ", " every build ", " 100% "}
 )
 
@@ -66,7 +66,7 @@ func (s *sentence) flakeClaim(aboutTests bool) (claim mood, at int) {
 	for i, t := range s.tokens {
 		switch {
 		case t.sense&flake == 0:
-		case s.precededBy(i, 4, negates):
+		case s.precededBy(i, 5, negates):
 			// "No longer flaky" and "I see no more flakes" report a fix.
 			if s.deniesFlake(i) {
 				return cleared, i
@@ -80,8 +80,17 @@ func (s *sentence) flakeClaim(aboutTests bool) (claim mood, at int) {
 
 func (s *sentence) saysTestsAreFlaky() bool { return s.place == inReport && s.has(testWord) }
 
+// denialWords may stand between a "not" and the "flaky" that it denies.
+var denialWords = strings.Fields("a an really actually just even think believe it it's its this that that's test is was seem seems look looks like")
+
+// deniesFlake tells "I don't think it is flaky" from "that did not cure the flakiness".
 func (s *sentence) deniesFlake(i int) bool {
-	return !s.precededBy(i, 4, recurs|fails) && !s.says([]string{" longer ", " more ", " anymore ", " since ", " before ", " on ", " be ", " why ", " locally ", " after "})
+	for j := i - 1; s.tokens[j].sense&negates == 0; j-- {
+		if !slices.Contains(denialWords, s.word(j)) {
+			return false
+		}
+	}
+	return !s.isQuestion() && !s.says([]string{" longer ", " more ", " anymore ", " since ", " before ", " on ", " be ", " why ", " locally ", " for me ", " after "})
 }
 
 // failsByChance knows "sometimes times out", "one run in fifty" and "passed when run again".

@@ -32,12 +32,12 @@ func (t *text) platforms(builders, tests []Mention, labels []string) []Sighting 
 		listEnd := -1 // of "on Linux, macOS and Windows"
 		s.eachPlatform(func(p history.Platform, first, last int) {
 			inList := first <= listEnd
-			located := inList || s.precededBy(first, 3, locates) || s.followedBy(last, 4, farm) || strings.HasSuffix(s.word(last), "-specific")
+			located := inList || s.precededBy(first, 3, locates) || s.followedBy(last, 4, farm) || s.followedBy(last, 1, testWord) || strings.HasSuffix(s.word(last), "-specific")
 			if located {
 				listEnd = last + 3
 			}
 			switch mood := s.tokens[first].mood; {
-			case mood == cleared, s.isQuestion() && s.place != inTitle:
+			case mood == cleared, s.place != inTitle && (s.isQuestion() || s.precededBy(first, 8, hedges)):
 			case p.OS == history.Unknown && s.word(first-1) != "on" && !inList && !s.followedBy(last, 1, farm): // a backend, not a host
 			case s.place == inTitle && located, mood == failing && (located || s.followedBy(last, 2, fails|flake)):
 				said.add(p, s.quoteAt(first))
@@ -157,14 +157,15 @@ func labelled(labels []string) sightings {
 
 // hostMarks are what only a program that runs on that host prints. A triple is none: it may be a target.
 var hostMarks = []struct{ mark, host string }{
-	{`:\`, "windows"}, {"Exception Code: 0x", "windows"},
-	{" /Users/", "macos"}, {"/Applications/Xcode", "macos"}, {"libsystem_", "macos"},
-	{"/lib/x86_64-linux-gnu/lib", "linux x86_64"}, {"/lib/aarch64-linux-gnu/lib", "linux arm64"}, {"libc.so.6", "linux"},
-	{"/sysv/linux/", "linux"}, {"/sysdeps/nptl/", "linux"}, {"/ld-linux", "linux"}, {"linux-vdso", "linux"}, {"__libc_start_main", "linux"},
+	{"Exception Code: 0x", "windows"}, {"ntdll.dll", "windows"}, {"clang.exe", "windows"}, {"python.exe", "windows"},
+	{"/Users/", "macos"}, {"/Applications/Xcode", "macos"}, {"libsystem_", "macos"}, {"/opt/homebrew/", "macos"}, {"/var/folders/", "macos"},
+	{"/lib/x86_64-linux-gnu/", "linux x86_64"}, {"/lib/aarch64-linux-gnu/lib", "linux arm64"}, {"libc.so.6", "linux"}, {"libpthread.so.0", "linux"},
+	{"/sysv/linux/", "linux"}, {"/sysdeps/nptl/", "linux"}, {"/ld-linux", "linux"}, {"linux-vdso", "linux"}, {"__libc_start_", "linux"},
 	{"/lib/x86_64-unknown-linux-gnu", "linux x86_64"}, {"/lib/aarch64-unknown-linux-gnu", "linux arm64"},
 }
 
-var drivePath = regexp.MustCompile(`\b[A-Za-z]:\\+\w`)
+// drivePath wants a folder, since "%s:\n" in a program is none.
+var drivePath = regexp.MustCompile(`(?:^|[\s"'=(\[]|-[IL])[A-Za-z]:(?:\\+|/)[\w.$ -]+[\\/]`)
 
 func (t *text) pastedPlatforms() sightings {
 	var found sightings
@@ -179,8 +180,13 @@ func (t *text) pastedPlatforms() sightings {
 
 func (p paste) host() (history.Platform, string) {
 	for _, line := range p.lines {
+		if strings.Contains(line, `:\`) || strings.Contains(line, ":/") {
+			if at := drivePath.FindStringIndex(line); at != nil {
+				return platform.New("windows", ""), quote(line, at[0])
+			}
+		}
 		for _, host := range hostMarks {
-			if at := strings.Index(line, host.mark); at >= 0 && (host.mark != `:\` || drivePath.MatchString(line[max(0, at-2):min(len(line), at+5)])) {
+			if at := strings.Index(line, host.mark); at >= 0 && (host.mark != "/Users/" || at == 0 || !isLower(line[at-1])) { // not "/mnt/c/Users/"
 				return platform.OfName(host.host), quote(line, at)
 			}
 		}

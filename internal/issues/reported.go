@@ -15,6 +15,7 @@ type resultLine struct {
 }
 
 var resultLines = []resultLine{
+	{": LLDB (", regexp.MustCompile(`\b(?:FAIL|ERROR|XPASS): LLDB \(.*\) :: (\w+) \((\w+\.\w+)`), "$2.$1"},
 	{" :: ", regexp.MustCompile(`\b(?:FAIL|XPASS|UNRESOLVED|TIMEOUT|FLAKYPASS): (\S.*? :: .*?\S)(?: \(\d+ of \d+.*)?$`), "$1"},
 	{"TEST '", regexp.MustCompile(`TEST '(.+ :: .+)' FAILED`), "$1"},
 	{"FAILED", regexp.MustCompile(`\[ +FAILED +\] ([\w/]+\.[\w/]+)`), "$1"},

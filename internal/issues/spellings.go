@@ -20,7 +20,7 @@ const (
 
 var (
 	// caseName knows Go's, lldb's, Python's, GoogleTest's and JUnit's names.
-	caseName = regexp.MustCompile(`^(?:(?:[\w./-]+[./])?Test[A-Z_0-9]\w*(?:[./#][\w#=-]+)*|(?:\w+\.)*test_\w+(?:\.\w+)*|[\w./\\-]+\.py::[\w:]+|` +
+	caseName = regexp.MustCompile(`^(?:(?:[\w./-]+[./])?Test[A-Z_0-9]\w*(?:[./#][\w#=-]+)*|(?:\w+\.)*test_\w+(?:\.\w+)*|[\w./\\-]+\.py::[\w:]+|libc\.test(?:\.\w+){2,}|` +
 		`(?:[\w.-]+/)*(?:[a-z]\w*\.)*[A-Z]\w*Tests?(?:\.exe)?(?:[./#][A-Za-z]\w*)+(?:/\d+)?)$`)
 	googleTestName = regexp.MustCompile(`^[A-Z]\w*[a-z]\w*\.[A-Z]\w*[a-z]\w*$`)
 	shard          = regexp.MustCompile(`/\d+/\d+$|^(?:[\w/]*\./)?[\w-]+Tests?(?:\.exe)?(?:/\d+)?$`)

@@ -23,12 +23,13 @@ type testSearch struct {
 	listing bool
 }
 
-func (t *text) tests() []Mention {
+// tests is told whether more than its title shows the issue to be about failing tests.
+func (t *text) tests(testsFail bool) []Mention {
 	title := &t.sentences[0]
-	search := testSearch{filesAreTests: title.has(testWord) && title.has(fails) || slices.ContainsFunc(t.pastes, paste.showsResult)}
+	search := testSearch{filesAreTests: testsFail || title.has(testWord) && title.has(fails) || slices.ContainsFunc(t.pastes, paste.showsResult)}
 	search.addNamed(title, true)
 	search.titled = len(search.testList) > 0
-	search.testsAreTopic = search.titled || title.has(flake|chance|testWord|farm)
+	search.testsAreTopic = search.titled || testsFail || title.has(flake|chance|testWord|farm)
 	pastes := t.pastes
 	for i := range t.sentences {
 		s := &t.sentences[i]
@@ -39,11 +40,14 @@ func (t *text) tests() []Mention {
 			search.addPasted(&pastes[0], pastes[0].place == inReport || !search.titled || s.has(adds), search.listing)
 		}
 	}
-	if len(search.testList) == 0 && title.has(flake|testWord|farm) {
+	if len(search.testList) == 0 && (testsFail || title.has(flake|testWord|farm)) {
 		search.addRun(t.pastes)
 	}
 	if len(search.testList) == 0 {
 		search.addIdentifier(title)
+	}
+	for i := 1; i < len(t.sentences) && len(search.testList) == 0 && search.testsAreTopic && t.sentences[i].place == inReport; i++ {
+		search.addCalledTests(&t.sentences[i])
 	}
 	return search.testList
 }
@@ -164,6 +168,18 @@ func (l *testList) addIdentifier(title *sentence) {
 		if selfNamed || isIdentifier(word.text) && (called && goesWrong && !isShard(word.text) || suffixed && title.followedBy(i, 3, fails|flake)) {
 			*l = append(*l, Mention{Name: word.text, Quote: title.quoteAt(i)})
 			return
+		}
+	}
+}
+
+// addCalledTests adds the bare names in "the tests `ReadsOnePipe` and `reads_two` hang".
+func (l *testList) addCalledTests(s *sentence) {
+	called := false
+	for i, word := range s.tokens {
+		if called && word.mood == failing && isIdentifier(word.text) && word.text != strings.ToUpper(word.text) && !testname.IsFile(word.text) {
+			l.add(word.text, s.quoteAt(i))
+		} else {
+			called = word.lower == "test" || word.lower == "tests" || called && word.lower == "and"
 		}
 	}
 }

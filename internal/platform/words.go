@@ -14,7 +14,7 @@ var systems = map[string]string{
 	"linux": "linux", "ubuntu": "linux", "debian": "linux", "fedora": "linux", "rhel": "linux", "centos": "linux",
 	"suse": "linux", "opensuse": "linux", "sles": "linux", "alpine": "linux", "gentoo": "linux", "raspbian": "linux",
 	"archlinux": "linux", "almalinux": "linux", "rockylinux": "linux", "manylinux": "linux", "nixos": "linux", "wsl": "linux",
-	"rocky": "linux", "clangcl": "windows",
+	"rocky": "linux", "redhat": "linux", "manjaro": "linux", "macbook": "macos", "clangcl": "windows",
 	"windows": "windows", "win": "windows", "msvc": "windows", "mingw": "windows", "msys": "windows", "woa": "windows",
 	"macos": "macos", "mac": "macos", "macosx": "macos", "osx": "macos", "darwin": "macos",
 	"android": "android", "ios": "ios", "freebsd": "freebsd", "netbsd": "netbsd", "openbsd": "openbsd",
