@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -135,4 +136,26 @@ func TestExportedTextStaysText(t *testing.T) {
 	}
 	site.want(2, "export", "failures", "--output", "history.db")
 	site.want(2, "export", "flakes")
+}
+
+func TestAJobThatIsRunAgainConfirmsAFlakeButNotAnOutage(t *testing.T) {
+	site := newTestSite(t, filesSite)
+	var tests []string
+	for i := range 60 {
+		tests = append(tests, fmt.Sprintf("S :: t%02d.c", i))
+	}
+	for build, failing := range []int{0, 1, 0, 30} {
+		failures := map[string]string{}
+		for _, test := range tests[:failing] {
+			failures[test] = "error: the licence server did not answer"
+		}
+		for attempt, log := range []string{litLog(tests[failing:], failures), litLog(tests, nil)} {
+			folder := fmt.Sprintf("results/%d-%d/", build, attempt)
+			site.write(folder+"test.log", log)
+			site.write(folder+"run.json", fmt.Sprintf(`{"builder": "linux", "build": %d, "attempt": %d, "time": %d}`,
+				build, attempt+1, plantedTime(build).Unix()))
+		}
+	}
+	site.want(0, "collect")
+	wantRows(t, site.table("failures"), "build verdict", append([]string{"1|flaky"}, slices.Repeat([]string{"3|infra"}, 30)...)...)
 }

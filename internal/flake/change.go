@@ -204,23 +204,18 @@ func evidenceForRise(before Rate) float64 {
 	return riseEvidence + growth*math.Log(float64(min(many, max(few, before.Flaky)))/few)
 }
 
-// shiftsWithinBuilders reports whether builders changed, and not only the mix of them, by Mantel and Haenszel's test.
+// shiftsWithinBuilders reports whether builders changed, and not only the mix of them.
 func (v view) shiftsWithinBuilders(from, at, to point) bool {
 	if len(v.Builders) == 1 {
 		return true
 	}
 	begin, middle, end := v.start(v.slotOfRun(from.runs)), v.start(v.slotOfRun(at.runs)), v.start(v.slotOfRun(to.runs-1))+1
-	excess, variance := 0.0, 0.0
+	var shift Shift
 	for _, builder := range v.Builders {
-		before, after := v.record.rateBetween(builder, begin, middle), v.record.rateBetween(builder, middle, end)
-		if all := before.Plus(after); all.Runs > 1 {
-			p := all.Value()
-			excess += float64(after.Flaky) - p*float64(after.Runs)
-			variance += p * (1 - p) * float64(before.Runs) * float64(after.Runs) / float64(all.Runs-1)
-		}
+		shift.Add(v.record.rateBetween(builder, begin, middle), v.record.rateBetween(builder, middle, end))
 	}
 	if to.since(at).Value() < at.since(from).Value() {
-		excess = -excess
+		return -shift.Excess > builderEvidence*shift.Spread()
 	}
-	return excess > builderEvidence*math.Sqrt(variance)
+	return shift.Excess > builderEvidence*shift.Spread()
 }

@@ -68,7 +68,7 @@ func (c *court) examine(first, end int32) (*trail, []episode) {
 		f := &c.Failures[i]
 		_, inOutage := c.outages[f.Build]
 		switch {
-		case f.Retried:
+		case f.Retried && (!f.Rerun || !inOutage):
 			findings[i].ground = passedOnRetry
 		case inOutage:
 			findings[i].ground = partOfOutage
@@ -82,7 +82,7 @@ func (c *court) examine(first, end int32) (*trail, []episode) {
 	if len(onMain)+len(onTries) == 0 || c.few != nil && !known {
 		return nil, nil
 	}
-	t := &trail{farm: c.farm, passes: c.Runs(c.Failures[first].Test)}
+	t := &trail{farm: c.farm, findings: findings, passes: c.Runs(c.Failures[first].Test)}
 	for _, f := range c.Failures[first:end] {
 		t.passes.SetTo(uint(f.Build), f.Retried)
 	}

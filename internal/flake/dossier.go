@@ -59,8 +59,8 @@ type exhibit struct {
 func (t *trail) newDossier(test history.TestID, episodes []episode) *dossier {
 	retried := map[history.SignatureID]bool{}
 	for i, end := t.FailuresOf(test); i < end; i++ {
-		if f := &t.Failures[i]; f.Retried {
-			retried[f.Signature] = true
+		if t.findings[i].ground == passedOnRetry {
+			retried[t.Failures[i].Signature] = true
 		}
 	}
 	d := &dossier{test: test, retries: len(retried) > 0}

@@ -36,6 +36,8 @@ type episode struct {
 // trail is one test's passes, and its failures that need explaining.
 type trail struct {
 	*farm
+	// findings are settled for the failures that need no weighing.
+	findings []finding
 	// passes include those on a retry.
 	passes *bitset.BitSet
 }

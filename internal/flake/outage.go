@@ -34,7 +34,7 @@ func (f *farm) findOutages() map[history.BuildID]history.SignatureID {
 			t, many := &tolls[build], f.many(build)+timesUsual*usual
 			switch {
 			case t.confined < many:
-			case t.stray >= many && !t.oneCrash() && f.outlived(build, tolls):
+			case t.stray >= many && !t.oneCrash() && (t.rerun >= many || f.outlived(build, tolls)):
 				outages[build] = t.symptom
 				if t.symptom != blankOutput && !f.Signatures[t.symptom].Weak && 2*t.lead > t.confined {
 					known[t.symptom] = true

@@ -134,7 +134,7 @@ func (c *court) confirm(e *episode) {
 func (c *court) reclaim(test history.TestID, flakes map[history.SignatureID]finding, firstBreak int) {
 	for i, end := c.FailuresOf(test); i < end; i++ {
 		f, found := &c.Failures[i], &c.judgement.findings[i]
-		if found.ground != partOfOutage || c.Builds[f.Build].Try {
+		if found.ground != partOfOutage || f.Retried || c.Builds[f.Build].Try {
 			continue
 		}
 		unlikeOutage := c.symptom(f.Signature) != c.outages[f.Build]

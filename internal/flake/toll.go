@@ -22,6 +22,8 @@ type toll struct {
 	symptom history.SignatureID
 	lead    int32
 	crashes int32
+	// rerun ones passed when the whole job was run again.
+	rerun int32
 }
 
 func (t *toll) add(symptom history.SignatureID, crash, stray bool) {
@@ -58,7 +60,7 @@ func (f *farm) addTolls(tolls []toll, first, end int32) {
 	var failures []int32
 	habits := map[history.BuilderID]struct{ failures, spells int32 }{}
 	for i := first; i < end; i++ {
-		if f.Failures[i].Retried {
+		if f.Failures[i].Retried && !f.Failures[i].Rerun {
 			continue
 		}
 		failures = append(failures, i)
@@ -80,6 +82,9 @@ func (f *farm) addTolls(tolls []toll, first, end int32) {
 		if !elsewhere {
 			crash := f.Failures[i].Kind == history.KindCrash && !f.Signatures[f.Failures[i].Signature].Weak
 			tolls[build].add(f.symptom(f.Failures[i].Signature), crash, !here)
+			if f.Failures[i].Rerun {
+				tolls[build].rerun++
+			}
 		}
 	}
 }

@@ -104,6 +104,8 @@ type FailureRecord struct {
 	Kind      Kind
 	// Retried means that it passed on a retry or in a later attempt, in every step where it failed.
 	Retried bool
+	// Rerun means that the pass came only when the whole job was run again.
+	Rerun bool
 }
 
 // FindTest returns the id of the test with exactly this name.

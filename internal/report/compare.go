@@ -27,15 +27,13 @@ type Comparison struct {
 	Builders, LeftOut int
 }
 
-// Compare sets a week against the one before on these builders. It is the
-// Cochran-Mantel-Haenszel test at 5%, with each builder as a stratum, so that a
-// flaky builder that merely built more often is no change either.
+// Compare sets a week against the one before on these builders, and calls it a change at the 5% level.
 func (r *Report) Compare(builders []*Builder, week int) Comparison {
 	var c Comparison
 	if week == 0 || !r.Weeks[week-1].End.Equal(r.Weeks[week].Start) {
 		return c
 	}
-	var excess, variance float64
+	var shift flake.Shift
 	for _, builder := range builders {
 		this, last := builder.Weeks[week].Rate, builder.Weeks[week-1].Rate
 		if this.Runs == 0 || last.Runs == 0 {
@@ -43,17 +41,14 @@ func (r *Report) Compare(builders []*Builder, week int) Comparison {
 			continue
 		}
 		c.This, c.Last, c.Builders = c.This.Plus(this), c.Last.Plus(last), c.Builders+1
-		both := this.Plus(last)
-		rate := both.Value()
-		excess += float64(this.Flaky) - rate*float64(this.Runs)
-		variance += rate * (1 - rate) * float64(this.Runs) * float64(last.Runs) / float64(both.Runs-1)
+		shift.Add(last, this)
 	}
 	const z, continuity = 1.96, 0.5
 	switch {
 	case c.Builders == 0:
-	case math.Abs(excess)-continuity <= z*math.Sqrt(variance):
+	case math.Abs(shift.Excess)-continuity <= z*shift.Spread():
 		c.Direction = Level
-	case excess > 0:
+	case shift.Excess > 0:
 		c.Direction = Up
 	default:
 		c.Direction = Down

@@ -90,7 +90,8 @@ func (l *loader) readFailures(query string, args ...any) error {
 		}
 		s.Failures = append(s.Failures, history.FailureRecord{
 			Test: history.TestID(l.slot(int(test))), Build: build, Signature: history.SignatureID(signature),
-			Step: l.series[steps[place].series].name, Kind: history.Kind(kind), Retried: outcome(result) != stayedFailed,
+			Step: l.series[steps[place].series].name, Kind: history.Kind(kind),
+			Retried: outcome(result) != stayedFailed, Rerun: outcome(result) == passedInLaterAttempt,
 		})
 		if steps[place].coverage == history.Assumed {
 			l.ranUnnamed[build] = append(l.ranUnnamed[build], l.slots[test])
