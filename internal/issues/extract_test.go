@@ -135,6 +135,8 @@ func TestPlatforms(t *testing.T) {
 		"TestA fails\nIt looks like a Windows-specific fault.":                                  "windows-unknown",
 		"TestA is flaky on aarch64\n'''\nrun /Users/user1/bin/a\n'''":                           "macos-arm64",
 		"TestA is flaky\n'''\nC:\\ws\\bin\\a.exe\n'''":                                          "windows-unknown",
+		"TestA is flaky\nVersion: 17\nOS: macOS 13.5":                                           "macos-unknown",
+		"TestA is flaky\n'''\nbin/x86_64-pc-linux-gnu-clang++ a.cpp\n'''":                       "linux-unknown",
 		"TestA is flaky on Windows\n'''\n/lib/x86_64-linux-gnu/libc.so.6\n'''":                  "windows-unknown",
 	})
 }

@@ -43,7 +43,7 @@ func (t *text) platforms(builders, tests []Mention, labels []string) []Sighting 
 				said.add(p, s.quoteAt(first))
 			case s.place == inTitle:
 				titled.add(p, s.quoteAt(first))
-			case s.place == inReport && (located || mood == failing || s.isListItem()):
+			case s.place == inReport && (located || mood == failing || s.isListItem() || hostField.MatchString(s.text)):
 				inPassing.add(p, s.quoteAt(first))
 			}
 		})
@@ -62,6 +62,9 @@ func (t *text) platforms(builders, tests []Mention, labels []string) []Sighting 
 	}
 	return said
 }
+
+// hostField is a line of a report's form, such as "OS: macOS 13".
+var hostField = regexp.MustCompile(`(?i)(^|\s)(os|operating system|host|platform)( version)?\W{0,2}:\s`)
 
 // tellsOfFailure is false of a wish or a task, whose form may still name its author's os.
 func (t *text) tellsOfFailure() bool {
@@ -160,6 +163,7 @@ var hostMarks = []struct{ mark, host string }{
 	{"Exception Code: 0x", "windows"}, {"ntdll.dll", "windows"}, {"clang.exe", "windows"}, {"python.exe", "windows"},
 	{"/Users/", "macos"}, {"/Applications/Xcode", "macos"}, {"libsystem_", "macos"}, {"/opt/homebrew/", "macos"}, {"/var/folders/", "macos"},
 	{"/lib/x86_64-linux-gnu/", "linux x86_64"}, {"/lib/aarch64-linux-gnu/lib", "linux arm64"}, {"libc.so.6", "linux"}, {"libpthread.so.0", "linux"},
+	{"redhat-linux", "linux"}, {"-linux-gnu-clang", "linux"},
 	{"/sysv/linux/", "linux"}, {"/sysdeps/nptl/", "linux"}, {"/ld-linux", "linux"}, {"linux-vdso", "linux"}, {"__libc_start_", "linux"},
 	{"/lib/x86_64-unknown-linux-gnu", "linux x86_64"}, {"/lib/aarch64-unknown-linux-gnu", "linux arm64"},
 }
