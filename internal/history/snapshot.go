@@ -1,6 +1,7 @@
 package history
 
 import (
+	"iter"
 	"slices"
 	"sort"
 	"strings"
@@ -43,7 +44,7 @@ type Snapshot struct {
 	// Tested holds the builds whose tests count as runs.
 	Tested *bitset.BitSet
 	// Edges lists, for each test and in rising order, the builds at which it
-	// starts and stops being run. Builds outside Tested make no edge. Read it through Runs.
+	// starts and stops being run. Builds outside Tested make no edge. Read it through Runs or Spans.
 	Edges [][]BuildID
 }
 
@@ -126,15 +127,26 @@ func (s *Snapshot) FailuresOf(test TestID) (first, end int) {
 // that was cut short, or in an interrupted build, is not among them.
 func (s *Snapshot) Runs(test TestID) *bitset.BitSet {
 	runs := bitset.New(uint(len(s.Builds)))
-	for span := range slices.Chunk(s.Edges[test], 2) {
-		end := uint(len(s.Builds))
-		if len(span) == 2 {
-			end = uint(span[1])
-		}
-		runs.FlipRange(uint(span[0]), end)
+	for first, end := range s.Spans(test) {
+		runs.FlipRange(uint(first), uint(end))
 	}
 	runs.InPlaceIntersection(s.Tested)
 	return runs
+}
+
+// Spans yields the bounds of each stretch of builds in which a test was run. Only those in Tested count.
+func (s *Snapshot) Spans(test TestID) iter.Seq2[BuildID, BuildID] {
+	return func(yield func(first, end BuildID) bool) {
+		for span := range slices.Chunk(s.Edges[test], 2) {
+			end := BuildID(len(s.Builds))
+			if len(span) == 2 {
+				end = span[1]
+			}
+			if !yield(span[0], end) {
+				return
+			}
+		}
+	}
 }
 
 // BuildsBetween returns the bounds of a builder's builds that started in [from, to), in Unix seconds.

@@ -1,8 +1,6 @@
 package report
 
 import (
-	"slices"
-
 	"flakeboard/internal/flake"
 	"flakeboard/internal/history"
 )
@@ -19,12 +17,8 @@ type OnRecord struct {
 // OnRecord is cheap enough to ask of every test.
 func (r *Report) OnRecord(test history.TestID) OnRecord {
 	record := OnRecord{LastFailure: flake.NoBuild}
-	for span := range slices.Chunk(r.History.Edges[test], 2) {
-		end := history.BuildID(len(r.History.Builds))
-		if len(span) == 2 {
-			end = span[1]
-		}
-		record.Runs += int(r.testedBefore[end] - r.testedBefore[span[0]])
+	for first, end := range r.History.Spans(test) {
+		record.Runs += int(r.testedBefore[end] - r.testedBefore[first])
 	}
 	first, end := r.History.FailuresOf(test)
 	for i := first; i < end; i++ {
