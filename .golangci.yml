@@ -26,7 +26,7 @@ linters:
     depguard:
       rules:
         internal:
-          files: ["**/internal/**", "!**/internal/bench/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/dev/bench/**", "!$test"]
           deny:
             - { pkg: flakeboard/collect, desc: imports point from collect to internal }
             - { pkg: flakeboard/render, desc: imports point from render to internal }
@@ -38,9 +38,9 @@ linters:
           files: ["**/render/*.go", "!$test"]
           deny:
             - { pkg: flakeboard/collect, desc: collect and render meet only in the store }
-            - { pkg: flakeboard/internal/buildbot, desc: render never touches the network }
+            - { pkg: flakeboard/internal/source/buildbot, desc: render never touches the network }
         flake:
-          files: ["**/internal/flake/*.go", "!$test"]
+          files: ["**/internal/analysis/flake/*.go", "!$test"]
           deny:
             - { pkg: os, desc: verdicts are pure functions }
             - { pkg: net, desc: verdicts are pure functions }

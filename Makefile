@@ -36,7 +36,7 @@ lint:
 	golangci-lint run
 
 bench: runtime
-	go run ./internal/bench
+	go run ./internal/dev/bench
 
 # go test fuzzes one target at a time.
 fuzz:
@@ -50,7 +50,7 @@ fuzz:
 
 dist: $(RUNTIME)/echarts.min.js
 	rm -rf dist
-	GOFLAGS="$$GOFLAGS -trimpath" go run ./internal/dist -version '$(VERSION)' -output dist $(TARGETS)
+	GOFLAGS="$$GOFLAGS -trimpath" go run ./internal/dev/dist -version '$(VERSION)' -output dist $(TARGETS)
 
 # Stores are kept, but for the sample's: a real one may be the only copy of its history.
 clean:

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"flakeboard/internal/buildbot"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
-	"flakeboard/internal/plain"
+	"flakeboard/internal/source/buildbot"
+	"flakeboard/internal/text/plain"
 )
 
 // buildbotAccess is how a master is reached, and when. What is left out takes its usual value.

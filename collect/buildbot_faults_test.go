@@ -13,8 +13,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	fake "flakeboard/internal/buildbot/buildbottest"
 	"flakeboard/internal/history"
+	fake "flakeboard/internal/source/buildbot/buildbottest"
 	"flakeboard/internal/store"
 )
 

@@ -11,11 +11,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"flakeboard/internal/buildbot"
+	"flakeboard/internal/format/results"
 	"flakeboard/internal/history"
-	"flakeboard/internal/plain"
-	"flakeboard/internal/results"
+	"flakeboard/internal/source/buildbot"
 	"flakeboard/internal/store"
+	"flakeboard/internal/text/plain"
 )
 
 // wantedBuild is a finished build that the store lacks.

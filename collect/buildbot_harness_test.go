@@ -12,11 +12,11 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	fake "flakeboard/internal/buildbot/buildbottest"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
-	"flakeboard/internal/progress"
+	fake "flakeboard/internal/source/buildbot/buildbottest"
 	"flakeboard/internal/store"
+	"flakeboard/internal/text/progress"
 )
 
 // masterSite is a site whose one source is a stand-in master.

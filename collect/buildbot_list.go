@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"flakeboard/internal/buildbot"
 	"flakeboard/internal/history"
+	"flakeboard/internal/source/buildbot"
 )
 
 // builderMark says which of a builder's builds need not be listed again. It

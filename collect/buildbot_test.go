@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	fake "flakeboard/internal/buildbot/buildbottest"
 	"flakeboard/internal/history"
+	fake "flakeboard/internal/source/buildbot/buildbottest"
 )
 
 func TestBuildbotChoosesBuilders(t *testing.T) {

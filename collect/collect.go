@@ -13,8 +13,8 @@ import (
 
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
-	"flakeboard/internal/progress"
 	"flakeboard/internal/store"
+	"flakeboard/internal/text/progress"
 )
 
 // Options say what to collect.

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"flakeboard/internal/config"
-	"flakeboard/internal/folders"
 	"flakeboard/internal/history"
+	"flakeboard/internal/source/folders"
 	"flakeboard/internal/store"
 )
 

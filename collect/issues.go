@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"flakeboard/internal/config"
-	"flakeboard/internal/folders"
+	"flakeboard/internal/format/tracker"
 	"flakeboard/internal/history"
-	"flakeboard/internal/tracker"
+	"flakeboard/internal/source/folders"
 )
 
 func (j *job) collectIssues(ctx context.Context, source config.Source) error {

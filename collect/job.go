@@ -8,13 +8,13 @@ import (
 	"sync"
 	"time"
 
+	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
-	"flakeboard/internal/plain"
-	"flakeboard/internal/progress"
-	"flakeboard/internal/secret"
-	"flakeboard/internal/signature"
 	"flakeboard/internal/store"
+	"flakeboard/internal/text/plain"
+	"flakeboard/internal/text/progress"
+	"flakeboard/internal/text/secret"
 )
 
 // job is what the sources of one collection share. Its methods are safe for concurrent use.

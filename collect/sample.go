@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"flakeboard/internal/config"
-	"flakeboard/internal/sample"
-	"flakeboard/internal/tracker"
+	"flakeboard/internal/format/tracker"
+	"flakeboard/internal/source/sample"
 )
 
 // collectSample reads the simulated farm with the collectors that read a real one.

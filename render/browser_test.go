@@ -20,7 +20,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"flakeboard/collect"
-	"flakeboard/internal/testenv"
+	"flakeboard/internal/dev/testenv"
 )
 
 func sampleSite(t *testing.T) published {

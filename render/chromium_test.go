@@ -14,7 +14,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"flakeboard/internal/testenv"
+	"flakeboard/internal/dev/testenv"
 )
 
 // startChromium returns the context of a browser that lasts as long as the test.

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"flakeboard/content"
-	"flakeboard/internal/markdown"
-	"flakeboard/internal/plain"
-	"flakeboard/internal/view"
+	"flakeboard/internal/site/markdown"
+	"flakeboard/internal/site/view"
+	"flakeboard/internal/text/plain"
 )
 
 // frontMatter is the TOML at the top of a written file.

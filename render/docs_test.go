@@ -14,9 +14,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/history"
-	"flakeboard/internal/signature"
-	"flakeboard/internal/view"
+	"flakeboard/internal/site/view"
 	"flakeboard/themes"
 )
 

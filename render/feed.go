@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"flakeboard/internal/markdown"
-	"flakeboard/internal/view"
+	"flakeboard/internal/site/markdown"
+	"flakeboard/internal/site/view"
 )
 
 const (

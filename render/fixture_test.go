@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/history"
-	"flakeboard/internal/signature"
 	"flakeboard/internal/store"
 )
 

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"flakeboard/internal/textfile"
+	"flakeboard/internal/text/textfile"
 )
 
 // maxWrittenFile bounds a template or a written page.

@@ -11,9 +11,9 @@ import (
 	"path"
 	"strings"
 
-	"flakeboard/internal/markdown"
-	"flakeboard/internal/plain"
-	"flakeboard/internal/view"
+	"flakeboard/internal/site/markdown"
+	"flakeboard/internal/site/view"
+	"flakeboard/internal/text/plain"
 )
 
 // layout is the dot of layout.html. Its names are promised, and docs/themes.md lists each.

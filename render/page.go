@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strconv"
 
-	"flakeboard/internal/markdown"
-	"flakeboard/internal/table"
-	"flakeboard/internal/view"
+	"flakeboard/internal/site/markdown"
+	"flakeboard/internal/site/table"
+	"flakeboard/internal/site/view"
 )
 
 // page is one page while it is being written.

@@ -12,7 +12,7 @@ import (
 
 	"flakeboard/internal/config"
 	"flakeboard/internal/report"
-	"flakeboard/internal/view"
+	"flakeboard/internal/site/view"
 )
 
 // Options say which site to write, and where.

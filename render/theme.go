@@ -6,9 +6,9 @@ import (
 	"path"
 	"strings"
 
-	"flakeboard/internal/markdown"
-	"flakeboard/internal/progress"
-	"flakeboard/internal/view"
+	"flakeboard/internal/site/markdown"
+	"flakeboard/internal/site/view"
+	"flakeboard/internal/text/progress"
 	"flakeboard/themes"
 )
 

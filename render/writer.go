@@ -10,11 +10,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"flakeboard/internal/config"
-	"flakeboard/internal/export"
-	"flakeboard/internal/markdown"
-	"flakeboard/internal/progress"
-	"flakeboard/internal/publish"
-	"flakeboard/internal/view"
+	"flakeboard/internal/report/export"
+	"flakeboard/internal/site/markdown"
+	"flakeboard/internal/site/publish"
+	"flakeboard/internal/site/view"
+	"flakeboard/internal/text/progress"
 )
 
 // writer is one render.

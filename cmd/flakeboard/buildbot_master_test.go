@@ -16,7 +16,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"flakeboard/internal/testenv"
+	"flakeboard/internal/dev/testenv"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	fake "flakeboard/internal/buildbot/buildbottest"
+	fake "flakeboard/internal/source/buildbot/buildbottest"
 )
 
 func newMasterSite(t *testing.T, s *fake.Server) *testSite {

@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"flakeboard/internal/check"
 	"flakeboard/internal/config"
-	"flakeboard/internal/dates"
+	"flakeboard/internal/format/input"
 	"flakeboard/internal/history"
-	"flakeboard/internal/input"
+	"flakeboard/internal/report/check"
+	"flakeboard/internal/text/dates"
 )
 
 func newCheckCommand() *cobra.Command {

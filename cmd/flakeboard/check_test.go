@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"flakeboard/internal/check"
+	"flakeboard/internal/report/check"
 )
 
 const (

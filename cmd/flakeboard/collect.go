@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"flakeboard/collect"
-	"flakeboard/internal/plain"
+	"flakeboard/internal/text/plain"
 )
 
 func newCollectCommand() *cobra.Command {

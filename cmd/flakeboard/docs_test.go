@@ -15,7 +15,7 @@ import (
 	"github.com/yuin/goldmark/text"
 
 	"flakeboard/internal/config"
-	"flakeboard/internal/testenv"
+	"flakeboard/internal/dev/testenv"
 )
 
 // testedMark stands before each shell block that the tests run.

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"flakeboard/internal/config"
-	"flakeboard/internal/export"
-	"flakeboard/internal/progress"
 	"flakeboard/internal/report"
+	"flakeboard/internal/report/export"
+	"flakeboard/internal/text/progress"
 )
 
 type exportOptions struct {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"flakeboard/internal/testenv"
+	"flakeboard/internal/dev/testenv"
 )
 
 // fakeGH answers the two commands that the manual's script uses, as gh does, from the folder "github".

@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"flakeboard/internal/input"
-	"flakeboard/internal/plain"
-	"flakeboard/internal/results"
-	"flakeboard/internal/tracker"
+	"flakeboard/internal/format/input"
+	"flakeboard/internal/format/results"
+	"flakeboard/internal/format/tracker"
+	"flakeboard/internal/text/plain"
 )
 
 // inspection is what was read from one file. Its JSON is promised.

@@ -5,10 +5,10 @@ import (
 	"io"
 	"strings"
 
-	"flakeboard/internal/issues"
-	"flakeboard/internal/plain"
-	"flakeboard/internal/secret"
-	"flakeboard/internal/tracker"
+	"flakeboard/internal/analysis/issuefacts"
+	"flakeboard/internal/format/tracker"
+	"flakeboard/internal/text/plain"
+	"flakeboard/internal/text/secret"
 )
 
 type inspectedExport struct {
@@ -33,11 +33,11 @@ func inspectIssues(export tracker.Export) *inspectedExport {
 	// JSON gets an empty list, never null.
 	list := func(names []string) []string { return append([]string{}, names...) }
 	for _, issue := range export.Issues {
-		facts := issues.Extract(issue, issues.Options{})
+		facts := issuefacts.Extract(issue, issuefacts.Options{})
 		shown := inspectedIssue{
 			Title: masker.Mask(issue.Title), Flaky: facts.Flaky,
-			Tests: list(issues.Names(facts.Tests)), Builders: list(issues.Names(facts.Builders)),
-			Platforms: list(facts.PlatformNames()), FixedBy: list(issues.Names(facts.FixedBy)),
+			Tests: list(issuefacts.Names(facts.Tests)), Builders: list(issuefacts.Names(facts.Builders)),
+			Platforms: list(facts.PlatformNames()), FixedBy: list(issuefacts.Names(facts.FixedBy)),
 		}
 		if issue.Number != 0 {
 			shown.Number = &issue.Number

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"flakeboard/internal/analysis/signature"
+	"flakeboard/internal/format/input"
+	"flakeboard/internal/format/results"
 	"flakeboard/internal/history"
-	"flakeboard/internal/input"
-	"flakeboard/internal/plain"
-	"flakeboard/internal/results"
-	"flakeboard/internal/secret"
-	"flakeboard/internal/signature"
+	"flakeboard/internal/text/plain"
+	"flakeboard/internal/text/secret"
 )
 
 type inspectedResults struct {

@@ -12,7 +12,7 @@ import (
 	"syscall"
 
 	"flakeboard/internal/config"
-	"flakeboard/internal/plain"
+	"flakeboard/internal/text/plain"
 )
 
 // Exit codes. Scripts rely on them.

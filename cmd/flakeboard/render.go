@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"flakeboard/internal/plain"
+	"flakeboard/internal/text/plain"
 	"flakeboard/render"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"flakeboard/internal/sample"
+	"flakeboard/internal/source/sample"
 )
 
 func sampleSource(o sample.Options) string {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"flakeboard/internal/plain"
 	"flakeboard/internal/preview"
+	"flakeboard/internal/text/plain"
 	"flakeboard/render"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"flakeboard/internal/testenv"
+	"flakeboard/internal/dev/testenv"
 )
 
 // smallFarm takes long enough to collect that it can be stopped half-way.

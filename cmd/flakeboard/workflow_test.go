@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"flakeboard/internal/testenv"
+	"flakeboard/internal/dev/testenv"
 )
 
 func TestWorkflowPassesActionlint(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"flakeboard/internal/plain"
-	"flakeboard/internal/secret"
+	"flakeboard/internal/text/plain"
+	"flakeboard/internal/text/secret"
 )
 
 // Error is a mistake in site.toml.

@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"flakeboard/internal/textfile"
+	"flakeboard/internal/text/textfile"
 )
 
 const (

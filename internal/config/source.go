@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"flakeboard/internal/layout"
-	"flakeboard/internal/secret"
+	"flakeboard/internal/config/layout"
+	"flakeboard/internal/text/secret"
 )
 
 const (

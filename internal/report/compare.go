@@ -3,7 +3,7 @@ package report
 import (
 	"math"
 
-	"flakeboard/internal/flake"
+	"flakeboard/internal/analysis/flake"
 )
 
 // Direction is how a week went against the one before.

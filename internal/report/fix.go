@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"flakeboard/internal/flake"
-	"flakeboard/internal/issues"
-	"flakeboard/internal/platform"
+	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/issuefacts"
+	"flakeboard/internal/analysis/platform"
 )
 
 // judgeFixes answers "did the fix hold?" for each closed issue.
@@ -48,8 +48,8 @@ func goesOn(fix flake.Fix) bool {
 func (r *Report) reportedBuilders(issue *Issue, test *Test) []*Builder {
 	all := test.FlakyBuilders()
 	named := slices.DeleteFunc(slices.Clone(all), func(builder *Builder) bool {
-		return !slices.Contains(issues.Names(issue.Facts.Builders), builder.Name) &&
-			!slices.ContainsFunc(issue.Facts.Platforms, func(seen issues.Sighting) bool {
+		return !slices.Contains(issuefacts.Names(issue.Facts.Builders), builder.Name) &&
+			!slices.ContainsFunc(issue.Facts.Platforms, func(seen issuefacts.Sighting) bool {
 				return platform.Covers(seen.Platform, r.History.Builders[builder.ID].Place)
 			})
 	})

@@ -6,17 +6,17 @@ import (
 	"strconv"
 	"time"
 
-	"flakeboard/internal/flake"
+	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/issuefacts"
+	"flakeboard/internal/analysis/testname"
 	"flakeboard/internal/history"
-	"flakeboard/internal/issues"
-	"flakeboard/internal/testname"
 )
 
 // Issue is a report from the tracker, beside what the history says of it.
 type Issue struct {
 	history.Issue
 	Path  string
-	Facts issues.Facts
+	Facts issuefacts.Facts
 	// Flaky is whether it reports a flake, after the corrections in site.toml. FlakyQuote is the evidence.
 	Flaky      bool
 	FlakyQuote string
@@ -33,7 +33,7 @@ type Issue struct {
 // IssueTest is a link from an issue to a test.
 type IssueTest struct {
 	*Test
-	How   issues.How
+	How   issuefacts.How
 	Quote string
 	// Builders are where the test has flaked, of the places that the issue names, or else anywhere.
 	Builders []*Builder
@@ -67,26 +67,26 @@ func (r *Report) addIssues() {
 	if len(r.store.Issues) == 0 {
 		return
 	}
-	options := issues.Options{FlakyLabels: r.Config.Tracker.FlakyLabels}
+	options := issuefacts.Options{FlakyLabels: r.Config.Tracker.FlakyLabels}
 	for _, builder := range r.History.Builders {
-		options.Builders = append(options.Builders, issues.KnownBuilder{Name: builder.Name, Place: builder.Place})
+		options.Builders = append(options.Builders, issuefacts.KnownBuilder{Name: builder.Name, Place: builder.Place})
 	}
 	for _, stored := range r.store.Issues {
 		known := true
 		if !r.asOf.IsZero() {
-			stored, known = issues.AsOf(stored, r.asOf)
+			stored, known = issuefacts.AsOf(stored, r.asOf)
 		}
 		// Comments whose issue was never exported have no title.
 		if known && stored.Title != "" {
 			r.Issues = append(r.Issues, &Issue{Issue: r.maskIssue(stored), Path: pagePath("issues", stored.Key)})
 		}
 	}
-	linker := issues.NewLinker(r.History)
-	links := make([]issues.Links, len(r.Issues))
+	linker := issuefacts.NewLinker(r.History)
+	links := make([]issuefacts.Links, len(r.Issues))
 	inParallel(len(r.Issues), func(i int) {
 		issue := r.Issues[i]
-		issue.Facts = issues.Extract(issue.Issue, options)
-		links[i] = linker.Link(issue.Facts, issues.RuleFor(issue.Issue, r.Config.Issues))
+		issue.Facts = issuefacts.Extract(issue.Issue, options)
+		links[i] = linker.Link(issue.Facts, issuefacts.RuleFor(issue.Issue, r.Config.Issues))
 	})
 	reported := map[string][]*Test{}
 	for i, issue := range r.Issues {
@@ -116,7 +116,7 @@ func (r *Report) maskIssue(issue history.Issue) history.Issue {
 }
 
 // link ties an issue to its tests. reported holds, by short name, the tests that only issues name.
-func (r *Report) link(issue *Issue, links issues.Links, reported map[string][]*Test) {
+func (r *Report) link(issue *Issue, links issuefacts.Links, reported map[string][]*Test) {
 	issue.Flaky, issue.FlakyQuote, issue.Builds = links.Flaky, links.FlakyQuote, links.Builds
 	if issue.IsClosed() {
 		issue.FixTime = cmp.Or(issue.Closed, issue.Facts.FixedAt)
@@ -130,7 +130,7 @@ func (r *Report) link(issue *Issue, links issues.Links, reported map[string][]*T
 		if i < 0 {
 			i, reported[short] = len(reported[short]), append(reported[short], r.newTest(NoTest, mention.Name))
 		}
-		issue.Tests = append(issue.Tests, IssueTest{Test: reported[short][i], How: issues.ByName, Quote: mention.Quote})
+		issue.Tests = append(issue.Tests, IssueTest{Test: reported[short][i], How: issuefacts.ByName, Quote: mention.Quote})
 	}
 	for _, test := range issue.Tests {
 		if !slices.Contains(test.Issues, issue) {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"flakeboard/internal/analysis/platform"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
-	"flakeboard/internal/platform"
 )
 
 func placeBuilders(s *history.Snapshot, site *config.Config) {

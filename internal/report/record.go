@@ -1,7 +1,7 @@
 package report
 
 import (
-	"flakeboard/internal/flake"
+	"flakeboard/internal/analysis/flake"
 	"flakeboard/internal/history"
 )
 

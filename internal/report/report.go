@@ -8,11 +8,11 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"flakeboard/internal/analysis/flake"
 	"flakeboard/internal/config"
-	"flakeboard/internal/flake"
 	"flakeboard/internal/history"
-	"flakeboard/internal/secret"
 	"flakeboard/internal/store"
+	"flakeboard/internal/text/secret"
 )
 
 // Options narrow a report.

@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
+	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/config"
-	"flakeboard/internal/flake"
 	"flakeboard/internal/history"
-	"flakeboard/internal/signature"
 	"flakeboard/internal/store"
 )
 

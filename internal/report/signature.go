@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"flakeboard/internal/flake"
+	"flakeboard/internal/analysis/flake"
 	"flakeboard/internal/history"
 )
 

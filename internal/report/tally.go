@@ -3,7 +3,7 @@ package report
 import (
 	"cmp"
 
-	"flakeboard/internal/flake"
+	"flakeboard/internal/analysis/flake"
 	"flakeboard/internal/history"
 )
 

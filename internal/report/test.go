@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"flakeboard/internal/flake"
+	"flakeboard/internal/analysis/flake"
 	"flakeboard/internal/history"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"flakeboard/internal/flake"
+	"flakeboard/internal/analysis/flake"
 )
 
 // Tracker returns the issue that tracks the flake wherever it occurs, or nil.

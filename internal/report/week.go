@@ -7,7 +7,7 @@ import (
 	"sort"
 	"time"
 
-	"flakeboard/internal/flake"
+	"flakeboard/internal/analysis/flake"
 	"flakeboard/internal/history"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"flakeboard/internal/flake"
+	"flakeboard/internal/analysis/flake"
 )
 
 // RecentWeeks is how far back a work list looks, the week itself included.

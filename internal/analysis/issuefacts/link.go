@@ -1,0 +1,136 @@
+package issuefacts
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"flakeboard/internal/analysis/testname"
+	"flakeboard/internal/config"
+	"flakeboard/internal/history"
+)
+
+// How is the way in which an issue was linked to a test.
+type How uint8
+
+// The ways, strongest first.
+const (
+	ByConfig How = iota
+	ByName
+	ByBuild
+	BySignature
+)
+
+func (h How) String() string { return [...]string{"site.toml", "name", "build link", "signature"}[h] }
+
+// Links are an issue's ties to a history, after the corrections in site.toml.
+type Links struct {
+	// Flaky and FlakyQuote are those of the facts, unless site.toml overrules them.
+	Flaky      bool
+	FlakyQuote string
+	// Tests holds each linked test once, in order of id.
+	Tests []Link
+	// Missing are the named tests that the history lacks, or in which the name fits many.
+	Missing []Mention
+	// Builds are the linked builds that the history holds.
+	Builds []history.BuildID
+}
+
+// Link ties an issue to one test.
+type Link struct {
+	Test  history.TestID
+	How   How
+	Quote string
+}
+
+// Linker joins issues to one history. It is safe for concurrent use.
+type Linker struct {
+	snapshot *history.Snapshot
+	// Each index is made when an issue first needs it.
+	names      func() *testname.Index
+	builds     func() *buildIndex
+	signatures func() map[string][]history.TestID
+}
+
+// NewLinker returns a Linker for a history, which must not change afterwards.
+func NewLinker(snapshot *history.Snapshot) *Linker {
+	return &Linker{
+		snapshot:   snapshot,
+		names:      sync.OnceValue(func() *testname.Index { return testname.NewIndex(snapshot.Tests) }),
+		builds:     sync.OnceValue(func() *buildIndex { return indexBuilds(snapshot) }),
+		signatures: sync.OnceValue(func() map[string][]history.TestID { return indexSignatures(snapshot) }),
+	}
+}
+
+// RuleFor returns the corrections that site.toml has for an issue, joined into one.
+func RuleFor(issue history.Issue, rules []config.IssueRule) config.IssueRule {
+	var joined config.IssueRule
+	for _, rule := range rules {
+		if rule.Number != 0 && rule.Number == issue.Number || rule.Number == 0 && strings.EqualFold(rule.Title, issue.Title) {
+			joined.Flaky = cmp.Or(rule.Flaky, joined.Flaky)
+			joined.Link = append(joined.Link, rule.Link...)
+			joined.Unlink = append(joined.Unlink, rule.Unlink...)
+		}
+	}
+	return joined
+}
+
+// Link finds the tests of the history that an issue is about.
+func (l *Linker) Link(facts Facts, rule config.IssueRule) Links {
+	links := Links{Flaky: facts.Flaky, FlakyQuote: facts.FlakyQuote}
+	if rule.Flaky != nil {
+		links.Flaky, links.FlakyQuote = *rule.Flaky, "set in site.toml"
+	}
+	for _, spelling := range rule.Link {
+		l.linkName(&links, Mention{Name: spelling, Quote: spelling}, ByConfig)
+	}
+	for _, test := range facts.Tests {
+		l.linkName(&links, test, ByName)
+	}
+	l.linkLiterals(&links, facts.literals)
+	l.linkBuilds(&links, facts)
+	l.linkSignatures(&links, facts.Failures)
+	links.Missing = slices.DeleteFunc(links.Missing, func(test Mention) bool {
+		return slices.ContainsFunc(links.Tests, func(link Link) bool {
+			return link.How >= ByBuild && testname.Same(test.Name, l.snapshot.Tests[link.Test])
+		})
+	})
+	for _, spelling := range rule.Unlink {
+		links.Tests = slices.DeleteFunc(links.Tests, func(link Link) bool { return testname.Same(spelling, l.snapshot.Tests[link.Test]) })
+		links.Missing = slices.DeleteFunc(links.Missing, func(test Mention) bool { return testname.Same(spelling, test.Name) })
+	}
+	slices.SortStableFunc(links.Tests, func(a, b Link) int { return cmp.Or(cmp.Compare(a.Test, b.Test), cmp.Compare(a.How, b.How)) })
+	links.Tests = slices.CompactFunc(links.Tests, func(a, b Link) bool { return a.Test == b.Test })
+	return links
+}
+
+func (l *Linker) linkName(links *Links, test Mention, how How) {
+	found := l.names().Find(test.Name)
+	for _, other := range test.Others {
+		found = append(found, l.names().Find(other)...)
+	}
+	for _, id := range found {
+		links.Tests = append(links.Tests, Link{Test: history.TestID(id), How: how, Quote: test.Quote})
+	}
+	if len(found) == 0 && !slices.ContainsFunc(links.Missing, func(m Mention) bool { return testname.Same(m.Name, test.Name) }) {
+		links.Missing = append(links.Missing, test)
+	}
+}
+
+// linkLiterals wants a test that has failed and, but for a file, its exact name, since a literal can be a common word.
+func (l *Linker) linkLiterals(links *Links, literals []Mention) {
+	for _, literal := range literals {
+		var found []int
+		if test, ok := l.snapshot.FindTest(literal.Name); ok {
+			found = []int{int(test)}
+		} else if testname.IsFile(literal.Name) {
+			found = l.names().Find(literal.Name)
+		}
+		for _, test := range found {
+			if first, end := l.snapshot.FailuresOf(history.TestID(test)); first < end {
+				links.Tests = append(links.Tests, Link{Test: history.TestID(test), How: ByName, Quote: literal.Quote})
+			}
+		}
+	}
+}

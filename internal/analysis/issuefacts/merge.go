@@ -1,0 +1,112 @@
+package issuefacts
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"flakeboard/internal/history"
+)
+
+// Merge joins two exports of one issue. The newer state wins, and every post of
+// either is kept. The result does not depend on which is given first.
+func Merge(a, b history.Issue) history.Issue {
+	older, newer := a, b
+	if compareVersions(a, b) > 0 {
+		older, newer = b, a
+	}
+	merged := newer
+	merged.Number = cmp.Or(newer.Number, older.Number)
+	merged.Title = cmp.Or(newer.Title, older.Title)
+	merged.URL = cmp.Or(newer.URL, older.URL)
+	merged.Opened = earliest(newer.Opened, older.Opened)
+	if newer.Updated.IsZero() {
+		merged.Updated = older.Updated
+	}
+	if newer.State == older.State {
+		merged.StateReason = cmp.Or(newer.StateReason, older.StateReason)
+		merged.Closed = cmp.Or(newer.Closed, older.Closed)
+	}
+	if len(newer.Labels) == 0 {
+		merged.Labels = older.Labels
+	}
+	merged.Posts = mergePosts(older.Posts, newer.Posts)
+	return merged
+}
+
+// compareVersions orders by the time of the last change, and then by content,
+// so that no two versions tie. A mail, which tells no state, is never newer than a tracker's own export.
+func compareVersions(a, b history.Issue) int {
+	return cmp.Or(
+		cmp.Compare(min(len(a.State), 1), min(len(b.State), 1)),
+		stateTime(a).Compare(stateTime(b)),
+		cmp.Compare(stateRank(a), stateRank(b)),
+		strings.Compare(a.Title, b.Title),
+		strings.Compare(a.URL, b.URL),
+		strings.Compare(a.StateReason, b.StateReason),
+		a.Closed.Compare(b.Closed),
+		a.Updated.Compare(b.Updated),
+		slices.Compare(a.Labels, b.Labels),
+		slices.CompareFunc(a.Posts, b.Posts, comparePosts),
+	)
+}
+
+// stateTime is the last moment at which the state is known to have held. A
+// comment does not count: it may have come from an export that tells no state.
+func stateTime(issue history.Issue) time.Time {
+	return slices.MaxFunc([]time.Time{issue.Opened, issue.Updated, issue.Closed}, time.Time.Compare)
+}
+
+func stateRank(issue history.Issue) int { return slices.Index([]string{"open", "closed"}, issue.State) }
+
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func comparePosts(a, b history.Post) int {
+	return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(len(a.Text), len(b.Text)), strings.Compare(a.Text, b.Text), strings.Compare(a.Author, b.Author))
+}
+
+// mergePosts keeps the newer version of each post, and the posts that only the older export has.
+func mergePosts(older, newer []history.Post) []history.Post {
+	if len(older) == 0 || len(newer) == 0 {
+		return slices.Concat(older, newer)
+	}
+	posts := slices.Clone(newer)
+	posts[0] = fillPost(posts[0], older[0])
+	byText, byMoment := map[string][]int{}, map[int64][]int{}
+	for i := 1; i < len(posts); i++ {
+		byText[posts[i].Text] = append(byText[posts[i].Text], i)
+		if !posts[i].Time.IsZero() {
+			byMoment[posts[i].Time.Unix()] = append(byMoment[posts[i].Time.Unix()], i)
+		}
+	}
+	for _, old := range older[1:] {
+		alike := slices.Concat(byMoment[old.Time.Unix()], byText[old.Text])
+		if i := slices.IndexFunc(alike, func(i int) bool { return samePost(newer[i], old) }); i >= 0 {
+			posts[alike[i]] = fillPost(posts[alike[i]], old)
+		} else {
+			posts = append(posts, old)
+		}
+	}
+	if comments := posts[1:]; !slices.ContainsFunc(comments, func(post history.Post) bool { return post.Time.IsZero() }) {
+		slices.SortStableFunc(comments, func(a, b history.Post) int { return a.Time.Compare(b.Time) })
+	}
+	return posts
+}
+
+func fillPost(post, from history.Post) history.Post {
+	return history.Post{Author: cmp.Or(post.Author, from.Author), Time: earliest(post.Time, from.Time), Text: cmp.Or(post.Text, from.Text)}
+}
+
+// samePost allows for an edit, and for a mail that was sent a moment after the comment was made.
+func samePost(a, b history.Post) bool {
+	if a.Time.IsZero() || b.Time.IsZero() {
+		return a.Text == b.Text
+	}
+	return a.Time.Equal(b.Time) && a.Author == b.Author || a.Text == b.Text && a.Time.Sub(b.Time).Abs() < time.Hour
+}

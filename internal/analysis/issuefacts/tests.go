@@ -1,0 +1,222 @@
+package issuefacts
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"flakeboard/internal/analysis/testname"
+)
+
+// maxMentions bounds each list of facts. A pasted outage may name every test there is.
+const maxMentions = 200
+
+// testSearch finds the tests that an issue reports. The title and the report set
+// its subject; a comment adds a test only by saying or showing that it fails.
+type testSearch struct {
+	testList
+	// titled means that the title names tests, and testsAreTopic that it is about tests at all.
+	titled, testsAreTopic bool
+	// filesAreTests means that a file which is said to fail can be taken for a test.
+	filesAreTests bool
+	// listing is set below a line such as "These tests fail:".
+	listing bool
+}
+
+// tests is told whether more than its title shows the issue to be about failing tests.
+func (t *text) tests(testsFail bool) []Mention {
+	title := &t.sentences[0]
+	search := testSearch{filesAreTests: testsFail || title.has(testWord) && title.has(fails) || slices.ContainsFunc(t.pastes, paste.showsResult)}
+	search.addNamed(title, true)
+	search.titled = len(search.testList) > 0
+	search.testsAreTopic = search.titled || testsFail || title.has(flake|chance|testWord|farm)
+	pastes := t.pastes
+	for i := range t.sentences {
+		s := &t.sentences[i]
+		if i > 0 {
+			search.readSentence(s)
+		}
+		for ; len(pastes) > 0 && pastes[0].lead == i; pastes = pastes[1:] {
+			search.addPasted(&pastes[0], pastes[0].place == inReport || !search.titled || s.has(adds), search.listing)
+		}
+	}
+	if len(search.testList) == 0 && (testsFail || title.has(flake|testWord|farm)) {
+		search.addRun(t.pastes)
+	}
+	if len(search.testList) == 0 {
+		search.addIdentifier(title)
+	}
+	for i := 1; i < len(t.sentences) && len(search.testList) == 0 && search.testsAreTopic && t.sentences[i].place == inReport; i++ {
+		search.addCalledTests(&t.sentences[i])
+	}
+	return search.testList
+}
+
+func (x *testSearch) readSentence(s *sentence) {
+	listed := x.listing && s.isListItem()
+	presumed := listed || s.place == inReport && !x.titled && x.testsAreTopic
+	if presumed || s.has(fails|flake|recurs) && x.admits(s) {
+		x.addNamed(s, presumed)
+	}
+	x.respellFrom(s)
+	x.listing = listed || s.introducesTests() && x.admits(s)
+}
+
+// admits reports whether a sentence may add to the issue's tests.
+func (x *testSearch) admits(s *sentence) bool {
+	if x.titled {
+		return s.has(adds) || s.place == inReport && s.has(fails|flake) && s.introducesTests()
+	}
+	return s.has(flake) || x.testsAreTopic || s.place == inReport && s.has(fails) && (s.has(testWord|farm) || s.saysThatATestFails())
+}
+
+// saysThatATestFails tells "x.ll crashes" from "the parser crashes on input like x.ll".
+func (s *sentence) saysThatATestFails() (says bool) {
+	s.eachName(func(i int, _ string, sure certainty) { says = says || sure == surelyTest && s.followedBy(i, 4, fails) })
+	return says
+}
+
+func (s *sentence) introducesTests() bool {
+	return s.has(testWord|flake) && (s.has(fails|flake) || strings.HasSuffix(s.text, ":")) && s.tokens[len(s.tokens)-1].mood != cleared
+}
+
+func (s *sentence) isListItem() bool {
+	return len(s.tokens) <= 3 || strings.ContainsAny(s.text[:1], "-*|") || strings.HasPrefix(s.text, "http")
+}
+
+// addNamed adds the tests in a sentence. Unless they are presumed to fail, it must say that they do.
+func (x *testSearch) addNamed(s *sentence, presumed bool) {
+	aboutTests := s.has(flake) || s.has(fails) && (x.filesAreTests || s.has(testWord|farm)) ||
+		s.place == inTitle && s.has(fails) && s.has(chance) || presumed && s.place != inTitle && (x.listing && s.isListItem() || s.has(testWord))
+	s.eachName(func(i int, name string, sure certainty) {
+		mood := s.tokens[i].mood
+		called := s.word(i+1) == "test" || s.word(i-1) == "test"
+		// A bare test_word in passing may as well be a variable.
+		if mood == unsaid && s.place != inTitle && !x.listing && !s.has(testWord) && strings.HasPrefix(name, "test_") && !strings.Contains(name, ".") {
+			return
+		}
+		if (sure == surelyTest || aboutTests || called && (s.has(fails|chance) || x.testsAreTopic)) && (mood == failing || presumed && (mood == unsaid || s.place == inTitle)) {
+			x.add(name, s.quoteAt(i))
+		}
+	})
+}
+
+func (s *sentence) eachName(visit func(i int, name string, sure certainty)) {
+	for i := 0; i < len(s.tokens); i++ {
+		if s.tokens[i].text != "::" {
+			if name, sure := spelling(s.tokens[i].text); sure != noTest {
+				visit(i, name, sure)
+			}
+		} else if name, ok := s.litName(i); ok {
+			visit(i, name, surelyTest)
+			i++
+		}
+	}
+}
+
+func (l *testList) respellFrom(s *sentence) {
+	if len(*l) > 0 {
+		s.eachName(func(_ int, name string, _ certainty) { l.respell(name) })
+	}
+}
+
+func (l *testList) addPasted(p *paste, admitted, listing bool) {
+	p.reported(func(name, line string) {
+		if admitted {
+			l.add(name, quote(line, 0))
+		} else {
+			l.respell(name)
+		}
+	})
+	for _, line := range p.lines {
+		if word := strings.TrimSpace(line); listing && !strings.Contains(word, " ") {
+			if name, sure := spelling(word); sure != noTest {
+				l.add(name, quote(line, 0))
+			}
+		}
+	}
+}
+
+var (
+	commandWords = []string{"RUN", "filecheck", "FileCheck", "Check file", "dotest", "error: CHECK", "-lit ", "Assertion"}
+	linePosition = regexp.MustCompile(`(?::\d+)+:?$`)
+)
+
+// addRun adds the tests that the report's pasted commands run, or whose assertions fail.
+func (l *testList) addRun(pastes []paste) {
+	for _, p := range pastes {
+		for _, line := range p.lines {
+			if p.place != inReport || !containsAny(line, commandWords) {
+				continue
+			}
+			for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return isGap(r) || r == '\'' }) {
+				if name, sure := spelling(linePosition.ReplaceAllString(word, "")); sure == surelyTest && testname.IsFile(name) {
+					l.add(name, quote(line, strings.Index(line, word)))
+				}
+			}
+		}
+	}
+}
+
+// addIdentifier is the last resort: a bare name that the title treats as a test's.
+func (l *testList) addIdentifier(title *sentence) {
+	for i, word := range title.tokens {
+		called := title.word(i+1) == "test" || title.word(i-1) == "test" || title.word(i+1) == "is" && title.followedBy(i, 3, flake)
+		suffixed := strings.HasSuffix(word.text, "Test") || strings.HasSuffix(word.text, "TestCase")
+		selfNamed := namedAsTest.MatchString(word.text) && title.followedBy(i, 3, fails|flake)
+		goesWrong := title.has(flake|chance) || title.word(i+1) == "test" && title.followedBy(i, 3, fails)
+		if selfNamed || isIdentifier(word.text) && (called && goesWrong && !isShard(word.text) || suffixed && title.followedBy(i, 3, fails|flake)) {
+			*l = append(*l, Mention{Name: word.text, Quote: title.quoteAt(i)})
+			return
+		}
+	}
+}
+
+// addCalledTests adds the bare names in "the tests `ReadsOnePipe` and `reads_two` hang".
+func (l *testList) addCalledTests(s *sentence) {
+	called := false
+	for i, word := range s.tokens {
+		if called && word.mood == failing && isIdentifier(word.text) && word.text != strings.ToUpper(word.text) && !testname.IsFile(word.text) {
+			l.add(word.text, s.quoteAt(i))
+		} else {
+			called = word.lower == "test" || word.lower == "tests" || called && word.lower == "and"
+		}
+	}
+}
+
+// isIdentifier knows snake_case and CamelCase of three words or more. Two are mostly a product's name.
+func isIdentifier(word string) bool {
+	humps := 0
+	for i := 1; i < len(word); i++ {
+		if isLower(word[i-1]) && isUpper(word[i]) {
+			humps++
+		}
+	}
+	return !strings.ContainsAny(word, "-/") && !strings.Contains(word, "x86_64") && !strings.HasSuffix(word, "Sanitizer") && (humps >= 2 || strings.Contains(word, "_"))
+}
+
+// failingFiles returns the files that a title says fail. Only a history can tell a test from a reproducer.
+func (s *sentence) failingFiles() []Mention {
+	var found []Mention
+	s.eachName(func(i int, name string, _ certainty) {
+		if s.tokens[i].mood == failing && strings.Contains(name, "/") {
+			found = append(found, Mention{Name: name, Quote: s.quoteAt(i)})
+		}
+	})
+	return found
+}
+
+// literals returns what the title calls flaky and what the report sets as code, since a test's name can be any words.
+func (t *text) literals() []Mention {
+	var found []Mention
+	for _, s := range t.sentences[:count(t.sentences, func(s sentence) bool { return s.place != inComment })] {
+		if subject, _, ok := strings.Cut(s.text, " is flak"); ok && s.place == inTitle {
+			found = append(found, Mention{Name: subject, Quote: quote(s.text, 0)})
+		}
+		spans := strings.Split(s.text, "`")
+		for i := 1; i < len(spans)-1 && len(found) < maxMentions; i += 2 {
+			found = append(found, Mention{Name: strings.TrimSpace(spans[i]), Quote: quote(s.text, strings.Index(s.text, spans[i]))})
+		}
+	}
+	return found
+}

@@ -1,0 +1,61 @@
+package layout
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"flakeboard/internal/format/sheet"
+	"flakeboard/internal/text/dates"
+)
+
+// ParseRun reads a run.json. Its values may be strings or numbers, and keys that it does not know are ignored.
+func ParseRun(data []byte, order dates.Order) (Facts, error) {
+	var object map[string]json.RawMessage
+	if err := json.Unmarshal(data, &object); err != nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			return Facts{}, fmt.Errorf("line %d: %w; mend the JSON", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+		}
+		return Facts{}, errors.New(`this is not one JSON object, such as {"builder": "linux", "build": 12}`)
+	}
+	var facts Facts
+	for field := range FieldCount {
+		key := keyFor(field, object)
+		text, isScalar := scalar(object[key])
+		if !isScalar && key == field.String() {
+			return Facts{}, fmt.Errorf("%s must be a string or a number", key)
+		}
+		if err := facts.Set(field, text, order); err != nil {
+			return Facts{}, fmt.Errorf("%s: %w", key, err)
+		}
+	}
+	return facts, nil
+}
+
+// keyFor returns the key by which an object gives a field, or nothing.
+func keyFor(field Field, object map[string]json.RawMessage) (found string) {
+	for _, name := range field.Names() {
+		for key := range object {
+			// Of two spellings, the choice must not depend on the map's order.
+			if sheet.Fold(key) == strings.ReplaceAll(name, " ", "") && key > found {
+				found = key
+			}
+		}
+		if found != "" {
+			break
+		}
+	}
+	return found
+}
+
+func scalar(value json.RawMessage) (text string, ok bool) {
+	switch {
+	case len(value) == 0, string(value) == "false", json.Unmarshal(value, &text) == nil:
+		return text, true
+	case value[0] == '{' || value[0] == '[':
+		return "", false
+	}
+	return string(value), true
+}

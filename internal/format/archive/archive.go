@@ -1,0 +1,197 @@
+// Package archive streams the files within zip and tar archives, nested or
+// gzipped, under limits. A member's name is only ever a label: nothing is
+// written to disk under it.
+package archive
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"flakeboard/internal/text/plain"
+	"flakeboard/internal/text/textfile"
+)
+
+// The limits hold for a file on disk, with all that is nested in it.
+const (
+	maxUnpacked = 16 << 30
+	maxMembers  = 200_000
+	maxNesting  = 4
+)
+
+// Member is a file within an archive, or the input itself if that is no archive.
+type Member struct {
+	// Path leads from the outermost archive through the inner ones, with slashes. It is empty for the input itself.
+	Path     string
+	Modified time.Time
+	// Text is the content as textfile.Open gives it. It is nil where Err says why the member cannot be read.
+	Text io.Reader
+	Err  error
+}
+
+// Walk calls visit for each file that is not itself an archive, and for each archive that is damaged.
+func Walk(r io.Reader, visit func(Member)) {
+	w := walker{visit: visit}
+	if err := w.walk(Member{}, r, 0); err != nil {
+		visit(Member{Err: err})
+	}
+}
+
+type walker struct {
+	visit    func(Member)
+	members  int
+	unpacked uint64
+}
+
+// walk returns an error only past a limit, which ends the whole walk.
+func (w *walker) walk(member Member, r io.Reader, nesting int) error {
+	text, err := textfile.Open(r)
+	if err != nil {
+		return w.report(member, err)
+	}
+	head := make([]byte, 512)
+	n, err := io.ReadFull(text, head)
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		text = failing{err}
+	}
+	text = io.MultiReader(bytes.NewReader(head[:n]), text)
+	switch isZip, isTar := bytes.HasPrefix(head, []byte("PK\x03\x04")), isTarHeader(head); {
+	case !isZip && !isTar:
+		member.Text = text
+		w.visit(member)
+		return nil
+	case nesting == maxNesting:
+		return &textfile.LimitError{Fault: fmt.Sprintf("archives are nested more than %d deep", maxNesting)}
+	case isTar:
+		return w.walkTar(member, text, nesting)
+	}
+	if file, ok := r.(*os.File); ok && startsWith(file, head[:n]) {
+		return w.walkZip(member, file, nesting)
+	}
+	return w.spoolZip(member, text, nesting)
+}
+
+func isTarHeader(head []byte) bool {
+	magic := string(head[257:263])
+	return magic == "ustar\x00" || magic == "ustar " && head[264] == 0
+}
+
+// startsWith fails for a pipe, and for a zip that was gzipped.
+func startsWith(file *os.File, head []byte) bool {
+	start := make([]byte, len(head))
+	_, err := file.ReadAt(start, 0)
+	return err == nil && bytes.Equal(start, head)
+}
+
+func (w *walker) report(member Member, err error) error {
+	member.Err = err
+	w.visit(member)
+	return nil
+}
+
+func (w *walker) walkTar(archive Member, r io.Reader, nesting int) error {
+	entries := tar.NewReader(r)
+	for {
+		header, err := entries.Next()
+		if errors.Is(err, io.EOF) {
+			// A gzip's checksum comes after the tar's end.
+			if _, err = io.CopyN(io.Discard, r, 1<<20); err == nil || errors.Is(err, io.EOF) {
+				return nil
+			}
+		}
+		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
+			return w.report(archive, errDamaged)
+		}
+		if err := w.count(uint64(header.Size)); err != nil {
+			return err
+		}
+		if member, wanted := archive.child(header.Name, header.ModTime); wanted && header.Typeflag == tar.TypeReg {
+			if err := w.walk(member, damageMarker{entries}, nesting+1); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// spoolZip copies a zip to a temporary file, since its index is at its end.
+func (w *walker) spoolZip(archive Member, r io.Reader, nesting int) error {
+	file, err := os.CreateTemp("", "flakeboard-*.zip")
+	if err != nil {
+		return w.report(archive, err)
+	}
+	// Where the system allows it, the name goes at once, so that a kill leaves nothing behind.
+	if os.Remove(file.Name()) != nil {
+		defer os.Remove(file.Name())
+	}
+	defer file.Close()
+	if _, err := io.Copy(file, r); err != nil {
+		return w.report(archive, err)
+	}
+	return w.walkZip(archive, file, nesting)
+}
+
+func (w *walker) walkZip(archive Member, file *os.File, nesting int) error {
+	info, err := file.Stat()
+	if err != nil {
+		return w.report(archive, err)
+	}
+	index, err := zip.NewReader(file, info.Size())
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return w.report(archive, errDamaged)
+	}
+	// The reader holds each member to its stated size, so a bomb is refused before it is unpacked.
+	for _, entry := range index.File {
+		if err := w.count(entry.UncompressedSize64); err != nil {
+			return err
+		}
+	}
+	for _, entry := range index.File {
+		if member, wanted := archive.child(entry.Name, entry.Modified); wanted && entry.Mode().IsRegular() {
+			if err := w.walkZipEntry(member, entry, nesting); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *walker) walkZipEntry(member Member, entry *zip.File, nesting int) error {
+	const encrypted = 1
+	content, err := entry.Open()
+	switch {
+	case errors.Is(err, zip.ErrAlgorithm) || entry.Flags&encrypted != 0:
+		return w.report(member, errors.New("it is encrypted, or packed by another method than Deflate; unpack the archive"))
+	case err != nil:
+		return w.report(member, errDamaged)
+	}
+	defer content.Close()
+	return w.walk(member, damageMarker{content}, nesting+1)
+}
+
+func (w *walker) count(size uint64) error {
+	w.members++
+	w.unpacked += min(size, maxUnpacked+1)
+	switch {
+	case w.members > maxMembers:
+		return &textfile.LimitError{Fault: "the archive holds more than " + plain.Count(maxMembers, "file")}
+	case w.unpacked > maxUnpacked:
+		return textfile.TooLarge("the unpacked archive", maxUnpacked)
+	}
+	return nil
+}
+
+// child names a member of this archive, and reports whether it is worth reading.
+func (m Member) child(name string, modified time.Time) (Member, bool) {
+	name = path.Clean("/" + strings.ReplaceAll(textfile.String([]byte(name)), `\`, "/"))[1:]
+	// macOS adds a shadow of each file. A hidden folder, such as .build, may well hold the reports.
+	shadow := strings.HasPrefix(path.Base(name), ".") || slices.Contains(strings.Split(name, "/"), "__MACOSX")
+	return Member{Path: path.Join(m.Path, name), Modified: modified}, !shadow
+}

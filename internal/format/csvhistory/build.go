@@ -1,0 +1,138 @@
+package csvhistory
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"flakeboard/internal/config/layout"
+	"flakeboard/internal/format/sheet"
+	"flakeboard/internal/history"
+	"flakeboard/internal/text/plain"
+)
+
+// maxOutput is in runes, of at most four bytes each.
+const maxOutput = history.MaxOutput / 4
+
+// testTable numbers each test within its scope, such as its suite.
+type testTable struct {
+	names, scoped *history.Names
+	// nameOf maps the numbers of scoped to those of names.
+	nameOf []uint
+	key    []byte
+}
+
+func newTestTable(names *history.Names) *testTable {
+	return &testTable{names: names, scoped: history.NewNames()}
+}
+
+func (t *testTable) number(name string, row sheet.Row, scopes []int) uint {
+	t.key = append(t.key[:0], name...)
+	for _, column := range scopes {
+		t.key = append(append(t.key, 0), row.Cell(column)...)
+	}
+	number := uint(t.scoped.Number(t.key))
+	if number == uint(len(t.nameOf)) {
+		t.nameOf = append(t.nameOf, uint(t.names.Number(t.key[:len(name)])))
+	}
+	return number
+}
+
+func (t *testTable) set(scoped *bitset.BitSet) history.TestSet {
+	set := t.names.NewSet()
+	for number := range scoped.EachSet() {
+		set.Bits.Set(t.nameOf[number])
+	}
+	return set
+}
+
+// build gathers the rows of one build.
+type build struct {
+	facts    layout.Facts
+	start    moment
+	attempts []*attempt
+	cutShort bool
+}
+
+// attempt holds results by the numbers of a testTable.
+type attempt struct {
+	number       int
+	seen, passed bitset.BitSet
+	failures     map[uint]history.Failure
+}
+
+func (b *build) attempt(number int) *attempt {
+	i, found := slices.BinarySearchFunc(b.attempts, number, func(a *attempt, n int) int { return cmp.Compare(a.number, n) })
+	if !found {
+		b.attempts = slices.Insert(b.attempts, i, &attempt{number: number, failures: map[uint]history.Failure{}})
+	}
+	return b.attempts[i]
+}
+
+func (b *build) has(number int, test uint) bool {
+	return slices.ContainsFunc(b.attempts, func(a *attempt) bool { return a.number == number && a.seen.Test(test) })
+}
+
+func (a *attempt) add(test uint, result outcome, output string) {
+	a.seen.Set(test)
+	if result.passed {
+		a.passed.Set(test)
+	}
+	if result.failed {
+		a.failures[test] = worse(a.failures[test], history.Failure{Kind: result.kind, Output: plain.Clip(plain.Text(output), maxOutput)})
+	}
+}
+
+// worse chooses between two failures of a test, whichever row came first.
+func worse(a, b history.Failure) history.Failure {
+	if a.Retried != b.Retried {
+		if a.Retried {
+			return b
+		}
+		return a
+	}
+	if cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(len(a.Output), len(b.Output)), cmp.Compare(a.Output, b.Output)) > 0 {
+		return a
+	}
+	return b
+}
+
+func (b *build) steps(tests *testTable) []history.Step {
+	steps := make([]history.Step, len(b.attempts))
+	for i, a := range b.attempts {
+		if steps[i] = a.step(tests); b.cutShort {
+			steps[i].Coverage = history.Incomplete
+		}
+	}
+	return steps
+}
+
+// step counts a test that both failed and passed as retried, since the order of rows means nothing.
+func (a *attempt) step(tests *testTable) history.Step {
+	step := history.Step{Attempt: a.number, Format: Format, Coverage: history.Named, Passed: tests.set(&a.passed), Skipped: tests.set(&a.seen)}
+	step.Counts.Tests = int32(step.Skipped.Len())
+	byName := map[string]history.Failure{}
+	for test, failure := range a.failures {
+		number := tests.nameOf[test]
+		failure.Test, failure.Retried = tests.names.Name(uint32(number)), a.passed.Test(test)
+		if other, ok := byName[failure.Test]; ok {
+			failure = worse(other, failure)
+		}
+		byName[failure.Test] = failure
+		step.Passed.Bits.Clear(number)
+		step.Skipped.Bits.Clear(number)
+	}
+	step.Skipped.Bits.InPlaceDifference(step.Passed.Bits)
+	step.Counts.Skipped = int32(step.Skipped.Len())
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		step.Failures = append(step.Failures, byName[name])
+		if byName[name].Retried {
+			step.Counts.Retried++
+		} else {
+			step.Counts.Failed++
+		}
+	}
+	return step
+}

@@ -1,0 +1,119 @@
+package csvhistory
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"flakeboard/internal/config/layout"
+	"flakeboard/internal/format/sheet"
+	"flakeboard/internal/history"
+	"flakeboard/internal/text/plain"
+)
+
+// columns says where a table has each thing, or sheet.Absent.
+type columns struct {
+	test, class, status, output, date int
+	fields                            [layout.FieldCount]int
+	// scopes tell apart two results of one name in a build, which are then no retry.
+	scopes []int
+}
+
+func findColumns(header sheet.Header) columns {
+	c := columns{
+		test:   findTest(header),
+		class:  header.Find("class name", "test class", "class"),
+		status: findStatus(header),
+		output: header.Find("output", "failure output", "failure message", "error message", "message", "error", "stack trace", "log", "details"),
+		date:   header.Find("date", "run date", "build date", "start date", "day"),
+		scopes: header.FindAll("step", "stage", "suite", "test suite", "suite name", "package", "module", "file", "config", "variant", "browser", "arch"),
+	}
+	for field := range layout.FieldCount {
+		c.fields[field] = header.Find(field.Names()...)
+	}
+	return c
+}
+
+func findTest(header sheet.Header) int {
+	return header.Find("test", "test name", "test case", "test case name", "full name", "test id", "node id", "case", "name", "spec")
+}
+
+func findStatus(header sheet.Header) int {
+	return header.Find("test status", "test result", "test outcome", "status", "result", "outcome", "state", "verdict", "conclusion")
+}
+
+// isHistory sees the first lines of every log, so it gives up early.
+func isHistory(header sheet.Header) bool {
+	if !listsResults(header) {
+		return false
+	}
+	c := findColumns(header)
+	return max(c.fields[layout.Build], c.fields[layout.Time], c.date) != sheet.Absent
+}
+
+func listsResults(header sheet.Header) bool {
+	return findStatus(header) != sheet.Absent && findTest(header) != sheet.Absent
+}
+
+// testName puts a JUnit class before a name that does not hold it already.
+func (c *columns) testName(row sheet.Row) string {
+	name, class := row.Cell(c.test), row.Cell(c.class)
+	// An export puts an apostrophe before what a spreadsheet would take for a formula.
+	if len(name) > 1 && name[0] == '\'' && strings.ContainsAny(name[1:2], "=+-@") {
+		name = name[1:]
+	}
+	if name != "" && !strings.Contains(name, class) {
+		name = class + "." + name
+	}
+	return strings.TrimSpace(norm.NFC.String(plain.Line(name)))
+}
+
+// timeText joins a date and a time of day that stand in two columns.
+func (c *columns) timeText(row sheet.Row) string {
+	date, text := row.Cell(c.date), row.Cell(c.fields[layout.Time])
+	const longestClock = len("12:00:00.000 PM")
+	switch {
+	case text == "" || isDuration(text) && max(c.date, c.fields[layout.Build]) != sheet.Absent:
+		return date
+	case date != "" && len(text) <= longestClock && strings.Contains(text[:min(len(text), 3)], ":"):
+		return date + " " + text
+	}
+	return text
+}
+
+// isDuration knows a "time" that is a test's length in seconds, as in JUnit.
+func isDuration(text string) bool {
+	const longest = 20_000
+	if strings.ContainsAny(text, ":/ T") {
+		return false
+	}
+	seconds, err := strconv.ParseFloat(strings.Replace(strings.TrimRight(text, "ms"), ",", ".", 1), 64)
+	return err == nil && seconds < longest
+}
+
+// outcome is what a row says of its test.
+type outcome struct {
+	passed, failed bool
+	kind           history.Kind
+}
+
+func parseStatus(text string) (outcome, error) {
+	switch sheet.Fold(plain.Line(text)) {
+	case "pass", "passed", "passing", "ok", "success", "successful", "succeeded", "green", "fixed":
+		return outcome{passed: true}, nil
+	case "fail", "failed", "failing", "failure", "error", "errored", "broken", "red", "notok", "nok", "ko", "regression", "unresolved", "xpass":
+		return outcome{failed: true}, nil
+	case "timeout", "timedout":
+		return outcome{failed: true, kind: history.KindTimeout}, nil
+	case "crash", "crashed":
+		return outcome{failed: true, kind: history.KindCrash}, nil
+	case "flaky", "flakey", "flake", "flaked", "flakypass", "retried", "passedonretry", "passedwithretry":
+		return outcome{passed: true, failed: true}, nil
+	case "skip", "skipped", "ignored", "disabled", "pending", "notrun", "notexecuted", "unsupported", "excluded", "todo",
+		"xfail", "xfailed", "expectedfailure", "cached", "cancelled", "canceled", "blocked", "untested", "inconclusive":
+		return outcome{}, nil
+	}
+	return outcome{}, fmt.Errorf("%.60q is not a status; use pass, fail, skip or flaky", text)
+}

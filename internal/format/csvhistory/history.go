@@ -1,0 +1,159 @@
+// Package csvhistory reads a table in which every row is one test's result in
+// one build. Rows may come in any order; a pass takes one bit of memory.
+package csvhistory
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"flakeboard/internal/config/layout"
+	"flakeboard/internal/format/sheet"
+	"flakeboard/internal/history"
+	"flakeboard/internal/text/dates"
+	"flakeboard/internal/text/plain"
+)
+
+// Format is the format of the steps that Read makes.
+const Format = "csv"
+
+const maxNamedRows = 10
+
+// Detect reports whether text that starts with head is a history.
+func Detect(head []byte) bool { return sheet.Detect(head, isHistory) }
+
+// Hint says why a table of results that Detect turns down is no history. For any other text it is empty.
+func Hint(head []byte) string {
+	const firstLines = 256 // Every log is asked, so only its very start is looked at.
+	if !sheet.Detect(head[:min(len(head), firstLines)], listsResults) {
+		return ""
+	}
+	return "the table names tests and statuses, but to be a history it needs a column `build` or `time`"
+}
+
+// Read returns the builds in the order of their first rows, and a fault for
+// what it left out. A build's Builder and Start are empty where no row tells.
+func Read(r io.Reader, names *history.Names, order dates.Order) (builds []history.Build, faults []error) {
+	rows, err := sheet.Open(r, isHistory)
+	if err != nil {
+		return nil, []error{err}
+	}
+	t := &table{
+		columns: findColumns(rows.Header), tests: newTestTable(names), calendar: calendar{given: order},
+		byKey: map[buildKey][]*build{}, statuses: map[string]outcome{}, spellings: map[string]string{},
+	}
+	t.readRows(rows)
+	return t.finish()
+}
+
+// table is a history while it is read.
+type table struct {
+	columns  columns
+	tests    *testTable
+	calendar calendar
+	statuses map[string]outcome
+
+	// spellings holds one spelling of each builder and platform, by its lower case.
+	spellings map[string]string
+
+	byKey  map[buildKey][]*build
+	builds []*build
+	// last is the build of the latest good row.
+	last *build
+
+	faults  []error
+	badRows int
+}
+
+func (t *table) readRows(rows *sheet.Reader) {
+	for {
+		row, err := rows.Next()
+		_, inRow := errors.AsType[*sheet.RowError](err)
+		switch {
+		case errors.Is(err, io.EOF):
+			return
+		case err != nil && !inRow:
+			t.faults = append(t.faults, err)
+			t.cutShort()
+			return
+		case err == nil:
+			if err = t.addRow(row); err == nil {
+				continue
+			}
+			err = &sheet.RowError{Line: row.Line, Err: err}
+		}
+		if t.badRows++; t.badRows <= maxNamedRows {
+			t.faults = append(t.faults, err)
+		}
+		if row.Unended {
+			t.cutShort()
+		}
+	}
+}
+
+func (t *table) cutShort() {
+	if t.last != nil {
+		t.last.cutShort = true
+	}
+}
+
+func (t *table) addRow(row sheet.Row) error {
+	status, name := row.Cell(t.columns.status), t.columns.testName(row)
+	if status == "" && strings.HasPrefix(sheet.Fold(row.Cell(0)), "total") {
+		return nil
+	}
+	if name == "" {
+		return errors.New("the row names no test")
+	}
+	result, err := t.outcome(status)
+	if err != nil {
+		return err
+	}
+	var facts layout.Facts
+	for _, field := range [...]layout.Field{layout.Builder, layout.Platform, layout.Build, layout.Attempt, layout.Revision, layout.Branch, layout.Change} {
+		if err := facts.Set(field, row.Cell(t.columns.fields[field]), dates.Unsettled); err != nil {
+			return err
+		}
+	}
+	test := t.tests.number(name, row, t.columns.scopes)
+	b, err := t.buildOf(row, facts, test)
+	if err != nil {
+		return err
+	}
+	b.attempt(facts.Attempt).add(test, result, row.Cell(t.columns.output))
+	t.last = b
+	return nil
+}
+
+func (t *table) outcome(status string) (result outcome, err error) {
+	result, known := t.statuses[status]
+	if !known {
+		if result, err = parseStatus(status); err == nil {
+			t.statuses[strings.Clone(status)] = result
+		}
+	}
+	return result, err
+}
+
+func (t *table) finish() (builds []history.Build, faults []error) {
+	if more := t.badRows - maxNamedRows; more > 0 {
+		t.faults = append(t.faults, fmt.Errorf("%s could not be read", plain.Count(more, "more row")))
+	}
+	for _, b := range t.builds {
+		start, settled := t.calendar.settle(b.start)
+		if !settled {
+			continue
+		}
+		record := history.Build{Steps: b.steps(t.tests)}
+		b.facts.Time = start
+		b.facts.Builder, b.facts.Platform = t.spellings[strings.ToLower(b.facts.Builder)], t.spellings[strings.ToLower(b.facts.Platform)]
+		b.facts.Or(layout.Facts{Builder: b.facts.Platform, Build: b.facts.StandInNumber()}).Fill(&record)
+		builds = append(builds, record)
+	}
+	if len(builds) < len(t.builds) {
+		t.faults = append(t.faults, t.calendar.doubt)
+	}
+	tellApart(builds)
+	return builds, t.faults
+}

@@ -1,0 +1,91 @@
+package csvhistory
+
+import (
+	"cmp"
+	"errors"
+	"hash/crc32"
+	"slices"
+	"strconv"
+	"strings"
+
+	"flakeboard/internal/config/layout"
+	"flakeboard/internal/format/sheet"
+	"flakeboard/internal/history"
+	"flakeboard/internal/text/dates"
+)
+
+// buildKey is what the rows of one build share. time is set only where there is no number.
+type buildKey struct{ builder, platform, number, time string }
+
+// buildOf finds or starts a row's build, and adds what the row tells of it.
+func (t *table) buildOf(row sheet.Row, facts layout.Facts, test uint) (*build, error) {
+	timeText := t.columns.timeText(row)
+	key := buildKey{builder: strings.ToLower(facts.Builder), platform: strings.ToLower(facts.Platform), number: facts.Build}
+	if key.number == "" {
+		if key.time = timeText; timeText == "" {
+			return nil, errors.New("the row has neither a build nor a time")
+		}
+	}
+	candidates := t.byKey[key]
+	when, err := t.timeAmong(candidates, timeText, row.Line)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(candidates, func(b *build) bool { return b.takes(facts, when, test) })
+	if i < 0 {
+		i, candidates = len(candidates), append(candidates, &build{})
+		t.byKey[key], t.builds = candidates, append(t.builds, candidates[i])
+	}
+	b := candidates[i]
+	if b.facts.Builder != facts.Builder || b.facts.Platform != facts.Platform {
+		t.spellings[key.builder] = max(t.spellings[key.builder], facts.Builder)
+		t.spellings[key.platform] = max(t.spellings[key.platform], facts.Platform)
+	}
+	if b.facts.URL == "" || b.facts.Worker == "" {
+		for _, field := range [...]layout.Field{layout.URL, layout.Worker} {
+			_ = facts.Set(field, row.Cell(t.columns.fields[field]), dates.Unsettled) // These two are never wrong.
+		}
+	}
+	b.facts, b.start = b.facts.Or(facts), b.start.earliest(when)
+	return b, nil
+}
+
+// timeAmong spares parsing a time that a build's previous row had too.
+func (t *table) timeAmong(candidates []*build, text string, line int) (moment, error) {
+	for _, b := range candidates {
+		if b.start.text == text && text != "" {
+			return b.start, nil
+		}
+	}
+	return t.calendar.parse(text, line)
+}
+
+// takes tells apart the builds that share a key, so that a failure in one and a pass in another is not taken for a retry.
+func (b *build) takes(facts layout.Facts, when moment, test uint) bool {
+	agree := func(x, y string) bool { return x == y || x == "" || y == "" }
+	// With only a day to go by, a test's second result is from the day's second run.
+	ranAgain := facts.Build == "" && when.isWholeDay() && b.has(facts.Attempt, test)
+	// Numbers start again when a job is made anew.
+	reused := facts.Attempt == b.facts.Attempt && !b.start.isNear(when) && len(b.attempts) == 1
+	return !ranAgain && !reused &&
+		agree(b.facts.Revision, facts.Revision) && agree(b.facts.Branch, facts.Branch) && agree(b.facts.Change, facts.Change)
+}
+
+// tellApart gives an epoch to all but the first of the builds that share a number.
+func tellApart(builds []history.Build) {
+	alike := map[buildKey][]*history.Build{}
+	for i := range builds {
+		b := &builds[i]
+		key := buildKey{builder: b.Builder, platform: b.Platform, number: b.Number}
+		alike[key] = append(alike[key], b)
+	}
+	line := func(b *history.Build) string { return b.Revision + " " + b.Branch + " " + b.Change }
+	for _, same := range alike {
+		slices.SortStableFunc(same, func(a, b *history.Build) int { return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(line(a), line(b))) })
+		repeats := map[string]int{}
+		for _, b := range same[1:] {
+			repeats[line(b)]++
+			b.Epoch = int64(crc32.ChecksumIEEE([]byte(line(b)+strconv.Itoa(repeats[line(b)])))) + 1
+		}
+	}
+}

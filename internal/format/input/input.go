@@ -1,0 +1,168 @@
+// Package input reads one file of any kind that a files source takes: a test
+// report or log, a CSV history, a saved Buildbot reply, or an archive of them.
+// It needs no site.
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"path"
+	"strings"
+	"time"
+
+	"flakeboard/internal/config/layout"
+	"flakeboard/internal/format/archive"
+	"flakeboard/internal/format/csvhistory"
+	"flakeboard/internal/format/results"
+	"flakeboard/internal/format/sheet"
+	"flakeboard/internal/history"
+	"flakeboard/internal/source/buildbot"
+	"flakeboard/internal/text/dates"
+	"flakeboard/internal/text/textfile"
+)
+
+// The files that describe the build in their folder.
+const (
+	BuildFile = "build.json"
+	RunFile   = "run.json"
+)
+
+// maxJSON is the most bytes in a saved reply or a run.json, which are read whole.
+const maxJSON = 256 << 20
+
+// Document is one file, or one member of an archive. One with neither a Format nor Faults is a stray file.
+type Document struct {
+	// Member is the path within the archive, and Modified the time that it records. Both are empty outside one.
+	Member   string
+	Modified time.Time
+	Format   string
+	// Digest is the same for the same content, however that was packed.
+	Digest string
+
+	// Which of these is set depends on the Format.
+	Report  results.File
+	History []history.Build
+	Reply   buildbot.Saved
+	Run     *layout.Facts
+
+	// Hint may say what a stray file lacks.
+	Hint string
+	// Faults say what could not be read. The rest is good.
+	Faults []error
+}
+
+// Reader reads one file after another. It is not safe for concurrent use.
+type Reader struct {
+	order   dates.Order
+	reports *results.Reader
+	buffer  *bufio.Reader
+}
+
+// NewReader returns a Reader that settles dates such as 03/04/2026 by the given order.
+func NewReader(order dates.Order) *Reader {
+	return &Reader{order: order, reports: results.NewReader(), buffer: bufio.NewReaderSize(nil, sheet.HeadSize)}
+}
+
+// Read returns a document for the file or, if it is an archive, for each file in it.
+// The name only serves to know a run.json and a build.json.
+func (r *Reader) Read(name string, source io.Reader) []Document {
+	var documents []Document
+	archive.Walk(source, func(member archive.Member) {
+		doc := Document{Member: member.Path, Modified: member.Modified}
+		err := member.Err
+		if err == nil {
+			err = r.readText(&doc, DescriberName(path.Join(name, member.Path)), member.Text)
+		}
+		if err != nil && !errors.Is(err, results.ErrUnknownFormat) {
+			doc.Faults = append(doc.Faults, err)
+		}
+		documents = append(documents, doc)
+	})
+	return documents
+}
+
+// DescriberName returns BuildFile or RunFile if the path is that of one, and otherwise nothing.
+func DescriberName(slashed string) string {
+	if name := strings.TrimSuffix(strings.ToLower(path.Base(slashed)), ".gz"); name == BuildFile || name == RunFile {
+		return name
+	}
+	return ""
+}
+
+func (r *Reader) readText(doc *Document, describer string, text io.Reader) (err error) {
+	content := &digestReader{r: text}
+	r.buffer.Reset(content)
+	head, _ := r.buffer.Peek(sheet.HeadSize) // content repeats the error to whoever reads on.
+	switch {
+	case describer != "" || mayBeReply(head):
+		err = r.readJSON(doc, describer)
+	case !startsLikeMarkup(head) && csvhistory.Detect(head):
+		doc.Format = csvhistory.Format
+		doc.History, doc.Faults = csvhistory.Read(r.buffer, r.reports.Names(), r.order)
+	default:
+		doc.Hint = csvhistory.Hint(head)
+		buildbot.DropEnvironment(head)
+		err = r.readReport(doc, r.buffer)
+	}
+	doc.Digest = fmt.Sprintf("%08x%x", content.sum, content.size)
+	return err
+}
+
+func (r *Reader) readReport(doc *Document, text io.Reader) (err error) {
+	doc.Report, err = r.reports.Read(text)
+	doc.Format = doc.Report.Format
+	return err
+}
+
+func startsLikeMarkup(head []byte) bool {
+	head = bytes.TrimSpace(head)
+	return bytes.HasPrefix(head, []byte("<")) || bytes.HasPrefix(head, []byte("{"))
+}
+
+// readJSON reads what may be a saved reply or a run.json, but may be a report after all.
+func (r *Reader) readJSON(doc *Document, describer string) error {
+	text, err := textfile.ReadAll(r.buffer, maxJSON)
+	if err != nil {
+		return err
+	}
+	data := []byte(text)
+	if log, isLog := buildbot.SavedLog(data); isLog {
+		return r.readReport(doc, bytes.NewReader(log))
+	}
+	if doc.Reply, err = buildbot.ParseSaved(data); !errors.Is(err, buildbot.ErrNotReply) {
+		doc.Format = doc.Reply.Format
+		return err
+	}
+	if err = r.readReport(doc, bytes.NewReader(data)); len(doc.Report.Steps) > 0 || describer == "" {
+		return err
+	}
+	doc.Format = ""
+	if describer == BuildFile {
+		return checkOtherJSON(data)
+	}
+	facts, err := layout.ParseRun(data, r.order)
+	if err == nil {
+		doc.Format, doc.Run = RunFile, &facts
+	}
+	return err
+}
+
+// digestReader sums what passes through it, and repeats its first error.
+type digestReader struct {
+	r    io.Reader
+	sum  uint32
+	size int64
+	err  error
+}
+
+func (d *digestReader) Read(into []byte) (n int, err error) {
+	if d.err == nil {
+		n, d.err = d.r.Read(into)
+		d.sum, d.size = crc32.Update(d.sum, crc32.IEEETable, into[:n]), d.size+int64(n)
+	}
+	return n, d.err
+}

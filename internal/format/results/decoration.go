@@ -1,0 +1,128 @@
+package results
+
+import (
+	"bytes"
+	"slices"
+
+	"flakeboard/internal/text/plain"
+	"flakeboard/internal/text/textfile"
+)
+
+const escape = '\x1b'
+
+// withoutEscapes removes colours, cursor moves, Buildkite's timestamps and Jenkins's hidden notes.
+func withoutEscapes(line []byte) []byte {
+	if bytes.IndexByte(line, escape) < 0 {
+		return line
+	}
+	for {
+		before, note, found := bytes.Cut(line, []byte("\x1b[8mha:"))
+		if !found {
+			return []byte(plain.Text(textfile.String(line)))
+		}
+		_, after, _ := bytes.Cut(note, []byte("\x1b[0m"))
+		line = slices.Concat(before, after)
+	}
+}
+
+// withoutJobColumns removes the "job<tab>step<tab>" that `gh run view --log` puts before each timestamp.
+func withoutJobColumns(line []byte) []byte {
+	_, rest, _ := bytes.Cut(line, []byte("\t"))
+	_, rest, _ = bytes.Cut(rest, []byte("\t"))
+	if rest = bytes.TrimPrefix(rest, []byte("\ufeff")); hasShape(rest, "0000-00-00T00:00:00.0000000Z") {
+		return rest
+	}
+	return line
+}
+
+// withoutTimestamps removes the times that CI systems put before each line. It
+// also removes a time that the line itself starts with, which looks the same.
+func withoutTimestamps(line []byte) []byte {
+	for len(line) >= len("00:00:00") && (isDigit(line[0]) || line[0] == '[' || line[0] == '#' || line[0] == "\ufeff"[0]) {
+		rest, ok := cutTimestamp(bytes.TrimPrefix(line, []byte("\ufeff")))
+		if !ok {
+			break
+		}
+		line = rest
+	}
+	return line
+}
+
+// cutTimestamp knows a time of day, with or without a date, a fraction, a zone and square brackets.
+func cutTimestamp(line []byte) ([]byte, bool) {
+	if hasShape(line, "#0") {
+		return cutDockerClock(line)
+	}
+	rest, bracketed := cutPrefix(line, "[")
+	dated := hasShape(rest, "0000-00-00T") || hasShape(rest, "0000-00-00 ") || hasShape(rest, "0000/00/00 ")
+	if dated {
+		rest = rest[len("0000-00-00T"):]
+	}
+	if !hasShape(rest, "00:00:00") {
+		return nil, false
+	}
+	rest = bytes.TrimLeft(rest, "0123456789:.,+-Z")
+	if bracketed {
+		rest = bytes.TrimPrefix(rest, []byte(" UTC"))
+		if rest, bracketed = cutPrefix(rest, "]"); !bracketed {
+			return nil, false
+		}
+	}
+	// After ten hours, regrtest's own clock has this shape too.
+	if !dated && !bracketed && hasPrefix(rest, " load avg: ") {
+		return nil, false
+	}
+	if len(rest) == 0 {
+		return rest, true
+	}
+	return withoutRunnerMarks(rest[1:]), rest[0] == ' ' || rest[0] == '\t'
+}
+
+// cutDockerClock removes the stage and the seconds of `docker build`, such as "#12 3.456 ".
+func cutDockerClock(line []byte) ([]byte, bool) {
+	_, rest, _ := cutNumber(line[len("#"):])
+	rest, spaced := cutPrefix(rest, " ")
+	_, rest, whole := cutNumber(rest)
+	rest, pointed := cutPrefix(rest, ".")
+	_, rest, fraction := cutNumber(rest)
+	rest, ended := cutPrefix(rest, " ")
+	return rest, spaced && whole && pointed && fraction && (ended || len(rest) == 0)
+}
+
+// marginOf returns what MSBuild or `ctest -V` has put before the header of a run,
+// such as "  ", "12>  " or "12: ". For any other line it is nil.
+func marginOf(line []byte) []byte {
+	text := line
+	if _, rest, numbered := cutNumber(line); numbered && (hasPrefix(rest, ">") || hasPrefix(rest, ": ")) {
+		text = rest[1:]
+	}
+	for hasPrefix(text, " ") {
+		text = text[1:]
+	}
+	if len(text) < len(line) && (isLitHeader(text) || hasPrefix(text, "[==========] Running ") || hasPrefix(text, "=") && contains(text, "= test session starts =")) {
+		return bytes.Clone(line[:len(line)-len(text)])
+	}
+	return nil
+}
+
+// opensBeside knows the header of a run under another number than the margin's. If
+// the two ran side by side, ending the first one there reports it, and hides neither.
+func opensBeside(line, margin []byte) bool {
+	return hasShape(margin, "0") && hasShape(line, "0") && !bytes.HasPrefix(line, margin) && marginOf(line) != nil
+}
+
+func withoutMargin(line, margin []byte) []byte {
+	if bytes.HasPrefix(margin, line) { // An empty line has lost its spaces.
+		return nil
+	}
+	return bytes.TrimPrefix(line, margin)
+}
+
+// withoutRunnerMarks removes what follows the timestamp on GitLab (the stream) and on GitHub (a level).
+func withoutRunnerMarks(line []byte) []byte {
+	if hasShape(line, "00O ") || hasShape(line, "00E ") {
+		return line[len("00O "):]
+	}
+	line, _ = cutPrefix(line, "##[error]")
+	return line
+}

@@ -1,0 +1,143 @@
+// Package results reads test reports and the logs of test runners, and tells
+// their formats by content. It streams, so memory does not grow with a file's size.
+//
+// A format is one file and one line in formats.go. It reports what it sees to a
+// run, which settles repeats, bounds output and counts.
+package results
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"flakeboard/internal/history"
+	"flakeboard/internal/text/textfile"
+)
+
+// File is what one report or log holds.
+type File struct {
+	// Format is that of the first step.
+	Format string
+	// Steps holds a step for each run of a test runner. Their Origin and Name are left to the caller.
+	Steps []history.Step
+	// Start, Duration and Revision are set where the file states them.
+	Start    time.Time
+	Duration time.Duration
+	Revision string
+}
+
+// ErrUnknownFormat means that a file is neither a test report nor a log with a test run in it.
+var ErrUnknownFormat = errors.New("no test results in a known format")
+
+// DamageError means that a file was cut off or is corrupt. It comes with what could be read.
+type DamageError struct {
+	// Line is where the damage showed, or zero.
+	Line  int
+	Fault string
+}
+
+func (e *DamageError) Error() string {
+	const remedy = "it does not count as a finished run; if a whole copy exists, use that"
+	if e.Line == 0 {
+		return fmt.Sprintf("%s, so %s", e.Fault, remedy)
+	}
+	return fmt.Sprintf("line %d: %s, so %s", e.Line, e.Fault, remedy)
+}
+
+// Reader reads one file after another, and reuses its memory. It is not safe for concurrent use.
+type Reader struct {
+	names  *history.Names
+	buffer []byte
+}
+
+// NewReader returns a Reader with a table of names of its own.
+func NewReader() *Reader {
+	return &Reader{names: history.NewNames(), buffer: make([]byte, windowSize)}
+}
+
+// Names is the table behind the test sets of every step that the Reader returns.
+func (r *Reader) Names() *history.Names { return r.names }
+
+// Read reads a report or a log. The error is ErrUnknownFormat, a *textfile.LimitError,
+// an error of source as it is, or a *DamageError. Only the last comes with a
+// File, whose damaged steps are Incomplete; it may have no step at all.
+func (r *Reader) Read(source io.Reader) (File, error) {
+	text, err := textfile.Open(source)
+	if errors.Is(err, textfile.ErrDamaged) {
+		return File{}, &DamageError{Fault: err.Error()}
+	} else if err != nil {
+		return File{}, err
+	}
+	file := &reading{names: r.names, in: newInput(text, r.buffer)}
+	if read := formatOf(file.in.head()); read != nil {
+		read(file)
+	}
+	return file.result()
+}
+
+// reading is the state of one call to Read.
+type reading struct {
+	File
+	names *history.Names
+	in    *input
+	// line counts the lines of a log, and is zero for a report.
+	line int
+	// damage is the first that was met.
+	damage *DamageError
+	// outputKept and outputHeld are the bytes that keep and hold have spent.
+	outputKept, outputHeld int
+	// end is filled in by the runners whose closing lines speak for a whole run.
+	end End
+	// guess is a run that is believed only if the file turns out to hold no other.
+	guess func()
+}
+
+// damaged notes a fault at the present place in the input.
+func (f *reading) damaged(fault string) {
+	if f.damage == nil {
+		f.damage = &DamageError{Line: cmp.Or(f.line, f.in.lineNumber()), Fault: fault}
+	}
+}
+
+// saw widens the file's span of time to include a moment.
+func (f *reading) saw(moment time.Time) {
+	// A runner without a clock writes the start of 1970.
+	if moment.Year() < 1990 {
+		return
+	}
+	moment = moment.UTC()
+	switch {
+	case f.Start.IsZero():
+		f.Start = moment
+	case moment.Before(f.Start):
+		f.Start, f.Duration = moment, f.Duration+f.Start.Sub(moment)
+	default:
+		f.Duration = max(f.Duration, moment.Sub(f.Start))
+	}
+}
+
+func (f *reading) result() (File, error) {
+	if len(f.Steps) == 0 && f.guess != nil {
+		f.guess()
+	}
+	if err := f.in.failure(); errors.Is(err, textfile.ErrDamaged) {
+		f.damage = &DamageError{Fault: err.Error()}
+		if len(f.Steps) > 0 {
+			f.Steps[len(f.Steps)-1].Coverage = history.Incomplete
+		}
+	} else if err != nil {
+		return File{}, err
+	}
+	if len(f.Steps) > 0 {
+		f.Format = f.Steps[0].Format
+	}
+	switch {
+	case f.damage != nil:
+		return f.File, f.damage
+	case len(f.Steps) == 0:
+		return File{}, ErrUnknownFormat
+	}
+	return f.File, nil
+}

@@ -1,0 +1,203 @@
+package results
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/bits-and-blooms/bitset"
+	"golang.org/x/text/unicode/norm"
+
+	"flakeboard/internal/history"
+	"flakeboard/internal/text/plain"
+	"flakeboard/internal/text/textfile"
+)
+
+// testID is a test's number in the Reader's table of names.
+type testID = uint32
+
+// run gathers the results of one run of a test runner. A test may be reported
+// many times: its last pass or failure decides, and a skip changes neither.
+type run struct {
+	file   *reading
+	format string
+	// passed, failed and skipped hold every test that ever was. excused holds expected
+	// failures and cached results, which give no evidence but do not count as skips.
+	passed, failed, skipped, excused bitset.BitSet
+	// vouched holds what passed and is no test, such as a Go package. It counts only when it fails, but its rate needs its passes.
+	vouched   bitset.BitSet
+	failures  []history.Failure
+	failureOf map[testID]int
+	// namesBefore is the size of the table of names when the run began.
+	namesBefore int
+	// nextID follows the number that was last looked up.
+	nextID testID
+}
+
+func (f *reading) newRun(format string) *run {
+	return &run{file: f, format: format, failureOf: map[testID]int{}, namesBefore: f.names.Len()}
+}
+
+// id numbers a test, after making its name one line of valid text.
+func (r *run) id(name []byte) testID {
+	// Most reports list their tests in the same order each time.
+	if names := r.file.names; int(r.nextID) >= names.Len() || names.Name(r.nextID) != string(name) {
+		var known bool
+		// Only clean names are in the table, so a known one needs no cleaning.
+		if r.nextID, known = names.Find(name); !known {
+			r.nextID = r.newID(name)
+		}
+	}
+	r.nextID++
+	return r.nextID - 1
+}
+
+func (r *run) newID(name []byte) testID {
+	if r.file.names.Len()-r.namesBefore >= maxTests {
+		r.file.refuseTests()
+	}
+	if !isCleanName(name) {
+		name = []byte(cleanName(name))
+	}
+	return r.file.names.Number(name)
+}
+
+func isCleanName(name []byte) bool {
+	for _, b := range name {
+		if b < ' ' || b > '~' {
+			return false
+		}
+	}
+	return 0 < len(name) && len(name) <= maxName && name[0] != ' ' && name[len(name)-1] != ' '
+}
+
+// cleanName also composes accents, which the file names of macOS may hold apart.
+func cleanName(name []byte) string {
+	text := strings.ReplaceAll(norm.NFC.String(plain.Line(textfile.String(name))), noBreakSpace, " ")
+	if clean := plain.Clip(strings.TrimSpace(text), maxName); clean != "" {
+		return clean
+	}
+	return "(unnamed)"
+}
+
+func (r *run) pass(test testID) {
+	r.passed.Set(uint(test))
+	if failure := r.failure(test); failure != nil {
+		failure.Retried = true
+	}
+}
+
+func (r *run) skip(test testID) { r.skipped.Set(uint(test)) }
+
+func (r *run) excuse(test testID) { r.excused.Set(uint(test)) }
+
+func (r *run) vouch(test testID) { r.vouched.Set(uint(test)) }
+
+// fail records a failed attempt. A test keeps the first output that it has; output may be nil.
+func (r *run) fail(test testID, kind history.Kind, output *excerpt) {
+	if r.failure(test) == nil {
+		r.failed.Set(uint(test))
+		r.failureOf[test] = len(r.failures)
+		r.failures = append(r.failures, history.Failure{Test: r.file.names.Name(test)})
+	}
+	r.failure(test).Retried = false
+	r.explain(test, kind, output)
+}
+
+// explain gives a failure its output, if it has none yet. Output that tells of a crash or a timeout sets the kind.
+func (r *run) explain(test testID, kind history.Kind, output *excerpt) {
+	failure := r.failure(test)
+	if failure == nil || failure.Output != "" {
+		return
+	}
+	if output != nil {
+		failure.Output = r.file.keep(output)
+	}
+	if kind == history.KindFail {
+		kind = kindOf(failure.Output)
+	}
+	failure.Kind = max(failure.Kind, kind)
+}
+
+// passOnRetry records a test that failed and then passed.
+func (r *run) passOnRetry(test testID, output *excerpt) {
+	r.fail(test, history.KindFail, output)
+	r.pass(test)
+}
+
+// failure returns nil for a test that has not failed. The pointer lasts until the next failure.
+func (r *run) failure(test testID) *history.Failure {
+	if !r.failed.Test(uint(test)) {
+		return nil
+	}
+	return &r.failures[r.failureOf[test]]
+}
+
+// step puts each test in one place, and counts.
+func (r *run) step(coverage history.Coverage) history.Step {
+	ran := r.passed.Union(&r.failed)
+	passed, skipped := r.passed.Difference(&r.failed), r.skipped.Difference(ran)
+	silent := skipped.Union(r.excused.Difference(ran))
+	tests := int(ran.Count() + silent.Count())
+	passed.InPlaceUnion(r.vouched.Difference(ran.Union(silent)))
+	retried := 0
+	for _, failure := range r.failures {
+		if failure.Retried {
+			retried++
+		}
+	}
+	if tests == 0 && coverage == history.Named {
+		coverage = history.NoTests
+	}
+	return history.Step{
+		Format:   r.format,
+		Coverage: coverage,
+		Passed:   history.TestSet{Names: r.file.names, Bits: passed},
+		Skipped:  history.TestSet{Names: r.file.names, Bits: silent},
+		Failures: r.failures,
+		Counts: history.Counts{
+			Tests:   count32(tests),
+			Failed:  count32(len(r.failures) - retried),
+			Skipped: count32(int(skipped.Count())),
+			Retried: count32(retried),
+		},
+	}
+}
+
+// countedStep is a step with the runner's own counts, which include the tests that it does not name.
+func (r *run) countedStep(coverage history.Coverage, counted history.Counts) history.Step {
+	step := r.step(coverage)
+	step.Counts.Tests = max(step.Counts.Tests, counted.Tests)
+	step.Counts.Skipped = max(step.Counts.Skipped, counted.Skipped)
+	step.Counts.Retried = max(step.Counts.Retried, counted.Retried)
+	return step
+}
+
+// finish adds the run to the file as a finished step.
+func (r *run) finish(coverage history.Coverage) { r.file.add(r.step(coverage)) }
+
+// finishReport ends a format that fills the file, and names every test.
+func (r *run) finishReport() {
+	if r.file.damage != nil {
+		r.finish(history.Incomplete)
+	} else {
+		r.finish(history.Named)
+	}
+}
+
+// abandon adds the run to the file as a step that was cut short.
+func (r *run) abandon(fault string) {
+	r.file.damaged(fault)
+	r.finish(history.Incomplete)
+}
+
+func (f *reading) add(step history.Step) {
+	if len(f.Steps) == maxRuns {
+		f.in.refuse(&textfile.LimitError{Fault: fmt.Sprintf("the file has more than %s test runs", plain.Number(maxRuns))})
+		return
+	}
+	f.Steps = append(f.Steps, step)
+}
+
+func (f *reading) refuseTests() {
+	f.in.refuse(&textfile.LimitError{Fault: fmt.Sprintf("a run has more than %s tests", plain.Number(maxTests))})
+}

@@ -1,0 +1,144 @@
+// Package sheet streams the rows of a CSV file as people save it: with any
+// usual separator and encoding, a title above the header, and empty rows.
+package sheet
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"flakeboard/internal/text/textfile"
+)
+
+// The header must be within these bounds of the file's start.
+const (
+	// HeadSize is how much of a file Detect needs.
+	HeadSize     = 64 << 10
+	maxTitleRows = 20
+)
+
+// ErrNoHeader means that the input is not the table that was asked for.
+var ErrNoHeader = errors.New("no header row with the columns that are needed")
+
+// RowError is a fault in one row. Reading can go on after it.
+type RowError struct {
+	Line int
+	Err  error
+}
+
+func (e *RowError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
+func (e *RowError) Unwrap() error { return e.Err }
+
+// Row is a row below the header. It is valid until the next is read; its strings stay valid.
+type Row struct {
+	// Line is where the row starts, from 1.
+	Line int
+	// Unended marks a last row without a line end. If it is faulty too, the file was cut off.
+	Unended bool
+	cells   []string
+}
+
+// Cell returns a column's text as valid UTF-8, without the space around it. It is empty for Absent.
+func (r Row) Cell(column int) string {
+	if column < 0 || column >= len(r.cells) {
+		return ""
+	}
+	return r.cells[column]
+}
+
+// Reader reads the rows of one table.
+type Reader struct {
+	Header Header
+	titles []string
+	rows   *rowScanner
+	// narrowest is the fewest cells in a row so far: some writers leave out empty ones at the end.
+	narrowest int
+}
+
+// Open finds the first row that accept takes for the header, or returns ErrNoHeader. The input may be gzipped.
+func Open(r io.Reader, accept func(Header) bool) (*Reader, error) {
+	text, err := textfile.Open(r)
+	if err != nil {
+		return nil, err
+	}
+	buffered := bufio.NewReaderSize(text, HeadSize)
+	head, headErr := buffered.Peek(HeadSize)
+	separator, line := findHeader(head, accept)
+	if line == 0 {
+		if headErr != nil && !errors.Is(headErr, io.EOF) {
+			return nil, headErr
+		}
+		return nil, ErrNoHeader
+	}
+	rows := newRowScanner(buffered, separator)
+	for rows.scan() && rows.line < line {
+		continue
+	}
+	return &Reader{Header: newHeader(rows.cells), titles: slices.Clone(rows.cells), rows: rows, narrowest: filledWidth(rows.cells)}, nil
+}
+
+// Detect reports whether Open would find a header in text that starts with head.
+func Detect(head []byte, accept func(Header) bool) bool {
+	_, line := findHeader(head, accept)
+	return line != 0
+}
+
+// findHeader returns the header's separator and line, or line zero.
+func findHeader(head []byte, accept func(Header) bool) (separator byte, line int) {
+	for _, candidate := range []byte(",;\t|") {
+		if bytes.IndexByte(head, candidate) < 0 {
+			continue
+		}
+		rows := newRowScanner(bytes.NewReader(head), candidate)
+		for rows.scan() && rows.line <= maxTitleRows+1 && (line == 0 || rows.line < line) {
+			// A bar at the start of a line draws a table in a log or in Markdown.
+			drawn := candidate == '|' && rows.cells[0] == ""
+			if len(rows.cells) > 1 && !drawn && rows.fault == nil && accept(newHeader(rows.cells)) {
+				separator, line = candidate, rows.line
+			}
+		}
+	}
+	return separator, line
+}
+
+// Next returns the next row that holds data, or io.EOF. After a *RowError it may be called again.
+func (r *Reader) Next() (Row, error) {
+	for r.rows.scan() {
+		row := Row{Line: r.rows.line, Unended: r.rows.unended, cells: r.rows.cells}
+		switch filled := filledWidth(row.cells); {
+		case r.rows.fault != nil:
+			return row, &RowError{row.Line, r.rows.fault}
+		case filled == 0 || filled == 1 && isRemark(row.cells[0]) || r.repeatsHeader(row.cells):
+			continue
+		case row.Unended && len(row.cells) < r.narrowest:
+			return row, &RowError{row.Line, errors.New("the file is cut off within this row; export it again")}
+		case filled > len(r.titles):
+			return row, &RowError{row.Line, fmt.Errorf(
+				"%d cells under %d columns; put quotes around a cell that holds %q", filled, len(r.titles), r.rows.separator)}
+		}
+		r.narrowest = min(r.narrowest, len(row.cells))
+		return row, nil
+	}
+	return Row{}, r.rows.end()
+}
+
+// repeatsHeader finds the header again where files were joined end to end.
+func (r *Reader) repeatsHeader(cells []string) bool {
+	return len(cells) == len(r.titles) && strings.TrimPrefix(cells[0], "\ufeff") == r.titles[0] && slices.Equal(cells[1:], r.titles[1:])
+}
+
+func filledWidth(cells []string) int {
+	width := len(cells)
+	for width > 0 && cells[width-1] == "" {
+		width--
+	}
+	return width
+}
+
+func isRemark(cell string) bool {
+	return strings.HasPrefix(cell, "#") || strings.HasPrefix(cell, "```") || cell == "\x1a"
+}

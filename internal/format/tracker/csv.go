@@ -1,0 +1,136 @@
+package tracker
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"flakeboard/internal/format/sheet"
+	"flakeboard/internal/history"
+	"flakeboard/internal/text/dates"
+)
+
+// columns are the places of an issue's fields in a row.
+type columns struct {
+	number, title, body, state, reason, url, author, opened, updated, closed, kind int
+	labels, comments                                                               []int
+}
+
+func columnsOf(h sheet.Header) columns {
+	return columns{
+		number:   h.Find("number", "issue number", "issue key", "#", "no", "issue", "bug id", "issue id", "key", "id"),
+		title:    h.Find("title", "summary", "subject", "issue title"),
+		body:     h.Find("body", "description", "text", "details"),
+		state:    h.Find("state", "status"),
+		reason:   h.Find("state reason", "resolution"),
+		url:      h.Find("html url", "url", "link", "issue url"),
+		author:   h.Find("author", "reporter", "user", "user login", "author login", "created by", "creator"),
+		opened:   h.Find("created at", "created", "opened", "opened at", "created on", "date"),
+		updated:  h.Find("updated at", "updated", "changed", "last modified", "updated on"),
+		closed:   h.Find("closed at", "closed", "resolved", "closed on"),
+		kind:     h.Find("type"),
+		labels:   h.FindAll("labels", "label", "tags", "keywords"),
+		comments: h.FindAll("comment"),
+	}
+}
+
+// isIssueHeader tells a table of issues from one of test results, which may have titles too.
+func isIssueHeader(h sheet.Header) bool {
+	c := columnsOf(h)
+	return c.title != sheet.Absent && (c.number != sheet.Absent || c.body != sheet.Absent || c.url != sheet.Absent) &&
+		h.Find("test", "test name") == sheet.Absent
+}
+
+func isCSV(head string) bool { return sheet.Detect([]byte(head), isIssueHeader) }
+
+func readCSV(r *reading, text string) error {
+	if r.order == dates.Unsettled {
+		// One date such as 25/03/2026 settles the rest. The next pass reports any fault.
+		_ = eachRow(text, func(c columns, row sheet.Row) error {
+			for _, column := range []int{c.opened, c.updated, c.closed} {
+				if r.order == dates.Unsettled {
+					r.order = dates.OrderOf(row.Cell(column))
+				}
+			}
+			return nil
+		})
+	}
+	return eachRow(text, func(c columns, row sheet.Row) error {
+		issue, err := c.issue(row, r.order)
+		if kind := sheet.Fold(row.Cell(c.kind)); err == nil && kind != "pullrequest" && kind != "pr" {
+			r.add(issue)
+		}
+		return err
+	})
+}
+
+func eachRow(text string, visit func(columns, sheet.Row) error) error {
+	table, err := sheet.Open(strings.NewReader(text), isIssueHeader)
+	if errors.Is(err, sheet.ErrNoHeader) {
+		return ErrUnknownFormat
+	} else if err != nil {
+		return err
+	}
+	c := columnsOf(table.Header)
+	for {
+		row, err := table.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := visit(c, row); err != nil {
+			return fmt.Errorf("line %d: %w", row.Line, err)
+		}
+	}
+}
+
+// projectKey is how Jira numbers an issue.
+var projectKey = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,19}-\d{1,9}$`)
+
+func (c columns) issue(row sheet.Row, order dates.Order) (history.Issue, error) {
+	times := clock{order: order}
+	issue := history.Issue{
+		Title: row.Cell(c.title), URL: row.Cell(c.url), State: row.Cell(c.state), StateReason: row.Cell(c.reason),
+		Opened: times.read(row.Cell(c.opened)), Updated: times.read(row.Cell(c.updated)),
+	}
+	switch closed := strings.ToLower(row.Cell(c.closed)); closed {
+	case "true", "yes":
+		issue.State = cmp.Or(issue.State, "closed")
+	case "false", "no":
+		issue.State = cmp.Or(issue.State, "open")
+	default:
+		issue.Closed = times.read(row.Cell(c.closed))
+	}
+	for _, column := range c.labels {
+		issue.Labels = append(issue.Labels, splitLabels(row.Cell(column))...)
+	}
+	issue.Posts = []history.Post{{Author: row.Cell(c.author), Time: issue.Opened, Text: row.Cell(c.body)}}
+	for _, column := range c.comments {
+		if text := row.Cell(column); text != "" {
+			issue.Posts = append(issue.Posts, history.Post{Text: text})
+		}
+	}
+	if issue.Title == "" {
+		return issue, errors.New("the row has no title; give it one, or delete it")
+	}
+	return issue, cmp.Or(identify(&issue, row.Cell(c.number)), times.err)
+}
+
+func identify(issue *history.Issue, cell string) error {
+	number, ok := parseNumber(cell)
+	switch inAddress := numberIn(issue.URL); {
+	case inAddress != 0: // a column "id" holds GitHub's own id, not the number
+		issue.Number = inAddress
+	case ok || isNothing(cell):
+		issue.Number = number
+	case projectKey.MatchString(cell):
+		issue.Key = strings.ToLower(cell)
+	default:
+		return fmt.Errorf("%.60q is not an issue's number; write it like 501, or leave the cell empty", cell)
+	}
+	return nil
+}

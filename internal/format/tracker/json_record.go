@@ -1,0 +1,161 @@
+package tracker
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"flakeboard/internal/history"
+	"flakeboard/internal/text/dates"
+)
+
+// record is an issue, a comment, a page of search results or an error, as GitHub's REST API or gh writes it.
+type record struct {
+	Number   scalar   `json:"number"`
+	Title    string   `json:"title"`
+	Body     string   `json:"body"`
+	State    string   `json:"state"`
+	Labels   labels   `json:"labels"`
+	Comments comments `json:"comments"`
+	URL      string   `json:"url"`
+
+	// The REST API's names.
+	HTMLURL        string `json:"html_url"`
+	IssueURL       string `json:"issue_url"`
+	User           name   `json:"user"`
+	RESTReason     string `json:"state_reason"`
+	RESTCreated    scalar `json:"created_at"`
+	RESTUpdated    scalar `json:"updated_at"`
+	RESTClosed     scalar `json:"closed_at"`
+	PullRequestURL string `json:"pull_request_url"`
+	// PullRequest is present in a pull request, which the API lists among the issues.
+	PullRequest *struct{} `json:"pull_request"`
+
+	// gh's names.
+	Author        name   `json:"author"`
+	Reason        string `json:"stateReason"`
+	Created       scalar `json:"createdAt"`
+	Updated       scalar `json:"updatedAt"`
+	Closed        scalar `json:"closedAt"`
+	IsPullRequest bool   `json:"isPullRequest"`
+
+	Items   []record `json:"items"`
+	Issues  []record `json:"issues"`
+	Message string   `json:"message"`
+}
+
+func (rec *record) author() string  { return string(cmp.Or(rec.User, rec.Author)) }
+func (rec *record) created() string { return string(cmp.Or(rec.RESTCreated, rec.Created)) }
+
+func (rec *record) issue(order dates.Order) (history.Issue, error) {
+	number, ok := parseNumber(string(rec.Number))
+	if !ok && rec.Number != "" {
+		return history.Issue{}, fmt.Errorf("%.60q is not an issue's number; export the issues again", rec.Number)
+	}
+	times := clock{order: order}
+	issue := history.Issue{
+		Number: number, Title: rec.Title, URL: cmp.Or(rec.HTMLURL, rec.URL), Labels: rec.Labels,
+		State: rec.State, StateReason: cmp.Or(rec.RESTReason, rec.Reason),
+		Opened:  times.read(rec.created()),
+		Updated: times.read(string(cmp.Or(rec.RESTUpdated, rec.Updated))),
+		Closed:  times.read(string(cmp.Or(rec.RESTClosed, rec.Closed))),
+	}
+	for _, post := range append([]record{*rec}, rec.Comments...) {
+		issue.Posts = append(issue.Posts, history.Post{Author: post.author(), Time: times.read(post.created()), Text: post.Body})
+	}
+	return issue, times.err
+}
+
+// clock reads a record's dates, and keeps the first fault.
+type clock struct {
+	order dates.Order
+	err   error
+}
+
+func (c *clock) read(text string) time.Time {
+	// gh writes Go's zero time for an issue that is not closed.
+	if strings.HasPrefix(text, "0001-01-01") || isNothing(text) {
+		return time.Time{}
+	}
+	moment, err := dates.Parse(text, c.order)
+	c.err = cmp.Or(c.err, err)
+	return moment
+}
+
+// isNothing knows the ways in which exports write a missing value.
+func isNothing(text string) bool {
+	switch strings.ToLower(text) {
+	case "", "-", "null", "none", "n/a", "na", "nan", "nat", "#n/a":
+		return true
+	}
+	return false
+}
+
+// scalar is a string or a number.
+type scalar string
+
+func (s *scalar) UnmarshalJSON(data []byte) error {
+	if data[0] == '-' || '0' <= data[0] && data[0] <= '9' {
+		*s = scalar(data)
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(s))
+}
+
+// name is a string, or an object for a user or a label.
+type name string
+
+func (n *name) UnmarshalJSON(data []byte) error {
+	if data[0] != '{' {
+		return json.Unmarshal(data, (*string)(n))
+	}
+	var object struct{ Login, Name string }
+	err := json.Unmarshal(data, &object)
+	*n = name(cmp.Or(object.Login, object.Name))
+	return err
+}
+
+// labels is an array of names, or one string of them.
+type labels []string
+
+func (l *labels) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		var joined string
+		err := json.Unmarshal(data, &joined)
+		*l = splitLabels(joined)
+		return err
+	}
+	var names []name
+	err := json.Unmarshal(data, &names)
+	for _, label := range names {
+		*l = append(*l, string(label))
+	}
+	return err
+}
+
+func splitLabels(joined string) []string {
+	return strings.FieldsFunc(joined, func(r rune) bool { return r == ',' || r == ';' || r == '\n' })
+}
+
+// comments is an array of records. The REST API gives only their number.
+type comments []record
+
+func (c *comments) UnmarshalJSON(data []byte) error {
+	if strings.Trim(string(data), `"0123456789`) == "" {
+		return nil
+	}
+	// Comments have none of their own, which bounds the nesting.
+	var posts []struct {
+		Body         string
+		User, Author name
+		RESTCreated  scalar `json:"created_at"`
+		Created      scalar `json:"createdAt"`
+	}
+	err := json.Unmarshal(data, &posts)
+	for _, post := range posts {
+		*c = append(*c, record{Body: post.Body, User: post.User, Author: post.Author, Created: cmp.Or(post.RESTCreated, post.Created)})
+	}
+	return err
+}

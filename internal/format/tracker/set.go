@@ -1,0 +1,81 @@
+package tracker
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"flakeboard/internal/analysis/issuefacts"
+	"flakeboard/internal/history"
+)
+
+// Set holds each issue once, however many exports have it, and gives it its key.
+//
+// The key is the issue's number, so that an export without addresses merges
+// with one that has them. Where a second repository has that number too, its
+// issue's key has the repository's name added. Without a number, the title makes the key.
+type Set struct {
+	issues []history.Issue
+	byKey  map[string]int
+}
+
+// NewSet starts from issues that have their keys already, and keep them.
+func NewSet(known []history.Issue) *Set {
+	s := &Set{byKey: make(map[string]int, len(known))}
+	for _, issue := range known {
+		s.append(issue)
+	}
+	return s
+}
+
+// Add merges an issue into the set.
+func (s *Set) Add(issue history.Issue) {
+	issue.Key = s.keyOf(issue)
+	if i, ok := s.byKey[issue.Key]; ok {
+		s.issues[i] = issuefacts.Merge(s.issues[i], issue)
+	} else {
+		s.append(issue)
+	}
+}
+
+// All returns the issues in the order in which they first came.
+func (s *Set) All() []history.Issue { return s.issues }
+
+func (s *Set) append(issue history.Issue) {
+	s.byKey[issue.Key] = len(s.issues)
+	s.issues = append(s.issues, issue)
+}
+
+func (s *Set) keyOf(issue history.Issue) string {
+	if issue.Number == 0 {
+		if issue.Key != "" {
+			return issue.Key
+		}
+		return slug(issue.Title)
+	}
+	key := strconv.Itoa(issue.Number)
+	if i, taken := s.byKey[key]; taken && !sameRepository(s.issues[i], issue) {
+		return key + "-" + slug(repository(issue.URL))
+	}
+	return key
+}
+
+// sameRepository allows for a repository that was renamed between two exports.
+func sameRepository(a, b history.Issue) bool {
+	return a.URL == "" || b.URL == "" || repository(a.URL) == repository(b.URL) ||
+		!a.Opened.IsZero() && a.Opened.Equal(b.Opened) && a.Title == b.Title
+}
+
+var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
+
+// slug is the start of a text, safe in a path, and a hash of it all.
+func slug(text string) string {
+	text = strings.ToLower(norm.NFC.String(strings.Join(strings.Fields(text), " ")))
+	words := strings.TrimLeft(notInSlug.ReplaceAllString(text, "-"), "-")
+	hash := sha256.Sum256([]byte(text))
+	return strings.TrimPrefix(fmt.Sprintf("%s-%x", strings.TrimRight(words[:min(len(words), 48)], "-"), hash[:4]), "-")
+}

@@ -1,0 +1,136 @@
+package table
+
+import (
+	"html"
+	"strings"
+
+	"flakeboard/internal/site/markdown"
+	"flakeboard/internal/text/plain"
+)
+
+// HTML writes the table for the page that links belongs to.
+func (t *Table) HTML(links markdown.Links) string {
+	w := &htmlWriter{links: links}
+	switch {
+	case len(t.Rows) == 0:
+		w.line(`<p class="empty">`, []Span{{Text: t.Empty}}, "</p>\n")
+	case t.Layout == Tiles:
+		w.tiles(t)
+	case t.Layout == List:
+		w.list(t)
+	default:
+		w.grid(t)
+	}
+	w.line(`<p class="table-footer">`, t.Footer, "</p>\n")
+	return w.String()
+}
+
+type htmlWriter struct {
+	strings.Builder
+	links markdown.Links
+}
+
+func (w *htmlWriter) write(parts ...string) {
+	for _, part := range parts {
+		w.WriteString(part)
+	}
+}
+
+func escape(text string) string { return html.EscapeString(plain.Line(text)) }
+
+func (w *htmlWriter) grid(t *Table) {
+	w.write(`<div class="table" tabindex="0"><table>`, "\n<thead><tr>")
+	for _, column := range t.Columns {
+		w.write(`<th scope="col" data-key="`, column.Key, `"`, column.class(), ">", escape(column.Title), "</th>")
+	}
+	w.write("</tr></thead>\n<tbody>\n")
+	for _, row := range t.Rows {
+		w.write("<tr>")
+		for i, cell := range row {
+			w.write("<td", t.Columns[i].class())
+			if cell.Order != "" {
+				w.write(` data-order="`, cell.Order, `"`)
+			}
+			w.write(">")
+			w.cell(cell)
+			w.write("</td>")
+		}
+		w.write("</tr>\n")
+	}
+	w.write("</tbody></table></div>\n")
+}
+
+func (c Column) class() string {
+	if c.Numeric {
+		return ` class="number"`
+	}
+	return ` class="` + c.Key + `"`
+}
+
+func (w *htmlWriter) tiles(t *Table) {
+	w.write(`<dl class="tiles">`)
+	for i, cell := range t.Rows[0] {
+		w.write("<div><dt>", escape(t.Columns[i].Title), "</dt><dd>")
+		w.cell(cell)
+		w.write("</dd></div>")
+	}
+	w.write("</dl>\n")
+}
+
+func (w *htmlWriter) list(t *Table) {
+	w.write(`<ul class="items">`)
+	for _, row := range t.Rows {
+		w.write("<li>")
+		for i, cell := range row {
+			w.write("<div", t.Columns[i].class(), ">")
+			w.cell(cell)
+			w.write("</div>")
+		}
+		w.write("</li>\n")
+	}
+	w.write("</ul>\n")
+}
+
+func (w *htmlWriter) cell(cell Cell) {
+	w.line("", cell.Spans, "")
+	w.line(" <small>", cell.Detail, "</small>")
+}
+
+// line writes spans between two tags, or nothing if there is nothing to show.
+func (w *htmlWriter) line(opening string, spans []Span, closing string) {
+	if len(spans) == 0 || len(spans) == 1 && spans[0] == (Span{}) {
+		return
+	}
+	w.write(opening)
+	for _, span := range spans {
+		w.write(padded(span.Text, w.span(span)))
+	}
+	w.write(closing)
+}
+
+func (w *htmlWriter) span(span Span) string {
+	out := escape(strings.TrimSpace(span.Text))
+	switch {
+	case span.SVG != "":
+		out = span.SVG
+	case span.Label != "":
+		out = `<span class="label" data-label="` + escape(span.Label) + `">` + out + "</span>"
+	case span.Name:
+		out = "<bdi>" + out + "</bdi>"
+	}
+	if markdown.IsSafe(span.Link) {
+		out = `<a href="` + html.EscapeString(w.links.Relative(span.Link)) + `">` + out + "</a>"
+	}
+	return out
+}
+
+// padded gives a written span the spaces around its text, which escaping trims.
+func padded(text, written string) string {
+	if strings.HasPrefix(text, " ") {
+		written = " " + written
+	}
+	if strings.HasSuffix(text, " ") && text != " " {
+		written += " "
+	}
+	return written
+}

@@ -1,0 +1,174 @@
+package view
+
+import (
+	"time"
+
+	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/history"
+	"flakeboard/internal/report"
+	"flakeboard/internal/site/chart"
+	"flakeboard/internal/site/table"
+	"flakeboard/internal/text/plain"
+)
+
+// The kinds of label, which the style sheet colours.
+const (
+	labelPlain   = "plain"
+	labelGood    = "good"
+	labelWarning = "warning"
+	labelBad     = "bad"
+	labelInfra   = "infra"
+)
+
+func statusLabel(status flake.Status) string {
+	switch status {
+	case flake.StatusNew, flake.StatusWorse, flake.StatusReturned, flake.StatusBroken:
+		return labelBad
+	case flake.StatusBetter, flake.StatusFixed:
+		return labelGood
+	case flake.StatusDisabled, flake.StatusMasked:
+		return labelWarning
+	}
+	return labelPlain
+}
+
+func fixLabel(outcome flake.Outcome) string {
+	switch outcome {
+	case flake.OutcomeHeld:
+		return labelGood
+	case flake.OutcomeStillFailing:
+		return labelBad
+	case flake.OutcomeDisabled, flake.OutcomeMasked:
+		return labelWarning
+	}
+	return labelPlain
+}
+
+// verdictLooks are how each verdict is shown, in a table and in a chart.
+var verdictLooks = map[flake.Verdict]struct {
+	label string
+	tone  chart.Tone
+}{
+	flake.VerdictFlaky:      {labelWarning, chart.Flaky},
+	flake.VerdictRegression: {labelBad, chart.Regression},
+	flake.VerdictInfra:      {labelInfra, chart.Infra},
+	flake.VerdictUndecided:  {labelPlain, chart.Undecided},
+}
+
+// nothing fills a cell for which there is no figure, which is not the same as zero.
+const nothing = "–"
+
+func labelCell(text, label string) table.Cell {
+	if text == "" {
+		return table.Text(nothing)
+	}
+	return table.Of(table.Span{Text: text, Label: label})
+}
+
+func statusCell(status flake.Status) table.Cell {
+	return labelCell(statusName(status), statusLabel(status))
+}
+
+func fixCell(fix flake.Fix) table.Cell {
+	return labelCell(fixName(fix), fixLabel(fix.Outcome)).Over(when(fix.Outcome == flake.OutcomeTooEarly, "%s to go", plain.Count(fix.RunsToHeld, "run")))
+}
+
+func nameSpan(name, page string) table.Span {
+	return table.Span{Text: shortName(name), Link: when(page != "", "/%s", page), Name: true}
+}
+
+func linkSpan(link Link) table.Span { return table.Span{Text: link.Name, Link: link.Path} }
+
+func testCell(test *report.Test) table.Cell { return table.Of(nameSpan(test.Name, test.Path)) }
+
+func placeSpan(place *report.Place) table.Span { return linkSpan(linkTo(place.Name, place.Path)) }
+
+func issueSpan(issue *report.Issue) table.Span { return linkSpan(linkTo(issueName(issue), issue.Path)) }
+
+func trackerCell(test *report.Test) table.Cell {
+	tracker := test.Tracker()
+	switch {
+	case tracker != nil:
+		return table.Of(issueSpan(tracker)).Over(when(tracker.IsClosed(), "closed"))
+	case test.Group != nil:
+		return table.Of(table.Span{Text: "untracked", Link: "/" + test.Path + readyReportAnchor})
+	}
+	return table.Text(nothing)
+}
+
+// readyReportAnchor is the heading of the ready report on a test's page.
+const readyReportAnchor = "#report-it"
+
+func numberCell(n int) table.Cell { return table.Text(plain.Number(n)).SortedBy(float64(n)) }
+
+func hoursCell(t report.Tally) table.Cell {
+	if t.Red > 0 && t.Seconds == 0 {
+		return table.Text(nothing)
+	}
+	return table.Text(hours(t.Hours())).SortedBy(t.Hours())
+}
+
+func rateCell(rate flake.Rate) table.Cell {
+	if rate.Runs == 0 {
+		return table.Text(nothing)
+	}
+	return table.Text(Rate(rate).Percent()).Over(Rate(rate).Counts()).SortedBy(rate.Value())
+}
+
+// intervalCell is a rateCell that also gives the interval.
+func intervalCell(rate flake.Rate) table.Cell {
+	return rateCell(rate).Over(when(rate.Runs > 0, "%s · %s", Rate(rate).Counts(), Rate(rate).Interval()))
+}
+
+func dateCell(t time.Time) table.Cell {
+	if t.IsZero() {
+		return table.Text(nothing)
+	}
+	return table.Text(date(t)).SortedBy(float64(t.Unix()))
+}
+
+// seenCell is the day of a build, linked to it.
+func (v *View) seenCell(build history.BuildID) table.Cell {
+	if build == flake.NoBuild {
+		return table.Text(nothing)
+	}
+	cell := dateCell(v.Build(build).Time())
+	cell.Spans[0].Link = v.buildLink(build).Path
+	return cell
+}
+
+// momentCell is a seenCell with the time of day.
+func (v *View) momentCell(build history.BuildID) table.Cell {
+	cell := v.seenCell(build)
+	if build != flake.NoBuild {
+		cell.Spans[0].Text = moment(v.Build(build).Time())
+	}
+	return cell
+}
+
+// trendWeeks is how many weeks a sparkline shows.
+const trendWeeks = 12
+
+// trendCell is a sparkline of the last of these weeks.
+func trendCell(weeks []*report.Week, top float64, rateIn func(*report.Week) flake.Rate) table.Cell {
+	points := transform(last(weeks, trendWeeks), func(week *report.Week) chart.Point { return pointOf(rateIn(week), week.InProgress) })
+	words := transform(points, func(point chart.Point) string {
+		if !point.Known {
+			return "no runs"
+		}
+		return plain.Percent(point.Rate)
+	})
+	return table.Of(smallSpan(chart.Sparkline(points, top, "By week: "+listed(words, len(words)))))
+}
+
+func smallSpan(small chart.Small) table.Span {
+	return table.Span{Text: small.Text, SVG: small.SVG, Name: true}
+}
+
+func pointOf(rate flake.Rate, partial bool) chart.Point {
+	low, high := rate.Interval()
+	if rate.Runs == 0 {
+		return chart.Point{}
+	}
+	return chart.Point{Rate: rate.Value(), Low: low, High: high, Known: true, Partial: partial}
+}

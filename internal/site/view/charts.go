@@ -1,0 +1,61 @@
+package view
+
+import (
+	"cmp"
+
+	"flakeboard/internal/site/chart"
+	"flakeboard/internal/site/markdown"
+)
+
+type chartSettings struct {
+	blockSettings
+	Title string `toml:"title"`
+}
+
+// drawing is a chart block, and the page that its links start from.
+type drawing struct {
+	*query
+	links markdown.Links
+}
+
+func chartSources() map[string]source[func(drawing) *chart.Chart] {
+	return map[string]source[func(drawing) *chart.Chart]{
+		"rate":     {"week platform builder test issue", false, drawing.rate},
+		"failures": {"week test signature", false, drawing.failureChart},
+		"builds":   {"week platform builder", false, drawing.buildChart},
+		"harm":     {"week platform builder", false, drawing.harm},
+		"heatmap":  {"week", false, drawing.heatmap},
+	}
+}
+
+// Chart answers a chart block, and names its data. The chart is nil where there is nothing to draw.
+func (v *View) Chart(page Subject, block markdown.Block, links markdown.Links) (c *chart.Chart, data string, err error) {
+	var settings chartSettings
+	if err := block.Decode(&settings); err != nil {
+		return nil, "", err
+	}
+	q, answer, err := resolve(v, page, block, settings.blockSettings, chartSources())
+	if err != nil || len(v.Weeks) == 0 {
+		return nil, "", err
+	}
+	if c = answer(drawing{q, links}); c != nil {
+		c.Title, c.Subject = cmp.Or(settings.Title, c.Title), q.subjectName()+when(v.Site.Simulated, " (simulated)")
+	}
+	return c, settings.Data, nil
+}
+
+func (q *query) subjectName() string {
+	switch {
+	case q.test != nil:
+		return q.test.Name
+	case q.place() != nil:
+		return q.place().Name
+	case q.issue != nil:
+		return issueName(q.issue)
+	case q.signature != nil:
+		return "Signature " + q.signature.Key
+	}
+	return q.Site.Title
+}
+
+func (d drawing) href(page string) string { return d.links.Relative("/" + page) }

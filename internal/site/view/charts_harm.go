@@ -1,0 +1,108 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/report"
+	"flakeboard/internal/site/chart"
+	"flakeboard/internal/text/plain"
+)
+
+const (
+	defaultBars        = 6
+	defaultHeatmapRows = 10
+	maxHeatmapColumns  = 8
+)
+
+// span words the weeks that a block covers.
+func (d drawing) span() string {
+	weeks := d.weeks(true)
+	if len(weeks) == 1 {
+		return weeks[0].Name
+	}
+	return weeks[0].Name + " to " + weeks[len(weeks)-1].Name
+}
+
+// harm shares out the red builds. One that two flakes hit counts for both, so the shares are of the sum over tests.
+func (d drawing) harm() *chart.Chart {
+	rows := keep(d.rank(), func(r ranked) bool { return r.tally.Red > 0 })
+	if len(rows) == 0 {
+		return nil
+	}
+	total := 0
+	for _, row := range rows {
+		total += row.tally.Red
+	}
+	bar := func(name string, red int) chart.Bar {
+		share := float64(red) / float64(total)
+		return chart.Bar{Name: name, Value: share, Figure: plain.Percent(share), Tip: fmt.Sprintf("%s\n%s, %s of the harm", shortName(name), plain.Count(red, "red build"), plain.Percent(share))}
+	}
+	var bars chart.Bars
+	rest := total
+	for _, row := range first(rows, cmp.Or(d.limit, defaultBars)) {
+		b := bar(row.Name, row.tally.Red)
+		b.Link, rest = d.href(row.Path), rest-row.tally.Red
+		bars = append(bars, b)
+	}
+	summary := fmt.Sprintf("%s did %s of the harm; the worst is %s, with %s.",
+		plain.Count(len(bars), "test"), plain.Percent(1-float64(rest)/float64(total)), shortName(rows[0].Name), bars[0].Figure)
+	if rest > 0 {
+		b := bar(plain.Count(len(rows)-len(bars), "other test"), rest)
+		b.Rest = true
+		bars = append(bars, b)
+	}
+	return &chart.Chart{Title: "Share of the harm, by test", Units: "Share of the builds that each turned red, " + d.span(), Summary: summary, Plot: bars}
+}
+
+// platformRates is one column of a heatmap.
+type platformRates struct {
+	platform *report.Platform
+	rates    []flake.Rate
+	sum      flake.Rate
+}
+
+// heatmapColumns returns the platforms on which the tests flaked most, in order of name.
+func (d drawing) heatmapColumns(rows []ranked) []platformRates {
+	weeks := d.weeks(true)
+	columns := transform(d.Platforms, func(p *report.Platform) platformRates { return platformRates{platform: p} })
+	for _, row := range rows {
+		runs := d.RunsOf(row.ID)
+		for i := range columns {
+			c := &columns[i]
+			rate := runs.Between(weeks[0].Start, weeks[len(weeks)-1].End, c.platform.Builders...).Rate
+			c.rates, c.sum = append(c.rates, rate), c.sum.Plus(rate)
+		}
+	}
+	columns = keep(columns, func(c platformRates) bool { return c.sum.Runs > 0 })
+	slices.SortStableFunc(columns, func(a, b platformRates) int { return cmp.Compare(b.sum.Flaky, a.sum.Flaky) })
+	columns = first(columns, maxHeatmapColumns)
+	slices.SortFunc(columns, func(a, b platformRates) int { return cmp.Compare(a.platform.Name, b.platform.Name) })
+	return columns
+}
+
+func (d drawing) heatmap() *chart.Chart {
+	rows := first(d.rank(), cmp.Or(d.limit, defaultHeatmapRows))
+	if len(rows) == 0 {
+		return nil
+	}
+	plot := &chart.Heatmap{Rows: transform(rows, func(r ranked) string { return r.Name })}
+	for x, column := range d.heatmapColumns(rows) {
+		plot.Columns = append(plot.Columns, column.platform.Name)
+		for y, rate := range column.rates {
+			if rate.Runs > 0 {
+				plot.Cells = append(plot.Cells, chart.Cell{
+					Row: y, Column: x, Value: rate.Value(), Figure: Rate(rate).Percent(), Link: d.href(rows[y].Path),
+					Tip: fmt.Sprintf("%s\n%s on %s", shortName(rows[y].Name), Rate(rate), shortName(column.platform.Name)),
+				})
+			}
+		}
+	}
+	hottest := slices.MaxFunc(plot.Cells, func(a, b chart.Cell) int { return cmp.Compare(a.Value, b.Value) })
+	return &chart.Chart{
+		Title: "Where the worst tests flake", Units: "Share of runs that flaked, " + d.span() + "; blank where a test did not run", Plot: plot,
+		Summary: fmt.Sprintf("%s on %s. The highest rate: %s.", plain.Count(len(rows), "test"), plain.Count(len(plot.Columns), "platform"), plain.Line(hottest.Tip)),
+	}
+}

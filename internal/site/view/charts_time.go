@@ -1,0 +1,173 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/report"
+	"flakeboard/internal/site/chart"
+	"flakeboard/internal/text/plain"
+)
+
+// step words one of a chart's periods, for its axis and its tooltip.
+func (d drawing) step(p period, figures string) chart.Period {
+	layout := "2 Jan"
+	if len(d.weeks(false)) > 53 {
+		layout = "Jan 2006"
+	}
+	heading := d.periodName(p) + when(!isDaily(d.Report), ", %s", datesOf(p.week)) + when(d.End.Before(p.end), ", in progress")
+	return chart.Period{Label: p.start.Format(layout), Tip: heading + "\n" + figures, Link: d.href(p.week.Path)}
+}
+
+func (d drawing) rate() *chart.Chart {
+	switch {
+	case d.test != nil:
+		builders, units := d.Builders, "Flaky runs, as a share of all runs"
+		if d.test.Flaky > 0 {
+			builders = d.test.FlakyBuilders()
+			units = "Flaky runs, as a share of runs on " + namedOrCounted(builders)
+		}
+		return d.rateChart("How often it flakes", units, "runs", d.pooledRate(report.IssueTest{Test: d.test, Builders: builders}), d.test.Tracker())
+	case d.issue != nil:
+		tests := keep(d.issue.Tests, func(test report.IssueTest) bool { return len(test.Builders) > 0 })
+		units := "Flaky runs, as a share of runs where they flake"
+		if len(tests) == 0 {
+			tests = transform(d.issue.Tests, func(test report.IssueTest) report.IssueTest { test.Builders = d.Builders; return test })
+			units = "Flaky runs, as a share of all runs"
+		}
+		return d.rateChart("How often the reported tests flake", units, "runs", d.pooledRate(tests...), d.issue)
+	}
+	return d.rateChart("Builds that a flake hit", "Share of tested builds", "builds", func(p period) flake.Rate { _, hit := d.buildsIn(p); return hit }, nil)
+}
+
+func namedOrCounted(builders []*report.Builder) string {
+	if len(builders) == 1 {
+		return plain.Clip(builders[0].Name, 40)
+	}
+	return "the " + plain.Count(len(builders), "builder") + " where it flakes"
+}
+
+// pooledRate sums the runs of tests, each on its own builders.
+func (d drawing) pooledRate(tests ...report.IssueTest) func(period) flake.Rate {
+	rates := make([]flake.Rate, len(d.periods))
+	for _, test := range tests {
+		if test.ID == report.NoTest {
+			continue
+		}
+		runs := d.RunsOf(test.ID)
+		for i, p := range d.periods {
+			rates[i] = rates[i].Plus(runs.Between(p.start, p.end, test.Builders...).Rate)
+		}
+	}
+	return func(p period) flake.Rate { return rates[p.index] }
+}
+
+func (d drawing) rateChart(title, units, noun string, rateIn func(period) flake.Rate, issue *report.Issue) *chart.Chart {
+	periods := d.coveredPeriods()
+	known := keep(periods, func(p period) bool { return rateIn(p).Runs > 0 })
+	if len(known) == 0 {
+		return nil
+	}
+	plot := &chart.Rate{Marks: marksOf(issue, periods)}
+	var all flake.Rate
+	for _, p := range periods {
+		rate := rateIn(p)
+		figures := cmp.Or(when(rate.Runs > 0, "%s of %s\n95%% interval %s", Rate(rate), noun, Rate(rate).Interval()), "No "+noun)
+		plot.Periods = append(plot.Periods, d.step(p, figures))
+		plot.Points = append(plot.Points, pointOf(rate, d.End.Before(p.end)))
+		all = all.Plus(rate)
+	}
+	newest := known[len(known)-1]
+	peak := slices.MaxFunc(known, func(a, b period) int { return cmp.Compare(rateIn(a).Value(), rateIn(b).Value()) })
+	return &chart.Chart{
+		Title: title + ", by " + d.periodUnit(), Units: units + ", with 95% intervals", Plot: plot,
+		Summary: sentences(
+			fmt.Sprintf("%s of %s over %s.", Rate(all), noun, plain.Count(len(periods), d.periodUnit())),
+			when(len(known) > 1 && all.Flaky > 0, "Highest: %s, %s. Latest: %s, %s.", d.periodName(peak), Rate(rateIn(peak)), d.periodName(newest), Rate(rateIn(newest)))),
+	}
+}
+
+// marksOf marks an issue's opening and closing, where they fall within the periods.
+func marksOf(issue *report.Issue, periods []period) []chart.Mark {
+	if issue == nil {
+		return nil
+	}
+	placeOf := func(t time.Time) int {
+		return slices.IndexFunc(periods, func(p period) bool { return !t.Before(p.start) && t.Before(p.end) })
+	}
+	name := cmp.Or(when(issue.Number > 0, "#%d", issue.Number), "issue")
+	switch opened, closed := placeOf(issue.Opened), placeOf(issue.FixTime); {
+	case opened >= 0 && opened == closed:
+		return []chart.Mark{{Period: opened, Label: name + " opened and closed"}}
+	case opened >= 0 && closed >= 0:
+		return []chart.Mark{{Period: opened, Label: "opened"}, {Period: closed, Label: name + " closed"}}
+	case opened >= 0:
+		return []chart.Mark{{Period: opened, Label: name + " opened"}}
+	case closed >= 0:
+		return []chart.Mark{{Period: closed, Label: name + " closed"}}
+	}
+	return nil
+}
+
+func (d drawing) failureChart() *chart.Chart {
+	if d.signature != nil {
+		counts := make([]int, len(d.periods))
+		for _, failure := range d.signature.Failures {
+			counts[d.periodOf(d.History.Failures[failure].Build)]++
+		}
+		return d.stack("Flaky failures with this signature", "Number of failures", layer{"flaky", chart.Flaky, func(p period) int { return counts[p.index] }})
+	}
+	counts := d.farmVerdicts
+	if d.test != nil {
+		if d.test.ID == report.NoTest {
+			return nil
+		}
+		counts = d.verdictsByPeriod(d.History.FailuresOf(d.test.ID))
+	}
+	verdicts := []flake.Verdict{flake.VerdictFlaky, flake.VerdictRegression, flake.VerdictInfra, flake.VerdictUndecided}
+	return d.stack("Failures by verdict", "Number of failed tests, summed over builds", transform(verdicts, func(verdict flake.Verdict) layer {
+		return layer{verdict.String(), verdictLooks[verdict].tone, func(p period) int { return counts[p.index][verdict] }}
+	})...)
+}
+
+func (d drawing) buildChart() *chart.Chart {
+	return d.stack("The builds that the rate rests on", "Number of builds; try builds, outages and builds without tests do not count",
+		layer{"counted", chart.Quiet, func(p period) int { _, hit := d.buildsIn(p); return hit.Runs }},
+		layer{"not counted", chart.Undecided, func(p period) int { builds, hit := d.buildsIn(p); return builds - hit.Runs }})
+}
+
+type layer struct {
+	name    string
+	tone    chart.Tone
+	countIn func(period) int
+}
+
+func (d drawing) stack(title, units string, layers ...layer) *chart.Chart {
+	periods, plot := d.coveredPeriods(), &chart.Stack{}
+	var totals []string
+	for _, l := range layers {
+		series := chart.Series{Name: l.name, Tone: l.tone, Counts: transform(periods, l.countIn)}
+		sum := 0
+		for _, count := range series.Counts {
+			sum += count
+		}
+		if sum > 0 {
+			plot.Series, totals = append(plot.Series, series), append(totals, plain.Number(sum)+" "+l.name)
+		}
+	}
+	if len(totals) == 0 {
+		return nil
+	}
+	for i, p := range periods {
+		builds, _ := d.buildsIn(p)
+		counts := transform(plot.Series, func(s chart.Series) string { return plain.Number(s.Counts[i]) + " " + s.Name })
+		plot.Periods = append(plot.Periods, d.step(p, cmp.Or(when(builds == 0, "No builds"), listed(counts, len(counts)))))
+	}
+	return &chart.Chart{
+		Title: title + ", by " + d.periodUnit(), Units: units, Plot: plot,
+		Summary: listed(totals, len(totals)) + " over " + plain.Count(len(periods), d.periodUnit()) + ".",
+	}
+}

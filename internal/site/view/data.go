@@ -1,0 +1,172 @@
+package view
+
+import (
+	"time"
+
+	"flakeboard/internal/site/markdown"
+)
+
+// The types in this file are what a theme's templates see. Their names are
+// promised, and docs/themes.md lists each. Every string is plain text.
+
+// Data is the dot of a page's or a snippet's template. Of the subjects, only the page's own is set.
+type Data struct {
+	Site *Site
+	// Path is the page's, and Badge its badge's, where it has one. Both start with a slash.
+	Path, Badge string
+	// Notes are what the content folder has for this week or test.
+	Notes     markdown.Text
+	Week      *Week
+	Test      *Test
+	Place     *Place
+	Issue     *Issue
+	Signature *Signature
+	// LastFullWeek is set while Week is in progress, if the week before it had tested builds.
+	LastFullWeek *Week
+}
+
+// Site is the whole site.
+type Site struct {
+	Title, BaseURL string
+	Simulated      bool
+	// Start and End bound the builds, and are zero without any.
+	Start, End time.Time
+	// Rate is builds that a flake hit, among those that count.
+	Rate                              Rate
+	Builds, Builders, Platforms       int
+	FlakyTests, ReportedTests, Issues int
+	// TryFlakes counts the tests that flaked in try builds, which enter no other figure.
+	TryFlakes int
+	// LeftOut counts the inputs that collection could not read.
+	LeftOut int
+	// Caveats are sentences on what the logs do not tell.
+	Caveats []string
+	// Silent are the builders that have stopped building, the latest first.
+	Silent []Link
+}
+
+// Link is a name and where it leads: a path from the site's root, an address on the web, or nowhere.
+type Link struct{ Name, Path string }
+
+// Rate prints as "3.1% (12 of 387)".
+type Rate struct{ Flaky, Runs int }
+
+// Week is an ISO week.
+type Week struct {
+	// Name is like "2026-W37", and Dates like "7 to 13 September 2026".
+	Name, Dates, Path string
+	// Digest is the path of its digest.
+	Digest string
+	// Start is its Monday, and End the next one.
+	Start, End time.Time
+	InProgress bool
+	Rate       Rate
+	// Change is a sentence that compares it with the week before, and Harm one on its red builds.
+	Change, Harm         string
+	Previous, Next       *Link
+	Regressions, Outages int
+	// Broken counts the regressions that had not ended by the week's end.
+	Broken int
+}
+
+// Test is a test that has a page.
+type Test struct {
+	Name, Path, Status string
+	// Verdict is one sentence: whether it is flaky, how often and where. Course says since when, and how it is going.
+	Verdict, Course string
+	Caveats         []string
+	// Rate covers every run on the main lines, and Try those in try builds.
+	Rate, Try Rate
+	// Tracker is the issue that tracks it, or nil. Once that is closed, Fix says whether the fix held.
+	Tracker  *Link
+	Fix      string
+	Issues   int
+	Failures int
+	Outputs  []Output
+	// Report is set on a flake that no issue tracks.
+	Report *Report
+}
+
+// Output is the failures that share a signature.
+type Output struct {
+	// Signature has a path only if the signature has a page.
+	Signature Link
+	Weak      bool
+	// Summary is a sentence on how many failures there were, and where.
+	Summary string
+	// Text is one failure's output, from Build. It may be empty.
+	Text  string
+	Build Link
+}
+
+// Report is a ready issue for the untracked tests that flake the same way on a platform.
+type Report struct {
+	Platform string
+	// Tests are the first few of Count.
+	Tests  []ReportedTest
+	Count  int
+	Builds []Link
+	Output Output
+	// Markdown and NewIssue are what snippets/report.md makes of the rest. NewIssue is empty without a tracker.
+	Markdown, NewIssue string
+}
+
+// ReportedTest is one test in a Report.
+type ReportedTest struct {
+	Link
+	// Rate is on the report's platform.
+	Rate                Rate
+	FirstSeen, LastSeen time.Time
+	Platforms           []string
+	// Change is a sentence on how its rate changed, and is empty for a steady flake.
+	Change string
+}
+
+// Place is a platform or a builder.
+type Place struct {
+	Name, Path string
+	// Verdict is a sentence on how often flakes hit it, and Change one on its newest week.
+	Verdict, Change string
+	Rate            Rate
+	FlakyTests      int
+	// Platform is set for a builder. Worker is a sentence on whether one of its workers stands out.
+	Platform *Link
+	Worker   string
+	Caveats  []string
+}
+
+// Issue is a report from the tracker.
+type Issue struct {
+	// Name is like "#123", and empty without a number.
+	Name, Title, Path, URL string
+	// State is "open", "closed" or empty.
+	State          string
+	Opened, Closed time.Time
+	Flaky          bool
+	// Fix is "held", "too early", "still failing", "disabled", "masked" or empty.
+	Fix string
+	// Answer is a few words on how it stands, and Evidence the sentences behind them.
+	Answer, Evidence string
+	Caveats          []string
+	Tests            int
+	// Measured is whether any of its tests has runs on record.
+	Measured bool
+	Outputs  []Output
+	// Posts are the first few of PostCount.
+	Posts     []Post
+	PostCount int
+}
+
+// Post is the text of an issue, or a comment on it.
+type Post struct {
+	Author, Text string
+	Time         time.Time
+}
+
+// Signature is one way in which tests flake.
+type Signature struct {
+	Key, Title string
+	// Verdict is a sentence on how many tests flake this way, and where.
+	Verdict string
+	Output  Output
+}

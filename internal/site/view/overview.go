@@ -1,0 +1,159 @@
+package view
+
+import (
+	"net/url"
+	"slices"
+
+	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/history"
+	"flakeboard/internal/report"
+	"flakeboard/internal/text/plain"
+)
+
+// Data works out what a page's templates show.
+func (v *View) Data(page Page) (*Data, error) {
+	data := &Data{Site: v.Site, Path: "/" + page.Path}
+	var err error
+	switch s := page.Subject; {
+	case s.week != nil:
+		data.Week, data.Notes = v.weekData(s.week), v.notes[s.week.Path]
+		if i := s.week.Index; s.week.InProgress && i > 0 && v.Weeks[i-1].Runs > 0 {
+			data.LastFullWeek = v.weekData(v.Weeks[i-1])
+		}
+	case s.test != nil:
+		data.Test, err = v.testData(s.test)
+		data.Notes = v.notes[s.test.Path]
+	case s.platform != nil:
+		data.Place = v.placeData(&s.platform.Place, s.platform.Builders)
+	case s.builder != nil:
+		data.Place = v.builderData(s.builder)
+	case s.issue != nil:
+		data.Issue = v.issueData(s.issue)
+	case s.signature != nil:
+		data.Signature, err = v.signatureData(s.signature)
+	}
+	if data.Test != nil || data.Place != nil || data.Issue != nil {
+		data.Badge = "/" + Sibling("badges", page.Path, ".svg")
+	}
+	return data, err
+}
+
+func (v *View) site() *Site {
+	site := &Site{
+		Title: plain.Line(v.Config.Title), BaseURL: v.Config.BaseURL, Simulated: v.History.Simulated,
+		Rate: Rate(v.Rate), Builds: v.Builds, Builders: len(v.Builders), Platforms: len(v.Platforms), Issues: len(v.Issues),
+		FlakyTests:    len(keep(v.Tests, hasFlaked)),
+		TryFlakes:     len(keep(v.Tests, hasFlakedInTry)),
+		ReportedTests: len(keep(v.Tests, isReportedFlaky)),
+		LeftOut:       len(keep(v.Omissions, func(o history.Omission) bool { return !o.Harmless })),
+		Caveats:       caveatsOf(v.Totals),
+	}
+	if v.Builds > 0 {
+		site.Start, site.End = v.Start.UTC(), v.End.UTC()
+	}
+	silent := keep(v.Builders, func(b *report.Builder) bool { return b.Silent })
+	slices.SortStableFunc(silent, func(a, b *report.Builder) int { return v.Build(b.Newest).Time().Compare(v.Build(a.Newest).Time()) })
+	site.Silent = transform(silent, func(b *report.Builder) Link { return linkTo(b.Name, b.Path) })
+	return site
+}
+
+func linkTo(name, page string) Link { return Link{shortName(name), "/" + page} }
+
+func hasFlaked(test *report.Test) bool { return test.Flaky > 0 }
+
+func hasFlakedInTry(test *report.Test) bool { return test.Try.Flaky > 0 }
+
+func isReportedFlaky(test *report.Test) bool {
+	return slices.ContainsFunc(test.Issues, func(issue *report.Issue) bool { return issue.Flaky })
+}
+
+// caveatsOf says what some builds' logs do not tell.
+func caveatsOf(t report.Totals) []string {
+	of := func(n int) string { return plain.Number(n) + " of " + plain.Count(t.Builds, "build") }
+	return present(
+		when(t.Assumed > 0, "In %s passes are assumed: the log does not name them, or only its end was read.", of(t.Assumed)),
+		when(t.UnnamedRetries > 0, "In %s a test passed on retry and the log does not say which.", of(t.UnnamedRetries)),
+		when(t.Pruned > 0, "In %s the log was deleted before it was read, so nothing counts as a run.", of(t.Pruned)),
+		when(t.Incomplete > 0, "In %s the tests were cut short, so nothing counts as a run.", of(t.Incomplete)),
+	)
+}
+
+func (v *View) weekData(w *report.Week) *Week {
+	week := &Week{
+		Name: w.Name, Dates: datesOf(w), Path: "/" + w.Path, Digest: "/" + Sibling("", w.Path, ".digest.md"), Start: w.Start, End: w.End,
+		InProgress: w.InProgress, Rate: Rate(w.Rate),
+		Change: changeSentence(w.Change, w.Rate), Harm: harmSentence(w.Tally),
+		Regressions: len(w.Regressions), Outages: len(w.Outages), Broken: len(v.unended[w.Index]),
+	}
+	if w.Index > 0 {
+		week.Previous = new(linkTo(v.Weeks[w.Index-1].Name, v.Weeks[w.Index-1].Path))
+	}
+	if w.Index+1 < len(v.Weeks) {
+		week.Next = new(linkTo(v.Weeks[w.Index+1].Name, v.Weeks[w.Index+1].Path))
+	}
+	return week
+}
+
+func datesOf(w *report.Week) string { return dateRange(w.Start, w.End.AddDate(0, 0, -1)) }
+
+func unendedByWeek(r *report.Report) [][]flake.Regression {
+	weeks := make([][]flake.Regression, len(r.Weeks))
+	for _, regression := range slices.Backward(r.Judgement.Regressions) {
+		// A test that was deleted, or a builder that was retired, never passes again.
+		end := min(len(weeks), r.WeekOf(regression.LastBad).Index+2)
+		if regression.Ended() {
+			end = r.WeekOf(regression.FirstGood).Index
+		}
+		for i := r.WeekOf(regression.FirstBad).Index; i < end; i++ {
+			weeks[i] = append(weeks[i], regression)
+		}
+	}
+	return weeks
+}
+
+// changeSentence follows a sentence that gives the week's whole rate.
+func changeSentence(c report.Comparison, whole flake.Rate) string {
+	before := Rate(c.Last).String() + " the week before"
+	if c.LeftOut > 0 {
+		before += ", on the same " + plain.Count(c.Builders, "builder") + when(c.This != whole, ", which now have %s", Rate(c.This))
+	}
+	switch c.Direction {
+	case report.Up:
+		return "That is up from " + before + "."
+	case report.Down:
+		return "That is down from " + before + "."
+	case report.Level:
+		return "That is no clear change from " + before + "."
+	}
+	return ""
+}
+
+func harmSentence(t report.Tally) string {
+	switch {
+	case t.Flaky == 0:
+		return ""
+	case t.Red == 0:
+		return "No build turned red through flakes alone."
+	}
+	return "Flakes alone turned " + plain.Count(t.Red, "build") + " red" + when(t.Seconds > 0, ", which took %s", timeSpent(t.Seconds)) + "."
+}
+
+func (v *View) dateOf(build history.BuildID) string {
+	if build == flake.NoBuild {
+		return ""
+	}
+	return date(v.Build(build).Time())
+}
+
+func (v *View) buildLink(id history.BuildID) Link {
+	build := v.Build(id)
+	return Link{shortName(v.BuilderOf(id).Name) + " " + shortName(build.Number), webAddress(build.URL())}
+}
+
+// webAddress drops what a source gave as an address but is none, so that it cannot pass for a path of the site.
+func webAddress(address string) string {
+	if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return ""
+	}
+	return address
+}

@@ -1,0 +1,75 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+
+	"flakeboard/internal/history"
+	"flakeboard/internal/report/export"
+	"flakeboard/internal/site/table"
+	"flakeboard/internal/text/plain"
+)
+
+func (q *query) omissions() listing {
+	type row = history.Omission
+	rows := slices.Concat(keep(q.Omissions, func(o row) bool { return !o.Harmless }), keep(q.Omissions, func(o row) bool { return o.Harmless }))
+	return list(rows, "The latest collection left nothing out.",
+		text("status", "Effect", func(o row) table.Cell {
+			if o.Harmless {
+				return labelCell("only listed", labelPlain)
+			}
+			return labelCell("left out", labelBad)
+		}),
+		text("source", "Source", func(o row) table.Cell { return table.Text(shortName(o.Source)) }),
+		text("subject", "What", func(o row) table.Cell { return table.Of(nameSpan(cmp.Or(o.Subject, "the whole source"), "")) }),
+		text("reason", "Why", func(o row) table.Cell { return table.Text(plain.Clip(o.Reason, 500)) }),
+	)
+}
+
+// Download is an exported table that the site publishes.
+type Download struct {
+	export.Table
+	// Formats is empty for a table that is too long to publish.
+	Formats []export.Format
+}
+
+// Path is where the table is published in a format.
+func (d Download) Path(format export.Format) string { return "data/" + d.Name + "." + string(format) }
+
+// maxDownloadRows keeps each file to some tens of megabytes.
+const maxDownloadRows = 100_000
+
+// Downloads lists the exported tables.
+func (v *View) Downloads() []Download {
+	// These grow with the history, and are published once at most. The rest stay small.
+	rows := map[string]int{
+		"builds":     v.Builds,
+		"failures":   len(v.History.Failures),
+		"test_weeks": len(v.Tests) * len(v.Builders) * len(v.Weeks),
+		"results":    maxDownloadRows + 1,
+	}
+	return transform(export.Tables(), func(t export.Table) Download {
+		switch n, grows := rows[t.Name]; {
+		case !grows:
+			return Download{t, []export.Format{export.CSV, export.JSON}}
+		case n <= maxDownloadRows:
+			return Download{t, []export.Format{export.CSV}}
+		}
+		return Download{Table: t}
+	})
+}
+
+func (q *query) downloads() listing {
+	return list(q.Downloads(), "",
+		text("table", "Table", func(d Download) table.Cell { return table.Text(d.Name) }),
+		text("reason", "A row is", func(d Download) table.Cell { return table.Text(d.Row) }),
+		text("name", "Get it", func(d Download) table.Cell {
+			if len(d.Formats) == 0 {
+				return table.Of(table.Span{Text: "Not published: run "}, nameSpan("flakeboard export "+d.Name, ""))
+			}
+			return table.Of(table.Join(transform(d.Formats, func(format export.Format) table.Span {
+				return linkSpan(linkTo(d.Name+"."+string(format), d.Path(format)))
+			}), len(d.Formats))...)
+		}),
+	)
+}

@@ -1,0 +1,149 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+
+	"flakeboard/internal/analysis/issuefacts"
+	"flakeboard/internal/report"
+	"flakeboard/internal/site/table"
+	"flakeboard/internal/text/plain"
+)
+
+func (q *query) issueTable() listing {
+	type row = *report.Issue
+	rows := q.Issues
+	if q.test != nil {
+		rows = q.test.Issues
+	}
+	l := list(rows, "No issues.",
+		text("title", "Issue", func(i row) table.Cell {
+			return table.Of(linkSpan(Link{issueTitle(i), "/" + i.Path})).Over(listed(sightedPlatforms(i), 3)).SortedBy(float64(i.Number))
+		}),
+		text("kind", "Reports", func(i row) table.Cell { return table.Text(cmp.Or(when(i.Flaky, "a flake"), "no flake")) }),
+		text("status", "State", func(i row) table.Cell { return labelCell(stateName(i), labelPlain) }),
+		text("fix", "Did the fix hold?", func(i row) table.Cell { return fixCell(i.Fix) }),
+		figure("tests", "Tests", func(i row) table.Cell { return numberCell(len(i.Tests)) }),
+		text("time", "Opened", func(i row) table.Cell { return dateCell(i.Opened) }),
+	).fullInData()
+	if q.Builds == 0 {
+		return l.hiding("fix")
+	}
+	return l
+}
+
+// sighting is a test that issues report as flaky on a platform, which may be empty.
+type sighting struct {
+	platform string
+	test     *report.Test
+}
+
+// reported lists testimony alone, and so gives no rate.
+func (q *query) reported() listing {
+	var rows []sighting
+	for _, test := range keep(q.Tests, isReportedFlaky) {
+		platforms := reportedPlatforms(test)
+		if len(platforms) == 0 {
+			platforms = []string{""}
+		}
+		rows = append(rows, transform(platforms, func(platform string) sighting { return sighting{platform, test} })...)
+	}
+	// Tests without a platform come last.
+	slices.SortStableFunc(rows, func(a, b sighting) int { return cmp.Compare(cmp.Or(a.platform, "\xff"), cmp.Or(b.platform, "\xff")) })
+	return list(rows, "No issue reports a flaky test.",
+		text("platform", "Platform", func(s sighting) table.Cell { return table.Text(cmp.Or(s.platform, "not stated")) }),
+		text("test", "Test", func(s sighting) table.Cell { return testCell(s.test) }),
+		text("issue", "Issues", func(s sighting) table.Cell { return table.Of(table.Join(transform(s.test.Issues, issueSpan), 3)...) }),
+		text("status", "State", func(s sighting) table.Cell {
+			issue := s.test.Issues[0]
+			fixes := transform(issue.Facts.FixedBy, func(fix issuefacts.Mention) string { return changeName(fix.Name) })
+			return labelCell(stateName(issue), labelPlain).Over(when(len(fixes) > 0, "fixed by %s", listed(fixes, 2)))
+		}),
+	).fullInData()
+}
+
+func (q *query) issueTests() listing {
+	type row = report.IssueTest
+	l := list(q.issue.Tests, "It names no test.",
+		text("test", "Test", func(t row) table.Cell {
+			if t.ID == report.NoTest {
+				return testCell(t.Test).Over("not in the history")
+			}
+			return testCell(t.Test).Over("linked by " + t.How.String())
+		}),
+		text("status", "Status", func(t row) table.Cell { return statusCell(t.Status) }),
+		figure("rate", "Rate", func(t row) table.Cell { return rateCell(cmp.Or(t.Here.Rate, t.Rate)) }),
+		figure("before", "Before closing", func(t row) table.Cell { return rateCell(t.Fix.Before) }),
+		figure("since", "Since", func(t row) table.Cell { return rateCell(t.Fix.Since) }),
+		text("fix", "Did the fix hold?", func(t row) table.Cell { return fixCell(t.Fix) }),
+		text("last_seen", "Last seen", func(t row) table.Cell { return q.seenCell(t.LastSeen) }),
+	).fullInData()
+	if fixName(q.issue.Fix) == "" {
+		l = l.hiding("before", "since", "fix")
+	} else {
+		l = l.hiding("rate")
+	}
+	if !isMeasured(q.issue) {
+		l = l.hiding("status", "rate", "last_seen")
+	}
+	return l
+}
+
+func isMeasured(issue *report.Issue) bool {
+	return slices.ContainsFunc(issue.Tests, func(test report.IssueTest) bool { return test.Runs > 0 })
+}
+
+// fact is something that was read from an issue, and the words that it came from.
+type fact struct {
+	kind  string
+	value table.Span
+	quote string
+}
+
+func (q *query) facts() listing {
+	i := q.issue
+	rows := []fact{{"A flake?", table.Span{Text: cmp.Or(when(i.Flaky, "yes"), "no")}, i.FlakyQuote}}
+	for _, test := range i.Tests {
+		rows = append(rows, fact{"Test", nameSpan(test.Name, test.Path), test.Quote})
+	}
+	for _, seen := range i.Facts.Platforms {
+		rows = append(rows, fact{"Platform", table.Span{Text: sightingName(seen)}, seen.Quote})
+	}
+	for _, builder := range i.Facts.Builders {
+		rows = append(rows, fact{"Builder", nameSpan(builder.Name, q.builderPath(builder.Name)), builder.Quote})
+	}
+	for _, fix := range i.Facts.FixedBy {
+		rows = append(rows, fact{"Fixed by", table.Span{Text: changeName(fix.Name)}, fix.Quote})
+	}
+	for _, build := range i.Facts.Builds {
+		rows = append(rows, fact{"Build", table.Span{Text: q.linkedBuildName(build), Link: webAddress(build.URL)}, build.Quote})
+	}
+	return list(rows, "",
+		text("fact", "Fact", func(f fact) table.Cell { return table.Text(f.kind) }),
+		text("name", "Read as", func(f fact) table.Cell { return table.Of(f.value) }),
+		text("quote", "From these words", func(f fact) table.Cell {
+			return table.Text(cmp.Or(when(f.quote != "", "“%s”", plain.Clip(f.quote, 300)), nothing))
+		}),
+	)
+}
+
+// builderPath is empty for a builder that the history lacks.
+func (v *View) builderPath(name string) string {
+	if i := slices.IndexFunc(v.Builders, func(b *report.Builder) bool { return b.Name == name }); i >= 0 {
+		return v.Builders[i].Path
+	}
+	return ""
+}
+
+// linkedBuildName prefers the history's name for the builder, since a link often has only its id.
+func (q *query) linkedBuildName(link issuefacts.BuildLink) string {
+	namesakes := keep(q.issue.Facts.Builds, func(other issuefacts.BuildLink) bool {
+		return other.Number == link.Number && other.Builder != link.Builder
+	})
+	for _, id := range q.issue.Builds {
+		if build := q.Build(id); build.URL() == link.URL || build.Number == link.Number && len(namesakes) == 0 {
+			return q.buildLink(id).Name
+		}
+	}
+	return shortName("build " + link.Number + when(link.Builder != "", " of builder %s", link.Builder))
+}

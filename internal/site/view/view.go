@@ -1,0 +1,203 @@
+// Package view words a report for readers. It lists a site's pages, gives each
+// the data for its template, and answers their chart and table blocks.
+package view
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/testname"
+	"flakeboard/internal/report"
+	"flakeboard/internal/site/markdown"
+	"flakeboard/internal/text/plain"
+)
+
+// View is a report, ready to be shown. Once it has its notes, it is safe for concurrent use.
+type View struct {
+	*report.Report
+	Site *Site
+	// notes are keyed by the path of their page.
+	notes map[string]markdown.Text
+	// testNames indexes Report.Tests.
+	testNames  *testname.Index
+	signatures map[string]*report.Signature
+	// flakyWays reads a test's outputs once, however many signatures and ready reports quote them.
+	flakyWays map[*report.Test]func() ([]*report.Way, error)
+	// unended holds, by week, the regressions that had begun and not ended by its end, newest first.
+	unended [][]flake.Regression
+	// periods are the steps of charts over time, and farmVerdicts counts the failures in each.
+	periods      []period
+	farmVerdicts []map[flake.Verdict]int
+}
+
+// New returns the view of a report.
+func New(r *report.Report) *View {
+	v := &View{
+		Report: r, notes: map[string]markdown.Text{}, signatures: map[string]*report.Signature{},
+		flakyWays: map[*report.Test]func() ([]*report.Way, error){}, unended: unendedByWeek(r), periods: periodsOf(r),
+	}
+	v.farmVerdicts = v.verdictsByPeriod(0, len(r.History.Failures))
+	names := make([]string, len(r.Tests))
+	for i, test := range r.Tests {
+		names[i] = test.Name
+		v.flakyWays[test] = sync.OnceValues(func() ([]*report.Way, error) {
+			ways, err := r.WaysOf(test.ID)
+			return keep(ways, func(way *report.Way) bool { return way.Verdicts.Flaky > 0 }), err
+		})
+	}
+	v.testNames = testname.NewIndex(names)
+	for _, signature := range r.Signatures {
+		v.signatures[signature.Key] = signature
+	}
+	v.Site = v.site()
+	return v
+}
+
+// Page is a generated page. Its data is worked out only when it is written.
+type Page struct {
+	Path string
+	// Kind names its template, and Section is the path of its entry in the menu.
+	Kind, Section string
+	// Snippet, where it is set, names the template of the Markdown that the page offers for pasting.
+	Snippet string
+	Subject Subject
+}
+
+// Subject is what a page is about, and so what its blocks show unless they say otherwise.
+type Subject struct {
+	week      *report.Week
+	test      *report.Test
+	platform  *report.Platform
+	builder   *report.Builder
+	issue     *report.Issue
+	signature *report.Signature
+}
+
+// The paths of the pages that every site has.
+const (
+	FrontPath     = "index.html"
+	NotFoundPath  = "404.html"
+	testsPath     = "tests/index.html"
+	platformsPath = "platforms/index.html"
+	issuesPath    = "issues/index.html"
+	weeksPath     = "weeks/index.html"
+	trendsPath    = "trends.html"
+)
+
+func fixedPages() []Page {
+	return []Page{
+		{Path: FrontPath, Kind: "front", Section: FrontPath},
+		{Path: testsPath, Kind: "tests", Section: testsPath},
+		{Path: "signatures/index.html", Kind: "signatures", Section: testsPath},
+		{Path: platformsPath, Kind: "platforms", Section: platformsPath},
+		{Path: "builders/index.html", Kind: "builders", Section: platformsPath},
+		{Path: issuesPath, Kind: "issues", Section: issuesPath},
+		{Path: weeksPath, Kind: "weeks", Section: weeksPath},
+		{Path: trendsPath, Kind: "trends", Section: trendsPath},
+		{Path: "sources.html", Kind: "sources"},
+		{Path: "search.html", Kind: "search"},
+		{Path: NotFoundPath, Kind: "not-found"},
+	}
+}
+
+// Menu lists the generated pages that the menu leads to.
+func (v *View) Menu() []Link {
+	if v.Builds == 0 {
+		return []Link{{"Overview", FrontPath}, {"Tests", testsPath}, {"Platforms", platformsPath}, {"Issues", issuesPath}}
+	}
+	return []Link{
+		{"This week", FrontPath}, {"Tests", testsPath}, {"Platforms", platformsPath},
+		{"Issues", issuesPath}, {"Weeks", weeksPath}, {"Trends", trendsPath},
+	}
+}
+
+// Pages lists every generated page.
+func (v *View) Pages() []Page {
+	pages := fixedPages()
+	if week := v.newestWeek(); week != nil {
+		pages[0].Subject.week, pages[0].Snippet = week, "digest"
+	}
+	add := func(path, kind, section, snippet string, subject Subject) {
+		pages = append(pages, Page{path, kind, section, snippet, subject})
+	}
+	pages = append(pages, v.WeekPages()...)
+	for _, test := range v.Tests {
+		add(test.Path, "test", testsPath, "test", Subject{test: test})
+		for _, alias := range test.Aliases {
+			add(alias, "moved", testsPath, "test", Subject{test: test})
+		}
+	}
+	for _, platform := range v.Platforms {
+		add(platform.Path, "platform", platformsPath, "place", Subject{platform: platform})
+	}
+	for _, builder := range v.Builders {
+		add(builder.Path, "builder", platformsPath, "place", Subject{builder: builder})
+	}
+	for _, issue := range v.Issues {
+		add(issue.Path, "issue", issuesPath, "issue", Subject{issue: issue})
+	}
+	for _, signature := range v.Signatures {
+		add(signature.Path, "signature", testsPath, "", Subject{signature: signature})
+	}
+	return pages
+}
+
+// WeekPages lists the weeks' pages, oldest first.
+func (v *View) WeekPages() []Page {
+	return transform(v.Weeks, func(week *report.Week) Page { return Page{week.Path, "week", weeksPath, "digest", Subject{week: week}} })
+}
+
+// IsGenerated reports whether a path lies in a part of the site that is not the content folder's to write.
+func IsGenerated(file string) bool {
+	file = strings.ToLower(file)
+	if folder, _, nested := strings.Cut(file, "/"); nested {
+		return slices.Contains(strings.Fields("tests signatures platforms builders issues weeks assets badges charts data"), folder)
+	}
+	return slices.ContainsFunc(fixedPages(), func(page Page) bool { return page.Path == file })
+}
+
+// Sibling returns the path of a file that goes with a page, in a folder that may be empty.
+func Sibling(folder, page, ending string) string {
+	return path.Join(folder, strings.TrimSuffix(page, ".html")+ending)
+}
+
+var weekName = regexp.MustCompile(`^\d{4}-W(0[1-9]|[1-4]\d|5[0-3])$`)
+
+// IsWeekName reports whether a name is like 2026-W07.
+func IsWeekName(name string) bool { return weekName.MatchString(name) }
+
+// AddNote puts Markdown on the page of a week, or else of a test in any spelling. It fails if there is no such page.
+func (v *View) AddNote(week, test string, note markdown.Text) error {
+	subject, _, err := v.choose(Subject{}, selection{Week: week, Test: test})
+	switch {
+	case err != nil:
+		return err
+	case subject.week != nil:
+		v.notes[subject.week.Path] += "\n" + note
+	default:
+		v.notes[subject.test.Path] += "\n" + note
+	}
+	return nil
+}
+
+func (v *View) newestWeek() *report.Week {
+	if len(v.Weeks) == 0 {
+		return nil
+	}
+	return v.Weeks[len(v.Weeks)-1]
+}
+
+func (v *View) findTest(spelling string) (*report.Test, error) {
+	if i := slices.IndexFunc(v.Tests, func(test *report.Test) bool { return test.Name == spelling }); i >= 0 {
+		return v.Tests[i], nil
+	}
+	if found := v.testNames.Find(spelling); len(found) > 0 {
+		return v.Tests[found[0]], nil
+	}
+	return nil, fmt.Errorf("no one test with a page is named %q; a test has a page once it has flaked, or an issue names it", plain.Clip(spelling, 200))
+}
