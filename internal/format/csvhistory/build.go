@@ -9,6 +9,7 @@ import (
 
 	"flakeboard/internal/config/layout"
 	"flakeboard/internal/format/sheet"
+	"flakeboard/internal/format/teststatus"
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/plain"
 )
@@ -75,13 +76,13 @@ func (b *build) has(number int, test uint) bool {
 	return slices.ContainsFunc(b.attempts, func(a *attempt) bool { return a.number == number && a.seen.Test(test) })
 }
 
-func (a *attempt) add(test uint, result outcome, output string) {
+func (a *attempt) add(test uint, result teststatus.Status, output string) {
 	a.seen.Set(test)
-	if result.passed {
+	if result.Passed {
 		a.passed.Set(test)
 	}
-	if result.failed {
-		a.failures[test] = worse(a.failures[test], history.Failure{Kind: result.kind, Output: plain.Clip(plain.Text(output), maxOutput)})
+	if result.Failed {
+		a.failures[test] = worse(a.failures[test], history.Failure{Kind: result.Kind, Output: plain.Clip(plain.Text(output), maxOutput)})
 	}
 }
 

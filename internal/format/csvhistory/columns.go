@@ -1,7 +1,6 @@
 package csvhistory
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -9,7 +8,6 @@ import (
 
 	"flakeboard/internal/config/layout"
 	"flakeboard/internal/format/sheet"
-	"flakeboard/internal/history"
 	"flakeboard/internal/text/plain"
 )
 
@@ -91,29 +89,4 @@ func isDuration(text string) bool {
 	}
 	seconds, err := strconv.ParseFloat(strings.Replace(strings.TrimRight(text, "ms"), ",", ".", 1), 64)
 	return err == nil && seconds < longest
-}
-
-// outcome is what a row says of its test.
-type outcome struct {
-	passed, failed bool
-	kind           history.Kind
-}
-
-func parseStatus(text string) (outcome, error) {
-	switch sheet.Fold(plain.Line(text)) {
-	case "pass", "passed", "passing", "ok", "success", "successful", "succeeded", "green", "fixed":
-		return outcome{passed: true}, nil
-	case "fail", "failed", "failing", "failure", "error", "errored", "broken", "red", "notok", "nok", "ko", "regression", "unresolved", "xpass":
-		return outcome{failed: true}, nil
-	case "timeout", "timedout":
-		return outcome{failed: true, kind: history.KindTimeout}, nil
-	case "crash", "crashed":
-		return outcome{failed: true, kind: history.KindCrash}, nil
-	case "flaky", "flakey", "flake", "flaked", "flakypass", "retried", "passedonretry", "passedwithretry":
-		return outcome{passed: true, failed: true}, nil
-	case "skip", "skipped", "ignored", "disabled", "pending", "notrun", "notexecuted", "unsupported", "excluded", "todo",
-		"xfail", "xfailed", "expectedfailure", "cached", "cancelled", "canceled", "blocked", "untested", "inconclusive":
-		return outcome{}, nil
-	}
-	return outcome{}, fmt.Errorf("%.60q is not a status; use pass, fail, skip or flaky", text)
 }

@@ -10,6 +10,7 @@ import (
 
 	"flakeboard/internal/config/layout"
 	"flakeboard/internal/format/sheet"
+	"flakeboard/internal/format/teststatus"
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/dates"
 	"flakeboard/internal/text/plain"
@@ -41,7 +42,7 @@ func Read(r io.Reader, names *history.Names, order dates.Order) (builds []histor
 	}
 	t := &table{
 		columns: findColumns(rows.Header), tests: newTestTable(names), calendar: calendar{given: order},
-		byKey: map[buildKey][]*build{}, statuses: map[string]outcome{}, spellings: map[string]string{},
+		byKey: map[buildKey][]*build{}, statuses: map[string]teststatus.Status{}, spellings: map[string]string{},
 	}
 	t.readRows(rows)
 	return t.finish()
@@ -52,7 +53,7 @@ type table struct {
 	columns  columns
 	tests    *testTable
 	calendar calendar
-	statuses map[string]outcome
+	statuses map[string]teststatus.Status
 
 	// spellings holds one spelling of each builder and platform, by its lower case.
 	spellings map[string]string
@@ -106,7 +107,7 @@ func (t *table) addRow(row sheet.Row) error {
 	if name == "" {
 		return errors.New("the row names no test")
 	}
-	result, err := t.outcome(status)
+	result, err := t.status(status)
 	if err != nil {
 		return err
 	}
@@ -126,14 +127,15 @@ func (t *table) addRow(row sheet.Row) error {
 	return nil
 }
 
-func (t *table) outcome(status string) (result outcome, err error) {
-	result, known := t.statuses[status]
+func (t *table) status(word string) (teststatus.Status, error) {
+	status, known := t.statuses[word]
 	if !known {
-		if result, err = parseStatus(status); err == nil {
-			t.statuses[strings.Clone(status)] = result
+		if status, known = teststatus.Parse(word); !known {
+			return status, fmt.Errorf("%.60q is not a status; use pass, fail, skip or flaky", word)
 		}
+		t.statuses[strings.Clone(word)] = status
 	}
-	return result, err
+	return status, nil
 }
 
 func (t *table) finish() (builds []history.Build, faults []error) {

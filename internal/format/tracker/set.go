@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"flakeboard/internal/analysis/issuefacts"
 	"flakeboard/internal/history"
 )
 
@@ -36,7 +35,7 @@ func NewSet(known []history.Issue) *Set {
 func (s *Set) Add(issue history.Issue) {
 	issue.Key = s.keyOf(issue)
 	if i, ok := s.byKey[issue.Key]; ok {
-		s.issues[i] = issuefacts.Merge(s.issues[i], issue)
+		s.issues[i] = merge(s.issues[i], issue)
 	} else {
 		s.append(issue)
 	}

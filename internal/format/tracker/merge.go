@@ -1,4 +1,4 @@
-package issuefacts
+package tracker
 
 import (
 	"cmp"
@@ -9,9 +9,9 @@ import (
 	"flakeboard/internal/history"
 )
 
-// Merge joins two exports of one issue. The newer state wins, and every post of
+// merge joins two exports of one issue. The newer state wins, and every post of
 // either is kept. The result does not depend on which is given first.
-func Merge(a, b history.Issue) history.Issue {
+func merge(a, b history.Issue) history.Issue {
 	older, newer := a, b
 	if compareVersions(a, b) > 0 {
 		older, newer = b, a

@@ -1,4 +1,4 @@
-package issuefacts
+package tracker
 
 import (
 	"slices"
@@ -6,11 +6,12 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
 	"flakeboard/internal/history"
 )
+
+func march(day int) time.Time { return time.Date(2026, 3, day, 0, 0, 0, 0, time.UTC) }
 
 var (
 	report = history.Post{Author: "user1", Time: march(1), Text: "It hangs."}
@@ -27,7 +28,7 @@ func TestTheNewerStateWinsAndNoPostIsLost(t *testing.T) {
 	mail := history.Issue{Title: "Hang", URL: "https://example.org/1", Opened: march(1).Add(time.Minute), Posts: []history.Post{{Text: "It\nhangs."}}}
 	want := reopened
 	want.URL, want.Posts = mail.URL, closed.Posts
-	for _, got := range []history.Issue{Merge(Merge(closed, reopened), mail), Merge(closed, Merge(mail, reopened))} {
+	for _, got := range []history.Issue{merge(merge(closed, reopened), mail), merge(closed, merge(mail, reopened))} {
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Error(diff)
 		}
@@ -50,29 +51,14 @@ func TestMergeIgnoresOrderAndRepetition(t *testing.T) {
 	})
 	for seed := range 500 {
 		a, b := version.Example(2*seed), version.Example(2*seed+1)
-		merged := Merge(a, b)
-		if diff := cmp.Diff(merged, Merge(b, a)) + cmp.Diff(merged.Posts, Merge(merged, a).Posts) + cmp.Diff(a, Merge(a, a)); diff != "" {
+		merged := merge(a, b)
+		if diff := cmp.Diff(merged, merge(b, a)) + cmp.Diff(merged.Posts, merge(merged, a).Posts) + cmp.Diff(a, merge(a, a)); diff != "" {
 			t.Fatalf("%+v and %+v:\n%s", a, b, diff)
 		}
 		for _, post := range slices.Concat(a.Posts, b.Posts) {
 			if !slices.Contains(merged.Posts, post) {
 				t.Fatalf("%+v and %+v lose %+v", a, b, post)
 			}
-		}
-	}
-}
-
-func TestAsOf(t *testing.T) {
-	if _, existed := AsOf(closed, march(1).Add(-time.Second)); existed {
-		t.Error("the issue exists before it was opened")
-	}
-	for day, want := range map[int]history.Issue{
-		3: {Title: "Hang", State: "open", Opened: march(1), Updated: march(2), Posts: []history.Post{report, guess}},
-		5: closed,
-	} {
-		got, _ := AsOf(closed, march(day))
-		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
-			t.Errorf("on %d March:\n%s", day, diff)
 		}
 	}
 }
