@@ -8,6 +8,7 @@ import (
 
 	"flakeboard/internal/analysis/platform"
 	"flakeboard/internal/history"
+	"flakeboard/internal/text/plain"
 )
 
 var (
@@ -106,7 +107,7 @@ func looksLikeBuilder(name string) bool {
 func (t *text) workedIn(p *paste) (name, words string) {
 	for _, line := range p.lines[:min(len(p.lines), 40)] {
 		line = line[:min(len(line), 400)]
-		if !containsAny(line, []string{"orker", "slave", "bot", "/b/", `\b\`}) {
+		if !plain.ContainsAny(line, "orker", "slave", "bot", "/b/", `\b\`) {
 			continue
 		}
 		if at := workFolder.FindStringSubmatchIndex(line); at != nil {

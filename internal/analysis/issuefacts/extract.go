@@ -35,5 +35,5 @@ func Extract(issue history.Issue, options Options) Facts {
 
 // opensWithFailingTests reports whether the report's first sentence speaks of test failures.
 func (t *text) opensWithFailingTests() bool {
-	return len(t.sentences) > 1 && t.sentences[1].place == inReport && t.sentences[1].says([]string{" test failure", " tests fail", " test fail", " test is fail", " tests are fail", " test has been fail", " test started fail"})
+	return len(t.sentences) > 1 && t.sentences[1].place == inReport && t.sentences[1].says(" test failure", " tests fail", " test fail", " test is fail", " tests are fail", " test has been fail", " test started fail")
 }

@@ -8,6 +8,7 @@ import (
 	"flakeboard/internal/analysis/testname"
 	"flakeboard/internal/format/results"
 	"flakeboard/internal/history"
+	"flakeboard/internal/text/plain"
 )
 
 // maxFailures bounds the pasted failures of one issue.
@@ -60,9 +61,9 @@ func bareFailure(output string, tests []Mention) []PastedFailure {
 		output = strings.ToValidUTF8(output[:half]+"\n…\n"+output[len(output)-half:], "")
 	}
 	failure := PastedFailure{Output: output}
-	if containsAny(output, crashMarks) {
+	if plain.ContainsAny(output, crashMarks...) {
 		failure.Kind = history.KindCrash
-	} else if !containsAny(output, failureMarks) {
+	} else if !plain.ContainsAny(output, failureMarks...) {
 		return nil
 	}
 	if failure.Signature = signature.Of("", failure.Kind, output); failure.Signature.Blank {

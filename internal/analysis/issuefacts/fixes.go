@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"flakeboard/internal/text/plain"
 )
 
 // change is a pull request, a commit or a review, as a number or a link.
@@ -40,10 +42,10 @@ func (t *text) fixes() (found []Mention, said time.Time) {
 			}
 			continue
 		}
-		if promised || s.says(correction) {
+		if promised || s.says(correction...) {
 			found = nil
 		}
-		promised, claimedIn, said = len(found) == 0 && s.says(notYet), s.post, s.time
+		promised, claimedIn, said = len(found) == 0 && s.says(notYet...), s.post, s.time
 		for _, name := range changes {
 			if len(found) < maxMentions && !slices.ContainsFunc(found, func(m Mention) bool { return sameChange(m.Name, name) }) {
 				found = append(found, Mention{Name: name, Quote: s.quoteAt(0)})
@@ -54,16 +56,16 @@ func (t *text) fixes() (found []Mention, said time.Time) {
 }
 
 func (s *sentence) takesFixBack() bool {
-	if !containsAny(s.text, relapseHints) {
+	if !plain.ContainsAny(s.text, relapseHints...) {
 		return false
 	}
 	words := s.phrasing()
 	at := relapse.FindStringIndex(words)
-	return at != nil && !containsAny(words[:at[0]+1], []string{" if ", " not ", "n't ", " no ", " never ", " whether ", " case "})
+	return at != nil && !plain.ContainsAny(words[:at[0]+1], " if ", " not ", "n't ", " no ", " never ", " whether ", " case ")
 }
 
 func (s *sentence) claimedFixes() []string {
-	if !containsAny(s.text, fixWords) {
+	if !plain.ContainsAny(s.text, fixWords...) {
 		return nil
 	}
 	var changes []string
@@ -81,7 +83,7 @@ func (s *sentence) claimedFixes() []string {
 	words := phrasing.String() + " "
 	at := fixClaim.FindStringSubmatchIndex(words)
 	// A report that mentions a fix in passing means that of another issue.
-	if at == nil || s.place == inReport && at[0] > 0 || containsAny(words[max(0, at[0]-16):at[1]], []string{" not ", "n't ", " if "}) {
+	if at == nil || s.place == inReport && at[0] > 0 || plain.ContainsAny(words[max(0, at[0]-16):at[1]], " not ", "n't ", " if ") {
 		return nil
 	}
 	return changes[strings.Count(words[:at[0]], "@"):strings.Count(words[:at[1]], "@")]

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"flakeboard/internal/text/plain"
 )
 
 var (
@@ -55,7 +57,7 @@ func (t *text) verdict(labels, flakyLabels []string, namesTests, aboutTests bool
 // mentionsFlakesInGeneral tells "detect flaky tests" from "feature detection tests are flaky".
 func (s *sentence) mentionsFlakesInGeneral() bool {
 	wish := slices.IndexFunc(s.tokens, func(t token) bool { return t.sense&proposes != 0 })
-	return !s.says([]string{" is flak", " are flak"}) && (s.has(flake) || wish <= 1)
+	return !s.says(" is flak", " are flak") && (s.has(flake) || wish <= 1)
 }
 
 // flakeClaim finds the word "flaky": failing if the sentence says so, and cleared if it denies it.
@@ -90,7 +92,7 @@ func (s *sentence) deniesFlake(i int) bool {
 			return false
 		}
 	}
-	return !s.isQuestion() && !s.says([]string{" longer ", " more ", " anymore ", " since ", " before ", " on ", " be ", " why ", " locally ", " for me ", " after "})
+	return !s.isQuestion() && !s.says(" longer ", " more ", " anymore ", " since ", " before ", " on ", " be ", " why ", " locally ", " for me ", " after ")
 }
 
 // failsByChance knows "sometimes times out", "one run in fifty" and "passed when run again".
@@ -108,10 +110,10 @@ func (s *sentence) failsByChance(namesTests bool) bool {
 		}
 	}
 	words := s.phrasing()
-	return containsAny(words, someRunsHints) && (s.has(fails|recurs) || len(s.tokens) < 8) && someRuns.MatchString(words) ||
-		containsAny(words, greenAgainHints) && !s.has(hedges) && greenAgain.MatchString(words)
+	return plain.ContainsAny(words, someRunsHints...) && (s.has(fails|recurs) || len(s.tokens) < 8) && someRuns.MatchString(words) ||
+		plain.ContainsAny(words, greenAgainHints...) && !s.has(hedges) && greenAgain.MatchString(words)
 }
 
 func (s *sentence) saysSteady() bool {
-	return s.has(fails) && !s.has(negates|chance|flake) && (s.has(steady) || s.says(everyRun))
+	return s.has(fails) && !s.has(negates|chance|flake) && (s.has(steady) || s.says(everyRun...))
 }

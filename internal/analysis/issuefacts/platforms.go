@@ -7,6 +7,7 @@ import (
 
 	"flakeboard/internal/analysis/platform"
 	"flakeboard/internal/history"
+	"flakeboard/internal/text/plain"
 )
 
 // sightings are platforms, none of which is only a vaguer name for another.
@@ -190,7 +191,7 @@ func (p paste) host() (history.Platform, string) {
 			}
 		}
 		for _, host := range hostMarks {
-			if at := strings.Index(line, host.mark); at >= 0 && (host.mark != "/Users/" || at == 0 || !isLower(line[at-1])) { // not "/mnt/c/Users/"
+			if at := strings.Index(line, host.mark); at >= 0 && (host.mark != "/Users/" || at == 0 || !plain.IsLower(line[at-1])) { // not "/mnt/c/Users/"
 				return platform.OfName(host.host), quote(line, at)
 			}
 		}

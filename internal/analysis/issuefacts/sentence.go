@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"flakeboard/internal/text/plain"
 )
 
 // sentence is a line of prose, cut into tokens.
@@ -159,8 +161,8 @@ func (s *sentence) followedBy(i, reach int, wanted sense) bool {
 }
 
 // says reports whether any of the phrases, in lower case and with single spaces, is in the sentence.
-func (s *sentence) says(phrases []string) bool {
-	return containsAny(s.phrasing(), phrases)
+func (s *sentence) says(phrases ...string) bool {
+	return plain.ContainsAny(s.phrasing(), phrases...)
 }
 
 // phrasing is the sentence's words in lower case, each with a space on either side.

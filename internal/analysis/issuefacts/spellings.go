@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"flakeboard/internal/analysis/testname"
+	"flakeboard/internal/text/plain"
 )
 
 // certainty is how sure it is from its look alone that a name is a test's.
@@ -54,7 +55,7 @@ func spelling(word string) (string, certainty) {
 	if (strings.Contains(word, "Test") || strings.Contains(word, "test")) && caseName.MatchString(word) && !isShard(word) && !notACase.MatchString(word) {
 		return word, surelyTest
 	}
-	if isUpper(word[0]) && googleTestName.MatchString(word) {
+	if plain.IsUpper(word[0]) && googleTestName.MatchString(word) {
 		return word, maybeTest
 	}
 	return "", noTest

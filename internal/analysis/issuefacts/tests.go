@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"flakeboard/internal/analysis/testname"
+	"flakeboard/internal/text/plain"
 )
 
 // maxMentions bounds each list of facts. A pasted outage may name every test there is.
@@ -146,7 +147,7 @@ var (
 func (l *testList) addRun(pastes []paste) {
 	for _, p := range pastes {
 		for _, line := range p.lines {
-			if p.place != inReport || !containsAny(line, commandWords) {
+			if p.place != inReport || !plain.ContainsAny(line, commandWords...) {
 				continue
 			}
 			for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return isGap(r) || r == '\'' }) {
@@ -188,7 +189,7 @@ func (l *testList) addCalledTests(s *sentence) {
 func isIdentifier(word string) bool {
 	humps := 0
 	for i := 1; i < len(word); i++ {
-		if isLower(word[i-1]) && isUpper(word[i]) {
+		if plain.IsLower(word[i-1]) && plain.IsUpper(word[i]) {
 			humps++
 		}
 	}

@@ -148,14 +148,14 @@ func outputLength(lines []string) int {
 
 // readsAsProse knows a sentence that follows a log without a blank line.
 func readsAsProse(line string) bool {
-	return isUpper(line[0]) && strings.HasSuffix(line, ".") && strings.Count(line, " ") >= 4 && !strings.ContainsAny(line, `:/\=`)
+	return plain.IsUpper(line[0]) && strings.HasSuffix(line, ".") && strings.Count(line, " ") >= 4 && !strings.ContainsAny(line, `:/\=`)
 }
 
 // wrappedLength is the number of lines that a mailer or an editor made of one.
 func wrappedLength(lines []string) int {
 	n := 1
 	for n < len(lines) && len(lines[n-1]) > 55 && strings.Count(lines[n-1], " ") > 5 && !strings.HasSuffix(strings.TrimSpace(lines[n-1]), ":") &&
-		lines[n] != "" && (isLower(lines[n][0]) || isUpper(lines[n][0])) && !isOutput(lines[n]) && fenceOf(lines[n]) == "" {
+		lines[n] != "" && (plain.IsLower(lines[n][0]) || plain.IsUpper(lines[n][0])) && !isOutput(lines[n]) && fenceOf(lines[n]) == "" {
 		n++
 	}
 	return n
@@ -168,7 +168,7 @@ func (t *text) addPaste(lines []string, from origin) {
 func (t *text) addProse(paragraph string, from origin) {
 	for paragraph != "" {
 		end := sentenceEnd(paragraph)
-		if words := strings.TrimSpace(paragraph[:end]); words != "" && !containsAny(words, templateWords) {
+		if words := strings.TrimSpace(paragraph[:end]); words != "" && !plain.ContainsAny(words, templateWords...) {
 			t.sentences = append(t.sentences, t.newSentence(words, from))
 		}
 		paragraph = paragraph[end:]
@@ -207,15 +207,3 @@ func count[T any](items []T, fits func(T) bool) int {
 	}
 	return len(items)
 }
-
-func containsAny(text string, parts []string) bool {
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			return true
-		}
-	}
-	return false
-}
-
-func isUpper(b byte) bool { return 'A' <= b && b <= 'Z' }
-func isLower(b byte) bool { return 'a' <= b && b <= 'z' }

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
-	"flakeboard/internal/format/sheet"
 	"flakeboard/internal/text/dates"
+	"flakeboard/internal/text/plain"
 )
 
 // ParseRun reads a run.json. Its values may be strings or numbers, and keys that it does not know are ignored.
@@ -39,7 +39,7 @@ func keyFor(field Field, object map[string]json.RawMessage) (found string) {
 	for _, name := range field.Names() {
 		for key := range object {
 			// Of two spellings, the choice must not depend on the map's order.
-			if sheet.Fold(key) == strings.ReplaceAll(name, " ", "") && key > found {
+			if plain.Fold(key) == strings.ReplaceAll(name, " ", "") && key > found {
 				found = key
 			}
 		}

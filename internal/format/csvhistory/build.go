@@ -8,7 +8,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"flakeboard/internal/config/layout"
-	"flakeboard/internal/format/sheet"
+	"flakeboard/internal/format/csvfile"
 	"flakeboard/internal/format/teststatus"
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/plain"
@@ -29,7 +29,7 @@ func newTestTable(names *history.Names) *testTable {
 	return &testTable{names: names, scoped: history.NewNames()}
 }
 
-func (t *testTable) number(name string, row sheet.Row, scopes []int) uint {
+func (t *testTable) number(name string, row csvfile.Row, scopes []int) uint {
 	t.key = append(t.key[:0], name...)
 	for _, column := range scopes {
 		t.key = append(append(t.key, 0), row.Cell(column)...)

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"flakeboard/internal/format/sheet"
+	"flakeboard/internal/format/csvfile"
 	"flakeboard/internal/text/dates"
 )
 
@@ -40,7 +40,7 @@ func (c *calendar) parse(text string, line int) (moment, error) {
 			return moment{}, err
 		}
 		if c.doubt == nil {
-			c.doubt = &sheet.RowError{Line: line, Err: err}
+			c.doubt = &csvfile.RowError{Line: line, Err: err}
 		}
 	case err != nil:
 		return moment{}, err

@@ -7,11 +7,11 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"flakeboard/internal/config/layout"
-	"flakeboard/internal/format/sheet"
+	"flakeboard/internal/format/csvfile"
 	"flakeboard/internal/text/plain"
 )
 
-// columns says where a table has each thing, or sheet.Absent.
+// columns says where a table has each thing, or csvfile.Absent.
 type columns struct {
 	test, class, status, output, date int
 	fields                            [layout.FieldCount]int
@@ -19,7 +19,7 @@ type columns struct {
 	scopes []int
 }
 
-func findColumns(header sheet.Header) columns {
+func findColumns(header csvfile.Header) columns {
 	c := columns{
 		test:   findTest(header),
 		class:  header.Find("class name", "test class", "class"),
@@ -34,29 +34,29 @@ func findColumns(header sheet.Header) columns {
 	return c
 }
 
-func findTest(header sheet.Header) int {
+func findTest(header csvfile.Header) int {
 	return header.Find("test", "test name", "test case", "test case name", "full name", "test id", "node id", "case", "name", "spec")
 }
 
-func findStatus(header sheet.Header) int {
+func findStatus(header csvfile.Header) int {
 	return header.Find("test status", "test result", "test outcome", "status", "result", "outcome", "state", "verdict", "conclusion")
 }
 
 // isHistory sees the first lines of every log, so it gives up early.
-func isHistory(header sheet.Header) bool {
+func isHistory(header csvfile.Header) bool {
 	if !listsResults(header) {
 		return false
 	}
 	c := findColumns(header)
-	return max(c.fields[layout.Build], c.fields[layout.Time], c.date) != sheet.Absent
+	return max(c.fields[layout.Build], c.fields[layout.Time], c.date) != csvfile.Absent
 }
 
-func listsResults(header sheet.Header) bool {
-	return findStatus(header) != sheet.Absent && findTest(header) != sheet.Absent
+func listsResults(header csvfile.Header) bool {
+	return findStatus(header) != csvfile.Absent && findTest(header) != csvfile.Absent
 }
 
 // testName puts a JUnit class before a name that does not hold it already.
-func (c *columns) testName(row sheet.Row) string {
+func (c *columns) testName(row csvfile.Row) string {
 	name, class := row.Cell(c.test), row.Cell(c.class)
 	// An export puts an apostrophe before what a spreadsheet would take for a formula.
 	if len(name) > 1 && name[0] == '\'' && strings.ContainsAny(name[1:2], "=+-@") {
@@ -69,11 +69,11 @@ func (c *columns) testName(row sheet.Row) string {
 }
 
 // timeText joins a date and a time of day that stand in two columns.
-func (c *columns) timeText(row sheet.Row) string {
+func (c *columns) timeText(row csvfile.Row) string {
 	date, text := row.Cell(c.date), row.Cell(c.fields[layout.Time])
 	const longestClock = len("12:00:00.000 PM")
 	switch {
-	case text == "" || isDuration(text) && max(c.date, c.fields[layout.Build]) != sheet.Absent:
+	case text == "" || isDuration(text) && max(c.date, c.fields[layout.Build]) != csvfile.Absent:
 		return date
 	case date != "" && len(text) <= longestClock && strings.Contains(text[:min(len(text), 3)], ":"):
 		return date + " " + text

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"flakeboard/internal/config/layout"
-	"flakeboard/internal/format/sheet"
+	"flakeboard/internal/format/csvfile"
 	"flakeboard/internal/format/teststatus"
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/dates"
@@ -22,12 +22,12 @@ const Format = "csv"
 const maxNamedRows = 10
 
 // Detect reports whether text that starts with head is a history.
-func Detect(head []byte) bool { return sheet.Detect(head, isHistory) }
+func Detect(head []byte) bool { return csvfile.Detect(head, isHistory) }
 
 // Hint says why a table of results that Detect turns down is no history. For any other text it is empty.
 func Hint(head []byte) string {
 	const firstLines = 256 // Every log is asked, so only its very start is looked at.
-	if !sheet.Detect(head[:min(len(head), firstLines)], listsResults) {
+	if !csvfile.Detect(head[:min(len(head), firstLines)], listsResults) {
 		return ""
 	}
 	return "the table names tests and statuses, but to be a history it needs a column `build` or `time`"
@@ -36,7 +36,7 @@ func Hint(head []byte) string {
 // Read returns the builds in the order of their first rows, and a fault for
 // what it left out. A build's Builder and Start are empty where no row tells.
 func Read(r io.Reader, names *history.Names, order dates.Order) (builds []history.Build, faults []error) {
-	rows, err := sheet.Open(r, isHistory)
+	rows, err := csvfile.Open(r, isHistory)
 	if err != nil {
 		return nil, []error{err}
 	}
@@ -67,10 +67,10 @@ type table struct {
 	badRows int
 }
 
-func (t *table) readRows(rows *sheet.Reader) {
+func (t *table) readRows(rows *csvfile.Reader) {
 	for {
 		row, err := rows.Next()
-		_, inRow := errors.AsType[*sheet.RowError](err)
+		_, inRow := errors.AsType[*csvfile.RowError](err)
 		switch {
 		case errors.Is(err, io.EOF):
 			return
@@ -82,7 +82,7 @@ func (t *table) readRows(rows *sheet.Reader) {
 			if err = t.addRow(row); err == nil {
 				continue
 			}
-			err = &sheet.RowError{Line: row.Line, Err: err}
+			err = &csvfile.RowError{Line: row.Line, Err: err}
 		}
 		if t.badRows++; t.badRows <= maxNamedRows {
 			t.faults = append(t.faults, err)
@@ -99,9 +99,9 @@ func (t *table) cutShort() {
 	}
 }
 
-func (t *table) addRow(row sheet.Row) error {
+func (t *table) addRow(row csvfile.Row) error {
 	status, name := row.Cell(t.columns.status), t.columns.testName(row)
-	if status == "" && strings.HasPrefix(sheet.Fold(row.Cell(0)), "total") {
+	if status == "" && strings.HasPrefix(plain.Fold(row.Cell(0)), "total") {
 		return nil
 	}
 	if name == "" {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"flakeboard/internal/config/layout"
-	"flakeboard/internal/format/sheet"
+	"flakeboard/internal/format/csvfile"
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/dates"
 )
@@ -18,7 +18,7 @@ import (
 type buildKey struct{ builder, platform, number, time string }
 
 // buildOf finds or starts a row's build, and adds what the row tells of it.
-func (t *table) buildOf(row sheet.Row, facts layout.Facts, test uint) (*build, error) {
+func (t *table) buildOf(row csvfile.Row, facts layout.Facts, test uint) (*build, error) {
 	timeText := t.columns.timeText(row)
 	key := buildKey{builder: strings.ToLower(facts.Builder), platform: strings.ToLower(facts.Platform), number: facts.Build}
 	if key.number == "" {

@@ -16,9 +16,9 @@ import (
 
 	"flakeboard/internal/config/layout"
 	"flakeboard/internal/format/archive"
+	"flakeboard/internal/format/csvfile"
 	"flakeboard/internal/format/csvhistory"
 	"flakeboard/internal/format/results"
-	"flakeboard/internal/format/sheet"
 	"flakeboard/internal/history"
 	"flakeboard/internal/source/buildbot"
 	"flakeboard/internal/text/dates"
@@ -64,7 +64,7 @@ type Reader struct {
 
 // NewReader returns a Reader that settles dates such as 03/04/2026 by the given order.
 func NewReader(order dates.Order) *Reader {
-	return &Reader{order: order, reports: results.NewReader(), buffer: bufio.NewReaderSize(nil, sheet.HeadSize)}
+	return &Reader{order: order, reports: results.NewReader(), buffer: bufio.NewReaderSize(nil, csvfile.HeadSize)}
 }
 
 // Read returns a document for the file or, if it is an archive, for each file in it.
@@ -96,7 +96,7 @@ func DescriberName(slashed string) string {
 func (r *Reader) readText(doc *Document, describer string, text io.Reader) (err error) {
 	content := &digestReader{r: text}
 	r.buffer.Reset(content)
-	head, _ := r.buffer.Peek(sheet.HeadSize) // content repeats the error to whoever reads on.
+	head, _ := r.buffer.Peek(csvfile.HeadSize) // content repeats the error to whoever reads on.
 	switch {
 	case describer != "" || mayBeReply(head):
 		err = r.readJSON(doc, describer)

@@ -38,7 +38,7 @@ func withoutJobColumns(line []byte) []byte {
 // withoutTimestamps removes the times that CI systems put before each line. It
 // also removes a time that the line itself starts with, which looks the same.
 func withoutTimestamps(line []byte) []byte {
-	for len(line) >= len("00:00:00") && (isDigit(line[0]) || line[0] == '[' || line[0] == '#' || line[0] == "\ufeff"[0]) {
+	for len(line) >= len("00:00:00") && (plain.IsDigit(line[0]) || line[0] == '[' || line[0] == '#' || line[0] == "\ufeff"[0]) {
 		rest, ok := cutTimestamp(bytes.TrimPrefix(line, []byte("\ufeff")))
 		if !ok {
 			break

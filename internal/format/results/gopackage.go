@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"flakeboard/internal/history"
+	"flakeboard/internal/text/plain"
 )
 
 // goPackage is one run of a package's tests. Nothing is recorded before its
@@ -175,7 +176,7 @@ func parseGoSummary(line []byte) (goSummary, bool) {
 	summary, detail := goSummary{name: fields[1], cached: fields[2] == "(cached)"}, strings.Join(fields[2:], " ")
 	timed := strings.HasSuffix(fields[2], "s") && strings.Contains(fields[2], ".") && strings.Trim(fields[2], "0123456789.") == "s"
 	switch {
-	case fields[0] == "ok" && (timed || summary.cached) && !isDigit(fields[1][0]):
+	case fields[0] == "ok" && (timed || summary.cached) && !plain.IsDigit(fields[1][0]):
 		summary.outcome = passedOutcome
 	case fields[0] == "FAIL" && (timed || detail == "[build failed]" || detail == "[setup failed]"):
 		summary.outcome = failedOutcome

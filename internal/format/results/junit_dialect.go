@@ -3,6 +3,8 @@ package results
 import (
 	"bytes"
 	"strings"
+
+	"flakeboard/internal/text/plain"
 )
 
 // junitDialect is a writer whose names or repeats need handling of their own.
@@ -100,7 +102,7 @@ func appendPytestPath(out, class, file []byte) []byte {
 	moduleEnd := len(class)
 	for {
 		dot := bytes.LastIndexByte(class[:moduleEnd], '.')
-		if dot < 0 || dot+1 == moduleEnd || !isUpper(class[dot+1]) || len(file) == moduleEnd+len(".py") {
+		if dot < 0 || dot+1 == moduleEnd || !plain.IsUpper(class[dot+1]) || len(file) == moduleEnd+len(".py") {
 			break
 		}
 		moduleEnd = dot

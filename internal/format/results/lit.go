@@ -2,6 +2,7 @@ package results
 
 import (
 	"flakeboard/internal/history"
+	"flakeboard/internal/text/plain"
 )
 
 // litParser reads the text that LLVM's lit prints:
@@ -38,7 +39,7 @@ func opensLit(line []byte) bool {
 		_, ok := parseLitBanner(line)
 		return ok
 	}
-	if !isUpper(line[0]) {
+	if !plain.IsUpper(line[0]) {
 		return false
 	}
 	if result := new(litResult); result.parse(line) {

@@ -1,6 +1,10 @@
 package results
 
-import "bytes"
+import (
+	"bytes"
+
+	"flakeboard/internal/text/plain"
+)
 
 const (
 	litHeader = "-- Testing: "
@@ -57,7 +61,7 @@ func (r *litResult) parse(line []byte) bool {
 		return false
 	}
 	end := 0
-	for end < len(rest) && (isUpper(rest[end]) || end > 0 && (rest[end] == '_' || rest[end] == '-' || isDigit(rest[end]))) {
+	for end < len(rest) && (plain.IsUpper(rest[end]) || end > 0 && (rest[end] == '_' || rest[end] == '-' || plain.IsDigit(rest[end]))) {
 		end++
 	}
 	r.code = rest[:end]
@@ -80,5 +84,5 @@ func parseLitGroup(line []byte) (label []byte, size int, ok bool) {
 	}
 	label, size, _ = cutLastNumber(label)
 	label, ok = cutSuffix(label, " Tests (")
-	return label, size, ok && len(label) > 0 && isUpper(label[0])
+	return label, size, ok && len(label) > 0 && plain.IsUpper(label[0])
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 	"time"
+
+	"flakeboard/internal/text/plain"
 )
 
 // These take the place of regular expressions on the paths that see every line. None allocates.
@@ -37,17 +39,13 @@ func cut(text []byte, separator string) (before, after []byte, found bool) {
 
 func contains(text []byte, part string) bool { return bytes.Contains(text, []byte(part)) }
 
-func isDigit(b byte) bool { return '0' <= b && b <= '9' }
-
-func isUpper(b byte) bool { return 'A' <= b && b <= 'Z' }
-
 // hasShape reports whether text starts like shape, in which 0 stands for any digit.
 func hasShape(text []byte, shape string) bool {
 	if len(text) < len(shape) {
 		return false
 	}
 	for i := range len(shape) {
-		if text[i] != shape[i] && (shape[i] != '0' || !isDigit(text[i])) {
+		if text[i] != shape[i] && (shape[i] != '0' || !plain.IsDigit(text[i])) {
 			return false
 		}
 	}
@@ -60,7 +58,7 @@ const maxDigits = 9
 // cutNumber reads the number that text starts with.
 func cutNumber(text []byte) (number int, rest []byte, ok bool) {
 	i := 0
-	for ; i < len(text) && i < maxDigits && isDigit(text[i]); i++ {
+	for ; i < len(text) && i < maxDigits && plain.IsDigit(text[i]); i++ {
 		number = number*10 + int(text[i]-'0')
 	}
 	return number, text[i:], i > 0
@@ -69,7 +67,7 @@ func cutNumber(text []byte) (number int, rest []byte, ok bool) {
 // cutLastNumber reads the number that text ends with.
 func cutLastNumber(text []byte) (rest []byte, number int, ok bool) {
 	i := len(text)
-	for scale := 1; i > 0 && len(text)-i < maxDigits && isDigit(text[i-1]); scale *= 10 {
+	for scale := 1; i > 0 && len(text)-i < maxDigits && plain.IsDigit(text[i-1]); scale *= 10 {
 		i--
 		number += scale * int(text[i]-'0')
 	}

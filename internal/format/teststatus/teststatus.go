@@ -2,7 +2,6 @@
 package teststatus
 
 import (
-	"flakeboard/internal/format/sheet"
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/plain"
 )
@@ -15,7 +14,7 @@ type Status struct {
 
 // Parse reads a word such as "ok" or "Timed out". Letter case and punctuation do not matter.
 func Parse(word string) (status Status, known bool) {
-	switch sheet.Fold(plain.Line(word)) {
+	switch plain.Fold(plain.Line(word)) {
 	case "pass", "passed", "passing", "ok", "success", "successful", "succeeded", "green", "fixed":
 		return Status{Passed: true}, true
 	case "fail", "failed", "failing", "failure", "error", "errored", "broken", "red", "notok", "nok", "ko",

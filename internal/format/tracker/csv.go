@@ -8,9 +8,10 @@ import (
 	"regexp"
 	"strings"
 
-	"flakeboard/internal/format/sheet"
+	"flakeboard/internal/format/csvfile"
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/dates"
+	"flakeboard/internal/text/plain"
 )
 
 // columns are the places of an issue's fields in a row.
@@ -19,7 +20,7 @@ type columns struct {
 	labels, comments                                                               []int
 }
 
-func columnsOf(h sheet.Header) columns {
+func columnsOf(h csvfile.Header) columns {
 	return columns{
 		number:   h.Find("number", "issue number", "issue key", "#", "no", "issue", "bug id", "issue id", "key", "id"),
 		title:    h.Find("title", "summary", "subject", "issue title"),
@@ -38,18 +39,18 @@ func columnsOf(h sheet.Header) columns {
 }
 
 // isIssueHeader tells a table of issues from one of test results, which may have titles too.
-func isIssueHeader(h sheet.Header) bool {
+func isIssueHeader(h csvfile.Header) bool {
 	c := columnsOf(h)
-	return c.title != sheet.Absent && (c.number != sheet.Absent || c.body != sheet.Absent || c.url != sheet.Absent) &&
-		h.Find("test", "test name") == sheet.Absent
+	return c.title != csvfile.Absent && (c.number != csvfile.Absent || c.body != csvfile.Absent || c.url != csvfile.Absent) &&
+		h.Find("test", "test name") == csvfile.Absent
 }
 
-func isCSV(head string) bool { return sheet.Detect([]byte(head), isIssueHeader) }
+func isCSV(head string) bool { return csvfile.Detect([]byte(head), isIssueHeader) }
 
 func readCSV(r *reading, text string) error {
 	if r.order == dates.Unsettled {
 		// One date such as 25/03/2026 settles the rest. The next pass reports any fault.
-		_ = eachRow(text, func(c columns, row sheet.Row) error {
+		_ = eachRow(text, func(c columns, row csvfile.Row) error {
 			for _, column := range []int{c.opened, c.updated, c.closed} {
 				if r.order == dates.Unsettled {
 					r.order = dates.OrderOf(row.Cell(column))
@@ -58,18 +59,18 @@ func readCSV(r *reading, text string) error {
 			return nil
 		})
 	}
-	return eachRow(text, func(c columns, row sheet.Row) error {
+	return eachRow(text, func(c columns, row csvfile.Row) error {
 		issue, err := c.issue(row, r.order)
-		if kind := sheet.Fold(row.Cell(c.kind)); err == nil && kind != "pullrequest" && kind != "pr" {
+		if kind := plain.Fold(row.Cell(c.kind)); err == nil && kind != "pullrequest" && kind != "pr" {
 			r.add(issue)
 		}
 		return err
 	})
 }
 
-func eachRow(text string, visit func(columns, sheet.Row) error) error {
-	table, err := sheet.Open(strings.NewReader(text), isIssueHeader)
-	if errors.Is(err, sheet.ErrNoHeader) {
+func eachRow(text string, visit func(columns, csvfile.Row) error) error {
+	table, err := csvfile.Open(strings.NewReader(text), isIssueHeader)
+	if errors.Is(err, csvfile.ErrNoHeader) {
 		return ErrUnknownFormat
 	} else if err != nil {
 		return err
@@ -91,7 +92,7 @@ func eachRow(text string, visit func(columns, sheet.Row) error) error {
 // projectKey is how Jira numbers an issue.
 var projectKey = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,19}-\d{1,9}$`)
 
-func (c columns) issue(row sheet.Row, order dates.Order) (history.Issue, error) {
+func (c columns) issue(row csvfile.Row, order dates.Order) (history.Issue, error) {
 	times := clock{order: order}
 	issue := history.Issue{
 		Title: row.Cell(c.title), URL: row.Cell(c.url), State: row.Cell(c.state), StateReason: row.Cell(c.reason),

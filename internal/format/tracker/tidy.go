@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"flakeboard/internal/format/sheet"
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/plain"
 )
@@ -41,7 +40,7 @@ func tidy(issue history.Issue) history.Issue {
 func tidyLine(text string) string { return strings.Join(strings.Fields(scrub(plain.Line(text))), " ") }
 
 func stateOf(state string, closed time.Time) string {
-	switch sheet.Fold(state) {
+	switch plain.Fold(state) {
 	case "closed", "resolved", "done", "fixed", "verified", "completed", "wontfix", "duplicate", "invalid":
 		return "closed"
 	case "open", "opened", "new", "reopened", "assigned", "confirmed", "unconfirmed", "inprogress", "todo", "backlog":

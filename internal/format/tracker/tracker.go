@@ -8,7 +8,7 @@ import (
 	"io"
 	"strings"
 
-	"flakeboard/internal/format/sheet"
+	"flakeboard/internal/format/csvfile"
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/dates"
 	"flakeboard/internal/text/textfile"
@@ -51,8 +51,8 @@ func Read(source io.Reader, dateOrder string) (Export, error) {
 	if err != nil {
 		return Export{}, err
 	}
-	buffered := bufio.NewReaderSize(unpacked, sheet.HeadSize)
-	head, headErr := buffered.Peek(sheet.HeadSize)
+	buffered := bufio.NewReaderSize(unpacked, csvfile.HeadSize)
+	head, headErr := buffered.Peek(csvfile.HeadSize)
 	if errors.Is(headErr, io.EOF) {
 		headErr = nil
 	}

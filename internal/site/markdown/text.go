@@ -49,11 +49,7 @@ func listMarkerEnd(s string) int {
 
 // isInnerUnderscore reports whether s[i] is an underscore within a word, as in x86_64, which is never emphasis.
 func isInnerUnderscore(s string, i int) bool {
-	return s[i] == '_' && i > 0 && i+1 < len(s) && isAlphanumeric(s[i-1]) && isAlphanumeric(s[i+1])
-}
-
-func isAlphanumeric(c byte) bool {
-	return c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
+	return s[i] == '_' && i > 0 && i+1 < len(s) && plain.IsAlphanumeric(s[i-1]) && plain.IsAlphanumeric(s[i+1])
 }
 
 func oneLine(s string) string { return strings.Join(strings.Fields(plain.Line(s)), " ") }

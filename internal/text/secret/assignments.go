@@ -3,6 +3,8 @@ package secret
 import (
 	"slices"
 	"strings"
+
+	"flakeboard/internal/text/plain"
 )
 
 const (
@@ -30,7 +32,7 @@ func findAssignments(s string) []span {
 	var spans []span
 	for _, sign := range []string{"=", ":"} {
 		for at := index(s, sign, 0); at >= 0; at = index(s, sign, at+1) {
-			if at == 0 || isDigit(s[at-1]) || s[at-1] == ':' || strings.HasPrefix(s[at+1:], ":") {
+			if at == 0 || plain.IsDigit(s[at-1]) || s[at-1] == ':' || strings.HasPrefix(s[at+1:], ":") {
 				continue // A line number or a C++ scope, as most are.
 			}
 			name := nameBefore(s, at)
@@ -54,7 +56,7 @@ func nameBefore(s string, sign int) string {
 		end--
 	}
 	start := end
-	for start > 0 && end-start < longestName && (isAlphanumeric(s[start-1]) || s[start-1] == '_' || s[start-1] == '-') {
+	for start > 0 && end-start < longestName && (plain.IsAlphanumeric(s[start-1]) || s[start-1] == '_' || s[start-1] == '-') {
 		start--
 	}
 	return s[start:end]
@@ -129,7 +131,7 @@ func looksRandom(value string, shortest int) bool {
 	}
 	changes := 0
 	for i := 1; i < len(value); i++ {
-		if isAlphanumeric(value[i-1]) && isAlphanumeric(value[i]) && isDigit(value[i-1]) != isDigit(value[i]) {
+		if plain.IsAlphanumeric(value[i-1]) && plain.IsAlphanumeric(value[i]) && plain.IsDigit(value[i-1]) != plain.IsDigit(value[i]) {
 			changes++
 		}
 	}

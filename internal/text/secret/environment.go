@@ -3,6 +3,8 @@ package secret
 import (
 	"slices"
 	"strings"
+
+	"flakeboard/internal/text/plain"
 )
 
 // shortestDump is the number of NAME=value lines in a row that make an environment dump.
@@ -43,7 +45,7 @@ func variable(line string) (name string, valueAt int) {
 		switch c := rest[i]; {
 		case c == '=' && i > 0:
 			return rest[:i], len(line) - len(rest) + i + 1
-		case !isAlphanumeric(c) && c != '_' && c != '(' && c != ')':
+		case !plain.IsAlphanumeric(c) && c != '_' && c != '(' && c != ')':
 			return "", 0
 		}
 	}

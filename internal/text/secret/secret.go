@@ -77,9 +77,3 @@ func index(s, clue string, from int) int {
 	}
 	return -1
 }
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
-func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
-
-func isAlphanumeric(c byte) bool { return isDigit(c) || isUpper(c) || isLower(c) }

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"flakeboard/internal/text/plain"
 )
 
 // A shape is a kind of secret that begins with a fixed clue. Searching for the clue is quick,
@@ -70,7 +72,7 @@ func (h shape) find(s, clue string) []span {
 	var spans []span
 	for at := index(s, clue, 0); at >= 0; {
 		next := at + len(clue)
-		if !isAlphanumeric(clue[0]) || startsWord(s, at) {
+		if !plain.IsAlphanumeric(clue[0]) || startsWord(s, at) {
 			if match := h.pattern().FindStringSubmatchIndex(s[at:]); match != nil {
 				if start, end := match[len(match)-2], match[len(match)-1]; start >= 0 {
 					spans = append(spans, span{at + start, at + end})
@@ -85,5 +87,5 @@ func (h shape) find(s, clue string) []span {
 
 // startsWord also looks past escapes such as \n and %3D, which end in a letter.
 func startsWord(s string, at int) bool {
-	return at == 0 || !isAlphanumeric(s[at-1]) || at >= 2 && s[at-2] == '\\' || at >= 3 && s[at-3] == '%'
+	return at == 0 || !plain.IsAlphanumeric(s[at-1]) || at >= 2 && s[at-2] == '\\' || at >= 3 && s[at-3] == '%'
 }

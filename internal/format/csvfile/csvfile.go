@@ -1,6 +1,6 @@
-// Package sheet streams the rows of a CSV file as people save it: with any
+// Package csvfile streams the rows of a CSV file as people save it: with any
 // usual separator and encoding, a title above the header, and empty rows.
-package sheet
+package csvfile
 
 import (
 	"bufio"

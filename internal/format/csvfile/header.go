@@ -1,9 +1,10 @@
-package sheet
+package csvfile
 
 import (
 	"slices"
 	"strings"
-	"unicode"
+
+	"flakeboard/internal/text/plain"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -19,7 +20,7 @@ func newHeader(titles []string) Header {
 	for column, title := range titles {
 		// A remark in brackets, as in "Time (UTC)", is no part of the name.
 		name, _, _ := strings.Cut(norm.NFKC.String(title), "(")
-		header[column] = Fold(name)
+		header[column] = plain.Fold(name)
 	}
 	return header
 }
@@ -28,7 +29,7 @@ func newHeader(titles []string) Header {
 // Letter case, spaces and punctuation do not matter.
 func (h Header) Find(names ...string) int {
 	for _, name := range names {
-		if column := slices.Index(h, Fold(name)); column >= 0 {
+		if column := slices.Index(h, plain.Fold(name)); column >= 0 {
 			return column
 		}
 	}
@@ -39,22 +40,9 @@ func (h Header) Find(names ...string) int {
 func (h Header) FindAll(names ...string) []int {
 	var columns []int
 	for column, title := range h {
-		if slices.ContainsFunc(names, func(name string) bool { return Fold(name) == title }) {
+		if slices.ContainsFunc(names, func(name string) bool { return plain.Fold(name) == title }) {
 			columns = append(columns, column)
 		}
 	}
 	return columns
-}
-
-// Fold reduces a keyword to its letters and digits, in lower case. A lone # stays, as the name of a column of numbers.
-func Fold(word string) string {
-	if word == "#" {
-		return word
-	}
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, norm.NFKC.String(word))
 }
