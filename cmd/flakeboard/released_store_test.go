@@ -1,0 +1,219 @@
+package main
+
+import (
+	"compress/gzip"
+	"encoding/csv"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	fake "flakeboard/internal/source/buildbot/buildbottest"
+)
+
+// readReleased returns the files of one archive in testdata/released, by name.
+// $DASHES stands for the two that would start a new file.
+func readReleased(t *testing.T, name string) map[string]string {
+	t.Helper()
+	archive, err := txtar.ParseFile("testdata/released/" + name + ".txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := map[string]string{}
+	for _, file := range archive.Files {
+		files[file.Name] = strings.ReplaceAll(string(file.Data), "$DASHES", "--")
+	}
+	return files
+}
+
+// releasedSite is the site of testdata/released, with its Buildbot.
+type releasedSite struct {
+	*testSite
+	master *fake.Master
+}
+
+func releasedDay(day int) time.Time {
+	return time.Date(2026, time.September, day, 0, 0, 0, 0, time.UTC)
+}
+
+// releasedMaster is the Buildbot that the released store was collected from. Never change its builds.
+func releasedMaster(inputs map[string]string) *fake.Master {
+	master := &fake.Master{Version: "3.11.7"}
+	master.Builder("kiln-arm64-windows")
+	master.Builder("tagged").Tags = []string{"freebsd", "x86_64"}
+	master.Builder("hosted").Host = "Debian Linux, riscv64"
+	revision := func(day int) string { return fmt.Sprintf("a%039d", day) }
+	add := func(builder string, day, hour int, log string) {
+		result := fake.Success
+		if log == "fail" {
+			result = fake.Failure
+		}
+		master.Add(builder, &fake.Build{
+			Start:      releasedDay(day).Add(time.Duration(hour) * time.Hour),
+			Result:     result,
+			Steps:      []*fake.Step{fake.Shell("check", result, inputs["logs/"+log+".log"])},
+			Properties: map[string]any{"got_revision": revision(day), "branch": "main", "workername": "w1"},
+		})
+	}
+	for day := 7; day <= 29; day++ {
+		master.Changes = append(master.Changes, fake.Change{Revision: revision(day), Time: releasedDay(day)})
+		// A failure and then a pass on the same revision is a flake by any rule.
+		if day%5 == 0 {
+			add("kiln-arm64-windows", day, 1, "fail")
+			add("kiln-arm64-windows", day, 2, "pass")
+		} else if day%2 == 1 {
+			add("kiln-arm64-windows", day, 1, "pass")
+		}
+	}
+	add("kiln-arm64-windows", 29, 2, "quiet")
+	add("tagged", 21, 1, "retry")
+	add("hosted", 21, 1, "pass")
+	add("kiln-arm64-windows-pr", 22, 1, "fail")
+	return master
+}
+
+// newReleasedInputs lays out the inputs as they were when the release collected them.
+func newReleasedInputs(t *testing.T) releasedSite {
+	t.Helper()
+	inputs := readReleased(t, "site")
+	site := releasedSite{newTestSite(t, ""), releasedMaster(inputs)}
+	days := int(time.Since(releasedDay(1)).Hours() / 24)
+	placeholders := strings.NewReplacer("$URL", fake.Serve(t, site.master).URL, "$DAYS", strconv.Itoa(days))
+	for name, content := range inputs {
+		site.writeAt(30, name, placeholders.Replace(content))
+	}
+	return site
+}
+
+// newReleasedSite adds the store that the release wrote.
+func newReleasedSite(t *testing.T) releasedSite {
+	t.Helper()
+	site := newReleasedInputs(t)
+	packed, err := os.Open("testdata/released/history.db.gz")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer packed.Close()
+	unpacked, err := gzip.NewReader(packed)
+	if err != nil {
+		t.Fatal(err)
+	}
+	store, err := io.ReadAll(unpacked)
+	if err != nil {
+		t.Fatal(err)
+	}
+	site.write("history.db", string(store))
+	return site
+}
+
+// wantReleasedFacts compares what was observed. Verdicts and signatures may be corrected, and so are left out.
+func (s releasedSite) wantReleasedFacts() {
+	s.t.Helper()
+	for table, text := range readReleased(s.t, "facts") {
+		records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+		if err != nil {
+			s.t.Fatal(err)
+		}
+		var got [][]string
+		for _, row := range s.table(table) {
+			var cells []string
+			for _, column := range records[0] {
+				cells = append(cells, row[column])
+			}
+			got = append(got, cells)
+		}
+		want := records[1:]
+		slices.SortFunc(want, slices.Compare)
+		slices.SortFunc(got, slices.Compare)
+		if diff := cmp.Diff(want, got); diff != "" {
+			s.t.Errorf("export %s (-released +now):\n%s", table, diff)
+		}
+	}
+}
+
+// wantReleasedTexts looks on the site for what no export holds: outputs, comments and omissions.
+func (s releasedSite) wantReleasedTexts() {
+	s.t.Helper()
+	s.want(0, "render")
+	pages := s.pagesText()
+	for _, text := range []string{
+		"no free port", "the cart was empty after a reload", "the cache lock was not released in time",
+		"Two jobs share a port.", "A longer timeout helped.",
+		"results/web/notes.txt", "results/web/4/junit.xml",
+	} {
+		if !strings.Contains(pages, text) {
+			s.t.Errorf("no page holds %q", text)
+		}
+	}
+}
+
+func TestTheReleasedStoreOpensWholeAndUnchanged(t *testing.T) {
+	t.Parallel()
+	site := newReleasedSite(t)
+	before := site.read("history.db")
+	site.wantReleasedFacts()
+	site.wantReleasedTexts()
+	site.want(0, "check", "logs/pass.log")
+	if site.read("history.db") != before {
+		t.Error("export, render or check changed the store")
+	}
+}
+
+// The one report that is cut off makes every collection exit with 3.
+func TestCollectingIntoTheReleasedStoreAddsNothingTwice(t *testing.T) {
+	t.Parallel()
+	site := newReleasedSite(t)
+	site.want(3, "collect")
+	site.wantReleasedFacts()
+	if fetched := site.master.TakeTraffic().LogBytes; fetched > 0 {
+		t.Errorf("%d bytes of logs were fetched again", fetched)
+	}
+
+	// A new checkout gives every file a new time, so that all are read again.
+	site = newReleasedSite(t)
+	for name := range readReleased(t, "site") {
+		site.write(name, site.read(name))
+	}
+	site.want(3, "collect")
+	site.wantReleasedFacts()
+	site.wantReleasedTexts()
+}
+
+// Each of these goes right only if a source still understands what it noted in the released store.
+func TestTheReleasedStoresMarksStillHold(t *testing.T) {
+	t.Parallel()
+	t.Run("deleted files keep their history", func(t *testing.T) {
+		site := newReleasedSite(t)
+		site.remove("nightly.csv")
+		site.remove("results/web/4")
+		site.want(0, "collect")
+		site.wantReleasedFacts()
+	})
+	t.Run("a corrected run.json moves its results", func(t *testing.T) {
+		site := newReleasedSite(t)
+		const name = "results/web/2/run.json"
+		site.write(name, strings.Replace(site.read(name), `"build": 2`, `"build": 20`, 1))
+		site.want(3, "collect")
+		var numbers []string
+		for _, row := range site.table("builds", "--builder", "Web Tests") {
+			numbers = append(numbers, row["build"])
+		}
+		slices.Sort(numbers)
+		if want := []string{"1", "20", "3", "4"}; !slices.Equal(numbers, want) {
+			t.Errorf("got the builds %q, want %q", numbers, want)
+		}
+	})
+	t.Run("a reset of the Buildbot is noticed", func(t *testing.T) {
+		site := newReleasedSite(t)
+		site.master.Reset()
+		site.master.Add("tagged", &fake.Build{Start: releasedDay(30)})
+		wantAll(t, site.want(3, "collect").stderr, "reset")
+	})
+}
