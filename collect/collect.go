@@ -65,6 +65,9 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 		return Summary{}, err
 	}
 	defer func() { err = errors.Join(err, writer.Close()) }()
+	if old, now := writer.Formats(); old != now {
+		reporter.Say("Migrated %s from format %d to %d, which older releases cannot read.", site.Store, old, now)
+	}
 
 	j := newJob(site, writer, reporter)
 	if err := j.collectAll(ctx); err != nil {

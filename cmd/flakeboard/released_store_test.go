@@ -144,7 +144,7 @@ func (s releasedSite) wantReleasedTexts() {
 	s.want(0, "render")
 	pages := s.pagesText()
 	for _, text := range []string{
-		"no free port", "the cart was empty after a reload", "the cache lock was not released in time",
+		"serve: /src/net/Socket.cpp:41: void bind()", "the cart was empty after a reload",
 		"Two jobs share a port.", "A longer timeout helped.",
 		"results/web/notes.txt", "results/web/4/junit.xml",
 	} {

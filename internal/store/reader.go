@@ -68,10 +68,11 @@ type rowIDs struct {
 
 // Open loads a store.
 func Open(path string, filter Filter) (*Reader, error) {
-	if err := checkHeader(path); err != nil {
-		return nil, fault(path, err)
-	}
-	db, err := openSession(path, "ro")
+	return openReader(path, filter, allMigrations())
+}
+
+func openReader(path string, filter Filter, m migrations) (*Reader, error) {
+	db, err := m.openToRead(path)
 	if err != nil {
 		return nil, fault(path, err)
 	}
@@ -84,9 +85,6 @@ func Open(path string, filter Filter) (*Reader, error) {
 }
 
 func (r *Reader) load(filter Filter) (err error) {
-	if err := r.db.checkFormat(); err != nil {
-		return err
-	}
 	if r.Snapshot, r.rows, err = loadSnapshot(r.db, filter); err != nil {
 		return err
 	}

@@ -145,15 +145,6 @@ func (s *session) consistently(queries func() error) error {
 	return err
 }
 
-// checkFormat looks at the version again, since the header lags behind a write-ahead log.
-func (s *session) checkFormat() error {
-	var version int
-	if _, err := s.one("PRAGMA user_version", columns{&version}); err != nil {
-		return err
-	}
-	return checkVersion(version)
-}
-
 func (s *session) simulated() (bool, error) {
 	var value string
 	_, err := s.one("SELECT value FROM settings WHERE key = 'simulated'", columns{&value})

@@ -24,16 +24,22 @@ type Writer struct {
 	// accepted means that the file passed every check, and so may be touched.
 	accepted bool
 	cache    *cache
+	// oldFormat is the file's format when it was opened, and format the one that it has now.
+	oldFormat, format int
 }
 
-// OpenWriter opens or creates the store. If another process is writing, it
+// OpenWriter opens, creates or migrates the store. If another process is writing, it
 // calls waiting and waits for its turn. A store is simulated or real, never both.
 func OpenWriter(ctx context.Context, path string, simulated bool, waiting func()) (*Writer, error) {
-	w := &Writer{path: path, lock: flock.New(path+".lock", flock.SetPermissions(0o644))}
-	if err := w.takeTurn(ctx, waiting); err != nil {
+	return openWriter(ctx, path, simulated, waiting, allMigrations())
+}
+
+func openWriter(ctx context.Context, path string, simulated bool, waiting func(), m migrations) (*Writer, error) {
+	w := &Writer{path: path, format: m.newest(), lock: flock.New(path+".lock", flock.SetPermissions(0o644))}
+	if err := w.waitForLock(ctx, waiting); err != nil {
 		return nil, fault(path, err)
 	}
-	if err := w.open(simulated); err != nil {
+	if err := w.open(simulated, m); err != nil {
 		_ = w.Close() // The first fault says more.
 		return nil, fault(path, err)
 	}
@@ -41,7 +47,7 @@ func OpenWriter(ctx context.Context, path string, simulated bool, waiting func()
 	return w, nil
 }
 
-func (w *Writer) takeTurn(ctx context.Context, waiting func()) error {
+func (w *Writer) waitForLock(ctx context.Context, waiting func()) error {
 	if err := os.MkdirAll(filepath.Dir(w.path), 0o755); err != nil {
 		return err
 	}
@@ -55,10 +61,11 @@ func (w *Writer) takeTurn(ctx context.Context, waiting func()) error {
 	return nil
 }
 
-func (w *Writer) open(simulated bool) error {
-	err := checkHeader(w.path)
+func (w *Writer) open(simulated bool, m migrations) error {
+	err := checkHeader(w.path, m)
 	if errors.Is(err, errMissing) {
-		w.created, err = true, create(w.path, simulated)
+		w.created = true
+		err = w.create(simulated)
 	}
 	if err != nil {
 		return err
@@ -66,7 +73,7 @@ func (w *Writer) open(simulated bool) error {
 	if w.db, err = openSession(w.path, "rwc"); err != nil {
 		return err
 	}
-	if err := w.db.checkFormat(); err != nil {
+	if w.oldFormat, err = m.formatOf(w.db); err != nil {
 		return err
 	}
 	var finding string
@@ -75,29 +82,31 @@ func (w *Writer) open(simulated bool) error {
 	} else if finding != "ok" {
 		return damageError("it fails SQLite's quick_check")
 	}
-	return checkKind(w.db, simulated)
+	if err := checkKind(w.db, simulated); err != nil || w.oldFormat == w.format {
+		return err
+	}
+	if err := w.migrate(m); err != nil {
+		return fmt.Errorf("migrating to format %d failed, and the store is still whole in format %d: %w",
+			w.format, w.oldFormat, err)
+	}
+	return nil
 }
 
-// create makes an empty store beside the path and then moves it there, so that a kill leaves none half made.
-func create(path string, simulated bool) error {
-	draft := path + "-new"
+// Formats returns the format in which the store was found, and the one that it has now.
+func (w *Writer) Formats() (old, now int) { return w.oldFormat, w.format }
+
+func (w *Writer) create(simulated bool) error {
 	// A log that outlived its store would be replayed into the new one.
-	for _, stale := range []string{draft, path + "-wal", path + "-shm", path + "-journal"} {
-		if err := os.Remove(stale); err != nil && !errors.Is(err, os.ErrNotExist) {
+	for _, suffix := range []string{"-wal", "-shm", "-journal"} {
+		if err := os.Remove(w.path + suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
 			return err
 		}
 	}
-	db, err := connect(draft, "rwc")
-	if err != nil {
-		return err
-	}
-	_, err = db.Exec(fmt.Sprintf(`PRAGMA journal_mode = MEMORY; PRAGMA auto_vacuum = INCREMENTAL; BEGIN; %s
-		INSERT INTO settings VALUES ('simulated', '%t');
-		PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT`, schema, simulated, applicationID, formatVersion))
-	if err := errors.Join(err, db.Close()); err != nil {
-		return errors.Join(err, os.Remove(draft))
-	}
-	return os.Rename(draft, path)
+	return replace(w.path, func(draft *session) error {
+		return draft.exec(fmt.Sprintf(`PRAGMA auto_vacuum = INCREMENTAL; BEGIN; %s
+			INSERT INTO settings (key, value) VALUES ('simulated', '%t');
+			PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT`, schema, simulated, applicationID, w.format))
+	})
 }
 
 func checkKind(db *session, wantSimulated bool) error {
@@ -106,9 +115,11 @@ func checkKind(db *session, wantSimulated bool) error {
 	case err != nil || simulated == wantSimulated:
 		return err
 	case simulated:
-		return errors.New("this store holds simulated builds, and real ones never join them; set `store` in site.toml to another file")
+		return errors.New("this store holds simulated builds, and real ones never join them; " +
+			"set `store` in site.toml to another file")
 	default:
-		return errors.New("this store holds real builds, and simulated ones never join them; set `store` in site.toml to another file, such as \"sample.db\"")
+		return errors.New("this store holds real builds, and simulated ones never join them; " +
+			"set `store` in site.toml to another file, such as \"sample.db\"")
 	}
 }
 
@@ -172,11 +183,8 @@ func (w *Writer) startWriting() error {
 	if w.written {
 		return nil
 	}
-	for _, pragma := range []string{"journal_mode = WAL", "synchronous = NORMAL", "cache_size = -32768", "wal_autocheckpoint = 8192"} {
-		if err := w.db.exec("PRAGMA " + pragma); err != nil {
-			return err
-		}
-	}
-	w.written = true
-	return nil
+	err := w.db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+		PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 8192`)
+	w.written = err == nil
+	return err
 }
