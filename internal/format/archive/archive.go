@@ -6,9 +6,9 @@ package archive
 import (
 	"archive/tar"
 	"archive/zip"
+	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path"
@@ -53,35 +53,33 @@ type walker struct {
 
 // walk returns an error only past a limit, which ends the whole walk.
 func (w *walker) walk(member Member, r io.Reader, nesting int) error {
-	text, err := textfile.Open(r)
-	if err != nil {
+	text := bufio.NewReaderSize(textfile.Open(r), tarHeaderSize)
+	head, err := text.Peek(tarHeaderSize)
+	isZip := bytes.HasPrefix(head, []byte("PK\x03\x04"))
+	isTar := isTarHeader(head)
+	switch {
+	case len(head) == 0 && !errors.Is(err, io.EOF):
 		return w.report(member, err)
-	}
-	head := make([]byte, 512)
-	n, err := io.ReadFull(text, head)
-	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-		text = failing{err}
-	}
-	text = io.MultiReader(bytes.NewReader(head[:n]), text)
-	switch isZip, isTar := bytes.HasPrefix(head, []byte("PK\x03\x04")), isTarHeader(head); {
 	case !isZip && !isTar:
 		member.Text = text
 		w.visit(member)
 		return nil
 	case nesting == maxNesting:
-		return &textfile.LimitError{Fault: fmt.Sprintf("archives are nested more than %d deep", maxNesting)}
+		return textfile.Exceeds("archives are nested more than %d deep", maxNesting)
 	case isTar:
 		return w.walkTar(member, text, nesting)
 	}
-	if file, ok := r.(*os.File); ok && startsWith(file, head[:n]) {
+	if file, ok := r.(*os.File); ok && startsWith(file, head) {
 		return w.walkZip(member, file, nesting)
 	}
-	return w.spoolZip(member, text, nesting)
+	return w.walkZipStream(member, text, nesting)
 }
 
+const tarHeaderSize = 512
+
 func isTarHeader(head []byte) bool {
-	magic := string(head[257:263])
-	return magic == "ustar\x00" || magic == "ustar " && head[264] == 0
+	magic := head[min(257, len(head)):]
+	return bytes.HasPrefix(magic, []byte("ustar\x00")) || bytes.HasPrefix(magic, []byte("ustar  \x00"))
 }
 
 // startsWith fails for a pipe, and for a zip that was gzipped.
@@ -114,15 +112,15 @@ func (w *walker) walkTar(archive Member, r io.Reader, nesting int) error {
 			return err
 		}
 		if member, wanted := archive.child(header.Name, header.ModTime); wanted && header.Typeflag == tar.TypeReg {
-			if err := w.walk(member, damageMarker{entries}, nesting+1); err != nil {
+			if err := w.walk(member, memberReader{entries}, nesting+1); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-// spoolZip copies a zip to a temporary file, since its index is at its end.
-func (w *walker) spoolZip(archive Member, r io.Reader, nesting int) error {
+// walkZipStream copies a zip to a temporary file, since its index is at its end.
+func (w *walker) walkZipStream(archive Member, r io.Reader, nesting int) error {
 	file, err := os.CreateTemp("", "flakeboard-*.zip")
 	if err != nil {
 		return w.report(archive, err)
@@ -168,12 +166,12 @@ func (w *walker) walkZipEntry(member Member, entry *zip.File, nesting int) error
 	content, err := entry.Open()
 	switch {
 	case errors.Is(err, zip.ErrAlgorithm) || entry.Flags&encrypted != 0:
-		return w.report(member, errors.New("it is encrypted, or packed by another method than Deflate; unpack the archive"))
+		return w.report(member, errUnreadable)
 	case err != nil:
 		return w.report(member, errDamaged)
 	}
 	defer content.Close()
-	return w.walk(member, damageMarker{content}, nesting+1)
+	return w.walk(member, memberReader{content}, nesting+1)
 }
 
 func (w *walker) count(size uint64) error {
@@ -181,7 +179,7 @@ func (w *walker) count(size uint64) error {
 	w.unpacked += min(size, maxUnpacked+1)
 	switch {
 	case w.members > maxMembers:
-		return &textfile.LimitError{Fault: "the archive holds more than " + plain.Count(maxMembers, "file")}
+		return textfile.Exceeds("the archive holds more than %s files", plain.Number(maxMembers))
 	case w.unpacked > maxUnpacked:
 		return textfile.TooLarge("the unpacked archive", maxUnpacked)
 	}
@@ -191,7 +189,7 @@ func (w *walker) count(size uint64) error {
 // child names a member of this archive, and reports whether it is worth reading.
 func (m Member) child(name string, modified time.Time) (Member, bool) {
 	name = path.Clean("/" + strings.ReplaceAll(textfile.String([]byte(name)), `\`, "/"))[1:]
-	// macOS adds a shadow of each file. A hidden folder, such as .build, may well hold the reports.
-	shadow := strings.HasPrefix(path.Base(name), ".") || slices.Contains(strings.Split(name, "/"), "__MACOSX")
-	return Member{Path: path.Join(m.Path, name), Modified: modified}, !shadow
+	// macOS adds a hidden file beside each. A hidden folder, such as .build, may well hold the reports.
+	hidden := strings.HasPrefix(path.Base(name), ".") || slices.Contains(strings.Split(name, "/"), "__MACOSX")
+	return Member{Path: path.Join(m.Path, name), Modified: modified}, !hidden
 }

@@ -61,24 +61,21 @@ type Reader struct {
 
 // Open finds the first row that accept takes for the header, or returns ErrNoHeader. The input may be gzipped.
 func Open(r io.Reader, accept func(Header) bool) (*Reader, error) {
-	text, err := textfile.Open(r)
-	if err != nil {
-		return nil, err
-	}
-	buffered := bufio.NewReaderSize(text, HeadSize)
-	head, headErr := buffered.Peek(HeadSize)
+	text := bufio.NewReaderSize(textfile.OpenLines(r), HeadSize)
+	head, err := text.Peek(HeadSize)
 	separator, line := findHeader(head, accept)
-	if line == 0 {
-		if headErr != nil && !errors.Is(headErr, io.EOF) {
-			return nil, headErr
-		}
+	switch {
+	case line == 0 && err != nil && !errors.Is(err, io.EOF):
+		return nil, err
+	case line == 0:
 		return nil, ErrNoHeader
 	}
-	rows := newRowScanner(buffered, separator)
-	for rows.scan() && rows.line < line {
+	rows := newRowScanner(text, separator)
+	for rows.scan() && rows.row.Line < line {
 		continue
 	}
-	return &Reader{Header: newHeader(rows.cells), titles: slices.Clone(rows.cells), rows: rows, narrowest: filledWidth(rows.cells)}, nil
+	titles := slices.Clone(rows.row.cells)
+	return &Reader{Header: newHeader(titles), titles: titles, rows: rows, narrowest: filledWidth(titles)}, nil
 }
 
 // Detect reports whether Open would find a header in text that starts with head.
@@ -88,17 +85,18 @@ func Detect(head []byte, accept func(Header) bool) bool {
 }
 
 // findHeader returns the header's separator and line, or line zero.
-func findHeader(head []byte, accept func(Header) bool) (separator byte, line int) {
-	for _, candidate := range []byte(",;\t|") {
-		if bytes.IndexByte(head, candidate) < 0 {
+func findHeader(head []byte, accept func(Header) bool) (separator rune, line int) {
+	for _, candidate := range ",;\t|" {
+		if !bytes.ContainsRune(head, candidate) {
 			continue
 		}
-		rows := newRowScanner(bytes.NewReader(head), candidate)
-		for rows.scan() && rows.line <= maxTitleRows+1 && (line == 0 || rows.line < line) {
+		rows := newRowScanner(textfile.OpenLines(bytes.NewReader(head)), candidate)
+		for rows.scan() && rows.row.Line <= maxTitleRows+1 && (line == 0 || rows.row.Line < line) {
+			cells := rows.row.cells
 			// A bar at the start of a line draws a table in a log or in Markdown.
-			drawn := candidate == '|' && rows.cells[0] == ""
-			if len(rows.cells) > 1 && !drawn && rows.fault == nil && accept(newHeader(rows.cells)) {
-				separator, line = candidate, rows.line
+			drawn := candidate == '|' && cells[0] == ""
+			if len(cells) > 1 && !drawn && accept(newHeader(cells)) {
+				separator, line = candidate, rows.row.Line
 			}
 		}
 	}
@@ -108,7 +106,7 @@ func findHeader(head []byte, accept func(Header) bool) (separator byte, line int
 // Next returns the next row that holds data, or io.EOF. After a *RowError it may be called again.
 func (r *Reader) Next() (Row, error) {
 	for r.rows.scan() {
-		row := Row{Line: r.rows.line, Unended: r.rows.unended, cells: r.rows.cells}
+		row := r.rows.row
 		switch filled := filledWidth(row.cells); {
 		case r.rows.fault != nil:
 			return row, &RowError{row.Line, r.rows.fault}
@@ -117,18 +115,24 @@ func (r *Reader) Next() (Row, error) {
 		case row.Unended && len(row.cells) < r.narrowest:
 			return row, &RowError{row.Line, errors.New("the file is cut off within this row; export it again")}
 		case filled > len(r.titles):
-			return row, &RowError{row.Line, fmt.Errorf(
-				"%d cells under %d columns; put quotes around a cell that holds %q", filled, len(r.titles), r.rows.separator)}
+			const format = "%d cells under %d columns; put quotes around a cell that holds %q"
+			return row, &RowError{row.Line, fmt.Errorf(format, filled, len(r.titles), r.rows.parser.Comma)}
 		}
 		r.narrowest = min(r.narrowest, len(row.cells))
 		return row, nil
 	}
-	return Row{}, r.rows.end()
+	switch err := r.rows.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return Row{}, textfile.TooLarge(fmt.Sprint("the row at line ", r.rows.nextLine), maxRow)
+	case err != nil:
+		return Row{}, fmt.Errorf("line %d: %w", r.rows.nextLine, err)
+	}
+	return Row{}, io.EOF
 }
 
 // repeatsHeader finds the header again where files were joined end to end.
 func (r *Reader) repeatsHeader(cells []string) bool {
-	return len(cells) == len(r.titles) && strings.TrimPrefix(cells[0], "\ufeff") == r.titles[0] && slices.Equal(cells[1:], r.titles[1:])
+	return strings.TrimPrefix(cells[0], "\ufeff") == r.titles[0] && slices.Equal(cells[1:], r.titles[1:])
 }
 
 func filledWidth(cells []string) int {

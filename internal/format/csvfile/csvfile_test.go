@@ -12,6 +12,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"flakeboard/internal/text/textfile"
+
 	"github.com/google/go-cmp/cmp"
 )
 
@@ -88,7 +90,7 @@ func TestOtherTextHasNoHeader(t *testing.T) {
 
 func TestARowHasALimit(t *testing.T) {
 	got := readAll(strings.NewReader("name,note\na,b\nc," + strings.Repeat("x", maxRow)))
-	if diff := cmp.Diff([]string{"a=b", "line 3: the row is longer than the limit of 16 MiB"}, got); diff != "" {
+	if diff := cmp.Diff([]string{"a=b", textfile.TooLarge("the row at line 3", maxRow).Error()}, got); diff != "" {
 		t.Error(diff)
 	}
 }

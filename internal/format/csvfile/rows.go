@@ -3,9 +3,10 @@ package csvfile
 import (
 	"bufio"
 	"bytes"
+	"encoding/csv"
 	"errors"
-	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -17,139 +18,92 @@ const maxRow = 16 << 20
 
 var errOpenQuote = errors.New("a quote is opened and never closed; close it, and double each quote within a cell")
 
-// rowScanner splits text into rows and cells. Unlike encoding/csv it bounds a
-// row's size, takes any line end, and loses one line to a stray quote, not the
-// rest of the file.
+// rowScanner hands encoding/csv one row at a time. That bounds a row's size,
+// and a stray quote costs one line, not the rest of the file.
 type rowScanner struct {
-	scanner   *bufio.Scanner
-	separator byte
-	spans     []span
-	nextLine  int
-
-	// These describe the row that was scanned last.
-	cells   []string
-	line    int
-	fault   error
-	unended bool
+	*bufio.Scanner
+	parser   *csv.Reader
+	unparsed bytes.Reader
+	buffer   bufio.Reader
+	nextLine int
+	// row is the one that was scanned last, and fault what is wrong with it.
+	row   Row
+	fault error
 }
 
-// span is a cell's place within its row, without the quotes.
-type span struct {
-	start, end int
-	quoted     bool
-}
-
-func newRowScanner(r io.Reader, separator byte) *rowScanner {
-	s := &rowScanner{scanner: bufio.NewScanner(r), separator: separator, nextLine: 1}
-	s.scanner.Buffer(nil, maxRow)
-	s.scanner.Split(s.split)
+func newRowScanner(r io.Reader, separator rune) *rowScanner {
+	s := &rowScanner{Scanner: bufio.NewScanner(r), nextLine: 1}
+	s.Buffer(nil, maxRow)
+	s.Split(s.split)
+	s.buffer.Reset(&s.unparsed)
+	s.parser = csv.NewReader(&s.buffer)
+	s.parser.Comma = separator
+	s.parser.FieldsPerRecord = -1
+	s.parser.TrimLeadingSpace = separator != '\t'
+	s.parser.ReuseRecord = true
 	return s
 }
 
 func (s *rowScanner) scan() bool {
-	if !s.scanner.Scan() {
+	if !s.Scan() {
 		return false
 	}
-	row := s.scanner.Text()
-	s.line, s.unended = s.nextLine, !strings.HasSuffix(row, "\n") && !strings.HasSuffix(row, "\r")
-	if s.unended && s.scanner.Err() != nil {
-		// The input broke off within this row.
-		return false
+	s.row.Line = s.nextLine
+	s.row.Unended = !bytes.HasSuffix(s.Bytes(), []byte("\n"))
+	if s.row.Unended && s.Err() != nil {
+		return false // The input broke off within this row.
 	}
-	s.nextLine += strings.Count(row, "\n") + strings.Count(row, "\r") - strings.Count(row, "\r\n")
-	valid := utf8.ValidString(row)
-	s.cells = s.cells[:0]
-	for _, span := range s.spans {
-		cell := row[span.start:span.end]
+	s.nextLine += bytes.Count(s.Bytes(), []byte("\n"))
+	valid := utf8.Valid(s.Bytes())
+	for i, cell := range s.row.cells {
 		if !valid {
 			cell = textfile.String([]byte(cell))
 		}
-		if span.quoted {
-			cell = unquote(cell)
-		}
-		s.cells = append(s.cells, strings.TrimSpace(cell))
+		s.row.cells[i] = strings.TrimSpace(cell)
 	}
 	return true
 }
 
-func unquote(cell string) string {
-	cell = strings.ReplaceAll(cell, `""`, `"`)
-	return strings.ReplaceAll(strings.ReplaceAll(cell, "\r\n", "\n"), "\r", "\n")
-}
-
-// end says why scan returned false.
-func (s *rowScanner) end() error {
-	switch err := s.scanner.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return fmt.Errorf("line %d: the row is longer than the limit of %d MiB", s.nextLine, maxRow>>20)
-	case err != nil:
-		return fmt.Errorf("line %d: %w", s.nextLine, err)
-	}
-	return io.EOF
-}
-
 // split is a bufio.SplitFunc that also notes the row's cells.
-func (s *rowScanner) split(data []byte, atEOF bool) (advance int, row []byte, err error) {
-	s.spans, s.fault = s.spans[:0], nil
-	for start := 0; len(data) > 0; {
-		cell, end := s.cellAt(data, start, atEOF || len(data) == maxRow)
-		s.spans = append(s.spans, cell)
-		switch {
-		case end < len(data) && data[end] == s.separator:
-			start = end + 1
-		case bytes.HasPrefix(data[end:], []byte("\r\n")):
-			return end + 2, data[:end+2], nil
-		case end < len(data)-1 || end < len(data) && data[end] == '\n':
-			return end + 1, data[:end+1], nil
-		case atEOF:
-			return len(data), data, nil
+func (s *rowScanner) split(data []byte, atEOF bool) (size int, row []byte, err error) {
+	s.fault = nil
+	if len(data) == 0 || data[0] == '\n' { // The parser would pass over an empty line.
+		s.row.cells = []string{""}
+		return bufio.ScanBytes(data, atEOF)
+	}
+	s.unparsed.Reset(data)
+	s.buffer.Reset(&s.unparsed)
+	start := s.parser.InputOffset()
+	s.row.cells, err = s.parser.Read()
+	size = int(s.parser.InputOffset() - start)
+	if size == len(data) && !atEOF && (err == nil || len(data) < maxRow) {
+		return 0, nil, nil // The row may go on.
+	}
+	if err != nil {
+		line, _, _ := bytes.Cut(data, []byte("\n"))
+		s.row.cells, s.fault = splitLoosely(string(line), string(s.parser.Comma))
+		size = min(len(line)+1, len(data))
+	}
+	return size, data[:size], nil
+}
+
+var quotedCell = regexp.MustCompile(`^ *"((?:[^"]|"")*)(" *)?`)
+
+// splitLoosely reads a line that breaks the rules of CSV as typed ones do: by a quote
+// within a cell that is not quoted, or by spaces after a closing quote.
+func splitLoosely(line, separator string) (cells []string, fault error) {
+	for more := true; more; {
+		var cell string
+		switch match := quotedCell.FindStringSubmatch(line); {
+		case match != nil && match[2] == "":
+			return []string{""}, errOpenQuote
+		case match != nil && (match[0] == line || strings.HasPrefix(line[len(match[0]):], separator)):
+			cell = strings.ReplaceAll(match[1], `""`, `"`)
+			line, more = strings.CutPrefix(line[len(match[0]):], separator)
 		default:
-			return 0, nil, nil
+			cell, line, more = strings.Cut(line, separator)
 		}
+		cells = append(cells, cell)
 	}
-	return 0, nil, nil
-}
-
-// cellAt returns the cell at start, and the place of the separator or line end after it.
-// Where more data could change the answer, that place is the end of data.
-func (s *rowScanner) cellAt(data []byte, start int, final bool) (cell span, end int) {
-	if opening := skipSpaces(data, start); opening < len(data) && data[opening] == '"' {
-		closing := closingQuote(data, opening+1)
-		end = skipSpaces(data, min(closing+1, len(data)))
-		switch {
-		case end == len(data) && !final:
-			return span{}, end
-		case closing < len(data) && (end == len(data) || s.endsCell(data[end])):
-			return span{opening + 1, closing, true}, end
-		case closing == len(data) || bytes.ContainsAny(data[opening:closing], "\r\n"):
-			s.fault = errOpenQuote
-		}
-	}
-	for end = start; end < len(data) && !s.endsCell(data[end]); {
-		end++
-	}
-	return span{start, end, false}, end
-}
-
-func (s *rowScanner) endsCell(b byte) bool { return b == s.separator || b == '\n' || b == '\r' }
-
-// closingQuote returns the place of the first quote that is not doubled, or the end of data.
-func closingQuote(data []byte, from int) int {
-	for {
-		i := bytes.IndexByte(data[from:], '"')
-		if i < 0 {
-			return len(data)
-		}
-		if from += i; from+1 == len(data) || data[from+1] != '"' {
-			return from
-		}
-		from += 2
-	}
-}
-
-func skipSpaces(data []byte, from int) int {
-	for from < len(data) && data[from] == ' ' {
-		from++
-	}
-	return from
+	return cells, nil
 }

@@ -40,10 +40,7 @@ func (s *runStart) note(line, before int) {
 
 // ReadEnd looks at some whole lines of a log, such as its last, to save reading the rest.
 func (r *Reader) ReadEnd(lines []byte) End {
-	file := &reading{names: r.names, in: newInput(bytes.NewReader(lines), r.buffer)}
-	if read := formatOf(file.in.head()); read != nil {
-		read(file)
-	}
+	file := r.parse(bytes.NewReader(lines))
 	whole, err := file.result()
 	if len(whole.Steps) == 0 {
 		return End{}

@@ -27,7 +27,9 @@ func (e *excerpt) isBlank() bool { return len(bytes.TrimSpace(e.text)) == 0 }
 
 func (e *excerpt) addLine(line []byte) {
 	e.add(line)
-	e.text, e.inDump = append(e.text, '\n'), false
+	e.text = append(e.text, '\n')
+	// Buildbot may have split the line, in a log that does not show where it is from.
+	e.inDump = e.inDump && utf8.RuneCount(line) == buildbotWidth
 }
 
 func (e *excerpt) add(text []byte) {

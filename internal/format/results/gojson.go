@@ -88,7 +88,7 @@ func (p *goJSONParser) readEvent(event *goEvent) {
 func (p *goJSONParser) packageOf(event *goEvent) *goPackage {
 	if p.open[event.Package] == nil {
 		p.open[event.Package] = newGoPackage()
-		p.noteTime(event)
+		p.file.noteTime(event.Time, 0)
 	}
 	return p.open[event.Package]
 }
@@ -119,16 +119,10 @@ func (p *goJSONParser) readEnd(event *goEvent, outcome outcome) {
 	if compiler := p.builds[event.FailedBuild]; compiler != nil {
 		pkg.output = excerpt{text: slices.Concat(compiler.text, pkg.output.text)}
 	}
-	p.noteTime(event)
+	p.file.noteTime(event.Time, 0)
 	pkg.record(p.run, event.Package, outcome)
 	delete(p.unbuilt, event.FailedBuild)
 	delete(p.open, event.Package)
-}
-
-func (p *goJSONParser) noteTime(event *goEvent) {
-	if moment, ok := parseMoment([]byte(event.Time)); ok {
-		p.file.saw(moment)
-	}
 }
 
 func (p *goJSONParser) finish() {

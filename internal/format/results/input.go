@@ -27,10 +27,6 @@ type input struct {
 	err error
 }
 
-func newInput(source io.Reader, buffer []byte) *input {
-	return &input{source: source, buffer: buffer}
-}
-
 // head returns the start of the stream without consuming it.
 func (in *input) head() []byte {
 	in.more()

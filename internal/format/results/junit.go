@@ -2,6 +2,7 @@ package results
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -74,7 +75,7 @@ func (r *junitReader) start() {
 	case string(name) == "testsuites":
 		r.root = rootDialect(&r.xml)
 		r.suite().dialect = r.root
-		r.noteTime()
+		r.readTime()
 	case string(name) == "testsuite":
 		r.recordCase()
 		r.startSuite()
@@ -104,7 +105,7 @@ func (r *junitReader) startSuite() {
 	suite.claimed, _, _ = cutNumber(r.xml.raw("tests"))
 	r.claimed = max(r.claimed, suite.claimed)
 	r.suites = append(r.suites, suite)
-	r.noteTime()
+	r.readTime()
 }
 
 func (r *junitReader) endSuite() {
@@ -204,16 +205,10 @@ func (r *junitReader) readProperty() {
 	}
 }
 
-func (r *junitReader) noteTime() {
-	stamp := r.xml.raw("timestamp")
-	if stamp == nil {
-		stamp = r.xml.raw("start")
-	}
+func (r *junitReader) readTime() {
 	elapsed := seconds(r.xml.raw("time"))
-	if start, ok := parseMoment(stamp); ok {
-		r.file.saw(start)
-		r.file.saw(start.Add(elapsed))
-	} else if r.xml.depth() == 1 {
+	dated := r.file.noteTime(cmp.Or(r.xml.value("timestamp"), r.xml.value("start")), elapsed)
+	if !dated && r.xml.depth() == 1 {
 		r.file.Duration = elapsed
 	}
 }

@@ -5,30 +5,37 @@ import (
 	"unicode/utf8"
 )
 
-// buildbotWidth is the number of characters after which Buildbot breaks a line.
+// buildbotWidth is the number of characters after which Buildbot splits a line.
 const buildbotWidth = 4095
 
 // noBreakSpace is what a log has for some of its spaces once it is copied from a web page.
 const noBreakSpace = "\u00a0"
 
 // lineReader yields the lines of a log as the runner wrote them: without line
-// ends, colours and timestamps, and whole where Buildbot broke them.
+// ends, colours and timestamps, and whole where Buildbot split them.
 type lineReader struct {
 	in *input
+	// fromBuildbot is set for a log as Buildbot serves it. In any other, a line of buildbotWidth is just a line.
+	fromBuildbot bool
 	// block holds whole lines that are not yet read.
 	block []byte
 	// Looking for these once a block spares most logs a look at every line.
 	hasEscapes, hasTabs bool
-	// joined holds the first parts of a broken line.
+	// joined holds the first parts of a split line.
 	joined []byte
-	// unixBlock is the storage for a block whose line ends were rewritten.
-	unixBlock []byte
+}
+
+// newLineReader knows Buildbot's raw log by the header that a worker writes above each command's output.
+// The other forms in which Buildbot serves a log have their lines joined before they get here.
+func newLineReader(in *input) *lineReader {
+	hasHeader := contains(in.window, "\n in dir ") && contains(in.window, "\n watching logfiles ")
+	return &lineReader{in: in, fromBuildbot: hasHeader}
 }
 
 // next returns a line that is valid until the next call.
 func (r *lineReader) next() ([]byte, bool) {
 	line, ok := r.nextPart()
-	if len(line) >= buildbotWidth {
+	if r.fromBuildbot && len(line) >= buildbotWidth {
 		line = r.rejoin(line)
 	}
 	if r.hasEscapes {
@@ -72,50 +79,18 @@ func (r *lineReader) rejoin(part []byte) []byte {
 
 // nextBlock takes all the whole lines that the window holds.
 func (r *lineReader) nextBlock() bool {
-	end := wholeLines(r.in.window)
+	end := bytes.LastIndexByte(r.in.window, '\n') + 1
 	for end == 0 && r.in.more() {
-		end = wholeLines(r.in.window)
+		end = bytes.LastIndexByte(r.in.window, '\n') + 1
 	}
 	if end == 0 && r.in.failure() == nil {
 		end = len(r.in.window)
 	}
 	r.block = r.in.take(end)
-	if bytes.IndexByte(r.block, '\r') >= 0 {
-		r.unixBlock = appendUnixLines(r.unixBlock[:0], r.block)
-		r.block = r.unixBlock
-	}
 	if bytes.IndexByte(r.block, noBreakSpace[0]) >= 0 {
 		r.block = bytes.ReplaceAll(r.block, []byte(noBreakSpace), []byte(" "))
 	}
 	r.hasEscapes = bytes.IndexByte(r.block, escape) >= 0
 	r.hasTabs = bytes.IndexByte(r.block, '\t') >= 0
 	return len(r.block) > 0
-}
-
-// wholeLines measures text up to its last line end. A carriage return at the
-// very end does not count, since a newline may follow.
-func wholeLines(text []byte) int {
-	if end := bytes.LastIndexByte(text, '\n'); end >= 0 {
-		return end + 1
-	}
-	text = bytes.TrimRight(text, "\r")
-	return bytes.LastIndexByte(text, '\r') + 1
-}
-
-// appendUnixLines writes one newline for each line end. A bare carriage return
-// is one too, which puts every state of a progress bar on a line of its own.
-func appendUnixLines(out, text []byte) []byte {
-	for {
-		end := bytes.IndexByte(text, '\r')
-		if end < 0 {
-			return append(out, text...)
-		}
-		out = append(append(out, text[:end]...), '\n')
-		switch text = text[end+1:]; {
-		case hasPrefix(text, "\n"):
-			text = text[1:]
-		case hasPrefix(text, "\r\n"): // Windows pipes may double the carriage return.
-			text = text[2:]
-		}
-	}
 }

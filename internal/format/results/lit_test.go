@@ -80,16 +80,18 @@ func TestLit(t *testing.T) {
 		},
 		{
 			"Buildbot breaks a long line",
-			litHeader(1) + brokenByBuildbot("FAIL: "+long+strings.Repeat(" ", 2000)+" (1 of 1)") + litCounts(1, "Failed: 1"),
+			buildbotHeader + litHeader(1) + brokenByBuildbot("FAIL: "+long+strings.Repeat(" ", 2000)+" (1 of 1)") + litCounts(1, "Failed: 1"),
 			"lit named {1 1 0 0}; fail " + long,
 		},
 		{
 			"what follows a break is no line of its own",
-			litHeader(2) + brokenByBuildbot(strings.Repeat("x", 4095)+"FAIL: S :: c (1 of 2)") + strings.TrimPrefix(passing, litHeader(2)),
+			buildbotHeader + litHeader(2) + brokenByBuildbot(strings.Repeat("x", 4095)+"FAIL: S :: c (1 of 2)") + strings.TrimPrefix(passing, litHeader(2)),
 			"lit named {2 0 0 0}",
 		},
 	})
 }
+
+const buildbotHeader = "make check\n in dir /build (timeout 1200 secs)\n watching logfiles {}\n using PTY: False\n"
 
 func brokenByBuildbot(line string) string {
 	var broken strings.Builder

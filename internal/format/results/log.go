@@ -23,7 +23,7 @@ const (
 
 // readLog finds the runs in a log, among whatever else the build printed.
 func readLog(file *reading) {
-	lines := lineReader{in: file.in}
+	lines := newLineReader(file.in)
 	var parser logParser
 	var margin []byte
 	for line, ok := lines.next(); ok; line, ok = lines.next() {

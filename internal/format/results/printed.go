@@ -64,7 +64,7 @@ func (p *printedParser) finish() {
 		return
 	}
 	log := p.file.in
-	p.file.in = newInput(bytes.NewReader(p.text), make([]byte, windowSize))
+	p.file.in = &input{source: bytes.NewReader(p.text), buffer: make([]byte, windowSize)}
 	reportFormats[at].read(p.file)
 	if err := p.file.in.failure(); err != nil {
 		log.refuse(err)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"flakeboard/internal/history"
+	"flakeboard/internal/text/dates"
 	"flakeboard/internal/text/textfile"
 )
 
@@ -64,17 +65,15 @@ func (r *Reader) Names() *history.Names { return r.names }
 // an error of source as it is, or a *DamageError. Only the last comes with a
 // File, whose damaged steps are Incomplete; it may have no step at all.
 func (r *Reader) Read(source io.Reader) (File, error) {
-	text, err := textfile.Open(source)
-	if errors.Is(err, textfile.ErrDamaged) {
-		return File{}, &DamageError{Fault: err.Error()}
-	} else if err != nil {
-		return File{}, err
-	}
-	file := &reading{names: r.names, in: newInput(text, r.buffer)}
+	return r.parse(source).result()
+}
+
+func (r *Reader) parse(source io.Reader) *reading {
+	file := &reading{names: r.names, in: &input{source: textfile.OpenLines(source), buffer: r.buffer}}
 	if read := formatOf(file.in.head()); read != nil {
 		read(file)
 	}
-	return file.result()
+	return file
 }
 
 // reading is the state of one call to Read.
@@ -101,21 +100,20 @@ func (f *reading) damaged(fault string) {
 	}
 }
 
-// saw widens the file's span of time to include a moment.
-func (f *reading) saw(moment time.Time) {
-	// A runner without a clock writes the start of 1970.
-	if moment.Year() < 1990 {
-		return
+// noteTime widens the file's span of time to include what began at a stamp. It reports whether that is a date.
+func (f *reading) noteTime(stamp string, elapsed time.Duration) bool {
+	start, err := dates.Parse(stamp, dates.Unsettled)
+	if err != nil {
+		return false
 	}
-	moment = moment.UTC()
-	switch {
-	case f.Start.IsZero():
-		f.Start = moment
-	case moment.Before(f.Start):
-		f.Start, f.Duration = moment, f.Duration+f.Start.Sub(moment)
-	default:
-		f.Duration = max(f.Duration, moment.Sub(f.Start))
+	if f.Start.IsZero() {
+		f.Start = start
+	} else if start.Before(f.Start) {
+		f.Duration += f.Start.Sub(start)
+		f.Start = start
 	}
+	f.Duration = max(f.Duration, start.Add(elapsed).Sub(f.Start))
+	return true
 }
 
 func (f *reading) result() (File, error) {

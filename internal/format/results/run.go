@@ -1,7 +1,6 @@
 package results
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/bits-and-blooms/bitset"
@@ -192,12 +191,12 @@ func (r *run) abandon(fault string) {
 
 func (f *reading) add(step history.Step) {
 	if len(f.Steps) == maxRuns {
-		f.in.refuse(&textfile.LimitError{Fault: fmt.Sprintf("the file has more than %s test runs", plain.Number(maxRuns))})
+		f.in.refuse(textfile.Exceeds("the file has more than %s test runs", plain.Number(maxRuns)))
 		return
 	}
 	f.Steps = append(f.Steps, step)
 }
 
 func (f *reading) refuseTests() {
-	f.in.refuse(&textfile.LimitError{Fault: fmt.Sprintf("a run has more than %s tests", plain.Number(maxTests))})
+	f.in.refuse(textfile.Exceeds("a run has more than %s tests", plain.Number(maxTests)))
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
 	"path"
 	"slices"
@@ -14,9 +15,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/unicode"
 
 	"flakeboard/internal/format/results"
+	"flakeboard/internal/text/textfile"
 )
 
 func gzipped(text string) string {
@@ -44,9 +47,8 @@ var waysToSave = map[string]func(string) string{
 	"gzip":               gzipped,
 	"BOM":                func(s string) string { return "\ufeff" + s },
 	"UTF-16":             encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
-	"UTF-16 without BOM": encoded(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)),
 	"UTF-16 BE":          encoded(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)),
-	"UTF-16, gzip":       func(s string) string { return gzipped(encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM))(s)) },
+	"UTF-16, gzip":       func(s string) string { return gzipped(encoded(unicode.UTF16(unicode.BigEndian, unicode.UseBOM))(s)) },
 	"Latin-1":            encoded(charmap.ISO8859_1),
 	"CRLF":               eachLine("", "\r"),
 	"CRCRLF":             eachLine("", "\r\r"),
@@ -95,6 +97,46 @@ func TestEveryWayToSaveGivesTheSameResult(t *testing.T) {
 			if isLog(name) || way != "trailing spaces" && way != "a web page" {
 				check(way, strings.NewReader(save(text)))
 			}
+		}
+	}
+}
+
+func TestAReportIsReadInTheEncodingThatItDeclares(t *testing.T) {
+	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	for _, c := range []struct {
+		declared string
+		saved    encoding.Encoding
+		word     string
+	}{
+		{"windows-1251", charmap.Windows1251, "Корзина"},
+		{"Shift_JIS", japanese.ShiftJIS, "表ソゾ"}, // Their second bytes are those of \ and ].
+		{"ISO-8859-1", charmap.ISO8859_1, "café"},
+		// These were saved again by a program that left the declaration as it was.
+		{"ISO-8859-1", unicode.UTF8, "café"},
+		{"UTF-16", unicode.UTF8, "Корзина"},
+		{"windows-1251", unicode.UTF8BOM, "Корзина"},
+		{"windows-1251", utf16, "Корзина"},
+	} {
+		report := encoded(c.saved)(fmt.Sprintf(`<?xml version="1.0" encoding="%s"?><testsuite>`+
+			`<testcase name="%s"><failure><![CDATA[%[2]s]>]]></failure></testcase></testsuite>`, c.declared, c.word))
+		// An archive's members are opened before they get to the reader.
+		for _, source := range []io.Reader{strings.NewReader(report), textfile.Open(strings.NewReader(gzipped(report)))} {
+			file, err := results.NewReader().Read(source)
+			if err != nil || failureOf(t, file, c.word).Output != c.word+"]>" {
+				t.Errorf("%s, saved as %s: %s", c.declared, c.saved, summary(file, err))
+			}
+		}
+	}
+}
+
+func TestOnlyBuildbotsOwnLogsHaveLongLinesJoined(t *testing.T) {
+	long := "ok 1 - " + strings.Repeat("é", 4095-len("ok 1 - "))
+	for log, want := range map[string]string{
+		"1..2\n" + long + "\nnot ok 2 - drains\n":                            "tap named {2 1 0 0}; fail drains",
+		buildbotHeader + "1..2\n" + long + "\nnot ok 7\nnot ok 2 - drains\n": "tap named {2 1 0 0}; fail drains",
+	} {
+		if got := summary(read(log)); got != want {
+			t.Errorf("%.20q: got %s, want %s", log, got, want)
 		}
 	}
 }

@@ -3,7 +3,6 @@ package results
 import (
 	"bytes"
 	"math"
-	"strings"
 	"time"
 
 	"flakeboard/internal/text/plain"
@@ -93,21 +92,3 @@ func seconds(text []byte) time.Duration {
 }
 
 func count32(n int) int32 { return int32(max(0, min(n, math.MaxInt32))) }
-
-// parseMoment reads an ISO 8601 time. One without a zone is taken as UTC.
-func parseMoment(stamp []byte) (time.Time, bool) {
-	if hasSuffix(stamp, " GMT") && !hasShape(stamp, "0000-") { // As old versions of TestNG write it.
-		moment, err := time.Parse("2 Jan 2006 15:04:05 GMT", string(stamp))
-		return moment, err == nil
-	}
-	if !hasShape(stamp, "0000-00-00") {
-		return time.Time{}, false
-	}
-	text := strings.Replace(strings.TrimSuffix(strings.TrimSuffix(string(stamp), " UTC"), " GMT"), " ", "T", 1)
-	for _, layout := range []string{"2006-01-02T15:04:05", time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05 Z0700"} {
-		if moment, err := time.Parse(layout, text); err == nil {
-			return moment, true
-		}
-	}
-	return time.Time{}, false
-}

@@ -55,11 +55,8 @@ func readTestNG(file *reading) {
 func (r *testNGReader) start() {
 	switch string(r.xml.name) {
 	case "suite":
-		for _, attribute := range []string{"started-at", "finished-at"} {
-			if moment, ok := parseMoment(r.xml.raw(attribute)); ok {
-				r.file.saw(moment)
-			}
-		}
+		r.file.noteTime(r.xml.value("started-at"), 0)
+		r.file.noteTime(r.xml.value("finished-at"), 0)
 	case "class":
 		r.class = r.xml.value("name")
 	case "test-method":

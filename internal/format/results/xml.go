@@ -124,7 +124,7 @@ func (s *xmlScanner) startTag() bool {
 		}
 	}
 	if s.depth() == maxNesting {
-		in.refuse(&textfile.LimitError{Fault: fmt.Sprintf("line %d: the XML is nested more than %d deep", in.lineNumber(), maxNesting)})
+		in.refuse(textfile.Exceeds("line %d: the XML is nested more than %d deep", in.lineNumber(), maxNesting))
 		return false
 	}
 	s.selfClosed = in.take(size)[size-2] == '/'

@@ -2,11 +2,10 @@ package results
 
 import (
 	"bytes"
-	"strconv"
-	"unicode/utf8"
+	"html"
 )
 
-// longestEntity is the size of the longest reference that appendUnescaped knows, with room for leading zeros.
+// longestEntity is the size of XML's longest reference, with room for leading zeros.
 const longestEntity = len("&#x0010FFFF;")
 
 // skipText moves to the next "<", and reports whether there is one.
@@ -66,41 +65,10 @@ func (s *xmlScanner) addText(escaped []byte) {
 	}
 }
 
-// appendUnescaped replaces XML's references. Any other "&" stays, so a document cannot define references that multiply.
+// appendUnescaped replaces references. It knows no document's own, so none can be defined to multiply.
 func appendUnescaped(out, text []byte) []byte {
-	for {
-		start := bytes.IndexByte(text, '&')
-		if start < 0 {
-			return append(out, text...)
-		}
-		out, text = append(out, text[:start]...), text[start+1:]
-		name, _, closed := cut(text[:min(len(text), longestEntity-1)], ";")
-		if r, known := entity(name); closed && known {
-			out, text = utf8.AppendRune(out, r), text[len(name)+1:]
-		} else {
-			out = append(out, '&')
-		}
+	if bytes.IndexByte(text, '&') < 0 {
+		return append(out, text...)
 	}
-}
-
-func entity(name []byte) (rune, bool) {
-	switch string(name) {
-	case "lt":
-		return '<', true
-	case "gt":
-		return '>', true
-	case "amp":
-		return '&', true
-	case "quot":
-		return '"', true
-	case "apos":
-		return '\'', true
-	}
-	digits, numeric := cutPrefix(name, "#")
-	base := 10
-	if hex, ok := cutPrefix(digits, "x"); ok {
-		digits, base = hex, 16
-	}
-	number, err := strconv.ParseInt(string(digits), base, 32)
-	return rune(number), numeric && err == nil
+	return append(out, html.UnescapeString(string(text))...)
 }

@@ -47,11 +47,7 @@ var formats = []format{
 // Read reads a whole export, or nothing of it. dateOrder is the source's
 // date_order. Any error but ErrUnknownFormat gives the place and the remedy.
 func Read(source io.Reader, dateOrder string) (Export, error) {
-	unpacked, err := textfile.Open(source)
-	if err != nil {
-		return Export{}, err
-	}
-	buffered := bufio.NewReaderSize(unpacked, csvfile.HeadSize)
+	buffered := bufio.NewReaderSize(textfile.OpenLines(source), csvfile.HeadSize)
 	head, headErr := buffered.Peek(csvfile.HeadSize)
 	if errors.Is(headErr, io.EOF) {
 		headErr = nil
@@ -75,7 +71,7 @@ func Read(source io.Reader, dateOrder string) (Export, error) {
 }
 
 func formatOf(head []byte) (format, bool) {
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(ordinarySpaces(textfile.String(head)))
+	text := ordinarySpaces(textfile.String(head))
 	for _, f := range formats {
 		if f.matches(strings.TrimSpace(text)) {
 			return f, true

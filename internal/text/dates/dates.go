@@ -1,8 +1,9 @@
-// Package dates reads dates as people and programs spell them, and refuses to
-// guess where a spelling has two meanings.
+// Package dates reads dates as people and programs spell them. Where either the day
+// or the month may come first it does not guess, except that 03.04.2026 is in April.
 package dates
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -31,16 +32,16 @@ var errNotADate = errors.New("write it like 2026-09-14 or 2026-09-14T08:30:00Z")
 
 // Parse returns the moment that text names, in UTC. A time without a zone is taken as UTC.
 func Parse(text string, order Order) (time.Time, error) {
-	if moment, err := time.Parse(time.RFC3339, text); err == nil && plausible(moment) {
-		return moment.UTC(), nil
+	moment, err := parseAny(text, time.RFC3339, "2006-01-02T15:04:05", time.DateTime)
+	if err != nil {
+		moment, err = parseSpelling(text, order)
 	}
-	moment, err := parse(normalise(text), order)
 	switch {
 	case errors.Is(err, ErrAmbiguous):
 		return time.Time{}, fmt.Errorf("%.60q may have the day or the month first; %w", text, err)
 	case err != nil:
 		return time.Time{}, fmt.Errorf("%.60q is not a date; %w", text, err)
-	case !plausible(moment):
+	case moment.UTC().Year() < 1980 || moment.UTC().Year() > 2099: // Programs write a zero time for "never".
 		return time.Time{}, fmt.Errorf("%.60q is not a date between 1980 and 2099; %w", text, errNotADate)
 	}
 	return moment.UTC(), nil
@@ -59,26 +60,49 @@ func OrderOf(text string) Order {
 	return Unsettled
 }
 
-// plausible keeps out the zero values that programs write for "never".
-func plausible(moment time.Time) bool { return moment.Year() >= 1980 && moment.Year() < 2100 }
+var namePattern = regexp.MustCompile(`(?:^|[^0-9A-Za-z])(20\d\d)[-_./]?(\d\d)[-_./]?(\d\d)` +
+	`(?:[-_.Tt /]?(\d\d)[-_.:h]?(\d\d)(?:[-_.:m]?(\d\d))?)?(?:[Zz]|$|[^0-9A-Za-z])`)
 
-func normalise(text string) string {
-	return strings.ToLower(strings.TrimSpace(strings.ReplaceAll(norm.NFKC.String(text), "−", "-")))
+// InName finds a date in the name of a file or folder, such as nightly-2026-09-14_08-30.
+// Only year-first spellings count: other numbers in names are mostly not dates.
+func InName(name string) (time.Time, bool) {
+	m := namePattern.FindStringSubmatch(name)
+	if m == nil {
+		return time.Time{}, false
+	}
+	moment, err := parseAny(strings.Join(m[1:], ""), "20060102150405", "200601021504")
+	if err != nil {
+		moment, err = parseAny(strings.Join(m[1:4], ""), "20060102")
+	}
+	return moment, err == nil
+}
+
+func parseAny(text string, layouts ...string) (time.Time, error) {
+	for _, layout := range layouts {
+		if moment, err := time.Parse(layout, text); err == nil {
+			return moment, nil
+		}
+	}
+	return time.Time{}, errNotADate
 }
 
 var (
-	compactPattern = regexp.MustCompile(`^((?:19|20)\d\d)(\d\d)(\d\d)(?:[t_ -]?(\d\d)(\d\d)(\d\d)?(z|[+-]\d{4})?)?$`)
-	numberPattern  = regexp.MustCompile(`^\d+([.,]\d+)?(e\+?\d+)?$`)
+	compactDay    = regexp.MustCompile(`^((?:19|20)\d\d)(\d\d)(\d\d)$`)
+	compactTime   = regexp.MustCompile(`^((?:19|20)\d\d)(\d\d)(\d\d)[t_ -]?(\d\d)(\d\d)(\d\d)?(z|[+-]\d{4})?$`)
+	numberPattern = regexp.MustCompile(`^\d+([.,]\d+)?(e\+?\d+)?$`)
+	// gitYear finds the year that git puts between the time and its offset.
+	gitYear = regexp.MustCompile(`(:\d\d)( \d{4})( [+-]\d{4})$`)
 )
 
-func parse(text string, order Order) (time.Time, error) {
-	if m := compactPattern.FindStringSubmatch(text); m != nil {
-		text = fmt.Sprintf("%s-%s-%s %02d:%02d:%02d%s", m[1], m[2], m[3], number(m[4]), number(m[5]), number(m[6]), m[7])
+func parseSpelling(text string, order Order) (time.Time, error) {
+	text = strings.ToLower(strings.TrimSpace(strings.ReplaceAll(norm.NFKC.String(text), "−", "-")))
+	if m := compactTime.FindStringSubmatch(text); m != nil {
+		text = fmt.Sprintf("%s-%s-%s %s:%s:%s%s", m[1], m[2], m[3], m[4], m[5], cmp.Or(m[6], "00"), m[7])
 	}
-	if numberPattern.MatchString(text) {
+	if text = compactDay.ReplaceAllString(text, "$1-$2-$3"); numberPattern.MatchString(text) {
 		return fromNumber(text)
 	}
-	dayText, sinceMidnight, err := cutClock(text)
+	dayText, sinceMidnight, err := cutClock(gitYear.ReplaceAllString(text, "$1$3$2"))
 	if err != nil {
 		return time.Time{}, err
 	}
@@ -100,10 +124,4 @@ func fromNumber(text string) (time.Time, error) {
 		value /= 1000
 	}
 	return time.UnixMilli(int64(math.Round(value * 1000))), nil
-}
-
-// number reads digits that a pattern has matched; none are zero.
-func number(digits string) int {
-	n, _ := strconv.Atoi(digits)
-	return n
 }

@@ -80,7 +80,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		InName(text)
 		moment, err := Parse(text, Unsettled)
-		if err != nil || !plausible(moment) {
+		if err != nil {
 			return
 		}
 		if again, err := Parse(moment.Format("2006-01-02 15:04:05.999999999"), Unsettled); err != nil || !again.Equal(moment) {

@@ -3,6 +3,9 @@ package plain
 import (
 	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 )
 
 // Integer is any kind of count.
@@ -11,30 +14,46 @@ type Integer interface {
 }
 
 // Number writes n with commas between thousands: "1,204".
-func Number[N Integer](n N) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
+func Number[N Integer](n N) string { return humanize.Comma(int64(n)) }
 
 // Count writes n with a regular English noun: "1 build", "1,204 builds", "2 retries".
 func Count[N Integer](n N, noun string) string {
-	if n != 1 {
-		noun = plural(noun)
+	if strings.HasSuffix(noun, "ch") { // The library would write "branchs".
+		return english.Plural(int(n), noun, noun+"es")
 	}
-	return Number(n) + " " + noun
+	return english.Plural(int(n), noun, "")
 }
 
-func plural(noun string) string {
-	for _, ending := range []string{"s", "x", "ch", "sh"} {
-		if strings.HasSuffix(noun, ending) {
-			return noun + "es"
-		}
+// Percent writes a fraction with two significant digits, and never rounds it to none or to all: "3.1%", "42%", "0.04%".
+func Percent(fraction float64) string {
+	percent, decimals := 100*fraction, 0
+	switch {
+	case percent <= 0 || percent >= 100:
+	case percent < 0.01:
+		return "<0.01%"
+	case percent < 0.995:
+		decimals = 2
+	case percent < 9.95:
+		decimals = 1
+	case percent >= 99.5:
+		return ">99%"
 	}
-	if stem, ok := strings.CutSuffix(noun, "y"); ok && stem == strings.TrimRight(stem, "aeiou") {
-		return stem + "ies"
+	return strconv.FormatFloat(percent, 'f', decimals, 64) + "%"
+}
+
+// Rate writes a share with its counts: "3.1% (12 of 387)".
+func Rate(part, whole int) string {
+	if whole == 0 {
+		return "no runs"
 	}
-	return noun + "s"
+	return Percent(float64(part)/float64(whole)) + " (" + Number(part) + " of " + Number(whole) + ")"
+}
+
+// Revision abbreviates a commit hash, and leaves any other revision whole.
+func Revision(revision string) string {
+	const shortestHash, abbreviated = 32, 10
+	if len(revision) >= shortestHash && strings.Trim(revision, "0123456789abcdef") == "" {
+		return revision[:abbreviated]
+	}
+	return revision
 }

@@ -2,12 +2,11 @@
 package plain
 
 import (
+	"bytes"
+	"regexp"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
-
-const escape = '\x1b'
 
 // Text returns s as valid UTF-8 without control codes, colour codes or bidi overrides.
 // It keeps tabs, and turns every kind of line end into a newline.
@@ -26,81 +25,49 @@ func Clip(s string, limit int) string {
 		if count == limit {
 			return s[:lastKept] + "…"
 		}
-		count, lastKept = count+1, offset
+		count++
+		lastKept = offset
 	}
 	return s
 }
 
-func clean(s string, newline, tab byte) string {
-	i := 0
-	for i < len(s) && (' ' <= s[i] && s[i] <= '~' || s[i] == newline || s[i] == tab) {
-		i++
+// UnixLines writes one newline for each line end, in place. A bare carriage return
+// is one too, which puts every state of a progress bar on a line of its own.
+func UnixLines(text []byte) []byte {
+	out := text[:0]
+	for {
+		line, rest, found := bytes.Cut(text, []byte("\r"))
+		if !found {
+			return append(out, line...)
+		}
+		out = append(append(out, line...), '\n')
+		// Windows pipes may double the carriage return.
+		if text, found = bytes.CutPrefix(rest, []byte("\r\n")); !found {
+			text = bytes.TrimPrefix(rest, []byte("\n"))
+		}
 	}
-	if i == len(s) {
+}
+
+// terminalCode matches a colour or a cursor move; a window title, a link or Buildkite's time; and any other escape.
+// The usual library for this drops all text after a code of Buildkite's, and takes 50 ms to load.
+var terminalCode = regexp.MustCompile(`\x1b(?:\[[ -?]*[@-~]?|[\]PX^_](?:[^\a\x1b\n]*(?:\a|\x1b\\))?|[ -/]*[0-~]?)`)
+
+func clean(s string, newline, tab rune) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return (r < ' ' || r > '~') && r != newline && r != tab }) {
 		return s
 	}
-	out := append(make([]byte, 0, len(s)), s[:i]...)
-	for i < len(s) {
-		r, size := utf8.DecodeRuneInString(s[i:])
+	s = terminalCode.ReplaceAllLiteralString(string(UnixLines([]byte(s))), "")
+	return strings.Map(func(r rune) rune {
 		switch {
-		case r == escape:
-			size = escapeLength(s[i:])
-		case r == '\r' && strings.HasPrefix(strings.TrimLeft(s[i:min(i+3, len(s))], "\r"), "\n"):
-			// The newline follows. Windows pipes may double the carriage return.
-		case r == '\n' || r == '\r' || r == '\u0085' || r == '\u2028' || r == '\u2029':
-			out = append(out, newline)
+		case r == '\n' || r == '\u0085' || r == '\u2028' || r == '\u2029':
+			return newline
 		case r == '\t':
-			out = append(out, tab)
-		case !isHidden(r):
-			out = utf8.AppendRune(out, r)
+			return tab
+		case unicode.IsControl(r) || r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, r):
+			return -1
+		case r == '\ufeff' || r == '\ufffe' || r == '\uffff': // A byte order mark, and what XML does not allow.
+			return -1
 		}
-		i += size
-	}
-	return string(out)
-}
-
-// isHidden reports whether r steers a display, or is not allowed in XML.
-func isHidden(r rune) bool {
-	if r < utf8.RuneSelf {
-		return r < ' ' || r == '\x7f'
-	}
-	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == '\ufeff' || r == '\ufffe' || r == '\uffff'
-}
-
-// escapeLength measures the terminal escape sequence that starts s.
-func escapeLength(s string) int {
-	switch {
-	case len(s) < 2:
-		return 1
-	case s[1] == '[':
-		return sequenceEnd(s, 2, '?')
-	case strings.IndexByte("]PX^_", s[1]) >= 0:
-		return commandEnd(s)
-	default:
-		return sequenceEnd(s, 1, '/')
-	}
-}
-
-// sequenceEnd skips the bytes from space to lastParameter, and the final byte after them.
-func sequenceEnd(s string, i int, lastParameter byte) int {
-	for i < len(s) && ' ' <= s[i] && s[i] <= lastParameter {
-		i++
-	}
-	if i < len(s) && lastParameter < s[i] && s[i] <= '~' {
-		i++
-	}
-	return i
-}
-
-// commandEnd finds the end of a window title, hyperlink or the like. One that never ends keeps its text.
-func commandEnd(s string) int {
-	i := strings.IndexAny(s[2:], "\a\x1b\n") + 2
-	switch {
-	case s[i] == '\a':
-		return i + 1
-	case strings.HasPrefix(s[i:], "\x1b\\"):
-		return i + 2
-	default:
-		return 2
-	}
+		return r
+	}, s)
 }

@@ -14,6 +14,7 @@ func TestTextAndLine(t *testing.T) {
 		{"colours", "\x1b[1;31mFAIL\x1b[0m\x1b(B\x1b[K!", "FAIL!", "FAIL!"},
 		{"title and link", "\x1b]0;title\a\x1b]8;;https://example.org\x1b\\link", "link", "link"},
 		{"unended command", "\x1b]rest\nnext\a", "rest\nnext", "rest next"},
+		{"link with an accent", "\x1b]8;;file:///Über\x1b\\é\x1b]8;;\x1b\\!", "é!", "é!"},
 		{"cut-off colour", "a\x1b[3", "a", "a"},
 		{"controls", "a\x00\b\x7f\u009bb\uffff", "ab", "ab"},
 		{"bidi", "\u202egnp.exe\u2069 שלום", "gnp.exe שלום", "gnp.exe שלום"},

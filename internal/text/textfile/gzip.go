@@ -2,7 +2,6 @@ package textfile
 
 import (
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/klauspost/compress/gzip"
@@ -13,64 +12,53 @@ const gzipMagic = "\x1f\x8b\x08"
 // Real logs pack by 10 to 300 times, and gzip cannot pass 1,032. A file near
 // that holds one short pattern, and is refused before it takes minutes.
 const (
-	maxRatio    = 700
-	ratioCounts = 256 << 20
+	maxRatio       = 700
+	ratioAppliesAt = 256 << 20
 )
 
 // ErrDamaged means that packed data is cut off or corrupt. What came before it is good.
 var ErrDamaged = errors.New("the gzip data is cut off or corrupt")
 
-// unpacker tells faults of the packed data from faults of the stream that carries it.
-type unpacker struct {
-	packed   *meter
+// gunzipper tells faults of the packed data from faults of the stream that carries it.
+type gunzipper struct {
+	packed   *source
 	gzip     *gzip.Reader
 	unpacked int64
+	err      error
 }
 
-func gunzip(r io.Reader) (io.Reader, error) {
-	u := &unpacker{packed: &meter{r: r}}
-	var err error
-	if u.gzip, err = gzip.NewReader(u.packed); err != nil {
-		return nil, u.blame(err)
+func (g *gunzipper) Read(into []byte) (n int, _ error) {
+	if g.gzip == nil && g.err == nil {
+		g.gzip, g.err = gzip.NewReader(g.packed)
 	}
-	return u, nil
-}
-
-func (u *unpacker) Read(into []byte) (int, error) {
-	n, err := u.gzip.Read(into)
-	u.unpacked += int64(n)
+	if g.err == nil {
+		n, g.err = g.gzip.Read(into)
+		g.unpacked += int64(n)
+	}
 	switch {
-	case u.unpacked > ratioCounts && u.unpacked > maxRatio*u.packed.bytes:
-		return n, &LimitError{Fault: fmt.Sprintf("the file unpacks to more than %d times its size", maxRatio)}
-	case err == nil, u.packed.err == nil && errors.Is(err, io.EOF):
-		return n, err
-	default:
-		return n, u.blame(err)
+	case g.unpacked > max(ratioAppliesAt, maxRatio*g.packed.size):
+		return n, Exceeds("the file unpacks to more than %d times its size", maxRatio)
+	case g.err == nil:
+		return n, nil
+	case errors.Is(g.err, io.EOF) && errors.Is(g.packed.err, io.EOF):
+		return n, io.EOF
+	case g.packed.err != nil && !errors.Is(g.packed.err, io.EOF):
+		return n, g.packed.err
 	}
+	return n, ErrDamaged
 }
 
-func (u *unpacker) blame(err error) error {
-	if u.packed.err != nil {
-		return u.packed.err
-	}
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return ErrDamaged
-	}
-	return fmt.Errorf("%w (%s)", ErrDamaged, err.Error())
+// source counts what is read, and repeats the error that ended it: a bufio.Reader forgets one that Peek has met.
+type source struct {
+	r    io.Reader
+	size int64
+	err  error
 }
 
-// meter counts what is read, and remembers a failure to read.
-type meter struct {
-	r     io.Reader
-	bytes int64
-	err   error
-}
-
-func (m *meter) Read(into []byte) (int, error) {
-	n, err := m.r.Read(into)
-	m.bytes += int64(n)
-	if err != nil && !errors.Is(err, io.EOF) {
-		m.err = err
+func (s *source) Read(into []byte) (n int, _ error) {
+	if s.err == nil {
+		n, s.err = s.r.Read(into)
+		s.size += int64(n)
 	}
-	return n, err
+	return n, s.err
 }

@@ -1,67 +1,100 @@
-// Package textfile reads text as people and their tools save it: gzipped or
-// not, in UTF-8, UTF-16 or Latin-1, with or without a byte order mark.
+// Package textfile turns a file's bytes into text. It unpacks gzip, and honours
+// a byte order mark or the encoding that XML declares.
 package textfile
 
 import (
+	"bufio"
 	"bytes"
-	"errors"
 	"io"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"flakeboard/internal/text/plain"
 )
 
 // headSize is how much of a file tells its packing and encoding.
 const headSize = 512
 
-// Open unpacks gzip, drops a byte order mark and turns UTF-16 into UTF-8, as it
-// streams. Other bytes pass unchanged: see String for Latin-1.
+var xmlDeclaration = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]+)`)
+
+// Open returns a stream in UTF-8. Where nothing tells the encoding, bytes pass
+// unchanged: see String for Latin-1. Its output may be opened again.
 //
-// Open and the reader return an error of r as it is, a *LimitError for a file
-// that unpacks to too much, and an error that is ErrDamaged for broken gzip.
-func Open(r io.Reader) (io.Reader, error) {
-	text, err := peek(r)
-	if err != nil {
-		return nil, err
+// The reader returns an error of r as it is, a *LimitError for a file that
+// unpacks to too much, and an error that is ErrDamaged for broken gzip.
+func Open(r io.Reader) io.Reader {
+	text, head := peek(r)
+	if bytes.HasPrefix(head, []byte(gzipMagic)) {
+		text, head = peek(&gunzipper{packed: &source{r: text}})
 	}
-	// An artifact store may pack what was packed already.
-	for layer := 0; layer < 2 && bytes.HasPrefix(text.head, []byte(gzipMagic)); layer++ {
-		unpacked, err := gunzip(text)
-		if err != nil {
-			return nil, err
-		}
-		if text, err = peek(unpacked); err != nil {
-			return nil, err
-		}
+	// Nearly all files have no mark, and are spared the copying.
+	marked := len(head) > 0 && head[0] >= "\ufeff"[0]
+	if marked {
+		text, head = peek(transform.NewReader(text, unicode.BOMOverride(encoding.Nop.NewDecoder())))
 	}
-	if order, ok := utf16Order(text.head); ok {
-		return transform.NewReader(text, unicode.UTF16(order, unicode.UseBOM).NewDecoder()), nil
+	declaration := xmlDeclaration.FindSubmatch(head)
+	if declaration == nil {
+		return text
 	}
-	text.head = bytes.TrimPrefix(text.head, []byte("\ufeff"))
-	return text, nil
+	// A declaration that reads as ASCII is not in UTF-16, and Latin-1 is left to String.
+	declared, name := charset.Lookup(string(declaration[1]))
+	if declared == nil || strings.HasPrefix(name, "utf-") || name == "windows-1252" {
+		return text
+	}
+	// Blanking the name keeps a second Open from decoding the text twice.
+	copy(declaration[1], bytes.Repeat([]byte(" "), len(declaration[1])))
+	if marked {
+		return text
+	}
+	return declared.NewDecoder().Reader(text)
 }
 
-// ReadAll returns all that Open yields as valid UTF-8, with a newline for every
-// kind of line end. More than limit bytes give a *LimitError.
-func ReadAll(r io.Reader, limit int64) (string, error) {
-	text, err := Open(r)
-	if err != nil {
-		return "", err
+// peek returns the start of a stream, which is still to be read. An error comes again when reading gets there.
+func peek(r io.Reader) (text *bufio.Reader, head []byte) {
+	text = bufio.NewReaderSize(&source{r: r}, headSize)
+	head, _ = text.Peek(headSize)
+	return text, head
+}
+
+// OpenLines is like Open, with a newline for every kind of line end.
+func OpenLines(r io.Reader) io.Reader { return unixLines{bufio.NewReaderSize(Open(r), headSize)} }
+
+type unixLines struct{ text *bufio.Reader }
+
+func (u unixLines) Read(into []byte) (int, error) {
+	n, err := u.text.Read(into)
+	text := into[:n]
+	if bytes.IndexByte(text, '\r') < 0 {
+		return n, err
 	}
-	data, err := io.ReadAll(io.LimitReader(text, limit+1))
+	if bytes.HasSuffix(text, []byte("\r")) {
+		// The read may have stopped within a line end.
+		if next, _ := u.text.Peek(2); bytes.HasPrefix(next, []byte("\n")) || string(next) == "\r\n" {
+			rest, _ := u.text.ReadSlice('\n')
+			text = slices.Concat(text, rest)
+		}
+	}
+	return copy(into, plain.UnixLines(text)), err
+}
+
+// ReadAll returns all that OpenLines yields, as valid UTF-8. More than limit bytes give a *LimitError.
+func ReadAll(r io.Reader, limit int64) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(OpenLines(r), limit+1))
 	if err != nil {
 		return "", err
 	}
 	if int64(len(data)) > limit {
 		return "", TooLarge("the file", limit)
 	}
-	if bytes.IndexByte(data, '\r') < 0 {
-		return String(data), nil
-	}
-	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(String(data)), nil
+	return String(data), nil
 }
 
 // String returns text as valid UTF-8. It takes each byte that is not UTF-8 for
@@ -81,55 +114,4 @@ func String(text []byte) string {
 		text = text[size:]
 	}
 	return repaired.String()
-}
-
-// utf16Order knows UTF-16 by its mark, or by the zero in every other byte of mostly Latin text.
-func utf16Order(head []byte) (unicode.Endianness, bool) {
-	var zeros [2]int
-	for i, b := range head {
-		if b == 0 {
-			zeros[i%2]++
-		}
-	}
-	most := len(head) / 4
-	switch {
-	case bytes.HasPrefix(head, []byte("\xff\xfe")), zeros[1] > most && zeros[0] <= most/8:
-		return unicode.LittleEndian, true
-	case bytes.HasPrefix(head, []byte("\xfe\xff")), zeros[0] > most && zeros[1] <= most/8:
-		return unicode.BigEndian, true
-	}
-	return unicode.LittleEndian, false
-}
-
-// peeked is a stream whose first bytes can be looked at before they are read.
-type peeked struct {
-	head []byte
-	rest io.Reader
-	// err is what ended the stream within its head.
-	err error
-}
-
-func peek(r io.Reader) (*peeked, error) {
-	p := &peeked{head: make([]byte, 0, headSize), rest: r}
-	for len(p.head) < headSize && p.err == nil {
-		var n int
-		n, p.err = r.Read(p.head[len(p.head):headSize])
-		p.head = p.head[:len(p.head)+n]
-	}
-	if len(p.head) == 0 && !errors.Is(p.err, io.EOF) {
-		return nil, p.err
-	}
-	return p, nil
-}
-
-func (p *peeked) Read(into []byte) (int, error) {
-	if len(p.head) > 0 {
-		n := copy(into, p.head)
-		p.head = p.head[n:]
-		return n, nil
-	}
-	if p.err != nil {
-		return 0, p.err
-	}
-	return p.rest.Read(into)
 }

@@ -28,9 +28,8 @@ var saved = map[string]string{
 	"Windows-1252":        "caf\xe9\r\n\x80\r\n",
 	"mixed":               "caf\xe9\r€\r\r\n",
 	"UTF-16":              "\xff\xfec\x00a\x00f\x00\xe9\x00\n\x00\xac\x20\n\x00",
-	"UTF-16 BE, no BOM":   "\x00c\x00a\x00f\x00\xe9\x00\n\x20\xac\x00\n",
+	"UTF-16 BE":           "\xfe\xff\x00c\x00a\x00f\x00\xe9\x00\n\x20\xac\x00\n",
 	"gzip":                gzipped("\ufeffcafé\n€\n"),
-	"gzip, twice":         gzipped(gzipped("café\n€\n")),
 	"gzip, in two pieces": gzipped("café\n") + gzipped("€\n"),
 }
 
@@ -42,21 +41,27 @@ func TestReadAll(t *testing.T) {
 	}
 }
 
+func TestALineEndAcrossTwoReadsIsOne(t *testing.T) {
+	for _, end := range []string{"\r", "\r\n", "\r\r\n"} {
+		text := strings.NewReader("a" + end + end + "b" + end)
+		if got, err := io.ReadAll(iotest.OneByteReader(textfile.OpenLines(text))); string(got) != "a\n\nb\n" || err != nil {
+			t.Errorf("%q: got %q, %v", end, got, err)
+		}
+	}
+}
+
 func TestLimitIsOnTheUnpackedSize(t *testing.T) {
 	if _, err := textfile.ReadAll(strings.NewReader(gzipped(strings.Repeat("a", 2048))), 2048); err != nil {
 		t.Error(err)
 	}
 	_, err := textfile.ReadAll(strings.NewReader(gzipped(strings.Repeat("a", 2049))), 2048)
-	if _, ok := errors.AsType[*textfile.LimitError](err); !ok || !strings.Contains(err.Error(), "2 KiB") {
+	if _, ok := errors.AsType[*textfile.LimitError](err); !ok || !strings.Contains(err.Error(), "2.0 KiB") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestOnePatternPackedIsRefusedEarly(t *testing.T) {
-	text, err := textfile.Open(strings.NewReader(strings.Repeat(gzipped(strings.Repeat("\n", 4<<20)), 1000)))
-	if err != nil {
-		t.Fatal(err)
-	}
+	text := textfile.Open(strings.NewReader(strings.Repeat(gzipped(strings.Repeat("\n", 4<<20)), 1000)))
 	size, err := io.Copy(io.Discard, text)
 	if _, ok := errors.AsType[*textfile.LimitError](err); !ok || size > 300<<20 {
 		t.Errorf("got %v after %d bytes", err, size)
