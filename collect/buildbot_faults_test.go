@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"flakeboard/internal/dev/testenv"
 	"flakeboard/internal/history"
 	fake "flakeboard/internal/source/buildbot/buildbottest"
 	"flakeboard/internal/store"
@@ -57,6 +58,7 @@ func wantSameHistory(t *testing.T, got, want *masterSite) {
 }
 
 func TestBuildbotEndsTheSameWhenThreeInTenRequestsFail(t *testing.T) {
+	testenv.Slow(t)
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
@@ -78,6 +80,7 @@ func TestBuildbotEndsTheSameWhenThreeInTenRequestsFail(t *testing.T) {
 }
 
 func TestBuildbotNamesABuildThatItCannotFetchAndTriesAgain(t *testing.T) {
+	testenv.Slow(t)
 	for reason, fault := range map[string]fake.Fault{
 		"HTTP 502": fake.Status(http.StatusBadGateway), "HTTP 410": fake.Status(http.StatusGone), "HTTP 429": fake.TooManyRequests,
 		"web page": fake.WebPage, "not what was asked for": fake.CutOff, "EOF": fake.Reset, "timed out": fake.Stall,

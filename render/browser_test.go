@@ -67,6 +67,7 @@ func (p published) everyKind() []string {
 }
 
 func TestInChromium(t *testing.T) {
+	testenv.Slow(t)
 	sample := sampleSite(t)
 	for file, text := range sample.files {
 		if kind := path.Ext(file); kind != ".js" && kind != ".csv" && kind != ".json" && !strings.HasPrefix(file, "assets/") && !strings.Contains(strings.ToLower(text), "simulated") {

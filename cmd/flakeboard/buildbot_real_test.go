@@ -15,9 +15,6 @@ import (
 )
 
 func TestRealBuildbot(t *testing.T) {
-	if testing.Short() {
-		t.Skip("starts a real Buildbot")
-	}
 	const builds = 14 + 14 + 1
 	master := startMaster(t)
 	for n := 1; n <= 14; n++ {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"flakeboard/internal/dev/testenv"
 	fake "flakeboard/internal/source/buildbot/buildbottest"
 )
 
@@ -32,6 +33,7 @@ func wantSameExports(t *testing.T, got, want *testSite) {
 }
 
 func TestCollectEndsTheSameHoweverItIsKilled(t *testing.T) {
+	testenv.Slow(t)
 	master, _ := fake.Farm(time.Now(), 14, 300)
 	server := fake.Serve(t, master)
 	undisturbed := newMasterSite(t, server)
@@ -79,6 +81,7 @@ func killCollect(site *testSite, server *fake.Server, request int, delay time.Du
 }
 
 func TestMaxTimeStopsCleanlyAndALaterRunFillsIn(t *testing.T) {
+	testenv.Slow(t)
 	master, _ := fake.Farm(time.Now(), 14, 300)
 	server := fake.Serve(t, master)
 	server.FailAt("/builds/1", fake.Stall)
@@ -95,6 +98,7 @@ func TestMaxTimeStopsCleanlyAndALaterRunFillsIn(t *testing.T) {
 }
 
 func TestAServerThatIsNoBuildbotGivesOneLineAndChangesNothing(t *testing.T) {
+	testenv.Slow(t)
 	for message, fault := range map[string]fake.Fault{
 		"cannot reach":               nil,
 		"HTTP 503":                   fake.Status(http.StatusServiceUnavailable),

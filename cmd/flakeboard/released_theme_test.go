@@ -5,10 +5,13 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"flakeboard/internal/dev/testenv"
 )
 
 // A user's theme is copies of released files, beside whatever the default theme has become.
 func TestTheReleasedThemeRendersWholeAndFileByFile(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	whole := newReleasedSite(t)
 	single := newReleasedSite(t)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"flakeboard/internal/dev/testenv"
 	"flakeboard/internal/source/sample"
 )
 
@@ -16,6 +17,7 @@ func sampleSource(o sample.Options) string {
 }
 
 func TestCollectingTheSampleFindsWhatTheFarmDid(t *testing.T) {
+	testenv.Slow(t)
 	for _, options := range []sample.Options{
 		{Builders: 1, Tests: 1, Days: 1, Seed: 1},
 		{Builders: 10, Tests: 200, Days: 10, Seed: 2},
@@ -61,6 +63,7 @@ func TestTwoSampleFarmsNeverShareAStore(t *testing.T) {
 }
 
 func TestTheSampleTellsItsStory(t *testing.T) {
+	testenv.Slow(t)
 	site := newTestSite(t, "[[source]]\ntype = 'sample'\ntests = 17 # only those of the story\n")
 	site.want(0, "collect")
 	got := map[string]string{}

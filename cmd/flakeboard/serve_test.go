@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"flakeboard/internal/dev/testenv"
 )
 
 // start runs flakeboard in the background, with both its streams going to the named file.
@@ -58,6 +60,7 @@ func fetchPage(t *testing.T, address, host string) string {
 }
 
 func TestServeFollowsEditsAndOutlivesMistakes(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	const source = "\n[[source]]\ntype = 'files'\npaths = ['results']\n"
 	const report = `<testsuite name="s"><testcase name="a"/></testsuite>`

@@ -77,6 +77,7 @@ func collectTwiceAtOnce(site *testSite) {
 }
 
 func TestADisturbedCollectionEndsLikeAnUndisturbedOne(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	undisturbed := newTestSite(t, smallFarm)
 	undisturbed.want(0, "collect")

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"flakeboard/internal/dev/testenv"
 	"flakeboard/internal/store"
 )
 
@@ -93,9 +94,7 @@ func TestAKillDuringAStepLeavesTheOldFile(t *testing.T) {
 }
 
 func TestAKillAtAnyMomentLosesNothing(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it kills many processes")
-	}
+	testenv.Slow(t)
 	start := time.Now()
 	timed := newOldStore(t)
 	timed.check(timed.child("migrate").Run())

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/dev/testenv"
 )
 
 func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
@@ -81,6 +82,7 @@ func judgeMany(tests, builders int, results func() string) (*story, *flake.Judge
 }
 
 func TestAConstantRateIsSeldomCalledAChange(t *testing.T) {
+	testenv.Slow(t)
 	const tests, weeks = 200, 20
 	for _, builders := range []int{1, 3} {
 		for _, rate := range []float64{0.005, 0.02, 0.1, 0.3} {

@@ -11,6 +11,7 @@ import (
 	"flakeboard/internal/analysis/flake"
 	"flakeboard/internal/analysis/platform"
 	"flakeboard/internal/analysis/signature"
+	"flakeboard/internal/dev/testenv"
 	"flakeboard/internal/history"
 	"flakeboard/internal/source/sample"
 	"flakeboard/internal/store"
@@ -87,6 +88,7 @@ func forget(s *history.Snapshot) {
 
 // The figures in docs/method.md are those that this test logs.
 func TestAccuracyOnTheSampleFarm(t *testing.T) {
+	testenv.Slow(t)
 	causes := []sample.Cause{sample.Flake, sample.Regression, sample.Outage}
 	whole, bare := confusion{}, confusion{}
 	for _, cause := range causes {

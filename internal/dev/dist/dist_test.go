@@ -27,6 +27,7 @@ func run(t *testing.T, dir string, args ...string) string {
 }
 
 func TestTheArchiveForThisMachineBuildsASite(t *testing.T) {
+	testenv.Slow(t)
 	t.Chdir("../../..")
 	if _, err := os.Stat(filepath.Join(chartRuntime, "echarts.min.js")); err != nil {
 		testenv.Missing(t, "the chart runtime, from `make runtime`")

@@ -1,5 +1,5 @@
 // Package testenv finds the real programs that tests drive.
-// A test that lacks one is skipped on a laptop, and fails when CI is set.
+// A test that lacks one is skipped on a laptop, and fails when CI is set. With -short, each is skipped.
 package testenv
 
 import (
@@ -11,6 +11,14 @@ import (
 
 // systemPython is the interpreter that sees Debian's python3-* packages.
 const systemPython = "/usr/bin/python3"
+
+// Slow skips a test under -short.
+func Slow(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("this test is too slow for -short")
+	}
+}
 
 // Missing ends a test that cannot run without what.
 func Missing(t testing.TB, what string) {
@@ -24,6 +32,7 @@ func Missing(t testing.TB, what string) {
 // Program returns the path of the named program, or else of the first alternative that is installed.
 func Program(t testing.TB, name string, alternatives ...string) string {
 	t.Helper()
+	Slow(t)
 	for _, candidate := range append([]string{name}, alternatives...) {
 		if path, err := exec.LookPath(candidate); err == nil {
 			return path
