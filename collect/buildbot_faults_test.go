@@ -41,9 +41,9 @@ func wantSameHistory(t *testing.T, got, want *masterSite) {
 		reader := site.open()
 		defer reader.Close()
 		all := contents{Snapshot: reader.Snapshot, Omissions: reader.Omissions}
-		site.must(reader.EachRoster(func(history.BuildID) bool { return true }, func(id history.BuildID, named store.NamedTests) error {
+		site.must(reader.EachNamed(func(history.BuildID) bool { return true }, func(id history.BuildID, named history.NamedTests) bool {
 			all.Rosters = append(all.Rosters, fmt.Sprint(id, named.Ran, named.Skipped))
-			return nil
+			return true
 		}))
 		for test := range reader.Snapshot.Tests {
 			excerpts, err := reader.Excerpts(history.TestID(test))

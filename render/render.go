@@ -109,11 +109,11 @@ func isSameFolder(a, b string) bool {
 func worstFlakes(v *view.View) []Flake {
 	const few = 3
 	var flakes []Flake
-	for _, share := range v.Worst(few) {
-		test := share.Test
+	worst := v.Worst()
+	for _, test := range worst[:min(few, len(worst))] {
 		flakes = append(flakes, Flake{
 			Test: test.Name, Platforms: test.FlakyPlatforms(), Status: test.Status.String(),
-			Flaky: share.Flaky, Runs: share.Runs, RedBuilds: share.Red, Page: test.Path,
+			Flaky: test.Within.Flaky, Runs: test.Within.Runs, RedBuilds: test.Within.Red, Page: test.Path,
 		})
 	}
 	return flakes

@@ -18,7 +18,7 @@ import (
 )
 
 func newCheckCommand() *cobra.Command {
-	var place check.Place
+	var origin check.Origin
 	command := &cobra.Command{
 		Use:   "check [FILE...]",
 		Short: "Say whether each failure in a fresh log is a known flake",
@@ -38,8 +38,8 @@ reads standard input. It never changes the store.`,
   flakeboard check reports/*.xml --format markdown > comment.md`,
 	}
 	format := addFormatFlag(command, "text", "markdown", "json")
-	command.Flags().StringVar(&place.Builder, "builder", "", "the `NAME` of the builder that ran the tests, which tells the platform (default: any)")
-	command.Flags().StringVar(&place.Branch, "branch", "", "the `NAME` of the branch that the change is based on (default: the commonest)")
+	command.Flags().StringVar(&origin.Builder, "builder", "", "the `NAME` of the builder that ran the tests, which tells the platform (default: any)")
+	command.Flags().StringVar(&origin.Branch, "branch", "", "the `NAME` of the branch that the change is based on (default: the commonest)")
 	command.RunE = func(command *cobra.Command, files []string) error {
 		if len(files) == 0 {
 			if isTerminal(command.InOrStdin()) {
@@ -47,7 +47,7 @@ reads standard input. It never changes the store.`,
 			}
 			files = []string{"-"}
 		}
-		return runCheck(command, files, place, format.value)
+		return runCheck(command, files, origin, format.value)
 	}
 	return command
 }
@@ -57,7 +57,7 @@ func isTerminal(stream io.Reader) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-func runCheck(command *cobra.Command, files []string, place check.Place, format string) error {
+func runCheck(command *cobra.Command, files []string, origin check.Origin, format string) error {
 	site, err := config.Load(configPath(command))
 	if err != nil {
 		return err
@@ -71,18 +71,18 @@ func runCheck(command *cobra.Command, files []string, place check.Place, format 
 		}
 		steps = append(steps, read...)
 	}
-	result, err := check.Steps(site, steps, place)
+	result, err := check.Steps(site, steps, origin)
 	if err != nil {
 		return err
 	}
 	var text string
 	switch format {
 	case "json":
-		text, err = result.JSON()
+		text, err = checkJSON(&result)
 	case "markdown":
-		text = result.Markdown()
+		text = checkMarkdown(&result)
 	default:
-		text = result.Text()
+		text = checkText(&result)
 	}
 	if err == nil {
 		_, err = io.WriteString(command.OutOrStdout(), text)

@@ -53,8 +53,8 @@ type BuilderRecord struct {
 	Builder
 	// First and End bound its builds: First <= id < End.
 	First, End BuildID
-	// Place is worked out from the configuration and the builder's hints, after loading.
-	Place Platform
+	// RunsOn is filled in by package prepare.
+	RunsOn Platform
 }
 
 // BuildRecord is a build within a Snapshot.
@@ -78,7 +78,7 @@ type BuildRecord struct {
 	Partial bool
 	// UnnamedRetries marks a build that counted more passes on retry than it named.
 	UnnamedRetries bool
-	// Try marks a build of an unlanded change, or off the main lines. It is worked out after loading.
+	// Try marks a build of an unlanded change, or off the main lines. It is filled in by package prepare.
 	Try bool
 }
 
@@ -149,11 +149,5 @@ func (s *Snapshot) Spans(test TestID) iter.Seq2[BuildID, BuildID] {
 	}
 }
 
-// BuildsBetween returns the bounds of a builder's builds that started in [from, to), in Unix seconds.
-func (s *Snapshot) BuildsBetween(builder BuilderID, from, to int64) (first, end BuildID) {
-	b := &s.Builders[builder]
-	search := func(t int64) BuildID {
-		return b.First + BuildID(sort.Search(int(b.End-b.First), func(i int) bool { return s.Builds[int(b.First)+i].Start >= t }))
-	}
-	return search(from), search(to)
-}
+// NamedTests are the tests that a build's steps name, indexed by TestID. Failures may be among Ran.
+type NamedTests struct{ Ran, Skipped *bitset.BitSet }

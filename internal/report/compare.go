@@ -3,7 +3,7 @@ package report
 import (
 	"math"
 
-	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/stats"
 )
 
 // Direction is how a week went against the one before.
@@ -22,7 +22,7 @@ const (
 type Comparison struct {
 	Direction Direction
 	// This and Last are builds hit among tested builds, on the builders that have some in both weeks.
-	This, Last flake.Rate
+	This, Last stats.Rate
 	// Builders counts those, and LeftOut the ones that have tested builds in only one of the weeks.
 	Builders, LeftOut int
 }
@@ -33,7 +33,7 @@ func (r *Report) Compare(builders []*Builder, week int) Comparison {
 	if week == 0 || !r.Weeks[week-1].End.Equal(r.Weeks[week].Start) {
 		return c
 	}
-	var shift flake.Shift
+	var shift stats.Shift
 	for _, builder := range builders {
 		this, last := builder.Weeks[week].Rate, builder.Weeks[week-1].Rate
 		if this.Runs == 0 || last.Runs == 0 {

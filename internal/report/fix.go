@@ -4,9 +4,11 @@ import (
 	"slices"
 	"time"
 
-	"flakeboard/internal/analysis/flake"
 	"flakeboard/internal/analysis/issuefacts"
 	"flakeboard/internal/analysis/platform"
+	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/analysis/verdict"
+	"flakeboard/internal/history"
 )
 
 // judgeFixes answers "did the fix hold?" for each closed issue.
@@ -29,18 +31,33 @@ func (r *Report) judgeFixes() {
 
 func (r *Report) judgeFix(test *IssueTest, made time.Time) {
 	runs := r.RunsOf(test.ID)
-	test.Fix = runs.record.Course(builderIDs(test.Builders)...).Fix(made)
+	test.Fix = runs.runs.Timeline(builderIDs(test.Builders)...).Fix(made)
+	if test.Fix.Outcome == trend.OutcomeHeld || test.Fix.Outcome == trend.OutcomeTooEarly {
+		// The test may now fail every run in the way in which it used to flake.
+		if regression := runs.brokenOn(test.Builders, r.End); regression != nil && r.flakesAs(test.ID, regression.Signature) {
+			test.Fix.Outcome, test.Fix.RunsToHeld = trend.OutcomeStillFailing, 0
+		}
+	}
 	if goesOn(test.Fix) {
 		return
 	}
 	// A build of the first day may not have had the fix.
-	test.unmended = slices.DeleteFunc(test.FlakyBuilders(), func(b *Builder) bool {
-		return slices.Contains(test.Builders, b) || runs.Measure(made.Add(day), b).Flaky == 0
+	test.stillFlakyOn = slices.DeleteFunc(test.FlakyBuilders(), func(b *Builder) bool {
+		return slices.Contains(test.Builders, b) || runs.Stats(made.Add(day), b).Flaky == 0
 	})
 }
 
-func goesOn(fix flake.Fix) bool {
-	return fix.Outcome == flake.OutcomeStillFailing || fix.Outcome == flake.OutcomeMasked
+func (r *Report) flakesAs(test history.TestID, signature history.SignatureID) bool {
+	for i, end := r.History.FailuresOf(test); i < end; i++ {
+		if r.History.Failures[i].Signature == signature && r.Verdicts.Of(i) == verdict.Flaky {
+			return true
+		}
+	}
+	return false
+}
+
+func goesOn(fix trend.Fix) bool {
+	return fix.Outcome == trend.OutcomeStillFailing || fix.Outcome == trend.OutcomeMasked
 }
 
 // reportedBuilders narrows a test to the platforms that an issue names: a flake
@@ -50,7 +67,7 @@ func (r *Report) reportedBuilders(issue *Issue, test *Test) []*Builder {
 	named := slices.DeleteFunc(slices.Clone(all), func(builder *Builder) bool {
 		return !slices.Contains(issuefacts.Names(issue.Facts.Builders), builder.Name) &&
 			!slices.ContainsFunc(issue.Facts.Platforms, func(seen issuefacts.Sighting) bool {
-				return platform.Covers(seen.Platform, r.History.Builders[builder.ID].Place)
+				return platform.Covers(seen.Platform, r.History.Builders[builder.ID].RunsOn)
 			})
 	})
 	if len(named) == 0 {
@@ -59,9 +76,10 @@ func (r *Report) reportedBuilders(issue *Issue, test *Test) []*Builder {
 	return named
 }
 
-func isWorse(a, b flake.Fix) bool {
-	order := []flake.Outcome{
-		flake.OutcomeUnknown, flake.OutcomeHeld, flake.OutcomeTooEarly, flake.OutcomeDisabled, flake.OutcomeMasked, flake.OutcomeStillFailing,
+func isWorse(a, b trend.Fix) bool {
+	order := []trend.Outcome{
+		trend.OutcomeUnknown, trend.OutcomeHeld, trend.OutcomeTooEarly,
+		trend.OutcomeDisabled, trend.OutcomeMasked, trend.OutcomeStillFailing,
 	}
 	if a.Outcome == b.Outcome {
 		return a.RunsToHeld > b.RunsToHeld

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"time"
 
-	"flakeboard/internal/analysis/flake"
 	"flakeboard/internal/analysis/issuefacts"
 	"flakeboard/internal/analysis/testname"
+	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/history"
 )
 
@@ -27,7 +27,7 @@ type Issue struct {
 	// FixTime is when it was closed or, failing that, when its fix was named. It is zero if it is open, or if the export does not say.
 	FixTime time.Time
 	// Fix is the least favourable of its tests' fixes.
-	Fix flake.Fix
+	Fix trend.Fix
 }
 
 // IssueTest is a link from an issue to a test.
@@ -37,10 +37,10 @@ type IssueTest struct {
 	Quote string
 	// Builders are where the test has flaked, of the places that the issue names, or else anywhere.
 	Builders []*Builder
-	Fix      flake.Fix
+	Fix      trend.Fix
 
-	// unmended are other builders, where the flake goes on though the fix worked on these.
-	unmended []*Builder
+	// stillFlakyOn are other builders, where the flake goes on though the fix worked on these.
+	stillFlakyOn []*Builder
 }
 
 // Ref is the issue's number or, where it has none, its key.
@@ -63,15 +63,15 @@ func (i *Issue) closedAt(moment time.Time) bool {
 	return i.IsClosed() && (moment.IsZero() || !i.FixTime.After(moment))
 }
 
-func (r *Report) addIssues() {
-	if len(r.store.Issues) == 0 {
+func (r *Report) addIssues(issues []history.Issue) {
+	if len(issues) == 0 {
 		return
 	}
 	options := issuefacts.Options{FlakyLabels: r.Config.Tracker.FlakyLabels}
 	for _, builder := range r.History.Builders {
-		options.Builders = append(options.Builders, issuefacts.KnownBuilder{Name: builder.Name, Place: builder.Place})
+		options.Builders = append(options.Builders, issuefacts.KnownBuilder{Name: builder.Name, Place: builder.RunsOn})
 	}
-	for _, stored := range r.store.Issues {
+	for _, stored := range issues {
 		known := true
 		if !r.asOf.IsZero() {
 			stored, known = issuefacts.AsOf(stored, r.asOf)
@@ -128,7 +128,8 @@ func (r *Report) link(issue *Issue, links issuefacts.Links, reported map[string]
 		short := testname.Short(mention.Name)
 		i := slices.IndexFunc(reported[short], func(test *Test) bool { return testname.Same(test.Name, mention.Name) })
 		if i < 0 {
-			i, reported[short] = len(reported[short]), append(reported[short], r.newTest(NoTest, mention.Name))
+			i = len(reported[short])
+			reported[short] = append(reported[short], r.newTest(NoTest, mention.Name))
 		}
 		issue.Tests = append(issue.Tests, IssueTest{Test: reported[short][i], How: issuefacts.ByName, Quote: mention.Quote})
 	}
@@ -150,7 +151,8 @@ func (r *Report) addAliases() {
 			path := pagePath("tests", mention.Name)
 			i := slices.IndexFunc(issue.Tests, func(test IssueTest) bool { return testname.Same(test.Name, mention.Name) })
 			if i >= 0 && !taken[path] {
-				taken[path], issue.Tests[i].Aliases = true, append(issue.Tests[i].Aliases, path)
+				taken[path] = true
+				issue.Tests[i].Aliases = append(issue.Tests[i].Aliases, path)
 			}
 		}
 	}

@@ -13,16 +13,16 @@ import (
 type Place struct {
 	Name, Path string
 	Totals
-	Weeks []Totals
+	Weeks    []Totals
+	Builders []*Builder
 	// Flakes are the tests that have flaked here, the most harmful first.
-	Flakes []Share
+	Flakes []TestCounts
 }
 
 // Platform is an os and an arch, or a platform that the input states.
 type Platform struct {
 	Place
 	OS, Arch string
-	Builders []*Builder
 }
 
 // Builder is a builder with at least one build.
@@ -55,13 +55,15 @@ func (b *Builder) buildsIn(week int) (first, end history.BuildID) {
 func (r *Report) addPlaces() {
 	platforms := map[string]*Platform{}
 	for id, record := range r.History.Builders {
-		platform := platforms[record.Place.Name]
+		platform := platforms[record.RunsOn.Name]
 		if platform == nil {
-			platform = &Platform{Place: r.newPlace(record.Place.Name, pagePath("platforms", record.Place.Name)), OS: record.Place.OS, Arch: record.Place.Arch}
+			platform = &Platform{OS: record.RunsOn.OS, Arch: record.RunsOn.Arch}
+			platform.Place = r.newPlace(record.RunsOn.Name, pagePath("platforms", record.RunsOn.Name))
 			platforms[platform.Name] = platform
 		}
 		builder := r.newBuilder(history.BuilderID(id), platform)
-		r.Builders, platform.Builders = append(r.Builders, builder), append(platform.Builders, builder)
+		r.Builders = append(r.Builders, builder)
+		platform.Builders = append(platform.Builders, builder)
 		r.add(builder.Totals)
 		platform.add(builder.Totals)
 		for i, totals := range builder.Weeks {
@@ -83,10 +85,12 @@ func (r *Report) newBuilder(id history.BuilderID, platform *Platform) *Builder {
 	if record.Platform != "" && record.Platform != record.Name {
 		fullName += " on " + record.Platform
 	}
-	b := &Builder{Place: r.newPlace(record.Name, pagePath("builders", fullName)), ID: id, Platform: platform, Newest: record.End - 1}
+	b := &Builder{ID: id, Platform: platform, Newest: record.End - 1}
+	b.Place = r.newPlace(record.Name, pagePath("builders", fullName))
+	b.Builders = []*Builder{b}
 	workers := map[string]*Totals{}
 	for i, w := range r.Weeks {
-		first, end := r.History.BuildsBetween(id, w.Start.Unix(), w.End.Unix())
+		first, end := r.Verdicts.Order.Between(id, w.Start.Unix(), w.End.Unix())
 		b.weekStarts = append(b.weekStarts, first)
 		for build := first; build < end; build++ {
 			totals, worker := r.totalsOf(build), r.Build(build).Worker
@@ -103,14 +107,18 @@ func (r *Report) newBuilder(id history.BuilderID, platform *Platform) *Builder {
 	for _, name := range slices.Sorted(maps.Keys(workers)) {
 		b.Workers = append(b.Workers, Worker{name, *workers[name]})
 	}
-	b.Silent = b.Try < b.Builds && isSilent(r.History.Builds[record.First:record.End], r.End)
+	b.Silent = b.Try < b.Builds && r.isSilent(id, r.End)
 	return b
 }
 
 // isSilent compares the time since the last build with the builder's recent pauses, which include its weekends.
-func isSilent(builds []history.BuildRecord, now time.Time) bool {
+func (r *Report) isSilent(builder history.BuilderID, now time.Time) bool {
 	const recentBuilds, leastSilence = 50, 2 * day
-	builds = builds[max(0, len(builds)-recentBuilds):]
+	first, end := r.Verdicts.Order.Between(builder, history.Beginning, now.Unix()+1)
+	if first == end {
+		return true
+	}
+	builds := r.History.Builds[max(first, end-recentBuilds):end]
 	last := &builds[len(builds)-1]
 	longestPause := int64(last.Seconds)
 	for i := 1; i < len(builds); i++ {
@@ -118,4 +126,13 @@ func isSilent(builds []history.BuildRecord, now time.Time) bool {
 	}
 	silence := now.Sub(last.Time()) - time.Duration(last.Seconds)*time.Second
 	return silence > max(leastSilence, 2*time.Duration(longestPause)*time.Second)
+}
+
+// WorstWorker returns the worker that flakes hit most, and whether its interval lies wholly above that
+// of the rest. That is stricter than a test at 5%, as picking the worst of many calls for.
+func (b *Builder) WorstWorker() (worst Worker, standsOut bool) {
+	floor := func(w Worker) float64 { low, _ := w.Interval(); return low }
+	worst = slices.MaxFunc(b.Workers, func(x, y Worker) int { return cmp.Compare(floor(x), floor(y)) })
+	_, high := b.Minus(worst.Rate).Interval()
+	return worst, floor(worst) > high
 }

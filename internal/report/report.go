@@ -4,11 +4,15 @@
 package report
 
 import (
+	"runtime"
 	"time"
 
 	"github.com/bits-and-blooms/bitset"
+	"golang.org/x/sync/errgroup"
 
-	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/prepare"
+	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
 	"flakeboard/internal/store"
@@ -25,9 +29,9 @@ type Options struct {
 
 // Report is a history and all that follows from it.
 type Report struct {
-	Config    *config.Config
-	History   *history.Snapshot
-	Judgement *flake.Judgement
+	Config   *config.Config
+	History  *history.Snapshot
+	Verdicts *verdict.Verdicts
 	// Start and End bound the builds, and are zero without any.
 	Start, End time.Time
 	// Totals covers the builds of the whole history.
@@ -35,6 +39,9 @@ type Report struct {
 
 	// Weeks are oldest first. Every Weeks slice in the report is indexed alike.
 	Weeks []*Week
+	// Periods are the steps of charts, oldest first, and FailuresByPeriod is indexed alike.
+	Periods          []Period
+	FailuresByPeriod []VerdictCounts
 	// Tests have flaked or are named by an issue. The most harmful comes first.
 	Tests []*Test
 	// Platforms are ordered by name, and Builders are indexed by BuilderID.
@@ -50,6 +57,7 @@ type Report struct {
 	// asOf is the last second of the day that is replayed, or zero.
 	asOf   time.Time
 	store  *store.Reader
+	farm   *trend.Farm
 	masker *secret.Masker
 	// tests is indexed by TestID, and signatures by SignatureID. Both hold nil for what has no page.
 	tests      []*Test
@@ -72,27 +80,30 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	if r.store, err = store.Open(site.Store, filter); err != nil {
 		return nil, err
 	}
-	r.History, r.Omissions, r.End = r.store.Snapshot, r.store.Omissions, r.store.Snapshot.End
-	r.maskTitles()
-	placeBuilders(r.History, site)
-	markTryBuilds(r.History, site)
-	if r.store.Partial {
-		r.Judgement = flake.JudgeFew(r.History, r.store.Focused)
+	loaded := r.store.Loaded
+	r.History, r.Omissions = loaded.Snapshot, loaded.Omissions
+	r.End = r.History.End
+	prepare.Snapshot(r.History, site)
+	if loaded.Partial {
+		r.Verdicts = verdict.ClassifyTests(r.History, loaded.Focused)
 	} else {
-		r.Judgement = flake.Judge(r.History)
+		r.Verdicts = verdict.Classify(r.History)
 	}
+	r.farm = trend.NewFarm(r.Verdicts)
 
 	r.addWeeks()
+	r.addPeriods()
 	r.addPlaces()
-	r.addTests(options.Focus != nil)
-	r.addIssues()
+	r.addTests(loaded.Focused)
+	r.addIssues(loaded.Issues)
 	r.addAliases()
 	r.measureTests()
 	r.rankTests()
 	r.addSignatures()
 	r.judgeFixes()
-	r.groupUntracked()
+	r.addDrafts()
 	r.fillWeeks()
+	r.addBroken()
 	r.testedBefore = countBefore(r.History.Tested, len(r.History.Builds))
 	return r, nil
 }
@@ -109,20 +120,27 @@ func (r *Report) BuilderOf(id history.BuildID) *Builder { return r.Builders[r.Bu
 // TestOf returns the test's entry in Tests, or nil if it has no page.
 func (r *Report) TestOf(id history.TestID) *Test { return r.tests[id] }
 
-// EachRoster calls visit, in order, with the tests that each wanted build names.
-func (r *Report) EachRoster(wanted func(history.BuildID) bool, visit func(history.BuildID, store.NamedTests) error) error {
-	return r.store.EachRoster(wanted, visit)
+// TimeOf is the start of a build, and zero for NoBuild.
+func (r *Report) TimeOf(id history.BuildID) time.Time {
+	if id == history.NoBuild {
+		return time.Time{}
+	}
+	return r.Build(id).Time()
 }
 
-// maskTitles applies patterns that were added to site.toml after the failures were collected.
-func (r *Report) maskTitles() {
-	if len(r.Config.FailureOutput.Mask) == 0 {
-		return
+// EachNamed calls visit, in order and until it returns false, with the tests that each wanted build names.
+func (r *Report) EachNamed(wanted func(history.BuildID) bool, visit func(history.BuildID, history.NamedTests) bool) error {
+	return r.store.EachNamed(wanted, visit)
+}
+
+// inParallel calls work for each index below n, on every core.
+func inParallel(n int, work func(i int)) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range n {
+		group.Go(func() error { work(i); return nil })
 	}
-	for i := range r.History.Signatures {
-		signature := &r.History.Signatures[i]
-		signature.Title = r.masker.Mask(signature.Title)
-	}
+	_ = group.Wait() // The work cannot fail.
 }
 
 func countBefore(set *bitset.BitSet, size int) []int32 {

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"flakeboard/internal/analysis/flake"
 	"flakeboard/internal/analysis/signature"
+	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
 	"flakeboard/internal/store"
@@ -21,7 +21,7 @@ const buildsAWeek = 28
 // startOf is when a build starts: one every six hours from Monday 2026-09-07.
 func startOf(build int) time.Time { return time.Date(2026, 9, 7, 6*build, 0, 0, 0, time.UTC) }
 
-// farm holds each test's results on each builder, a letter a build: "." passed, "F" failed and "_" was not built.
+// farm holds each test's results on each builder, a letter a build: "." passed, "F" failed, "-" was left out and "_" was not built.
 type farm map[string]map[string]string
 
 // weeks returns the results of weeks in which a test fails once in so many runs, or never for zero.
@@ -75,7 +75,7 @@ func buildsOf(builder string, tests map[string]string) map[int]*history.Build {
 			step.Counts.Tests++
 			if result == 'F' {
 				step.Failures = append(step.Failures, history.Failure{Test: test, Signature: signature.Of(test, history.KindFail, "")})
-			} else {
+			} else if result == '.' {
 				step.Passed.Add(test)
 			}
 		}
@@ -118,8 +118,28 @@ func TestALullBetweenTwoFlakyWeeksIsNoFix(t *testing.T) {
 	lull := weeks(2, 2) + "F" + weeks(1, 0)[1:]
 	for next, wantFixed := range map[string]bool{weeks(1, 0): true, weeks(1, 2): false} {
 		status := farm{"a": {"x": lull + next}}.report(t).Tests[0].Weeks[2].Status
-		if (status == flake.StatusFixed) != wantFixed {
+		if (status == trend.StatusFixed) != wantFixed {
 			t.Errorf("before a week of %s it is %s", next, status)
+		}
+	}
+}
+
+func TestBrokenMeansTheSameInStatusesAndLists(t *testing.T) {
+	before, failing := weeks(3, 9), strings.Repeat("F", 12)
+	for name, c := range map[string]struct {
+		results string
+		want    bool
+	}{
+		"it fails every run":      {before + "...." + failing, true},
+		"it passed again":         {before + failing + "....", false},
+		"the test was removed":    {before + failing + "----", false},
+		"the builder was retired": {before[:40] + failing, false},
+	} {
+		other := strings.Repeat(".", len(c.results))
+		r := farm{"a": {"x": c.results, "y": other}, "b": {"y": weeks(3, 0) + other[:16]}}.report(t)
+		listed, status := r.Weeks[len(r.Weeks)-1].Broken, r.Tests[0].Status
+		if (len(listed) > 0) != c.want || (status == trend.StatusBroken) != c.want {
+			t.Errorf("%s: the status is %q, and %d regressions are listed", name, status, len(listed))
 		}
 	}
 }
@@ -157,14 +177,22 @@ func TestWorkLists(t *testing.T) {
 	}
 
 	both := r.Issues[0].Tests[0]
-	if both.TrackerOn(r.Builders[0]) == nil || both.TrackerOn(r.Builders[1]) != nil || both.Group.Platform != r.Builders[1].Platform {
+	if both.TrackerOn(r.Builders[0]) == nil || both.TrackerOn(r.Builders[1]) != nil || both.Draft.Platform != r.Builders[1].Platform {
 		t.Error("a fix for Linux should track the flake there, and leave that on Windows to be reported")
 	}
 }
 
 func TestMailWithoutAStateIsJudgedFromThePostThatNamesTheFix(t *testing.T) {
 	mail := history.Issue{Key: "mail", Title: "test_a is flaky", Posts: []history.Post{{}, {Text: "Fixed by #12.", Time: startOf(3 * buildsAWeek)}}}
-	if got := (farm{"linux": {"test_a": weeks(3, 5) + weeks(3, 0)}}).report(t, mail).Issues[0].Fix; got.Outcome != flake.OutcomeHeld {
+	if got := (farm{"linux": {"test_a": weeks(3, 5) + weeks(3, 0)}}).report(t, mail).Issues[0].Fix; got.Outcome != trend.OutcomeHeld {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAFlakeThatNowAlwaysFailsWasNotFixed(t *testing.T) {
+	results := weeks(3, 5) + weeks(2, 0) + strings.Repeat("F", 20)
+	r := farm{"linux": {"test_a": results}}.report(t, issueOn(1, "test_a is flaky", 3))
+	if got := r.Issues[0].Fix; got.Outcome != trend.OutcomeStillFailing {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 )
 
@@ -14,7 +15,9 @@ import (
 type Runs struct {
 	report *Report
 	test   history.TestID
-	record *flake.Record
+	runs   *trend.TestRuns
+	// regressions are the test's, newest first.
+	regressions []*verdict.RegressionRecord
 	// red holds, in order, the builds that this test helped to turn red; seconds sums their times, from 0.
 	red     []history.BuildID
 	seconds []int64
@@ -22,69 +25,86 @@ type Runs struct {
 
 // RunsOf gathers the runs of a test of the history.
 func (r *Report) RunsOf(test history.TestID) *Runs {
-	runs := &Runs{report: r, test: test, record: r.Judgement.Record(test), seconds: []int64{0}}
+	runs := &Runs{report: r, test: test, runs: r.farm.RunsOf(test), seconds: []int64{0}}
 	first, end := r.History.FailuresOf(test)
-	for _, f := range r.History.Failures[first:end] {
-		if !f.Retried && runs.record.Flaky.Test(uint(f.Build)) && r.Judgement.Red.Test(uint(f.Build)) {
+	for i := first; i < end; i++ {
+		f := r.History.Failures[i]
+		if regression := r.Verdicts.RegressionOf(i); regression != nil && !slices.Contains(runs.regressions, regression) {
+			runs.regressions = append(runs.regressions, regression)
+		}
+		if !f.Retried && runs.runs.Flaky.Test(uint(f.Build)) && r.Verdicts.Red.Test(uint(f.Build)) {
 			runs.seconds = append(runs.seconds, runs.seconds[len(runs.red)]+int64(r.Build(f.Build).Seconds))
 			runs.red = append(runs.red, f.Build)
 		}
 	}
+	slices.SortFunc(runs.regressions, func(a, b *verdict.RegressionRecord) int {
+		return r.TimeOf(b.FirstBad).Compare(r.TimeOf(a.FirstBad))
+	})
 	return runs
 }
 
-// tally counts the builds with first <= id < end.
-func (r *Runs) tally(first, end history.BuildID) Tally {
-	tally := Tally{Rate: r.record.Rate(first, end)}
-	if tally.Flaky > 0 {
+// counts counts the builds with first <= id < end.
+func (r *Runs) counts(first, end history.BuildID) Counts {
+	counts := Counts{Rate: r.runs.Rate(first, end)}
+	if counts.Flaky > 0 {
 		from, _ := slices.BinarySearch(r.red, first)
 		to, _ := slices.BinarySearch(r.red, end)
-		tally.Red, tally.Seconds = to-from, r.seconds[to]-r.seconds[from]
+		counts.Red, counts.Seconds = to-from, r.seconds[to]-r.seconds[from]
 	}
-	return tally
+	return counts
 }
 
 // InWeek counts the runs on these builders in the week of that index.
-func (r *Runs) InWeek(week int, builders ...*Builder) Tally {
-	var sum Tally
+func (r *Runs) InWeek(week int, builders ...*Builder) Counts {
+	var sum Counts
 	for _, builder := range builders {
-		sum = sum.Plus(r.tally(builder.buildsIn(week)))
+		sum = sum.Plus(r.counts(builder.buildsIn(week)))
 	}
 	return sum
 }
 
 // Between counts the runs on these builders that started in [from, to).
-func (r *Runs) Between(from, to time.Time, builders ...*Builder) Tally {
-	var sum Tally
+func (r *Runs) Between(from, to time.Time, builders ...*Builder) Counts {
+	var sum Counts
 	for _, builder := range builders {
-		sum = sum.Plus(r.tally(r.report.History.BuildsBetween(builder.ID, from.Unix(), to.Unix())))
+		sum = sum.Plus(r.counts(r.report.Verdicts.Order.Between(builder.ID, from.Unix(), to.Unix())))
 	}
 	return sum
 }
 
 // LastDays counts the runs on these builders in the last days of the history.
-func (r *Runs) LastDays(days int, builders ...*Builder) Tally {
+func (r *Runs) LastDays(days int, builders ...*Builder) Counts {
 	end := r.report.End.Add(time.Second)
 	return r.Between(end.AddDate(0, 0, -days), end, builders...)
 }
 
-// Measure counts the runs on these builders from a moment on, which may be zero. Its State rests on all their runs.
-func (r *Runs) Measure(since time.Time, builders ...*Builder) Measure {
-	m := noMeasure()
+// Stats counts the runs on these builders from a moment on, which may be zero. Its State rests on all their runs.
+func (r *Runs) Stats(since time.Time, builders ...*Builder) Stats {
+	m := noStats()
 	for _, builder := range builders {
-		first, end := r.report.History.BuildsBetween(builder.ID, since.Unix(), math.MaxInt64)
-		tally := r.tally(first, end)
-		m.Tally = m.Plus(tally)
-		if tally.Flaky > 0 {
-			oldest, _ := r.record.Flaky.NextSet(uint(first))
-			newest, _ := r.record.Flaky.PreviousSet(uint(end - 1))
+		first, end := r.report.Verdicts.Order.Between(builder.ID, since.Unix(), math.MaxInt64)
+		counts := r.counts(first, end)
+		m.Counts = m.Plus(counts)
+		if counts.Flaky > 0 {
+			oldest, _ := r.runs.Flaky.NextSet(uint(first))
+			newest, _ := r.runs.Flaky.PreviousSet(uint(end - 1))
 			r.report.widen(&m, history.BuildID(oldest), history.BuildID(newest))
 		}
 	}
 	if len(builders) > 0 {
-		m.State = r.record.Course(builderIDs(builders)...).At(r.report.End)
+		m.State = r.stateAt(r.runs.Timeline(builderIDs(builders)...), builders, r.report.End)
 	}
 	return m
+}
+
+// stateAt is the state of a flake on some builders, unless the test is broken there.
+func (r *Runs) stateAt(timeline *trend.Timeline, builders []*Builder, moment time.Time) trend.State {
+	state := timeline.At(moment)
+	if regression := r.brokenOn(builders, moment); regression != nil {
+		state.Status = trend.StatusBroken
+		state.Change = trend.Window{After: regression.LastGood, By: regression.FirstBad}
+	}
+	return state
 }
 
 func builderIDs(builders []*Builder) []history.BuilderID {
@@ -114,7 +134,7 @@ func (r *Runs) Strip(builder *Builder, most int) []Run {
 		if failure >= first && s.Failures[failure].Build == build {
 			strip = append(strip, Run{build, failure})
 			failure--
-		} else if r.record.Runs.Test(uint(build)) || r.record.TryRuns.Test(uint(build)) {
+		} else if r.runs.Runs.Test(uint(build)) || r.runs.TryRuns.Test(uint(build)) {
 			strip = append(strip, Run{build, -1})
 		}
 	}

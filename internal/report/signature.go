@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 )
 
@@ -34,7 +34,8 @@ func countUp[T comparable](failures []int32, item func(failure int32) T) []Count
 	for _, failure := range failures {
 		key := item(failure)
 		if _, ok := places[key]; !ok {
-			places[key], counted = len(counted), append(counted, Counted[T]{Item: key})
+			places[key] = len(counted)
+			counted = append(counted, Counted[T]{Item: key})
 		}
 		counted[places[key]].Failures++
 	}
@@ -46,13 +47,14 @@ func (r *Report) addSignatures() {
 	s := r.History
 	r.signatures = make([]*Signature, len(s.Signatures))
 	for i, f := range s.Failures {
-		if r.tests[f.Test] == nil || s.Signatures[f.Signature].Blank || r.Judgement.Verdict(i) != flake.VerdictFlaky {
+		if r.tests[f.Test] == nil || s.Signatures[f.Signature].Blank || r.Verdicts.Of(i) != verdict.Flaky {
 			continue
 		}
 		if r.signatures[f.Signature] == nil {
 			signature := &Signature{Signature: s.Signatures[f.Signature], ID: f.Signature}
 			signature.Path = "signatures/" + signature.Key + ".html"
-			r.signatures[f.Signature], r.Signatures = signature, append(r.Signatures, signature)
+			r.signatures[f.Signature] = signature
+			r.Signatures = append(r.Signatures, signature)
 		}
 		signature := r.signatures[f.Signature]
 		signature.Failures = append(signature.Failures, int32(i))
@@ -84,12 +86,12 @@ func (r *Report) sortNewestFirst(failures []int32) {
 	})
 }
 
-// Way is one test's failures that share a signature, whatever their verdicts.
-type Way struct {
+// FailureGroup is one test's failures that share a signature, whatever their verdicts.
+type FailureGroup struct {
 	history.Signature
 	// Page is the signature's entry in Report.Signatures, or nil.
-	Page     *Signature
-	Verdicts Verdicts
+	Page   *Signature
+	Counts VerdictCounts
 	// Failures indexes History.Failures, newest first.
 	Failures  []int32
 	Platforms []Counted[*Platform]
@@ -98,22 +100,22 @@ type Way struct {
 	OutputBuild history.BuildID
 }
 
-// WaysOf groups the failures of a test of the history by signature: the flakiest first, then the commonest.
-func (r *Report) WaysOf(test history.TestID) ([]*Way, error) {
+// FailureGroups groups the failures of a test of the history by signature: the flakiest first, then the commonest.
+func (r *Report) FailureGroups(test history.TestID) ([]*FailureGroup, error) {
 	s := r.History
-	ways := map[history.SignatureID]*Way{}
+	groups := map[history.SignatureID]*FailureGroup{}
 	first, end := s.FailuresOf(test)
 	for i := first; i < end; i++ {
 		id := s.Failures[i].Signature
-		if ways[id] == nil {
-			ways[id] = &Way{Signature: s.Signatures[id], Page: r.signatures[id], OutputBuild: flake.NoBuild}
+		if groups[id] == nil {
+			groups[id] = &FailureGroup{Signature: s.Signatures[id], Page: r.signatures[id], OutputBuild: history.NoBuild}
 		}
-		ways[id].Verdicts.add(r.Judgement.Verdict(i))
-		ways[id].Failures = append(ways[id].Failures, int32(i))
+		groups[id].Counts[r.Verdicts.Of(i)]++
+		groups[id].Failures = append(groups[id].Failures, int32(i))
 	}
-	for _, way := range ways {
-		r.sortNewestFirst(way.Failures)
-		way.Platforms = countUp(way.Failures, r.platformOfFailure)
+	for _, group := range groups {
+		r.sortNewestFirst(group.Failures)
+		group.Platforms = countUp(group.Failures, r.platformOfFailure)
 	}
 	if r.Config.FailureOutput.Publish {
 		excerpts, err := r.store.Excerpts(test)
@@ -121,12 +123,21 @@ func (r *Report) WaysOf(test history.TestID) ([]*Way, error) {
 			return nil, err
 		}
 		for _, excerpt := range excerpts {
-			if way := ways[excerpt.Signature]; way != nil {
-				way.Output, way.OutputBuild = r.masker.Mask(excerpt.Output), excerpt.Build
+			if group := groups[excerpt.Signature]; group != nil {
+				group.Output, group.OutputBuild = r.masker.Mask(excerpt.Output), excerpt.Build
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Values(ways), func(a, b *Way) int {
-		return cmp.Or(cmp.Compare(b.Verdicts.Flaky, a.Verdicts.Flaky), cmp.Compare(len(b.Failures), len(a.Failures)), cmp.Compare(a.Key, b.Key))
+	return slices.SortedFunc(maps.Values(groups), func(a, b *FailureGroup) int {
+		return cmp.Or(cmp.Compare(b.Counts[verdict.Flaky], a.Counts[verdict.Flaky]),
+			cmp.Compare(len(b.Failures), len(a.Failures)), cmp.Compare(a.Key, b.Key))
 	}), nil
+}
+
+// FlakyGroups are those of a test's FailureGroups that hold a flake. They are read once, however many pages quote them.
+func (t *Test) FlakyGroups() ([]*FailureGroup, error) { return t.flakyGroups() }
+
+func (r *Report) readFlakyGroups(test history.TestID) ([]*FailureGroup, error) {
+	groups, err := r.FailureGroups(test)
+	return slices.DeleteFunc(groups, func(group *FailureGroup) bool { return group.Counts[verdict.Flaky] == 0 }), err
 }

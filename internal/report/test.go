@@ -3,9 +3,12 @@ package report
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"time"
 
-	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/stats"
+	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 )
 
@@ -18,13 +21,13 @@ type Test struct {
 	Name, Path string
 	// Aliases are the paths that the test had, or would have had, while only issues named it.
 	Aliases []string
-	// Measure covers every platform. Without runs, nothing is known of its rate.
-	Measure
+	// Stats covers every platform. Without runs, nothing is known of its rate.
+	Stats
 	// Here covers only the builders on which it has flaked.
-	Here Tally
+	Here Counts
 	// Try is its confirmed flakes among try runs, which enter no other figure.
-	Try   flake.Rate
-	Where flake.Where
+	Try   stats.Rate
+	Where trend.Where
 	// Platforms are those on which it ran, the most harmed first.
 	Platforms []TestPlatform
 	Weeks     []TestWeek
@@ -32,51 +35,54 @@ type Test struct {
 	Signature *Signature
 	// Issues are linked to it, the one that best tracks it first.
 	Issues []*Issue
-	// Group is set on a flake that no issue tracks.
-	Group *Group
+	// Draft is set on a flake that no issue tracks.
+	Draft *Draft
 
 	// builders are those on which it has flaked.
-	builders []builderShare
+	builders    []builderCounts
+	flakyGroups func() ([]*FailureGroup, error)
 }
 
-// Measure is a test's record on some builders, over the whole history.
-type Measure struct {
-	Tally
+// Stats is a test's record on some builders, over the whole history.
+type Stats struct {
+	Counts
 	// State is at the end of the history.
-	flake.State
-	// FirstSeen and LastSeen are its first and last flaky runs, or flake.NoBuild.
+	trend.State
+	// FirstSeen and LastSeen are its first and last flaky runs, or history.NoBuild.
 	FirstSeen, LastSeen history.BuildID
 }
 
 // TestPlatform is a test on one platform.
 type TestPlatform struct {
 	Platform *Platform
-	Measure
+	Stats
 }
 
-// TestWeek is a test in one week. Its Tally covers every platform, and Here the builders on which the test flakes.
+// TestWeek is a test in one week. Its Counts covers every platform, and Here the builders on which the test flakes.
 type TestWeek struct {
-	Tally
-	Here flake.Rate
+	Counts
+	Here stats.Rate
 	// Status is at the week's end.
-	Status flake.Status
+	Status trend.Status
 }
 
-type builderShare struct {
+type builderCounts struct {
 	builder *Builder
-	Tally
+	Counts
 }
 
-func noMeasure() Measure {
-	none := flake.Window{After: flake.NoBuild, By: flake.NoBuild}
-	return Measure{State: flake.State{Change: none, Onset: none, End: none}, FirstSeen: flake.NoBuild, LastSeen: flake.NoBuild}
+func noStats() Stats {
+	none := trend.Window{After: history.NoBuild, By: history.NoBuild}
+	state := trend.State{Change: none, Onset: none, End: none}
+	return Stats{State: state, FirstSeen: history.NoBuild, LastSeen: history.NoBuild}
 }
 
 // addTests gives a page to each test that has flaked or, in a focused report, to those of them in focus.
-func (r *Report) addTests(focused bool) {
+func (r *Report) addTests(focused []history.TestID) {
 	r.tests = make([]*Test, len(r.History.Tests))
 	for i, f := range r.History.Failures {
-		if _, inFocus := slices.BinarySearch(r.store.Focused, f.Test); (inFocus || !focused) && r.Judgement.Verdict(i) == flake.VerdictFlaky {
+		_, inFocus := slices.BinarySearch(focused, f.Test)
+		if (inFocus || focused == nil) && r.Verdicts.Of(i) == verdict.Flaky {
 			r.knownTest(f.Test)
 		}
 	}
@@ -91,7 +97,9 @@ func (r *Report) knownTest(id history.TestID) *Test {
 }
 
 func (r *Report) newTest(id history.TestID, name string) *Test {
-	test := &Test{ID: id, Name: name, Path: pagePath("tests", name), Measure: noMeasure(), Weeks: make([]TestWeek, len(r.Weeks))}
+	test := &Test{ID: id, Name: name, Path: pagePath("tests", name), Stats: noStats()}
+	test.Weeks = make([]TestWeek, len(r.Weeks))
+	test.flakyGroups = sync.OnceValues(func() ([]*FailureGroup, error) { return r.readFlakyGroups(id) })
 	r.Tests = append(r.Tests, test)
 	return test
 }
@@ -106,64 +114,68 @@ func (r *Report) measureTests() {
 
 func (r *Report) measure(test *Test) {
 	runs := r.RunsOf(test.ID)
-	test.Try, test.Where = runs.record.TryRate(), runs.record.Where()
+	test.Try = runs.runs.TryRate()
+	test.Where = runs.runs.Where()
 	for _, platform := range r.Platforms {
-		if on := runs.Measure(time.Time{}, platform.Builders...); on.Runs > 0 || on.Status != flake.StatusNone {
+		if on := runs.Stats(time.Time{}, platform.Builders...); on.Runs > 0 || on.Status != trend.StatusNone {
 			test.Platforms = append(test.Platforms, TestPlatform{platform, on})
-			test.Tally = test.Plus(on.Tally)
-			r.widen(&test.Measure, on.FirstSeen, on.LastSeen)
+			test.Counts = test.Plus(on.Counts)
+			r.widen(&test.Stats, on.FirstSeen, on.LastSeen)
 		}
 	}
-	slices.SortStableFunc(test.Platforms, func(a, b TestPlatform) int { return CompareHarm(a.Tally, b.Tally) })
+	slices.SortStableFunc(test.Platforms, func(a, b TestPlatform) int { return CompareHarm(a.Counts, b.Counts) })
 	for _, builder := range r.Builders {
 		record := &r.History.Builders[builder.ID]
-		if tally := runs.tally(record.First, record.End); tally.Flaky > 0 {
-			test.Here, test.builders = test.Here.Plus(tally), append(test.builders, builderShare{builder, tally})
+		if counts := runs.counts(record.First, record.End); counts.Flaky > 0 {
+			test.Here = test.Here.Plus(counts)
+			test.builders = append(test.builders, builderCounts{builder, counts})
 		}
 	}
-	course, here := runs.record.Course(), test.FlakyBuilders()
-	test.State = course.At(r.End)
+	timeline := runs.runs.Timeline()
+	here := test.FlakyBuilders()
+	test.State = runs.stateAt(timeline, r.Builders, r.End)
 	for i, w := range slices.Backward(r.Weeks) {
-		tally, state := runs.InWeek(i, r.Builders...), course.At(r.lastMoment(w))
+		counts := runs.InWeek(i, r.Builders...)
+		state := runs.stateAt(timeline, r.Builders, r.lastMoment(w))
 		// With hindsight, a lull between one week's flakes and the next week's was no fix.
-		if state.Status == flake.StatusFixed && tally.Flaky > 0 && i+1 < len(r.Weeks) && test.Weeks[i+1].Flaky > 0 {
-			state = course.At(r.Build(state.End.After).Time())
+		if state.Status == trend.StatusFixed && counts.Flaky > 0 && i+1 < len(r.Weeks) && test.Weeks[i+1].Flaky > 0 {
+			state = runs.stateAt(timeline, r.Builders, r.TimeOf(state.End.After))
 		}
-		test.Weeks[i] = TestWeek{Tally: tally, Here: runs.InWeek(i, here...).Rate, Status: state.Status}
+		test.Weeks[i] = TestWeek{Counts: counts, Here: runs.InWeek(i, here...).Rate, Status: state.Status}
 	}
 }
 
 // widen makes a measure's first and last sightings cover two more.
-func (r *Report) widen(m *Measure, first, last history.BuildID) {
-	if first == flake.NoBuild {
+func (r *Report) widen(m *Stats, first, last history.BuildID) {
+	if first == history.NoBuild {
 		return
 	}
-	if m.FirstSeen == flake.NoBuild || r.Build(first).Start < r.Build(m.FirstSeen).Start {
+	if m.FirstSeen == history.NoBuild || r.Build(first).Start < r.Build(m.FirstSeen).Start {
 		m.FirstSeen = first
 	}
-	if m.LastSeen == flake.NoBuild || r.Build(last).Start > r.Build(m.LastSeen).Start {
+	if m.LastSeen == history.NoBuild || r.Build(last).Start > r.Build(m.LastSeen).Start {
 		m.LastSeen = last
 	}
 }
 
 // rankTests orders the tests by harm, and gives each place its own ranking.
 func (r *Report) rankTests() {
-	slices.SortFunc(r.Tests, func(a, b *Test) int { return cmp.Or(CompareHarm(a.Tally, b.Tally), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(r.Tests, func(a, b *Test) int { return cmp.Or(CompareHarm(a.Counts, b.Counts), cmp.Compare(a.Name, b.Name)) })
 	for _, test := range r.Tests {
 		for _, on := range test.Platforms {
 			if on.Flaky > 0 {
-				on.Platform.Flakes = append(on.Platform.Flakes, Share{test, on.Tally})
+				on.Platform.Flakes = append(on.Platform.Flakes, TestCounts{test, on.Counts})
 			}
 		}
 		for _, on := range test.builders {
-			on.builder.Flakes = append(on.builder.Flakes, Share{test, on.Tally})
+			on.builder.Flakes = append(on.builder.Flakes, TestCounts{test, on.Counts})
 		}
 	}
 	for _, platform := range r.Platforms {
-		sortShares(platform.Flakes)
+		sortByHarm(platform.Flakes)
 	}
 	for _, builder := range r.Builders {
-		sortShares(builder.Flakes)
+		sortByHarm(builder.Flakes)
 	}
 }
 
@@ -180,7 +192,7 @@ func (t *Test) FlakyPlatforms() []string {
 
 // FlakyBuilders returns the builders on which the test has flaked, the most harmed first.
 func (t *Test) FlakyBuilders() []*Builder {
-	shares := slices.SortedStableFunc(slices.Values(t.builders), func(a, b builderShare) int { return CompareHarm(a.Tally, b.Tally) })
+	shares := slices.SortedStableFunc(slices.Values(t.builders), func(a, b builderCounts) int { return CompareHarm(a.Counts, b.Counts) })
 	builders := make([]*Builder, len(shares))
 	for i, share := range shares {
 		builders[i] = share.builder
@@ -189,10 +201,10 @@ func (t *Test) FlakyBuilders() []*Builder {
 }
 
 // Recent sums the week of that index and those before it, so many in all.
-func (t *Test) Recent(week, weeks int) Tally {
-	var sum Tally
+func (t *Test) Recent(week, weeks int) Counts {
+	var sum Counts
 	for _, w := range t.Weeks[max(0, week+1-weeks) : week+1] {
-		sum = sum.Plus(w.Tally)
+		sum = sum.Plus(w.Counts)
 	}
 	return sum
 }

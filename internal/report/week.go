@@ -7,7 +7,8 @@ import (
 	"sort"
 	"time"
 
-	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 )
 
@@ -31,24 +32,26 @@ type Week struct {
 	// Change compares it with the week before.
 	Change Comparison
 	// Flakes are the tests that flaked in it, the most harmful first.
-	Flakes []Share
+	Flakes []TestCounts
 	// Changed are the tests whose status at its end is not that of the week before, and is not steady.
 	Changed []*Test
-	// Regressions and Outages started in it. They are slices of the Judgement's.
-	Regressions []flake.Regression
-	Outages     []flake.Outage
-	Work        Work
+	// Regressions and Outages started in it. They are slices of the Verdicts's.
+	Regressions []verdict.RegressionRecord
+	Outages     []verdict.OutageRecord
+	// Broken are the regressions that were still going on at its end, newest first.
+	Broken []verdict.RegressionRecord
+	Work   Work
 }
 
-// Share is one test's part in a week or a place.
-type Share struct {
+// TestCounts is one test's part in a week or a place.
+type TestCounts struct {
 	Test *Test
-	Tally
+	Counts
 }
 
-func sortShares(shares []Share) {
+func sortByHarm(shares []TestCounts) {
 	// They arrive in the order of Report.Tests, which settles ties.
-	slices.SortStableFunc(shares, func(a, b Share) int { return CompareHarm(a.Tally, b.Tally) })
+	slices.SortStableFunc(shares, func(a, b TestCounts) int { return CompareHarm(a.Counts, b.Counts) })
 }
 
 func (r *Report) addWeeks() {
@@ -95,22 +98,22 @@ func (r *Report) lastMoment(w *Week) time.Time {
 }
 
 func (r *Report) fillWeeks() {
-	regressions, outages := r.Judgement.Regressions, r.Judgement.Outages
+	regressions, outages := r.Verdicts.Regressions, r.Verdicts.Outages
 	for _, w := range r.Weeks {
-		w.Regressions, regressions = splitWhile(regressions, func(b *flake.Regression) bool { return r.WeekOf(b.FirstBad).Index <= w.Index })
-		w.Outages, outages = splitWhile(outages, func(o *flake.Outage) bool { return r.WeekOf(o.Builds[0]).Index <= w.Index })
+		w.Regressions, regressions = splitWhile(regressions, func(b *verdict.RegressionRecord) bool { return r.WeekOf(b.FirstBad).Index <= w.Index })
+		w.Outages, outages = splitWhile(outages, func(o *verdict.OutageRecord) bool { return r.WeekOf(o.Builds[0]).Index <= w.Index })
 		w.Change = r.Compare(r.Builders, w.Index)
 		w.Work = r.workOf(w)
 		for _, test := range r.Tests {
 			now := test.Weeks[w.Index]
 			if now.Flaky > 0 {
-				w.Flakes = append(w.Flakes, Share{test, now.Tally})
+				w.Flakes = append(w.Flakes, TestCounts{test, now.Counts})
 			}
-			if now.Status != flake.StatusNone && now.Status != flake.StatusSteady && (w.Index == 0 || test.Weeks[w.Index-1].Status != now.Status) {
+			if now.Status != trend.StatusNone && now.Status != trend.StatusSteady && (w.Index == 0 || test.Weeks[w.Index-1].Status != now.Status) {
 				w.Changed = append(w.Changed, test)
 			}
 		}
-		sortShares(w.Flakes)
+		sortByHarm(w.Flakes)
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/verdict"
 )
 
 // RecentWeeks is how far back a work list looks, the week itself included.
@@ -13,7 +13,7 @@ const RecentWeeks = 4
 // Work is what is to be done, as of a week's end. The newest week's lists take the issues as they are now.
 type Work struct {
 	// Untracked are recent flakes that no issue tracks, by their recent harm.
-	Untracked []Share
+	Untracked []TestCounts
 	// StillFailing are closed issues whose tests have flaked recently, after the closing.
 	StillFailing []*Issue
 	// Quiet are open reports of a flake whose tests are fixed or disabled, or have run without a recent flake.
@@ -28,10 +28,10 @@ func (r *Report) workOf(w *Week) Work {
 	}
 	for _, test := range r.Tests {
 		if recent := test.Recent(w.Index, RecentWeeks); recent.Flaky > 0 && !test.Weeks[w.Index].Status.Over() && test.trackerAt(moment) == nil {
-			work.Untracked = append(work.Untracked, Share{test, recent})
+			work.Untracked = append(work.Untracked, TestCounts{test, recent})
 		}
 	}
-	sortShares(work.Untracked)
+	sortByHarm(work.Untracked)
 	for _, issue := range r.Issues {
 		switch {
 		case !issue.Flaky || !issue.existedAt(moment):
@@ -77,15 +77,15 @@ func (r *Report) stillFails(issue *Issue, test IssueTest, w *Week, moment time.T
 	for i := first; i < end; i++ {
 		build := r.Build(r.History.Failures[i].Build)
 		if build.Start > since && build.Start < w.End.Unix() && !build.Try &&
-			r.Judgement.Verdict(i) == flake.VerdictFlaky && slices.Contains(test.Builders, r.Builders[build.Builder]) {
+			r.Verdicts.Of(i) == verdict.Flaky && slices.Contains(test.Builders, r.Builders[build.Builder]) {
 			return true
 		}
 	}
 	return false
 }
 
-// Group is the untracked tests that flake the same way on one platform. One issue serves them all.
-type Group struct {
+// Draft is the untracked tests that flake the same way on one platform. One issue serves them all.
+type Draft struct {
 	Platform *Platform
 	// Signature is nil for a test whose failures give no useful output, which is then alone.
 	Signature *Signature
@@ -93,12 +93,12 @@ type Group struct {
 	Tests []*Test
 }
 
-func (r *Report) groupUntracked() {
+func (r *Report) addDrafts() {
 	type key struct {
 		platform  *Platform
 		signature *Signature
 	}
-	groups := map[key]*Group{}
+	groups := map[key]*Draft{}
 	for _, test := range r.Tests {
 		if test.Flaky == 0 || test.Tracker() != nil || test.Status.Over() {
 			continue
@@ -106,9 +106,9 @@ func (r *Report) groupUntracked() {
 		live := slices.IndexFunc(test.Platforms, func(on TestPlatform) bool { return on.Flaky > 0 && !on.Status.Over() })
 		k := key{test.Platforms[max(0, live)].Platform, test.Signature}
 		if groups[k] == nil || test.Signature == nil {
-			groups[k] = &Group{Platform: k.platform, Signature: k.signature}
+			groups[k] = &Draft{Platform: k.platform, Signature: k.signature}
 		}
-		test.Group = groups[k]
-		test.Group.Tests = append(test.Group.Tests, test)
+		test.Draft = groups[k]
+		test.Draft.Tests = append(test.Draft.Tests, test)
 	}
 }

@@ -35,6 +35,9 @@ func (l *loader) loadBuilds() error {
 	permute(builds, order)
 	l.snapshot.Builds = builds[:kept]
 	l.joinBuilders(builders)
+	for _, builder := range l.snapshot.Builders {
+		l.rows.builderEnds = append(l.rows.builderEnds, builder.End)
+	}
 	l.snapshot.End = l.end()
 	return nil
 }

@@ -39,7 +39,7 @@ func (l *loader) loadFailures(names []string) error {
 // focus gives the tests in focus the first slots.
 func (l *loader) focus(names []string) error {
 	focus := l.filter.Focus
-	for _, row := range focus.Pick(names) {
+	for _, row := range focus.Tests {
 		l.slot(row)
 	}
 	if len(focus.Signatures) > 0 {

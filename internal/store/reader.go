@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -11,16 +12,22 @@ import (
 	"flakeboard/internal/history"
 )
 
-// Reader is a store as it stood when it was opened; outputs and rosters are read
-// when asked for. It never changes the file, and its methods are safe for concurrent use.
-type Reader struct {
+// Loaded is what a store held when it was opened. The Reader never looks at it again.
+type Loaded struct {
 	Snapshot *history.Snapshot
 	// Issues are ordered by key. They are as last collected, whatever the Filter.
 	Issues    []history.Issue
 	Omissions []history.Omission
-	// Focused holds, in order, the tests that a Focus chose. Partial means that the Snapshot was cut down to them.
+	// Focused is nil without a Focus, and otherwise holds the tests that it chose, in order.
 	Focused []history.TestID
+	// Partial means that the Snapshot was cut down to them.
 	Partial bool
+}
+
+// Reader reads outputs and sets of tests when they are asked for.
+// It never changes the file, and its methods are safe for concurrent use.
+type Reader struct {
+	Loaded
 
 	path string
 	mu   sync.Mutex
@@ -42,8 +49,8 @@ type Filter struct {
 // Focus chooses a few tests. Failures are then loaded only for the builds in
 // which one of them failed, and runs only for them and the tests of those failures.
 type Focus struct {
-	// Pick returns places in the list of all names.
-	Pick func(names []string) []int
+	// Tests index the list of TestNames.
+	Tests []int
 	// Signatures are keys. Every test that has an output kept with one of them is chosen too.
 	Signatures []string
 	// Recent is how far back from the newest build to load.
@@ -64,6 +71,8 @@ type rowIDs struct {
 	signatures []history.SignatureID
 	// buildRows is indexed by BuildID.
 	buildRows []int32
+	// builderEnds holds the End of each builder.
+	builderEnds []history.BuildID
 }
 
 // Open loads a store.
@@ -77,31 +86,53 @@ func openReader(path string, filter Filter, m migrations) (*Reader, error) {
 		return nil, fault(path, err)
 	}
 	r := &Reader{path: path, db: db}
-	if err := db.consistently(func() error { return r.load(filter) }); err != nil {
-		_ = db.close() // The first fault says more.
-		return nil, fault(path, err)
+	if r.Loaded, err = r.load(filter); err != nil {
+		_ = r.Close() // The first fault says more.
+		return nil, err
 	}
 	return r, nil
 }
 
-func (r *Reader) load(filter Filter) (err error) {
-	if r.Snapshot, r.rows, err = loadSnapshot(r.db, filter); err != nil {
-		return err
+// TestNames lists every test that a store has ever been told of.
+func TestNames(path string) ([]string, error) {
+	db, err := allMigrations().openToRead(path)
+	if err != nil {
+		return nil, fault(path, err)
 	}
-	r.Partial = r.rows.partial
-	for id, row := range r.rows.tests {
-		if _, ok := slices.BinarySearch(r.rows.focused, row); ok {
-			r.Focused = append(r.Focused, history.TestID(id))
+	names, err := db.texts("SELECT id, name FROM tests ORDER BY id")
+	return names, fault(path, errors.Join(err, db.close()))
+}
+
+func (r *Reader) load(filter Filter) (loaded Loaded, err error) {
+	err = r.read(func() error {
+		if loaded.Snapshot, r.rows, err = loadSnapshot(r.db, filter); err != nil {
+			return err
+		}
+		if loaded.Issues, err = loadIssues(r.db); err != nil {
+			return err
+		}
+		// What was left out is known only of the latest collection, which a replay does not show.
+		if filter.Until.IsZero() {
+			loaded.Omissions, err = loadOmissions(r.db)
+		}
+		return err
+	})
+	if err == nil && filter.Focus != nil {
+		loaded.Partial, loaded.Focused = r.rows.partial, []history.TestID{}
+		for id, row := range r.rows.tests {
+			if _, ok := slices.BinarySearch(r.rows.focused, row); ok {
+				loaded.Focused = append(loaded.Focused, history.TestID(id))
+			}
 		}
 	}
-	if r.Issues, err = loadIssues(r.db); err != nil {
-		return err
-	}
-	// What was left out is known only of the latest collection, which a replay does not show.
-	if filter.Until.IsZero() {
-		r.Omissions, err = loadOmissions(r.db)
-	}
-	return err
+	return loaded, err
+}
+
+// read runs queries that see one state of the store.
+func (r *Reader) read(queries func() error) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return fault(r.path, r.db.consistently(queries))
 }
 
 // Close lets go of the file.

@@ -319,8 +319,9 @@ func TestSimulatedAndRealBuildsNeverShareAStore(t *testing.T) {
 func TestAFocusLoadsTheRecentRunsOfItsTestsAndWhatFailedBesideThem(t *testing.T) {
 	f := newFixture(t)
 	f.put(build("linux", -30, f.named("!a")), build("linux", 1, f.named("!a !b c d")), build("linux", 2, f.named("a !b !c d")), build("linux", 3, f.named("a b c !d")))
-	pickA := func(names []string) []int { return []int{slices.Index(names, "a")} }
-	f.read(store.Filter{Focus: &store.Focus{Pick: pickA, Recent: 24 * time.Hour, Signatures: []string{"key-d"}}}, func(r *store.Reader) {
+	names, err := store.TestNames(f.path)
+	f.check(err)
+	f.read(store.Filter{Focus: &store.Focus{Tests: []int{slices.Index(names, "a")}, Recent: 24 * time.Hour, Signatures: []string{"key-d"}}}, func(r *store.Reader) {
 		if diff := cmp.Diff(map[string]string{"a": "F..", "b": "F..", "c": "___", "d": "..F"}, strips(r.Snapshot)); diff != "" {
 			t.Errorf("runs differ (-want +got):\n%s", diff)
 		}

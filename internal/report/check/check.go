@@ -1,7 +1,7 @@
 // Package check answers "is this failure mine?" for each failure in a fresh log.
 //
-// Excusing a real break is the worst error, so a failure is a known flake only
-// if the same test, or a crash that is known to roam, has flaked the same way in the same place.
+// Excusing a real regression is the worst error, so a failure is a known flake only
+// if the same test, or a crash that strikes many tests, has flaked the same way in the same place.
 package check
 
 import (
@@ -34,8 +34,8 @@ const (
 	NotOnRecord   Answer = "not_on_record"
 )
 
-// Place is where a log came from. Either part may be empty.
-type Place struct{ Builder, Branch string }
+// Origin is where a log came from. Either part may be empty.
+type Origin struct{ Builder, Branch string }
 
 // Result is the answer for some logs. The JSON names are promised.
 type Result struct {
@@ -91,9 +91,13 @@ type Issue struct {
 }
 
 // Steps answers for the failures of finished test runs. It never changes the store.
-func Steps(site *config.Config, steps []history.Step, place Place) (result Result, err error) {
+func Steps(site *config.Config, steps []history.Step, origin Origin) (result Result, err error) {
 	fresh := gather(steps, secret.NewMasker(site.FailureOutput.Mask))
-	r, err := report.Open(site, report.Options{Focus: fresh.focus()})
+	names, err := store.TestNames(site.Store)
+	if err != nil {
+		return Result{}, err
+	}
+	r, err := report.Open(site, report.Options{Focus: fresh.focus(names)})
 	if err != nil {
 		return Result{}, err
 	}
@@ -104,9 +108,9 @@ func Steps(site *config.Config, steps []history.Step, place Place) (result Resul
 	if !r.Start.IsZero() {
 		result.Since = r.Start.Format(time.DateOnly)
 	}
-	judge := newJudge(r, place)
+	checker := newChecker(r, origin)
 	for _, failure := range fresh.failures {
-		finding, err := judge.answer(failure)
+		finding, err := checker.answer(failure)
 		if err != nil {
 			return Result{}, err
 		}
@@ -161,10 +165,10 @@ func gather(steps []history.Step, masker *secret.Masker) freshLogs {
 }
 
 // focus asks the store for the failing tests, and notes the name that each has there.
-func (l freshLogs) focus() *store.Focus {
+func (l freshLogs) focus(names []string) *store.Focus {
 	// Up to here a whole history is judged in about a second, and the answers agree with the site's exactly.
 	const smallStore = 100_000
-	focus := &store.Focus{Pick: l.pick, Recent: recentDays * 24 * time.Hour, WholeUpTo: smallStore}
+	focus := &store.Focus{Tests: l.pick(names), Recent: recentDays * 24 * time.Hour, WholeUpTo: smallStore}
 	for _, f := range l.failures {
 		if !f.Signature.Weak {
 			focus.Signatures = append(focus.Signatures, f.Signature.Key)

@@ -6,38 +6,39 @@ import (
 	"strings"
 	"time"
 
-	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/stats"
+	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/text/plain"
 )
 
 // describe adds what holds of a test whatever the answer: its page, its issue and its rate.
-func (j *judge) describe(finding *Finding, test *report.Test) {
+func (c *checker) describe(finding *Finding, test *report.Test) {
 	if test == nil {
 		return
 	}
-	finding.Page, finding.Issue = j.address(test.Path), j.issue(test.Tracker())
+	finding.Page, finding.Issue = c.address(test.Path), c.issue(test.Tracker())
 	if test.Flaky > 0 {
 		finding.Flake = newFlake(test.Here.Rate, test.Status, test.FlakyBuilders())
 	}
 }
 
-func newFlake(rate flake.Rate, status flake.Status, builders []*report.Builder) *Flake {
+func newFlake(rate stats.Rate, status trend.Status, builders []*report.Builder) *Flake {
 	low, high := rate.Interval()
 	return &Flake{
-		Platforms: platformNames(builders), Status: status.String(),
+		Platforms: platformNames(builders), Status: cmp.Or(status.String(), "none"),
 		Runs: rate.Runs, Flaky: rate.Flaky, Rate: rate.Value(), Low: low, High: high,
 	}
 }
 
-func (j *judge) address(path string) *string { return new(j.Config.BaseURL + path) }
+func (c *checker) address(path string) *string { return new(c.Config.BaseURL + path) }
 
-func (j *judge) issue(issue *report.Issue) *Issue {
+func (c *checker) issue(issue *report.Issue) *Issue {
 	if issue == nil {
 		return nil
 	}
-	described := &Issue{Title: issue.Title, Closed: issue.IsClosed(), URL: cmp.Or(issue.URL, *j.address(issue.Path))}
+	described := &Issue{Title: issue.Title, Closed: issue.IsClosed(), URL: cmp.Or(issue.URL, *c.address(issue.Path))}
 	if issue.Number > 0 {
 		described.Number = &issue.Number
 	}

@@ -7,11 +7,30 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"flakeboard/internal/history"
-	"flakeboard/internal/store"
 )
 
+type buildRow struct {
+	Source   text  `json:"source"`
+	Builder  text  `json:"builder"`
+	Build    id    `json:"build"`
+	Platform text  `json:"platform"`
+	Branch   text  `json:"branch"`
+	Revision text  `json:"revision"`
+	Worker   text  `json:"worker"`
+	Time     text  `json:"time"`
+	Seconds  int32 `json:"seconds"`
+	Result   text  `json:"result"`
+	Tests    int32 `json:"tests"`
+	Failed   int32 `json:"failed"`
+	Skipped  int32 `json:"skipped"`
+	Retried  int32 `json:"retried"`
+	URL      text  `json:"url"`
+	Coverage text  `json:"coverage"`
+	Try      bool  `json:"try"`
+}
+
 // builds keeps, of a filter's tests, the builds in which one ran or failed.
-func (e *exporter) builds() error {
+func (e *exporter) builds(yield func(buildRow) bool) {
 	var withTests *bitset.BitSet
 	if e.chosenTests != nil {
 		withTests = bitset.New(0)
@@ -22,26 +41,22 @@ func (e *exporter) builds() error {
 			withTests.Set(uint(e.History.Failures[failure].Build))
 		}
 	}
-	for id := range e.History.Builds {
-		b := &e.History.Builds[id]
-		if !e.hasBuild(b) || withTests != nil && !withTests.Test(uint(id)) {
+	for i := range e.History.Builds {
+		b := &e.History.Builds[i]
+		if !e.hasBuild(b) || withTests != nil && !withTests.Test(uint(i)) {
 			continue
 		}
 		builder := e.Builders[b.Builder]
-		e.row.texts(b.Source, builder.Name)
-		e.row.id(b.Number)
-		e.row.texts(builder.Platform.Name, b.Branch, b.Revision, b.Worker)
-		e.row.time(b.Time())
-		e.row.counts(int(b.Seconds))
-		e.row.texts(b.Result.String())
-		e.row.counts(int(b.Counts.Tests), int(b.Counts.Failed), int(b.Counts.Skipped), int(b.Counts.Retried))
-		e.row.texts(b.URL(), b.Coverage.String())
-		e.row.flags(b.Try)
-		if err := e.row.end(); err != nil {
-			return err
+		if !yield(buildRow{
+			Source: text(b.Source), Builder: text(builder.Name), Build: id(b.Number), Platform: text(builder.Platform.Name),
+			Branch: text(b.Branch), Revision: text(b.Revision), Worker: text(b.Worker),
+			Time: timestamp(b.Time()), Seconds: b.Seconds, Result: text(b.Result.String()),
+			Tests: b.Counts.Tests, Failed: b.Counts.Failed, Skipped: b.Counts.Skipped, Retried: b.Counts.Retried,
+			URL: text(b.URL()), Coverage: text(b.Coverage.String()), Try: b.Try,
+		}) {
+			return
 		}
 	}
-	return nil
 }
 
 // chosenFailures returns indexes of History.Failures, ordered by build and then by test.
@@ -57,59 +72,86 @@ func (e *exporter) chosenFailures() []int32 {
 	return chosen
 }
 
-func (e *exporter) failures() error {
-	s, j := e.History, e.Judgement
+type failureRow struct {
+	Source    text `json:"source"`
+	Builder   text `json:"builder"`
+	Build     id   `json:"build"`
+	Step      text `json:"step"`
+	Platform  text `json:"platform"`
+	Branch    text `json:"branch"`
+	Revision  text `json:"revision"`
+	Time      text `json:"time"`
+	Test      text `json:"test"`
+	Verdict   text `json:"verdict"`
+	Reason    text `json:"reason"`
+	Signature text `json:"signature"`
+	Issue     id   `json:"issue"`
+	URL       text `json:"url"`
+	Kind      text `json:"kind"`
+	Retried   bool `json:"retried"`
+	Confirmed bool `json:"confirmed"`
+	Try       bool `json:"try"`
+}
+
+func (e *exporter) failures(yield func(failureRow) bool) {
+	s, v := e.History, e.Verdicts
 	for _, index := range e.chosenFailures() {
 		i := int(index)
 		f := s.Failures[i]
 		b, builder := e.Build(f.Build), e.BuilderOf(f.Build)
-		e.row.texts(b.Source, builder.Name)
-		e.row.id(b.Number)
-		e.row.texts(s.StepNames[f.Step], builder.Platform.Name, b.Branch, b.Revision)
-		e.row.time(b.Time())
-		e.row.texts(s.Tests[f.Test], j.Verdict(i).String(), j.Reason(i), s.Signatures[f.Signature].Key)
-		e.issueRef(e.IssueOf(i))
-		e.row.texts(b.URL(), f.Kind.String())
-		e.row.flags(f.Retried, j.Confirmed(i), b.Try)
-		if err := e.row.end(); err != nil {
-			return err
+		if !yield(failureRow{
+			Source: text(b.Source), Builder: text(builder.Name), Build: id(b.Number), Step: text(s.StepNames[f.Step]),
+			Platform: text(builder.Platform.Name), Branch: text(b.Branch), Revision: text(b.Revision),
+			Time: timestamp(b.Time()), Test: text(s.Tests[f.Test]), Verdict: text(v.Of(i).String()),
+			Reason: text(v.Reason(i)), Signature: text(s.Signatures[f.Signature].Key), Issue: issueID(e.IssueOf(i)),
+			URL: text(b.URL()), Kind: text(f.Kind.String()), Retried: f.Retried, Confirmed: v.Confirmed(i), Try: b.Try,
+		}) {
+			return
 		}
 	}
-	return nil
+}
+
+type resultRow struct {
+	Builder  text `json:"builder"`
+	Build    id   `json:"build"`
+	Platform text `json:"platform"`
+	Time     text `json:"time"`
+	Test     text `json:"test"`
+	Status   text `json:"status"`
 }
 
 // results uses the statuses of a CSV history, so that the table can be read back as one.
-func (e *exporter) results() error {
+func (e *exporter) results(yield func(resultRow) bool) {
 	failures := e.chosenFailures()
-	wanted := func(id history.BuildID) bool { return e.hasBuild(e.Build(id)) }
-	return e.EachRoster(wanted, func(id history.BuildID, named store.NamedTests) error {
-		failed := map[uint]string{}
+	wanted := func(build history.BuildID) bool { return e.hasBuild(e.Build(build)) }
+	e.err = e.EachNamed(wanted, func(build history.BuildID, named history.NamedTests) bool {
+		failed := map[uint]text{}
 		tests := named.Ran.Union(named.Skipped)
-		for ; len(failures) > 0 && e.History.Failures[failures[0]].Build == id; failures = failures[1:] {
+		for ; len(failures) > 0 && e.History.Failures[failures[0]].Build == build; failures = failures[1:] {
 			f := e.History.Failures[failures[0]]
 			tests.Set(uint(f.Test))
-			if failed[uint(f.Test)] = "fail"; f.Retried {
+			failed[uint(f.Test)] = "fail"
+			if f.Retried {
 				failed[uint(f.Test)] = "flaky"
 			}
 		}
 		if e.chosenTests != nil {
 			tests.InPlaceIntersection(e.chosenTests)
 		}
-		b, builder := e.Build(id), e.BuilderOf(id)
+		b, builder := e.Build(build), e.BuilderOf(build)
+		row := resultRow{
+			Builder: text(builder.Name), Build: id(b.Number), Platform: text(builder.Platform.Name), Time: timestamp(b.Time()),
+		}
 		for test := range tests.EachSet() {
-			status := "skip"
-			if named.Ran.Test(test) {
-				status = "pass"
+			row.Test = text(e.History.Tests[test])
+			row.Status = cmp.Or(failed[test], "skip")
+			if failed[test] == "" && named.Ran.Test(test) {
+				row.Status = "pass"
 			}
-			e.row.texts(builder.Name)
-			e.row.id(b.Number)
-			e.row.texts(builder.Platform.Name)
-			e.row.time(b.Time())
-			e.row.texts(e.History.Tests[test], cmp.Or(failed[test], status))
-			if err := e.row.end(); err != nil {
-				return err
+			if !yield(row) {
+				return false
 			}
 		}
-		return nil
+		return true
 	})
 }

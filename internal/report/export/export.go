@@ -3,44 +3,45 @@ package export
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"flakeboard/internal/report"
 )
 
-// Table is one of the tables. Its name and columns are promised: add, never rename.
+// Table is one of the tables. Its name and columns are promised: add at the end, never rename.
 type Table struct {
 	Name string
 	// Row says what a row is.
-	Row     string
-	Columns []string
-	write   func(*exporter) error
+	Row   string
+	write func(*exporter, *bufio.Writer, Format) error
 }
 
 // Tables lists every table.
 func Tables() []Table {
-	table := func(name, row, columns string, write func(*exporter) error) Table {
-		return Table{name, row, strings.Fields(columns), write}
-	}
 	return []Table{
-		table("builds", "a build",
-			"source builder build platform branch revision worker time seconds result tests failed skipped retried url coverage try",
-			(*exporter).builds),
-		table("failures", "a test that failed in a build, on any attempt",
-			"source builder build step platform branch revision time test verdict reason signature issue url kind retried confirmed try",
-			(*exporter).failures),
-		table("tests", "a test that has a page, on a platform",
-			"test platform status runs flaky rate low high red_builds hours_lost first_seen last_seen issue page runs_to_fixed",
-			(*exporter).tests),
-		table("test_weeks", "such a test on a builder in a week", "test builder platform week runs flaky", (*exporter).testWeeks),
-		table("platforms", "a platform in a week", "platform week builds hit red rate low high hours_lost", (*exporter).platforms),
-		table("issues", "an issue", "number title flaky tests builders platforms fixed_by fix page state opened closed url", (*exporter).issues),
-		table("results", "every named result, passes too", "builder build platform time test status", (*exporter).results),
+		table("builds", "a build", (*exporter).builds),
+		table("failures", "a test that failed in a build, on any attempt", (*exporter).failures),
+		table("tests", "a test that has a page, on a platform", (*exporter).tests),
+		table("test_weeks", "such a test on a builder in a week", (*exporter).testWeeks),
+		table("platforms", "a platform in a week", (*exporter).platforms),
+		table("issues", "an issue", (*exporter).issues),
+		table("results", "every named result, passes too", (*exporter).results),
 	}
+}
+
+// table has a column for each field of Row.
+func table[Row any](name, row string, rows func(*exporter, func(Row) bool)) Table {
+	return Table{name, row, func(e *exporter, out *bufio.Writer, format Format) error {
+		all := func(yield func(Row) bool) { rows(e, yield) }
+		if format == JSON {
+			return writeJSON(out, all)
+		}
+		return writeCSV(out, all)
+	}}
 }
 
 // Find returns the table of that name.
@@ -72,17 +73,17 @@ type Filter struct {
 type exporter struct {
 	*report.Report
 	selection
-	row row
+	// err is a fault of the store, which ends the rows early.
+	err error
 }
 
 // Write streams the table to w.
 func (t Table) Write(w io.Writer, r *report.Report, format Format, filter Filter) error {
 	out := bufio.NewWriterSize(w, 64<<10)
-	e := &exporter{Report: r, selection: newSelection(r, filter), row: row{out: out, format: format, columns: t.Columns}}
-	e.row.open()
-	if err := t.write(e); err != nil {
+	e := &exporter{Report: r, selection: newSelection(r, filter)}
+	err := t.write(e, out, format)
+	if err := cmp.Or(err, e.err); err != nil {
 		return fmt.Errorf("export %s: %w", t.Name, err)
 	}
-	e.row.close()
 	return out.Flush()
 }

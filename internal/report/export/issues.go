@@ -3,44 +3,42 @@ package export
 import (
 	"slices"
 
-	"flakeboard/internal/analysis/flake"
 	"flakeboard/internal/analysis/issuefacts"
 	"flakeboard/internal/report"
 )
 
-func (e *exporter) issues() error {
+type issueRow struct {
+	Number    *int `json:"number"`
+	Title     text `json:"title"`
+	Flaky     bool `json:"flaky"`
+	Tests     list `json:"tests"`
+	Builders  list `json:"builders"`
+	Platforms list `json:"platforms"`
+	FixedBy   list `json:"fixed_by"`
+	Fix       text `json:"fix"`
+	Page      text `json:"page"`
+	State     text `json:"state"`
+	Opened    text `json:"opened"`
+	Closed    text `json:"closed"`
+	URL       text `json:"url"`
+}
+
+func (e *exporter) issues(yield func(issueRow) bool) {
 	for _, issue := range e.Issues {
-		if !e.hasIssue(issue) {
-			continue
+		row := issueRow{
+			Number: positive(issue.Number), Title: text(issue.Title), Flaky: issue.Flaky,
+			Builders: issuefacts.Names(issue.Facts.Builders), Platforms: issue.Facts.PlatformNames(),
+			FixedBy: issuefacts.Names(issue.Facts.FixedBy), Fix: text(issue.Fix.Outcome.String()),
+			Page: text(issue.Path), State: text(issue.State),
+			Opened: timestamp(issue.Opened), Closed: timestamp(issue.Closed), URL: text(issue.URL),
 		}
-		var tests []string
 		for _, test := range issue.Tests {
-			tests = append(tests, test.Name)
+			row.Tests = append(row.Tests, test.Name)
 		}
-		fix := ""
-		if issue.Fix.Outcome != flake.OutcomeUnknown {
-			fix = issue.Fix.Outcome.String()
-		}
-		if issue.Number > 0 {
-			e.row.counts(issue.Number)
-		} else {
-			e.row.null()
-		}
-		e.row.texts(issue.Title)
-		e.row.flags(issue.Flaky)
-		e.row.list(tests)
-		e.row.list(issuefacts.Names(issue.Facts.Builders))
-		e.row.list(issue.Facts.PlatformNames())
-		e.row.list(issuefacts.Names(issue.Facts.FixedBy))
-		e.row.texts(fix, issue.Path, issue.State)
-		e.row.time(issue.Opened)
-		e.row.time(issue.Closed)
-		e.row.texts(issue.URL)
-		if err := e.row.end(); err != nil {
-			return err
+		if e.hasIssue(issue) && !yield(row) {
+			return
 		}
 	}
-	return nil
 }
 
 // hasIssue keeps the issues that name the filter's tests and builders, and were not closed before its day.
@@ -50,12 +48,4 @@ func (e *exporter) hasIssue(issue *report.Issue) bool {
 	return (len(e.filter.Tests) == 0 || slices.ContainsFunc(issue.Tests, hasTest)) &&
 		(len(e.filter.Builders) == 0 || slices.ContainsFunc(issue.Facts.Builders, hasBuilder)) &&
 		(issue.Closed.IsZero() || !issue.Closed.Before(e.filter.Since))
-}
-
-func (e *exporter) issueRef(issue *report.Issue) {
-	if issue == nil {
-		e.row.null()
-	} else {
-		e.row.id(issue.Ref())
-	}
 }

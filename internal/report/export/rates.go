@@ -1,33 +1,53 @@
 package export
 
 import (
+	"encoding/json"
 	"slices"
-	"time"
 
-	"flakeboard/internal/analysis/flake"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 )
 
-func (e *exporter) tests() error {
+type testRow struct {
+	Test     text `json:"test"`
+	Platform text `json:"platform"`
+	Status   text `json:"status"`
+	Runs     int  `json:"runs"`
+	Flaky    int  `json:"flaky"`
+	interval
+	RedBuilds   int          `json:"red_builds"`
+	HoursLost   *json.Number `json:"hours_lost"`
+	FirstSeen   text         `json:"first_seen"`
+	LastSeen    text         `json:"last_seen"`
+	Issue       id           `json:"issue"`
+	Page        text         `json:"page"`
+	RunsToFixed *int         `json:"runs_to_fixed"`
+}
+
+func (e *exporter) tests(yield func(testRow) bool) {
 	for _, test := range e.Tests {
 		if !e.hasTest(test) {
 			continue
 		}
 		for _, on := range e.platformsOf(test) {
-			if err := e.testRow(test, on); err != nil {
-				return err
+			if !yield(testRow{
+				Test: text(test.Name), Platform: text(on.platform), Status: text(on.Status.String()),
+				Runs: on.Runs, Flaky: on.Flaky, interval: intervalOf(on.Rate),
+				RedBuilds: on.Red, HoursLost: rounded(on.Hours(), 4),
+				FirstSeen: timestamp(e.TimeOf(on.FirstSeen)), LastSeen: timestamp(e.TimeOf(on.LastSeen)),
+				Issue: issueID(test.IssueOn(on.builders...)), Page: text(test.Path), RunsToFixed: positive(on.RunsToFixed),
+			}) {
+				return
 			}
 		}
 	}
-	return nil
 }
 
 // measured is a test on one platform, which may be one that only an issue names.
 type measured struct {
 	platform string
 	builders []*report.Builder
-	report.Measure
+	report.Stats
 }
 
 func (e *exporter) platformsOf(test *report.Test) []measured {
@@ -38,14 +58,14 @@ func (e *exporter) platformsOf(test *report.Test) []measured {
 		}
 		runs := e.RunsOf(test.ID)
 		for _, on := range test.Platforms {
-			if m := runs.Measure(e.filter.Since, e.buildersOn(on.Platform)...); m.Runs > 0 {
+			if m := runs.Stats(e.filter.Since, e.buildersOn(on.Platform)...); m.Runs > 0 {
 				rows = append(rows, measured{on.Platform.Name, on.Platform.Builders, m})
 			}
 		}
 		return rows
 	}
 	for _, on := range test.Platforms {
-		rows = append(rows, measured{on.Platform.Name, on.Platform.Builders, on.Measure})
+		rows = append(rows, measured{on.Platform.Name, on.Platform.Builders, on.Stats})
 	}
 	if len(rows) > 0 {
 		return rows
@@ -59,45 +79,21 @@ func (e *exporter) platformsOf(test *report.Test) []measured {
 	}
 	slices.Sort(reported)
 	for _, platform := range slices.Compact(reported) {
-		rows = append(rows, measured{platform, nil, test.Measure})
+		rows = append(rows, measured{platform, nil, test.Stats})
 	}
 	return rows
 }
 
-func (e *exporter) testRow(test *report.Test, on measured) error {
-	status := ""
-	if on.Status != flake.StatusNone {
-		status = on.Status.String()
-	}
-	e.row.texts(test.Name, on.platform, status)
-	e.row.counts(on.Runs, on.Flaky)
-	e.row.rate(on.Rate)
-	e.row.counts(on.Red)
-	e.row.number(on.Hours(), 4)
-	e.row.time(e.timeOf(on.FirstSeen))
-	e.row.time(e.timeOf(on.LastSeen))
-	issue := test.TrackerOn(on.builders...)
-	if issue == nil && on.Flaky == 0 && len(test.Issues) > 0 {
-		issue = test.Issues[0]
-	}
-	e.issueRef(issue)
-	e.row.texts(test.Path)
-	if on.RunsToFixed > 0 {
-		e.row.counts(on.RunsToFixed)
-	} else {
-		e.row.null()
-	}
-	return e.row.end()
+type testWeekRow struct {
+	Test     text `json:"test"`
+	Builder  text `json:"builder"`
+	Platform text `json:"platform"`
+	Week     text `json:"week"`
+	Runs     int  `json:"runs"`
+	Flaky    int  `json:"flaky"`
 }
 
-func (e *exporter) timeOf(build history.BuildID) time.Time {
-	if build == flake.NoBuild {
-		return time.Time{}
-	}
-	return e.Build(build).Time()
-}
-
-func (e *exporter) testWeeks() error {
+func (e *exporter) testWeeks(yield func(testWeekRow) bool) {
 	for _, test := range e.Tests {
 		if test.ID == report.NoTest || !e.hasTest(test) {
 			continue
@@ -105,41 +101,42 @@ func (e *exporter) testWeeks() error {
 		runs := e.RunsOf(test.ID)
 		for _, builder := range e.chosenBuilders {
 			for _, week := range e.Weeks {
-				tally := runs.InWeek(week.Index, builder)
-				if tally.Runs == 0 || !e.hasWeek(week) {
-					continue
-				}
-				e.row.texts(test.Name, builder.Name, builder.Platform.Name, week.Name)
-				e.row.counts(tally.Runs, tally.Flaky)
-				if err := e.row.end(); err != nil {
-					return err
+				counts := runs.InWeek(week.Index, builder)
+				if counts.Runs > 0 && e.hasWeek(week) && !yield(testWeekRow{
+					Test: text(test.Name), Builder: text(builder.Name), Platform: text(builder.Platform.Name),
+					Week: text(week.Name), Runs: counts.Runs, Flaky: counts.Flaky,
+				}) {
+					return
 				}
 			}
 		}
 	}
-	return nil
+}
+
+type platformRow struct {
+	Platform text `json:"platform"`
+	Week     text `json:"week"`
+	Builds   int  `json:"builds"`
+	Hit      int  `json:"hit"`
+	Red      int  `json:"red"`
+	interval
+	HoursLost *json.Number `json:"hours_lost"`
 }
 
 // platforms has no row for a week without tested builds: that is a gap, not a zero.
-func (e *exporter) platforms() error {
+func (e *exporter) platforms(yield func(platformRow) bool) {
 	for _, platform := range e.Platforms {
-		builders := e.buildersOn(platform)
 		for _, week := range e.Weeks {
-			var tally report.Tally
-			for _, builder := range builders {
-				tally = tally.Plus(builder.Weeks[week.Index].Tally)
+			var counts report.Counts
+			for _, builder := range e.buildersOn(platform) {
+				counts = counts.Plus(builder.Weeks[week.Index].Counts)
 			}
-			if tally.Runs == 0 || !e.hasWeek(week) {
-				continue
-			}
-			e.row.texts(platform.Name, week.Name)
-			e.row.counts(tally.Runs, tally.Flaky, tally.Red)
-			e.row.rate(tally.Rate)
-			e.row.number(tally.Hours(), 4)
-			if err := e.row.end(); err != nil {
-				return err
+			if counts.Runs > 0 && e.hasWeek(week) && !yield(platformRow{
+				Platform: text(platform.Name), Week: text(week.Name), Builds: counts.Runs, Hit: counts.Flaky, Red: counts.Red,
+				interval: intervalOf(counts.Rate), HoursLost: rounded(counts.Hours(), 4),
+			}) {
+				return
 			}
 		}
 	}
-	return nil
 }

@@ -3,7 +3,8 @@ package view
 import (
 	"cmp"
 
-	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/stats"
+	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/chart"
 )
@@ -31,7 +32,7 @@ func (v *View) Badge(s Subject) []byte {
 func (v *View) testBadge(t *report.Test) (string, chart.Tone) {
 	tone := badgeTone(statusLabel(t.Status))
 	switch {
-	case t.Status == flake.StatusFixed || t.Status == flake.StatusDisabled || t.Status == flake.StatusBroken:
+	case t.Status == trend.StatusFixed || t.Status == trend.StatusDisabled || t.Status == trend.StatusBroken:
 		return t.Status.String(), tone
 	case t.Flaky > 0:
 		recent := Rate(v.RunsOf(t.ID).LastDays(30, t.FlakyBuilders()...).Rate)
@@ -46,9 +47,9 @@ func (v *View) testBadge(t *report.Test) (string, chart.Tone) {
 
 func issueBadge(i *report.Issue) (string, chart.Tone) {
 	switch {
-	case i.Fix.Outcome == flake.OutcomeHeld:
+	case i.Fix.Outcome == trend.OutcomeHeld:
 		return "fix held", chart.Good
-	case i.Fix.Outcome != flake.OutcomeUnknown:
+	case i.Fix.Outcome != trend.OutcomeUnknown:
 		return i.Fix.Outcome.String(), badgeTone(fixLabel(i.Fix.Outcome))
 	case !i.Flaky:
 		return "not a flake", chart.Undecided
@@ -57,7 +58,7 @@ func issueBadge(i *report.Issue) (string, chart.Tone) {
 }
 
 func (v *View) placeBadge(p *report.Place) (string, chart.Tone) {
-	var recent flake.Rate
+	var recent stats.Rate
 	for _, week := range last(p.Weeks, report.RecentWeeks) {
 		recent = recent.Plus(week.Rate)
 	}

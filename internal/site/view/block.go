@@ -155,11 +155,8 @@ func (s Subject) place() *report.Place {
 
 // builders are those of the subject's place, or else all.
 func (q *query) builders() []*report.Builder {
-	switch {
-	case q.platform != nil:
-		return q.platform.Builders
-	case q.builder != nil:
-		return []*report.Builder{q.builder}
+	if place := q.place(); place != nil {
+		return place.Builders
 	}
 	return q.Builders
 }
@@ -186,4 +183,10 @@ func (q *query) totalsIn(week *report.Week) report.Totals {
 		return place.Weeks[week.Index]
 	}
 	return week.Totals
+}
+
+// coveredPeriods are those within the block's weeks.
+func (q *query) coveredPeriods() []report.Period {
+	weeks := q.weeks(false)
+	return keep(q.Periods, func(p report.Period) bool { return slices.Contains(weeks, p.Week) })
 }

@@ -3,7 +3,9 @@ package view
 import (
 	"time"
 
-	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/stats"
+	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/chart"
@@ -20,39 +22,44 @@ const (
 	labelInfra   = "infra"
 )
 
-func statusLabel(status flake.Status) string {
+func statusLabel(status trend.Status) string {
 	switch status {
-	case flake.StatusNew, flake.StatusWorse, flake.StatusReturned, flake.StatusBroken:
+	case trend.StatusNew, trend.StatusWorse, trend.StatusReturned, trend.StatusBroken:
 		return labelBad
-	case flake.StatusBetter, flake.StatusFixed:
+	case trend.StatusBetter, trend.StatusFixed:
 		return labelGood
-	case flake.StatusDisabled, flake.StatusMasked:
+	case trend.StatusDisabled, trend.StatusMasked:
 		return labelWarning
 	}
 	return labelPlain
 }
 
-func fixLabel(outcome flake.Outcome) string {
+func fixLabel(outcome trend.Outcome) string {
 	switch outcome {
-	case flake.OutcomeHeld:
+	case trend.OutcomeHeld:
 		return labelGood
-	case flake.OutcomeStillFailing:
+	case trend.OutcomeStillFailing:
 		return labelBad
-	case flake.OutcomeDisabled, flake.OutcomeMasked:
+	case trend.OutcomeDisabled, trend.OutcomeMasked:
 		return labelWarning
 	}
 	return labelPlain
+}
+
+// shownVerdicts lists the verdicts in the order in which pages give them.
+func shownVerdicts() []verdict.Verdict {
+	return []verdict.Verdict{verdict.Flaky, verdict.Regression, verdict.Infra, verdict.Undecided}
 }
 
 // verdictLooks are how each verdict is shown, in a table and in a chart.
-var verdictLooks = map[flake.Verdict]struct {
+var verdictLooks = map[verdict.Verdict]struct {
 	label string
 	tone  chart.Tone
 }{
-	flake.VerdictFlaky:      {labelWarning, chart.Flaky},
-	flake.VerdictRegression: {labelBad, chart.Regression},
-	flake.VerdictInfra:      {labelInfra, chart.Infra},
-	flake.VerdictUndecided:  {labelPlain, chart.Undecided},
+	verdict.Flaky:      {labelWarning, chart.Flaky},
+	verdict.Regression: {labelBad, chart.Regression},
+	verdict.Infra:      {labelInfra, chart.Infra},
+	verdict.Undecided:  {labelPlain, chart.Undecided},
 }
 
 // nothing fills a cell for which there is no figure, which is not the same as zero.
@@ -65,12 +72,12 @@ func labelCell(text, label string) table.Cell {
 	return table.Of(table.Span{Text: text, Label: label})
 }
 
-func statusCell(status flake.Status) table.Cell {
-	return labelCell(statusName(status), statusLabel(status))
+func statusCell(status trend.Status) table.Cell {
+	return labelCell(status.String(), statusLabel(status))
 }
 
-func fixCell(fix flake.Fix) table.Cell {
-	return labelCell(fixName(fix), fixLabel(fix.Outcome)).Over(when(fix.Outcome == flake.OutcomeTooEarly, "%s to go", plain.Count(fix.RunsToHeld, "run")))
+func fixCell(fix trend.Fix) table.Cell {
+	return labelCell(fix.Outcome.String(), fixLabel(fix.Outcome)).Over(when(fix.Outcome == trend.OutcomeTooEarly, "%s to go", plain.Count(fix.RunsToHeld, "run")))
 }
 
 func nameSpan(name, page string) table.Span {
@@ -90,25 +97,25 @@ func trackerCell(test *report.Test) table.Cell {
 	switch {
 	case tracker != nil:
 		return table.Of(issueSpan(tracker)).Over(when(tracker.IsClosed(), "closed"))
-	case test.Group != nil:
-		return table.Of(table.Span{Text: "untracked", Link: "/" + test.Path + readyReportAnchor})
+	case test.Draft != nil:
+		return table.Of(table.Span{Text: "untracked", Link: "/" + test.Path + issueDraftAnchor})
 	}
 	return table.Text(nothing)
 }
 
-// readyReportAnchor is the heading of the ready report on a test's page.
-const readyReportAnchor = "#report-it"
+// issueDraftAnchor is the heading of the issue draft on a test's page.
+const issueDraftAnchor = "#report-it"
 
 func numberCell(n int) table.Cell { return table.Text(plain.Number(n)).SortedBy(float64(n)) }
 
-func hoursCell(t report.Tally) table.Cell {
+func hoursCell(t report.Counts) table.Cell {
 	if t.Red > 0 && t.Seconds == 0 {
 		return table.Text(nothing)
 	}
 	return table.Text(hours(t.Hours())).SortedBy(t.Hours())
 }
 
-func rateCell(rate flake.Rate) table.Cell {
+func rateCell(rate stats.Rate) table.Cell {
 	if rate.Runs == 0 {
 		return table.Text(nothing)
 	}
@@ -116,7 +123,7 @@ func rateCell(rate flake.Rate) table.Cell {
 }
 
 // intervalCell is a rateCell that also gives the interval.
-func intervalCell(rate flake.Rate) table.Cell {
+func intervalCell(rate stats.Rate) table.Cell {
 	return rateCell(rate).Over(when(rate.Runs > 0, "%s · %s", Rate(rate).Counts(), Rate(rate).Interval()))
 }
 
@@ -129,7 +136,7 @@ func dateCell(t time.Time) table.Cell {
 
 // seenCell is the day of a build, linked to it.
 func (v *View) seenCell(build history.BuildID) table.Cell {
-	if build == flake.NoBuild {
+	if build == history.NoBuild {
 		return table.Text(nothing)
 	}
 	cell := dateCell(v.Build(build).Time())
@@ -140,7 +147,7 @@ func (v *View) seenCell(build history.BuildID) table.Cell {
 // momentCell is a seenCell with the time of day.
 func (v *View) momentCell(build history.BuildID) table.Cell {
 	cell := v.seenCell(build)
-	if build != flake.NoBuild {
+	if build != history.NoBuild {
 		cell.Spans[0].Text = moment(v.Build(build).Time())
 	}
 	return cell
@@ -150,7 +157,7 @@ func (v *View) momentCell(build history.BuildID) table.Cell {
 const trendWeeks = 12
 
 // trendCell is a sparkline of the last of these weeks.
-func trendCell(weeks []*report.Week, top float64, rateIn func(*report.Week) flake.Rate) table.Cell {
+func trendCell(weeks []*report.Week, top float64, rateIn func(*report.Week) stats.Rate) table.Cell {
 	points := transform(last(weeks, trendWeeks), func(week *report.Week) chart.Point { return pointOf(rateIn(week), week.InProgress) })
 	words := transform(points, func(point chart.Point) string {
 		if !point.Known {
@@ -165,7 +172,7 @@ func smallSpan(small chart.Small) table.Span {
 	return table.Span{Text: small.Text, SVG: small.SVG, Name: true}
 }
 
-func pointOf(rate flake.Rate, partial bool) chart.Point {
+func pointOf(rate stats.Rate, partial bool) chart.Point {
 	low, high := rate.Interval()
 	if rate.Runs == 0 {
 		return chart.Point{}

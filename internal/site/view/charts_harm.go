@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/chart"
 	"flakeboard/internal/text/plain"
@@ -28,13 +28,13 @@ func (d drawing) span() string {
 
 // harm shares out the red builds. One that two flakes hit counts for both, so the shares are of the sum over tests.
 func (d drawing) harm() *chart.Chart {
-	rows := keep(d.rank(), func(r ranked) bool { return r.tally.Red > 0 })
+	rows := keep(d.rank(), func(r report.Ranked) bool { return r.Within.Red > 0 })
 	if len(rows) == 0 {
 		return nil
 	}
 	total := 0
 	for _, row := range rows {
-		total += row.tally.Red
+		total += row.Within.Red
 	}
 	bar := func(name string, red int) chart.Bar {
 		share := float64(red) / float64(total)
@@ -43,8 +43,8 @@ func (d drawing) harm() *chart.Chart {
 	var bars chart.Bars
 	rest := total
 	for _, row := range first(rows, cmp.Or(d.limit, defaultBars)) {
-		b := bar(row.Name, row.tally.Red)
-		b.Link, rest = d.href(row.Path), rest-row.tally.Red
+		b := bar(row.Name, row.Within.Red)
+		b.Link, rest = d.href(row.Path), rest-row.Within.Red
 		bars = append(bars, b)
 	}
 	summary := fmt.Sprintf("%s did %s of the harm; the worst is %s, with %s.",
@@ -60,12 +60,12 @@ func (d drawing) harm() *chart.Chart {
 // platformRates is one column of a heatmap.
 type platformRates struct {
 	platform *report.Platform
-	rates    []flake.Rate
-	sum      flake.Rate
+	rates    []stats.Rate
+	sum      stats.Rate
 }
 
 // heatmapColumns returns the platforms on which the tests flaked most, in order of name.
-func (d drawing) heatmapColumns(rows []ranked) []platformRates {
+func (d drawing) heatmapColumns(rows []report.Ranked) []platformRates {
 	weeks := d.weeks(true)
 	columns := transform(d.Platforms, func(p *report.Platform) platformRates { return platformRates{platform: p} })
 	for _, row := range rows {
@@ -88,7 +88,7 @@ func (d drawing) heatmap() *chart.Chart {
 	if len(rows) == 0 {
 		return nil
 	}
-	plot := &chart.Heatmap{Rows: transform(rows, func(r ranked) string { return r.Name })}
+	plot := &chart.Heatmap{Rows: transform(rows, func(r report.Ranked) string { return r.Name })}
 	for x, column := range d.heatmapColumns(rows) {
 		plot.Columns = append(plot.Columns, column.platform.Name)
 		for y, rate := range column.rates {

@@ -6,20 +6,32 @@ import (
 	"slices"
 	"time"
 
-	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/stats"
+	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/chart"
 	"flakeboard/internal/text/plain"
 )
 
+func (d drawing) totals(p report.Period) report.Totals { return d.TotalsIn(p, d.builders()) }
+
+func (d drawing) periodUnit() string { return cmp.Or(when(d.IsDaily(), "day"), "week") }
+
+func (d drawing) periodName(p report.Period) string {
+	if d.IsDaily() {
+		return date(p.Start)
+	}
+	return p.Week.Name
+}
+
 // step words one of a chart's periods, for its axis and its tooltip.
-func (d drawing) step(p period, figures string) chart.Period {
+func (d drawing) step(p report.Period, figures string) chart.Period {
 	layout := "2 Jan"
 	if len(d.weeks(false)) > 53 {
 		layout = "Jan 2006"
 	}
-	heading := d.periodName(p) + when(!isDaily(d.Report), ", %s", datesOf(p.week)) + when(d.End.Before(p.end), ", in progress")
-	return chart.Period{Label: p.start.Format(layout), Tip: heading + "\n" + figures, Link: d.href(p.week.Path)}
+	heading := d.periodName(p) + when(!d.IsDaily(), ", %s", datesOf(p.Week)) + when(d.End.Before(p.End), ", in progress")
+	return chart.Period{Label: p.Start.Format(layout), Tip: heading + "\n" + figures, Link: d.href(p.Week.Path)}
 }
 
 func (d drawing) rate() *chart.Chart {
@@ -40,7 +52,7 @@ func (d drawing) rate() *chart.Chart {
 		}
 		return d.rateChart("How often the reported tests flake", units, "runs", d.pooledRate(tests...), d.issue)
 	}
-	return d.rateChart("Builds that a flake hit", "Share of tested builds", "builds", func(p period) flake.Rate { _, hit := d.buildsIn(p); return hit }, nil)
+	return d.rateChart("Builds that a flake hit", "Share of tested builds", "builds", func(p report.Period) stats.Rate { return d.totals(p).Rate }, nil)
 }
 
 func namedOrCounted(builders []*report.Builder) string {
@@ -51,37 +63,37 @@ func namedOrCounted(builders []*report.Builder) string {
 }
 
 // pooledRate sums the runs of tests, each on its own builders.
-func (d drawing) pooledRate(tests ...report.IssueTest) func(period) flake.Rate {
-	rates := make([]flake.Rate, len(d.periods))
+func (d drawing) pooledRate(tests ...report.IssueTest) func(report.Period) stats.Rate {
+	rates := make([]stats.Rate, len(d.Periods))
 	for _, test := range tests {
 		if test.ID == report.NoTest {
 			continue
 		}
 		runs := d.RunsOf(test.ID)
-		for i, p := range d.periods {
-			rates[i] = rates[i].Plus(runs.Between(p.start, p.end, test.Builders...).Rate)
+		for i, p := range d.Periods {
+			rates[i] = rates[i].Plus(runs.Between(p.Start, p.End, test.Builders...).Rate)
 		}
 	}
-	return func(p period) flake.Rate { return rates[p.index] }
+	return func(p report.Period) stats.Rate { return rates[p.Index] }
 }
 
-func (d drawing) rateChart(title, units, noun string, rateIn func(period) flake.Rate, issue *report.Issue) *chart.Chart {
+func (d drawing) rateChart(title, units, noun string, rateIn func(report.Period) stats.Rate, issue *report.Issue) *chart.Chart {
 	periods := d.coveredPeriods()
-	known := keep(periods, func(p period) bool { return rateIn(p).Runs > 0 })
+	known := keep(periods, func(p report.Period) bool { return rateIn(p).Runs > 0 })
 	if len(known) == 0 {
 		return nil
 	}
 	plot := &chart.Rate{Marks: marksOf(issue, periods)}
-	var all flake.Rate
+	var all stats.Rate
 	for _, p := range periods {
 		rate := rateIn(p)
 		figures := cmp.Or(when(rate.Runs > 0, "%s of %s\n95%% interval %s", Rate(rate), noun, Rate(rate).Interval()), "No "+noun)
 		plot.Periods = append(plot.Periods, d.step(p, figures))
-		plot.Points = append(plot.Points, pointOf(rate, d.End.Before(p.end)))
+		plot.Points = append(plot.Points, pointOf(rate, d.End.Before(p.End)))
 		all = all.Plus(rate)
 	}
 	newest := known[len(known)-1]
-	peak := slices.MaxFunc(known, func(a, b period) int { return cmp.Compare(rateIn(a).Value(), rateIn(b).Value()) })
+	peak := slices.MaxFunc(known, func(a, b report.Period) int { return cmp.Compare(rateIn(a).Value(), rateIn(b).Value()) })
 	return &chart.Chart{
 		Title: title + ", by " + d.periodUnit(), Units: units + ", with 95% intervals", Plot: plot,
 		Summary: sentences(
@@ -91,12 +103,12 @@ func (d drawing) rateChart(title, units, noun string, rateIn func(period) flake.
 }
 
 // marksOf marks an issue's opening and closing, where they fall within the periods.
-func marksOf(issue *report.Issue, periods []period) []chart.Mark {
+func marksOf(issue *report.Issue, periods []report.Period) []chart.Mark {
 	if issue == nil {
 		return nil
 	}
 	placeOf := func(t time.Time) int {
-		return slices.IndexFunc(periods, func(p period) bool { return !t.Before(p.start) && t.Before(p.end) })
+		return slices.IndexFunc(periods, func(p report.Period) bool { return !t.Before(p.Start) && t.Before(p.End) })
 	}
 	name := cmp.Or(when(issue.Number > 0, "#%d", issue.Number), "issue")
 	switch opened, closed := placeOf(issue.Opened), placeOf(issue.FixTime); {
@@ -114,35 +126,35 @@ func marksOf(issue *report.Issue, periods []period) []chart.Mark {
 
 func (d drawing) failureChart() *chart.Chart {
 	if d.signature != nil {
-		counts := make([]int, len(d.periods))
+		counts := make([]int, len(d.Periods))
 		for _, failure := range d.signature.Failures {
-			counts[d.periodOf(d.History.Failures[failure].Build)]++
+			counts[d.PeriodOf(d.History.Failures[failure].Build)]++
 		}
-		return d.stack("Flaky failures with this signature", "Number of failures", layer{"flaky", chart.Flaky, func(p period) int { return counts[p.index] }})
+		return d.stack("Flaky failures with this signature", "Number of failures", layer{"flaky", chart.Flaky, func(p report.Period) int { return counts[p.Index] }})
 	}
-	counts := d.farmVerdicts
+	counts := d.FailuresByPeriod
 	if d.test != nil {
 		if d.test.ID == report.NoTest {
 			return nil
 		}
-		counts = d.verdictsByPeriod(d.History.FailuresOf(d.test.ID))
+		counts = d.CountByPeriod(d.History.FailuresOf(d.test.ID))
 	}
-	verdicts := []flake.Verdict{flake.VerdictFlaky, flake.VerdictRegression, flake.VerdictInfra, flake.VerdictUndecided}
-	return d.stack("Failures by verdict", "Number of failed tests, summed over builds", transform(verdicts, func(verdict flake.Verdict) layer {
-		return layer{verdict.String(), verdictLooks[verdict].tone, func(p period) int { return counts[p.index][verdict] }}
+	verdicts := shownVerdicts()
+	return d.stack("Failures by verdict", "Number of failed tests, summed over builds", transform(verdicts, func(cause verdict.Verdict) layer {
+		return layer{cause.String(), verdictLooks[cause].tone, func(p report.Period) int { return counts[p.Index][cause] }}
 	})...)
 }
 
 func (d drawing) buildChart() *chart.Chart {
 	return d.stack("The builds that the rate rests on", "Number of builds; try builds, outages and builds without tests do not count",
-		layer{"counted", chart.Quiet, func(p period) int { _, hit := d.buildsIn(p); return hit.Runs }},
-		layer{"not counted", chart.Undecided, func(p period) int { builds, hit := d.buildsIn(p); return builds - hit.Runs }})
+		layer{"counted", chart.Quiet, func(p report.Period) int { return d.totals(p).Runs }},
+		layer{"not counted", chart.Undecided, func(p report.Period) int { return d.totals(p).Builds - d.totals(p).Runs }})
 }
 
 type layer struct {
 	name    string
 	tone    chart.Tone
-	countIn func(period) int
+	countIn func(report.Period) int
 }
 
 func (d drawing) stack(title, units string, layers ...layer) *chart.Chart {
@@ -162,7 +174,7 @@ func (d drawing) stack(title, units string, layers ...layer) *chart.Chart {
 		return nil
 	}
 	for i, p := range periods {
-		builds, _ := d.buildsIn(p)
+		builds := d.totals(p).Builds
 		counts := transform(plot.Series, func(s chart.Series) string { return plain.Number(s.Counts[i]) + " " + s.Name })
 		plot.Periods = append(plot.Periods, d.step(p, cmp.Or(when(builds == 0, "No builds"), listed(counts, len(counts)))))
 	}

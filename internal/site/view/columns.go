@@ -121,7 +121,7 @@ func (v *View) Table(page Subject, block markdown.Block) (*table.Table, error) {
 func (v *View) canFill(column string) bool {
 	switch column {
 	case "trend":
-		return !isDaily(v.Report)
+		return !v.IsDaily()
 	case "hours":
 		return v.Seconds > 0 || v.Red == 0
 	}

@@ -99,7 +99,7 @@ type Output struct {
 	Build Link
 }
 
-// Report is a ready issue for the untracked tests that flake the same way on a platform.
+// Report is a draft issue for the untracked tests that flake the same way on a platform.
 type Report struct {
 	Platform string
 	// Tests are the first few of Count.

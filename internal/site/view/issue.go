@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"flakeboard/internal/analysis/flake"
 	"flakeboard/internal/analysis/issuefacts"
+	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/text/plain"
@@ -30,10 +30,6 @@ func issueTitle(issue *report.Issue) string {
 	return sentences(when(issue.Number > 0, "#%d", issue.Number), shortName(issue.Title))
 }
 
-func fixName(fix flake.Fix) string {
-	return when(fix.Outcome != flake.OutcomeUnknown, "%s", fix.Outcome)
-}
-
 // sightingName is "windows", not "windows-unknown", where an issue gives no arch.
 func sightingName(seen issuefacts.Sighting) string {
 	return strings.TrimPrefix(strings.TrimSuffix(seen.Name, "-"+history.Unknown), history.Unknown+"-")
@@ -53,7 +49,7 @@ func stateName(issue *report.Issue) string {
 func (v *View) issueData(i *report.Issue) *Issue {
 	issue := &Issue{
 		Name: when(i.Number > 0, "#%d", i.Number), Title: i.Title, Path: "/" + i.Path, URL: webAddress(i.URL),
-		State: stateName(i), Opened: i.Opened, Closed: i.FixTime, Flaky: i.Flaky, Fix: fixName(i.Fix),
+		State: stateName(i), Opened: i.Opened, Closed: i.FixTime, Flaky: i.Flaky, Fix: i.Fix.Outcome.String(),
 		Tests: len(i.Tests), Outputs: v.pastedOutputs(i),
 		Measured: isMeasured(i),
 	}
@@ -61,7 +57,7 @@ func (v *View) issueData(i *report.Issue) *Issue {
 		issue.Answer, issue.Evidence = standing(i), sentences(reportedSentence(i), fixedBySentence(i), v.measuredSentence(i))
 	}
 	if i.Fix.Since.Flaky == 0 {
-		issue.Caveats = doubtSentences(i.Fix.Doubts)
+		issue.Caveats = doubtSentences(i.Fix.Caveats)
 	}
 	// The text of an issue is mostly pasted output.
 	if v.Config.FailureOutput.Publish {
@@ -74,20 +70,20 @@ func (v *View) issueData(i *report.Issue) *Issue {
 }
 
 // fixAnswer answers "did the fix hold?", or is empty where the runs cannot.
-func fixAnswer(fix flake.Fix) (answer, evidence string) {
+func fixAnswer(fix trend.Fix) (answer, evidence string) {
 	before, since := Rate(fix.Before), Rate(fix.Since)
 	was := when(before.Runs > 0, ", against %s before", before)
 	switch fix.Outcome {
-	case flake.OutcomeHeld:
+	case trend.OutcomeHeld:
 		return "The fix held", fmt.Sprintf("No flake in %s since it was closed%s.", plain.Count(since.Runs, "run"), was)
-	case flake.OutcomeTooEarly:
+	case trend.OutcomeTooEarly:
 		return "Too early to tell", fmt.Sprintf("No flake in %s since it was closed%s. It takes %s more to say that the fix held.",
 			plain.Count(since.Runs, "run"), was, plain.Number(fix.RunsToHeld))
-	case flake.OutcomeStillFailing:
+	case trend.OutcomeStillFailing:
 		return "Still failing", fmt.Sprintf("Since it was closed, %s of runs have flaked%s.", since, was)
-	case flake.OutcomeDisabled:
+	case trend.OutcomeDisabled:
 		return "Hidden, not fixed", fmt.Sprintf("The test no longer runs where it flaked in %s of runs.", before)
-	case flake.OutcomeMasked:
+	case trend.OutcomeMasked:
 		return "Hidden, not fixed", fmt.Sprintf("Since it was closed, %s of runs have flaked and passed on retry%s.", since, was)
 	}
 	return "", ""
@@ -127,9 +123,9 @@ func changeName(name string) string {
 }
 
 func (v *View) measuredSentence(i *report.Issue) string {
-	var all, recent report.Tally
+	var all, recent report.Counts
 	for _, test := range i.Tests {
-		if all = all.Plus(test.Tally); len(test.Builders) > 0 {
+		if all = all.Plus(test.Counts); len(test.Builders) > 0 {
 			recent = recent.Plus(v.RunsOf(test.ID).LastDays(30, test.Builders...))
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"flakeboard/internal/analysis/flake"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/text/plain"
@@ -17,14 +16,14 @@ func platformNames(platforms []report.Counted[*report.Platform]) []string {
 	return transform(platforms, func(p report.Counted[*report.Platform]) string { return p.Item.Name })
 }
 
-func (v *View) output(way *report.Way) Output {
-	platforms := platformNames(way.Platforms)
+func (v *View) output(group *report.FailureGroup) Output {
+	platforms := platformNames(group.Platforms)
 	output := Output{
-		Signature: v.signatureLink(way.Signature), Weak: way.Weak && !way.Blank, Text: way.Output,
-		Summary: fmt.Sprintf("%s on %s, last on %s.", verdictCounts(way.Verdicts), listed(platforms, 3), v.dateOf(v.History.Failures[way.Failures[0]].Build)),
+		Signature: v.signatureLink(group.Signature), Weak: group.Weak && !group.Blank, Text: group.Output,
+		Summary: fmt.Sprintf("%s on %s, last on %s.", verdictCounts(group.Counts), listed(platforms, 3), v.dateOf(v.History.Failures[group.Failures[0]].Build)),
 	}
-	if way.Output != "" && way.OutputBuild != flake.NoBuild {
-		output.Build = v.buildLink(way.OutputBuild)
+	if group.Output != "" && group.OutputBuild != history.NoBuild {
+		output.Build = v.buildLink(group.OutputBuild)
 	}
 	return output
 }
@@ -42,13 +41,13 @@ func (v *View) signatureLink(signature history.Signature) Link {
 }
 
 // verdictCounts is like "12 flaky failures and 3 infra failures".
-func verdictCounts(verdicts report.Verdicts) string {
-	parts := present(
-		when(verdicts.Flaky > 0, "%s", plain.Count(verdicts.Flaky, "flaky failure")),
-		when(verdicts.Regression > 0, "%s", plain.Count(verdicts.Regression, "regression failure")),
-		when(verdicts.Infra > 0, "%s", plain.Count(verdicts.Infra, "infra failure")),
-		when(verdicts.Undecided > 0, "%s", plain.Count(verdicts.Undecided, "undecided failure")),
-	)
+func verdictCounts(verdicts report.VerdictCounts) string {
+	var parts []string
+	for _, cause := range shownVerdicts() {
+		if verdicts[cause] > 0 {
+			parts = append(parts, plain.Count(verdicts[cause], cause.String()+" failure"))
+		}
+	}
 	return listed(parts, len(parts))
 }
 
@@ -59,19 +58,19 @@ func (v *View) signatureData(s *report.Signature) (*Signature, error) {
 		Verdict: fmt.Sprintf("This is how %s flaked, %s in all, on %s. It was last seen on %s.", plain.Count(len(s.Tests), "test"),
 			plain.Count(len(s.Failures), "time"), listed(platforms, 3), v.dateOf(v.History.Failures[s.Failures[0]].Build)),
 	}
-	way, err := v.wayOf(s.Tests[0].Item, s)
+	group, err := v.failureGroupOf(s.Tests[0].Item, s)
 	if err != nil {
 		return nil, err
 	}
-	signature.Output = v.output(way)
+	signature.Output = v.output(group)
 	return signature, nil
 }
 
-// wayOf returns the failures of a flaky test that have a signature or, given none, its flakiest.
-func (v *View) wayOf(test *report.Test, signature *report.Signature) (*report.Way, error) {
-	ways, err := v.flakyWays[test]()
+// failureGroupOf returns the failures of a flaky test that have a signature or, given none, its flakiest.
+func (v *View) failureGroupOf(test *report.Test, signature *report.Signature) (*report.FailureGroup, error) {
+	groups, err := test.FlakyGroups()
 	if err != nil {
 		return nil, err
 	}
-	return ways[max(0, slices.IndexFunc(ways, func(way *report.Way) bool { return signature != nil && way.Page == signature }))], nil
+	return groups[max(0, slices.IndexFunc(groups, func(group *report.FailureGroup) bool { return signature != nil && group.Page == signature }))], nil
 }

@@ -4,7 +4,7 @@ import (
 	"net/url"
 	"slices"
 
-	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/text/plain"
@@ -24,7 +24,7 @@ func (v *View) Data(page Page) (*Data, error) {
 		data.Test, err = v.testData(s.test)
 		data.Notes = v.notes[s.test.Path]
 	case s.platform != nil:
-		data.Place = v.placeData(&s.platform.Place, s.platform.Builders)
+		data.Place = v.placeData(&s.platform.Place)
 	case s.builder != nil:
 		data.Place = v.builderData(s.builder)
 	case s.issue != nil:
@@ -82,8 +82,8 @@ func (v *View) weekData(w *report.Week) *Week {
 	week := &Week{
 		Name: w.Name, Dates: datesOf(w), Path: "/" + w.Path, Digest: "/" + Sibling("", w.Path, ".digest.md"), Start: w.Start, End: w.End,
 		InProgress: w.InProgress, Rate: Rate(w.Rate),
-		Change: changeSentence(w.Change, w.Rate), Harm: harmSentence(w.Tally),
-		Regressions: len(w.Regressions), Outages: len(w.Outages), Broken: len(v.unended[w.Index]),
+		Change: changeSentence(w.Change, w.Rate), Harm: harmSentence(w.Counts),
+		Regressions: len(w.Regressions), Outages: len(w.Outages), Broken: len(w.Broken),
 	}
 	if w.Index > 0 {
 		week.Previous = new(linkTo(v.Weeks[w.Index-1].Name, v.Weeks[w.Index-1].Path))
@@ -96,23 +96,8 @@ func (v *View) weekData(w *report.Week) *Week {
 
 func datesOf(w *report.Week) string { return dateRange(w.Start, w.End.AddDate(0, 0, -1)) }
 
-func unendedByWeek(r *report.Report) [][]flake.Regression {
-	weeks := make([][]flake.Regression, len(r.Weeks))
-	for _, regression := range slices.Backward(r.Judgement.Regressions) {
-		// A test that was deleted, or a builder that was retired, never passes again.
-		end := min(len(weeks), r.WeekOf(regression.LastBad).Index+2)
-		if regression.Ended() {
-			end = r.WeekOf(regression.FirstGood).Index
-		}
-		for i := r.WeekOf(regression.FirstBad).Index; i < end; i++ {
-			weeks[i] = append(weeks[i], regression)
-		}
-	}
-	return weeks
-}
-
 // changeSentence follows a sentence that gives the week's whole rate.
-func changeSentence(c report.Comparison, whole flake.Rate) string {
+func changeSentence(c report.Comparison, whole stats.Rate) string {
 	before := Rate(c.Last).String() + " the week before"
 	if c.LeftOut > 0 {
 		before += ", on the same " + plain.Count(c.Builders, "builder") + when(c.This != whole, ", which now have %s", Rate(c.This))
@@ -128,7 +113,7 @@ func changeSentence(c report.Comparison, whole flake.Rate) string {
 	return ""
 }
 
-func harmSentence(t report.Tally) string {
+func harmSentence(t report.Counts) string {
 	switch {
 	case t.Flaky == 0:
 		return ""
@@ -138,12 +123,7 @@ func harmSentence(t report.Tally) string {
 	return "Flakes alone turned " + plain.Count(t.Red, "build") + " red" + when(t.Seconds > 0, ", which took %s", timeSpent(t.Seconds)) + "."
 }
 
-func (v *View) dateOf(build history.BuildID) string {
-	if build == flake.NoBuild {
-		return ""
-	}
-	return date(v.Build(build).Time())
-}
+func (v *View) dateOf(build history.BuildID) string { return date(v.TimeOf(build)) }
 
 func (v *View) buildLink(id history.BuildID) Link {
 	build := v.Build(id)

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode"
 
-	"flakeboard/internal/analysis/flake"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/text/plain"
@@ -91,15 +90,15 @@ func (v *View) otherTestEntries() [][]string {
 	entries := [][]string{}
 	for i, name := range v.History.Tests {
 		if id := history.TestID(i); v.TestOf(id) == nil {
-			entries = append(entries, []string{plain.Line(name), v.recordSentence(v.OnRecord(id))})
+			entries = append(entries, []string{plain.Line(name), v.recordSentence(v.TestSummary(id))})
 		}
 	}
 	return entries
 }
 
-func (v *View) recordSentence(record report.OnRecord) string {
+func (v *View) recordSentence(record report.TestSummary) string {
 	switch {
-	case record.LastFailure != flake.NoBuild:
+	case record.LastFailure != history.NoBuild:
 		return plain.Count(record.Runs, "run") + "; " + verdictCounts(record.Failures) + ", last on " + v.dateOf(record.LastFailure) + "."
 	case record.Runs == 0:
 		return "No run is on record."

@@ -78,7 +78,7 @@ func (q *query) issueTests() listing {
 		text("fix", "Did the fix hold?", func(t row) table.Cell { return fixCell(t.Fix) }),
 		text("last_seen", "Last seen", func(t row) table.Cell { return q.seenCell(t.LastSeen) }),
 	).fullInData()
-	if fixName(q.issue.Fix) == "" {
+	if q.issue.Fix.Outcome.String() == "" {
 		l = l.hiding("before", "since", "fix")
 	} else {
 		l = l.hiding("rate")

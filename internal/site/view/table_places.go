@@ -5,28 +5,28 @@ import (
 	"slices"
 	"strings"
 
-	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/table"
 	"flakeboard/internal/text/plain"
 )
 
-// tallyColumns are the figures of any group of builds.
-func tallyColumns[Row any](tallyOf func(Row) report.Tally) []column[Row] {
+// countColumns are the figures of any group of builds.
+func countColumns[Row any](countsOf func(Row) report.Counts) []column[Row] {
 	return []column[Row]{
-		figure("rate", "Builds hit", func(r Row) table.Cell { return rateCell(tallyOf(r).Rate) }),
+		figure("rate", "Builds hit", func(r Row) table.Cell { return rateCell(countsOf(r).Rate) }),
 		figure("interval", "95% interval", func(r Row) table.Cell {
-			return table.Text(cmp.Or(when(tallyOf(r).Runs > 0, "%s", Rate(tallyOf(r).Rate).Interval()), nothing))
+			return table.Text(cmp.Or(when(countsOf(r).Runs > 0, "%s", Rate(countsOf(r).Rate).Interval()), nothing))
 		}),
-		figure("red", "Red builds", func(r Row) table.Cell { return numberCell(tallyOf(r).Red) }),
-		figure("hours", "Hours", func(r Row) table.Cell { return hoursCell(tallyOf(r)) }),
+		figure("red", "Red builds", func(r Row) table.Cell { return numberCell(countsOf(r).Red) }),
+		figure("hours", "Hours", func(r Row) table.Cell { return hoursCell(countsOf(r)) }),
 	}
 }
 
 // placeRow is a platform or a builder within the block's weeks.
 type placeRow struct {
 	*report.Place
-	tally report.Tally
+	Within report.Counts
 	// builder is nil for a platform.
 	builder *report.Builder
 	detail  string
@@ -35,25 +35,25 @@ type placeRow struct {
 func (q *query) placeRow(place *report.Place, builder *report.Builder, detail string) placeRow {
 	row := placeRow{Place: place, builder: builder, detail: detail}
 	for _, week := range q.weeks(true) {
-		row.tally = row.tally.Plus(place.Weeks[week.Index].Tally)
+		row.Within = row.Within.Plus(place.Weeks[week.Index].Counts)
 	}
 	return row
 }
 
 // placeList ranks places by harm.
 func (q *query) placeList(key, title string, rows []placeRow, more ...column[placeRow]) listing {
-	slices.SortStableFunc(rows, func(a, b placeRow) int { return report.CompareHarm(a.tally, b.tally) })
+	slices.SortStableFunc(rows, func(a, b placeRow) int { return report.CompareHarm(a.Within, b.Within) })
 	// The sparklines share a scale, which a week of a few builds does not set.
 	top := 0.0
 	for _, row := range rows {
-		top = max(top, row.tally.Value())
+		top = max(top, row.Within.Value())
 	}
 	return list(rows, "No builds.", slices.Concat([]column[placeRow]{
 		text(key, title, func(r placeRow) table.Cell { return table.Of(placeSpan(r.Place)).Over(r.detail) }),
 		text("trend", "By week", func(r placeRow) table.Cell {
-			return trendCell(q.weeksSoFar(), top, func(week *report.Week) flake.Rate { return r.Weeks[week.Index].Rate })
+			return trendCell(q.weeksSoFar(), top, func(week *report.Week) stats.Rate { return r.Weeks[week.Index].Rate })
 		}),
-	}, tallyColumns(func(r placeRow) report.Tally { return r.tally }), more)...)
+	}, countColumns(func(r placeRow) report.Counts { return r.Within }), more)...)
 }
 
 func (q *query) platformTable() listing {
@@ -82,10 +82,10 @@ func (q *query) builderTable() listing {
 }
 
 func (q *query) workers() listing {
-	rows := slices.SortedStableFunc(slices.Values(q.builder.Workers), func(a, b report.Worker) int { return report.CompareHarm(a.Tally, b.Tally) })
+	rows := slices.SortedStableFunc(slices.Values(q.builder.Workers), func(a, b report.Worker) int { return report.CompareHarm(a.Counts, b.Counts) })
 	return list(rows, "Its builds name no worker.", slices.Concat(
 		[]column[report.Worker]{text("name", "Worker", func(w report.Worker) table.Cell { return table.Of(nameSpan(w.Name, "")) })},
-		tallyColumns(func(w report.Worker) report.Tally { return w.Tally }),
+		countColumns(func(w report.Worker) report.Counts { return w.Counts }),
 	)...)
 }
 
@@ -97,7 +97,7 @@ func (q *query) weekTable() listing {
 		[]column[week]{text("week", "Week", func(w week) table.Cell {
 			return table.Of(linkSpan(linkTo(w.Name, w.Path))).Over(datesOf(w) + when(w.InProgress, ", in progress"))
 		})},
-		tallyColumns(func(w week) report.Tally { return q.totalsIn(w).Tally }),
+		countColumns(func(w week) report.Counts { return q.totalsIn(w).Counts }),
 		[]column[week]{
 			text("change", "Against the week before", func(w week) table.Cell { return directionCell(q.Compare(q.builders(), w.Index).Direction) }),
 			figure("builds", "Builds", func(w week) table.Cell { return numberCell(q.totalsIn(w).Builds) }),

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/chart"
@@ -49,7 +49,7 @@ func (q *query) testPlatforms() listing {
 func (q *query) strips() listing {
 	type row = *report.Builder
 	runs, builders := q.runs(), q.test.FlakyBuilders()
-	total := func(b row) report.Tally { return runs.Between(q.Start, q.newestWeek().End, b) }
+	total := func(b row) report.Counts { return runs.Between(q.Start, q.newestWeek().End, b) }
 	flaky := len(builders)
 	for _, on := range q.test.Platforms {
 		builders = append(builders, keep(on.Platform.Builders, func(b row) bool { return !slices.Contains(builders[:flaky], b) && total(b).Runs > 0 })...)
@@ -79,15 +79,15 @@ func (q *query) stripCell(strip []report.Run) table.Cell {
 		if run.Failure < 0 {
 			return chart.Run{Tone: chart.Good}
 		}
-		verdict, build := q.Judgement.Verdict(run.Failure), q.Build(run.Build)
-		if verdict == flake.VerdictFlaky {
+		cause, build := q.Verdicts.Of(run.Failure), q.Build(run.Build)
+		if cause == verdict.Flaky {
 			flaky++
 		} else {
 			other++
 		}
 		return chart.Run{
-			Tone: verdictLooks[verdict].tone, Link: webAddress(build.URL()),
-			Tip: fmt.Sprintf("%s: build %s, %s", verdict, shortName(build.Number), moment(build.Time())),
+			Tone: verdictLooks[cause].tone, Link: webAddress(build.URL()),
+			Tip: fmt.Sprintf("%s: build %s, %s", cause, shortName(build.Number), moment(build.Time())),
 		}
 	})
 	return table.Of(smallSpan(chart.Strip(runs, fmt.Sprintf("%s: %d flaky, %s", plain.Count(len(runs), "run"), flaky, plain.Count(other, "other failure")))))
@@ -95,8 +95,8 @@ func (q *query) stripCell(strip []report.Run) table.Cell {
 
 func stripLegend() []table.Span {
 	var spans []table.Span
-	for _, verdict := range []flake.Verdict{flake.VerdictFlaky, flake.VerdictRegression, flake.VerdictInfra, flake.VerdictUndecided} {
-		spans = append(spans, smallSpan(chart.StripKey(verdictLooks[verdict].tone)), table.Span{Text: " " + verdict.String() + " · "})
+	for _, cause := range shownVerdicts() {
+		spans = append(spans, smallSpan(chart.StripKey(verdictLooks[cause].tone)), table.Span{Text: " " + cause.String() + " · "})
 	}
 	return append(spans, table.Span{Text: "the rest passed. "})
 }
@@ -128,10 +128,10 @@ func (q *query) failures() listing {
 		}),
 		text("test", "Test", func(i int32) table.Cell { return table.Of(q.anyTestSpan(record(i).Test)) }),
 		text("verdict", "Verdict", func(i int32) table.Cell {
-			verdict := q.Judgement.Verdict(int(i))
-			return labelCell(verdict.String(), verdictLooks[verdict].label)
+			cause := q.Verdicts.Of(int(i))
+			return labelCell(cause.String(), verdictLooks[cause].label)
 		}),
-		text("reason", "Why", func(i int32) table.Cell { return table.Text(plain.Clip(q.Judgement.Reason(int(i)), 400)) }),
+		text("reason", "Why", func(i int32) table.Cell { return table.Text(plain.Clip(q.Verdicts.Reason(int(i)), 400)) }),
 	).fullInData()
 	if q.signature != nil {
 		return l.hiding("verdict")

@@ -9,10 +9,10 @@ import (
 // summary is the headline figures of the builds in the block's scope.
 func (q *query) summary() listing {
 	weeks := q.weeks(true)
-	var sum report.Tally
+	var sum report.Counts
 	builds := 0
 	for _, week := range weeks {
-		sum, builds = sum.Plus(q.totalsIn(week).Tally), builds+q.totalsIn(week).Builds
+		sum, builds = sum.Plus(q.totalsIn(week).Counts), builds+q.totalsIn(week).Builds
 	}
 	// A single week is set against the one before, and anything longer is only described.
 	var before *report.Week
@@ -28,7 +28,7 @@ func (q *query) summary() listing {
 	l := tiles(
 		tile("rate", "Builds hit by a flake", rateCell(sum.Rate).Over(when(sum.Runs > 0, "%s · 95%% interval %s", Rate(sum.Rate).Counts(), Rate(sum.Rate).Interval()))),
 		tile("red", "Builds turned red", numberCell(sum.Red).Over(against(func(w *report.Week) string { return plain.Number(w.Red) }, "by flakes alone"))),
-		tile("hours", "Hours lost", hoursCell(sum).Over(against(func(w *report.Week) string { return hoursCell(w.Tally).Spans[0].Text }, "in those builds"))),
+		tile("hours", "Hours lost", hoursCell(sum).Over(against(func(w *report.Week) string { return hoursCell(w.Counts).Spans[0].Text }, "in those builds"))),
 		tile("tests", "Tests that flaked", numberCell(len(q.flaked())).Over(against(func(w *report.Week) string { return plain.Number(len(w.Flakes)) }, ""))),
 		tile("builds", "Builds", numberCell(builds).Over(plain.Number(sum.Runs)+" count towards the rate")),
 		tile("untracked", "Flakes with no issue", numberCell(len(q.work().Untracked)).Over("seen in the last four weeks")),
@@ -41,7 +41,7 @@ func (q *query) summary() listing {
 
 func (q *query) testSummary() listing {
 	t := q.test
-	var recent report.Tally
+	var recent report.Counts
 	if t.Flaky > 0 {
 		recent = q.RunsOf(t.ID).LastDays(30, t.FlakyBuilders()...)
 	}

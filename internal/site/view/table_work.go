@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/table"
 	"flakeboard/internal/text/plain"
@@ -17,7 +17,7 @@ type change struct {
 	week *report.Week
 }
 
-func (c change) status() flake.Status { return c.Weeks[c.week.Index].Status }
+func (c change) status() trend.Status { return c.Weeks[c.week.Index].Status }
 
 // changes lists the statuses that were taken on within the block's weeks and still hold, bad news first.
 func (q *query) changes() listing {
@@ -32,9 +32,9 @@ func (q *query) changes() listing {
 			seen[test] = true
 		}
 	}
-	order := []flake.Status{
-		flake.StatusWorse, flake.StatusReturned, flake.StatusNew, flake.StatusBroken,
-		flake.StatusFixed, flake.StatusMasked, flake.StatusDisabled, flake.StatusBetter,
+	order := []trend.Status{
+		trend.StatusWorse, trend.StatusReturned, trend.StatusNew, trend.StatusBroken,
+		trend.StatusFixed, trend.StatusMasked, trend.StatusDisabled, trend.StatusBetter,
 	}
 	slices.SortStableFunc(rows, func(a, b change) int {
 		return cmp.Compare(slices.Index(order, a.status()), slices.Index(order, b.status()))
@@ -47,7 +47,7 @@ func (q *query) changes() listing {
 	).as(table.List).fullIn("all flaky tests", testsPath)
 	// A list that is cut short would otherwise show only bad news.
 	if len(rows) > cmp.Or(q.limit, defaultRows) {
-		counts := present(transform(order, func(status flake.Status) string {
+		counts := present(transform(order, func(status trend.Status) string {
 			n := len(keep(rows, func(c change) bool { return c.status() == status }))
 			return when(n > 0, "%s %s", plain.Number(n), status)
 		})...)
@@ -65,10 +65,10 @@ func (q *query) work() report.Work {
 
 func (q *query) untracked() listing {
 	return list(q.work().Untracked, "Every recent flake has an issue.",
-		text("test", "Test", func(s report.Share) table.Cell {
+		text("test", "Test", func(s report.TestCounts) table.Cell {
 			cell := testCell(s.Test).Over(plain.Count(s.Flaky, "flaky run") + ", " + plain.Count(s.Red, "red build"))
-			if s.Test.Group != nil {
-				cell.Detail = append(cell.Detail, table.Span{Text: " · "}, table.Span{Text: "report it", Link: "/" + s.Test.Path + readyReportAnchor})
+			if s.Test.Draft != nil {
+				cell.Detail = append(cell.Detail, table.Span{Text: " · "}, table.Span{Text: "report it", Link: "/" + s.Test.Path + issueDraftAnchor})
 			}
 			return cell
 		}),
@@ -83,7 +83,7 @@ func (q *query) stillFailing() listing {
 		if q.isPast() {
 			return "closed on " + date(issue.FixTime)
 		}
-		return sentences(Rate(issue.Fix.Since).String(), "since", date(issue.FixTime)+when(issue.Fix.Outcome == flake.OutcomeMasked, ", behind retries"))
+		return sentences(Rate(issue.Fix.Since).String(), "since", date(issue.FixTime)+when(issue.Fix.Outcome == trend.OutcomeMasked, ", behind retries"))
 	})
 }
 
@@ -96,7 +96,7 @@ func (q *query) quiet() listing {
 		if test.Flaky == 0 {
 			return "no flake in " + plain.Count(test.Runs, "run")
 		}
-		return statusName(test.Status) + ", last seen " + q.dateOf(test.LastSeen)
+		return test.Status.String() + ", last seen " + q.dateOf(test.LastSeen)
 	})
 }
 

@@ -6,15 +6,16 @@ import (
 	"slices"
 	"strings"
 
-	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/text/plain"
 )
 
 func (v *View) testData(t *report.Test) (*Test, error) {
 	test := &Test{
-		Name: t.Name, Path: "/" + t.Path, Status: statusName(t.Status), Rate: Rate(t.Rate), Try: Rate(t.Try), Issues: len(t.Issues),
-		Verdict: v.verdictSentence(t), Course: v.courseSentences(t), Caveats: doubtSentences(t.Doubts),
+		Name: t.Name, Path: "/" + t.Path, Status: t.Status.String(), Rate: Rate(t.Rate), Try: Rate(t.Try), Issues: len(t.Issues),
+		Verdict: v.verdictSentence(t), Course: v.courseSentences(t), Caveats: doubtSentences(t.Caveats),
 	}
 	if tracker := t.Tracker(); tracker != nil {
 		test.Tracker, test.Fix = new(linkTo(cmp.Or(when(tracker.Number > 0, "#%d", tracker.Number), tracker.Title), tracker.Path)), fixSentence(tracker, t)
@@ -22,14 +23,14 @@ func (v *View) testData(t *report.Test) (*Test, error) {
 	if t.ID == report.NoTest {
 		return test, nil
 	}
-	ways, err := v.WaysOf(t.ID)
+	groups, err := v.FailureGroups(t.ID)
 	if err != nil {
 		return nil, err
 	}
 	start, end := v.History.FailuresOf(t.ID)
-	test.Failures, test.Outputs = end-start, transform(first(ways, maxOutputs), v.output)
-	if t.Group != nil {
-		test.Report, err = v.readyReport(t.Group)
+	test.Failures, test.Outputs = end-start, transform(first(groups, maxOutputs), v.output)
+	if t.Draft != nil {
+		test.Report, err = v.issueDraft(t.Draft)
 	}
 	return test, err
 }
@@ -44,9 +45,6 @@ func fixSentence(tracker *report.Issue, t *report.Test) string {
 	return when(tracker.IsClosed(), "%s", sentences("That issue is closed.", fixedBySentence(tracker)))
 }
 
-// statusName is empty for a test that has not flaked.
-func statusName(status flake.Status) string { return when(status != flake.StatusNone, "%s", status) }
-
 func (v *View) verdictSentence(t *report.Test) string {
 	reported := when(isReportedFlaky(t), "Reported as flaky%s.", when(len(reportedPlatforms(t)) > 0, " on %s", listed(reportedPlatforms(t), 3)))
 	switch {
@@ -54,7 +52,7 @@ func (v *View) verdictSentence(t *report.Test) string {
 		return flakeOpening(t.Status) + ": " + rateAndPlace(t) + "."
 	case t.Try.Flaky > 0:
 		return fmt.Sprintf("Flaky in try builds only: %s of try runs, and none of %s on the main lines.", Rate(t.Try), plain.Count(t.Runs, "run"))
-	case t.Status == flake.StatusBroken:
+	case t.Status == trend.StatusBroken:
 		return sentences(reported, "It is broken, and has not been seen to flake.")
 	case t.Runs > 0:
 		return sentences(reported, fmt.Sprintf("It has not flaked in %s on record.", plain.Count(t.Runs, "run")))
@@ -64,23 +62,23 @@ func (v *View) verdictSentence(t *report.Test) string {
 	return "An issue names this test, but not as a flake. No run of it is on record."
 }
 
-func flakeOpening(status flake.Status) string {
+func flakeOpening(status trend.Status) string {
 	switch status {
-	case flake.StatusFixed:
+	case trend.StatusFixed:
 		return "Fixed, after flaking"
-	case flake.StatusDisabled:
+	case trend.StatusDisabled:
 		return "Disabled, after flaking"
-	case flake.StatusBroken:
+	case trend.StatusBroken:
 		return "Broken now, and flaky before"
-	case flake.StatusNew:
+	case trend.StatusNew:
 		return "Newly flaky"
-	case flake.StatusWorse:
+	case trend.StatusWorse:
 		return "Flaky, and getting worse"
-	case flake.StatusBetter:
+	case trend.StatusBetter:
 		return "Flaky, but getting better"
-	case flake.StatusReturned:
+	case trend.StatusReturned:
 		return "Flaky again"
-	case flake.StatusMasked:
+	case trend.StatusMasked:
 		return "Flaky, behind retries"
 	}
 	return "Flaky"
@@ -89,14 +87,14 @@ func flakeOpening(status flake.Status) string {
 // rateAndPlace names a place only where the runs elsewhere are enough to show it.
 func rateAndPlace(t *report.Test) string {
 	where := t.Where
-	if where.Scope == flake.ScopeAnywhere {
+	if where.Scope == history.ScopeAnywhere {
 		return fmt.Sprintf("%s of all its runs, seen on %s", Rate(t.Rate), listed(t.FlakyPlatforms(), 3))
 	}
 	extent, place := "only", shortName(where.Name)
 	if where.Elsewhere.Flaky > 0 {
 		extent = "mostly"
 	}
-	if where.Scope == flake.ScopeBuilder || where.Scope == flake.ScopeWorker {
+	if where.Scope == history.ScopeBuilder || where.Scope == history.ScopeWorker {
 		place = where.Scope.String() + " " + place
 	}
 	return fmt.Sprintf("%s on %s, in %s of its runs there; %s elsewhere", extent, place, Rate(where.Here), Rate(where.Elsewhere).Counts())
@@ -116,27 +114,27 @@ func reportedPlatforms(t *report.Test) []string {
 }
 
 func (v *View) courseSentences(t *report.Test) string {
-	if t.Status == flake.StatusNone {
+	if t.Status == trend.StatusNone {
 		return ""
 	}
 	before, since, change := Rate(t.Before), Rate(t.Since), v.window(t.Change)
 	onset := v.onsetSentence(t)
 	switch t.Status {
-	case flake.StatusNew:
+	case trend.StatusNew:
 		return sentences(onset, fmt.Sprintf("Since then, %s of its runs have flaked on the builders where it occurs.", since), quietSentence(t))
-	case flake.StatusWorse:
+	case trend.StatusWorse:
 		return fmt.Sprintf("Its rate rose from %s to %s %s.", before, since, change)
-	case flake.StatusBetter:
+	case trend.StatusBetter:
 		return sentences(fmt.Sprintf("Its rate fell from %s to %s %s.", before, since, change), quietSentence(t))
-	case flake.StatusReturned:
+	case trend.StatusReturned:
 		return fmt.Sprintf("It came back %s, and has flaked in %s of runs since.", change, since)
-	case flake.StatusFixed:
+	case trend.StatusFixed:
 		return sentences(onset, fmt.Sprintf("It stopped %s, and has been quiet for %s.", v.window(t.End), plain.Count(t.QuietRuns, "run")))
-	case flake.StatusDisabled:
+	case trend.StatusDisabled:
 		return fmt.Sprintf("It stopped being run %s, so the flake is hidden, not fixed.", change)
-	case flake.StatusMasked:
+	case trend.StatusMasked:
 		return fmt.Sprintf("Retries began to cover it %s, so the flake is hidden, not fixed.", change)
-	case flake.StatusBroken:
+	case trend.StatusBroken:
 		return fmt.Sprintf("It broke %s, and has not passed since.", change)
 	}
 	return sentences(onset, quietSentence(t))
@@ -144,9 +142,9 @@ func (v *View) courseSentences(t *report.Test) string {
 
 func (v *View) onsetSentence(t *report.Test) string {
 	switch {
-	case t.Onset.By == flake.NoBuild:
+	case t.Onset.By == history.NoBuild:
 		return ""
-	case t.Onset.After == flake.NoBuild:
+	case t.Onset.After == history.NoBuild:
 		return "It was first seen on " + v.dateOf(t.Onset.By) + ", and may be older than the history."
 	}
 	return "It began " + v.window(t.Onset) + "."
@@ -159,7 +157,7 @@ func quietSentence(t *report.Test) string {
 }
 
 // window words when something happened, by dates and by commits.
-func (v *View) window(w flake.Window) string {
+func (v *View) window(w trend.Window) string {
 	after, by := v.dateOf(w.After), v.dateOf(w.By)
 	switch {
 	case after == "" && by == "":
@@ -180,15 +178,15 @@ func (v *View) window(w flake.Window) string {
 }
 
 // commitRange is in git's notation, or empty where the builds do not tell.
-func (v *View) commitRange(w flake.Window) string {
-	if w.After == flake.NoBuild || w.By == flake.NoBuild {
+func (v *View) commitRange(w trend.Window) string {
+	if w.After == history.NoBuild || w.By == history.NoBuild {
 		return ""
 	}
 	from, to := v.Build(w.After).Revision, v.Build(w.By).Revision
 	return when(from != "" && to != "" && from != to, "%s..%s", shortRevision(from), shortRevision(to))
 }
 
-func doubtSentences(doubts flake.Doubts) []string {
+func doubtSentences(doubts trend.Caveats) []string {
 	var caveats []string
 	if doubts.AssumedPasses {
 		caveats = append(caveats, "Some passes are assumed, since a log did not name them or only its end was read. A disabled test would look like a quiet one.")

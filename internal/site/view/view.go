@@ -8,16 +8,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
-	"flakeboard/internal/analysis/flake"
 	"flakeboard/internal/analysis/testname"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/markdown"
 	"flakeboard/internal/text/plain"
 )
 
-// View is a report, ready to be shown. Once it has its notes, it is safe for concurrent use.
+// View is a report, draft to be shown. Once it has its notes, it is safe for concurrent use.
 type View struct {
 	*report.Report
 	Site *Site
@@ -26,30 +24,12 @@ type View struct {
 	// testNames indexes Report.Tests.
 	testNames  *testname.Index
 	signatures map[string]*report.Signature
-	// flakyWays reads a test's outputs once, however many signatures and ready reports quote them.
-	flakyWays map[*report.Test]func() ([]*report.Way, error)
-	// unended holds, by week, the regressions that had begun and not ended by its end, newest first.
-	unended [][]flake.Regression
-	// periods are the steps of charts over time, and farmVerdicts counts the failures in each.
-	periods      []period
-	farmVerdicts []map[flake.Verdict]int
 }
 
 // New returns the view of a report.
 func New(r *report.Report) *View {
-	v := &View{
-		Report: r, notes: map[string]markdown.Text{}, signatures: map[string]*report.Signature{},
-		flakyWays: map[*report.Test]func() ([]*report.Way, error){}, unended: unendedByWeek(r), periods: periodsOf(r),
-	}
-	v.farmVerdicts = v.verdictsByPeriod(0, len(r.History.Failures))
-	names := make([]string, len(r.Tests))
-	for i, test := range r.Tests {
-		names[i] = test.Name
-		v.flakyWays[test] = sync.OnceValues(func() ([]*report.Way, error) {
-			ways, err := r.WaysOf(test.ID)
-			return keep(ways, func(way *report.Way) bool { return way.Verdicts.Flaky > 0 }), err
-		})
-	}
+	v := &View{Report: r, notes: map[string]markdown.Text{}, signatures: map[string]*report.Signature{}}
+	names := transform(r.Tests, func(test *report.Test) string { return test.Name })
 	v.testNames = testname.NewIndex(names)
 	for _, signature := range r.Signatures {
 		v.signatures[signature.Key] = signature

@@ -8,7 +8,7 @@ import (
 	"text/template"
 	"time"
 
-	"flakeboard/internal/analysis/flake"
+	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/site/markdown"
 	"flakeboard/internal/text/plain"
 )
@@ -35,14 +35,14 @@ func Functions() template.FuncMap {
 func (r Rate) String() string { return plain.Rate(r.Flaky, r.Runs) }
 
 // Percent is like "3.1%".
-func (r Rate) Percent() string { return plain.Percent(flake.Rate(r).Value()) }
+func (r Rate) Percent() string { return plain.Percent(stats.Rate(r).Value()) }
 
 // Counts is like "12 of 387".
 func (r Rate) Counts() string { return plain.Number(r.Flaky) + " of " + plain.Number(r.Runs) }
 
 // Interval is the 95% interval, like "1.7–5.3%".
 func (r Rate) Interval() string {
-	low, high := flake.Rate(r).Interval()
+	low, high := stats.Rate(r).Interval()
 	if plain.Percent(low) == plain.Percent(high) && high > 0.01 {
 		return fmt.Sprintf("%.1f–%.1f%%", math.Floor(1000*low)/10, math.Ceil(1000*high)/10)
 	}

@@ -1,0 +1,25 @@
+// Package prepare completes a snapshot that was loaded from the store, with what
+// follows from the configuration: each builder's platform, and which builds are try builds.
+package prepare
+
+import (
+	"flakeboard/internal/analysis/platform"
+	"flakeboard/internal/config"
+	"flakeboard/internal/history"
+	"flakeboard/internal/text/secret"
+)
+
+// Snapshot completes a snapshot in place. It is the last step to change one.
+func Snapshot(s *history.Snapshot, site *config.Config) {
+	for i := range s.Builders {
+		s.Builders[i].RunsOn = platform.Of(s.Builders[i].Builder, site.Platforms)
+	}
+	markTryBuilds(s, site)
+	// Patterns may have been added to site.toml after the failures were collected.
+	if len(site.FailureOutput.Mask) > 0 {
+		masker := secret.NewMasker(site.FailureOutput.Mask)
+		for i := range s.Signatures {
+			s.Signatures[i].Title = masker.Mask(s.Signatures[i].Title)
+		}
+	}
+}

@@ -1,0 +1,95 @@
+package verdict
+
+import (
+	"slices"
+
+	"flakeboard/internal/history"
+)
+
+// classifier is the state of one call of Classify.
+type classifier struct {
+	*index
+	verdicts *Verdicts
+	model    *model
+	// outages holds the builds that one hit, each with its commonest signature.
+	outages map[history.BuildID]history.SignatureID
+	// regressed holds the episodes that were found to be regressions.
+	regressed []regressedEpisode
+	// only, unless it is nil, holds the only tests whose failures are all in the snapshot.
+	only []history.TestID
+}
+
+func newClassifier(v *Verdicts, only []history.TestID) *classifier {
+	x := newIndex(v.Snapshot, v.Order)
+	return &classifier{index: x, verdicts: v, model: newModel(x), outages: x.findOutages(), only: only}
+}
+
+func (c *classifier) run() {
+	var learned, summaries []*testEvidence
+	// Deferred tests have too many episodes to keep in memory, and are scored one by one after the learning.
+	var deferred []history.TestID
+	room := maxLearnedEpisodes
+	for first, end := range c.eachTest {
+		test := c.Failures[first].Test
+		runs, episodes := c.triage(first, end)
+		switch {
+		case len(episodes) == 0:
+		case len(episodes) > min(room, maxLearnedPerTest):
+			deferred = append(deferred, test)
+			summaries = append(summaries, summarise(episodes))
+		default:
+			learned = append(learned, runs.gatherEvidence(test, episodes))
+			room -= len(episodes)
+		}
+	}
+	c.model.learn(learned, summaries)
+	for _, evidence := range learned {
+		c.decide(evidence)
+	}
+	for _, test := range deferred {
+		first, end := c.FailuresOf(test)
+		runs, episodes := c.triage(int32(first), int32(end))
+		evidence := runs.gatherEvidence(test, episodes)
+		c.model.scoreDeferred(evidence)
+		c.decide(evidence)
+	}
+	c.listRegressions()
+	c.listOutages()
+}
+
+// triage decides those of a test's failures that need no model, and returns the episodes of the rest.
+func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
+	var onMain, onTry []int32
+	decisions := c.verdicts.decisions
+	for i := first; i < end; i++ {
+		f := &c.Failures[i]
+		_, inOutage := c.outages[f.Build]
+		switch {
+		case f.Retried && (!f.Rerun || !inOutage):
+			decisions[i].kind = passedOnRetry
+		case inOutage:
+			decisions[i].kind = partOfOutage
+		case c.Builds[f.Build].Try:
+			decisions[i].kind = unlandedChange
+			onTry = append(onTry, i)
+		default:
+			onMain = append(onMain, i)
+		}
+	}
+	test := c.Failures[first].Test
+	_, wanted := slices.BinarySearch(c.only, test)
+	if len(onMain)+len(onTry) == 0 || c.only != nil && !wanted {
+		return nil, nil
+	}
+	runs := &testRuns{index: c.index, decisions: decisions, passes: c.Runs(test)}
+	for _, f := range c.Failures[first:end] {
+		runs.passes.SetTo(uint(f.Build), f.Retried)
+	}
+	for _, streak := range runs.streaks(onTry) {
+		if streak.confirmed {
+			c.confirm(&streak)
+		}
+	}
+	runs.passes.InPlaceDifference(c.verdicts.Try)
+	return runs, runs.episodes(onMain)
+}

@@ -1,0 +1,148 @@
+package verdict
+
+import (
+	"slices"
+
+	"flakeboard/internal/history"
+)
+
+// decide turns the probabilities of a test into decisions.
+func (c *classifier) decide(t *testEvidence) {
+	firstRegressed := len(c.regressed)
+	flakes := map[history.SignatureID]decision{}
+	for i := range t.groups {
+		g := &t.groups[i]
+		asFlake := c.flakyDecision(g)
+		for k := range g.episodes {
+			e := &g.episodes[k]
+			if e.confirmed {
+				c.confirm(&e.episode)
+				continue
+			}
+			decided := decision{kind: c.reasonFor(g, e)}
+			switch decided.kind {
+			case intermittent:
+				decided = asFlake
+				flakes[e.signature] = asFlake
+			case partOfRegression:
+				decided.index = int32(len(c.regressed))
+				c.regressed = append(c.regressed, regressedEpisode{e.span, e.builders})
+			default:
+			}
+			for _, failure := range e.failures {
+				c.verdicts.decisions[failure] = decided
+			}
+		}
+	}
+	c.exemptFromOutages(t.test, flakes, firstRegressed)
+}
+
+func (c *classifier) reasonFor(g *signatureGroup, e *scoredEpisode) reasonKind {
+	single := len(e.failures) == 1
+	probablyRegression := 1-e.pFlaky >= minProbability && (!single || e.pShared >= minProbability)
+	switch {
+	case e.pFlaky >= minProbability && c.isIntermittent(g, e) && !c.mayNowAlwaysFail(e):
+		return intermittent
+	case single && e.after == history.NoBuild:
+		return noRunSince
+	case probablyRegression, len(g.episodes) < minRepeats && c.longestStreak(&e.episode) >= minRegressionStreak:
+		return partOfRegression
+	case single:
+		return flakeOrShortRegression
+	}
+	return flakeOrRegression
+}
+
+// isIntermittent is a check on the model, which has little to go by in a short history. It
+// reports whether a group has come and gone often enough to excuse an episode of this size.
+func (c *classifier) isIntermittent(g *signatureGroup, e *scoredEpisode) bool {
+	others := len(g.episodes) - 1
+	if g.retried {
+		others += minRepeats - 1
+	}
+	if len(e.failures) > 1 {
+		return others >= min(len(e.failures), enoughEpisodes)
+	}
+	// Tests that were not classified may have regressed together with this one.
+	unseenCoFailures := c.only != nil && c.Builds[e.first].Counts.Failed > 1
+	hasPassesAround := e.before != history.NoBuild && e.after != history.NoBuild
+	return others > 0 || c.flakesInOtherTests(g) || hasPassesAround && !unseenCoFailures
+}
+
+// mayNowAlwaysFail holds back the verdict on a streak that is still going on, and that luck hardly explains.
+// The model doubts that a regression would print what the flake does, but a change can make a race certain.
+func (c *classifier) mayNowAlwaysFail(e *scoredEpisode) bool {
+	return e.after == history.NoBuild && e.atLocalRate < minStreakChance &&
+		c.longestStreak(&e.episode) >= minRegressionStreak
+}
+
+// longestStreak is the most failures that an episode has on one builder.
+func (x *index) longestStreak(e *episode) (longest int) {
+	streaks := map[history.BuilderID]int{}
+	for _, failure := range e.failures {
+		builder := x.builderOf(x.buildOf(failure))
+		streaks[builder]++
+		longest = max(longest, streaks[builder])
+	}
+	return longest
+}
+
+func (c *classifier) flakesInOtherTests(g *signatureGroup) bool {
+	return c.model.signatureOdds(g) > sameSignatureOdds/2
+}
+
+// flakyDecision records the pattern of a group, and returns the decision for its flaky failures.
+func (c *classifier) flakyDecision(g *signatureGroup) decision {
+	p := pattern{varying: g.signature == varyingOutput}
+	var failures []int32
+	for i := range g.episodes {
+		if e := &g.episodes[i]; e.pFlaky >= minProbability {
+			p.episodes++
+			failures = append(failures, e.failures...)
+		}
+	}
+	p.failures = int32(len(failures))
+	p.builders = int32(len(c.buildersOf(failures)))
+	switch {
+	case p.episodes > 1:
+		c.verdicts.patterns = append(c.verdicts.patterns, p)
+		return decision{kind: intermittent, index: int32(len(c.verdicts.patterns) - 1)}
+	case g.retried:
+		return decision{kind: retriedElsewhere}
+	case c.flakesInOtherTests(g):
+		return decision{kind: flakyInOtherTests}
+	}
+	return decision{kind: betweenPasses}
+}
+
+func (c *classifier) confirm(e *episode) {
+	pass := e.after
+	if !c.sameCommit(e.first, pass) {
+		pass = e.before
+	}
+	c.verdicts.decisions[e.failures[0]] = decision{kind: passedOnRebuild, index: int32(pass)}
+}
+
+// exemptFromOutages takes out of outages the failures that the test would have had anyway:
+// those inside one of its regressions, and those that look like its flake and not like the outage.
+func (c *classifier) exemptFromOutages(test history.TestID, flakes map[history.SignatureID]decision, first int) {
+	for i, end := c.FailuresOf(test); i < end; i++ {
+		f, decided := &c.Failures[i], &c.verdicts.decisions[i]
+		if decided.kind != partOfOutage || f.Retried || c.Builds[f.Build].Try {
+			continue
+		}
+		unlikeOutage := c.shareable(f.Signature) != c.outages[f.Build]
+		if asFlake, ok := flakes[f.Signature]; ok && unlikeOutage {
+			*decided = asFlake
+			continue
+		}
+		for k := first; k < len(c.regressed); k++ {
+			r := &c.regressed[k]
+			inside := c.compare(r.first, f.Build) < 0 && c.compare(f.Build, r.last) < 0 &&
+				slices.Contains(r.builders, c.builderOf(f.Build))
+			if inside && (unlikeOutage || c.outages[f.Build] == anyBlank) {
+				*decided = decision{kind: partOfRegression, index: int32(k)}
+			}
+		}
+	}
+}

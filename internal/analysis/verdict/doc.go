@@ -1,0 +1,36 @@
+// Package verdict tells flakes from regressions and outages. Classify is a pure function of a history.Snapshot.
+// docs/method.md explains the method to users, in the same words.
+//
+// # Steps
+//
+//  1. Put the builds of each branch in commit order (order.go).
+//  2. Set outages aside (isolated.go, outage.go).
+//  3. Split each test's other failures into streaks, the consecutive failures on one builder, and join the
+//     streaks that one regression could explain into episodes (episode.go, grouping.go).
+//  4. Group a test's episodes by signature, and gather the evidence on each group (evidence.go).
+//  5. For each group, weigh "a flake" against "only regressions" (posterior.go). The priors are learned from
+//     the whole history by expectation maximisation (model.go, priors.go, counts.go).
+//  6. Turn the probabilities into verdicts, with guards against calling a regression flaky (decide.go).
+//
+// Every tuned number is in params.go.
+//
+// # Likelihood
+//
+// Both sides are relative to a history in which the test always passed. For a group with the episodes e:
+//
+//	only regressions:  ∏ R(e)
+//	a flake:           Σ prior(h) · P(passes | h) · ∏ (F(e | h) + R(e))
+//
+// The sum is over hypotheses h, each a place (everywhere, or one os, arch, platform or builder) and a rate r.
+// Even if the test has a flake, any one episode may be a regression, hence F + R.
+//
+//	P(passes | h) = (1 − r)^(passes in the place), allowing for a late start or an early end
+//	F(e | h)      = r^(failures of e) + localRateWeight · (the same at the rate around e)
+//	R(e)          = (soloShare · N(e) + shared(e) · size(e)) · P(this test) · P(this signature) + reland(e)
+//
+// N(e) is the expected number of regressions, in any test, that would leave exactly the failures and passes of e
+// (regression_fit.go). shared(e) is the probability that one did so in other tests, and size(e) how many it hit.
+// reland(e) is the chance that the group's previous episode was reverted and landed again.
+//
+// An episode's probability of being flaky is the posterior mean of F / (F + R).
+package verdict

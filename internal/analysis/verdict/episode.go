@@ -1,0 +1,132 @@
+package verdict
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"flakeboard/internal/history"
+)
+
+// span is the first and last of some failures on one branch, with the nearest passes on their builders.
+type span struct {
+	before, first, last, after history.BuildID
+}
+
+// episode is some failures of one test that a single regression could explain: on each of its
+// builders they are consecutive runs, and one range of commits fits them all.
+type episode struct {
+	span
+	// failures are in commit order.
+	failures  []int32
+	signature history.SignatureID
+	// confirmed marks a failure that passed at the same revision on the same builder.
+	confirmed bool
+}
+
+// testRuns is one test's passes, and its failures that need explaining.
+type testRuns struct {
+	*index
+	// decisions are already made for the failures that need no model.
+	decisions []decision
+	// passes include those on a retry.
+	passes *bitset.BitSet
+}
+
+// streaks splits failures into consecutive ones on a builder and branch, and returns them in commit order.
+func (t *testRuns) streaks(failures []int32) []episode {
+	slices.SortFunc(failures, func(a, b int32) int {
+		return cmp.Or(cmp.Compare(t.builderOf(t.buildOf(a)), t.builderOf(t.buildOf(b))), t.byCommit(a, b))
+	})
+	streaks := make([]episode, 0, len(failures))
+	for len(failures) > 0 {
+		first := t.buildOf(failures[0])
+		before, after := follow(t.previous, first, t.passes.Test), follow(t.next, first, t.passes.Test)
+		n := 1
+		for ; n < len(failures); n++ {
+			build := t.buildOf(failures[n])
+			sameBranch := t.builderOf(build) == t.builderOf(first) && t.branch[build] == t.branch[first]
+			if !sameBranch || t.earlier(build, after) != build {
+				break
+			}
+		}
+		streaks = t.appendStreak(streaks, failures[:n:n], before, after)
+		failures = failures[n:]
+	}
+	slices.SortFunc(streaks, func(a, b episode) int { return t.compare(a.first, b.first) })
+	return streaks
+}
+
+// appendStreak sets apart the failures at either end that the neighbouring pass confirms as flakes.
+func (t *testRuns) appendStreak(streaks []episode, failures []int32, before, after history.BuildID) []episode {
+	atCommitOf := func(pass history.BuildID) (n int) {
+		for _, failure := range failures {
+			if t.sameCommit(pass, t.buildOf(failure)) {
+				n++
+			}
+		}
+		if n >= minUnconfirmable {
+			return 0
+		}
+		return n
+	}
+	from := atCommitOf(before)
+	to := max(from, len(failures)-atCommitOf(after))
+	for i := range failures {
+		if i < from || i >= to {
+			confirmed := t.newEpisode(before, failures[i:i+1:i+1], after)
+			confirmed.confirmed = true
+			streaks = append(streaks, confirmed)
+		}
+	}
+	if from < to {
+		streaks = append(streaks, t.newEpisode(before, failures[from:to:to], after))
+	}
+	return streaks
+}
+
+func (t *testRuns) newEpisode(before history.BuildID, failures []int32, after history.BuildID) episode {
+	return episode{
+		span:     span{before, t.buildOf(failures[0]), t.buildOf(failures[len(failures)-1]), after},
+		failures: failures, signature: t.commonestSignature(failures),
+	}
+}
+
+func (x *index) commonestSignature(failures []int32) history.SignatureID {
+	best := x.Failures[failures[0]].Signature
+	if !slices.ContainsFunc(failures, func(i int32) bool { return x.Failures[i].Signature != best }) {
+		return best
+	}
+	counts := map[history.SignatureID]int{}
+	for _, i := range failures {
+		signature := x.Failures[i].Signature
+		counts[signature]++
+		if counts[signature] > counts[best] {
+			best = signature
+		}
+	}
+	return best
+}
+
+func (o *commitOrder) union(a, b span) span {
+	return span{
+		before: o.later(a.before, b.before), first: o.earlier(a.first, b.first),
+		last: o.later(a.last, b.last), after: o.earlier(a.after, b.after),
+	}
+}
+
+// fits reports whether a range of commits holds all the failures of a span, and neither pass.
+func (o *commitOrder) fits(s span) bool {
+	return o.precedes(s.before, s.first) && o.precedes(s.last, s.after)
+}
+
+// buildersOf returns the builders of some failures, in rising order.
+func (x *index) buildersOf(failures []int32) []history.BuilderID {
+	builders := make([]history.BuilderID, len(failures))
+	for i, failure := range failures {
+		builders[i] = x.builderOf(x.buildOf(failure))
+	}
+	slices.Sort(builders)
+	return slices.Clone(slices.Compact(builders))
+}

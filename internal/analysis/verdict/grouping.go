@@ -1,0 +1,124 @@
+package verdict
+
+import (
+	"slices"
+
+	"flakeboard/internal/history"
+)
+
+// episodes groups a test's failures, in commit order. Signatures play no part at first, since one regression
+// may show differently on each system; but the test's recurrent ones are then kept apart from the rest.
+func (t *testRuns) episodes(failures []int32) []episode {
+	episodes := t.group(failures)
+	seen := countSignatures(episodes)
+	const others history.SignatureID = -1
+	groupOf := func(failure int32) history.SignatureID {
+		if signature := t.Failures[failure].Signature; seen[signature] >= minRepeats {
+			return signature
+		}
+		return others
+	}
+	if !slices.ContainsFunc(failures, func(i int32) bool { return groupOf(i) != groupOf(failures[0]) }) {
+		return episodes
+	}
+	groups := map[history.SignatureID][]int32{}
+	for _, failure := range failures {
+		groups[groupOf(failure)] = append(groups[groupOf(failure)], failure)
+	}
+	episodes = episodes[:0]
+	for _, group := range groups {
+		episodes = append(episodes, t.group(group)...)
+	}
+	slices.SortFunc(episodes, func(a, b episode) int { return t.compare(a.first, b.first) })
+	return episodes
+}
+
+func (t *testRuns) group(failures []int32) []episode {
+	return t.join(t.splitOverlaps(t.join(t.streaks(failures))))
+}
+
+func countSignatures(episodes []episode) map[history.SignatureID]int {
+	counts := map[history.SignatureID]int{}
+	for i := range episodes {
+		counts[episodes[i].signature]++
+	}
+	return counts
+}
+
+// join merges each streak into the largest episode that it fits.
+func (t *testRuns) join(streaks []episode) []episode {
+	episodes := make([]episode, 0, len(streaks))
+	var open []int
+	for _, streak := range streaks {
+		open = slices.DeleteFunc(open, func(i int) bool {
+			return t.branch[episodes[i].first] != t.branch[streak.first] || !t.precedes(streak.first, episodes[i].after)
+		})
+		var best *episode
+		for _, i := range open {
+			if e := &episodes[i]; !streak.confirmed && t.fits(t.union(e.span, streak.span)) &&
+				(best == nil || len(e.failures) > len(best.failures)) {
+				best = e
+			}
+		}
+		if best != nil {
+			best.span = t.union(best.span, streak.span)
+			best.failures = append(best.failures, streak.failures...)
+			continue
+		}
+		if !streak.confirmed {
+			open = append(open, len(episodes))
+		}
+		episodes = append(episodes, streak)
+	}
+	for i := range episodes {
+		e := &episodes[i]
+		slices.SortFunc(e.failures, t.byCommit)
+		e.signature = t.commonestSignature(e.failures)
+	}
+	return episodes
+}
+
+// splitOverlaps cuts overlapping episodes anew, if that takes no more regressions. When a regression is reverted
+// and landed again, a slow builder may see one streak where the others see two.
+func (t *testRuns) splitOverlaps(episodes []episode) []episode {
+	result := make([]episode, 0, len(episodes))
+	for len(episodes) > 0 {
+		n, last := 1, episodes[0].last
+		for ; n < len(episodes) && t.compare(episodes[n].first, last) < 0; n++ {
+			last = t.later(last, episodes[n].last)
+		}
+		result = append(result, t.splitAtPasses(episodes[:n])...)
+		episodes = episodes[n:]
+	}
+	return result
+}
+
+// splitAtPasses splits the failures of overlapping episodes wherever one of their builders passed.
+func (t *testRuns) splitAtPasses(overlap []episode) []episode {
+	if len(overlap) == 1 {
+		return overlap
+	}
+	var failures []int32
+	for _, e := range overlap {
+		failures = append(failures, e.failures...)
+	}
+	slices.SortFunc(failures, t.byCommit)
+	builders := t.buildersOf(failures)
+	passed := func(build history.BuildID) bool {
+		_, involved := slices.BinarySearch(builders, t.builderOf(build))
+		return involved && t.passes.Test(uint(build))
+	}
+	rank := func(i int) int32 { return t.rank[t.buildOf(failures[i])] }
+	var pieces []episode
+	for from, i := 0, 1; i <= len(failures); i++ {
+		if i < len(failures) && !slices.ContainsFunc(t.builds[rank(i-1):rank(i)], passed) {
+			continue
+		}
+		pieces = append(pieces, t.join(t.streaks(failures[from:i]))...)
+		if len(pieces) > len(overlap) {
+			return overlap
+		}
+		from = i
+	}
+	return pieces
+}

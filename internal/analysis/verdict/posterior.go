@@ -1,0 +1,222 @@
+package verdict
+
+import (
+	"math"
+	"slices"
+
+	"flakeboard/internal/history"
+)
+
+const (
+	// impossible stands for a likelihood of zero, so that its logarithm stays finite.
+	impossible = 1e-150
+	negligible = 1e-7
+	// maxOdds keeps a product of odds finite.
+	maxOdds = 1e30
+)
+
+// posterior scores one signature group, by the formula in doc.go.
+type posterior struct {
+	*model
+	test  history.TestID
+	group *signatureGroup
+	// otherCauses are those of the test's other groups.
+	otherCauses   causes
+	signatureOdds float64
+}
+
+// regressionLikelihood is R(e), and its parts.
+type regressionLikelihood struct {
+	// expected is N(e), the sum of byScope.
+	expected float64
+	byScope  [regressionScopes]float64
+	// anyTest is the expected number of tests that such regressions hit.
+	anyTest float64
+	// R(e) is ifFlake if the group is a flake, and ifNoFlake if its earlier episodes were regressions.
+	ifFlake, ifNoFlake float64
+}
+
+// flakeHypothesis is one way for the group to be a flake.
+type flakeHypothesis struct {
+	scope history.Scope
+	rate  float64
+	// weight is first the logarithm of its prior times its likelihood, and then its probability.
+	weight float64
+}
+
+func (p *posterior) compute() {
+	g := p.group
+	regressions := p.regressionLikelihoods()
+	noFlake := 0.0
+	for _, r := range regressions {
+		noFlake += math.Log(r.ifNoFlake)
+	}
+	if g.retried {
+		noFlake = math.Inf(-1)
+	}
+	hypotheses := normalise(p.hypotheses(regressions), noFlake)
+
+	g.pFlake, g.regressions = 0, 0
+	for i := range g.episodes {
+		e, r := &g.episodes[i], &regressions[i]
+		e.pFlaky = 0
+		for _, h := range hypotheses {
+			asFlake := p.flakeLikelihood(e, h)
+			e.pFlaky += h.weight * asFlake / (asFlake + r.ifFlake)
+		}
+		g.pFlake = max(g.pFlake, e.pFlaky)
+		g.regressions = g.regressions + 1 - e.pFlaky
+		if !e.confirmed {
+			// Multiplying by anyTest cancels what the other tests contributed, or they would reinforce themselves.
+			asFlake := e.pFlaky / max(1-e.pFlaky, negligible) * r.anyTest
+			e.sharedOdds = min(1/(soloShare*r.expected+asFlake), maxOdds)
+		}
+	}
+	p.accumulate(hypotheses)
+}
+
+func (p *posterior) regressionLikelihoods() []regressionLikelihood {
+	g := p.group
+	likelihoods := make([]regressionLikelihood, len(g.episodes))
+	timesTogether := p.all.timesTogether(g)
+	thisSignature := p.repeatChance(g.signature)
+	thisTest := func(own causes) float64 {
+		prior := p.priors.regressionTargets.testPrior(p.all, p.otherCauses.plus(own))
+		return sum(prior[:])
+	}
+	for i := range g.episodes {
+		e, r := &g.episodes[i], &likelihoods[i]
+		r.byScope = p.expectRegressions(&e.regressionFit).byScope
+		r.expected = sum(r.byScope[:])
+		e.pShared = p.sharedRegression(e, r.expected, timesTogether)
+		r.anyTest = soloShare*r.expected + e.pShared*max(1, p.all.coFailuresOf(e).regressions-1)
+		r.ifFlake = r.anyTest*thisTest(causes{flakes: 1})*thisSignature + impossible
+		r.ifNoFlake = r.anyTest*thisTest(causes{regressions: float64(i)}) + impossible
+		if i > 0 {
+			reland := p.relandChance(&g.episodes[i-1], &likelihoods[i-1], e)
+			r.ifNoFlake = r.ifNoFlake*thisSignature + reland/float64(i)
+		}
+	}
+	return likelihoods
+}
+
+// sharedRegression is the probability that a regression of other tests has an episode's extent.
+// Tests that fail together time and again share a flake, and say nothing of a regression.
+func (p *posterior) sharedRegression(e *scoredEpisode, expected float64, timesTogether map[history.TestID]int) float64 {
+	anyOther := 1.0
+	for _, other := range p.all.coFailuresOf(e).strongest {
+		if other.test == p.test || timesTogether[other.test] >= minRepeats {
+			continue
+		}
+		odds := other.sharedOdds
+		if other.signature == e.signature && !p.Signatures[e.signature].Weak {
+			odds *= sameSignatureOdds
+		}
+		anyOther *= 1 + odds
+	}
+	odds := (1 - soloShare) * expected * (anyOther - 1)
+	return odds / (1 + odds)
+}
+
+func (p *posterior) hypotheses(regressions []regressionLikelihood) []flakeHypothesis {
+	g := p.group
+	thisTest := p.priors.flakeTargets.testPrior(p.all, p.otherCauses)
+	// A rate that would give many times the failures seen is not worth the work.
+	mostFailures := 4*float64(len(g.episodes)) + 20
+	hypotheses := make([]flakeHypothesis, 0, len(g.places)*len(p.rates))
+	for scope := range builderScopes {
+		place := g.places[scope]
+		prior := p.priors.flakes[scope] * p.share(scope, place.place) / p.visible[scope] * sum(thisTest[:]) * p.signatureOdds
+		for _, r := range p.rates {
+			if r.rate*float64(place.passes-place.before-place.after) > mostFailures {
+				continue
+			}
+			h := flakeHypothesis{scope: scope, rate: r.rate}
+			h.weight = p.logEpisodes(h, regressions) + place.logPasses(r) + math.Log(prior*r.weight)
+			hypotheses = append(hypotheses, h)
+		}
+	}
+	return hypotheses
+}
+
+// logEpisodes is the logarithm of ∏ (F + R).
+func (p *posterior) logEpisodes(h flakeHypothesis, regressions []regressionLikelihood) float64 {
+	// Multiplying is far cheaper than taking logarithms, for as long as the product can be held.
+	total, product := 0.0, 1.0
+	for i := range regressions {
+		product *= p.flakeLikelihood(&p.group.episodes[i], h) + regressions[i].ifFlake
+		if product < impossible {
+			total += math.Log(product)
+			product = 1
+		}
+	}
+	return total + math.Log(product)
+}
+
+// logPasses is the logarithm of P(passes | h), for a flake that may have begun late, or ended early.
+func (p flakePlace) logPasses(r flakeRate) float64 {
+	edge := func(passes int) float64 {
+		quiet := math.Exp(-r.hazard * float64(passes))
+		return steadyShare*quiet + (1-steadyShare)*(1-quiet)/(r.hazard*float64(p.passes+1))
+	}
+	return math.Log(edge(p.before)*edge(p.after)) - r.hazard*float64(p.passes-p.before-p.after)
+}
+
+// flakeLikelihood is F(e | h).
+func (p *posterior) flakeLikelihood(e *scoredEpisode, h flakeHypothesis) float64 {
+	rate := h.rate
+	if !e.within[h.scope] {
+		rate = min(rate, strayFailures/float64(p.group.places[history.ScopeAnywhere].passes+1))
+	}
+	likelihood := rate
+	for n := len(e.failures); n > 1 && likelihood > impossible*impossible; n-- {
+		likelihood *= rate
+	}
+	return likelihood + localRateWeight*e.atLocalRate
+}
+
+// normalise turns log weights into probabilities, beside that of no flake, and drops the negligible ones.
+func normalise(hypotheses []flakeHypothesis, noFlake float64) []flakeHypothesis {
+	top := noFlake
+	for _, h := range hypotheses {
+		top = max(top, h.weight)
+	}
+	total := math.Exp(noFlake - top)
+	for i := range hypotheses {
+		hypotheses[i].weight = math.Exp(hypotheses[i].weight - top)
+		total += hypotheses[i].weight
+	}
+	for i := range hypotheses {
+		hypotheses[i].weight /= total
+	}
+	return slices.DeleteFunc(hypotheses, func(h flakeHypothesis) bool { return h.weight < negligible })
+}
+
+// accumulate adds the group's expected flake and regressions to the priors of the next round.
+func (p *posterior) accumulate(hypotheses []flakeHypothesis) {
+	g, next := p.group, &p.nextPriors
+	var scopes [builderScopes]float64
+	for _, h := range hypotheses {
+		scopes[h.scope] += h.weight
+	}
+	distribute(next.flakes[:], scopes[:], g.pFlake)
+	targets := p.priors.flakeTargets.testPrior(p.all, p.otherCauses)
+	distribute(next.flakeTargets[:], targets[:], g.pFlake)
+
+	targets = p.priors.regressionTargets.testPrior(p.all, p.otherCauses)
+	distribute(next.regressionTargets[:], targets[:], g.asOneCause().regressions)
+	for i := range g.episodes {
+		e := &g.episodes[i]
+		if e.pFlaky > 1-negligible {
+			continue
+		}
+		n := p.expectRegressions(&e.regressionFit)
+		total := sum(n.byScope[:]) + impossible
+		// A regression counts once, however many tests it hit.
+		amount := (1 - e.pFlaky) / max(1, p.all.coFailuresOf(e).regressions)
+		distribute(next.regressions[:], n.byScope[:], amount)
+		for scope := range regressionScopes {
+			distribute(next.lengthsIn(scope)[:], n.byLength[scope][:], amount*n.byScope[scope]/total)
+		}
+	}
+}

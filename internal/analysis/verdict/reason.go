@@ -1,0 +1,132 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+
+	"flakeboard/internal/history"
+	"flakeboard/internal/text/plain"
+)
+
+// decision is the verdict on one failure, in a form small enough to keep for millions.
+type decision struct {
+	kind reasonKind
+	// index points to the evidence, in the place that the kind names.
+	index int32
+}
+
+// reasonKind is the kind of evidence for a verdict.
+type reasonKind uint8
+
+const (
+	flakeOrRegression reasonKind = iota
+	flakeOrShortRegression
+	noRunSince
+	unlandedChange
+	passedOnRetry
+	passedOnRebuild // the index is the build that passed
+	intermittent    // the index is into patterns
+	retriedElsewhere
+	flakyInOtherTests
+	betweenPasses
+	partOfRegression // the index is into Regressions
+	partOfOutage     // the index is into Outages
+)
+
+func (k reasonKind) verdict() Verdict {
+	switch k {
+	case partOfOutage:
+		return Infra
+	case partOfRegression:
+		return Regression
+	case passedOnRetry, passedOnRebuild, intermittent, retriedElsewhere, flakyInOtherTests, betweenPasses:
+		return Flaky
+	default:
+		return Undecided
+	}
+}
+
+// pattern counts the flaky failures of one signature group.
+type pattern struct {
+	failures, episodes, builders int32
+	varying                      bool
+}
+
+// Reason is one sentence, without a full stop, that names the evidence for the verdict.
+func (v *Verdicts) Reason(failure int) string {
+	decided := v.decisions[failure]
+	switch decided.kind {
+	case passedOnRetry:
+		return "passed on a retry in the same build"
+	case passedOnRebuild:
+		pass := &v.Snapshot.Builds[decided.index]
+		return fmt.Sprintf("passed at the same revision, %s, in build %s of the same builder",
+			plain.Revision(pass.Revision), pass.Number)
+	case intermittent:
+		return v.patterns[decided.index].reason()
+	case retriedElsewhere:
+		return "failed briefly, and in other builds the same failure passed on a retry"
+	case flakyInOtherTests:
+		return "failed briefly, with the same output as a flake of another test"
+	case betweenPasses:
+		return "failed briefly between passes on this builder, and no other builder or test shows a break there"
+	case partOfRegression:
+		return v.regressionReason(&v.Regressions[decided.index])
+	case partOfOutage:
+		return v.outageReason(&v.Outages[decided.index])
+	case unlandedChange:
+		return "failed in a try build (an unlanded change, or a branch that is no main line), " +
+			"and has not passed on the same code"
+	case noRunSince:
+		return "failed in its newest run on this builder, not as a known flake; a later run will tell"
+	case flakeOrShortRegression:
+		return "failed in one build, which a break that was quickly mended explains as well as a flake"
+	case flakeOrRegression:
+	}
+	return "failed in several builds close together, too few to tell a break from a flake"
+}
+
+func (p pattern) reason() string {
+	way := "this way"
+	if p.varying {
+		way = "with varying output"
+	}
+	return fmt.Sprintf("failed %s %s on %s, in %s with passes between them", way,
+		plain.Count(int(p.failures), "time"), plain.Count(int(p.builders), "builder"),
+		plain.Count(int(p.episodes), "separate spell"))
+}
+
+func (v *Verdicts) regressionReason(r *RegressionRecord) string {
+	where := v.Snapshot.Builders[r.Builders[0]].Name
+	if n := len(r.Builders); n == len(v.Snapshot.Builders) && n > 1 {
+		where = "all " + plain.Count(n, "builder")
+	} else if n > 1 {
+		where = plain.Count(n, "builder")
+	}
+	when := fmt.Sprintf("in every run on %s from %s to %s", where, v.buildLabel(r.FirstBad), v.buildLabel(r.LastBad))
+	switch {
+	case !r.Ended():
+		when = fmt.Sprintf("in every run on %s since %s", where, v.buildLabel(r.FirstBad))
+	case v.buildLabel(r.FirstBad) == v.buildLabel(r.LastBad):
+		when = fmt.Sprintf("on %s at %s", where, v.buildLabel(r.FirstBad))
+	}
+	if len(r.Tests) > 1 {
+		return fmt.Sprintf("failed %s, together with %s", when, plain.Count(len(r.Tests)-1, "other test"))
+	}
+	return fmt.Sprintf("failed %s (%s)", when, plain.Count(r.Failures, "build"))
+}
+
+func (v *Verdicts) outageReason(o *OutageRecord) string {
+	where := v.Snapshot.Builders[o.Builder].Name
+	if o.Worker != "" {
+		where += " (worker " + o.Worker + ")"
+	}
+	return fmt.Sprintf("%s failed together in %s of %s, and nowhere else",
+		plain.Count(o.Tests, "test"), plain.Count(len(o.Builds), "build"), where)
+}
+
+// buildLabel names a build by its revision or, without one, by its start.
+func (v *Verdicts) buildLabel(id history.BuildID) string {
+	build := &v.Snapshot.Builds[id]
+	return cmp.Or(plain.Revision(build.Revision), build.Time().Format("2006-01-02 15:04"))
+}

@@ -1,0 +1,66 @@
+package report
+
+import (
+	"sort"
+	"time"
+
+	"flakeboard/internal/history"
+)
+
+// shortHistory is the span under which weeks would be too few to draw, so that charts go by day.
+const shortHistory = 21 * day
+
+// Period is one step of a chart over time: a week, or a day within it.
+type Period struct {
+	// Index is its place in Report.Periods.
+	Index      int
+	Start, End time.Time
+	Week       *Week
+}
+
+// IsDaily reports whether the periods are days.
+func (r *Report) IsDaily() bool { return r.End.Sub(r.Start) < shortHistory }
+
+func (r *Report) addPeriods() {
+	step := week
+	if r.IsDaily() {
+		step = day
+	}
+	for _, w := range r.Weeks {
+		for start := w.Start; start.Before(w.End); start = start.Add(step) {
+			if end := start.Add(step); end.After(r.Start) && !start.After(r.End) {
+				r.Periods = append(r.Periods, Period{len(r.Periods), start, end, w})
+			}
+		}
+	}
+	r.FailuresByPeriod = r.CountByPeriod(0, len(r.History.Failures))
+}
+
+// PeriodOf returns the index of the period in which a build started.
+func (r *Report) PeriodOf(build history.BuildID) int {
+	start := r.Build(build).Start
+	return sort.Search(len(r.Periods), func(i int) bool { return r.Periods[i].End.Unix() > start })
+}
+
+// CountByPeriod counts the failures with first <= index < end.
+func (r *Report) CountByPeriod(first, end int) []VerdictCounts {
+	counts := make([]VerdictCounts, len(r.Periods))
+	for i := first; i < end; i++ {
+		counts[r.PeriodOf(r.History.Failures[i].Build)][r.Verdicts.Of(i)]++
+	}
+	return counts
+}
+
+// TotalsIn sums up some builders' builds in a period.
+func (r *Report) TotalsIn(p Period, builders []*Builder) (sum Totals) {
+	for _, builder := range builders {
+		if !r.IsDaily() {
+			sum.add(builder.Weeks[p.Week.Index])
+			continue
+		}
+		for build, end := r.Verdicts.Order.Between(builder.ID, p.Start.Unix(), p.End.Unix()); build < end; build++ {
+			sum.add(r.totalsOf(build))
+		}
+	}
+	return sum
+}

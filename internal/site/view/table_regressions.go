@@ -1,0 +1,97 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+
+	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/analysis/verdict"
+	"flakeboard/internal/history"
+	"flakeboard/internal/report"
+	"flakeboard/internal/site/table"
+	"flakeboard/internal/text/plain"
+)
+
+func (q *query) regressions() listing {
+	var rows []verdict.RegressionRecord
+	for _, week := range q.weeks(true) {
+		rows = append(rows, week.Regressions...)
+	}
+	slices.Reverse(rows)
+	return q.regressionList(rows, "No regressions.")
+}
+
+func (q *query) broken() listing {
+	var rows []verdict.RegressionRecord
+	if week := cmp.Or(q.week, q.newestWeek()); week != nil {
+		rows = week.Broken
+	}
+	return q.regressionList(rows, "Nothing is broken.").hiding("ended")
+}
+
+func (q *query) regressionList(rows []verdict.RegressionRecord, empty string) listing {
+	type row = verdict.RegressionRecord
+	return list(rows, empty,
+		text("tests", "Tests", func(r row) table.Cell {
+			cell := table.Of(q.anyTestSpan(r.Tests[0]))
+			if len(r.Tests) > 1 {
+				cell.Spans = append(cell.Spans, table.Span{Text: " and " + plain.Number(len(r.Tests)-1) + " more"})
+			}
+			return cell.Over(plain.Clip(q.signatureLink(q.History.Signatures[r.Signature]).Name, 90))
+		}),
+		text("builder", "Builders", func(r row) table.Cell {
+			if len(r.Builders) > 1 {
+				return table.Text(plain.Count(len(r.Builders), "builder")).Over(listed(q.platformsOf(r.Builders), 2))
+			}
+			return table.Of(placeSpan(&q.Builders[r.Builders[0]].Place))
+		}),
+		text("commits", "Broke in", func(r row) table.Cell {
+			commits := cmp.Or(q.commitRange(trend.Window{After: r.LastGood, By: r.FirstBad}), shortRevision(q.Build(r.FirstBad).Revision), nothing)
+			return table.Text(commits).Over(shortName(r.Branch))
+		}),
+		text("time", "First failure", func(r row) table.Cell { return q.momentCell(r.FirstBad) }),
+		text("ended", "Passed again", func(r row) table.Cell {
+			if !r.Ended() {
+				return labelCell("not yet", labelBad)
+			}
+			return q.momentCell(r.FirstGood)
+		}),
+		figure("failures", "Failures", func(r row) table.Cell { return numberCell(r.Failures) }),
+	).fullInData()
+}
+
+// anyTestSpan links a test of the history only if it has a page.
+func (q *query) anyTestSpan(id history.TestID) table.Span {
+	if test := q.TestOf(id); test != nil {
+		return nameSpan(test.Name, test.Path)
+	}
+	return nameSpan(q.History.Tests[id], "")
+}
+
+func (q *query) platformsOf(builders []history.BuilderID) []string {
+	names := transform(builders, func(id history.BuilderID) string { return q.Builders[id].Platform.Name })
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (q *query) outages() listing {
+	var rows []verdict.OutageRecord
+	for _, week := range q.weeks(true) {
+		rows = append(rows, keep(week.Outages, func(o verdict.OutageRecord) bool { return q.covers(q.Builders[o.Builder]) })...)
+	}
+	slices.Reverse(rows)
+	type row = verdict.OutageRecord
+	return list(rows, "No outages.",
+		text("builder", "Builder", func(o row) table.Cell { return table.Of(placeSpan(&q.Builders[o.Builder].Place)) }),
+		text("worker", "Worker", func(o row) table.Cell { return table.Text(cmp.Or(shortName(o.Worker), nothing)) }),
+		text("time", "First build", func(o row) table.Cell { return q.momentCell(o.Builds[0]) }),
+		figure("builds", "Builds", func(o row) table.Cell { return numberCell(len(o.Builds)) }),
+		figure("tests", "Tests", func(o row) table.Cell { return numberCell(o.Tests) }),
+		figure("failures", "Failures", func(o row) table.Cell { return numberCell(o.Failures) }),
+	).fullInData()
+}
+
+// covers reports whether a builder is within the block's place, if it has one.
+func (q *query) covers(builder *report.Builder) bool {
+	return q.place() == nil || builder == q.builder || builder.Platform == q.platform
+}
