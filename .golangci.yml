@@ -25,26 +25,129 @@ linters:
   settings:
     depguard:
       rules:
-        internal:
-          files: ["**/internal/**", "!**/internal/dev/bench/**", "!$test"]
+        # Each stage lists the packages of this module that it may import.
+        text:
+          list-mode: lax
+          files: ["**/internal/text/**", "!$test"]
+          allow:
+            - flakeboard/internal/text
           deny:
-            - { pkg: flakeboard/collect, desc: imports point from collect to internal }
-            - { pkg: flakeboard/render, desc: imports point from render to internal }
+            - &stage { pkg: flakeboard/, desc: a stage imports only earlier ones; see docs/architecture.md }
+        history:
+          list-mode: lax
+          files: ["**/internal/history/**", "!$test"]
+          allow:
+            - flakeboard/internal/history
+          deny:
+            - *stage
+        config:
+          list-mode: lax
+          files: ["**/internal/config/**", "!$test"]
+          allow:
+            - flakeboard/internal/text
+            - flakeboard/internal/history
+            - flakeboard/internal/config
+          deny:
+            - *stage
+        format:
+          list-mode: lax
+          files: ["**/internal/format/**", "!$test"]
+          allow:
+            - flakeboard/internal/text
+            - flakeboard/internal/history
+            - flakeboard/internal/config/layout
+            - flakeboard/internal/format
+          deny:
+            - *stage
+            - &offline { pkg: net/http, desc: only sources use the network }
+        source:
+          list-mode: lax
+          files: ["**/internal/source/**", "!$test"]
+          allow:
+            - flakeboard/internal/text
+            - flakeboard/internal/history
+            - flakeboard/internal/config
+            - flakeboard/internal/format
+            - flakeboard/internal/source
+          deny:
+            - *stage
+        store:
+          list-mode: lax
+          files: ["**/internal/store/**", "!$test"]
+          allow:
+            - flakeboard/internal/text
+            - flakeboard/internal/history
+            - flakeboard/internal/store
+          deny:
+            - *stage
+            - *offline
+        analysis:
+          list-mode: lax
+          files: ["**/internal/analysis/**", "!$test"]
+          allow:
+            - flakeboard/internal/text
+            - flakeboard/internal/history
+            - flakeboard/internal/config
+            - flakeboard/internal/format
+            - flakeboard/internal/analysis
+          deny:
+            - *stage
+            - *offline
+            - { pkg: os, desc: analysis is pure }
+        report:
+          list-mode: lax
+          files: ["**/internal/report/**", "!$test"]
+          allow:
+            - flakeboard/internal/text
+            - flakeboard/internal/history
+            - flakeboard/internal/config
+            - flakeboard/internal/store
+            - flakeboard/internal/analysis
+            - flakeboard/internal/report
+          deny:
+            - *stage
+            - *offline
+        site:
+          list-mode: lax
+          files: ["**/internal/site/**", "!$test"]
+          allow:
+            - flakeboard/internal/text
+            - flakeboard/internal/history
+            - flakeboard/internal/config
+            - flakeboard/internal/analysis
+            - flakeboard/internal/report
+            - flakeboard/internal/site
+          deny:
+            - *stage
+            - *offline
         collect:
-          files: ["**/collect/*.go"]
+          list-mode: lax
+          files: ["**/collect/**", "!$test"]
+          allow:
+            - flakeboard/internal/text
+            - flakeboard/internal/history
+            - flakeboard/internal/config
+            - flakeboard/internal/format
+            - flakeboard/internal/source
+            - flakeboard/internal/store
+            - flakeboard/internal/analysis
+            - flakeboard/internal/report
           deny:
-            - { pkg: flakeboard/render, desc: collect and render meet only in the store }
+            - *stage
         render:
-          files: ["**/render/*.go", "!$test"]
+          list-mode: lax
+          files: ["**/render/**", "!$test"]
+          allow:
+            - flakeboard/internal/text
+            - flakeboard/internal/history
+            - flakeboard/internal/config
+            - flakeboard/internal/report
+            - flakeboard/internal/site
+            - flakeboard/content
+            - flakeboard/themes
           deny:
-            - { pkg: flakeboard/collect, desc: collect and render meet only in the store }
-            - { pkg: flakeboard/internal/source/buildbot, desc: render never touches the network }
-        flake:
-          files: ["**/internal/analysis/flake/*.go", "!$test"]
-          deny:
-            - { pkg: os, desc: verdicts are pure functions }
-            - { pkg: net, desc: verdicts are pure functions }
-            - { pkg: flakeboard/internal/store, desc: verdicts are pure functions }
+            - *stage
+            - *offline
         sql:
           files: ["$all", "!**/internal/store/*.go", "!$test"]
           deny:

@@ -38,8 +38,10 @@ reads standard input. It never changes the store.`,
   flakeboard check reports/*.xml --format markdown > comment.md`,
 	}
 	format := addFormatFlag(command, "text", "markdown", "json")
-	command.Flags().StringVar(&origin.Builder, "builder", "", "the `NAME` of the builder that ran the tests, which tells the platform (default: any)")
-	command.Flags().StringVar(&origin.Branch, "branch", "", "the `NAME` of the branch that the change is based on (default: the commonest)")
+	command.Flags().StringVar(&origin.Builder, "builder", "",
+		"the `NAME` of the builder that ran the tests, which tells the platform (default: any)")
+	command.Flags().StringVar(&origin.Branch, "branch", "",
+		"the `NAME` of the branch that the change is based on (default: the commonest)")
 	command.RunE = func(command *cobra.Command, files []string) error {
 		if len(files) == 0 {
 			if isTerminal(command.InOrStdin()) {
@@ -107,7 +109,8 @@ func readFinishedRuns(command *cobra.Command, reader *input.Reader, name string)
 	documents := reader.Read(name, source)
 	for _, document := range documents {
 		if len(document.Faults) > 0 {
-			return nil, fmt.Errorf("%s: no finished test run, so nothing can be excused: %w", label, errors.Join(document.Faults...))
+			return nil, fmt.Errorf("%s: no finished test run, so nothing can be excused: %w", label,
+				errors.Join(document.Faults...))
 		}
 	}
 	steps := input.Steps(documents)

@@ -39,7 +39,8 @@ func headline(r *check.Result) string {
 	case r.OK:
 		text = fmt.Sprintf("All %s are known flakes.", plain.Count(all, "failure"))
 	case mine == 0:
-		text = fmt.Sprintf("%s of %s had begun before this change.", plain.Number(counts[check.AlreadyBroken]), plain.Count(all, "failure"))
+		text = fmt.Sprintf("%s of %s had begun before this change.", plain.Number(counts[check.AlreadyBroken]),
+			plain.Count(all, "failure"))
 	default:
 		text = fmt.Sprintf("%s of %s may come from this change.", plain.Number(mine), plain.Count(all, "failure"))
 	}

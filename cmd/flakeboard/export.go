@@ -41,7 +41,8 @@ func newExportCommand() *cobra.Command {
 	options.format = addFormatFlag(command, string(export.CSV), string(export.JSON))
 	flags := command.Flags()
 	flags.StringVar(&options.output, "output", "", "write to this `FILE`, not to standard output")
-	flags.StringArrayVar(&options.tests, "test", nil, "only this test: a `NAME` in any spelling, or a glob; may be repeated")
+	flags.StringArrayVar(&options.tests, "test", nil,
+		"only this test: a `NAME` in any spelling, or a glob; may be repeated")
 	flags.StringArrayVar(&options.builders, "builder", nil, "only this builder: a `NAME` or a glob; may be repeated")
 	flags.Var(&options.since, "since", "only from this day on, in UTC")
 	addAsOfFlag(command, &options.asOf)
@@ -66,7 +67,8 @@ func runExport(command *cobra.Command, args []string, options *exportOptions) (e
 		return err
 	}
 	if isSameFile(options.output, site.Store) || isSameFile(options.output, site.Path) {
-		return usagef("--output %s would overwrite the site's own store or configuration; choose another file", options.output)
+		return usagef("--output %s would overwrite the site's own store or configuration; choose another file",
+			options.output)
 	}
 	r, err := report.Open(site, report.Options{AsOf: options.asOf.Time})
 	if err != nil {

@@ -24,7 +24,8 @@ type Issue struct {
 	Tests []IssueTest
 	// Builds are the builds of the history that it links to.
 	Builds []history.BuildID
-	// FixTime is when it was closed or, failing that, when its fix was named. It is zero if it is open, or if the export does not say.
+	// FixTime is when it was closed or, failing that, when its fix was named. It
+	// is zero if it is open, or if the export does not say.
 	FixTime time.Time
 	// Fix is the least favourable of its tests' fixes.
 	Fix trend.Fix
@@ -95,7 +96,8 @@ func (r *Report) addIssues(issues []history.Issue) {
 	slices.SortFunc(r.Issues, newestFirst)
 	for _, test := range r.Tests {
 		slices.SortFunc(test.Issues, func(a, b *Issue) int {
-			return cmp.Or(cmp.Compare(count(b.Flaky), count(a.Flaky)), cmp.Compare(count(a.IsClosed()), count(b.IsClosed())), newestFirst(a, b))
+			return cmp.Or(cmp.Compare(count(b.Flaky), count(a.Flaky)), cmp.Compare(count(a.IsClosed()), count(b.IsClosed())),
+				newestFirst(a, b))
 		})
 	}
 }

@@ -71,7 +71,9 @@ func (r *Report) addPlaces() {
 			platform.Weeks[i].add(totals)
 		}
 	}
-	r.Platforms = slices.SortedFunc(maps.Values(platforms), func(a, b *Platform) int { return cmp.Compare(a.Name, b.Name) })
+	r.Platforms = slices.SortedFunc(maps.Values(platforms), func(a, b *Platform) int {
+		return cmp.Compare(a.Name, b.Name)
+	})
 }
 
 func (r *Report) newPlace(name, path string) Place {

@@ -129,7 +129,9 @@ func (r *Report) TimeOf(id history.BuildID) time.Time {
 }
 
 // EachNamed calls visit, in order and until it returns false, with the tests that each wanted build names.
-func (r *Report) EachNamed(wanted func(history.BuildID) bool, visit func(history.BuildID, history.NamedTests) bool) error {
+func (r *Report) EachNamed(
+	wanted func(history.BuildID) bool, visit func(history.BuildID, history.NamedTests) bool,
+) error {
 	return r.store.EachNamed(wanted, visit)
 }
 

@@ -160,7 +160,9 @@ func (r *Report) widen(m *Stats, first, last history.BuildID) {
 
 // rankTests orders the tests by harm, and gives each place its own ranking.
 func (r *Report) rankTests() {
-	slices.SortFunc(r.Tests, func(a, b *Test) int { return cmp.Or(CompareHarm(a.Counts, b.Counts), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(r.Tests, func(a, b *Test) int {
+		return cmp.Or(CompareHarm(a.Counts, b.Counts), cmp.Compare(a.Name, b.Name))
+	})
 	for _, test := range r.Tests {
 		for _, on := range test.Platforms {
 			if on.Flaky > 0 {
@@ -192,7 +194,9 @@ func (t *Test) FlakyPlatforms() []string {
 
 // FlakyBuilders returns the builders on which the test has flaked, the most harmed first.
 func (t *Test) FlakyBuilders() []*Builder {
-	shares := slices.SortedStableFunc(slices.Values(t.builders), func(a, b builderCounts) int { return CompareHarm(a.Counts, b.Counts) })
+	shares := slices.SortedStableFunc(slices.Values(t.builders), func(a, b builderCounts) int {
+		return CompareHarm(a.Counts, b.Counts)
+	})
 	builders := make([]*Builder, len(shares))
 	for i, share := range shares {
 		builders[i] = share.builder

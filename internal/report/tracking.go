@@ -24,7 +24,8 @@ func (t *Test) trackerAt(moment time.Time) *Issue {
 func (t *Test) findTracker(moment time.Time, wanted func(*Builder) bool) *Issue {
 	passedBy := func(link IssueTest) bool { return link.Test == t && slices.ContainsFunc(link.stillFlakyOn, wanted) }
 	for _, issue := range t.Issues {
-		if issue.existedAt(moment) && (!issue.closedAt(moment) || issue.Flaky && !slices.ContainsFunc(issue.Tests, passedBy)) {
+		if issue.existedAt(moment) && (!issue.closedAt(moment) || issue.Flaky &&
+			!slices.ContainsFunc(issue.Tests, passedBy)) {
 			return issue
 		}
 	}
@@ -58,7 +59,9 @@ func (r *Report) IssueOf(failure int) *Issue {
 
 // IssueOn is TrackerOn or, where the test has not flaked on these builders, any issue that names it.
 func (t *Test) IssueOn(builders ...*Builder) *Issue {
-	flakedHere := slices.ContainsFunc(t.builders, func(on builderCounts) bool { return slices.Contains(builders, on.builder) })
+	flakedHere := slices.ContainsFunc(t.builders, func(on builderCounts) bool {
+		return slices.Contains(builders, on.builder)
+	})
 	if tracker := t.TrackerOn(builders...); tracker != nil || flakedHere || len(t.Issues) == 0 {
 		return tracker
 	}

@@ -100,8 +100,12 @@ func (r *Report) lastMoment(w *Week) time.Time {
 func (r *Report) fillWeeks() {
 	regressions, outages := r.Verdicts.Regressions, r.Verdicts.Outages
 	for _, w := range r.Weeks {
-		w.Regressions, regressions = splitWhile(regressions, func(b *verdict.RegressionRecord) bool { return r.WeekOf(b.FirstBad).Index <= w.Index })
-		w.Outages, outages = splitWhile(outages, func(o *verdict.OutageRecord) bool { return r.WeekOf(o.Builds[0]).Index <= w.Index })
+		w.Regressions, regressions = splitWhile(regressions, func(b *verdict.RegressionRecord) bool {
+			return r.WeekOf(b.FirstBad).Index <= w.Index
+		})
+		w.Outages, outages = splitWhile(outages, func(o *verdict.OutageRecord) bool {
+			return r.WeekOf(o.Builds[0]).Index <= w.Index
+		})
 		w.Change = r.Compare(r.Builders, w.Index)
 		w.Work = r.workOf(w)
 		for _, test := range r.Tests {
@@ -109,7 +113,8 @@ func (r *Report) fillWeeks() {
 			if now.Flaky > 0 {
 				w.Flakes = append(w.Flakes, TestCounts{test, now.Counts})
 			}
-			if now.Status != trend.StatusNone && now.Status != trend.StatusSteady && (w.Index == 0 || test.Weeks[w.Index-1].Status != now.Status) {
+			if now.Status != trend.StatusNone && now.Status != trend.StatusSteady &&
+				(w.Index == 0 || test.Weeks[w.Index-1].Status != now.Status) {
 				w.Changed = append(w.Changed, test)
 			}
 		}

@@ -27,7 +27,8 @@ func (r *Report) workOf(w *Week) Work {
 		moment = r.lastMoment(w)
 	}
 	for _, test := range r.Tests {
-		if recent := test.Recent(w.Index, RecentWeeks); recent.Flaky > 0 && !test.Weeks[w.Index].Status.Over() && test.trackerAt(moment) == nil {
+		if recent := test.Recent(w.Index, RecentWeeks); recent.Flaky > 0 && !test.Weeks[w.Index].Status.Over() &&
+			test.trackerAt(moment) == nil {
 			work.Untracked = append(work.Untracked, TestCounts{test, recent})
 		}
 	}
@@ -69,7 +70,8 @@ func (r *Report) stillFails(issue *Issue, test IssueTest, w *Week, moment time.T
 	if !goesOn(test.Fix) || test.Weeks[w.Index].Status.Over() {
 		return false
 	}
-	if slices.ContainsFunc(test.Issues, func(other *Issue) bool { return other.Flaky && other.existedAt(moment) && !other.closedAt(moment) }) {
+	if slices.ContainsFunc(test.Issues,
+		func(other *Issue) bool { return other.Flaky && other.existedAt(moment) && !other.closedAt(moment) }) {
 		return false
 	}
 	since := max(issue.FixTime.Unix(), w.End.Add(-RecentWeeks*week).Unix())

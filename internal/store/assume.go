@@ -8,29 +8,32 @@ import (
 	"flakeboard/internal/history"
 )
 
-// builderRosters follows one builder's steps through time, and says which tests
+// builderRuns follows one builder's steps through time, and says which tests
 // ran in each build, also where a log names only some of them.
-type builderRosters struct {
+type builderRuns struct {
 	*loader
 	chains chains
-	// latest holds each step's latest full roster or, before there is one, its first.
-	latest map[stepKey]*chain
-	// latestBuild holds the full rosters of the latest build that has any, or of the first.
-	latestBuild []*chain
+	// latest holds each step's latest full test set or, before there is one, its first.
+	latest map[stepKey]*deltaChain
+	// latestBuild holds the full test sets of the latest build that has any, or of the first.
+	latestBuild []*deltaChain
 	// unlisted holds the tests that the builder names only when they fail, such as
-	// GoogleTest's cases under lit. failedSince holds those that failed after the latest full roster.
+	// GoogleTest's cases under lit. failedSince holds those that failed after the latest full test set.
 	unlisted, failedSince bitset.BitSet
 	scratch               *bitset.BitSet
 }
 
-// newBuilderRosters looks through a builder's steps, newest first, so that it ends at the first rosters.
-func (l *loader) newBuilderRosters(builder history.BuilderRecord) (*builderRosters, error) {
-	r := &builderRosters{loader: l, chains: newChains(l.db, l.slots), latest: map[stepKey]*chain{}, scratch: bitset.New(uint(len(l.slotRows)))}
+// newBuilderRuns looks through a builder's steps, newest first, so that it ends at the first test sets.
+func (l *loader) newBuilderRuns(builder history.BuilderRecord) (*builderRuns, error) {
+	r := &builderRuns{
+		loader: l, chains: newChains(l.db, l.slots), latest: map[stepKey]*deltaChain{},
+		scratch: bitset.New(uint(len(l.slotRows))),
+	}
 	var listed bitset.BitSet
 	for build := builder.End - 1; build >= builder.First; build-- {
-		var full []*chain
+		var full []*deltaChain
 		for _, s := range l.steps.of(build) {
-			own, err := r.chains.at(s.series, s.roster)
+			own, err := r.chains.at(s.series, s.tested)
 			if err != nil {
 				return nil, err
 			}
@@ -52,10 +55,10 @@ func (l *loader) newBuilderRosters(builder history.BuilderRecord) (*builderRoste
 	return r, nil
 }
 
-func (r *builderRosters) isFull(s step) bool { return r.series[s.series].namesPasses }
+func (r *builderRuns) isFull(s step) bool { return r.series[s.series].namesPasses }
 
 // run adds the tests that ran in a build to the set. Builds must come in order.
-func (r *builderRosters) run(build history.BuildID, ran *bitset.BitSet) error {
+func (r *builderRuns) run(build history.BuildID, ran *bitset.BitSet) error {
 	steps := r.steps.of(build)
 	hasFull := slices.ContainsFunc(steps, r.isFull)
 	if hasFull {
@@ -69,7 +72,7 @@ func (r *builderRosters) run(build history.BuildID, ran *bitset.BitSet) error {
 		if !s.coverage.Finished() {
 			continue
 		}
-		own, err := r.chains.at(s.series, s.roster)
+		own, err := r.chains.at(s.series, s.tested)
 		if err != nil {
 			return err
 		}
@@ -88,16 +91,16 @@ func (r *builderRosters) run(build history.BuildID, ran *bitset.BitSet) error {
 
 // assumed returns the tests that a step which does not name every pass is taken
 // to have run. The set is valid until the next call.
-func (r *builderRosters) assumed(s step, besideFull bool) *bitset.BitSet {
+func (r *builderRuns) assumed(s step, besideFull bool) *bitset.BitSet {
 	tests := r.scratch.ClearAll()
-	rosters := r.latestBuild
+	sets := r.latestBuild
 	if full := r.latest[r.series[s.series].stepKey]; full != nil {
-		rosters = []*chain{full}
-	} else if besideFull || len(rosters) == 0 {
-		// The builder's other rosters stand in only if they may be this step's under another name.
+		sets = []*deltaChain{full}
+	} else if besideFull || len(sets) == 0 {
+		// The builder's other test sets stand in only if they may be this step's under another name.
 		return tests.SetAll()
 	}
-	for _, full := range rosters {
+	for _, full := range sets {
 		tests.InPlaceUnion(full.ran)
 	}
 	tests.InPlaceUnion(&r.unlisted)

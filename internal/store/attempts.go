@@ -8,8 +8,8 @@ import (
 	"flakeboard/internal/history"
 )
 
-// settleAttempts marks each failure that a later attempt of the job passed.
-func settleAttempts(steps []*stepRow) {
+// markLaterPasses marks each failure that a later attempt of the job passed.
+func markLaterPasses(steps []*stepRow) {
 	lastFailed := map[uint32]int{}
 	for _, step := range steps {
 		for _, f := range step.failures {
@@ -42,7 +42,7 @@ func passedAfter(steps []*stepRow, failedIn *stepRow, test uint32, attempt int) 
 		if later.coverage == history.Assumed {
 			return later.series == failedIn.series
 		}
-		return later.coverage == history.Named && later.roster.ran.Test(uint(test))
+		return later.coverage == history.Named && later.tested.ran.Test(uint(test))
 	})
 }
 
@@ -71,8 +71,8 @@ func countTests(steps []*stepRow) history.Counts {
 			}
 		}
 		if step.coverage == history.Named {
-			ran.InPlaceUnion(step.roster.ran)
-			skipped.InPlaceUnion(step.roster.skipped)
+			ran.InPlaceUnion(step.tested.ran)
+			skipped.InPlaceUnion(step.tested.skipped)
 		} else {
 			rest.Tests += step.counts.Tests
 			rest.Skipped += step.counts.Skipped

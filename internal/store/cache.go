@@ -18,7 +18,7 @@ type cache struct {
 	builders   map[builderKey]int64
 	series     map[seriesKey]int64
 	signatures map[history.Signature]int64
-	heads      map[int64]*roster
+	heads      map[int64]*testSet
 	encoder    *zstd.Encoder
 }
 
@@ -49,7 +49,7 @@ func (w *Writer) loadCache() (*cache, error) {
 		builders:   map[builderKey]int64{},
 		series:     map[seriesKey]int64{},
 		signatures: map[history.Signature]int64{},
-		heads:      map[int64]*roster{},
+		heads:      map[int64]*testSet{},
 	}
 	return w.cache, nil
 }
@@ -84,7 +84,9 @@ func (c *cache) signatureID(s history.Signature) (int64, error) {
 }
 
 // findOrAdd returns the id of the row with these unique values, which it adds, with the rest, if there is none.
-func findOrAdd[K comparable](db *session, known map[K]int64, key K, find, add string, unique []any, rest ...any) (int64, error) {
+func findOrAdd[K comparable](
+	db *session, known map[K]int64, key K, find, add string, unique []any, rest ...any) (int64, error,
+) {
 	id, found := known[key]
 	if found {
 		return id, nil

@@ -38,7 +38,8 @@ func (c *cache) keepExcerpts(build, finish int64, steps []*stepRow) error {
 		if err != nil {
 			return err
 		}
-		if err := c.db.exec("INSERT OR REPLACE INTO excerpts VALUES (?, ?, ?, ?, ?, ?)", f.test, f.signature, month, build, finish, output); err != nil {
+		if err := c.db.exec("INSERT OR REPLACE INTO excerpts VALUES (?, ?, ?, ?, ?, ?)", f.test, f.signature, month, build,
+			finish, output); err != nil {
 			return err
 		}
 	}

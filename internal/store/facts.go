@@ -56,7 +56,8 @@ func (w *Writer) PutBuilders(source string, builders []history.Builder) error {
 	return err
 }
 
-// PutCommits stores the order of commits. A revision that is announced twice, as on a new branch, keeps its lowest position.
+// PutCommits stores the order of commits. A revision that is announced
+// twice, as on a new branch, keeps its lowest position.
 func (w *Writer) PutCommits(source string, commits []history.Commit) error {
 	rows := make([]upsert, len(commits))
 	for i, c := range commits {

@@ -166,8 +166,8 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s: %v", e.Path, e.Err)
 }
 
-// fault names the file in an error, and passes nil on.
-func fault(path string, err error) error {
+// wrapErr names the file in an error, and passes nil on.
+func wrapErr(path string, err error) error {
 	if err == nil {
 		return nil
 	}

@@ -84,7 +84,9 @@ func (l *loader) readBuilds(builders []builderRow) (builds []history.BuildRecord
 			b.Builder, b.Source, b.Seconds, b.Result = place, builders[place].source, int32(seconds), history.Result(result)
 			b.Branch, b.Worker, b.URLPattern = labels[branch], labels[worker], labels[url]
 			b.Position = positions[revisionKey{b.Source, b.Revision}]
-			b.Counts = history.Counts{Tests: int32(tests), Failed: int32(failed), Skipped: int32(skipped), Retried: int32(retried)}
+			b.Counts = history.Counts{
+				Tests: int32(tests), Failed: int32(failed), Skipped: int32(skipped), Retried: int32(retried),
+			}
 			builds, rows = append(builds, b), append(rows, int32(row))
 			return nil
 		}, l.from, l.until)
@@ -95,7 +97,8 @@ func (l *loader) commitPositions() (map[revisionKey]int64, error) {
 	positions := map[revisionKey]int64{}
 	var key revisionKey
 	var position int64
-	return positions, l.db.each("SELECT source, revision, position FROM commits", columns{&key.source, &key.revision, &position},
+	return positions, l.db.each("SELECT source, revision, position FROM commits",
+		columns{&key.source, &key.revision, &position},
 		func() error { positions[key] = position; return nil })
 }
 

@@ -81,7 +81,8 @@ func (l *loader) readFailures(query string, args ...any) error {
 			return nil
 		}
 		steps := l.steps.of(build)
-		if min(place, test, kind) < 0 || int(place) >= len(steps) || int(test) >= len(l.slots) || kind > int64(history.KindTimeout) {
+		if min(place, test, kind) < 0 || int(place) >= len(steps) || int(test) >= len(l.slots) ||
+			kind > int64(history.KindTimeout) {
 			return damageError("a failure refers to something that is missing")
 		}
 		if first < len(s.Failures) && s.Failures[first].Build != build {
@@ -162,7 +163,9 @@ func (l *loader) loadSignatures() error {
 	} else if len(found) != int(used.Count()) {
 		return damageError("a signature is missing")
 	}
-	slices.SortFunc(found, func(a, b stored) int { return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(b.Version, a.Version)) })
+	slices.SortFunc(found, func(a, b stored) int {
+		return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(b.Version, a.Version))
+	})
 	l.rows.signatures = newTable[history.SignatureID](lastRow + 1)
 	for _, signature := range found {
 		// A key that two versions of the algorithm both give is one signature.

@@ -15,7 +15,7 @@ func (l *loader) loadRuns() error {
 	s.Tested, s.Edges = bitset.New(uint(len(s.Builds))), make([][]history.BuildID, size)
 	before, ran := bitset.New(size), bitset.New(size)
 	for _, builder := range s.Builders {
-		rosters, err := l.newBuilderRosters(builder)
+		sets, err := l.newBuilderRuns(builder)
 		if err != nil {
 			return err
 		}
@@ -23,7 +23,7 @@ func (l *loader) loadRuns() error {
 			if !l.countsAsRun(build) {
 				continue
 			}
-			if err := rosters.run(build, ran.ClearAll()); err != nil {
+			if err := sets.run(build, ran.ClearAll()); err != nil {
 				return err
 			}
 			s.Tested.Set(uint(build))

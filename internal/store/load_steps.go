@@ -20,7 +20,7 @@ type stepKey struct {
 
 // step is what the loader needs of a row of the steps table.
 type step struct {
-	series, roster int32
+	series, tested int32
 	coverage       history.Coverage
 }
 

@@ -38,14 +38,14 @@ func (r *Reader) EachNamed(
 
 func (r *Reader) fillNamed(build history.BuildID, chains chains, tests history.NamedTests) error {
 	steps, err := list(r.db, "SELECT series, roster FROM steps WHERE build = ?",
-		func(s *step) columns { return columns{&s.series, &s.roster} }, r.rows.buildRows[build])
+		func(s *step) columns { return columns{&s.series, &s.tested} }, r.rows.buildRows[build])
 	if err != nil {
 		return err
 	}
 	tests.Ran.ClearAll()
 	tests.Skipped.ClearAll()
 	for _, s := range steps {
-		chain, err := chains.at(s.series, s.roster)
+		chain, err := chains.at(s.series, s.tested)
 		if err != nil {
 			return err
 		}

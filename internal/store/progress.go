@@ -23,7 +23,8 @@ func (w *Writer) SetMarks(source string, marks map[string]string) error {
 	err := w.read(func() error {
 		for key, value := range marks {
 			var stored string
-			if _, err := w.db.one("SELECT value FROM marks WHERE source = ? AND key = ?", columns{&stored}, source, key); err != nil {
+			if _, err := w.db.one("SELECT value FROM marks WHERE source = ? AND key = ?", columns{&stored}, source,
+				key); err != nil {
 				return err
 			}
 			if stored == value {

@@ -138,7 +138,7 @@ func findBuild(db *session, builder int64, key history.BuildKey) (id int64, r bu
 }
 
 func (c *cache) addBuild(builder int64, key history.BuildKey, row buildRow, steps []*stepRow) error {
-	counts := settle(steps)
+	counts := sortAndCount(steps)
 	id, err := c.db.insert(`INSERT INTO builds (start, seconds, result, branch, revision, change, worker, url,
 		builder, number, epoch, tests, failed, skipped, retried) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		append(row.values(), builder, key.Number, key.Epoch, counts.Tests, counts.Failed, counts.Skipped, counts.Retried)...)
@@ -167,7 +167,7 @@ func (c *cache) mergeSteps(build int64, read []*stepRow, drop []string) (steps [
 	var kept []int
 	for place, old := range stored {
 		if same := byDigest[old.digest]; same != nil {
-			same.roster.number, same.stored = old.roster.number, true
+			same.tested.number, same.stored = old.tested.number, true
 		} else if replaced[old.origin] {
 			changed = true
 		} else {
@@ -196,7 +196,7 @@ func (c *cache) replaceSteps(build int64, steps []*stepRow) error {
 			return err
 		}
 	}
-	counts := settle(steps)
+	counts := sortAndCount(steps)
 	err := c.db.exec("UPDATE builds SET tests = ?, failed = ?, skipped = ?, retried = ? WHERE id = ?",
 		counts.Tests, counts.Failed, counts.Skipped, counts.Retried, build)
 	if err != nil {
@@ -205,12 +205,12 @@ func (c *cache) replaceSteps(build int64, steps []*stepRow) error {
 	return c.saveSteps(build, steps)
 }
 
-// settle puts a build's steps in an order that does not depend on when each was read, and counts their tests.
-func settle(steps []*stepRow) history.Counts {
+// sortAndCount puts a build's steps in an order that does not depend on when each was read, and counts their tests.
+func sortAndCount(steps []*stepRow) history.Counts {
 	slices.SortStableFunc(steps, func(a, b *stepRow) int {
 		return cmp.Or(cmp.Compare(a.attempt, b.attempt), naturalOrder(a.origin, b.origin))
 	})
-	settleAttempts(steps)
+	markLaterPasses(steps)
 	return countTests(steps)
 }
 

@@ -83,7 +83,7 @@ func Open(path string, filter Filter) (*Reader, error) {
 func openReader(path string, filter Filter, m migrations) (*Reader, error) {
 	db, err := m.openToRead(path)
 	if err != nil {
-		return nil, fault(path, err)
+		return nil, wrapErr(path, err)
 	}
 	r := &Reader{path: path, db: db}
 	if r.Loaded, err = r.load(filter); err != nil {
@@ -97,10 +97,10 @@ func openReader(path string, filter Filter, m migrations) (*Reader, error) {
 func TestNames(path string) ([]string, error) {
 	db, err := allMigrations().openToRead(path)
 	if err != nil {
-		return nil, fault(path, err)
+		return nil, wrapErr(path, err)
 	}
 	names, err := db.texts("SELECT id, name FROM tests ORDER BY id")
-	return names, fault(path, errors.Join(err, db.close()))
+	return names, wrapErr(path, errors.Join(err, db.close()))
 }
 
 func (r *Reader) load(filter Filter) (loaded Loaded, err error) {
@@ -132,11 +132,11 @@ func (r *Reader) load(filter Filter) (loaded Loaded, err error) {
 func (r *Reader) read(queries func() error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return fault(r.path, r.db.consistently(queries))
+	return wrapErr(r.path, r.db.inReadTx(queries))
 }
 
 // Close lets go of the file.
-func (r *Reader) Close() error { return fault(r.path, r.db.close()) }
+func (r *Reader) Close() error { return wrapErr(r.path, r.db.close()) }
 
 // Excerpt is the output of one failure.
 type Excerpt struct {
@@ -173,7 +173,7 @@ func (r *Reader) Excerpts(test history.TestID) ([]Excerpt, error) {
 		excerpts = append(excerpts, excerpt)
 		return nil
 	}, r.rows.tests[test])
-	return excerpts, fault(r.path, err)
+	return excerpts, wrapErr(r.path, err)
 }
 
 // lookUp returns -1 for a row id that the table does not hold.

@@ -73,7 +73,8 @@ func (s *session) insertRows(table string, width int, values []any) error {
 		if len(values) >= batch*width {
 			rows = batch
 		}
-		if err := s.exec("INSERT INTO "+table+" VALUES "+row+strings.Repeat(","+row, rows-1), values[:rows*width]...); err != nil {
+		if err := s.exec("INSERT INTO "+table+" VALUES "+row+strings.Repeat(","+row, rows-1),
+			values[:rows*width]...); err != nil {
 			return err
 		}
 		values = values[rows*width:]
@@ -135,8 +136,8 @@ func (s *session) texts(query string) ([]string, error) {
 	return texts, err
 }
 
-// consistently runs queries that see one state of the store. A collection that starts meanwhile waits for them.
-func (s *session) consistently(queries func() error) error {
+// inReadTx runs queries that see one state of the store. A collection that starts meanwhile waits for them.
+func (s *session) inReadTx(queries func() error) error {
 	if err := s.exec("BEGIN"); err != nil {
 		return err
 	}

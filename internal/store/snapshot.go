@@ -36,7 +36,9 @@ type loader struct {
 }
 
 func loadSnapshot(db *session, filter Filter) (*history.Snapshot, *rowIDs, error) {
-	l := &loader{db: db, filter: filter, snapshot: &history.Snapshot{}, rows: &rowIDs{}, ranUnnamed: map[history.BuildID][]int32{}}
+	l := &loader{
+		db: db, filter: filter, snapshot: &history.Snapshot{}, rows: &rowIDs{}, ranUnnamed: map[history.BuildID][]int32{},
+	}
 	var err error
 	if l.snapshot.Simulated, err = db.simulated(); err != nil {
 		return nil, nil, err

@@ -30,9 +30,9 @@ type stepRow struct {
 	coverage history.Coverage
 	counts   history.Counts
 	digest   int64
-	roster   *roster
+	tested   *testSet
 	failures []failureRow
-	// stored means that the roster already has its number.
+	// stored means that the test set already has its number.
 	stored bool
 }
 
@@ -77,9 +77,11 @@ func (c *cache) stepRow(series int64, step *history.Step) (*stepRow, error) {
 	row := &stepRow{
 		origin: step.Origin, series: series, attempt: step.Attempt, format: c.labels.id(step.Format),
 		coverage: step.Coverage, counts: step.Counts,
-		roster: c.rosterOf(step),
+		tested: c.testSetOf(step),
 	}
-	failures := slices.SortedStableFunc(slices.Values(step.Failures), func(a, b history.Failure) int { return cmp.Compare(a.Test, b.Test) })
+	failures := slices.SortedStableFunc(slices.Values(step.Failures), func(a, b history.Failure) int {
+		return cmp.Compare(a.Test, b.Test)
+	})
 	for _, failure := range slices.CompactFunc(failures, func(a, b history.Failure) bool { return a.Test == b.Test }) {
 		signature, err := c.signatureID(failure.Signature)
 		if err != nil {
@@ -90,9 +92,9 @@ func (c *cache) stepRow(series int64, step *history.Step) (*stepRow, error) {
 			f.outcome = passedOnRetry
 		}
 		row.failures = append(row.failures, f)
-		// With the failures in it, a roster stays the same whether the build is red or green.
+		// With the failures in it, a test set stays the same whether the build is red or green.
 		if step.Coverage == history.Named {
-			row.roster.ran.Set(uint(f.test))
+			row.tested.ran.Set(uint(f.test))
 		}
 	}
 	row.digest = row.contentDigest()
@@ -106,7 +108,7 @@ func (s *stepRow) contentDigest() int64 {
 		content = binary.AppendVarint(content, f.signature)
 		content = append(content, byte(f.kind), byte(f.outcome))
 	}
-	for _, tests := range []*bitset.BitSet{s.roster.ran, s.roster.skipped} {
+	for _, tests := range []*bitset.BitSet{s.tested.ran, s.tested.skipped} {
 		words := tests.Words()
 		for len(words) > 0 && words[len(words)-1] == 0 {
 			words = words[:len(words)-1]
@@ -129,37 +131,37 @@ func storedSteps(db *session, build int64) ([]*stepRow, error) {
 			&s.counts.Tests, &s.counts.Failed, &s.counts.Skipped, &s.counts.Retried, &s.digest},
 		func() error {
 			step := s
-			step.roster, step.stored = &roster{number: number}, true
+			step.tested, step.stored = &testSet{number: number}, true
 			steps = append(steps, &step)
 			return nil
 		}, build)
 	return steps, err
 }
 
-// loadTests fills in the roster and failures of a stored step.
+// loadTests fills in the test set and failures of a stored step.
 func (s *stepRow) loadTests(db *session, build int64, place int) error {
-	chain, err := loadChain(db, s.series, nil)
+	chain, err := loadDeltaChain(db, s.series, nil)
 	if err != nil {
 		return err
 	}
-	if err := chain.seek(s.roster.number); err != nil {
+	if err := chain.seek(s.tested.number); err != nil {
 		return err
 	}
-	s.roster = &chain.roster
+	s.tested = &chain.testSet
 	s.failures, err = list(db, "SELECT test, kind, outcome, signature FROM failures WHERE build = ? AND place = ?",
 		func(f *failureRow) columns { return columns{&f.test, &f.kind, &f.outcome, &f.signature} }, build, place)
 	return err
 }
 
-// saveStep stores a step with its roster and failures.
+// saveStep stores a step with its test set and failures.
 func (c *cache) saveStep(build int64, place int, s *stepRow) error {
 	if !s.stored {
-		if err := c.addRoster(s.series, s.roster); err != nil {
+		if err := c.addTestSet(s.series, s.tested); err != nil {
 			return err
 		}
 	}
 	err := c.db.exec("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		build, place, s.series, s.roster.number, s.origin, s.attempt, s.format, int64(s.coverage),
+		build, place, s.series, s.tested.number, s.origin, s.attempt, s.format, int64(s.coverage),
 		s.counts.Tests, s.counts.Failed, s.counts.Skipped, s.counts.Retried, s.digest)
 	if err != nil {
 		return err

@@ -18,8 +18,8 @@ type translator struct {
 // translation is the last set that was translated. The next is much like it, so only the difference is looked up.
 type translation struct{ from, to bitset.BitSet }
 
-func (c *cache) rosterOf(step *history.Step) *roster {
-	return &roster{
+func (c *cache) testSetOf(step *history.Step) *testSet {
+	return &testSet{
 		ran:     c.translate(step.Passed, func(t *translator) *translation { return &t.passed }),
 		skipped: c.translate(step.Skipped, func(t *translator) *translation { return &t.skipped }),
 	}

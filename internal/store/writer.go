@@ -37,11 +37,11 @@ func OpenWriter(ctx context.Context, path string, simulated bool, waiting func()
 func openWriter(ctx context.Context, path string, simulated bool, waiting func(), m migrations) (*Writer, error) {
 	w := &Writer{path: path, format: m.newest(), lock: flock.New(path+".lock", flock.SetPermissions(0o644))}
 	if err := w.waitForLock(ctx, waiting); err != nil {
-		return nil, fault(path, err)
+		return nil, wrapErr(path, err)
 	}
 	if err := w.open(simulated, m); err != nil {
 		_ = w.Close() // The first fault says more.
-		return nil, fault(path, err)
+		return nil, wrapErr(path, err)
 	}
 	w.accepted = true
 	return w, nil
@@ -147,14 +147,14 @@ func (w *Writer) Close() error {
 			errs = append(errs, os.Remove(w.path))
 		}
 	}
-	return fault(w.path, errors.Join(append(errs, w.lock.Unlock())...))
+	return wrapErr(w.path, errors.Join(append(errs, w.lock.Unlock())...))
 }
 
 // read runs queries that change nothing.
 func (w *Writer) read(queries func() error) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return fault(w.path, queries())
+	return wrapErr(w.path, queries())
 }
 
 // write runs changes as one transaction.
@@ -162,7 +162,7 @@ func (w *Writer) write(changes func() error) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if err := w.startWriting(); err != nil {
-		return fault(w.path, err)
+		return wrapErr(w.path, err)
 	}
 	err := w.db.exec("BEGIN IMMEDIATE")
 	if err == nil {
@@ -175,7 +175,7 @@ func (w *Writer) write(changes func() error) error {
 		_ = w.db.exec("ROLLBACK") // After some faults SQLite has already rolled back.
 		w.cache = nil
 	}
-	return fault(w.path, err)
+	return wrapErr(w.path, err)
 }
 
 // startWriting waits for the first change, so that a collection with nothing new leaves the file's bytes alone.

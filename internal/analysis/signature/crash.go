@@ -95,7 +95,9 @@ var windowsExceptions = map[uint32]string{
 	0xC0000409: "fail-fast exception",
 }
 
-var exitPrefixes = []string{"Exit Code: ", "# error: command failed with exit status: ", "error: command failed with exit status: "}
+var exitPrefixes = []string{
+	"Exit Code: ", "# error: command failed with exit status: ", "error: command failed with exit status: ",
+}
 
 // exitStatus reads the runner's line about a command's exit. The ending is empty for an ordinary exit code.
 func exitStatus(line string) (ending string, ok bool) {
@@ -188,7 +190,8 @@ func programOf(command string) string {
 		} else {
 			word, command = cutField(command)
 		}
-		if tool := toolName(word); tool != "env" && tool != "not" && !strings.Contains(word, "=") && !strings.HasPrefix(word, "-") {
+		if tool := toolName(word); tool != "env" && tool != "not" && !strings.Contains(word, "=") &&
+			!strings.HasPrefix(word, "-") {
 			return tool
 		}
 	}

@@ -25,7 +25,8 @@ func pythonException(t *transcript) (finding, bool) {
 	for _, line := range t.lines {
 		if strings.HasPrefix(line, `File "`) {
 			inTraceback = true
-			if match := pythonFramePattern.FindStringSubmatch(line); match != nil && !containsAny(match[1], []string{"unittest", "_pytest"}) {
+			if match := pythonFramePattern.FindStringSubmatch(line); match != nil &&
+				!containsAny(match[1], []string{"unittest", "_pytest"}) {
 				place = []string{baseName(match[1]), match[2]}
 			}
 		} else if inTraceback && !strings.Contains(firstWord(line), "(") {

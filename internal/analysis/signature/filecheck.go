@@ -43,7 +43,9 @@ func (t *transcript) readFileCheckDiagnostic(lines []string) int {
 		return 0
 	}
 	if match := mismatchPattern.FindStringSubmatch(lines[0]); match != nil && t.mismatch == nil {
-		t.mismatch = &mismatch{file: strings.ToLower(baseName(match[1])), directive: match[2], problem: mismatchProblems[problem][1]}
+		t.mismatch = &mismatch{
+			file: strings.ToLower(baseName(match[1])), directive: match[2], problem: mismatchProblems[problem][1],
+		}
 		if len(lines) > 1 && (length == 3 || strings.Contains(lines[1], match[2]+":")) {
 			t.mismatch.source = lines[1]
 		}

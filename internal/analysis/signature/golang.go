@@ -47,7 +47,9 @@ func goRace(t *transcript) (finding, bool) {
 	return t.located("Data race in "+sides[0], sides...), true
 }
 
-var goRuntimePrefixes = []string{"runtime.", "runtime/", "panic(", "testing.", "reflect.", "sync.", "sync/", "internal/", "created by "}
+var goRuntimePrefixes = []string{
+	"runtime.", "runtime/", "panic(", "testing.", "reflect.", "sync.", "sync/", "internal/", "created by ",
+}
 
 // goCulprits names the program's own functions in the first stack, and says
 // how many lines lie up to its end. A frame is a call and, below it, a file.

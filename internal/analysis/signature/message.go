@@ -107,7 +107,8 @@ func otherMessage(t *transcript) (finding, bool) {
 // gist scrubs a diagnostic, without the tool, place or time that it begins
 // with: those differ between the tests that one cause hits.
 func (t *transcript) gist(line string) string {
-	if before, after, ok := strings.Cut(line, " error: "); ok && (strings.HasSuffix(before, ":") || strings.HasSuffix(before, ": fatal")) {
+	if before, after, ok := strings.Cut(line, " error: "); ok &&
+		(strings.HasSuffix(before, ":") || strings.HasSuffix(before, ": fatal")) {
 		line = after
 	}
 	message := t.scrub(strings.TrimPrefix(line, "error: "))

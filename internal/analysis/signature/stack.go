@@ -51,7 +51,8 @@ var systemFunctions = strings.Fields(`abort raise gsignal kill killpg pthread_ki
 // helperPrefixes begin the names of code that every caller shares, and that only some builds inline.
 var helperPrefixes = []string{
 	"_", "std::", "llvm::cast", "llvm::dyn_cast", "llvm::isa", "llvm::CastInfo", "llvm::CastIsPossible",
-	"llvm::SmallVector", "llvm::ArrayRef", "llvm::DenseMap", "llvm::StringRef", "llvm::PointerIntPair", "llvm::function_ref",
+	"llvm::SmallVector", "llvm::ArrayRef", "llvm::DenseMap", "llvm::StringRef", "llvm::PointerIntPair",
+	"llvm::function_ref",
 }
 
 func isHelper(function string) bool {

@@ -105,7 +105,8 @@ func (p prefix) onset() (point, bool) {
 func (p prefix) isNewTest() bool {
 	farm, born := p.test.farm, p.startOfRun(0)
 	for _, builder := range p.Builders {
-		if first, end := p.order.Between(builder, history.Beginning, born); history.Count(farm.Counted, first, end) >= missesToBeGone+p.runs/10 &&
+		if first, end := p.order.Between(builder, history.Beginning, born); history.Count(farm.Counted, first,
+			end) >= missesToBeGone+p.runs/10 &&
 			history.Count(p.test.ran, first, end) == 0 {
 			return true
 		}
@@ -139,7 +140,8 @@ func isReturn(old stats.Rate, gap int, since stats.Rate) bool {
 		return since.Runs <= runsToMiss(old.Value(), luckChance) || float64(gap)*old.Value() > longGap
 	}
 	// A gap that is ordinary at a lower rate since was the start of a fall.
-	if after := since.Minus(stats.Rate{Flaky: 1, Runs: 1}); gap < runsToMiss(after.Value(), quietChance) && old.ChanceAbove(after) < luckChance {
+	if after := since.Minus(stats.Rate{Flaky: 1, Runs: 1}); gap < runsToMiss(after.Value(), quietChance) &&
+		old.ChanceAbove(after) < luckChance {
 		return false
 	}
 	// The more flakes have come since, the more gaps there were in which to be unlucky.

@@ -45,7 +45,8 @@ func (r *TestRuns) Where() Where {
 			places[name] = places[name].Plus(rates[id])
 		}
 		found := worstPlace(scope, places, all)
-		if found.narrows(best) || scope == history.ScopePlatform && best.Scope != history.ScopeAnywhere && found.Here == best.Here {
+		if found.narrows(best) || scope == history.ScopePlatform && best.Scope != history.ScopeAnywhere &&
+			found.Here == best.Here {
 			best = found
 		}
 	}

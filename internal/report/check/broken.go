@@ -21,7 +21,9 @@ func (c *checker) broken(e evidence, finding *Finding) bool {
 			continue
 		}
 		first := c.Build(regression.FirstBad)
-		reached := slices.ContainsFunc(regression.Builders, func(id history.BuilderID) bool { return c.isLike(c.Builders[id]) })
+		reached := slices.ContainsFunc(regression.Builders, func(id history.BuilderID) bool {
+			return c.isLike(c.Builders[id])
+		})
 		if !reached && (len(regression.Builders) == 1 || runs.Between(first.Time(), c.End, c.peers...).Runs > 0) {
 			continue
 		}

@@ -48,7 +48,8 @@ func (c *checker) answer(fresh *freshFailure) (Finding, error) {
 	}
 	finding := Finding{Test: fresh.Test, Signature: fresh.Signature.Key, Title: fresh.Signature.Title}
 	c.describe(&finding, e.page)
-	for _, rule := range []func(evidence, *Finding) bool{c.broken, c.failingNow, c.ownFlake, c.sharedSignatureFlake, c.reportedFlake, c.otherFlake} {
+	for _, rule := range []func(evidence, *Finding) bool{c.broken, c.failingNow, c.ownFlake, c.sharedSignatureFlake,
+		c.reportedFlake, c.otherFlake} {
 		if rule(e, &finding) {
 			return finding, nil
 		}
@@ -81,15 +82,19 @@ func (c *checker) ownFlake(e evidence, finding *Finding) bool {
 	switch own := c.ownRate(runs, here); {
 	case own.Flaky == 0 && own.Differs(record.Rate):
 		finding.Answer = NewPlatform
-		finding.Reason = fmt.Sprintf("It flakes this way on %s, but has not in %s on %s", here[0].Name, plain.Count(own.Runs, "run"), c.builder.Name)
+		finding.Reason = fmt.Sprintf("It flakes this way on %s, but has not in %s on %s", here[0].Name,
+			plain.Count(own.Runs, "run"), c.builder.Name)
 	case record.Status == trend.StatusFixed:
 		finding.Answer = NewWay
-		finding.Reason = fmt.Sprintf("It used to flake this way, but that was fixed: it has not in %s", plain.Count(record.QuietRuns, "run"))
+		finding.Reason = fmt.Sprintf("It used to flake this way, but that was fixed: it has not in %s",
+			plain.Count(record.QuietRuns, "run"))
 	case record.Flaky == 0:
-		finding.Answer, finding.Reason = KnownFlake, "It has failed this way and then passed in try builds on "+platformList(here)
+		finding.Answer, finding.Reason = KnownFlake,
+			"It has failed this way and then passed in try builds on "+platformList(here)
 	default:
 		finding.Answer = KnownFlake
-		finding.Reason = fmt.Sprintf("Its flake rate on %s is %s, %s", platformList(here), plain.Rate(record.Flaky, record.Runs), c.likeness(e, group, here))
+		finding.Reason = fmt.Sprintf("Its flake rate on %s is %s, %s", platformList(here),
+			plain.Rate(record.Flaky, record.Runs), c.likeness(e, group, here))
 	}
 	return true
 }
@@ -103,7 +108,8 @@ func (c *checker) sameGroup(e evidence) *report.FailureGroup {
 		}
 	}
 	if len(e.flakyGroups) == 1 && isUnrecorded(e, e.flakyGroups[0]) &&
-		slices.ContainsFunc(e.flakyGroups[0].Failures, func(i int32) bool { return !c.History.Failures[i].Retried && c.isFlaky(i) }) {
+		slices.ContainsFunc(e.flakyGroups[0].Failures,
+			func(i int32) bool { return !c.History.Failures[i].Retried && c.isFlaky(i) }) {
 		return e.flakyGroups[0]
 	}
 	return nil
@@ -181,7 +187,8 @@ func (c *checker) cleanRecord(e evidence) string {
 	}
 	record := c.TestSummary(e.id)
 	if failures := record.Failures.Total(); failures > 0 {
-		return fmt.Sprintf("It has not flaked in %s, and is not broken here; it last failed on %s", plain.Count(record.Runs, "run"), when(c.Build(record.LastFailure)))
+		return fmt.Sprintf("It has not flaked in %s, and is not broken here; it last failed on %s",
+			plain.Count(record.Runs, "run"), when(c.Build(record.LastFailure)))
 	}
 	return "It has never failed in " + plain.Count(record.Runs, "run")
 }

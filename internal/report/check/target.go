@@ -43,7 +43,8 @@ func locate(r *report.Report, origin Origin) target {
 	}
 	t.peers = slices.DeleteFunc(slices.Clone(r.Builders), func(b *report.Builder) bool {
 		// A name that is new to the history may tell only an os.
-		fits := b.Platform.Name == t.place.Name || t.builder == nil && platform.Covers(*t.place, r.History.Builders[b.ID].RunsOn)
+		fits := b.Platform.Name == t.place.Name || t.builder == nil &&
+			platform.Covers(*t.place, r.History.Builders[b.ID].RunsOn)
 		return b.Name != origin.Builder && (alone || !fits)
 	})
 	return t

@@ -68,7 +68,9 @@ func (e *exporter) chosenFailures() []int32 {
 			chosen = append(chosen, int32(i))
 		}
 	}
-	slices.SortFunc(chosen, func(a, b int32) int { return cmp.Or(cmp.Compare(all[a].Build, all[b].Build), cmp.Compare(a, b)) })
+	slices.SortFunc(chosen, func(a, b int32) int {
+		return cmp.Or(cmp.Compare(all[a].Build, all[b].Build), cmp.Compare(a, b))
+	})
 	return chosen
 }
 

@@ -61,7 +61,8 @@ func findTests(s *history.Snapshot, spellings []string) *bitset.BitSet {
 func (f Filter) Unmatched(r *report.Report) []string {
 	var unmatched []string
 	for _, test := range f.Tests {
-		if s := newSelection(r, Filter{Tests: []string{test}}); s.chosenTests.None() && !slices.ContainsFunc(r.Tests, s.hasTest) {
+		if s := newSelection(r, Filter{Tests: []string{test}}); s.chosenTests.None() &&
+			!slices.ContainsFunc(r.Tests, s.hasTest) {
 			unmatched = append(unmatched, test)
 		}
 	}

@@ -47,18 +47,23 @@ type source[T any] struct {
 	answer   T
 }
 
-// MissingError means that a block is well formed, but this history has no such subject, as in a replay of an earlier day.
+// MissingError means that a block is well formed, but this history has no
+// such subject, as in a replay of an earlier day.
 type MissingError struct{ error }
 
 // resolve finds a block's source of data and its subject.
-func resolve[T any](v *View, page Subject, block markdown.Block, settings blockSettings, sources map[string]source[T]) (*query, T, error) {
+func resolve[T any](
+	v *View, page Subject, block markdown.Block, settings blockSettings, sources map[string]source[T]) (*query, T, error,
+) {
 	from, known := sources[settings.Data]
 	if !known {
 		names := strings.Join(slices.Sorted(maps.Keys(sources)), ", ")
 		if settings.Data == "" {
-			return nil, from.answer, block.Errorf("data", `a %s needs a line such as data = "…", with one of %s`, block.Kind, names)
+			return nil, from.answer, block.Errorf("data", `a %s needs a line such as data = "…", with one of %s`,
+				block.Kind, names)
 		}
-		return nil, from.answer, block.Errorf("data", "there is no %s %q; data is one of %s", block.Kind, settings.Data, names)
+		return nil, from.answer, block.Errorf("data", "there is no %s %q; data is one of %s", block.Kind,
+			settings.Data, names)
 	}
 	if err := settings.check(block, strings.Fields(from.subjects)); err != nil {
 		return nil, from.answer, err
@@ -69,7 +74,8 @@ func resolve[T any](v *View, page Subject, block markdown.Block, settings blockS
 	}
 	subject = subject.only(strings.Fields(from.subjects))
 	if from.required && subject == (Subject{}) {
-		return nil, from.answer, block.Errorf("data", "the %s %q needs one of these keys: %s", block.Kind, settings.Data, strings.ReplaceAll(from.subjects, " ", ", "))
+		return nil, from.answer, block.Errorf("data", "the %s %q needs one of these keys: %s", block.Kind, settings.Data,
+			strings.ReplaceAll(from.subjects, " ", ", "))
 	}
 	return &query{v, subject, block, settings.Weeks, settings.Limit}, from.answer, nil
 }
@@ -118,7 +124,9 @@ func (v *View) choose(page Subject, s selection) (subject Subject, key string, e
 	case s.Issue != 0:
 		subject.issue, err = find(v.Issues, "issue", strconv.Itoa(s.Issue), (*report.Issue).Ref)
 	case s.Signature != "":
-		subject.signature, err = find(v.Signatures, "signature", s.Signature, func(s *report.Signature) string { return s.Key })
+		subject.signature, err = find(v.Signatures, "signature", s.Signature, func(s *report.Signature) string {
+			return s.Key
+		})
 	default:
 		return page, "", nil
 	}
@@ -129,7 +137,8 @@ func find[T any](items []*T, kind, name string, nameOf func(*T) string) (*T, err
 	if i := slices.IndexFunc(items, func(item *T) bool { return nameOf(item) == name }); i >= 0 {
 		return items[i], nil
 	}
-	return nil, fmt.Errorf("the history has no %s %q%s", kind, name, when(len(items) > 0, "; it has %s", listed(transform(items, nameOf), 8)))
+	return nil, fmt.Errorf("the history has no %s %q%s", kind, name,
+		when(len(items) > 0, "; it has %s", listed(transform(items, nameOf), 8)))
 }
 
 // only drops a page's subject where a block has no use for it.

@@ -77,7 +77,8 @@ func statusCell(status trend.Status) table.Cell {
 }
 
 func fixCell(fix trend.Fix) table.Cell {
-	return labelCell(fix.Outcome.String(), fixLabel(fix.Outcome)).Over(when(fix.Outcome == trend.OutcomeTooEarly, "%s to go", plain.Count(fix.RunsToHeld, "run")))
+	return labelCell(fix.Outcome.String(), fixLabel(fix.Outcome)).Over(when(fix.Outcome == trend.OutcomeTooEarly,
+		"%s to go", plain.Count(fix.RunsToHeld, "run")))
 }
 
 func nameSpan(name, page string) table.Span {
@@ -158,7 +159,9 @@ const trendWeeks = 12
 
 // trendCell is a sparkline of the last of these weeks.
 func trendCell(weeks []*report.Week, top float64, rateIn func(*report.Week) stats.Rate) table.Cell {
-	points := transform(last(weeks, trendWeeks), func(week *report.Week) chart.Point { return pointOf(rateIn(week), week.InProgress) })
+	points := transform(last(weeks, trendWeeks), func(week *report.Week) chart.Point {
+		return pointOf(rateIn(week), week.InProgress)
+	})
 	words := transform(points, func(point chart.Point) string {
 		if !point.Known {
 			return "no runs"

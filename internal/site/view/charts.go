@@ -29,7 +29,9 @@ func chartSources() map[string]source[func(drawing) *chart.Chart] {
 }
 
 // Chart answers a chart block, and names its data. The chart is nil where there is nothing to draw.
-func (v *View) Chart(page Subject, block markdown.Block, links markdown.Links) (c *chart.Chart, data string, err error) {
+func (v *View) Chart(
+	page Subject, block markdown.Block, links markdown.Links) (c *chart.Chart, data string, err error,
+) {
 	var settings chartSettings
 	if err := block.Decode(&settings); err != nil {
 		return nil, "", err

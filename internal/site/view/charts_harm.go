@@ -38,7 +38,10 @@ func (d drawing) harm() *chart.Chart {
 	}
 	bar := func(name string, red int) chart.Bar {
 		share := float64(red) / float64(total)
-		return chart.Bar{Name: name, Value: share, Figure: plain.Percent(share), Tip: fmt.Sprintf("%s\n%s, %s of the harm", shortName(name), plain.Count(red, "red build"), plain.Percent(share))}
+		return chart.Bar{
+			Name: name, Value: share, Figure: plain.Percent(share),
+			Tip: fmt.Sprintf("%s\n%s, %s of the harm", shortName(name), plain.Count(red, "red build"), plain.Percent(share)),
+		}
 	}
 	var bars chart.Bars
 	rest := total
@@ -48,13 +51,17 @@ func (d drawing) harm() *chart.Chart {
 		bars = append(bars, b)
 	}
 	summary := fmt.Sprintf("%s did %s of the harm; the worst is %s, with %s.",
-		plain.Count(len(bars), "test"), plain.Percent(1-float64(rest)/float64(total)), shortName(rows[0].Name), bars[0].Figure)
+		plain.Count(len(bars), "test"), plain.Percent(1-float64(rest)/float64(total)), shortName(rows[0].Name),
+		bars[0].Figure)
 	if rest > 0 {
 		b := bar(plain.Count(len(rows)-len(bars), "other test"), rest)
 		b.Rest = true
 		bars = append(bars, b)
 	}
-	return &chart.Chart{Title: "Share of the harm, by test", Units: "Share of the builds that each turned red, " + d.span(), Summary: summary, Plot: bars}
+	return &chart.Chart{
+		Title: "Share of the harm, by test", Units: "Share of the builds that each turned red, " + d.span(),
+		Summary: summary, Plot: bars,
+	}
 }
 
 // platformRates is one column of a heatmap.
@@ -102,7 +109,9 @@ func (d drawing) heatmap() *chart.Chart {
 	}
 	hottest := slices.MaxFunc(plot.Cells, func(a, b chart.Cell) int { return cmp.Compare(a.Value, b.Value) })
 	return &chart.Chart{
-		Title: "Where the worst tests flake", Units: "Share of runs that flaked, " + d.span() + "; blank where a test did not run", Plot: plot,
-		Summary: fmt.Sprintf("%s on %s. The highest rate: %s.", plain.Count(len(rows), "test"), plain.Count(len(plot.Columns), "platform"), plain.Line(hottest.Tip)),
+		Title: "Where the worst tests flake",
+		Units: "Share of runs that flaked, " + d.span() + "; blank where a test did not run", Plot: plot,
+		Summary: fmt.Sprintf("%s on %s. The highest rate: %s.", plain.Count(len(rows), "test"),
+			plain.Count(len(plot.Columns), "platform"), plain.Line(hottest.Tip)),
 	}
 }

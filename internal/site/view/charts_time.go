@@ -42,7 +42,8 @@ func (d drawing) rate() *chart.Chart {
 			builders = d.test.FlakyBuilders()
 			units = "Flaky runs, as a share of runs on " + namedOrCounted(builders)
 		}
-		return d.rateChart("How often it flakes", units, "runs", d.pooledRate(report.IssueTest{Test: d.test, Builders: builders}), d.test.Tracker())
+		return d.rateChart("How often it flakes", units, "runs",
+			d.pooledRate(report.IssueTest{Test: d.test, Builders: builders}), d.test.Tracker())
 	case d.issue != nil:
 		tests := keep(d.issue.Tests, func(test report.IssueTest) bool { return len(test.Builders) > 0 })
 		units := "Flaky runs, as a share of runs where they flake"
@@ -52,7 +53,8 @@ func (d drawing) rate() *chart.Chart {
 		}
 		return d.rateChart("How often the reported tests flake", units, "runs", d.pooledRate(tests...), d.issue)
 	}
-	return d.rateChart("Builds that a flake hit", "Share of tested builds", "builds", func(p report.Period) stats.Rate { return d.totals(p).Rate }, nil)
+	return d.rateChart("Builds that a flake hit", "Share of tested builds", "builds",
+		func(p report.Period) stats.Rate { return d.totals(p).Rate }, nil)
 }
 
 func namedOrCounted(builders []*report.Builder) string {
@@ -77,7 +79,9 @@ func (d drawing) pooledRate(tests ...report.IssueTest) func(report.Period) stats
 	return func(p report.Period) stats.Rate { return rates[p.Index] }
 }
 
-func (d drawing) rateChart(title, units, noun string, rateIn func(report.Period) stats.Rate, issue *report.Issue) *chart.Chart {
+func (d drawing) rateChart(
+	title, units, noun string, rateIn func(report.Period) stats.Rate, issue *report.Issue,
+) *chart.Chart {
 	periods := d.coveredPeriods()
 	known := keep(periods, func(p report.Period) bool { return rateIn(p).Runs > 0 })
 	if len(known) == 0 {
@@ -87,18 +91,22 @@ func (d drawing) rateChart(title, units, noun string, rateIn func(report.Period)
 	var all stats.Rate
 	for _, p := range periods {
 		rate := rateIn(p)
-		figures := cmp.Or(when(rate.Runs > 0, "%s of %s\n95%% interval %s", Rate(rate), noun, Rate(rate).Interval()), "No "+noun)
+		figures := cmp.Or(when(rate.Runs > 0, "%s of %s\n95%% interval %s", Rate(rate), noun, Rate(rate).Interval()),
+			"No "+noun)
 		plot.Periods = append(plot.Periods, d.step(p, figures))
 		plot.Points = append(plot.Points, pointOf(rate, d.End.Before(p.End)))
 		all = all.Plus(rate)
 	}
 	newest := known[len(known)-1]
-	peak := slices.MaxFunc(known, func(a, b report.Period) int { return cmp.Compare(rateIn(a).Value(), rateIn(b).Value()) })
+	peak := slices.MaxFunc(known, func(a, b report.Period) int {
+		return cmp.Compare(rateIn(a).Value(), rateIn(b).Value())
+	})
 	return &chart.Chart{
 		Title: title + ", by " + d.periodUnit(), Units: units + ", with 95% intervals", Plot: plot,
 		Summary: sentences(
 			fmt.Sprintf("%s of %s over %s.", Rate(all), noun, plain.Count(len(periods), d.periodUnit())),
-			when(len(known) > 1 && all.Flaky > 0, "Highest: %s, %s. Latest: %s, %s.", d.periodName(peak), Rate(rateIn(peak)), d.periodName(newest), Rate(rateIn(newest)))),
+			when(len(known) > 1 && all.Flaky > 0, "Highest: %s, %s. Latest: %s, %s.", d.periodName(peak), Rate(rateIn(peak)),
+				d.periodName(newest), Rate(rateIn(newest)))),
 	}
 }
 
@@ -130,7 +138,8 @@ func (d drawing) failureChart() *chart.Chart {
 		for _, failure := range d.signature.Failures {
 			counts[d.PeriodOf(d.History.Failures[failure].Build)]++
 		}
-		return d.stack("Flaky failures with this signature", "Number of failures", layer{"flaky", chart.Flaky, func(p report.Period) int { return counts[p.Index] }})
+		return d.stack("Flaky failures with this signature", "Number of failures",
+			layer{"flaky", chart.Flaky, func(p report.Period) int { return counts[p.Index] }})
 	}
 	counts := d.FailuresByPeriod
 	if d.test != nil {
@@ -140,13 +149,15 @@ func (d drawing) failureChart() *chart.Chart {
 		counts = d.CountByPeriod(d.History.FailuresOf(d.test.ID))
 	}
 	verdicts := shownVerdicts()
-	return d.stack("Failures by verdict", "Number of failed tests, summed over builds", transform(verdicts, func(cause verdict.Verdict) layer {
-		return layer{cause.String(), verdictLooks[cause].tone, func(p report.Period) int { return counts[p.Index][cause] }}
-	})...)
+	return d.stack("Failures by verdict", "Number of failed tests, summed over builds",
+		transform(verdicts, func(cause verdict.Verdict) layer {
+			return layer{cause.String(), verdictLooks[cause].tone, func(p report.Period) int { return counts[p.Index][cause] }}
+		})...)
 }
 
 func (d drawing) buildChart() *chart.Chart {
-	return d.stack("The builds that the rate rests on", "Number of builds; try builds, outages and builds without tests do not count",
+	return d.stack("The builds that the rate rests on",
+		"Number of builds; try builds, outages and builds without tests do not count",
 		layer{"counted", chart.Quiet, func(p report.Period) int { return d.totals(p).Runs }},
 		layer{"not counted", chart.Undecided, func(p report.Period) int { return d.totals(p).Builds - d.totals(p).Runs }})
 }

@@ -112,7 +112,8 @@ func (v *View) Table(page Subject, block markdown.Block) (*table.Table, error) {
 	settings.Columns = keep(settings.Columns, v.canFill)
 	chosen := transform(settings.Columns, func(key string) int { return slices.Index(keys, key) })
 	if i := slices.Index(chosen, -1); i >= 0 {
-		return nil, block.Errorf("columns", "the table %q has no column %q; it has %s", settings.Data, settings.Columns[i], strings.Join(keys, ", "))
+		return nil, block.Errorf("columns", "the table %q has no column %q; it has %s", settings.Data, settings.Columns[i],
+			strings.Join(keys, ", "))
 	}
 	return l.table(chosen, cmp.Or(q.limit, defaultRows)), nil
 }
@@ -129,7 +130,9 @@ func (v *View) canFill(column string) bool {
 }
 
 func (l listing) table(columns []int, limit int) *table.Table {
-	t := &table.Table{Layout: l.layout, Empty: l.empty, Columns: transform(columns, func(i int) table.Column { return l.columns[i] })}
+	t := &table.Table{
+		Layout: l.layout, Empty: l.empty, Columns: transform(columns, func(i int) table.Column { return l.columns[i] }),
+	}
 	for row := range min(l.rows, limit) {
 		t.Rows = append(t.Rows, transform(columns, func(column int) table.Cell { return l.cell(row, column) }))
 	}
@@ -137,9 +140,11 @@ func (l listing) table(columns []int, limit int) *table.Table {
 		t.Footer = l.legend
 	}
 	if l.rows > limit {
-		t.Footer = append(t.Footer, table.Span{Text: "The first " + plain.Number(limit) + " of " + plain.Number(l.rows) + "."})
+		t.Footer = append(t.Footer, table.Span{Text: "The first " + plain.Number(limit) + " of " +
+			plain.Number(l.rows) + "."})
 		if l.all.Path != "" {
-			t.Footer = append(t.Footer, table.Span{Text: " See "}, table.Span{Text: l.all.Name, Link: l.all.Path}, table.Span{Text: "."})
+			t.Footer = append(t.Footer, table.Span{Text: " See "}, table.Span{Text: l.all.Name, Link: l.all.Path},
+				table.Span{Text: "."})
 		}
 	}
 	return t

@@ -84,7 +84,8 @@ func fixAnswer(fix trend.Fix) (answer, evidence string) {
 	case trend.OutcomeDisabled:
 		return "Hidden, not fixed", fmt.Sprintf("The test no longer runs where it flaked in %s of runs.", before)
 	case trend.OutcomeMasked:
-		return "Hidden, not fixed", fmt.Sprintf("Since it was closed, %s of runs have flaked and passed on retry%s.", since, was)
+		return "Hidden, not fixed", fmt.Sprintf("Since it was closed, %s of runs have flaked and passed on retry%s.",
+			since, was)
 	}
 	return "", ""
 }
@@ -149,7 +150,9 @@ func (v *View) pastedOutputs(i *report.Issue) []Output {
 	for _, failure := range i.Facts.Failures {
 		if key := failure.Signature.Key; !seen[key] && len(outputs) < maxOutputs {
 			seen[key] = true
-			outputs = append(outputs, v.pastedOutput(keep(i.Facts.Failures, func(f issuefacts.PastedFailure) bool { return f.Signature.Key == key })))
+			outputs = append(outputs, v.pastedOutput(keep(i.Facts.Failures, func(f issuefacts.PastedFailure) bool {
+				return f.Signature.Key == key
+			})))
 		}
 	}
 	return outputs
@@ -165,7 +168,8 @@ func (v *View) pastedOutput(alike []issuefacts.PastedFailure) Output {
 	signature := alike[0].Signature
 	return Output{
 		Signature: v.signatureLink(signature), Weak: signature.Weak && !signature.Blank,
-		Summary: plain.Count(len(alike), "pasted failure") + when(len(alike) > 1, " with this one signature") + when(len(tests) > 0, ", of %s", listed(tests, 3)) + ".",
-		Text:    when(v.Config.FailureOutput.Publish, "%s", alike[0].Output),
+		Summary: plain.Count(len(alike), "pasted failure") + when(len(alike) > 1, " with this one signature") +
+			when(len(tests) > 0, ", of %s", listed(tests, 3)) + ".",
+		Text: when(v.Config.FailureOutput.Publish, "%s", alike[0].Output),
 	}
 }

@@ -28,7 +28,8 @@ func (v *View) issueDraft(subject *report.Draft) (*Report, error) {
 	draft := &Report{Platform: shortName(subject.Platform.Name), Count: len(subject.Tests), Output: v.output(group)}
 	draft.Output.Text = bothEnds(draft.Output.Text, maxReportedOutput)
 	for _, test := range first(subject.Tests, maxReportedTests) {
-		on := test.Platforms[slices.IndexFunc(test.Platforms, func(on report.TestPlatform) bool { return on.Platform == subject.Platform })]
+		on := test.Platforms[slices.IndexFunc(test.Platforms,
+			func(on report.TestPlatform) bool { return on.Platform == subject.Platform })]
 		draft.Tests = append(draft.Tests, ReportedTest{
 			Link: Link{test.Name, "/" + test.Path}, Rate: Rate(on.Rate), Platforms: test.FlakyPlatforms(),
 			FirstSeen: v.Build(test.FirstSeen).Time(), LastSeen: v.Build(test.LastSeen).Time(),

@@ -20,7 +20,8 @@ func (v *View) output(group *report.FailureGroup) Output {
 	platforms := platformNames(group.Platforms)
 	output := Output{
 		Signature: v.signatureLink(group.Signature), Weak: group.Weak && !group.Blank, Text: group.Output,
-		Summary: fmt.Sprintf("%s on %s, last on %s.", verdictCounts(group.Counts), listed(platforms, 3), v.dateOf(v.History.Failures[group.Failures[0]].Build)),
+		Summary: fmt.Sprintf("%s on %s, last on %s.", verdictCounts(group.Counts), listed(platforms, 3),
+			v.dateOf(v.History.Failures[group.Failures[0]].Build)),
 	}
 	if group.Output != "" && group.OutputBuild != history.NoBuild {
 		output.Build = v.buildLink(group.OutputBuild)
@@ -55,7 +56,8 @@ func (v *View) signatureData(s *report.Signature) (*Signature, error) {
 	platforms := platformNames(s.Platforms)
 	signature := &Signature{
 		Key: s.Key, Title: v.signatureLink(s.Signature).Name,
-		Verdict: fmt.Sprintf("This is how %s flaked, %s in all, on %s. It was last seen on %s.", plain.Count(len(s.Tests), "test"),
+		Verdict: fmt.Sprintf("This is how %s flaked, %s in all, on %s. It was last seen on %s.",
+			plain.Count(len(s.Tests), "test"),
 			plain.Count(len(s.Failures), "time"), listed(platforms, 3), v.dateOf(v.History.Failures[s.Failures[0]].Build)),
 	}
 	group, err := v.failureGroupOf(s.Tests[0].Item, s)
@@ -72,5 +74,6 @@ func (v *View) failureGroupOf(test *report.Test, signature *report.Signature) (*
 	if err != nil {
 		return nil, err
 	}
-	return groups[max(0, slices.IndexFunc(groups, func(group *report.FailureGroup) bool { return signature != nil && group.Page == signature }))], nil
+	return groups[max(0, slices.IndexFunc(groups,
+		func(group *report.FailureGroup) bool { return signature != nil && group.Page == signature }))], nil
 }

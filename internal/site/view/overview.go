@@ -52,7 +52,9 @@ func (v *View) site() *Site {
 		site.Start, site.End = v.Start.UTC(), v.End.UTC()
 	}
 	silent := keep(v.Builders, func(b *report.Builder) bool { return b.Silent })
-	slices.SortStableFunc(silent, func(a, b *report.Builder) int { return v.Build(b.Newest).Time().Compare(v.Build(a.Newest).Time()) })
+	slices.SortStableFunc(silent, func(a, b *report.Builder) int {
+		return v.Build(b.Newest).Time().Compare(v.Build(a.Newest).Time())
+	})
 	site.Silent = transform(silent, func(b *report.Builder) Link { return linkTo(b.Name, b.Path) })
 	return site
 }
@@ -80,7 +82,8 @@ func caveatsOf(t report.Totals) []string {
 
 func (v *View) weekData(w *report.Week) *Week {
 	week := &Week{
-		Name: w.Name, Dates: datesOf(w), Path: "/" + w.Path, Digest: "/" + Sibling("", w.Path, ".digest.md"), Start: w.Start, End: w.End,
+		Name: w.Name, Dates: datesOf(w), Path: "/" + w.Path, Digest: "/" + Sibling("", w.Path, ".digest.md"), Start: w.Start,
+		End:        w.End,
 		InProgress: w.InProgress, Rate: Rate(w.Rate),
 		Change: changeSentence(w.Change, w.Rate), Harm: harmSentence(w.Counts),
 		Regressions: len(w.Regressions), Outages: len(w.Outages), Broken: len(w.Broken),
@@ -100,7 +103,8 @@ func datesOf(w *report.Week) string { return dateRange(w.Start, w.End.AddDate(0,
 func changeSentence(c report.Comparison, whole stats.Rate) string {
 	before := Rate(c.Last).String() + " the week before"
 	if c.LeftOut > 0 {
-		before += ", on the same " + plain.Count(c.Builders, "builder") + when(c.This != whole, ", which now have %s", Rate(c.This))
+		before += ", on the same " + plain.Count(c.Builders, "builder") +
+			when(c.This != whole, ", which now have %s", Rate(c.This))
 	}
 	switch c.Direction {
 	case report.Up:
@@ -120,7 +124,8 @@ func harmSentence(t report.Counts) string {
 	case t.Red == 0:
 		return "No build turned red through flakes alone."
 	}
-	return "Flakes alone turned " + plain.Count(t.Red, "build") + " red" + when(t.Seconds > 0, ", which took %s", timeSpent(t.Seconds)) + "."
+	return "Flakes alone turned " + plain.Count(t.Red, "build") + " red" +
+		when(t.Seconds > 0, ", which took %s", timeSpent(t.Seconds)) + "."
 }
 
 func (v *View) dateOf(build history.BuildID) string { return date(v.TimeOf(build)) }
@@ -132,7 +137,8 @@ func (v *View) buildLink(id history.BuildID) Link {
 
 // webAddress drops what a source gave as an address but is none, so that it cannot pass for a path of the site.
 func webAddress(address string) string {
-	if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+	if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || parsed.Scheme != "http" &&
+		parsed.Scheme != "https" {
 		return ""
 	}
 	return address

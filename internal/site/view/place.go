@@ -8,7 +8,9 @@ import (
 )
 
 func (v *View) placeData(p *report.Place) *Place {
-	place := &Place{Name: p.Name, Path: "/" + p.Path, Rate: Rate(p.Rate), FlakyTests: len(p.Flakes), Caveats: caveatsOf(p.Totals)}
+	place := &Place{
+		Name: p.Name, Path: "/" + p.Path, Rate: Rate(p.Rate), FlakyTests: len(p.Flakes), Caveats: caveatsOf(p.Totals),
+	}
 	switch {
 	case p.Runs == 0:
 		place.Verdict = "No build here counts towards a rate: each was a try build, or finished no tests."
@@ -45,5 +47,6 @@ func workerSentence(b *report.Builder) string {
 	if !standsOut {
 		return "No worker stands out by more than chance explains."
 	}
-	return fmt.Sprintf("One worker stands out: flakes hit %s of the builds on %s, and %s elsewhere.", Rate(worst.Rate), shortName(worst.Name), Rate(b.Minus(worst.Rate)))
+	return fmt.Sprintf("One worker stands out: flakes hit %s of the builds on %s, and %s elsewhere.", Rate(worst.Rate),
+		shortName(worst.Name), Rate(b.Minus(worst.Rate)))
 }

@@ -25,7 +25,8 @@ func (v *View) WriteSearchIndex(w io.Writer) error {
 		return err
 	}
 	places := transform(v.Platforms, func(p *report.Platform) []string { return placeEntry(&p.Place, "Platform") })
-	places = append(places, transform(v.Builders, func(b *report.Builder) []string { return placeEntry(&b.Place, "Builder") })...)
+	places = append(places, transform(v.Builders,
+		func(b *report.Builder) []string { return placeEntry(&b.Place, "Builder") })...)
 	groups := []searchGroup{
 		{"Flaky and reported tests", transform(v.Tests, v.testEntry)},
 		{"Issues", transform(v.Issues, v.issueEntry)},
@@ -49,15 +50,21 @@ func (v *View) testEntry(test *report.Test) []string {
 
 func (v *View) issueEntry(issue *report.Issue) []string {
 	answer, _ := fixAnswer(issue.Fix)
-	words := transform(first(issue.Tests, maxReportedTests), func(test report.IssueTest) string { return shortName(test.Name) })
+	words := transform(first(issue.Tests, maxReportedTests), func(test report.IssueTest) string {
+		return shortName(test.Name)
+	})
 	for _, output := range v.pastedOutputs(issue) {
 		words = append(words, output.Signature.Name, distinctWords(output.Text))
 	}
-	return []string{plain.Line(issueTitle(issue)), cmp.Or(answer, standing(issue)) + ".", issue.Path, strings.Join(words, " ")}
+	return []string{
+		plain.Line(issueTitle(issue)), cmp.Or(answer, standing(issue)) + ".", issue.Path, strings.Join(words, " "),
+	}
 }
 
 func placeEntry(place *report.Place, kind string) []string {
-	return []string{plain.Line(place.Name), kind + ". Builds that a flake hit: " + Rate(place.Rate).String() + ".", place.Path}
+	return []string{
+		plain.Line(place.Name), kind + ". Builds that a flake hit: " + Rate(place.Rate).String() + ".", place.Path,
+	}
 }
 
 func (v *View) signatureEntries() ([][]string, error) {
@@ -67,7 +74,10 @@ func (v *View) signatureEntries() ([][]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		entries[i] = []string{plain.Line(signature.Title), plain.Line(signature.Verdict), s.Path, s.Key + " " + distinctWords(signature.Output.Text)}
+		entries[i] = []string{
+			plain.Line(signature.Title), plain.Line(signature.Verdict), s.Path,
+			s.Key + " " + distinctWords(signature.Output.Text),
+		}
 	}
 	return entries, nil
 }
@@ -77,7 +87,8 @@ func distinctWords(output string) string {
 	const most = 200
 	var words []string
 	seen := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(strings.ToLower(output), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }) {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(output),
+		func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }) {
 		if !seen[word] && len(word) <= 40 && len(words) < most {
 			seen[word], words = true, append(words, word)
 		}
@@ -99,7 +110,8 @@ func (v *View) otherTestEntries() [][]string {
 func (v *View) recordSentence(record report.TestSummary) string {
 	switch {
 	case record.LastFailure != history.NoBuild:
-		return plain.Count(record.Runs, "run") + "; " + verdictCounts(record.Failures) + ", last on " + v.dateOf(record.LastFailure) + "."
+		return plain.Count(record.Runs, "run") + "; " + verdictCounts(record.Failures) + ", last on " +
+			v.dateOf(record.LastFailure) + "."
 	case record.Runs == 0:
 		return "No run is on record."
 	}

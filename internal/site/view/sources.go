@@ -12,7 +12,11 @@ import (
 
 func (q *query) omissions() listing {
 	type row = history.Omission
-	rows := slices.Concat(keep(q.Omissions, func(o row) bool { return !o.Harmless }), keep(q.Omissions, func(o row) bool { return o.Harmless }))
+	rows := slices.Concat(keep(q.Omissions, func(o row) bool {
+		return !o.Harmless
+	}), keep(q.Omissions, func(o row) bool {
+		return o.Harmless
+	}))
 	return list(rows, "The latest collection left nothing out.",
 		text("status", "Effect", func(o row) table.Cell {
 			if o.Harmless {
@@ -21,7 +25,9 @@ func (q *query) omissions() listing {
 			return labelCell("left out", labelBad)
 		}),
 		text("source", "Source", func(o row) table.Cell { return table.Text(shortName(o.Source)) }),
-		text("subject", "What", func(o row) table.Cell { return table.Of(nameSpan(cmp.Or(o.Subject, "the whole source"), "")) }),
+		text("subject", "What", func(o row) table.Cell {
+			return table.Of(nameSpan(cmp.Or(o.Subject, "the whole source"), ""))
+		}),
 		text("reason", "Why", func(o row) table.Cell { return table.Text(plain.Clip(o.Reason, 500)) }),
 	)
 }

@@ -33,7 +33,9 @@ func (q *query) flakes() listing {
 		text("status", "Status", func(r report.Ranked) table.Cell { return statusCell(r.StatusThere) }),
 		text("trend", "By week", q.rankedTrend),
 		figure("rate", "Rate", func(r report.Ranked) table.Cell { return rateCell(r.Within.Rate) }),
-		figure("interval", "95% interval", func(r report.Ranked) table.Cell { return table.Text(Rate(r.Within.Rate).Interval()) }),
+		figure("interval", "95% interval", func(r report.Ranked) table.Cell {
+			return table.Text(Rate(r.Within.Rate).Interval())
+		}),
 		figure("red", "Red builds", func(r report.Ranked) table.Cell { return numberCell(r.Within.Red) }),
 		figure("hours", "Hours", func(r report.Ranked) table.Cell { return hoursCell(r.Within) }),
 		text("first_seen", "First seen", func(r report.Ranked) table.Cell { return q.seenCell(r.FirstSeen) }),
@@ -47,7 +49,9 @@ func (q *query) rankedTrend(r report.Ranked) table.Cell {
 		return trendCell(q.weeksSoFar(), 0, func(week *report.Week) stats.Rate { return r.Weeks[week.Index].Here })
 	}
 	runs := q.RunsOf(r.ID)
-	return trendCell(q.Weeks, 0, func(week *report.Week) stats.Rate { return runs.InWeek(week.Index, q.builders()...).Rate })
+	return trendCell(q.Weeks, 0, func(week *report.Week) stats.Rate {
+		return runs.InWeek(week.Index, q.builders()...).Rate
+	})
 }
 
 func (q *query) tryFlakes() listing {

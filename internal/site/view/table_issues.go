@@ -18,7 +18,8 @@ func (q *query) issueTable() listing {
 	}
 	l := list(rows, "No issues.",
 		text("title", "Issue", func(i row) table.Cell {
-			return table.Of(linkSpan(Link{issueTitle(i), "/" + i.Path})).Over(listed(sightedPlatforms(i), 3)).SortedBy(float64(i.Number))
+			return table.Of(linkSpan(Link{issueTitle(i), "/" + i.Path})).Over(listed(sightedPlatforms(i),
+				3)).SortedBy(float64(i.Number))
 		}),
 		text("kind", "Reports", func(i row) table.Cell { return table.Text(cmp.Or(when(i.Flaky, "a flake"), "no flake")) }),
 		text("status", "State", func(i row) table.Cell { return labelCell(stateName(i), labelPlain) }),
@@ -49,11 +50,15 @@ func (q *query) reported() listing {
 		rows = append(rows, transform(platforms, func(platform string) sighting { return sighting{platform, test} })...)
 	}
 	// Tests without a platform come last.
-	slices.SortStableFunc(rows, func(a, b sighting) int { return cmp.Compare(cmp.Or(a.platform, "\xff"), cmp.Or(b.platform, "\xff")) })
+	slices.SortStableFunc(rows, func(a, b sighting) int {
+		return cmp.Compare(cmp.Or(a.platform, "\xff"), cmp.Or(b.platform, "\xff"))
+	})
 	return list(rows, "No issue reports a flaky test.",
 		text("platform", "Platform", func(s sighting) table.Cell { return table.Text(cmp.Or(s.platform, "not stated")) }),
 		text("test", "Test", func(s sighting) table.Cell { return testCell(s.test) }),
-		text("issue", "Issues", func(s sighting) table.Cell { return table.Of(table.Join(transform(s.test.Issues, issueSpan), 3)...) }),
+		text("issue", "Issues", func(s sighting) table.Cell {
+			return table.Of(table.Join(transform(s.test.Issues, issueSpan), 3)...)
+		}),
 		text("status", "State", func(s sighting) table.Cell {
 			issue := s.test.Issues[0]
 			fixes := transform(issue.Facts.FixedBy, func(fix issuefacts.Mention) string { return changeName(fix.Name) })
@@ -116,7 +121,8 @@ func (q *query) facts() listing {
 		rows = append(rows, fact{"Fixed by", table.Span{Text: changeName(fix.Name)}, fix.Quote})
 	}
 	for _, build := range i.Facts.Builds {
-		rows = append(rows, fact{"Build", table.Span{Text: q.linkedBuildName(build), Link: webAddress(build.URL)}, build.Quote})
+		rows = append(rows, fact{"Build", table.Span{Text: q.linkedBuildName(build), Link: webAddress(build.URL)},
+			build.Quote})
 	}
 	return list(rows, "",
 		text("fact", "Fact", func(f fact) table.Cell { return table.Text(f.kind) }),

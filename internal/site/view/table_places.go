@@ -65,7 +65,8 @@ func (q *query) platformTable() listing {
 
 func (q *query) builderTable() listing {
 	rows := transform(q.builders(), func(b *report.Builder) placeRow {
-		return q.placeRow(&b.Place, b, strings.Join(present(when(q.platform == nil, "%s", shortName(b.Platform.Name)), when(b.Try == b.Builds, "try builds only")), " · "))
+		return q.placeRow(&b.Place, b, strings.Join(present(when(q.platform == nil, "%s", shortName(b.Platform.Name)),
+			when(b.Try == b.Builds, "try builds only")), " · "))
 	})
 	return q.placeList("builder", "Builder", rows,
 		figure("builds", "Builds", func(r placeRow) table.Cell { return numberCell(r.Builds) }),
@@ -82,9 +83,12 @@ func (q *query) builderTable() listing {
 }
 
 func (q *query) workers() listing {
-	rows := slices.SortedStableFunc(slices.Values(q.builder.Workers), func(a, b report.Worker) int { return report.CompareHarm(a.Counts, b.Counts) })
+	rows := slices.SortedStableFunc(slices.Values(q.builder.Workers), func(a, b report.Worker) int {
+		return report.CompareHarm(a.Counts, b.Counts)
+	})
 	return list(rows, "Its builds name no worker.", slices.Concat(
-		[]column[report.Worker]{text("name", "Worker", func(w report.Worker) table.Cell { return table.Of(nameSpan(w.Name, "")) })},
+		[]column[report.Worker]{text("name", "Worker",
+			func(w report.Worker) table.Cell { return table.Of(nameSpan(w.Name, "")) })},
 		countColumns(func(w report.Worker) report.Counts { return w.Counts }),
 	)...)
 }
@@ -99,7 +103,9 @@ func (q *query) weekTable() listing {
 		})},
 		countColumns(func(w week) report.Counts { return q.totalsIn(w).Counts }),
 		[]column[week]{
-			text("change", "Against the week before", func(w week) table.Cell { return directionCell(q.Compare(q.builders(), w.Index).Direction) }),
+			text("change", "Against the week before", func(w week) table.Cell {
+				return directionCell(q.Compare(q.builders(), w.Index).Direction)
+			}),
 			figure("builds", "Builds", func(w week) table.Cell { return numberCell(q.totalsIn(w).Builds) }),
 			figure("regressions", "Regressions", func(w week) table.Cell { return numberCell(len(w.Regressions)) }),
 			figure("outages", "Outages", func(w week) table.Cell { return numberCell(len(w.Outages)) }),

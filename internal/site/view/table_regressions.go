@@ -46,7 +46,8 @@ func (q *query) regressionList(rows []verdict.RegressionRecord, empty string) li
 			return table.Of(placeSpan(&q.Builders[r.Builders[0]].Place))
 		}),
 		text("commits", "Broke in", func(r row) table.Cell {
-			commits := cmp.Or(q.commitRange(trend.Window{After: r.LastGood, By: r.FirstBad}), shortRevision(q.Build(r.FirstBad).Revision), nothing)
+			commits := cmp.Or(q.commitRange(trend.Window{After: r.LastGood, By: r.FirstBad}),
+				shortRevision(q.Build(r.FirstBad).Revision), nothing)
 			return table.Text(commits).Over(shortName(r.Branch))
 		}),
 		text("time", "First failure", func(r row) table.Cell { return q.momentCell(r.FirstBad) }),
@@ -77,7 +78,8 @@ func (q *query) platformsOf(builders []history.BuilderID) []string {
 func (q *query) outages() listing {
 	var rows []verdict.OutageRecord
 	for _, week := range q.weeks(true) {
-		rows = append(rows, keep(week.Outages, func(o verdict.OutageRecord) bool { return q.covers(q.Builders[o.Builder]) })...)
+		rows = append(rows, keep(week.Outages,
+			func(o verdict.OutageRecord) bool { return q.covers(q.Builders[o.Builder]) })...)
 	}
 	slices.Reverse(rows)
 	type row = verdict.OutageRecord

@@ -52,7 +52,8 @@ func (q *query) strips() listing {
 	total := func(b row) report.Counts { return runs.Between(q.Start, q.newestWeek().End, b) }
 	flaky := len(builders)
 	for _, on := range q.test.Platforms {
-		builders = append(builders, keep(on.Platform.Builders, func(b row) bool { return !slices.Contains(builders[:flaky], b) && total(b).Runs > 0 })...)
+		builders = append(builders, keep(on.Platform.Builders,
+			func(b row) bool { return !slices.Contains(builders[:flaky], b) && total(b).Runs > 0 })...)
 	}
 	l := list(builders, "No run is on record.",
 		text("builder", "Builder", func(b row) table.Cell { return table.Of(placeSpan(&b.Place)) }),
@@ -90,13 +91,15 @@ func (q *query) stripCell(strip []report.Run) table.Cell {
 			Tip: fmt.Sprintf("%s: build %s, %s", cause, shortName(build.Number), moment(build.Time())),
 		}
 	})
-	return table.Of(smallSpan(chart.Strip(runs, fmt.Sprintf("%s: %d flaky, %s", plain.Count(len(runs), "run"), flaky, plain.Count(other, "other failure")))))
+	return table.Of(smallSpan(chart.Strip(runs,
+		fmt.Sprintf("%s: %d flaky, %s", plain.Count(len(runs), "run"), flaky, plain.Count(other, "other failure")))))
 }
 
 func stripLegend() []table.Span {
 	var spans []table.Span
 	for _, cause := range shownVerdicts() {
-		spans = append(spans, smallSpan(chart.StripKey(verdictLooks[cause].tone)), table.Span{Text: " " + cause.String() + " · "})
+		spans = append(spans, smallSpan(chart.StripKey(verdictLooks[cause].tone)),
+			table.Span{Text: " " + cause.String() + " · "})
 	}
 	return append(spans, table.Span{Text: "the rest passed. "})
 }
@@ -124,7 +127,8 @@ func (q *query) failures() listing {
 		}),
 		text("build", "Build", func(i int32) table.Cell {
 			build := q.Build(record(i).Build)
-			return table.Of(linkSpan(q.buildLink(record(i).Build))).Over(strings.Join(present(shortName(build.Worker), when(build.Try, "try build")), " · "))
+			return table.Of(linkSpan(q.buildLink(record(i).Build))).Over(strings.Join(present(shortName(build.Worker),
+				when(build.Try, "try build")), " · "))
 		}),
 		text("test", "Test", func(i int32) table.Cell { return table.Of(q.anyTestSpan(record(i).Test)) }),
 		text("verdict", "Verdict", func(i int32) table.Cell {

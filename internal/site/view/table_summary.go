@@ -26,10 +26,12 @@ func (q *query) summary() listing {
 		return figure(before) + " in " + when(weeks[0].InProgress, "all of ") + before.Name[len("2026-"):]
 	}
 	l := tiles(
-		tile("rate", "Builds hit by a flake", rateCell(sum.Rate).Over(when(sum.Runs > 0, "%s · 95%% interval %s", Rate(sum.Rate).Counts(), Rate(sum.Rate).Interval()))),
+		tile("rate", "Builds hit by a flake", rateCell(sum.Rate).Over(when(sum.Runs > 0, "%s · 95%% interval %s",
+			Rate(sum.Rate).Counts(), Rate(sum.Rate).Interval()))),
 		tile("red", "Builds turned red", numberCell(sum.Red).Over(against(func(w *report.Week) string { return plain.Number(w.Red) }, "by flakes alone"))),
 		tile("hours", "Hours lost", hoursCell(sum).Over(against(func(w *report.Week) string { return hoursCell(w.Counts).Spans[0].Text }, "in those builds"))),
-		tile("tests", "Tests that flaked", numberCell(len(q.flaked())).Over(against(func(w *report.Week) string { return plain.Number(len(w.Flakes)) }, ""))),
+		tile("tests", "Tests that flaked",
+			numberCell(len(q.flaked())).Over(against(func(w *report.Week) string { return plain.Number(len(w.Flakes)) }, ""))),
 		tile("builds", "Builds", numberCell(builds).Over(plain.Number(sum.Runs)+" count towards the rate")),
 		tile("untracked", "Flakes with no issue", numberCell(len(q.work().Untracked)).Over("seen in the last four weeks")),
 	)
@@ -47,7 +49,8 @@ func (q *query) testSummary() listing {
 	}
 	return tiles(
 		tile("status", "Status", statusCell(t.Status)),
-		tile("rate", "Last 30 days", rateCell(recent.Rate).Over(when(recent.Runs > 0, "%s where it flakes", Rate(recent.Rate).Counts()))),
+		tile("rate", "Last 30 days", rateCell(recent.Rate).Over(when(recent.Runs > 0, "%s where it flakes",
+			Rate(recent.Rate).Counts()))),
 		tile("red", "Builds turned red", numberCell(t.Red).Over(when(t.Seconds > 0, "which took %s", timeSpent(t.Seconds)))),
 		tile("first_seen", "First seen", q.seenCell(t.FirstSeen)),
 		tile("last_seen", "Last seen", q.seenCell(t.LastSeen)),

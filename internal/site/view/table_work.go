@@ -42,7 +42,8 @@ func (q *query) changes() listing {
 	l := list(rows, "No test is new, worse, better or fixed.",
 		text("status", "Status", func(c change) table.Cell { return statusCell(c.status()) }),
 		text("test", "Test", func(c change) table.Cell {
-			return testCell(c.Test).Over(strings.Join(present(listed(c.FlakyPlatforms(), 1), when(len(weeks) > 1, "%s", c.week.Name)), " · "))
+			return testCell(c.Test).Over(strings.Join(present(listed(c.FlakyPlatforms(), 1),
+				when(len(weeks) > 1, "%s", c.week.Name)), " · "))
 		}),
 	).as(table.List).fullIn("all flaky tests", testsPath)
 	// A list that is cut short would otherwise show only bad news.
@@ -68,7 +69,8 @@ func (q *query) untracked() listing {
 		text("test", "Test", func(s report.TestCounts) table.Cell {
 			cell := testCell(s.Test).Over(plain.Count(s.Flaky, "flaky run") + ", " + plain.Count(s.Red, "red build"))
 			if s.Test.Draft != nil {
-				cell.Detail = append(cell.Detail, table.Span{Text: " · "}, table.Span{Text: "report it", Link: "/" + s.Test.Path + issueDraftAnchor})
+				cell.Detail = append(cell.Detail, table.Span{Text: " · "},
+					table.Span{Text: "report it", Link: "/" + s.Test.Path + issueDraftAnchor})
 			}
 			return cell
 		}),
@@ -83,7 +85,8 @@ func (q *query) stillFailing() listing {
 		if q.isPast() {
 			return "closed on " + date(issue.FixTime)
 		}
-		return sentences(Rate(issue.Fix.Since).String(), "since", date(issue.FixTime)+when(issue.Fix.Outcome == trend.OutcomeMasked, ", behind retries"))
+		return sentences(Rate(issue.Fix.Since).String(), "since",
+			date(issue.FixTime)+when(issue.Fix.Outcome == trend.OutcomeMasked, ", behind retries"))
 	})
 }
 

@@ -14,11 +14,13 @@ import (
 
 func (v *View) testData(t *report.Test) (*Test, error) {
 	test := &Test{
-		Name: t.Name, Path: "/" + t.Path, Status: t.Status.String(), Rate: Rate(t.Rate), Try: Rate(t.Try), Issues: len(t.Issues),
+		Name: t.Name, Path: "/" + t.Path, Status: t.Status.String(), Rate: Rate(t.Rate), Try: Rate(t.Try),
+		Issues:  len(t.Issues),
 		Verdict: v.verdictSentence(t), Course: v.courseSentences(t), Caveats: doubtSentences(t.Caveats),
 	}
 	if tracker := t.Tracker(); tracker != nil {
-		test.Tracker, test.Fix = new(linkTo(cmp.Or(when(tracker.Number > 0, "#%d", tracker.Number), tracker.Title), tracker.Path)), fixSentence(tracker, t)
+		test.Tracker, test.Fix = new(linkTo(cmp.Or(when(tracker.Number > 0, "#%d", tracker.Number), tracker.Title),
+			tracker.Path)), fixSentence(tracker, t)
 	}
 	if t.ID == report.NoTest {
 		return test, nil
@@ -46,12 +48,14 @@ func fixSentence(tracker *report.Issue, t *report.Test) string {
 }
 
 func (v *View) verdictSentence(t *report.Test) string {
-	reported := when(isReportedFlaky(t), "Reported as flaky%s.", when(len(reportedPlatforms(t)) > 0, " on %s", listed(reportedPlatforms(t), 3)))
+	reported := when(isReportedFlaky(t), "Reported as flaky%s.",
+		when(len(reportedPlatforms(t)) > 0, " on %s", listed(reportedPlatforms(t), 3)))
 	switch {
 	case t.Flaky > 0:
 		return flakeOpening(t.Status) + ": " + rateAndPlace(t) + "."
 	case t.Try.Flaky > 0:
-		return fmt.Sprintf("Flaky in try builds only: %s of try runs, and none of %s on the main lines.", Rate(t.Try), plain.Count(t.Runs, "run"))
+		return fmt.Sprintf("Flaky in try builds only: %s of try runs, and none of %s on the main lines.", Rate(t.Try),
+			plain.Count(t.Runs, "run"))
 	case t.Status == trend.StatusBroken:
 		return sentences(reported, "It is broken, and has not been seen to flake.")
 	case t.Runs > 0:
@@ -97,7 +101,8 @@ func rateAndPlace(t *report.Test) string {
 	if where.Scope == history.ScopeBuilder || where.Scope == history.ScopeWorker {
 		place = where.Scope.String() + " " + place
 	}
-	return fmt.Sprintf("%s on %s, in %s of its runs there; %s elsewhere", extent, place, Rate(where.Here), Rate(where.Elsewhere).Counts())
+	return fmt.Sprintf("%s on %s, in %s of its runs there; %s elsewhere", extent, place, Rate(where.Here),
+		Rate(where.Elsewhere).Counts())
 }
 
 // reportedPlatforms are those that the reports of a test's flakiness name.
@@ -121,7 +126,8 @@ func (v *View) courseSentences(t *report.Test) string {
 	onset := v.onsetSentence(t)
 	switch t.Status {
 	case trend.StatusNew:
-		return sentences(onset, fmt.Sprintf("Since then, %s of its runs have flaked on the builders where it occurs.", since), quietSentence(t))
+		return sentences(onset, fmt.Sprintf("Since then, %s of its runs have flaked on the builders where it occurs.",
+			since), quietSentence(t))
 	case trend.StatusWorse:
 		return fmt.Sprintf("Its rate rose from %s to %s %s.", before, since, change)
 	case trend.StatusBetter:
@@ -129,7 +135,8 @@ func (v *View) courseSentences(t *report.Test) string {
 	case trend.StatusReturned:
 		return fmt.Sprintf("It came back %s, and has flaked in %s of runs since.", change, since)
 	case trend.StatusFixed:
-		return sentences(onset, fmt.Sprintf("It stopped %s, and has been quiet for %s.", v.window(t.End), plain.Count(t.QuietRuns, "run")))
+		return sentences(onset, fmt.Sprintf("It stopped %s, and has been quiet for %s.", v.window(t.End),
+			plain.Count(t.QuietRuns, "run")))
 	case trend.StatusDisabled:
 		return fmt.Sprintf("It stopped being run %s, so the flake is hidden, not fixed.", change)
 	case trend.StatusMasked:
@@ -152,7 +159,8 @@ func (v *View) onsetSentence(t *report.Test) string {
 
 // quietSentence is empty within a fifth of the way to fixed, which is about the usual gap between two flakes.
 func quietSentence(t *report.Test) string {
-	return when(t.RunsToFixed > 0 && 4*t.QuietRuns >= t.RunsToFixed, "It has been quiet for %s; %s more would make it fixed.",
+	return when(t.RunsToFixed > 0 && 4*t.QuietRuns >= t.RunsToFixed,
+		"It has been quiet for %s; %s more would make it fixed.",
 		plain.Count(t.QuietRuns, "run"), plain.Number(t.RunsToFixed))
 }
 

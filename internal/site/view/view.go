@@ -129,7 +129,9 @@ func (v *View) Pages() []Page {
 
 // WeekPages lists the weeks' pages, oldest first.
 func (v *View) WeekPages() []Page {
-	return transform(v.Weeks, func(week *report.Week) Page { return Page{week.Path, "week", weeksPath, "digest", Subject{week: week}} })
+	return transform(v.Weeks, func(week *report.Week) Page {
+		return Page{week.Path, "week", weeksPath, "digest", Subject{week: week}}
+	})
 }
 
 // IsGenerated reports whether a path lies in a part of the site that is not the content folder's to write.

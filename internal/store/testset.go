@@ -5,36 +5,36 @@ import (
 	"github.com/bits-and-blooms/bitset"
 )
 
-// roster is the tests of one step.
-type roster struct {
-	// number is its place in its series; 0 is the empty roster.
+// testSet is the tests of one step.
+type testSet struct {
+	// number is its place in its series; 0 is the empty test set.
 	number       int32
 	ran, skipped *bitset.BitSet
 }
 
-func emptyRoster() *roster { return &roster{ran: bitset.New(0), skipped: bitset.New(0)} }
+func emptyTestSet() *testSet { return &testSet{ran: bitset.New(0), skipped: bitset.New(0)} }
 
 // difference is a row of the rosters table.
 type difference struct{ ran, skipped []byte }
 
-// chain replays the rosters of one series. A difference undoes itself, so the chain moves both ways.
-type chain struct {
-	roster
+// deltaChain replays the test sets of one series. A difference undoes itself, so the chain moves both ways.
+type deltaChain struct {
+	testSet
 	differences []difference
 	// slots maps a test id to its bit, or to -1 to leave it out. With nil, the id is the bit.
 	slots []int32
 }
 
-func loadChain(db *session, series int64, slots []int32) (*chain, error) {
+func loadDeltaChain(db *session, series int64, slots []int32) (*deltaChain, error) {
 	differences, err := list(db, "SELECT ran, skipped FROM rosters WHERE series = ? ORDER BY number",
 		func(d *difference) columns { return columns{&d.ran, &d.skipped} }, series)
-	return &chain{roster: *emptyRoster(), differences: differences, slots: slots}, err
+	return &deltaChain{testSet: *emptyTestSet(), differences: differences, slots: slots}, err
 }
 
-// seek makes the chain hold the roster of that number.
-func (c *chain) seek(number int32) error {
+// seek makes the chain hold the test set of that number.
+func (c *deltaChain) seek(number int32) error {
 	if number < 0 || int(number) > len(c.differences) {
-		return damageError("a roster is missing")
+		return damageError("a set of tests is missing")
 	}
 	for _, d := range c.differences[min(c.number, number):max(c.number, number)] {
 		if err := c.flip(c.ran, d.ran); err != nil {
@@ -48,20 +48,20 @@ func (c *chain) seek(number int32) error {
 	return nil
 }
 
-func (c *chain) flip(tests *bitset.BitSet, encoded []byte) (err error) {
+func (c *deltaChain) flip(tests *bitset.BitSet, encoded []byte) (err error) {
 	if len(encoded) == 0 {
 		return nil
 	}
 	var changed roaring.Bitmap
 	if _, err := changed.FromBuffer(encoded); err != nil || changed.Validate() != nil {
-		return damageError("a roster cannot be read")
+		return damageError("a set of tests cannot be read")
 	}
 	changed.Iterate(func(id uint32) bool {
 		switch {
 		case c.slots == nil:
 			tests.Flip(uint(id))
 		case int(id) >= len(c.slots):
-			err = damageError("a roster names a test that is missing")
+			err = damageError("a set of tests names a test that is missing")
 		case c.slots[id] >= 0:
 			tests.Flip(uint(c.slots[id]))
 		}
@@ -70,8 +70,8 @@ func (c *chain) flip(tests *bitset.BitSet, encoded []byte) (err error) {
 	return err
 }
 
-// addRoster gives the roster its number in the series, and stores how it differs from the last one, if it does.
-func (c *cache) addRoster(series int64, next *roster) error {
+// addTestSet gives the test set its number in the series, and stores how it differs from the last one, if it does.
+func (c *cache) addTestSet(series int64, next *testSet) error {
 	if next.ran.None() && next.skipped.None() {
 		return nil
 	}
@@ -96,12 +96,12 @@ func (c *cache) addRoster(series int64, next *roster) error {
 	return c.db.exec("INSERT INTO rosters VALUES (?, ?, ?, ?)", series, next.number, ran, skipped)
 }
 
-// head returns the last roster of a series.
-func (c *cache) head(series int64) (*roster, error) {
+// head returns the last test set of a series.
+func (c *cache) head(series int64) (*testSet, error) {
 	if head, ok := c.heads[series]; ok {
 		return head, nil
 	}
-	chain, err := loadChain(c.db, series, nil)
+	chain, err := loadDeltaChain(c.db, series, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +111,7 @@ func (c *cache) head(series int64) (*roster, error) {
 	if len(c.heads) >= maxCached {
 		clear(c.heads)
 	}
-	head := chain.roster
+	head := chain.testSet
 	c.heads[series] = &head
 	return &head, nil
 }
@@ -129,21 +129,21 @@ func encodeDifference(from, to *bitset.BitSet) ([]byte, error) {
 type chains struct {
 	db     *session
 	slots  []int32
-	loaded map[int32]*chain
-	empty  *chain
+	loaded map[int32]*deltaChain
+	empty  *deltaChain
 }
 
 func newChains(db *session, slots []int32) chains {
-	return chains{db: db, slots: slots, loaded: map[int32]*chain{}, empty: &chain{roster: *emptyRoster()}}
+	return chains{db: db, slots: slots, loaded: map[int32]*deltaChain{}, empty: &deltaChain{testSet: *emptyTestSet()}}
 }
 
-// at returns the chain of a series, moved to the roster of that number.
-func (c chains) at(series, number int32) (found *chain, err error) {
+// at returns the chain of a series, moved to the test set of that number.
+func (c chains) at(series, number int32) (found *deltaChain, err error) {
 	if number == 0 {
 		return c.empty, nil
 	}
 	if found = c.loaded[series]; found == nil {
-		if found, err = loadChain(c.db, int64(series), c.slots); err != nil {
+		if found, err = loadDeltaChain(c.db, int64(series), c.slots); err != nil {
 			return nil, err
 		}
 		c.loaded[series] = found
