@@ -8,69 +8,72 @@ import (
 
 	"flakeboard/collect"
 	"flakeboard/internal/text/plain"
+	"flakeboard/render"
 )
 
+func newBuildCommand() *cobra.Command {
+	return collecting(&cobra.Command{
+		Use:   "build",
+		Short: "Collect, then render",
+		Long: `Build brings the store up to date and then writes the site. If no source can be
+read, it leaves the store and the last site as they were.`,
+		Example: `  flakeboard build
+  flakeboard build --config ci/site.toml --max-time 2h`,
+	}, func(command *cobra.Command) error { return runRender(command, render.Options{}) })
+}
+
 func newCollectCommand() *cobra.Command {
-	var maxTime time.Duration
-	command := &cobra.Command{
+	return collecting(&cobra.Command{
 		Use:   "collect",
 		Short: "Bring the store up to date",
 		Long: `Collect reads each source in site.toml into the store, newest builds first.
 It is safe to stop and to repeat: a later run goes on from where this one stopped.`,
 		Example: `  flakeboard collect
   flakeboard collect --max-time 30m`,
-		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			summary, err := runCollect(command, maxTime)
-			if err != nil {
-				return err
-			}
-			return leftOutCode(summary)
-		},
+	}, func(*cobra.Command) error { return nil })
+}
+
+// collecting makes a command collect, and then do something more.
+func collecting(command *cobra.Command, then func(*cobra.Command) error) *cobra.Command {
+	var maxTime time.Duration
+	command.Flags().DurationVar(&maxTime, "max-time", 0,
+		"stop collecting after this `TIME`, such as 30m, with exit code 3")
+	command.Args = cobra.NoArgs
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if maxTime < 0 {
+			return usagef("--max-time must not be negative")
+		}
+		options := collect.Options{Config: configPath(command), MaxTime: maxTime, Log: command.ErrOrStderr()}
+		summary, err := collect.Run(command.Context(), options)
+		if err != nil {
+			return err
+		}
+		if _, err := fmt.Fprintln(command.OutOrStdout(), plain.Line(collectedLine(summary))); err != nil {
+			return err
+		}
+		if err := then(command); err != nil || len(summary.LeftOut) == 0 {
+			return err
+		}
+		return exitCode(exitLeftOut)
 	}
-	addMaxTimeFlag(command, &maxTime)
 	return command
-}
-
-func addMaxTimeFlag(command *cobra.Command, maxTime *time.Duration) {
-	command.Flags().DurationVar(maxTime, "max-time", 0, "stop collecting after this `TIME`, such as 30m, with exit code 3")
-}
-
-func runCollect(command *cobra.Command, maxTime time.Duration) (collect.Summary, error) {
-	if maxTime < 0 {
-		return collect.Summary{}, usagef("--max-time must not be negative")
-	}
-	summary, err := collect.Run(command.Context(), collect.Options{Config: configPath(command), MaxTime: maxTime, Log: command.ErrOrStderr()})
-	if err != nil {
-		return summary, err
-	}
-	_, err = fmt.Fprintln(command.OutOrStdout(), plain.Line(collectedLine(summary)))
-	return summary, err
 }
 
 func collectedLine(summary collect.Summary) string {
 	builds := plain.Count(summary.Builds, "build") + " with " + plain.Count(summary.Failures, "failure")
 	issues := plain.Count(summary.Issues, "issue")
-	var line string
+	what := "nothing new"
 	switch {
 	case summary.Builds > 0 && summary.Issues > 0:
-		line = fmt.Sprintf("Collected %s, and %s, into %s.", builds, issues, summary.Store)
+		what = builds + ", and " + issues + ","
 	case summary.Builds > 0:
-		line = fmt.Sprintf("Collected %s into %s.", builds, summary.Store)
+		what = builds
 	case summary.Issues > 0:
-		line = fmt.Sprintf("Collected %s into %s.", issues, summary.Store)
-	default:
-		line = fmt.Sprintf("Collected nothing new into %s.", summary.Store)
+		what = issues
 	}
+	line := fmt.Sprintf("Collected %s into %s.", what, summary.Store)
 	if n := len(summary.LeftOut); n > 0 {
 		line += fmt.Sprintf(" Left out %s.", plain.Count(n, "input"))
 	}
 	return line
-}
-
-func leftOutCode(summary collect.Summary) error {
-	if len(summary.LeftOut) > 0 {
-		return exitCode(exitLeftOut)
-	}
-	return nil
 }

@@ -39,8 +39,8 @@ type formatFlag struct {
 func addFormatFlag(command *cobra.Command, choices ...string) *formatFlag {
 	format := &formatFlag{value: choices[0], choices: choices}
 	command.Flags().Var(format, "format", "how to write the result")
-	// This fails only for a flag that does not exist.
-	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+	complete := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+	_ = command.RegisterFlagCompletionFunc("format", complete) // This fails only for a flag that does not exist.
 	return format
 }
 

@@ -4,16 +4,29 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"flakeboard/internal/config"
-	"flakeboard/internal/scaffold"
 )
 
+// initOptions say what a new site reads: a Buildbot, a folder of results or, with neither, the sample farm.
+// The exported names are for the template of site.toml.
+type initOptions struct {
+	Buildbot, Files string
+	workflow        bool
+}
+
+func (o initOptions) hasSource() bool { return o.Buildbot != "" || o.Files != "" }
+
+// HasIssues reports whether the site gets a source for the issues that the workflow exports.
+func (o initOptions) HasIssues() bool { return o.workflow && o.hasSource() }
+
 func newInitCommand() *cobra.Command {
-	var site scaffold.Site
+	var options initOptions
 	command := &cobra.Command{
 		Use:   "init",
 		Short: "Start a site in this folder",
@@ -31,60 +44,72 @@ every day. That works in a site that exists already, too.`,
 			flags := command.Flags()
 			switch {
 			case flags.Changed("buildbot") && flags.Changed("files"):
-				return usagef("give --buildbot or --files, not both; a second source can be added to site.toml later")
-			case (flags.Changed("buildbot") || flags.Changed("files")) && site.Buildbot+site.Files == "":
+				return usagef("give --buildbot or --files, not both; " +
+					"a second source can be added to site.toml later")
+			case (flags.Changed("buildbot") || flags.Changed("files")) && !options.hasSource():
 				return usagef("--buildbot and --files must not be empty")
 			}
-			site.Path = configPath(command)
-			return runInit(command.OutOrStdout(), site, flags.Changed("config"))
+			return runInit(command.OutOrStdout(), options, configPath(command), flags.Changed("config"))
 		},
 	}
-	command.Flags().StringVar(&site.Buildbot, "buildbot", "", "read the Buildbot at this `URL`")
-	command.Flags().StringVar(&site.Files, "files", "", "read the result files under this `DIR`")
-	command.Flags().BoolVar(&site.Scheduled, "workflow", false, "write a GitHub Actions workflow that publishes the site daily")
+	command.Flags().StringVar(&options.Buildbot, "buildbot", "", "read the Buildbot at this `URL`")
+	command.Flags().StringVar(&options.Files, "files", "", "read the result files under this `DIR`")
+	command.Flags().BoolVar(&options.workflow, "workflow", false,
+		"write a GitHub Actions workflow that publishes the site daily")
 	return command
 }
 
-func runInit(out io.Writer, site scaffold.Site, hasConfigFlag bool) error {
-	if _, err := os.Stat(site.Path); err == nil && site.Scheduled && site.Buildbot+site.Files == "" {
-		return initWorkflow(out, site.Path)
+func runInit(out io.Writer, options initOptions, configFile string, hasConfigFlag bool) error {
+	if _, err := os.Stat(configFile); err == nil && options.workflow && !options.hasSource() {
+		return initWorkflow(out, configFile)
 	}
-	written, err := site.Write()
-	if mistake, ok := errors.AsType[*config.Error](err); ok {
-		return usageError(mistake.Message)
-	}
-	for _, path := range written {
-		fmt.Fprintf(out, "Wrote %s.\n", path)
-	}
-	if err != nil {
+	if err := initSite(out, options, configFile); err != nil {
 		return err
 	}
-	if _, err := os.Stat(site.Files); site.Files != "" && err != nil {
-		fmt.Fprintf(out, "Put result files in %s, as BUILDER/BUILD/FILE or in one folder a run.\n", site.Files)
+	if _, err := os.Stat(options.Files); options.Files != "" && err != nil {
+		fmt.Fprintf(out, "Put result files in %s, as BUILDER/BUILD/FILE or in one folder a run.\n", options.Files)
 	}
 	build := "flakeboard build"
 	if hasConfigFlag {
-		build += " --config " + site.Path
+		build += " --config " + configFile
 	}
 	fmt.Fprintf(out, "Next, run `%s`, and open the page that it names.\n", build)
-	if site.Scheduled {
-		return initWorkflow(out, site.Path)
+	if options.workflow {
+		return initWorkflow(out, configFile)
 	}
 	return nil
 }
 
-func initWorkflow(out io.Writer, configFile string) error {
-	site, err := config.Load(configFile)
+// initSite writes a site.toml that is known to load, and those of the files beside it that do not exist yet.
+func initSite(out io.Writer, options initOptions, configFile string) error {
+	dir := filepath.Dir(configFile)
+	if options.Files != "" && !filepath.IsAbs(options.Files) {
+		options.Files = relativePath(dir, options.Files)
+	}
+	text, err := fillTemplate(siteTemplate, options)
 	if err != nil {
 		return err
 	}
-	path, err := scaffold.WriteWorkflow(site)
-	if err != nil {
+	if _, err := config.Parse(configFile, text); err != nil {
+		if mistake, ok := errors.AsType[*config.Error](err); ok {
+			return usageError(mistake.Message)
+		}
 		return err
 	}
-	fmt.Fprintf(out, "Wrote %s. Push this folder as a repository, and follow the steps at the top of that file.\n", path)
-	if export, isRead := scaffold.IssueExport(site); !isRead && !site.Simulated() {
-		fmt.Fprintf(out, "To show issues, add a [[source]] with type = \"issues\" and paths = [%q] to %s.\n", export, configFile)
+	files := []struct{ path, text string }{
+		{configFile, text},
+		{filepath.Join(dir, ".gitignore"), "/public/\n*.db\n*.db-*\n*.db.lock\n"},
+		{filepath.Join(dir, defaultExport), "[]\n"},
+	}
+	if !options.HasIssues() {
+		files = files[:2]
+	}
+	for _, file := range files {
+		if err := createFile(file.path, file.text); err == nil {
+			fmt.Fprintf(out, "Wrote %s.\n", file.path)
+		} else if file.path == configFile || !errors.Is(err, fs.ErrExist) {
+			return err
+		}
 	}
 	return nil
 }

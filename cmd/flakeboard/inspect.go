@@ -37,7 +37,9 @@ after showing what could be read.`,
 		Args: cobra.ExactArgs(1),
 	}
 	format := addFormatFlag(command, "text", "json")
-	command.RunE = func(command *cobra.Command, args []string) error { return runInspect(command, args[0], format.value) }
+	command.RunE = func(command *cobra.Command, args []string) error {
+		return runInspect(command, args[0], format.value)
+	}
 	return command
 }
 

@@ -51,10 +51,11 @@ func (e *inspectedExport) writeText(w io.Writer) {
 	writeField(w, "Format", e.Format)
 	writeField(w, "Issues", plain.Number(len(e.Issues)))
 	for _, issue := range e.Issues {
-		label, flaky := "Issue", "no"
+		label := "Issue"
 		if issue.Number != nil {
 			label = fmt.Sprintf("#%d", *issue.Number)
 		}
+		flaky := "no"
 		if issue.Flaky {
 			flaky = "yes"
 		}

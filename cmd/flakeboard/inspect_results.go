@@ -58,9 +58,12 @@ func inspectResults(documents []input.Document) (*inspectedResults, []error) {
 	}
 	steps := input.Steps(documents)
 	counts := results.Totals(steps)
-	found.Format, found.Runs = strings.Join(formats, ", "), len(steps)
-	found.Tests, found.Failed, found.Skipped, found.Retried = counts.Tests, counts.Failed, counts.Skipped, counts.Retried
-	found.Coverage, found.Failures = leastCoverage(steps).String(), inspectFailures(steps)
+	found.Format = strings.Join(formats, ", ")
+	found.Runs = len(steps)
+	found.Tests, found.Failed = counts.Tests, counts.Failed
+	found.Skipped, found.Retried = counts.Skipped, counts.Retried
+	found.Coverage = leastCoverage(steps).String()
+	found.Failures = inspectFailures(steps)
 	return found, faults
 }
 
@@ -88,15 +91,16 @@ func leastCoverage(steps []history.Step) history.Coverage {
 // inspectFailures signs failures as collect does for a site without masks of its own.
 func inspectFailures(steps []history.Step) []inspectedFailure {
 	masker := secret.NewMasker(nil)
-	failures, place := []inspectedFailure{}, map[string]int{}
+	failures := []inspectedFailure{}
+	indexOf := map[string]int{}
 	for _, step := range steps {
 		for _, f := range step.Failures {
-			if i, seen := place[f.Test]; seen {
+			if i, seen := indexOf[f.Test]; seen {
 				failures[i].Retried = failures[i].Retried && f.Retried
 				continue
 			}
 			signed := signature.Of(f.Test, f.Kind, masker.Mask(f.Output))
-			place[f.Test] = len(failures)
+			indexOf[f.Test] = len(failures)
 			failures = append(failures, inspectedFailure{f.Test, signed.Key, signed.Title, f.Kind.String(), f.Retried})
 		}
 	}

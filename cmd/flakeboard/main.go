@@ -11,6 +11,8 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/spf13/cobra"
+
 	"flakeboard/internal/config"
 	"flakeboard/internal/text/plain"
 )
@@ -46,6 +48,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	// Cobra's own errors, about commands, flags and arguments, come before a command starts.
+	hasStarted := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { hasStarted = true }
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return exitDone
@@ -57,8 +62,6 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if _, ok := errors.AsType[*config.Error](err); ok {
 		return exitUsage
 	}
-	// Cobra's own errors, about commands, flags and arguments, come before a command starts.
-	_, hasStarted := command.Annotations[started]
 	if _, ok := errors.AsType[usageError](err); ok || !hasStarted {
 		fmt.Fprintf(stderr, "Run `%s --help` for usage.\n", command.CommandPath())
 		return exitUsage

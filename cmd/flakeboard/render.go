@@ -24,7 +24,8 @@ that changed are written, and only files that flakeboard wrote are ever removed.
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if !asOf.IsZero() && output == "" {
-				return usagef("--as-of needs an --output DIR of its own, so that a replay does not replace today's site")
+				return usagef("--as-of needs an --output DIR of its own, " +
+					"so that a replay does not replace today's site")
 			}
 			return runRender(command, render.Options{Output: output, AsOf: asOf.Time})
 		},
@@ -39,7 +40,8 @@ func addAsOfFlag(command *cobra.Command, asOf *dateFlag) {
 }
 
 func runRender(command *cobra.Command, options render.Options) error {
-	options.Config, options.Log = configPath(command), command.ErrOrStderr()
+	options.Config = configPath(command)
+	options.Log = command.ErrOrStderr()
 	summary, err := render.Site(command.Context(), options)
 	if err != nil {
 		return err
@@ -49,12 +51,14 @@ func runRender(command *cobra.Command, options render.Options) error {
 		text.WriteString("The flakes that hurt most in the last four weeks:\n")
 	}
 	for _, flake := range summary.Worst {
-		fmt.Fprintf(&text, "  %s\n    %s; %s of %s on %s; %s\n", plain.Clip(plain.Line(flake.Test), 120), flake.Status,
-			plain.Number(flake.Flaky), plain.Count(flake.Runs, "run"), plain.Clip(plain.Line(strings.Join(flake.Platforms, ", ")), 80),
-			plain.Count(flake.RedBuilds, "red build"))
+		test := plain.Clip(plain.Line(flake.Test), 120)
+		platforms := plain.Clip(plain.Line(strings.Join(flake.Platforms, ", ")), 80)
+		fmt.Fprintf(&text, "  %s\n    %s; %s of %s on %s; %s\n", test, flake.Status, plain.Number(flake.Flaky),
+			plain.Count(flake.Runs, "run"), platforms, plain.Count(flake.RedBuilds, "red build"))
 	}
-	fmt.Fprintf(&text, "The site is at %s (%s written, %s unchanged).\n", plain.Line(filepath.Join(summary.Output, "index.html")),
-		plain.Count(summary.Written, "file"), plain.Number(summary.Unchanged))
+	front := plain.Line(filepath.Join(summary.Output, "index.html"))
+	fmt.Fprintf(&text, "The site is at %s (%s written, %s unchanged).\n",
+		front, plain.Count(summary.Written, "file"), plain.Number(summary.Unchanged))
 	_, err = fmt.Fprint(command.OutOrStdout(), text.String())
 	return err
 }

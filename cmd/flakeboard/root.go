@@ -24,11 +24,10 @@ writes a static site.
 		Version:       versionText(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		// This marks the command as started: an error from here on is no longer one of usage.
-		PersistentPreRun: func(command *cobra.Command, _ []string) { command.Annotations = map[string]string{started: ""} },
 	}
 	root.SetVersionTemplate("flakeboard {{.Version}}\n")
-	root.PersistentFlags().String("config", "site.toml", "the site's configuration `FILE`; paths in it are relative to it")
+	root.PersistentFlags().String("config", "site.toml",
+		"the site's configuration `FILE`; paths in it are relative to it")
 	root.AddCommand(
 		newBuildCommand(),
 		newCollectCommand(),
@@ -41,8 +40,6 @@ writes a static site.
 	)
 	return root
 }
-
-const started = "started"
 
 // configPath is the value of --config.
 func configPath(command *cobra.Command) string { return command.Flag("config").Value.String() }

@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"math"
 	"net"
+	"net/http"
 	"strconv"
+	"sync/atomic"
+	"time"
 
 	"github.com/spf13/cobra"
 
-	"flakeboard/internal/preview"
-	"flakeboard/internal/text/plain"
+	"flakeboard/internal/config"
 	"flakeboard/render"
 )
 
@@ -39,15 +41,38 @@ func runServe(command *cobra.Command, port int) error {
 		return fmt.Errorf("%w; choose another --port", err)
 	}
 	defer listener.Close()
-	site := preview.Site{
-		Config: configPath(command),
-		Render: func() error { return runRender(command, render.Options{}) },
-		Ready: func() {
-			fmt.Fprintf(command.OutOrStdout(), "Serving at http://%s/ (Ctrl-C stops it).\n", listener.Addr())
-		},
-		Failed: func(err error) {
-			fmt.Fprintf(command.ErrOrStderr(), "flakeboard: %s\nStill serving the last good site.\n", plain.Text(err.Error()))
-		},
+	site := &preview{command: command}
+	if err := site.render(); err != nil {
+		return err
 	}
-	return site.Serve(command.Context(), listener)
+	server := &http.Server{Handler: site, ReadHeaderTimeout: 10 * time.Second}
+	defer server.Close()
+	stopped := make(chan error, 1)
+	go func() { stopped <- server.Serve(listener) }()
+	fmt.Fprintf(command.OutOrStdout(), "Serving at http://%s/ (Ctrl-C stops it).\n", listener.Addr())
+	return site.watch(stopped)
+}
+
+// preview is a site that is being served.
+type preview struct {
+	command *cobra.Command
+	// watched is the last configuration that loaded, and output the last folder that was rendered.
+	watched *config.Config
+	output  atomic.Pointer[string]
+	// rendered is the fingerprint of the inputs before the last render.
+	rendered uint64
+}
+
+func (p *preview) render() error {
+	site, err := config.Load(configPath(p.command))
+	if err != nil {
+		return err
+	}
+	p.watched = site
+	p.rendered = fingerprint(site)
+	if err := runRender(p.command, render.Options{}); err != nil {
+		return err
+	}
+	p.output.Store(&site.Output)
+	return nil
 }

@@ -1,4 +1,4 @@
-package preview
+package main
 
 import (
 	"fmt"
@@ -6,9 +6,35 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"flakeboard/internal/config"
+	"flakeboard/internal/text/plain"
 )
+
+// watch renders again after each change, until Ctrl-C. It polls, which works on every disk and with every editor.
+func (p *preview) watch(serverStopped <-chan error) error {
+	ctx := p.command.Context()
+	for seen := p.rendered; ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case err := <-serverStopped:
+			return err
+		case <-time.After(200 * time.Millisecond):
+		}
+		// Waiting until the inputs hold still skips half-saved files, and a collection at work.
+		before := seen
+		if seen = fingerprint(p.watched); seen != before || seen == p.rendered {
+			continue
+		}
+		p.rendered = seen
+		if err := p.render(); err != nil && ctx.Err() == nil {
+			const format = "flakeboard: %s\nStill serving the last good site.\n"
+			fmt.Fprintf(p.command.ErrOrStderr(), format, plain.Text(err.Error()))
+		}
+	}
+}
 
 // fingerprint changes whenever a file that a render reads is added, removed or saved.
 func fingerprint(site *config.Config) uint64 {

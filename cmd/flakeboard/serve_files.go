@@ -1,7 +1,7 @@
-package preview
+package main
 
 import (
-	"io/fs"
+	"bytes"
 	"net"
 	"net/http"
 	"net/url"
@@ -11,15 +11,15 @@ import (
 	"time"
 )
 
-// serveFile answers as a static host would, without listings or hidden files such as .git.
-func serveFile(w http.ResponseWriter, r *http.Request, dir string) {
+// ServeHTTP answers as a static host would, without listings or hidden files such as .git.
+func (p *preview) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// A web page could otherwise read the preview, by pointing a name of its own at this machine.
 	if host := (&url.URL{Host: r.Host}).Hostname(); host != "localhost" && net.ParseIP(host) == nil {
 		http.Error(w, "The preview answers only at localhost and 127.0.0.1.", http.StatusForbidden)
 		return
 	}
 	w.Header().Set("Cache-Control", "no-store")
-	root, err := os.OpenRoot(dir)
+	root, err := os.OpenRoot(*p.output.Load())
 	if err != nil {
 		http.Error(w, "The output folder is gone. Save site.toml to render it again.", http.StatusNotFound)
 		return
@@ -30,29 +30,14 @@ func serveFile(w http.ResponseWriter, r *http.Request, dir string) {
 	if strings.HasSuffix(r.URL.Path, "/") {
 		name = path.Join(name, "index.html")
 	}
-	if strings.Contains(name, "/.") || !sendFile(w, r, root, name[1:]) {
-		sendNotFound(w, root.FS())
+	if file, err := root.ReadFile(name[1:]); err == nil && !strings.Contains(name, "/.") {
+		if path.Ext(name) == ".md" {
+			w.Header().Set("Content-Type", "text/plain; charset=utf-8") // Browsers would download text/markdown.
+		}
+		http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(file))
+		return
 	}
-}
-
-func sendFile(w http.ResponseWriter, r *http.Request, root *os.Root, name string) bool {
-	file, err := root.Open(name)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || info.IsDir() {
-		return false
-	}
-	if path.Ext(name) == ".md" {
-		w.Header().Set("Content-Type", "text/plain; charset=utf-8") // Browsers would download text/markdown.
-	}
-	http.ServeContent(w, r, name, time.Time{}, file)
-	return true
-}
-
-func sendNotFound(w http.ResponseWriter, site fs.FS) {
-	page, err := fs.ReadFile(site, "404.html")
+	page, err := root.ReadFile("404.html")
 	if err != nil {
 		page = []byte("No such page.")
 	}

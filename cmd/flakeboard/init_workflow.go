@@ -1,0 +1,79 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"flakeboard/internal/config"
+)
+
+const defaultExport = "issues/github.json"
+
+// initWorkflow writes the GitHub Actions workflow of a site at the root of its repository.
+func initWorkflow(out io.Writer, configFile string) error {
+	site, err := config.Load(configFile)
+	if err != nil {
+		return err
+	}
+	issues, isRead := issueExport(site)
+	data := struct{ Config, Store, Output, Issues string }{
+		filepath.Base(site.Path), relativePath(site.Dir, site.Store), relativePath(site.Dir, site.Output), issues,
+	}
+	for _, name := range []string{data.Store, data.Output} {
+		if !filepath.IsLocal(name) {
+			return fmt.Errorf("a workflow sees only the site's folder, and %s lies outside it; "+
+				"change store or output in %s", name, site.Path)
+		}
+	}
+	text, err := fillTemplate(workflowTemplate, data)
+	if err != nil {
+		return err
+	}
+	file := filepath.Join(site.Dir, ".github", "workflows", "flakeboard.yml")
+	if err := createFile(file, text); err != nil {
+		return err
+	}
+	fmt.Fprintln(out, "Wrote", file+". Push this folder as a repository, and follow the steps at the top of that file.")
+	if !isRead && !site.Simulated() {
+		const advice = "To show issues, add a [[source]] with type = \"issues\" and paths = [%q] to %s.\n"
+		fmt.Fprintf(out, advice, issues, configFile)
+	}
+	return nil
+}
+
+// issueExport returns where, within the site, the workflow writes the issues, and whether a source reads them there.
+func issueExport(site *config.Config) (file string, isRead bool) {
+	for _, source := range site.Sources {
+		if source.Type != config.IssuesSource {
+			continue
+		}
+		for _, name := range source.Paths {
+			if file := exportFor(relativePath(site.Dir, name)); filepath.IsLocal(file) {
+				return file, true
+			}
+		}
+	}
+	return defaultExport, false
+}
+
+// exportFor returns a JSON file that a source's folder, file or glob takes in, or "".
+func exportFor(pattern string) string {
+	dir, last := doublestar.SplitPattern(pattern)
+	inDir := path.Join(dir, path.Base(defaultExport))
+	switch {
+	case doublestar.MatchUnvalidated(pattern, inDir):
+		return inDir
+	case strings.ContainsAny(last, "*?[{"):
+		return ""
+	case path.Ext(last) == ".json":
+		return pattern
+	case path.Ext(last) == "":
+		return path.Join(pattern, path.Base(defaultExport))
+	}
+	return ""
+}
