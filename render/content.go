@@ -13,7 +13,7 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-// frontMatter is the TOML at the top of a written file.
+// frontMatter is the TOML at the top of a content file.
 type frontMatter struct {
 	Title       string `toml:"title"`
 	Description string `toml:"description"`
@@ -43,17 +43,17 @@ func (m *menuName) UnmarshalTOML(value any) error {
 	return nil
 }
 
-// writing is a Markdown file of the content folder.
-type writing struct {
+// contentFile is a Markdown file of the content folder.
+type contentFile struct {
 	frontMatter
 	settings markdown.Settings
 	// Its links start at the site's root, so that it can stand on any page.
 	markdown.Document
 }
 
-// written is what the content folder holds.
-type written struct {
-	pages, notes []writing
+// contentDir is what the content folder holds.
+type contentDir struct {
+	pages, notes []contentFile
 	// attachments are copied as they are.
 	attachments []file
 }
@@ -61,36 +61,36 @@ type written struct {
 // attachmentTypes leaves out what is more likely a stray file than meant for the public.
 var attachmentTypes = []string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg", ".pdf", ".csv", ".txt"}
 
-func loadContent(dir string, converter *markdown.Converter) (written, error) {
-	var w written
+func loadContent(dir string, converter *markdown.Converter) (contentDir, error) {
+	var c contentDir
 	files, err := overlay(content.Standard(), "(standard content)", dir)
 	if err != nil {
-		return w, err
+		return c, err
 	}
 	for _, f := range files.sorted() {
 		switch extension := strings.ToLower(path.Ext(f.path)); {
 		case extension == ".md" || extension == ".markdown":
-			if err := w.read(f, converter); err != nil {
-				return w, err
+			if err := c.read(f, converter); err != nil {
+				return c, err
 			}
 		case slices.Contains(attachmentTypes, extension):
 			if view.IsGenerated(f.path) {
-				return w, reservedError(f)
+				return c, reservedError(f)
 			}
-			w.attachments = append(w.attachments, f)
+			c.attachments = append(c.attachments, f)
 		}
 	}
-	slices.SortStableFunc(w.pages, func(a, b writing) int { return cmp.Compare(a.Weight, b.Weight) })
-	return w, nil
+	slices.SortStableFunc(c.pages, func(a, b contentFile) int { return cmp.Compare(a.Weight, b.Weight) })
+	return c, nil
 }
 
-func (w *written) read(f file, converter *markdown.Converter) error {
+func (c *contentDir) read(f file, converter *markdown.Converter) error {
 	source, err := f.text()
 	if err != nil {
 		return err
 	}
 	stem := strings.TrimSuffix(f.path, path.Ext(f.path))
-	text := writing{Document: markdown.Document{File: f.name, Links: markdown.Links{Page: stem + ".html"}}}
+	text := contentFile{Document: markdown.Document{File: f.name, Links: markdown.Links{Page: stem + ".html"}}}
 	if text.settings, text.Source, err = markdown.SplitFrontMatter(f.name, source); err != nil {
 		return err
 	}
@@ -105,31 +105,32 @@ func (w *written) read(f file, converter *markdown.Converter) error {
 	case text.Week != "" && !view.IsWeekName(text.Week):
 		return text.settings.Errorf("week", `week is an ISO week such as "2026-W07", not %q`, text.Week)
 	case text.Week != "" || text.Test != "":
-		w.notes = append(w.notes, text)
+		c.notes = append(c.notes, text)
 	case view.IsGenerated(text.Links.Page):
 		return reservedError(f)
 	default:
-		text.settleTitle(heading, path.Base(stem))
-		w.pages = append(w.pages, text)
+		text.completeTitle(heading, path.Base(stem))
+		c.pages = append(c.pages, text)
 	}
 	return nil
 }
 
 func reservedError(f file) error {
-	return fmt.Errorf("%s: flakeboard writes that part of the site itself; move the file, or make it a note with week or test in its front matter", f.name)
+	return fmt.Errorf("%s: flakeboard writes that part of the site itself; "+
+		"move the file, or make it a note with week or test in its front matter", f.name)
 }
 
-// settleTitle gives the page both a title and a heading, where it has only one or neither.
-func (w *writing) settleTitle(heading, fallback string) {
-	w.Title = cmp.Or(plain.Line(w.Title), heading, fallback)
+// completeTitle gives the page both a title and a heading, where it has only one or neither.
+func (f *contentFile) completeTitle(heading, fallback string) {
+	f.Title = cmp.Or(plain.Line(f.Title), heading, fallback)
 	if heading == "" {
-		w.Source = "# " + markdown.Escape(w.Title) + "\n\n" + w.Source
+		f.Source = "# " + markdown.Escape(f.Title) + "\n\n" + f.Source
 	}
 }
 
 // subjectKey is the key of a note's front matter that names its page.
-func (w *writing) subjectKey() string {
-	if w.Week != "" {
+func (f *contentFile) subjectKey() string {
+	if f.Week != "" {
 		return "week"
 	}
 	return "test"

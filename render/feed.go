@@ -50,13 +50,12 @@ type atomContent struct {
 func (w *writer) writeFeed() error {
 	site := w.view.Site
 	feed := atomFeed{
-		Title: site.Title, ID: feedID(site, feedPath), Author: site.Title, Updated: cmp.Or(site.End, time.Unix(0, 0).UTC()),
-		Links: []atomLink{{"self", site.BaseURL + feedPath}, {"alternate", site.BaseURL + view.FrontPath}},
+		Title: site.Title, ID: feedID(site, feedPath), Author: site.Title,
+		Updated: cmp.Or(site.End, time.Unix(0, 0).UTC()),
+		Links:   []atomLink{{"self", site.BaseURL + feedPath}, {"alternate", site.BaseURL + view.FrontPath}},
 	}
-	for _, week := range slices.Backward(w.view.WeekPages()) {
-		if len(feed.Entries) == feedWeeks {
-			break
-		}
+	weeks := w.view.WeekPages()
+	for _, week := range slices.Backward(weeks[max(0, len(weeks)-feedWeeks):]) {
 		entry, err := w.feedEntry(week)
 		if err != nil {
 			return err
@@ -78,7 +77,8 @@ func (w *writer) feedEntry(week view.Page) (atomEntry, error) {
 	}
 	// The week's own page writes any chart that the digest has; here only its address is wanted.
 	p := w.newPage(week)
-	p.links.Page, p.borrowed = feedPath, true
+	p.links.Page = feedPath
+	p.skipCharts = true
 	digest, err := p.execute("snippets/"+week.Snippet+".md", data)
 	if err != nil {
 		return atomEntry{}, err
@@ -91,8 +91,8 @@ func (w *writer) feedEntry(week view.Page) (atomEntry, error) {
 		id, updated = id+"#in-progress", site.End
 	}
 	return atomEntry{
-		Title: digest.Title, ID: feedID(site, id), Updated: updated, Link: atomLink{"alternate", site.BaseURL + week.Path},
-		Summary: digest.Lead, Content: atomContent{"html", content.HTML},
+		Title: digest.Title, ID: feedID(site, id), Updated: updated, Summary: digest.Lead,
+		Link: atomLink{"alternate", site.BaseURL + week.Path}, Content: atomContent{"html", content.HTML},
 	}, err
 }
 

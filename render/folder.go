@@ -15,8 +15,8 @@ import (
 	"flakeboard/internal/text/textfile"
 )
 
-// maxWrittenFile bounds a template or a written page.
-const maxWrittenFile = 16 << 20
+// maxTextFile bounds a template or a written page.
+const maxTextFile = 16 << 20
 
 // folder is built-in files, overlaid one by one with those of a folder on disk. Its keys are paths with slashes.
 type folder map[string]file
@@ -48,7 +48,7 @@ func (f folder) add(from fs.FS, name string, builtIn bool) error {
 		switch {
 		case err != nil:
 			return fmt.Errorf("%s: %w", name, err)
-		case at != "." && isScratch(path.Base(at)):
+		case at != "." && isHiddenOrBackup(path.Base(at)):
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
@@ -59,8 +59,8 @@ func (f folder) add(from fs.FS, name string, builtIn bool) error {
 	})
 }
 
-// isScratch reports whether a name is that of a hidden file or an editor's backup.
-func isScratch(name string) bool {
+// isHiddenOrBackup reports whether a name is that of a hidden file or an editor's backup.
+func isHiddenOrBackup(name string) bool {
 	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "#") || strings.HasSuffix(name, "~")
 }
 
@@ -82,7 +82,7 @@ func (f file) text() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := textfile.ReadAll(bytes.NewReader(data), maxWrittenFile)
+	text, err := textfile.ReadAll(bytes.NewReader(data), maxTextFile)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", f.name, err)
 	}

@@ -36,15 +36,16 @@ type menuEntry struct {
 }
 
 // policy lets a page load nothing but the site's own files. ECharts lays out its tooltips with style attributes.
-const policy = "default-src 'none'; script-src %s; style-src %s; style-src-attr 'unsafe-inline'; img-src 'self' data:; font-src 'self'; base-uri 'none'; form-action 'self'"
+const policy = "default-src 'none'; script-src %s; style-src %s; style-src-attr 'unsafe-inline'; " +
+	"img-src 'self' data:; font-src 'self'; base-uri 'none'; form-action 'self'"
 
 func (p *page) layOut(body markdown.Page, snippet markdown.Text) ([]byte, error) {
 	site := p.view.Site
 	l := layout{
-		Site: site, Kind: p.Kind, Title: plain.Clip(cmp.Or(body.Title, site.Title), 200), Description: plain.Clip(body.Lead, 300),
-		Root: strings.Repeat("../", strings.Count(p.Path, "/")), Menu: p.menu(),
+		Site: site, Kind: p.Kind, Root: strings.Repeat("../", strings.Count(p.Path, "/")), Menu: p.menu(),
+		Title: plain.Clip(cmp.Or(body.Title, site.Title), 200), Description: plain.Clip(body.Lead, 300),
 		Policy: fmt.Sprintf(policy, "'self'", "'self'"), Snippet: string(snippet),
-		Body: template.HTML(body.HTML), //nolint:gosec // goldmark and the blocks have escaped it.
+		Body: template.HTML(body.HTML), // goldmark and the blocks have escaped it.
 	}
 	if site.Simulated {
 		l.Description = "Simulated data. " + l.Description
@@ -53,7 +54,7 @@ func (p *page) layOut(body markdown.Page, snippet markdown.Text) ([]byte, error)
 		l.Markdown = "./" + path.Base(view.Sibling("", p.Path, ".md"))
 	}
 	if p.Path == view.NotFoundPath {
-		if err := p.standAlone(&l); err != nil {
+		if err := p.inlineAssets(&l); err != nil {
 			return nil, err
 		}
 	} else {
@@ -69,15 +70,14 @@ func (p *page) layOut(body markdown.Page, snippet markdown.Text) ([]byte, error)
 }
 
 func (p *page) menu() []menuEntry {
-	links := p.view.Menu()
-	for _, text := range p.content.pages {
-		if !text.Menu.hidden {
-			links = append(links, view.Link{Name: cmp.Or(text.Menu.name, text.Title), Path: text.Links.Page})
-		}
+	var entries []menuEntry
+	for _, link := range p.view.Menu() {
+		entries = append(entries, menuEntry{link.Name, link.Path, link.Path == p.Section})
 	}
-	entries := make([]menuEntry, len(links))
-	for i, link := range links {
-		entries[i] = menuEntry{link.Name, link.Path, link.Path == p.Section}
+	for _, file := range p.content.pages {
+		if path := file.Links.Page; !file.Menu.hidden {
+			entries = append(entries, menuEntry{cmp.Or(file.Menu.name, file.Title), path, path == p.Section})
+		}
 	}
 	return entries
 }
@@ -96,11 +96,11 @@ func (p *page) assetTags(root string) template.HTML {
 	for _, script := range scripts {
 		tags += "\n<script defer src=\"" + root + script + "\"></script>"
 	}
-	return template.HTML(tags) //nolint:gosec // It is made of constants.
+	return template.HTML(tags)
 }
 
-// standAlone gives 404.html its styles and its script inline, since a server sends it from any depth.
-func (p *page) standAlone(l *layout) error {
+// inlineAssets gives 404.html its styles and its script inline, since a server sends it from any depth.
+func (p *page) inlineAssets(l *layout) error {
 	var style string
 	for _, name := range []string{"assets/site.css", "assets/custom.css"} {
 		text, err := p.theme.files[name].text()
@@ -114,7 +114,7 @@ func (p *page) standAlone(l *layout) error {
 		return err
 	}
 	l.Policy = fmt.Sprintf(policy, hashSource(script), hashSource(style))
-	l.Assets = template.HTML(`<link rel="icon" href="data:,"><style>` + style + `</style><script data-base="` + //nolint:gosec // They are the theme's own.
+	l.Assets = template.HTML(`<link rel="icon" href="data:,"><style>` + style + `</style><script data-base="` +
 		html.EscapeString(l.Site.BaseURL) + `">` + script + "</script>")
 	return nil
 }

@@ -20,8 +20,8 @@ type page struct {
 	charts map[string]markdown.Expansion
 	// drawn counts the charts by the name of their data.
 	drawn map[string]int
-	// borrowed marks a page whose text is wanted elsewhere, and which must not write its charts again.
-	borrowed bool
+	// skipCharts is set where only the text is wanted, as in the feed: the page itself writes the charts' files.
+	skipCharts bool
 }
 
 func (w *writer) newPage(p view.Page) *page {
@@ -31,17 +31,18 @@ func (w *writer) newPage(p view.Page) *page {
 	}
 }
 
-func (w *writer) writeWritten(text writing) error {
+func (w *writer) writeContentPage(text contentFile) error {
 	p := w.newPage(view.Page{Path: text.Links.Page, Kind: "content", Section: text.Links.Page})
 	body, err := p.convert(text.Document)
 	if err != nil {
 		return err
 	}
-	body.Title, body.Lead = text.Title, cmp.Or(text.Description, body.Lead)
+	body.Title = text.Title
+	body.Lead = cmp.Or(text.Description, body.Lead)
 	return p.write(body, "")
 }
 
-func (w *writer) writeGenerated(generated view.Page) error {
+func (w *writer) writeGeneratedPage(generated view.Page) error {
 	p := w.newPage(generated)
 	data, err := w.view.Data(generated)
 	if err != nil {
@@ -64,11 +65,11 @@ func (w *writer) writeGenerated(generated view.Page) error {
 			return err
 		}
 	}
-	return cmp.Or(p.write(body, snippet.Markdown), p.writeCompanions(data, snippet.Markdown))
+	return cmp.Or(p.write(body, snippet.Markdown), p.writeDigestOrBadge(data, snippet.Markdown))
 }
 
-// writeCompanions writes a week's digest, or the badge of whatever has one.
-func (p *page) writeCompanions(data *view.Data, snippet markdown.Text) error {
+// writeDigestOrBadge writes a week's digest, or the badge of whatever has one.
+func (p *page) writeDigestOrBadge(data *view.Data, snippet markdown.Text) error {
 	if p.Kind == "week" {
 		return p.stage.Write(data.Week.Digest[1:], []byte(snippet))
 	}
@@ -104,7 +105,8 @@ func (p *page) execute(template string, data *view.Data) (markdown.Page, error) 
 }
 
 func (p *page) convert(document markdown.Document) (markdown.Page, error) {
-	document.Links, document.Expand = p.links, p.expand
+	document.Links = p.links
+	document.Expand = p.expand
 	return p.converter.Convert(document)
 }
 
@@ -148,12 +150,14 @@ func (p *page) chart(block markdown.Block) (markdown.Expansion, error) {
 	if err != nil {
 		return markdown.Expansion{}, fmt.Errorf("%s: %w", p.Path, err)
 	}
-	if p.drawn[data]++; p.drawn[data] > 1 {
+	p.drawn[data]++
+	if p.drawn[data] > 1 {
 		data += "-" + strconv.Itoa(p.drawn[data])
 	}
 	file := view.Sibling("charts", p.Path, "."+data+".svg")
-	p.charts[block.String()] = markdown.Expansion{HTML: html, Markdown: markdown.Image(c.Alternative(), p.links.Portable("/"+file))}
-	if !p.borrowed {
+	image := markdown.Image(c.Alternative(), p.links.Portable("/"+file))
+	p.charts[block.String()] = markdown.Expansion{HTML: html, Markdown: image}
+	if !p.skipCharts {
 		err = p.stage.Write(file, c.File())
 	}
 	return p.charts[block.String()], err

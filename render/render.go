@@ -45,7 +45,8 @@ type Flake struct {
 	Test      string
 	Platforms []string
 	Status    string
-	// In the last four weeks, Flaky of Runs runs flaked on the builders where it flakes, and RedBuilds builds were turned red.
+	// In the last four weeks, Flaky of Runs runs flaked on the builders where it flakes,
+	// and RedBuilds builds were turned red.
 	Flaky, Runs, RedBuilds int
 	// Page is a path under Summary.Output.
 	Page string
@@ -76,7 +77,8 @@ func Site(ctx context.Context, options Options) (Summary, error) {
 		return Summary{}, err
 	}
 	if !w.theme.hasChartRuntime() {
-		w.log.Say("The charts are static, because this binary was built without the chart runtime; `make` with npm installed builds it in.")
+		w.log.Say("The charts are static, because this binary was built without the chart runtime; " +
+			"`make` with npm installed builds it in.")
 	}
 	return Summary{
 		Output: output, Written: files.Written, Unchanged: files.Unchanged, Removed: files.Removed,
@@ -87,10 +89,12 @@ func Site(ctx context.Context, options Options) (Summary, error) {
 func outputFolder(site *config.Config, options Options) (string, error) {
 	output := cmp.Or(options.Output, site.Output)
 	if !options.AsOf.IsZero() && isSameFolder(output, site.Output) {
-		return "", &config.Error{Path: site.Path, Message: "a replay would replace today's site in " + site.Output + "; give it an output folder of its own"}
+		message := "a replay would replace today's site in " + site.Output + "; give it an output folder of its own"
+		return "", &config.Error{Path: site.Path, Message: message}
 	}
 	if folder := site.InputFolderOf(output); folder != "" {
-		return "", &config.Error{Path: site.Path, Message: output + " lies in the " + folder + " folder; give the site an output folder of its own"}
+		message := output + " lies in the " + folder + " folder; give the site an output folder of its own"
+		return "", &config.Error{Path: site.Path, Message: message}
 	}
 	return output, nil
 }

@@ -13,6 +13,7 @@ import (
 )
 
 const (
+	defaultName  = "(default theme)"
 	layoutFile   = "layout.html"
 	assetsFolder = "assets/"
 	chartRuntime = "assets/echarts/echarts.min.js"
@@ -26,11 +27,15 @@ type theme struct {
 }
 
 func loadTheme(dir string, log *progress.Reporter) (*theme, error) {
-	files, err := overlay(themes.Default(), "(default theme)", dir)
+	files, err := overlay(themes.Default(), defaultName, dir)
 	if err != nil {
 		return nil, err
 	}
 	t := &theme{files: files, templates: markdown.NewTemplates(view.Functions())}
+	// A site's own parts.md may be older than the default pages, and so lack parts that they call.
+	if err := t.parse(file{from: themes.Default(), path: "parts.md", name: defaultName + "/parts.md"}); err != nil {
+		return nil, err
+	}
 	for _, f := range files.sorted() {
 		switch {
 		case strings.HasPrefix(f.path, assetsFolder):
@@ -39,7 +44,8 @@ func loadTheme(dir string, log *progress.Reporter) (*theme, error) {
 				return nil, err
 			}
 		case path.Ext(f.path) == ".html" || path.Ext(f.path) == ".md" && f.path != "README.md":
-			log.Say("%s is not used: the default theme has no file of that name, and it is not under %s", f.name, assetsFolder)
+			log.Say("%s is not used: the default theme has no file of that name, and it is not under %s",
+				f.name, assetsFolder)
 		}
 	}
 	return t, nil

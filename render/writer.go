@@ -22,7 +22,7 @@ type writer struct {
 	log       *progress.Reporter
 	converter *markdown.Converter
 	theme     *theme
-	content   written
+	content   contentDir
 	view      *view.View
 	stage     *publish.Stage
 }
@@ -59,7 +59,7 @@ func (w *writer) publish(ctx context.Context, v *view.View, output string) (publ
 	return w.stage.Commit()
 }
 
-// jobs lists the work, the longest first. Each job writes its files and keeps nothing.
+// jobs lists the work, the longest first. To bound memory, a job keeps nothing once it has written its files.
 func (w *writer) jobs() []func() error {
 	jobs := []func() error{
 		func() error { return w.stage.Stream("data/search.js", w.view.WriteSearchIndex) },
@@ -85,15 +85,15 @@ func (w *writer) jobs() []func() error {
 		jobs = append(jobs, func() error { return w.copy(f) })
 	}
 	for _, page := range w.content.pages {
-		jobs = append(jobs, func() error { return w.writeWritten(page) })
+		jobs = append(jobs, func() error { return w.writeContentPage(page) })
 	}
 	for _, page := range w.view.Pages() {
-		jobs = append(jobs, func() error { return w.writeGenerated(page) })
+		jobs = append(jobs, func() error { return w.writeGeneratedPage(page) })
 	}
 	return jobs
 }
 
-// run works on every core. Of several mistakes it reports that of the earliest job, so that the message is the same each time.
+// run works on every core. Of several errors it returns the earliest job's, so that each run gives the same.
 func (w *writer) run(ctx context.Context, jobs []func() error) error {
 	task := w.log.Start("Writing pages", len(jobs))
 	defer task.Done()

@@ -144,26 +144,25 @@ type Error struct {
 func (e *Error) Unwrap() error { return e.Err }
 
 func (e *Error) Error() string {
-	const damaged = "%s: the store is damaged (%v), and was left as it is; " +
-		"restore it from a copy, or move it away to start again"
-	if _, ok := errors.AsType[damageError](e.Err); ok {
-		return fmt.Sprintf(damaged, e.Path, e.Err)
+	code := 0
+	if sqliteErr, ok := errors.AsType[*sqlite.Error](e.Err); ok {
+		code = sqliteErr.Code() & 0xff
+	} else if _, ok := errors.AsType[damageError](e.Err); ok {
+		code = sqlite3.SQLITE_CORRUPT
 	}
-	if fault, ok := errors.AsType[*sqlite.Error](e.Err); ok {
-		switch fault.Code() & 0xff {
-		case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
-			return fmt.Sprintf(damaged, e.Path, e.Err)
-		case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR:
-			return fmt.Sprintf("%s: %v; the disk may be full: free some space and run again, and what was stored is kept",
-				e.Path, e.Err)
-		case sqlite3.SQLITE_BUSY:
-			return fmt.Sprintf("%s: another program holds the store; close it and run again", e.Path)
-		case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN:
-			return fmt.Sprintf("%s: %v; check that the file and its folder can be written, and run `flakeboard collect`",
-				e.Path, e.Err)
-		}
+	remedy := ""
+	switch code {
+	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
+		return fmt.Sprintf("%s: the store is damaged (%v), and was left as it is; "+
+			"restore it from a copy, or move it away to start again", e.Path, e.Err)
+	case sqlite3.SQLITE_BUSY:
+		return e.Path + ": another program holds the store; close it and run again"
+	case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR:
+		remedy = "; the disk may be full: free some space and run again, and what was stored is kept"
+	case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN:
+		remedy = "; check that the file and its folder can be written, and run `flakeboard collect`"
 	}
-	return fmt.Sprintf("%s: %v", e.Path, e.Err)
+	return fmt.Sprintf("%s: %v%s", e.Path, e.Err, remedy)
 }
 
 // wrapErr names the file in an error, and passes nil on.

@@ -7,6 +7,8 @@ import (
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 	"github.com/go-echarts/go-echarts/v2/types"
+
+	"flakeboard/internal/text/plain"
 )
 
 // Period is one step along a time axis, such as a week.
@@ -23,7 +25,7 @@ const (
 	timeRight  = 10
 	plotTop    = 20
 	plotBottom = timeHeight - 24
-	// maxTimeLabels fit on a telephone.
+	// maxTimeLabels fit on a phone.
 	maxTimeLabels = 5
 	// zoomFrom is the number of periods from which a slider is worth its room.
 	zoomFrom = 27
@@ -62,7 +64,8 @@ func (s scale) draw(c *canvas, unit string) {
 	for i := range s.steps + 1 {
 		value := rounded(s.step * float64(i))
 		y := math.Round(s.y(value))
-		c.printf(`<rect y="%v" width="100%%" height="1" fill="%s"/><text x="-8" y="%v">%s%s</text>`, y, c.colour(rule), y+4, compact(value), unit)
+		c.printf(`<rect y="%v" width="100%%" height="1" fill="%s"/>`, y, c.colour(rule))
+		c.text(compact(value)+unit, `x="-8" y="%v"`, y+4)
 	}
 	c.WriteString("</g>")
 }
@@ -86,15 +89,27 @@ func drawPeriods(c *canvas, periods []Period) {
 	c.printf(`<g text-anchor="middle" fill="%s">`, c.colour(muted))
 	stride := (len(periods) + maxTimeLabels - 1) / maxTimeLabels
 	for i := len(periods) - 1; i >= 0; i -= stride {
-		c.printf(`<text x="%s" y="%d">%s</text>`, across(middle(i, len(periods))), plotBottom+18, escape(periods[i].Label))
+		c.text(periods[i].Label, `x="%s" y="%d"`, across(middle(i, len(periods))), plotBottom+18)
 	}
 	c.WriteString("</g>")
 }
 
-// timeOptions sets up ECharts' axes like those that are drawn here.
-func timeOptions(periods []Period, s scale, unit string) []charts.GlobalOpts {
+// timeChart starts an ECharts chart whose axes are like those that are drawn here.
+func timeChart(periods []Period, s scale, unit string) (*charts.Bar, upgrade) {
+	var u upgrade
+	var labels []string
+	for _, period := range periods {
+		labels = append(labels, period.Label)
+		u.add(period.Tip, period.Link)
+	}
+	bars := charts.NewBar().SetXAxis(labels)
 	bottom := timeHeight - plotBottom
-	options := []charts.GlobalOpts{
+	if len(periods) >= zoomFrom {
+		bottom += 22
+		bars.SetGlobalOptions(charts.WithDataZoomOpts(opts.DataZoom{Type: "slider", End: 100}))
+	}
+	bars.SetGlobalOptions(
+		grid(timeLeft, plotTop, timeRight, bottom),
 		charts.WithTooltipOpts(opts.Tooltip{Trigger: "axis", AxisPointer: &opts.AxisPointer{Type: "shadow"}}),
 		charts.WithXAxisOpts(opts.XAxis{
 			Type:      "category",
@@ -106,45 +121,31 @@ func timeOptions(periods []Period, s scale, unit string) []charts.GlobalOpts {
 			AxisLabel: &opts.AxisLabel{Color: muted.variable(), Formatter: types.FuncStr("{value}" + unit)},
 			SplitLine: &opts.SplitLine{LineStyle: &opts.LineStyle{Color: rule.variable()}},
 		}),
-	}
-	if len(periods) >= zoomFrom {
-		bottom += 22
-		options = append(options, charts.WithDataZoomOpts(opts.DataZoom{Type: "slider", End: 100}))
-	}
-	return append(options, grid(timeLeft, plotTop, timeRight, bottom))
+	)
+	return bars, u
 }
 
 func grid(left, top, right, bottom int) charts.GlobalOpts {
-	return charts.WithGridOpts(opts.Grid{Left: strconv.Itoa(left), Right: strconv.Itoa(right), Top: strconv.Itoa(top), Bottom: strconv.Itoa(bottom)})
+	return charts.WithGridOpts(opts.Grid{
+		Left: strconv.Itoa(left), Right: strconv.Itoa(right), Top: strconv.Itoa(top), Bottom: strconv.Itoa(bottom),
+	})
 }
 
-// optionOf takes the option from a chart. go-echarts' own renderers are never used: they do not escape names.
-func optionOf(chart interface {
+// with takes the option from a chart. go-echarts' own renderers are never used: they do not escape names.
+func (u upgrade) with(chart interface {
 	Validate()
 	JSON() map[string]any
-},
-) map[string]any {
+}) upgrade {
 	chart.Validate()
-	option := chart.JSON()
+	u.Option = chart.JSON()
 	// The figure has its own title and legend, and the page its own colours.
 	for _, unused := range []string{"title", "legend", "toolbox", "color"} {
-		delete(option, unused)
-	}
-	return option
-}
-
-func timeUpgrade(option any, periods []Period) upgrade {
-	u := upgrade{Option: option}
-	for _, period := range periods {
-		u.Tips, u.Links = append(u.Tips, period.Tip), append(u.Links, period.Link)
+		delete(u.Option, unused)
 	}
 	return u
 }
 
-func labelsOf(periods []Period) []string {
-	labels := make([]string, len(periods))
-	for i, period := range periods {
-		labels[i] = period.Label
-	}
-	return labels
+func (u *upgrade) add(tip, link string) {
+	u.Tips = append(u.Tips, plain.Text(tip))
+	u.Links = append(u.Links, link)
 }

@@ -27,9 +27,7 @@ const (
 	barReach = 0.86
 )
 
-func (b Bars) kind() string     { return "bars" }
-func (b Bars) frame() frame     { return frame{height: barRow*len(b) + barRow/4} }
-func (b Bars) legend() []Series { return nil }
+func (b Bars) frame() frame { return frame{kind: "bars", height: barRow*len(b) + barRow/4} }
 
 func (b Bars) axisEnd() float64 {
 	longest := 1e-9
@@ -49,11 +47,12 @@ func (b Bar) tone() Tone {
 func (b Bars) draw(c *canvas) {
 	end := b.axisEnd()
 	for i, bar := range b {
-		y, width := i*barRow, across(bar.Value/end)
+		y := i * barRow
+		width := across(bar.Value / end)
 		c.linked(bar.Link, func() {
-			c.printf(`<text y="%d" fill="%s">%s</text>`, y+15, c.colour(ink), escape(clipStart(bar.Name, barNameLimit)))
+			c.text(clipStart(bar.Name, barNameLimit), `y="%d" fill="%s"`, y+15, c.colour(ink))
 			c.printf(`<rect y="%d" width="%s" height="%d" fill="%s"/>`, y+21, width, barThickness, c.colour(bar.tone()))
-			c.printf(`<text x="%s" dx="5" y="%d" fill="%s">%s</text>`, width, y+30, c.colour(muted), escape(bar.Figure))
+			c.text(bar.Figure, `x="%s" dx="5" y="%d" fill="%s"`, width, y+30, c.colour(muted))
 		})
 	}
 }
@@ -64,8 +63,9 @@ func (b Bars) upgrade() upgrade {
 	var data []opts.BarData
 	for _, bar := range b {
 		names = append(names, clipStart(bar.Name, barNameLimit))
-		data = append(data, opts.BarData{Name: bar.Figure, Value: rounded(bar.Value), ItemStyle: &opts.ItemStyle{Color: bar.tone().variable()}})
-		u.Tips, u.Links = append(u.Tips, bar.Tip), append(u.Links, bar.Link)
+		style := &opts.ItemStyle{Color: bar.tone().variable()}
+		data = append(data, opts.BarData{Name: bar.Figure, Value: rounded(bar.Value), ItemStyle: style})
+		u.add(bar.Tip, bar.Link)
 	}
 	bars := charts.NewBar()
 	bars.SetGlobalOptions(
@@ -74,12 +74,13 @@ func (b Bars) upgrade() upgrade {
 		charts.WithXAxisOpts(opts.XAxis{Show: opts.Bool(false), Max: b.axisEnd()}),
 		charts.WithYAxisOpts(opts.YAxis{
 			Type: "category", Inverse: opts.Bool(true), AxisLine: &opts.AxisLine{Show: opts.Bool(false)},
-			AxisLabel: &opts.AxisLabel{Color: ink.variable(), Inside: opts.Bool(true), Margin: 0.01, Interval: "0", VerticalAlign: "bottom"},
+			AxisLabel: &opts.AxisLabel{
+				Color: ink.variable(), Inside: opts.Bool(true), Margin: 0.01, Interval: "0", VerticalAlign: "bottom",
+			},
 		}),
 	)
+	label := opts.Label{Show: opts.Bool(true), Position: "right", Formatter: "{b}", Color: muted.variable()}
 	bars.SetXAxis(names).XYReversal().AddSeries("amount", data,
-		charts.WithBarChartOpts(opts.BarChart{BarWidth: short(barThickness)}),
-		charts.WithLabelOpts(opts.Label{Show: opts.Bool(true), Position: "right", Formatter: "{b}", Color: muted.variable()}))
-	u.Option = optionOf(bars)
-	return u
+		charts.WithBarChartOpts(opts.BarChart{BarWidth: short(barThickness)}), charts.WithLabelOpts(label))
+	return u.with(bars)
 }

@@ -30,8 +30,8 @@ const (
 
 // fileColours stand in for the page's variables in a file. White text can be read on those that badges use.
 var fileColours = map[Tone]string{
-	Flaky: "#b45309", Regression: "#b4233c", Infra: "#4a6a9c", Undecided: "#6f7480", Good: "#1f7a4d", Quiet: "#b9c0cb",
-	ink: "#1d2026", muted: "#5d6470", rule: "#e3e1dc", paper: "#ffffff",
+	Flaky: "#b45309", Regression: "#b4233c", Infra: "#4a6a9c", Undecided: "#6f7480", Good: "#1f7a4d",
+	Quiet: "#b9c0cb", ink: "#1d2026", muted: "#5d6470", rule: "#e3e1dc", paper: "#ffffff",
 }
 
 // textures are drawn in the colour of the paper, on a tile of 6 by 6.
@@ -53,6 +53,11 @@ type canvas struct {
 
 func (c *canvas) printf(format string, args ...any) { fmt.Fprintf(c, format, args...) }
 
+// text writes an element of escaped text, whose attributes are given as to printf.
+func (c *canvas) text(text, attributes string, args ...any) {
+	c.printf("<text %s>%s</text>", fmt.Sprintf(attributes, args...), escape(text))
+}
+
 func (c *canvas) colour(tone Tone) string {
 	if c.inPage {
 		return tone.variable()
@@ -71,14 +76,11 @@ func (c *canvas) fill(tone Tone) string {
 // defineTexture keeps the pattern visible for the legend while an upgrade hides the plot around it.
 func (c *canvas) defineTexture(tone Tone) {
 	if texture := textures[tone]; texture != "" {
-		c.printf(`<pattern id="%s%s" width="6" height="6" patternUnits="userSpaceOnUse" visibility="visible"><rect width="6" height="6" fill="%s"/><path d="%s" stroke="%s" stroke-width="1.2" opacity=".7"/></pattern>`,
-			c.id, tone, c.colour(tone), texture, c.colour(paper))
+		c.printf(`<pattern id="%s%s" width="6" height="6" patternUnits="userSpaceOnUse" visibility="visible">`,
+			c.id, tone)
+		c.printf(`<rect width="6" height="6" fill="%s"/>`, c.colour(tone))
+		c.printf(`<path d="%s" stroke="%s" stroke-width="1.2" opacity=".7"/></pattern>`, texture, c.colour(paper))
 	}
-}
-
-// stretch opens an SVG of the given height whose x runs from 0 to width, however wide it is shown.
-func (c *canvas) stretch(width, height int) {
-	c.printf(`<svg height="%d" viewBox="0 0 %d %[1]d" preserveAspectRatio="none" overflow="visible">`, height, width)
 }
 
 // linked draws something as a link, within a page. The tables beside a chart hold the same links for a keyboard.
@@ -93,14 +95,7 @@ func (c *canvas) linked(href string, draw func()) {
 }
 
 // escape makes text safe in XML and in HTML.
-func escape(text string) string {
-	return html.EscapeString(strings.Map(func(r rune) rune {
-		if r == 0xfffe || r == 0xffff {
-			return -1
-		}
-		return r
-	}, plain.Line(text)))
-}
+func escape(text string) string { return html.EscapeString(plain.Line(text)) }
 
 // short writes a coordinate to a tenth.
 func short(x float64) string { return strconv.FormatFloat(math.Round(x*10)/10, 'f', -1, 64) }

@@ -10,8 +10,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-
-	"flakeboard/internal/text/plain"
 )
 
 // Chart is a plot with the words that explain it. All its text is plain.
@@ -26,20 +24,23 @@ type Chart struct {
 
 // Plot is one of Rate, Stack, Bars and Heatmap.
 type Plot interface {
-	// kind names the plot for the page's style sheet and script.
-	kind() string
 	frame() frame
-	legend() []Series
 	draw(*canvas)
 	upgrade() upgrade
 }
 
-// frame is a plot's height, and the room that its labels need on its left, in pixels.
-type frame struct{ height, left int }
+// frame is what surrounds a plot.
+type frame struct {
+	// kind names the plot for the page's style sheet and script.
+	kind string
+	// height is the plot's, and left the room that its labels need, in pixels.
+	height, left int
+	legend       []Series
+}
 
 // upgrade is what the page's script needs to draw a plot with ECharts.
 type upgrade struct {
-	Option any `json:"option"`
+	Option map[string]any `json:"option"`
 	// Tips and Links are indexed like the data of each series. The script shows tips as text, never as HTML.
 	Tips  []string `json:"tips"`
 	Links []string `json:"links,omitempty"`
@@ -49,25 +50,25 @@ type upgrade struct {
 // the page's other charts. If upgradable, the figure also holds the ECharts option.
 func (c *Chart) HTML(number int, upgradable bool) (string, error) {
 	out := &canvas{id: fmt.Sprintf("chart%d", number), inPage: true}
-	out.printf(`<figure class="chart %s"><figcaption><strong>%s</strong> <span>%s</span></figcaption>`, c.Plot.kind(), escape(c.Title), escape(c.Units))
-	if legend := c.Plot.legend(); len(legend) > 0 {
+	frame := c.Plot.frame()
+	out.printf(`<figure class="chart %s"><figcaption><strong>%s</strong> <span>%s</span></figcaption>`,
+		frame.kind, escape(c.Title), escape(c.Units))
+	if len(frame.legend) > 0 {
 		out.WriteString(`<ul class="legend">`)
-		for _, series := range legend {
-			out.printf(`<li><svg width="12" height="12" aria-hidden="true"><rect width="12" height="12" rx="2" fill="%s"/></svg>%s</li>`, out.fill(series.Tone), escape(series.Name))
+		for _, series := range frame.legend {
+			out.WriteString(`<li><svg width="12" height="12" aria-hidden="true">`)
+			out.printf(`<rect width="12" height="12" rx="2" fill="%s"/></svg>`, out.fill(series.Tone))
+			out.printf(`%s</li>`, escape(series.Name))
 		}
 		out.WriteString("</ul>")
 	}
-	out.printf(`<div class="plot" role="img" tabindex="0" aria-label="%s"><div><svg width="100%%" height="%d" overflow="visible" aria-hidden="true" font-size="12">`,
-		escape(c.Alternative()), c.Plot.frame().height)
+	out.printf(`<div class="plot" role="img" tabindex="0" aria-label="%s"><div>`, escape(c.Alternative()))
+	out.printf(`<svg width="100%%" height="%d" overflow="visible" aria-hidden="true" font-size="12">`, frame.height)
 	c.Plot.draw(out)
 	out.WriteString("</svg></div></div>")
 	if upgradable {
-		u := c.Plot.upgrade()
-		for i, tip := range u.Tips {
-			u.Tips[i] = plain.Text(tip)
-		}
 		// The encoder escapes < and >, so no text can end the script element.
-		data, err := json.Marshal(u)
+		data, err := json.Marshal(c.Plot.upgrade())
 		if err != nil {
 			return "", fmt.Errorf("chart %q: %w", c.Title, err)
 		}
@@ -89,24 +90,27 @@ const (
 // File returns the chart as an SVG file.
 func (c *Chart) File() []byte {
 	out := &canvas{id: "chart"}
-	frame, legend := c.Plot.frame(), c.Plot.legend()
+	frame := c.Plot.frame()
 	top := 58
-	if len(legend) > 0 {
+	if len(frame.legend) > 0 {
 		top += 20
 	}
 	height := top + frame.height + fileMargin/2
-	out.printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img" font-family="%s" font-size="12"><title>%s</title><desc>%s</desc>`,
-		fileWidth, height, fontFamily, escape(c.Title), escape(c.Summary))
+	out.printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img" `+
+		`font-family="%s" font-size="12">`, fileWidth, height, fontFamily)
+	out.printf(`<title>%s</title><desc>%s</desc>`, escape(c.Title), escape(c.Summary))
 	out.printf(`<rect width="100%%" height="100%%" rx="6" fill="%s"/>`, out.colour(paper))
-	out.printf(`<text x="%d" y="26" font-size="14" font-weight="600" fill="%s">%s</text>`, fileMargin, out.colour(ink), escape(c.Title))
-	out.printf(`<text x="%d" y="44" fill="%s">%s</text>`, fileMargin, out.colour(muted), escape(c.Units))
-	out.printf(`<text x="%d" y="26" text-anchor="end" fill="%s">%s</text>`, fileWidth-fileMargin, out.colour(muted), escape(clipStart(c.Subject, 56)))
-	for i, series := range legend {
+	out.text(c.Title, `x="%d" y="26" font-size="14" font-weight="600" fill="%s"`, fileMargin, out.colour(ink))
+	out.text(c.Units, `x="%d" y="44" fill="%s"`, fileMargin, out.colour(muted))
+	subject := clipStart(c.Subject, 56)
+	out.text(subject, `x="%d" y="26" text-anchor="end" fill="%s"`, fileWidth-fileMargin, out.colour(muted))
+	for i, series := range frame.legend {
 		x := fileMargin + i*110
-		out.printf(`<rect x="%d" y="56" width="12" height="12" rx="2" fill="%s"/><text x="%d" y="66" fill="%s">%s</text>`,
-			x, out.fill(series.Tone), x+17, out.colour(ink), escape(series.Name))
+		out.printf(`<rect x="%d" y="56" width="12" height="12" rx="2" fill="%s"/>`, x, out.fill(series.Tone))
+		out.text(series.Name, `x="%d" y="66" fill="%s"`, x+17, out.colour(ink))
 	}
-	out.printf(`<svg x="%d" y="%d" width="%d" height="%d" overflow="visible">`, fileMargin+frame.left, top, fileWidth-2*fileMargin-frame.left, frame.height)
+	out.printf(`<svg x="%d" y="%d" width="%d" height="%d" overflow="visible">`,
+		fileMargin+frame.left, top, fileWidth-2*fileMargin-frame.left, frame.height)
 	c.Plot.draw(out)
 	out.WriteString("</svg></svg>\n")
 	return []byte(out.String())

@@ -31,9 +31,9 @@ const (
 	heatPalest, heatDeepest = 0.04, 0.6
 )
 
-func (h *Heatmap) kind() string     { return "heatmap" }
-func (h *Heatmap) frame() frame     { return frame{heatTop + heatRow*len(h.Rows), heatLeft} }
-func (h *Heatmap) legend() []Series { return nil }
+func (h *Heatmap) frame() frame {
+	return frame{kind: "heatmap", height: heatTop + heatRow*len(h.Rows), left: heatLeft}
+}
 
 // shades returns each cell's opacity. A square root keeps rare flakes visible beside common ones.
 func (h *Heatmap) shades() []float64 {
@@ -58,19 +58,21 @@ func (h *Heatmap) draw(c *canvas) {
 	c.printf(`<g fill="%s" text-anchor="middle">`, c.colour(ink))
 	for i, column := range h.Columns {
 		first, second := headingLines(column)
-		c.printf(`<text x="%s" y="14">%s</text><text x="%[1]s" y="28">%[3]s</text>`, across(middle(i, len(h.Columns))), escape(first), escape(second))
+		c.text(first, `x="%s" y="14"`, across(middle(i, len(h.Columns))))
+		c.text(second, `x="%s" y="28"`, across(middle(i, len(h.Columns))))
 	}
 	for i, row := range h.Rows {
-		c.printf(`<text x="-8" y="%d" text-anchor="end">%s</text>`, heatTop+i*heatRow+17, escape(clipStart(row, heatNameLimit)))
+		c.text(clipStart(row, heatNameLimit), `x="-8" y="%d" text-anchor="end"`, heatTop+i*heatRow+17)
 	}
 	width := 1 / float64(len(h.Columns))
 	for i, shade := range h.shades() {
 		cell := h.Cells[i]
-		y := heatTop + cell.Row*heatRow
+		x, y := across(float64(cell.Column)*width), heatTop+cell.Row*heatRow
 		c.linked(cell.Link, func() {
-			c.printf(`<rect x="%s" y="%d" width="%s" height="%d" fill="%s" fill-opacity="%v" stroke="%s" stroke-width="2"/>`,
-				across(float64(cell.Column)*width), y, across(width), heatRow, c.colour(Flaky), shade, c.colour(paper))
-			c.printf(`<text x="%s" y="%d">%s</text>`, across(middle(cell.Column, len(h.Columns))), y+17, escape(cell.Figure))
+			c.printf(`<rect x="%s" y="%d" width="%s" height="%d" fill="%s" fill-opacity="%v" `,
+				x, y, across(width), heatRow, c.colour(Flaky), shade)
+			c.printf(`stroke="%s" stroke-width="2"/>`, c.colour(paper))
+			c.text(cell.Figure, `x="%s" y="%d"`, across(middle(cell.Column, len(h.Columns))), y+17)
 		})
 	}
 	c.WriteString("</g>")
@@ -81,8 +83,8 @@ func (h *Heatmap) upgrade() upgrade {
 	var data []opts.HeatMapData
 	for i, shade := range h.shades() {
 		cell := h.Cells[i]
-		data = append(data, opts.HeatMapData{Name: cell.Figure, Value: []float64{float64(cell.Column), float64(cell.Row), shade}})
-		u.Tips, u.Links = append(u.Tips, cell.Tip), append(u.Links, cell.Link)
+		data = append(data, opts.HeatMapData{Name: cell.Figure, Value: []any{cell.Column, cell.Row, shade}})
+		u.add(cell.Tip, cell.Link)
 	}
 	var rows, columns []string
 	for _, row := range h.Rows {
@@ -92,18 +94,23 @@ func (h *Heatmap) upgrade() upgrade {
 		first, second := headingLines(column)
 		columns = append(columns, first+"\n"+second)
 	}
-	labels, noLine := &opts.AxisLabel{Color: ink.variable(), Interval: "0"}, &opts.AxisLine{Show: opts.Bool(false)}
+	labels := &opts.AxisLabel{Color: ink.variable(), Interval: "0"}
+	noLine := &opts.AxisLine{Show: opts.Bool(false)}
+	colours := &opts.VisualMapInRange{Color: []string{paper.variable(), Flaky.variable()}}
 	heatmap := charts.NewHeatMap()
 	heatmap.SetGlobalOptions(
 		grid(heatLeft, heatTop, 0, 0),
 		charts.WithTooltipOpts(opts.Tooltip{Trigger: "item"}),
-		charts.WithXAxisOpts(opts.XAxis{Type: "category", Position: "top", Data: columns, AxisLabel: labels, AxisLine: noLine}),
-		charts.WithYAxisOpts(opts.YAxis{Type: "category", Inverse: opts.Bool(true), Data: rows, AxisLabel: labels, AxisLine: noLine}),
-		charts.WithVisualMapOpts(opts.VisualMap{Show: opts.Bool(false), Max: 1, InRange: &opts.VisualMapInRange{Color: []string{paper.variable(), Flaky.variable()}}}),
+		charts.WithXAxisOpts(opts.XAxis{
+			Type: "category", Position: "top", Data: columns, AxisLabel: labels, AxisLine: noLine,
+		}),
+		charts.WithYAxisOpts(opts.YAxis{
+			Type: "category", Inverse: opts.Bool(true), Data: rows, AxisLabel: labels, AxisLine: noLine,
+		}),
+		charts.WithVisualMapOpts(opts.VisualMap{Show: opts.Bool(false), Max: 1, InRange: colours}),
 	)
 	heatmap.AddSeries("amount", data,
 		charts.WithItemStyleOpts(opts.ItemStyle{BorderColor: paper.variable(), BorderWidth: 2}),
 		charts.WithLabelOpts(opts.Label{Show: opts.Bool(true), Formatter: "{b}", Color: ink.variable()}))
-	u.Option = optionOf(heatmap)
-	return u
+	return u.with(heatmap)
 }

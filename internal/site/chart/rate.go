@@ -1,8 +1,6 @@
 package chart
 
 import (
-	"strings"
-
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 )
@@ -32,15 +30,14 @@ type Mark struct {
 
 const intervalOpacity = 0.22
 
-func (r *Rate) kind() string     { return "rate" }
-func (r *Rate) frame() frame     { return frame{timeHeight, timeLeft} }
-func (r *Rate) legend() []Series { return nil }
+func (r *Rate) frame() frame { return frame{kind: "rate", height: timeHeight, left: timeLeft} }
 
 // scale is in percent. The wide interval of a period with few runs may run off it, so as not to flatten the rest.
 func (r *Rate) scale() scale {
 	var rate, high float64
 	for _, point := range r.Points {
-		rate, high = max(rate, point.Rate), max(high, point.High)
+		rate = max(rate, point.Rate)
+		high = max(high, point.High)
 	}
 	if rate > 0 {
 		high = min(high, 4*rate)
@@ -58,21 +55,24 @@ func (r *Rate) draw(c *canvas) {
 	drawPeriods(c, r.Periods)
 	r.drawMarks(c)
 
-	var intervals, line strings.Builder
+	var intervals, line canvas
 	for i, point := range r.Points {
 		if !point.Known {
 			continue
 		}
-		x, pen := short(float64(2*i+1)), "M"
+		pen := "M"
 		if i > 0 && r.Points[i-1].Known {
 			pen = "L"
 		}
-		intervals.WriteString("M" + x + " " + short(s.y(100*point.Low)) + "V" + short(s.y(100*point.High)))
-		line.WriteString(pen + x + " " + short(s.y(100*point.Rate)))
+		intervals.printf("M%d %sV%s", 2*i+1, short(s.y(100*point.Low)), short(s.y(100*point.High)))
+		line.printf("%s%d %s", pen, 2*i+1, short(s.y(100*point.Rate)))
 	}
 	c.printf(`<g stroke="%s" fill="%[1]s" stroke-width="1.5">`, c.colour(Flaky))
-	c.stretch(2*len(r.Points), timeHeight)
-	c.printf(`<path d="%s" stroke-width="%d" opacity="%v" vector-effect="non-scaling-stroke"/>`, &intervals, r.intervalWidth(), intervalOpacity)
+	// Paths take no percentages, so they get an SVG of their own that stretches to the width.
+	c.printf(`<svg height="%d" viewBox="0 0 %d %[1]d" preserveAspectRatio="none" overflow="visible">`,
+		timeHeight, 2*len(r.Points))
+	c.printf(`<path d="%s" stroke-width="%d" opacity="%v" vector-effect="non-scaling-stroke"/>`,
+		&intervals, r.intervalWidth(), intervalOpacity)
 	c.printf(`<path d="%s" fill="none" vector-effect="non-scaling-stroke"/></svg>`, &line)
 	for i, point := range r.Points {
 		if point.Known {
@@ -83,7 +83,7 @@ func (r *Rate) draw(c *canvas) {
 }
 
 func (r *Rate) drawDot(c *canvas, i int, y float64) {
-	c.printf(`<circle cx="%s" cy="%s" r="%s"`, across(middle(i, len(r.Points))), short(y), short(float64(r.dotSize()-1)/2))
+	c.printf(`<circle cx="%s" cy="%s" r="%v"`, across(middle(i, len(r.Points))), short(y), float64(r.dotSize()-1)/2)
 	if r.Points[i].Partial {
 		c.printf(` fill="%s"`, c.colour(paper))
 	}
@@ -94,8 +94,9 @@ func (r *Rate) drawDot(c *canvas, i int, y float64) {
 func (r *Rate) drawMarks(c *canvas) {
 	for i, mark := range r.Marks {
 		x := across(middle(mark.Period, len(r.Points)))
-		c.printf(`<line x1="%s" x2="%[1]s" y1="%d" y2="%d" stroke="%s" stroke-dasharray="3 3"/>`, x, plotTop-4, plotBottom, c.colour(muted))
-		c.printf(`<text x="%s" y="11" text-anchor="%s" font-size="11" fill="%s">%s</text>`, x, r.markAnchor(i), c.colour(ink), escape(mark.Label))
+		c.printf(`<line x1="%s" x2="%[1]s" y1="%d" y2="%d" stroke="%s" stroke-dasharray="3 3"/>`,
+			x, plotTop-4, plotBottom, c.colour(muted))
+		c.text(mark.Label, `x="%s" y="11" text-anchor="%s" font-size="11" fill="%s"`, x, r.markAnchor(i), c.colour(ink))
 	}
 }
 
@@ -111,27 +112,26 @@ func (r *Rate) markAnchor(i int) string {
 
 func (r *Rate) upgrade() upgrade {
 	// An interval is a bar that stands on an invisible one.
-	bars := charts.NewBar()
-	bars.SetGlobalOptions(timeOptions(r.Periods, r.scale(), "%")...)
-	bars.SetXAxis(labelsOf(r.Periods))
+	bars, u := timeChart(r.Periods, r.scale(), "%")
 	stacked := charts.WithBarChartOpts(opts.BarChart{Stack: "interval", BarWidth: short(float64(r.intervalWidth()))})
-	bars.AddSeries("low", nil, stacked, r.percents(func(p Point) float64 { return p.Low }),
+	bars.AddSeries("low", nil, stacked, withData(r.percents(func(p Point) float64 { return p.Low })),
 		charts.WithItemStyleOpts(opts.ItemStyle{Color: "transparent"}))
-	bars.AddSeries("interval", nil, stacked, r.percents(func(p Point) float64 { return p.High - p.Low }),
+	bars.AddSeries("interval", nil, stacked, withData(r.percents(func(p Point) float64 { return p.High - p.Low })),
 		charts.WithItemStyleOpts(opts.ItemStyle{Color: Flaky.variable(), Opacity: opts.Float(intervalOpacity)}))
 	bars.Overlap(r.line())
-	return timeUpgrade(optionOf(bars), r.Periods)
+	return u.with(bars)
 }
 
-// percents gives a series its data, with ECharts' sign for a gap where there were no runs.
-func (r *Rate) percents(value func(Point) float64) charts.SeriesOpts {
+// percents gives a value for each point, with ECharts' sign for a gap where there were no runs.
+func (r *Rate) percents(value func(Point) float64) []any {
 	data := make([]any, len(r.Points))
 	for i, point := range r.Points {
-		if data[i] = rounded(100 * value(point)); !point.Known {
+		data[i] = rounded(100 * value(point))
+		if !point.Known {
 			data[i] = "-"
 		}
 	}
-	return withData(data)
+	return data
 }
 
 // withData gives a series bare values, which take a third of the room of go-echarts' objects.
@@ -140,17 +140,15 @@ func withData(data any) charts.SeriesOpts {
 }
 
 func (r *Rate) line() *charts.Line {
-	type hollow struct {
+	type styled struct {
 		Value any            `json:"value"`
 		Style opts.ItemStyle `json:"itemStyle"`
 	}
-	data := make([]any, len(r.Points))
+	hollow := opts.ItemStyle{Color: paper.variable(), BorderColor: Flaky.variable(), BorderWidth: 1.5}
+	data := r.percents(func(p Point) float64 { return p.Rate })
 	for i, point := range r.Points {
-		switch data[i] = rounded(100 * point.Rate); {
-		case !point.Known:
-			data[i] = "-"
-		case point.Partial:
-			data[i] = hollow{data[i], opts.ItemStyle{Color: paper.variable(), BorderColor: Flaky.variable(), BorderWidth: 1.5}}
+		if point.Known && point.Partial {
+			data[i] = styled{data[i], hollow}
 		}
 	}
 	return charts.NewLine().AddSeries("rate", nil, withData(data), r.markLines(),
@@ -166,7 +164,8 @@ func (r *Rate) markLines() charts.SeriesOpts {
 		Label opts.Label `json:"label"`
 	}
 	align := map[string]string{"start": "left", "middle": "center", "end": "right"}
-	lines := &opts.MarkLines{MarkLineStyle: opts.MarkLineStyle{Symbol: []string{"none", "none"}, LineStyle: &opts.LineStyle{Color: muted.variable()}}}
+	style := opts.MarkLineStyle{Symbol: []string{"none", "none"}, LineStyle: &opts.LineStyle{Color: muted.variable()}}
+	lines := &opts.MarkLines{MarkLineStyle: style}
 	for i, mark := range r.Marks {
 		label := opts.Label{Formatter: "{b}", Color: ink.variable(), FontSize: 11, Align: align[r.markAnchor(i)]}
 		lines.Data = append(lines.Data, markLine{mark.Label, mark.Period, label})

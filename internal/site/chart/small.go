@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"fmt"
 	"math"
 	"strings"
 )
@@ -33,8 +34,10 @@ func Sparkline(points []Point, top float64, alternative string) Small {
 		text.WriteRune(levels[int(math.Ceil(share*float64(len(levels)-1)))])
 	}
 	var c canvas
-	c.printf(`<svg width="%d" height="%d" stroke-width="4" role="img" aria-label="%s"><path d="%s" stroke="%s"/><path d="%s" stroke="%s"/></svg>`,
-		len(points)*step, height, escape(alternative), &columns, Flaky.variable(), &baseline, Undecided.variable())
+	c.printf(`<svg width="%d" height="%d" stroke-width="4" role="img" aria-label="%s">`,
+		len(points)*step, height, escape(alternative))
+	c.printf(`<path d="%s" stroke="%s"/>`, &columns, Flaky.variable())
+	c.printf(`<path d="%s" stroke="%s"/></svg>`, &baseline, Undecided.variable())
 	return Small{c.String(), text.String()}
 }
 
@@ -72,19 +75,21 @@ func Strip(runs []Run, alternative string) Small {
 		}
 		text.WriteString(shape.letter)
 		failures.linked(run.Link, func() {
-			failures.printf(`<path d="M%d %d%s" stroke="%s"><title>%s</title></path>`, x, height, shape.path, run.Tone.variable(), escape(run.Tip))
+			failures.printf(`<path d="M%d %d%s" stroke="%s"><title>%s</title></path>`,
+				x, height, shape.path, run.Tone.variable(), escape(run.Tip))
 		})
 	}
 	var c canvas
-	c.printf(`<span role="group" aria-label="%s"><svg width="100%%" height="%[3]d" viewBox="0 0 %[2]d %[3]d" preserveAspectRatio="none" stroke-width="3" aria-hidden="true"><path d="%s" stroke="%s"/>%s</svg></span>`,
-		escape(alternative), StripLength*step, height, &passes, Quiet.variable(), &failures)
+	c.printf(`<span role="group" aria-label="%s"><svg width="100%%" height="%d" `, escape(alternative), height)
+	c.printf(`viewBox="0 0 %d %d" preserveAspectRatio="none" stroke-width="3" `, StripLength*step, height)
+	c.printf(`aria-hidden="true"><path d="%s" stroke="%s"/>%s</svg></span>`, &passes, Quiet.variable(), &failures)
 	return Small{c.String(), text.String()}
 }
 
 // StripKey is the mark that a strip gives to a failure of a tone.
 func StripKey(tone Tone) Small {
-	shape := runShapes[tone]
-	return Small{`<svg width="6" height="20" aria-hidden="true"><path d="M3 20` + shape.path + `" stroke-width="4" stroke="` + tone.variable() + `"/></svg>`, shape.letter}
+	const svg = `<svg width="6" height="20" aria-hidden="true"><path d="M3 20%s" stroke-width="4" stroke="%s"/></svg>`
+	return Small{fmt.Sprintf(svg, runShapes[tone].path, tone.variable()), runShapes[tone].letter}
 }
 
 // Badge returns an SVG file with a label and, on a ground of the given tone, a message.
@@ -93,11 +98,14 @@ func Badge(label, message string, tone Tone) []byte {
 	label, message = clipStart(label, 40), clipStart(message, 60)
 	left, right := textWidth(label)+2*padding, textWidth(message)+2*padding
 	var c canvas
-	c.printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="20" role="img"><title>%s: %s</title>`, left+right, escape(label), escape(message))
-	c.printf(`<rect width="%d" height="20" rx="3" fill="#40454f"/><path d="M%d 0h%dq3 0 3 3v14q0 3-3 3H%[2]dz" fill="%[4]s"/>`, left+right, left, right-3, c.colour(tone))
+	c.printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="20" role="img">`, left+right)
+	c.printf(`<title>%s: %s</title>`, escape(label), escape(message))
+	c.printf(`<rect width="%d" height="20" rx="3" fill="#40454f"/>`, left+right)
+	c.printf(`<path d="M%d 0h%dq3 0 3 3v14q0 3-3 3H%[1]dz" fill="%[3]s"/>`, left, right-3, c.colour(tone))
 	c.WriteString(`<g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11">`)
-	c.printf(`<text x="%d" y="14" textLength="%d">%s</text>`, padding, left-2*padding, escape(label))
-	c.printf(`<text x="%d" y="14" textLength="%d">%s</text></g></svg>`+"\n", left+padding, right-2*padding, escape(message))
+	c.text(label, `x="%d" y="14" textLength="%d"`, padding, left-2*padding)
+	c.text(message, `x="%d" y="14" textLength="%d"`, left+padding, right-2*padding)
+	c.WriteString("</g></svg>\n")
 	return []byte(c.String())
 }
 

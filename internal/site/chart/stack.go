@@ -20,9 +20,7 @@ type Series struct {
 	Counts []int
 }
 
-func (s *Stack) kind() string     { return "stack" }
-func (s *Stack) frame() frame     { return frame{timeHeight, timeLeft} }
-func (s *Stack) legend() []Series { return s.Series }
+func (s *Stack) frame() frame { return frame{"stack", timeHeight, timeLeft, s.Series} }
 
 func (s *Stack) scale() scale {
 	highest := 0
@@ -36,7 +34,7 @@ func (s *Stack) scale() scale {
 	return newScale(float64(highest), 1)
 }
 
-// columnShare is how much of its period a column fills. A few periods do not make a few slabs.
+// columnShare is how much of its period a column fills. With few periods, the columns still stay narrow.
 func (s *Stack) columnShare() float64 { return min(0.7, 0.09*float64(len(s.Periods))) }
 
 func (s *Stack) draw(c *canvas) {
@@ -53,7 +51,8 @@ func (s *Stack) draw(c *canvas) {
 				continue
 			}
 			bottom, top := axis.y(float64(below[i])), axis.y(float64(below[i]+count))
-			c.printf(`<rect x="%s" y="%s" width="%s" height="%s"/>`, across(middle(i, len(s.Periods))-width/2), short(top), across(width), short(bottom-top))
+			c.printf(`<rect x="%s" y="%s" width="%s" height="%s"/>`,
+				across(middle(i, len(s.Periods))-width/2), short(top), across(width), short(bottom-top))
 			below[i] += count
 		}
 		c.WriteString("</g>")
@@ -61,14 +60,12 @@ func (s *Stack) draw(c *canvas) {
 }
 
 func (s *Stack) upgrade() upgrade {
-	bars := charts.NewBar()
-	bars.SetGlobalOptions(timeOptions(s.Periods, s.scale(), "")...)
-	bars.SetXAxis(labelsOf(s.Periods))
+	bars, u := timeChart(s.Periods, s.scale(), "")
 	for _, series := range s.Series {
 		// The page's script finds the texture by the series' id.
 		bars.AddSeries(series.Name, nil, withData(series.Counts), charts.WithSeriesId(string(series.Tone)),
 			charts.WithBarChartOpts(opts.BarChart{Stack: "all", BarWidth: across(s.columnShare())}),
 			charts.WithItemStyleOpts(opts.ItemStyle{Color: series.Tone.variable()}))
 	}
-	return timeUpgrade(optionOf(bars), s.Periods)
+	return u.with(bars)
 }

@@ -23,7 +23,7 @@ func (s *Stage) Commit() (Summary, error) {
 	if s.err != nil {
 		return Summary{}, s.err
 	}
-	c := &commit{root: s.folder.root, files: s.files, previous: s.previous, next: manifest{}, dirs: map[string]bool{".": true}}
+	c := &commit{Stage: s, root: s.folder.root, next: manifest{}, dirs: map[string]bool{".": true}}
 	err := c.plan()
 	if err == nil {
 		err = c.apply()
@@ -36,10 +36,9 @@ func (s *Stage) Commit() (Summary, error) {
 
 // commit plans every change before it makes one, so that an obstacle leaves the site as it was.
 type commit struct {
-	root           *os.Root
-	files          map[string]*file
-	previous, next manifest
-
+	*Stage
+	root  *os.Root
+	next  manifest
 	dirs  map[string]bool // whether each folder that was looked at exists
 	moves []*file
 	stale []string

@@ -30,23 +30,18 @@ type manifest map[entry]bool
 
 // readManifest skips lines that name nothing inside the site: anyone may have edited the file.
 func readManifest(root *os.Root) (manifest, error) {
-	f, _, err := openRegular(root, manifestName)
-	if errors.Is(err, fs.ErrNotExist) {
-		return manifest{}, nil
-	}
-	if err != nil {
+	var text strings.Builder
+	if err := copyRegular(&text, root, manifestName); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	defer f.Close()
-	data, err := io.ReadAll(f)
 	m := manifest{}
-	for line := range strings.Lines(string(data)) {
+	for line := range strings.Lines(text.String()) {
 		hex, path, _ := strings.Cut(strings.TrimRight(line, "\r\n"), " ")
 		if sum, err := strconv.ParseUint(hex, 16, 32); err == nil && isSitePath(path) {
 			m[entry{path, uint32(sum)}] = true
 		}
 	}
-	return m, err
+	return m, nil
 }
 
 func (m manifest) sorted() []entry {
@@ -75,12 +70,20 @@ func (m manifest) write(root *os.Root) error {
 
 // isOnDisk reports whether the file is there, as we wrote it.
 func (e entry) isOnDisk(root *os.Root) bool {
-	f, _, err := openRegular(root, e.path)
+	sum := crc32.NewIEEE()
+	return copyRegular(sum, root, e.path) == nil && sum.Sum32() == e.sum
+}
+
+// copyRegular reads a plain file, and neither a link nor a pipe.
+func copyRegular(to io.Writer, root *os.Root, path string) error {
+	if info, err := root.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a plain file; move it away", path)
+	}
+	f, err := root.Open(path)
 	if err != nil {
-		return false
+		return err
 	}
 	defer f.Close()
-	sum := crc32.NewIEEE()
-	_, err = io.Copy(sum, f)
-	return err == nil && sum.Sum32() == e.sum
+	_, err = io.Copy(to, f)
+	return err
 }

@@ -4,13 +4,13 @@ package publish
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"hash/maphash"
 	"io"
-	"io/fs"
 	"os"
 	"strconv"
 	"strings"
@@ -28,9 +28,10 @@ type Stage struct {
 	folder   *folder
 	staging  *os.Root
 	previous manifest
+	seed     maphash.Seed
 
 	mu    sync.Mutex
-	files map[string]*file // by lower-case path, since some disks are blind to case
+	files map[string]*file // by lower-case path, since some disks ignore case
 	err   error
 }
 
@@ -47,7 +48,7 @@ func Begin(ctx context.Context, dir string) (*Stage, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot publish to %s: %w", dir, err)
 	}
-	s := &Stage{folder: folder, files: map[string]*file{}}
+	s := &Stage{folder: folder, seed: maphash.MakeSeed(), files: map[string]*file{}}
 	if err := s.prepare(); err != nil {
 		s.Discard()
 		return nil, fmt.Errorf("cannot publish to %s: %w", dir, err)
@@ -74,7 +75,7 @@ func (s *Stage) prepare() (err error) {
 func (s *Stage) Write(path string, data []byte) error {
 	return s.add(path, func(f *file) error {
 		f.sum = crc32.ChecksumIEEE(data)
-		if s.isPublished(f.entry, bytes.NewReader(data)) {
+		if s.isPublished(f.entry, maphash.Bytes(s.seed, data)) {
 			f.staged = ""
 			return nil
 		}
@@ -84,25 +85,18 @@ func (s *Stage) Write(path string, data []byte) error {
 
 // Stream is Write for a file that is too large to hold in memory. The writer is buffered.
 func (s *Stage) Stream(path string, write func(io.Writer) error) error {
-	return s.add(path, func(f *file) (err error) {
+	return s.add(path, func(f *file) error {
 		out, err := s.staging.Create(f.staged)
 		if err != nil {
 			return err
 		}
-		defer func() { err = errors.Join(err, out.Close()) }()
-		sum := crc32.NewIEEE()
-		buffered := bufio.NewWriterSize(io.MultiWriter(out, sum), 1<<16)
-		if err := write(buffered); err != nil {
-			return err
-		}
-		if err := buffered.Flush(); err != nil {
-			return err
-		}
-		f.sum = sum.Sum32()
-		if size, err := out.Seek(0, io.SeekCurrent); err == nil && s.isPublished(f.entry, io.NewSectionReader(out, 0, size)) {
+		sum, digest := crc32.NewIEEE(), s.newDigest()
+		buffered := bufio.NewWriterSize(io.MultiWriter(out, sum, digest), 1<<16)
+		err = cmp.Or(write(buffered), buffered.Flush(), out.Close())
+		if f.sum = sum.Sum32(); s.isPublished(f.entry, digest.Sum64()) {
 			f.staged = ""
 		}
-		return nil
+		return err
 	})
 }
 
@@ -135,50 +129,17 @@ func (s *Stage) reserve(path string) (*file, error) {
 	return s.files[key], nil
 }
 
-// sizedReader is a bytes.Reader or an io.SectionReader.
-type sizedReader interface {
-	io.Reader
-	Size() int64
+// isPublished compares with the disk as well as the manifest, so that a damaged file is repaired. It goes by
+// a digest of 64 bits, since with the manifest's 32 a changed page would now and then pass for unchanged.
+func (s *Stage) isPublished(e entry, digest uint64) bool {
+	published := s.newDigest()
+	return s.previous[e] && copyRegular(published, s.folder.root, e.path) == nil && published.Sum64() == digest
 }
 
-// isPublished compares with the disk as well as the manifest, so that a damaged file is repaired.
-func (s *Stage) isPublished(e entry, content sizedReader) bool {
-	if !s.previous[e] {
-		return false
-	}
-	published, info, err := openRegular(s.folder.root, e.path)
-	if err != nil {
-		return false
-	}
-	defer published.Close()
-	return info.Size() == content.Size() && sameBytes(published, content)
-}
-
-func sameBytes(published io.Reader, content sizedReader) bool {
-	chunk := min(content.Size()+1, 1<<15)
-	got, want := make([]byte, chunk), make([]byte, chunk)
-	for left := content.Size(); left > 0; left -= chunk {
-		n := min(left, chunk)
-		_, errGot := io.ReadFull(published, got[:n])
-		_, errWant := io.ReadFull(content, want[:n])
-		if errGot != nil || errWant != nil || !bytes.Equal(got[:n], want[:n]) {
-			return false
-		}
-	}
-	return true
-}
-
-// openRegular opens a plain file, and neither a link nor a pipe.
-func openRegular(root *os.Root, path string) (*os.File, fs.FileInfo, error) {
-	info, err := root.Lstat(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, nil, fmt.Errorf("%s is not a plain file; move it away", path)
-	}
-	f, err := root.Open(path)
-	return f, info, err
+func (s *Stage) newDigest() *maphash.Hash {
+	digest := &maphash.Hash{}
+	digest.SetSeed(s.seed)
+	return digest
 }
 
 // Discard drops what was staged, and lets the next render begin. After Commit it does nothing.
