@@ -66,7 +66,7 @@ func (r *Report) reportedBuilders(issue *Issue, test *Test) []*Builder {
 	all := test.FlakyBuilders()
 	named := slices.DeleteFunc(slices.Clone(all), func(builder *Builder) bool {
 		return !slices.Contains(issuefacts.Names(issue.Facts.Builders), builder.Name) &&
-			!slices.ContainsFunc(issue.Facts.Platforms, func(seen issuefacts.Sighting) bool {
+			!slices.ContainsFunc(issue.Facts.Platforms, func(seen issuefacts.PlatformMention) bool {
 				return platform.Covers(seen.Platform, r.History.Builders[builder.ID].RunsOn)
 			})
 	})

@@ -70,7 +70,7 @@ func (r *Report) addIssues(issues []history.Issue) {
 	}
 	options := issuefacts.Options{FlakyLabels: r.Config.Tracker.FlakyLabels}
 	for _, builder := range r.History.Builders {
-		options.Builders = append(options.Builders, issuefacts.KnownBuilder{Name: builder.Name, Place: builder.RunsOn})
+		options.Builders = append(options.Builders, issuefacts.KnownBuilder{Name: builder.Name, Platform: builder.RunsOn})
 	}
 	for _, stored := range issues {
 		known := true

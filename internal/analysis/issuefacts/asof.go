@@ -15,9 +15,12 @@ func AsOf(issue history.Issue, moment time.Time) (history.Issue, bool) {
 		return history.Issue{}, false
 	}
 	if issue.Closed.After(moment) {
-		issue.State, issue.StateReason, issue.Closed = "open", "", time.Time{}
+		issue.State = "open"
+		issue.StateReason = ""
+		issue.Closed = time.Time{}
 	}
-	if later := slices.IndexFunc(issue.Posts, func(post history.Post) bool { return post.Time.After(moment) }); later >= 0 {
+	isLater := func(post history.Post) bool { return post.Time.After(moment) }
+	if later := slices.IndexFunc(issue.Posts, isLater); later >= 0 {
 		issue.Posts = issue.Posts[:later:later]
 	}
 	if issue.Updated.After(moment) {

@@ -13,13 +13,17 @@ import (
 
 var (
 	// pythonBuilder is CPython's pattern: an arch, a system, some options and a branch.
-	pythonBuilder = regexp.MustCompile(`\b(?:AMD64|ARM64|ARM|aarch64|x86-64|x86|PPC64LE|PPC64|s390x|wasm32|iOS|riscv64) (?:(?:[A-Z\d][\w.-]*|macOS|root|with|\+) ){1,7}?(?:3\.(?:x|\d+)|PR)\b`)
-	hyphenated    = regexp.MustCompile(`^[a-z][a-z\d_]*(?:-[A-Za-z\d_+]+(?:\.\d+)?)+$`)
-	builderPage   = regexp.MustCompile(`^https?://\S+[/#]builders/([^/]+)/?$`)
+	pythonBuilder = regexp.MustCompile(`\b(?:AMD64|ARM64|ARM|aarch64|x86-64|x86|PPC64LE|PPC64|s390x|wasm32|iOS|` +
+		`riscv64) (?:(?:[A-Z\d][\w.-]*|macOS|root|with|\+) ){1,7}?(?:3\.(?:x|\d+)|PR)\b`)
+	hyphenated  = regexp.MustCompile(`^[a-z][a-z\d_]*(?:-[A-Za-z\d_+]+(?:\.\d+)?)+$`)
+	builderPage = regexp.MustCompile(`^https?://\S+[/#]builders/([^/]+)/?$`)
 	// triple is a compiler's target, and never a builder.
-	triple = regexp.MustCompile(`-(?:unknown|pc|apple|none|w64|ibm|sun|redhat|suse)-|^\w+-linux-(?:gnu|musl|android)`)
+	triple = regexp.MustCompile(`-(?:unknown|pc|apple|none|w64|ibm|sun|redhat|suse)-|` +
+		`^\w+-linux-(?:gnu|musl|android)`)
+	adjective = regexp.MustCompile(`^non-|-(?:specific|only|based)$`)
 	// workFolder is a builder's folder on its worker.
-	workFolder = regexp.MustCompile(`(?i)[/\\](?:b|bbot|[\w-]*(?:worker|slave|buildbots?)[\w-]*)[/\\]+(?:[\w.-]+[/\\]+)??([\w.+-]+)[/\\]+(?:llvm(?:-project|\.\w+)?|build\w*|stage\d|test)(?:[/\\\s]|$)`)
+	workFolder = regexp.MustCompile(`(?i)[/\\](?:b|bbot|[\w-]*(?:worker|slave|buildbots?)[\w-]*)[/\\]+` +
+		`(?:[\w.-]+[/\\]+)??([\w.+-]+)[/\\]+(?:llvm(?:-project|\.\w+)?|build\w*|stage\d|test)(?:[/\\\s]|$)`)
 )
 
 // spacedBuilders returns, in order, the spans of the builders whose names hold spaces.
@@ -45,11 +49,11 @@ func spacedBuilders(words string, known []KnownBuilder) [][]int {
 	})
 }
 
-// seenOn finds the builders on which a failure was seen.
-func (t *text) seenOn(builds []BuildLink, aboutTests bool) []Mention {
+// failingBuilders finds the builders on which a failure was seen.
+func (t *text) failingBuilders(builds []BuildLink, aboutTests bool) []Mention {
 	var found []Mention
 	add := func(name, words string) {
-		if len(found) < maxMentions && !slices.ContainsFunc(found, func(m Mention) bool { return strings.EqualFold(m.Name, name) }) {
+		if len(found) < maxMentions && !hasName(found, name, strings.EqualFold) {
 			found = append(found, Mention{Name: name, Quote: words})
 		}
 	}
@@ -57,7 +61,7 @@ func (t *text) seenOn(builds []BuildLink, aboutTests bool) []Mention {
 		s := &t.sentences[i]
 		for j, word := range s.tokens {
 			switch page := submatch(word.text, "builders/", builderPage); {
-			case word.mood == cleared:
+			case word.polarity == notFailing:
 			case page != nil && (t.known(page[1]) != nil || looksLikeBuilder(page[1])):
 				add(page[1], s.quoteAt(j))
 			case t.isBuilder(s, j, aboutTests):
@@ -71,7 +75,7 @@ func (t *text) seenOn(builds []BuildLink, aboutTests bool) []Mention {
 		}
 	}
 	for _, p := range t.pastes {
-		if name, words := t.workedIn(&p); name != "" && aboutTests {
+		if name, words := t.builderInPaths(&p); name != "" && aboutTests {
 			add(name, words)
 		}
 	}
@@ -80,31 +84,32 @@ func (t *text) seenOn(builds []BuildLink, aboutTests bool) []Mention {
 
 func (t *text) isBuilder(s *sentence, i int, aboutTests bool) bool {
 	name := s.tokens[i].text
-	besideFarm := s.precededBy(i, 1, farm) || s.followedBy(i, 1, farm)
+	besideCIWord := s.isNear(i, 1, 1, ciWord)
 	switch {
 	case strings.Contains(name, " "):
 		return true
 	case !strings.ContainsAny(name, "-_"): // a builder may be called "linux" or "test"
-		return besideFarm && s.tokens[i].sense == 0 && t.known(name) != nil
+		return besideCIWord && s.tokens[i].wordClass == 0 && t.known(name) != nil
 	case t.known(name) != nil:
 		return true
-	case s.word(i+1) == "::" || s.tokens[i].sense != 0:
+	case s.word(i+1) == "::" || s.tokens[i].wordClass != 0:
 		return false
-	case besideFarm && strings.Count(name, "-") >= 2:
+	case besideCIWord && strings.Count(name, "-") >= 2:
 		return hyphenated.MatchString(name) && !triple.MatchString(name)
 	}
-	introduced := s.precededBy(i, 1, locates) || s.word(i-1) == "and" || s.tokens[i].pause == comma || s.isListItem()
-	return (besideFarm || aboutTests && introduced && strings.Count(name, "-") >= 2) && looksLikeBuilder(name)
+	introduced := s.precededBy(i, 1, locates) || s.word(i-1) == "and" || s.tokens[i].punctuation == comma ||
+		s.isListItem()
+	return (besideCIWord || aboutTests && introduced && strings.Count(name, "-") >= 2) && looksLikeBuilder(name)
 }
 
 // looksLikeBuilder knows a name that tells a platform, and more than that.
 func looksLikeBuilder(name string) bool {
-	return hyphenated.MatchString(name) && !triple.MatchString(name) && platform.Known(platform.OfName(name)) && !platform.IsName(name) &&
-		!strings.HasSuffix(name, "-specific") && !strings.HasSuffix(name, "-only") && !strings.HasSuffix(name, "-based") && !strings.HasPrefix(name, "non-")
+	return hyphenated.MatchString(name) && !triple.MatchString(name) && !adjective.MatchString(name) &&
+		platform.Known(platform.OfName(name)) && !platform.IsName(name)
 }
 
-// workedIn finds a builder in the paths of a pasted log.
-func (t *text) workedIn(p *paste) (name, words string) {
+// builderInPaths finds a builder in the paths of a pasted log.
+func (t *text) builderInPaths(p *paste) (name, words string) {
 	for _, line := range p.lines[:min(len(p.lines), 40)] {
 		line = line[:min(len(line), 400)]
 		if !plain.ContainsAny(line, "orker", "slave", "bot", "/b/", `\b\`) {
@@ -126,9 +131,9 @@ func (t *text) known(name string) *KnownBuilder {
 	return nil
 }
 
-func (t *text) placeOf(builder string) history.Platform {
-	if known := t.known(builder); known != nil && known.Place.Name != "" {
-		return known.Place
+func (t *text) platformOf(builder string) history.Platform {
+	if known := t.known(builder); known != nil && known.Platform.Name != "" {
+		return known.Platform
 	}
 	return platform.OfName(builder)
 }

@@ -8,7 +8,8 @@ import (
 )
 
 // buildPage knows the pages of Buildbot, Jenkins, GitHub Actions, Buildkite and GitLab, up to the build's number.
-var buildPage = regexp.MustCompile(`^https?://[^\s@]+?(?:[/#]builders/([^/]+)/builds|/job/([^/]+)|/actions/runs|/([^/]+)/builds|/-/(?:jobs|pipelines))/(\d+)\b`)
+var buildPage = regexp.MustCompile(`^https?://[^\s@]+?(?:[/#]builders/([^/]+)/builds|/job/([^/]+)|/actions/runs|` +
+	`/([^/]+)/builds|/-/(?:jobs|pipelines))/(\d+)\b`)
 
 func (t *text) buildLinks() []BuildLink {
 	var links []BuildLink
@@ -20,7 +21,9 @@ func (t *text) buildLinks() []BuildLink {
 			}
 			link, ok := parseBuildLink(word.text)
 			if ok && !slices.ContainsFunc(links, func(known BuildLink) bool { return known.URL == link.URL }) {
-				link.Quote, link.Posted, link.passed = s.quoteAt(j), s.time, word.mood == cleared
+				link.Quote = s.quoteAt(j)
+				link.Posted = s.time
+				link.passed = word.polarity == notFailing
 				links = append(links, link)
 			}
 		}
@@ -43,5 +46,6 @@ func parseBuildLink(address string) (BuildLink, bool) {
 // server is a link without its number, spelt alike for http and https and for each version of Buildbot.
 func (b BuildLink) server() string {
 	_, address, _ := strings.Cut(strings.TrimSuffix(b.URL, b.Number), "://")
-	return strings.Join(strings.FieldsFunc(strings.ToLower(address), func(r rune) bool { return r == '/' || r == '#' }), "/")
+	parts := strings.FieldsFunc(strings.ToLower(address), func(r rune) bool { return r == '/' || r == '#' })
+	return strings.Join(parts, "/")
 }

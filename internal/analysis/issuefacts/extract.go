@@ -11,16 +11,17 @@ var testLabel = regexp.MustCompile(`(?i)^(?:\w+[:/] ?)?(?:tests?|testing|test[- 
 
 // Extract reads the facts in an issue's title, labels and posts.
 func Extract(issue history.Issue, options Options) Facts {
-	t := cutUp(issue, options.Builders)
+	t := parseIssue(issue, options.Builders)
 	title := &t.sentences[0]
 	facts := Facts{Builds: t.buildLinks()}
-	testsFail := title.has(fails|chance) && (len(facts.Builds) > 0 || slices.ContainsFunc(issue.Labels, testLabel.MatchString) || t.opensWithFailingTests())
+	hasTestLabel := slices.ContainsFunc(issue.Labels, testLabel.MatchString)
+	testsFail := title.has(fails|chance) && (len(facts.Builds) > 0 || hasTestLabel || t.opensWithFailingTests())
 	facts.Tests = t.tests(testsFail)
 	facts.FixedBy, facts.FixedAt = t.fixes()
 	namesTests := len(facts.Tests) > 0
-	aboutTests := namesTests || testsFail || title.has(testWord|farm|flake)
-	facts.Flaky, facts.FlakyQuote = t.verdict(issue.Labels, options.FlakyLabels, namesTests, aboutTests)
-	facts.Builders = t.seenOn(facts.Builds, aboutTests)
+	aboutTests := namesTests || testsFail || title.has(testWord|ciWord|flake)
+	facts.Flaky, facts.FlakyQuote = t.isFlaky(issue.Labels, options.FlakyLabels, namesTests, aboutTests)
+	facts.Builders = t.failingBuilders(facts.Builds, aboutTests)
 	facts.Platforms = t.platforms(facts.Builders, facts.Tests, issue.Labels)
 	facts.Failures = t.failures(facts.Tests)
 	switch {
@@ -35,5 +36,6 @@ func Extract(issue history.Issue, options Options) Facts {
 
 // opensWithFailingTests reports whether the report's first sentence speaks of test failures.
 func (t *text) opensWithFailingTests() bool {
-	return len(t.sentences) > 1 && t.sentences[1].place == inReport && t.sentences[1].says(" test failure", " tests fail", " test fail", " test is fail", " tests are fail", " test has been fail", " test started fail")
+	return len(t.sentences) > 1 && t.sentences[1].section == inReport && t.sentences[1].says(
+		" test fail", " tests fail", " test is fail", " tests are fail", " test has been fail", " test started fail")
 }

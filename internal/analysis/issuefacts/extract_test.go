@@ -195,7 +195,7 @@ func TestEachFactKeepsItsWords(t *testing.T) {
 	const said = "TestA sometimes hangs on Linux."
 	want := Facts{
 		Flaky: true, FlakyQuote: said, Tests: []Mention{{Name: "TestA", Quote: said}},
-		Platforms: []Sighting{{platform.New("linux", ""), said}}, FixedBy: []Mention{{Name: "7", Quote: "Fixed by #7."}},
+		Platforms: []PlatformMention{{platform.New("linux", ""), said}}, FixedBy: []Mention{{Name: "7", Quote: "Fixed by #7."}},
 	}
 	if diff := cmp.Diff(want, facts, cmp.AllowUnexported(Facts{})); diff != "" {
 		t.Error(diff)

@@ -3,6 +3,7 @@
 package issuefacts
 
 import (
+	"slices"
 	"time"
 
 	"flakeboard/internal/history"
@@ -18,8 +19,8 @@ type Options struct {
 
 // KnownBuilder is a builder of the history.
 type KnownBuilder struct {
-	Name  string
-	Place history.Platform
+	Name     string
+	Platform history.Platform
 }
 
 // Facts are what an issue's text says. Each list is in order of first mention,
@@ -32,7 +33,7 @@ type Facts struct {
 	Tests []Mention
 	// Builders and Platforms are where it was seen to fail.
 	Builders  []Mention
-	Platforms []Sighting
+	Platforms []PlatformMention
 	Builds    []BuildLink
 	Failures  []PastedFailure
 	// FixedBy holds numbers of pull requests, without "#", and commit hashes.
@@ -51,8 +52,13 @@ type Mention struct {
 	Others []string
 }
 
-// Sighting is a platform on which a failure was seen.
-type Sighting struct {
+// hasName reports whether one of the mentions has a name that is the same by some rule.
+func hasName(mentions []Mention, name string, same func(a, b string) bool) bool {
+	return slices.ContainsFunc(mentions, func(m Mention) bool { return same(m.Name, name) })
+}
+
+// PlatformMention is a platform on which a failure was seen.
+type PlatformMention struct {
 	history.Platform
 	Quote string
 }
@@ -91,8 +97,8 @@ func Names(mentions []Mention) []string {
 // PlatformNames returns the names of the platforms. It is never nil.
 func (f *Facts) PlatformNames() []string {
 	names := make([]string, len(f.Platforms))
-	for i, sighting := range f.Platforms {
-		names[i] = sighting.Name
+	for i, mention := range f.Platforms {
+		names[i] = mention.Name
 	}
 	return names
 }

@@ -15,8 +15,10 @@ import (
 const maxFailures = 20
 
 var (
-	crashMarks   = []string{"Stack dump:", "Exception Code:", "Segmentation fault", "PLEASE submit a bug report", "UNREACHABLE executed", "panic: ", "Fatal Python error"}
-	failureMarks = []string{"Assertion", "Sanitizer: ", "LLVM ERROR", "expected string not found", "Traceback (most", ": Failure", "Exception", "failed with exit status"}
+	crashMarks = []string{"Stack dump:", "Exception Code:", "Segmentation fault", "PLEASE submit a bug report",
+		"UNREACHABLE executed", "panic: ", "Fatal Python error"}
+	failureMarks = []string{"Assertion", "Sanitizer: ", "LLVM ERROR", "expected string not found", "Traceback (most",
+		": Failure", "Exception", "failed with exit status"}
 )
 
 // failures reads pasted output as a log would be read, so that it gets the same signature.
@@ -25,9 +27,10 @@ func (t *text) failures(tests []Mention) []PastedFailure {
 	var reader *results.Reader
 	for _, p := range t.pastes {
 		if len(found) >= maxFailures {
-			return found[:maxFailures]
+			break
 		}
-		output, before := strings.TrimSpace(strings.Join(p.lines, "\n")), len(found)
+		output := strings.TrimSpace(strings.Join(p.lines, "\n"))
+		before := len(found)
 		if p.showsResult() {
 			if reader == nil {
 				reader = results.NewReader()
@@ -42,7 +45,7 @@ func (t *text) failures(tests []Mention) []PastedFailure {
 }
 
 func loggedFailures(reader *results.Reader, log string) []PastedFailure {
-	file, _ := reader.Read(strings.NewReader(log + "\n")) // a paste is nearly always cut off, and what was read is enough
+	file, _ := reader.Read(strings.NewReader(log + "\n")) // A paste is nearly always cut off, which is no fault.
 	var found []PastedFailure
 	for _, step := range file.Steps {
 		for _, f := range step.Failures[:min(len(step.Failures), maxFailures)] {
@@ -69,8 +72,8 @@ func bareFailure(output string, tests []Mention) []PastedFailure {
 	if failure.Signature = signature.Of("", failure.Kind, output); failure.Signature.Blank {
 		return nil
 	}
-	mentioned := slices.DeleteFunc(Names(tests), func(test string) bool { return !strings.Contains(output, testname.Short(test)) })
-	if len(mentioned) == 1 {
+	isAbsent := func(test string) bool { return !strings.Contains(output, testname.Short(test)) }
+	if mentioned := slices.DeleteFunc(Names(tests), isAbsent); len(mentioned) == 1 {
 		failure.Test = mentioned[0]
 	}
 	return []PastedFailure{failure}

@@ -24,7 +24,7 @@ const (
 
 func (h How) String() string { return [...]string{"site.toml", "name", "build link", "signature"}[h] }
 
-// Links are an issue's ties to a history, after the corrections in site.toml.
+// Links are what an issue refers to in a history, after the corrections in site.toml.
 type Links struct {
 	// Flaky and FlakyQuote are those of the facts, unless site.toml overrules them.
 	Flaky      bool
@@ -37,7 +37,7 @@ type Links struct {
 	Builds []history.BuildID
 }
 
-// Link ties an issue to one test.
+// Link joins an issue to one test.
 type Link struct {
 	Test  history.TestID
 	How   How
@@ -67,7 +67,8 @@ func NewLinker(snapshot *history.Snapshot) *Linker {
 func RuleFor(issue history.Issue, rules []config.IssueRule) config.IssueRule {
 	var joined config.IssueRule
 	for _, rule := range rules {
-		if rule.Number != 0 && rule.Number == issue.Number || rule.Number == 0 && strings.EqualFold(rule.Title, issue.Title) {
+		if rule.Number == issue.Number && rule.Number != 0 ||
+			rule.Number == 0 && strings.EqualFold(rule.Title, issue.Title) {
 			joined.Flaky = cmp.Or(rule.Flaky, joined.Flaky)
 			joined.Link = append(joined.Link, rule.Link...)
 			joined.Unlink = append(joined.Unlink, rule.Unlink...)
@@ -96,11 +97,14 @@ func (l *Linker) Link(facts Facts, rule config.IssueRule) Links {
 			return link.How >= ByBuild && testname.Same(test.Name, l.snapshot.Tests[link.Test])
 		})
 	})
-	for _, spelling := range rule.Unlink {
-		links.Tests = slices.DeleteFunc(links.Tests, func(link Link) bool { return testname.Same(spelling, l.snapshot.Tests[link.Test]) })
-		links.Missing = slices.DeleteFunc(links.Missing, func(test Mention) bool { return testname.Same(spelling, test.Name) })
+	unlinked := func(test string) bool {
+		return slices.ContainsFunc(rule.Unlink, func(spelling string) bool { return testname.Same(spelling, test) })
 	}
-	slices.SortStableFunc(links.Tests, func(a, b Link) int { return cmp.Or(cmp.Compare(a.Test, b.Test), cmp.Compare(a.How, b.How)) })
+	links.Tests = slices.DeleteFunc(links.Tests, func(link Link) bool { return unlinked(l.snapshot.Tests[link.Test]) })
+	links.Missing = slices.DeleteFunc(links.Missing, func(test Mention) bool { return unlinked(test.Name) })
+	slices.SortStableFunc(links.Tests, func(a, b Link) int {
+		return cmp.Or(cmp.Compare(a.Test, b.Test), cmp.Compare(a.How, b.How))
+	})
 	links.Tests = slices.CompactFunc(links.Tests, func(a, b Link) bool { return a.Test == b.Test })
 	return links
 }
@@ -113,7 +117,7 @@ func (l *Linker) linkName(links *Links, test Mention, how How) {
 	for _, id := range found {
 		links.Tests = append(links.Tests, Link{Test: history.TestID(id), How: how, Quote: test.Quote})
 	}
-	if len(found) == 0 && !slices.ContainsFunc(links.Missing, func(m Mention) bool { return testname.Same(m.Name, test.Name) }) {
+	if len(found) == 0 && !hasName(links.Missing, test.Name, testname.Same) {
 		links.Missing = append(links.Missing, test)
 	}
 }

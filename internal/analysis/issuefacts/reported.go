@@ -16,24 +16,28 @@ type resultLine struct {
 
 var resultLines = []resultLine{
 	{": LLDB (", regexp.MustCompile(`\b(?:FAIL|ERROR|XPASS): LLDB \(.*\) :: (\w+) \((\w+\.\w+)`), "$2.$1"},
-	{" :: ", regexp.MustCompile(`\b(?:FAIL|XPASS|UNRESOLVED|TIMEOUT|FLAKYPASS): (\S.*? :: .*?\S)(?: \(\d+ of \d+.*)?$`), "$1"},
+	{" :: ", regexp.MustCompile(`\b(?:FAIL|XPASS|UNRESOLVED|TIMEOUT|FLAKYPASS): (\S.*? :: .*?\S)` +
+		`(?: \(\d+ of \d+.*)?$`), "$1"},
 	{"TEST '", regexp.MustCompile(`TEST '(.+ :: .+)' FAILED`), "$1"},
 	{"FAILED", regexp.MustCompile(`\[ +FAILED +\] ([\w/]+\.[\w/]+)`), "$1"},
 	{"--gtest_filter=", regexp.MustCompile(`--gtest_filter=([\w/]+\.[\w/]+)(?:\s|$)`), "$1"},
 	{"--- FAIL", regexp.MustCompile(`--- FAIL: (\S+)`), "$1"},
-	{".py::", regexp.MustCompile(`(?:FAILED|ERROR|RERUN) (\S+\.py::\S+)|(\S+\.py::\S+) (?:FAILED|ERROR|RERUN)`), "$1$2"},
+	{".py::", regexp.MustCompile(`(?:FAILED|ERROR|RERUN) (\S+\.py::\S+)|` +
+		`(\S+\.py::\S+) (?:FAILED|ERROR|RERUN)`), "$1$2"},
 	{": test", regexp.MustCompile(`^(?:FAIL|ERROR): test\w+ \(([\w.]+\.[A-Z_]\w*\.test\w+)\)`), "$1"},
 	{": test", regexp.MustCompile(`^(?:FAIL|ERROR): (test\w+) \(([\w.]+)\)`), "$2.$1"},
 	{"test_", regexp.MustCompile(`(?:^test |\] )(test_[\w.]+) (?:failed|crashed|timed out|worker non-zero)`), "$1"},
 	{" - ", regexp.MustCompile(`^\d+ - (\S+) \((?:Failed|Timeout|SEGFAULT|ILLEGAL|\w+ aborted)\)`), "$1"},
-	{"<<< ", regexp.MustCompile(`(\w+\([\w.$]+\)|[\w$]+(?:\.[\w$]+)+) +(?:-- )?Time elapsed.*<<< (?:FAILURE|ERROR)`), "$1"},
+	{"<<< ", regexp.MustCompile(`(\w+\([\w.$]+\)|[\w$]+(?:\.[\w$]+)+) +(?:-- )?Time elapsed.*<<< ` +
+		`(?:FAILURE|ERROR)`), "$1"},
 }
 
 var (
 	// listHeading is above a closing list of tests, from lit or regrtest.
 	listHeading = regexp.MustCompile(`(?:^|\s)((?:[A-Z]\w+ ){1,2})Tests(?: \(\d+\))?:$|^\d+ (.*\btests?\b.*):$`)
 	listsFailed = regexp.MustCompile(`^(?:Fail|Unresolved|Timed Out|Unexpected|Flaky)|failed|altered|re-run`)
-	listedLit   = regexp.MustCompile(`^(?:(?:[A-Z][a-z]{2} +\d+ )?\[?\d[\d:.TZ -]{7,}\]? +|[\w.-]+> )?[-*|\s]*([A-Za-z][\w+. -]* :: \S.*)$`)
+	listedLit   = regexp.MustCompile(`^(?:(?:[A-Z][a-z]{2} +\d+ )?\[?\d[\d:.TZ -]{7,}\]? +|[\w.-]+> )?[-*|\s]*` +
+		`([A-Za-z][\w+. -]* :: \S.*)$`)
 	listedNames = regexp.MustCompile(`^test[\w.]+(?: +test[\w.]+)*$`)
 	caseStarted = regexp.MustCompile(`\[ RUN +\] (\S+)`)
 )
@@ -70,7 +74,9 @@ func (p paste) reported(found func(name, line string)) {
 const maxResultLine = 1000
 
 func (p paste) showsResult() bool {
-	return slices.ContainsFunc(p.lines, func(line string) bool { return len(line) <= maxResultLine && failedIn(strings.TrimSpace(line)) != "" })
+	return slices.ContainsFunc(p.lines, func(line string) bool {
+		return len(line) <= maxResultLine && failedIn(strings.TrimSpace(line)) != ""
+	})
 }
 
 func submatch(line, hint string, pattern *regexp.Regexp) []string {
@@ -95,7 +101,7 @@ func failedIn(line string) string {
 func listedIn(line string) []string {
 	// Fortran declares its variables with "::" too, but their names hold no dot or slash.
 	if lit := submatch(line, " :: ", listedLit); lit != nil {
-		if path := lit[1][strings.LastIndex(lit[1], " :: ")+4:]; strings.ContainsAny(path, "./") && !strings.ContainsAny(path, " =(") {
+		if path := withoutSuite(lit[1]); strings.ContainsAny(path, "./") && !strings.ContainsAny(path, " =(") {
 			return lit[1:]
 		}
 	}

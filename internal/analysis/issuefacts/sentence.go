@@ -14,39 +14,39 @@ type sentence struct {
 	origin
 	text   string
 	tokens []token
-	// senses is the union of its tokens' senses.
-	senses sense
+	// wordClasses is the union of its tokens' classes.
+	wordClasses wordClass
 }
 
 // token is a word, a name, a path or an address, without the punctuation around it.
 type token struct {
 	text, lower string
 	offset      int
-	sense       sense
-	// pause is what parts it from the token before.
-	pause pause
-	// mood is what the sentence says of it.
-	mood mood
+	wordClass   wordClass
+	// punctuation is what parts it from the token before.
+	punctuation punctuation
+	// polarity is what the sentence says of it.
+	polarity polarity
 }
 
-type pause uint8
+type punctuation uint8
 
 const (
-	noPause pause = iota
-	// comma also stands for a bracket. What follows may carry on the thought.
+	noPunctuation punctuation = iota
+	// comma also stands for a bracket. What follows may still be about the same thing.
 	comma
-	// turn is a "but" or a semicolon, after which it does not.
-	turn
+	// contrast is a "but" or a semicolon, after which it is not.
+	contrast
 )
 
-// mood tells "fails on Linux" from "passes on Linux".
-type mood uint8
+// polarity tells "fails on Linux" from "passes on Linux".
+type polarity uint8
 
 const (
-	unsaid mood = iota
+	neutral polarity = iota
 	failing
-	// cleared is said of what passes, and of what is only a compiler's target.
-	cleared
+	// notFailing is said of what passes, and of what is only a compiler's target.
+	notFailing
 )
 
 func (t *text) newSentence(words string, from origin) sentence {
@@ -54,20 +54,27 @@ func (t *text) newSentence(words string, from origin) sentence {
 	start := 0
 	for _, span := range spacedBuilders(words, t.builders) {
 		s.addTokens(start, span[0])
-		s.tokens = append(s.tokens, token{text: words[span[0]:span[1]], lower: strings.ToLower(words[span[0]:span[1]]), offset: span[0]})
+		s.addToken(words[span[0]:span[1]], span[0])
 		start = span[1]
 	}
 	s.addTokens(start, len(words))
 	for i := range s.tokens {
-		s.tokens[i].sense = s.senseOf(i)
-		s.senses |= s.tokens[i].sense
+		s.tokens[i].wordClass = s.classify(i)
+		s.wordClasses |= s.tokens[i].wordClass
 	}
-	s.setMoods()
+	s.setPolarities()
 	return s
 }
 
+func (s *sentence) addToken(word string, offset int) *token {
+	lower := strings.ReplaceAll(strings.ToLower(word), "’", "'")
+	s.tokens = append(s.tokens, token{text: word, lower: lower, offset: offset})
+	return &s.tokens[len(s.tokens)-1]
+}
+
 func isGap(r rune) bool {
-	return r != '’' && r >= 0x80 && (unicode.IsSpace(r) || unicode.IsPunct(r)) || r <= ' ' || strings.ContainsRune("`\"()[]<>,;*|", r)
+	return r != '’' && r >= 0x80 && (unicode.IsSpace(r) || unicode.IsPunct(r)) || r <= ' ' ||
+		strings.ContainsRune("`\"()[]<>,;*|", r)
 }
 
 func (s *sentence) addTokens(start, end int) {
@@ -79,7 +86,7 @@ func (s *sentence) addTokens(start, end int) {
 		before, rest := s.text[start:start+gap], s.text[start+gap:end]
 		if names, length := expandBraces(rest); length > 0 {
 			for _, name := range names {
-				s.tokens = append(s.tokens, token{text: name, lower: strings.ToLower(name), offset: start + gap})
+				s.addToken(name, start+gap)
 			}
 			start += gap + length
 			continue
@@ -92,8 +99,8 @@ func (s *sentence) addTokens(start, end int) {
 			word = strings.TrimLeft(strings.TrimRight(word, ".:!?'’"), "'")
 		}
 		if word != "" {
-			lower := strings.ReplaceAll(strings.ToLower(word), "’", "'")
-			s.tokens = append(s.tokens, token{text: word, lower: lower, offset: start + gap, pause: pauseAt(before, lower)})
+			added := s.addToken(word, start+gap)
+			added.punctuation = punctuationAt(before, added.lower)
 		}
 		start += gap + len(rest)
 	}
@@ -116,14 +123,14 @@ func expandBraces(text string) (names []string, length int) {
 	return names, len(match[0])
 }
 
-func pauseAt(gap, word string) pause {
+func punctuationAt(gap, word string) punctuation {
 	switch {
-	case strings.Contains(gap, ";") || senses[word]&turns != 0:
-		return turn
+	case strings.Contains(gap, ";") || wordClasses[word]&contrasts != 0:
+		return contrast
 	case strings.ContainsAny(gap, ",()") && !strings.Contains(gap, "]("):
 		return comma
 	}
-	return noPause
+	return noPunctuation
 }
 
 // word returns a token in lower case, and nothing beyond either end.
@@ -134,16 +141,16 @@ func (s *sentence) word(i int) string {
 	return s.tokens[i].lower
 }
 
-func (s *sentence) has(wanted sense) bool { return s.senses&wanted != 0 }
+func (s *sentence) has(wanted wordClass) bool { return s.wordClasses&wanted != 0 }
 
 func (s *sentence) quoteAt(i int) string { return quote(s.text, s.tokens[i].offset) }
 
 func (s *sentence) isQuestion() bool { return strings.HasSuffix(s.text, "?") }
 
-// precededBy reports whether one of the few tokens before i, with no pause between, has a sense.
-func (s *sentence) precededBy(i, reach int, wanted sense) bool {
-	for j := i - 1; j >= max(0, i-reach) && s.tokens[j+1].pause == noPause; j-- {
-		if s.tokens[j].sense&wanted != 0 {
+// precededBy reports whether one of the few tokens before i, with no punctuation between, is of a class.
+func (s *sentence) precededBy(i, reach int, wanted wordClass) bool {
+	for j := i - 1; j >= max(0, i-reach) && s.tokens[j+1].punctuation == noPunctuation; j-- {
+		if s.tokens[j].wordClass&wanted != 0 {
 			return true
 		}
 	}
@@ -151,22 +158,27 @@ func (s *sentence) precededBy(i, reach int, wanted sense) bool {
 }
 
 // followedBy is the mirror of precededBy.
-func (s *sentence) followedBy(i, reach int, wanted sense) bool {
-	for j := i + 1; j < min(len(s.tokens), i+reach+1) && s.tokens[j].pause == noPause; j++ {
-		if s.tokens[j].sense&wanted != 0 {
+func (s *sentence) followedBy(i, reach int, wanted wordClass) bool {
+	for j := i + 1; j < min(len(s.tokens), i+reach+1) && s.tokens[j].punctuation == noPunctuation; j++ {
+		if s.tokens[j].wordClass&wanted != 0 {
 			return true
 		}
 	}
 	return false
 }
 
-// says reports whether any of the phrases, in lower case and with single spaces, is in the sentence.
-func (s *sentence) says(phrases ...string) bool {
-	return plain.ContainsAny(s.phrasing(), phrases...)
+// isNear reports whether a token of a class is among so many before token i, or so many after it.
+func (s *sentence) isNear(i, before, after int, wanted wordClass) bool {
+	return s.precededBy(i, before, wanted) || s.followedBy(i, after, wanted)
 }
 
-// phrasing is the sentence's words in lower case, each with a space on either side.
-func (s *sentence) phrasing() string {
+// says reports whether any of the phrases, in lower case and with single spaces, is in the sentence.
+func (s *sentence) says(phrases ...string) bool {
+	return plain.ContainsAny(s.normalized(), phrases...)
+}
+
+// normalized is the sentence's words in lower case, each with a space on either side.
+func (s *sentence) normalized() string {
 	var words strings.Builder
 	words.Grow(len(s.text) + 2)
 	for _, t := range s.tokens {
@@ -176,45 +188,46 @@ func (s *sentence) phrasing() string {
 	return words.String() + " "
 }
 
-// cue returns the mood that a token sets, given the one that was set last.
-func (s *sentence) cue(i int, last mood) mood {
-	own := s.tokens[i].sense
+// polarityAt returns the polarity that a token sets, given the one that was set last.
+func (s *sentence) polarityAt(i int, last polarity) polarity {
+	own := s.tokens[i].wordClass
 	switch {
-	case own&(fails|recurs|flake) != 0 && (s.precededBy(i, 4, negates) || last == cleared && s.precededBy(i, 3, recurs)):
-		return cleared
 	case own&(fails|recurs|flake) != 0:
+		if s.precededBy(i, 4, negates) || last == notFailing && s.precededBy(i, 3, recurs) {
+			return notFailing
+		}
 		return failing
 	case own&passes != 0 && (s.precededBy(i, 3, negates) || s.word(i-1) == "unexpectedly"):
 		return failing
 	case own&(passes|targets) != 0:
-		return cleared
+		return notFailing
 	case own&negates != 0 && s.followedBy(i, 1, locates): // "but not on Linux"
-		if last == cleared {
+		if last == notFailing {
 			return failing
 		}
-		return cleared
+		return notFailing
 	}
-	return unsaid
+	return neutral
 }
 
-// setMoods gives each token the nearest cue: the one before it or else after
-// it within its pauses, and failing that the same within its turns.
-func (s *sentence) setMoods() {
-	last := unsaid
+// setPolarities gives each token the polarity of the nearest word that sets one, looking back
+// and then ahead: first as far as the next comma, and then as far as the next contrast.
+func (s *sentence) setPolarities() {
+	last := neutral
 	for i := range s.tokens {
-		if s.tokens[i].mood = s.cue(i, last); s.tokens[i].mood != unsaid {
-			last = s.tokens[i].mood
+		if s.tokens[i].polarity = s.polarityAt(i, last); s.tokens[i].polarity != neutral {
+			last = s.tokens[i].polarity
 		}
 	}
-	for _, bound := range []pause{comma, turn} {
+	for _, bound := range []punctuation{comma, contrast} {
 		for i := 1; i < len(s.tokens); i++ {
-			if t := &s.tokens[i]; t.mood == unsaid && t.pause < bound {
-				t.mood = s.tokens[i-1].mood
+			if t := &s.tokens[i]; t.polarity == neutral && t.punctuation < bound {
+				t.polarity = s.tokens[i-1].polarity
 			}
 		}
 		for i, t := range slices.Backward(s.tokens) {
-			if i > 0 && s.tokens[i-1].mood == unsaid && t.pause < bound {
-				s.tokens[i-1].mood = s.tokens[i].mood
+			if i > 0 && s.tokens[i-1].polarity == neutral && t.punctuation < bound {
+				s.tokens[i-1].polarity = s.tokens[i].polarity
 			}
 		}
 	}

@@ -21,18 +21,24 @@ const (
 
 var (
 	// caseName knows Go's, lldb's, Python's, GoogleTest's and JUnit's names.
-	caseName = regexp.MustCompile(`^(?:(?:[\w./-]+[./])?Test[A-Z_0-9]\w*(?:[./#][\w#=-]+)*|(?:\w+\.)*test_\w+(?:\.\w+)*|[\w./\\-]+\.py::[\w:]+|libc\.test(?:\.\w+){2,}|` +
+	caseName = regexp.MustCompile(`^(?:(?:[\w./-]+[./])?Test[A-Z_0-9]\w*(?:[./#][\w#=-]+)*|` +
+		`(?:\w+\.)*test_\w+(?:\.\w+)*|[\w./\\-]+\.py::[\w:]+|libc\.test(?:\.\w+){2,}|` +
 		`(?:[\w.-]+/)*(?:[a-z]\w*\.)*[A-Z]\w*Tests?(?:\.exe)?(?:[./#][A-Za-z]\w*)+(?:/\d+)?)$`)
 	googleTestName = regexp.MustCompile(`^[A-Z]\w*[a-z]\w*\.[A-Z]\w*[a-z]\w*$`)
 	shard          = regexp.MustCompile(`/\d+/\d+$|^(?:[\w/]*\./)?[\w-]+Tests?(?:\.exe)?(?:/\d+)?$`)
-	testFile       = regexp.MustCompile(`(?:^|/)(?:Test\w+\.py|test_\w+\.py)$|\.(?:pass|verify|fail|sh)\.\w+$|\.test$|\.(?:test|spec)\.[jt]sx?$`)
-	namedAsTest    = regexp.MustCompile(`^[\w./-]*\wTests?\.cpp$|^[a-z]\w*(?:-\w+){2,}-test$`)
-	testFolder     = regexp.MustCompile(`(?:^|/)((?:[\w+-]+/)?(?:tests?|test-e2e)/.+)`)
-	pathLike       = regexp.MustCompile(`^[\w./+@:-]+$`)
-	sourceFile     = regexp.MustCompile(`(?:^|/)(?:lib|src|source|include|unittests|utils|Inputs|Output|packages)/|(?:^|/)[A-Z]\w*[a-z]\w*\.cpp$|\.(?:go|txt|sh|yaml|java|rs|js|ts)$`)
-	notATest       = regexp.MustCompile(`(?i)(?:^|/)(?:(?:dotest|lit|lldbtest|conftest|setup|__init__|regrtest|runtests?|cmakelists|main|foo|bar|tests?|testcase|repro\w*|reduced|bug|crash|example|sample|input|source|file|[a-z])\d?\.\w+|lit\.[\w.]+)$`)
-	supportFile    = regexp.MustCompile(`/(?:Inputs|Output|support|UnitTest|lldbsuite|libregrtest)/`)
-	notACase       = regexp.MustCompile(`^Test(?:Cases?|Suites?|Base|Runner|Main|Body|PyPI|NG)$|\.(?:h|hpp|exe|o|obj|so|dll|log|json|xml|md|cfg|out|tmp|zip|cmake|dir)$`)
+	testFile       = regexp.MustCompile(`(?:^|/)(?:Test\w+\.py|test_\w+\.py)$|\.(?:pass|verify|fail|sh)\.\w+$|` +
+		`\.test$|\.(?:test|spec)\.[jt]sx?$`)
+	namedAsTest = regexp.MustCompile(`^[\w./-]*\wTests?\.cpp$|^[a-z]\w*(?:-\w+){2,}-test$`)
+	testFolder  = regexp.MustCompile(`(?:^|/)((?:[\w+-]+/)?(?:tests?|test-e2e)/.+)`)
+	pathLike    = regexp.MustCompile(`^[\w./+@:-]+$`)
+	sourceFile  = regexp.MustCompile(`(?:^|/)(?:lib|src|source|include|unittests|utils|Inputs|Output|packages)/|` +
+		`(?:^|/)[A-Z]\w*[a-z]\w*\.cpp$|\.(?:go|txt|sh|yaml|java|rs|js|ts)$`)
+	notATest = regexp.MustCompile(`(?i)(?:^|/)(?:(?:dotest|lit|lldbtest|conftest|setup|__init__|regrtest|` +
+		`runtests?|cmakelists|main|foo|bar|tests?|testcase|repro\w*|reduced|bug|crash|example|sample|input|source|` +
+		`file|[a-z])\d?\.\w+|lit\.[\w.]+)$`)
+	supportFile = regexp.MustCompile(`/(?:Inputs|Output|support|UnitTest|lldbsuite|libregrtest)/`)
+	notACase    = regexp.MustCompile(`^Test(?:Cases?|Suites?|Base|Runner|Main|Body|PyPI|NG)$|` +
+		`\.(?:h|hpp|exe|o|obj|so|dll|log|json|xml|md|cfg|out|tmp|zip|cmake|dir)$`)
 )
 
 // spelling returns a token as the name of a test, if it can be one.
@@ -52,7 +58,8 @@ func spelling(word string) (string, certainty) {
 	if testname.IsFile(word) {
 		return fileSpelling(word)
 	}
-	if (strings.Contains(word, "Test") || strings.Contains(word, "test")) && caseName.MatchString(word) && !isShard(word) && !notACase.MatchString(word) {
+	isCase := plain.ContainsAny(word, "Test", "test") && caseName.MatchString(word)
+	if isCase && !isShard(word) && !notACase.MatchString(word) {
 		return word, surelyTest
 	}
 	if plain.IsUpper(word[0]) && googleTestName.MatchString(word) {
@@ -72,14 +79,16 @@ func fileSpelling(word string) (string, certainty) {
 		return "", noTest
 	}
 	inTests := testFolder.FindStringSubmatch(path)
+	deepInTests := inTests != nil && strings.Count(inTests[1], "/") >= 3
 	absolute := path[0] == '/' || strings.Contains(path, ":/")
 	if inTests != nil && absolute {
 		path = inTests[1]
 	}
 	switch {
-	case notATest.MatchString(path) && (inTests == nil || strings.HasSuffix(path, ".py") || strings.Count(inTests[1], "/") < 3):
+	case notATest.MatchString(path) && (!deepInTests || strings.HasSuffix(path, ".py")):
 		return "", noTest
-	case inTests != nil && !strings.HasSuffix(path, ".txt") && !strings.HasSuffix(path, "_test.cpp"), testFile.MatchString(path):
+	case inTests != nil && !strings.HasSuffix(path, ".txt") && !strings.HasSuffix(path, "_test.cpp"),
+		testFile.MatchString(path):
 		return path, surelyTest
 	case absolute || sourceFile.MatchString(path) || strings.HasSuffix(path, ".py"):
 		return "", noTest
@@ -94,9 +103,7 @@ func (s *sentence) litName(i int) (string, bool) {
 	}
 	first := i - 1
 	switch {
-	case s.word(i-2) == "::" && i >= 3: // libomptarget :: TARGET :: path
-		first = i - 3
-	case s.word(i-2) == "unit" && i >= 3:
+	case (s.word(i-2) == "::" || s.word(i-2) == "unit") && i >= 3: // As in "libomptarget :: TARGET :: path".
 		first = i - 3
 	case slices.Contains([]string{"tools", "multiplex"}, s.word(first)) && i >= 2:
 		first = i - 2

@@ -11,19 +11,20 @@ import (
 type testList []Mention
 
 func (l *testList) add(name, words string) {
-	if len(*l) < maxMentions && !isShard(name) && !l.respell(name) {
+	if len(*l) < maxMentions && !isShard(name) && !l.mergeSpelling(name) {
 		*l = append(*l, Mention{Name: name, Quote: words})
 	}
 }
 
-// respell reports whether the list has a test already, and keeps the better name for it.
-func (l *testList) respell(name string) bool {
+// mergeSpelling reports whether the list has a test already, and keeps the better name for it.
+func (l *testList) mergeSpelling(name string) bool {
 	stem := testname.Stem(name)
 	for i := range *l {
 		known := &(*l)[i]
 		switch {
 		case testname.Stem(known.Name) == stem && testname.Same(withoutSuite(known.Name), withoutSuite(name)):
-			if !testname.Same(known.Name, name) && !slices.Contains(known.Others, name) && len(known.Others) < maxMentions {
+			isOtherSuite := !testname.Same(known.Name, name) && !slices.Contains(known.Others, name)
+			if isOtherSuite && len(known.Others) < maxMentions {
 				known.Others = append(known.Others, name)
 			} else if fullness(name) > fullness(known.Name) {
 				known.Name = name
@@ -42,10 +43,8 @@ func (l *testList) respell(name string) bool {
 }
 
 func withoutSuite(name string) string {
-	if i := strings.LastIndex(name, " :: "); i >= 0 {
-		return name[i+len(" :: "):]
-	}
-	return name
+	_, path, _ := testname.CutSuite(name)
+	return path
 }
 
 // fullness ranks spellings: the runner's own name is best, and then the longest.

@@ -27,10 +27,11 @@ type testSearch struct {
 // tests is told whether more than its title shows the issue to be about failing tests.
 func (t *text) tests(testsFail bool) []Mention {
 	title := &t.sentences[0]
-	search := testSearch{filesAreTests: testsFail || title.has(testWord) && title.has(fails) || slices.ContainsFunc(t.pastes, paste.showsResult)}
+	titleSays := title.has(testWord) && title.has(fails)
+	search := testSearch{filesAreTests: testsFail || titleSays || slices.ContainsFunc(t.pastes, paste.showsResult)}
 	search.addNamed(title, true)
 	search.titled = len(search.testList) > 0
-	search.testsAreTopic = search.titled || testsFail || title.has(flake|chance|testWord|farm)
+	search.testsAreTopic = search.titled || testsFail || title.has(flake|chance|testWord|ciWord)
 	pastes := t.pastes
 	for i := range t.sentences {
 		s := &t.sentences[i]
@@ -38,37 +39,40 @@ func (t *text) tests(testsFail bool) []Mention {
 			search.readSentence(s)
 		}
 		for ; len(pastes) > 0 && pastes[0].lead == i; pastes = pastes[1:] {
-			search.addPasted(&pastes[0], pastes[0].place == inReport || !search.titled || s.has(adds), search.listing)
+			search.addPasted(&pastes[0], pastes[0].section == inReport || !search.titled || s.has(adds), search.listing)
 		}
 	}
-	if len(search.testList) == 0 && (testsFail || title.has(flake|testWord|farm)) {
+	if len(search.testList) == 0 && (testsFail || title.has(flake|testWord|ciWord)) {
 		search.addRun(t.pastes)
 	}
 	if len(search.testList) == 0 {
 		search.addIdentifier(title)
 	}
-	for i := 1; i < len(t.sentences) && len(search.testList) == 0 && search.testsAreTopic && t.sentences[i].place == inReport; i++ {
-		search.addCalledTests(&t.sentences[i])
+	for i := range t.sentences {
+		if s := &t.sentences[i]; s.section == inReport && len(search.testList) == 0 && search.testsAreTopic {
+			search.addCalledTests(s)
+		}
 	}
 	return search.testList
 }
 
 func (x *testSearch) readSentence(s *sentence) {
 	listed := x.listing && s.isListItem()
-	presumed := listed || s.place == inReport && !x.titled && x.testsAreTopic
-	if presumed || s.has(fails|flake|recurs) && x.admits(s) {
+	presumed := listed || s.section == inReport && !x.titled && x.testsAreTopic
+	if presumed || s.has(fails|flake|recurs) && x.mayAddTests(s) {
 		x.addNamed(s, presumed)
 	}
-	x.respellFrom(s)
-	x.listing = listed || s.introducesTests() && x.admits(s)
+	x.mergeSpellings(s)
+	x.listing = listed || s.introducesTests() && x.mayAddTests(s)
 }
 
-// admits reports whether a sentence may add to the issue's tests.
-func (x *testSearch) admits(s *sentence) bool {
+// mayAddTests reports whether a sentence may add to the issue's tests.
+func (x *testSearch) mayAddTests(s *sentence) bool {
 	if x.titled {
-		return s.has(adds) || s.place == inReport && s.has(fails|flake) && s.introducesTests()
+		return s.has(adds) || s.section == inReport && s.has(fails|flake) && s.introducesTests()
 	}
-	return s.has(flake) || x.testsAreTopic || s.place == inReport && s.has(fails) && (s.has(testWord|farm) || s.saysThatATestFails())
+	return s.has(flake) || x.testsAreTopic ||
+		s.section == inReport && s.has(fails) && (s.has(testWord|ciWord) || s.saysThatATestFails())
 }
 
 // saysThatATestFails tells "x.ll crashes" from "the parser crashes on input like x.ll".
@@ -78,7 +82,8 @@ func (s *sentence) saysThatATestFails() (says bool) {
 }
 
 func (s *sentence) introducesTests() bool {
-	return s.has(testWord|flake) && (s.has(fails|flake) || strings.HasSuffix(s.text, ":")) && s.tokens[len(s.tokens)-1].mood != cleared
+	return s.has(testWord|flake) && (s.has(fails|flake) || strings.HasSuffix(s.text, ":")) &&
+		s.tokens[len(s.tokens)-1].polarity != notFailing
 }
 
 func (s *sentence) isListItem() bool {
@@ -87,16 +92,19 @@ func (s *sentence) isListItem() bool {
 
 // addNamed adds the tests in a sentence. Unless they are presumed to fail, it must say that they do.
 func (x *testSearch) addNamed(s *sentence, presumed bool) {
-	aboutTests := s.has(flake) || s.has(fails) && (x.filesAreTests || s.has(testWord|farm)) ||
-		s.place == inTitle && s.has(fails) && s.has(chance) || presumed && s.place != inTitle && (x.listing && s.isListItem() || s.has(testWord))
+	inTheTitle := s.section == inTitle
+	aboutTests := s.has(flake) ||
+		s.has(fails) && (x.filesAreTests || s.has(testWord|ciWord) || inTheTitle && s.has(chance)) ||
+		presumed && !inTheTitle && (x.listing && s.isListItem() || s.has(testWord))
 	s.eachName(func(i int, name string, sure certainty) {
-		mood := s.tokens[i].mood
+		polarity := s.tokens[i].polarity
 		called := s.word(i+1) == "test" || s.word(i-1) == "test"
-		// A bare test_word in passing may as well be a variable.
-		if mood == unsaid && s.place != inTitle && !x.listing && !s.has(testWord) && strings.HasPrefix(name, "test_") && !strings.Contains(name, ".") {
-			return
-		}
-		if (sure == surelyTest || aboutTests || called && (s.has(fails|chance) || x.testsAreTopic)) && (mood == failing || presumed && (mood == unsaid || s.place == inTitle)) {
+		// A bare test_word that is merely mentioned may as well be a variable.
+		mayBeVariable := strings.HasPrefix(name, "test_") && !strings.Contains(name, ".") &&
+			polarity == neutral && !inTheTitle && !x.listing && !s.has(testWord)
+		isTest := sure == surelyTest || aboutTests || called && (s.has(fails|chance) || x.testsAreTopic)
+		isFailing := polarity == failing || presumed && (polarity == neutral || inTheTitle)
+		if isTest && isFailing && !mayBeVariable {
 			x.add(name, s.quoteAt(i))
 		}
 	})
@@ -115,18 +123,18 @@ func (s *sentence) eachName(visit func(i int, name string, sure certainty)) {
 	}
 }
 
-func (l *testList) respellFrom(s *sentence) {
+func (l *testList) mergeSpellings(s *sentence) {
 	if len(*l) > 0 {
-		s.eachName(func(_ int, name string, _ certainty) { l.respell(name) })
+		s.eachName(func(_ int, name string, _ certainty) { l.mergeSpelling(name) })
 	}
 }
 
-func (l *testList) addPasted(p *paste, admitted, listing bool) {
+func (l *testList) addPasted(p *paste, mayAdd, listing bool) {
 	p.reported(func(name, line string) {
-		if admitted {
+		if mayAdd {
 			l.add(name, quote(line, 0))
 		} else {
-			l.respell(name)
+			l.mergeSpelling(name)
 		}
 	})
 	for _, line := range p.lines {
@@ -139,19 +147,22 @@ func (l *testList) addPasted(p *paste, admitted, listing bool) {
 }
 
 var (
-	commandWords = []string{"RUN", "filecheck", "FileCheck", "Check file", "dotest", "error: CHECK", "-lit ", "Assertion"}
+	commandWords = []string{"RUN", "filecheck", "FileCheck", "Check file", "dotest", "error: CHECK", "-lit ",
+		"Assertion"}
 	linePosition = regexp.MustCompile(`(?::\d+)+:?$`)
+	identifier   = regexp.MustCompile(`_|[a-z][A-Z].*[a-z][A-Z]`)
 )
 
 // addRun adds the tests that the report's pasted commands run, or whose assertions fail.
 func (l *testList) addRun(pastes []paste) {
 	for _, p := range pastes {
 		for _, line := range p.lines {
-			if p.place != inReport || !plain.ContainsAny(line, commandWords...) {
+			if p.section != inReport || !plain.ContainsAny(line, commandWords...) {
 				continue
 			}
 			for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return isGap(r) || r == '\'' }) {
-				if name, sure := spelling(linePosition.ReplaceAllString(word, "")); sure == surelyTest && testname.IsFile(name) {
+				name, sure := spelling(linePosition.ReplaceAllString(word, ""))
+				if sure == surelyTest && testname.IsFile(name) {
 					l.add(name, quote(line, strings.Index(line, word)))
 				}
 			}
@@ -162,11 +173,13 @@ func (l *testList) addRun(pastes []paste) {
 // addIdentifier is the last resort: a bare name that the title treats as a test's.
 func (l *testList) addIdentifier(title *sentence) {
 	for i, word := range title.tokens {
-		called := title.word(i+1) == "test" || title.word(i-1) == "test" || title.word(i+1) == "is" && title.followedBy(i, 3, flake)
-		suffixed := strings.HasSuffix(word.text, "Test") || strings.HasSuffix(word.text, "TestCase")
-		selfNamed := namedAsTest.MatchString(word.text) && title.followedBy(i, 3, fails|flake)
+		called := title.word(i+1) == "test" || title.word(i-1) == "test" ||
+			title.word(i+1) == "is" && title.followedBy(i, 3, flake)
 		goesWrong := title.has(flake|chance) || title.word(i+1) == "test" && title.followedBy(i, 3, fails)
-		if selfNamed || isIdentifier(word.text) && (called && goesWrong && !isShard(word.text) || suffixed && title.followedBy(i, 3, fails|flake)) {
+		suffixed := strings.HasSuffix(word.text, "Test") || strings.HasSuffix(word.text, "TestCase")
+		looksLikeTest := namedAsTest.MatchString(word.text) || suffixed && isIdentifier(word.text)
+		if looksLikeTest && title.followedBy(i, 3, fails|flake) ||
+			called && goesWrong && isIdentifier(word.text) && !isShard(word.text) {
 			*l = append(*l, Mention{Name: word.text, Quote: title.quoteAt(i)})
 			return
 		}
@@ -177,7 +190,8 @@ func (l *testList) addIdentifier(title *sentence) {
 func (l *testList) addCalledTests(s *sentence) {
 	called := false
 	for i, word := range s.tokens {
-		if called && word.mood == failing && isIdentifier(word.text) && word.text != strings.ToUpper(word.text) && !testname.IsFile(word.text) {
+		if called && word.polarity == failing && isIdentifier(word.text) &&
+			word.text != strings.ToUpper(word.text) && !testname.IsFile(word.text) {
 			l.add(word.text, s.quoteAt(i))
 		} else {
 			called = word.lower == "test" || word.lower == "tests" || called && word.lower == "and"
@@ -187,20 +201,15 @@ func (l *testList) addCalledTests(s *sentence) {
 
 // isIdentifier knows snake_case and CamelCase of three words or more. Two are mostly a product's name.
 func isIdentifier(word string) bool {
-	humps := 0
-	for i := 1; i < len(word); i++ {
-		if plain.IsLower(word[i-1]) && plain.IsUpper(word[i]) {
-			humps++
-		}
-	}
-	return !strings.ContainsAny(word, "-/") && !strings.Contains(word, "x86_64") && !strings.HasSuffix(word, "Sanitizer") && (humps >= 2 || strings.Contains(word, "_"))
+	return identifier.MatchString(word) && !plain.ContainsAny(word, "-", "/", "x86_64") &&
+		!strings.HasSuffix(word, "Sanitizer")
 }
 
 // failingFiles returns the files that a title says fail. Only a history can tell a test from a reproducer.
 func (s *sentence) failingFiles() []Mention {
 	var found []Mention
 	s.eachName(func(i int, name string, _ certainty) {
-		if s.tokens[i].mood == failing && strings.Contains(name, "/") {
+		if s.tokens[i].polarity == failing && strings.Contains(name, "/") {
 			found = append(found, Mention{Name: name, Quote: s.quoteAt(i)})
 		}
 	})
@@ -210,13 +219,14 @@ func (s *sentence) failingFiles() []Mention {
 // literals returns what the title calls flaky and what the report sets as code, since a test's name can be any words.
 func (t *text) literals() []Mention {
 	var found []Mention
-	for _, s := range t.sentences[:count(t.sentences, func(s sentence) bool { return s.place != inComment })] {
-		if subject, _, ok := strings.Cut(s.text, " is flak"); ok && s.place == inTitle {
+	for _, s := range t.sentences[:count(t.sentences, func(s sentence) bool { return s.section != inComment })] {
+		if subject, _, ok := strings.Cut(s.text, " is flak"); ok && s.section == inTitle {
 			found = append(found, Mention{Name: subject, Quote: quote(s.text, 0)})
 		}
 		spans := strings.Split(s.text, "`")
 		for i := 1; i < len(spans)-1 && len(found) < maxMentions; i += 2 {
-			found = append(found, Mention{Name: strings.TrimSpace(spans[i]), Quote: quote(s.text, strings.Index(s.text, spans[i]))})
+			words := quote(s.text, strings.Index(s.text, spans[i]))
+			found = append(found, Mention{Name: strings.TrimSpace(spans[i]), Quote: words})
 		}
 	}
 	return found

@@ -16,11 +16,11 @@ const (
 	maxSentence = 2000
 )
 
-// place says where in an issue some words stand.
-type place uint8
+// section says where in an issue some words stand.
+type section uint8
 
 const (
-	inTitle place = iota
+	inTitle section = iota
 	inReport
 	inComment
 )
@@ -35,25 +35,26 @@ type text struct {
 
 // paste is a block of code or of a program's output.
 type paste struct {
-	place place
-	lines []string
+	section section
+	lines   []string
 	// lead is the index of the sentence before it.
 	lead int
 }
 
-// origin is the post that is being cut up.
+// origin is the post that a sentence is from.
 type origin struct {
-	place place
-	post  int
-	time  time.Time
+	section section
+	post    int
+	time    time.Time
 }
 
 var (
 	// outputStart knows the lines of a log that was pasted without a fence.
-	outputStart = regexp.MustCompile(`^(?:\*{4,}|={4,}|--$|#? ?\||# (?:RUN|executed|error|note|\.-|` + "`" + `-)|\+ |\$ |#\d+ +0x|==\d+==|` +
-		`\[ +(?:RUN|OK|FAILED|PASSED) +\]|\[\d+/\d+\]|(?:--- )?(?:X?PASS|X?FAIL|FAILED|ERROR|UNRESOLVED|UNSUPPORTED|TIMEOUT|SKIP|RUN)[: ]|` +
-		`(?:\w+ ){1,2}Tests \(\d+\):|\d+ (?:[\w-]+ )?tests?\b[\w ]*:$|Traceback \(|panic: |Stack dump:|PLEASE submit|Exit Code:|Script:|Command Output|` +
-		`\S+:\d+:(?:\d+:)? |\S+: \S+:\d+: )`)
+	outputStart = regexp.MustCompile(`^(?:\*{4,}|={4,}|--$|#? ?\||# (?:RUN|executed|error|note|\.-|\x60-)|` +
+		`\+ |\$ |#\d+ +0x|==\d+==|\[ +(?:RUN|OK|FAILED|PASSED) +\]|\[\d+/\d+\]|` +
+		`(?:--- )?(?:X?PASS|X?FAIL|FAILED|ERROR|UNRESOLVED|UNSUPPORTED|TIMEOUT|SKIP|RUN)[: ]|` +
+		`(?:\w+ ){1,2}Tests \(\d+\):|\d+ (?:[\w-]+ )?tests?\b[\w ]*:$|Traceback \(|panic: |Stack dump:|` +
+		`PLEASE submit|Exit Code:|Script:|Command Output|\S+:\d+:(?:\d+:)? |\S+: \S+:\d+: )`)
 	tableRow    = regexp.MustCompile(`^\|.*\|$`)
 	hiddenBlock = regexp.MustCompile(`(?s)<!--.*?-->|~~[^~\n]+~~`)
 )
@@ -61,13 +62,13 @@ var (
 // templateWords are in the notices that bots ask people to copy into an issue.
 var templateWords = []string{"are broken or flaky at HEAD", "PLEASE submit a bug report"}
 
-func cutUp(issue history.Issue, builders []KnownBuilder) *text {
+func parseIssue(issue history.Issue, builders []KnownBuilder) *text {
 	t := &text{builders: builders}
-	t.sentences = append(t.sentences, t.newSentence(issue.Title, origin{place: inTitle}))
+	t.sentences = append(t.sentences, t.newSentence(issue.Title, origin{section: inTitle}))
 	for i, post := range issue.Posts {
-		from := origin{place: inComment, post: i, time: post.Time}
+		from := origin{section: inComment, post: i, time: post.Time}
 		if i == 0 {
-			from.place = inReport
+			from.section = inReport
 		}
 		// LLVM's bot repeats the whole report to each team that it notifies.
 		if i == 0 || !strings.HasPrefix(post.Text, "@llvm/issue-subscribers-") {
@@ -88,10 +89,11 @@ func visible(markdown string) string {
 func (t *text) addPost(post string, from origin) {
 	lines := strings.Split(post, "\n")
 	for i := range lines {
-		lines[i] = unquoted(lines[i], from.place)
+		lines[i] = unquoted(lines[i], from.section)
 	}
 	for len(lines) > 0 {
-		line, used := strings.TrimSpace(lines[0]), 1
+		line := strings.TrimSpace(lines[0])
+		used := 1
 		switch fence := fenceOf(line); {
 		case line == "":
 		case fence != "":
@@ -110,7 +112,7 @@ func (t *text) addPost(post string, from origin) {
 }
 
 // unquoted keeps what a report quotes from elsewhere. A comment only quotes what is already said.
-func unquoted(line string, at place) string {
+func unquoted(line string, at section) string {
 	if !strings.HasPrefix(line, ">") {
 		return line
 	}
@@ -139,7 +141,8 @@ func outputLength(lines []string) int {
 	for n := 1; n < len(lines); n++ {
 		line := strings.TrimSpace(lines[n])
 		afterBlank := strings.TrimSpace(lines[n-1]) == ""
-		if fenceOf(line) != "" || line != "" && (afterBlank || readsAsProse(line)) && lines[n][0] > ' ' && !isOutput(line) {
+		isProse := line != "" && (afterBlank || readsAsProse(line)) && lines[n][0] > ' ' && !isOutput(line)
+		if isProse || fenceOf(line) != "" {
 			return n
 		}
 	}
@@ -148,21 +151,25 @@ func outputLength(lines []string) int {
 
 // readsAsProse knows a sentence that follows a log without a blank line.
 func readsAsProse(line string) bool {
-	return plain.IsUpper(line[0]) && strings.HasSuffix(line, ".") && strings.Count(line, " ") >= 4 && !strings.ContainsAny(line, `:/\=`)
+	return plain.IsUpper(line[0]) && strings.HasSuffix(line, ".") && strings.Count(line, " ") >= 4 &&
+		!strings.ContainsAny(line, `:/\=`)
 }
 
 // wrappedLength is the number of lines that a mailer or an editor made of one.
 func wrappedLength(lines []string) int {
-	n := 1
-	for n < len(lines) && len(lines[n-1]) > 55 && strings.Count(lines[n-1], " ") > 5 && !strings.HasSuffix(strings.TrimSpace(lines[n-1]), ":") &&
-		lines[n] != "" && (plain.IsLower(lines[n][0]) || plain.IsUpper(lines[n][0])) && !isOutput(lines[n]) && fenceOf(lines[n]) == "" {
-		n++
+	for n, next := range lines[1:] {
+		line := lines[n]
+		isFull := len(line) > 55 && strings.Count(line, " ") > 5 && !strings.HasSuffix(strings.TrimSpace(line), ":")
+		startsWord := next != "" && (plain.IsLower(next[0]) || plain.IsUpper(next[0]))
+		if !isFull || !startsWord || isOutput(next) || fenceOf(next) != "" {
+			return n + 1
+		}
 	}
-	return n
+	return len(lines)
 }
 
 func (t *text) addPaste(lines []string, from origin) {
-	t.pastes = append(t.pastes, paste{place: from.place, lines: lines, lead: len(t.sentences) - 1})
+	t.pastes = append(t.pastes, paste{section: from.section, lines: lines, lead: len(t.sentences) - 1})
 }
 
 func (t *text) addProse(paragraph string, from origin) {
@@ -189,7 +196,8 @@ func sentenceEnd(paragraph string) int {
 func quote(line string, offset int) string {
 	lead := ""
 	if start := offset - maxQuote/3; start > 0 && len(line) > maxQuote {
-		line, lead = line[start:], "…"
+		line = line[start:]
+		lead = "…"
 		if space := strings.IndexByte(line[:maxQuote/3], ' '); space >= 0 {
 			line = line[space+1:]
 		}

@@ -32,8 +32,8 @@ func Of(builder history.Builder, rules []config.PlatformRule) history.Platform {
 		hints[1] = nil // its tags name the target
 	}
 	for _, hint := range hints {
-		hintedOS, hintedArch := agreed(hint)
-		os, arch = cmp.Or(os, hintedOS), cmp.Or(arch, armOn(cmp.Or(os, hintedOS), hintedArch))
+		hintedOS, hintedArch := unambiguous(hint)
+		os, arch = cmp.Or(os, hintedOS), cmp.Or(arch, resolveArm(cmp.Or(os, hintedOS), hintedArch))
 	}
 	return New(os, arch)
 }
@@ -52,7 +52,8 @@ func Known(p history.Platform) bool { return p.OS != history.Unknown || p.Arch !
 
 // Covers reports whether narrow agrees with all that is known of wide.
 func Covers(wide, narrow history.Platform) bool {
-	return (wide.OS == history.Unknown || wide.OS == narrow.OS) && (wide.Arch == history.Unknown || wide.Arch == narrow.Arch)
+	return (wide.OS == history.Unknown || wide.OS == narrow.OS) &&
+		(wide.Arch == history.Unknown || wide.Arch == narrow.Arch)
 }
 
 // hostWords drops the words that name a cross-compiler's target, as in
@@ -65,28 +66,29 @@ func hostWords(name string) (words []word, cross bool) {
 		case w.text == "cross" && last:
 			return slices.DeleteFunc(words, func(w word) bool { return w.arch != "" }), true
 		case last:
-		case w.text == "cross", w.text == "x" && words[i+1].tells():
+		case w.text == "cross", w.text == "x" && words[i+1].isPlatform():
 			return words[:i], true
-		case w.text == "remote" && words[i+1].tells():
+		case w.text == "remote" && words[i+1].isPlatform():
 			return slices.Delete(words, i, i+2), true
 		}
 	}
 	return words, false
 }
 
-// agreed returns the os and the arch that the words name, each only if they name no other.
-func agreed(words []word) (os, arch string) {
+// unambiguous returns the os and the arch that the words name, each only if they name no other.
+func unambiguous(words []word) (os, arch string) {
 	var systems, arches []string
 	for _, w := range words {
 		systems, arches = append(systems, w.os), append(arches, w.arch)
 	}
-	return sole(systems), sole(arches)
+	return onlyName(systems), onlyName(arches)
 }
 
-func sole(names []string) string {
+func onlyName(names []string) string {
 	found := ""
 	for _, name := range names {
-		if name == "" || name == found || slices.ContainsFunc(names, func(other string) bool { return refines(other, name) }) {
+		isVague := slices.ContainsFunc(names, func(other string) bool { return refines(other, name) })
+		if name == "" || name == found || isVague {
 			continue
 		}
 		if found != "" {
@@ -97,23 +99,15 @@ func sole(names []string) string {
 	return found
 }
 
+var narrower = map[string]string{"linux": "android", "arm": "arm64", "x86": "x86_64", "ppc64": "ppc64le"}
+
 // refines reports whether narrow is a kind of wide, so that naming both is no contradiction.
 func refines(narrow, wide string) bool {
-	switch wide {
-	case "linux":
-		return narrow == "android"
-	case "arm":
-		return narrow == "arm64"
-	case "x86":
-		return narrow == "x86_64"
-	case "ppc64":
-		return narrow == "ppc64le"
-	}
-	return false
+	return narrow != "" && narrow == narrower[wide]
 }
 
-// armOn reads "Arm" as arm64 on the systems that have no 32-bit Arm hosts.
-func armOn(os, arch string) string {
+// resolveArm reads "Arm" as arm64 on the systems that have no 32-bit Arm hosts.
+func resolveArm(os, arch string) string {
 	if arch == "arm" && (os == "windows" || os == "macos") {
 		return "arm64"
 	}

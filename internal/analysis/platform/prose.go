@@ -9,7 +9,8 @@ import (
 )
 
 // fillers stand between the words of one platform, as in "Windows 11 on Arm" and "x86_64-unknown-linux-gnu".
-var fillers = []string{"on", "server", "pro", "lts", "bit", "gnu", "musl", "unknown", "pc", "apple", "sun", "ibm", "w64", "latest", "gnueabihf"}
+var fillers = []string{"on", "server", "pro", "lts", "bit", "gnu", "musl", "unknown", "pc", "apple", "sun", "ibm",
+	"w64", "latest", "gnueabihf"}
 
 // IsName reports whether text names a platform and nothing else, as "Solaris/sparcv9" and "ubuntu-22.04" do.
 func IsName(text string) bool {
@@ -17,15 +18,16 @@ func IsName(text string) bool {
 		return systems[text] != "" || arches[text] != ""
 	}
 	words := split(text)
-	return slices.ContainsFunc(words, word.tells) && !slices.ContainsFunc(words, func(w word) bool { return !w.tells() && !w.fills() })
+	words = slices.DeleteFunc(words, func(w word) bool { return !w.isPlatform() && w.isFiller() })
+	return len(words) > 0 && !slices.ContainsFunc(words, func(w word) bool { return !w.isPlatform() })
 }
 
-// Fills reports whether text can stand between the words of one platform.
-func Fills(text string) bool {
-	return !slices.ContainsFunc(split(text), func(w word) bool { return !w.fills() })
+// IsFiller reports whether text can stand between the words of one platform.
+func IsFiller(text string) bool {
+	return !slices.ContainsFunc(split(text), func(w word) bool { return !w.isFiller() })
 }
 
-func (w word) fills() bool {
+func (w word) isFiller() bool {
 	return slices.Contains(fillers, w.text) || strings.TrimFunc(w.text, unicode.IsDigit) == ""
 }
 
@@ -35,15 +37,15 @@ func List(text string) []history.Platform {
 	var os, arch string
 	for _, w := range split(text) {
 		if conflict(os, w.os) || conflict(arch, w.arch) {
-			list = append(list, New(os, armOn(os, arch)))
+			list = append(list, New(os, resolveArm(os, arch)))
 			os, arch = "", ""
 		}
-		os, arch = sole([]string{os, w.os}), sole([]string{arch, w.arch})
+		os, arch = onlyName([]string{os, w.os}), onlyName([]string{arch, w.arch})
 	}
 	if os != "" || arch != "" {
-		list = append(list, New(os, armOn(os, arch)))
+		list = append(list, New(os, resolveArm(os, arch)))
 	}
 	return list
 }
 
-func conflict(a, b string) bool { return a != "" && b != "" && sole([]string{a, b}) == "" }
+func conflict(a, b string) bool { return a != "" && b != "" && onlyName([]string{a, b}) == "" }

@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 )
@@ -8,13 +9,13 @@ import (
 // word is one word in lower case, and what it names.
 type word struct{ text, os, arch string }
 
-func (w word) tells() bool { return w.os != "" || w.arch != "" }
+func (w word) isPlatform() bool { return w.os != "" || w.arch != "" }
 
 var systems = map[string]string{
 	"linux": "linux", "ubuntu": "linux", "debian": "linux", "fedora": "linux", "rhel": "linux", "centos": "linux",
 	"suse": "linux", "opensuse": "linux", "sles": "linux", "alpine": "linux", "gentoo": "linux", "raspbian": "linux",
-	"archlinux": "linux", "almalinux": "linux", "rockylinux": "linux", "manylinux": "linux", "nixos": "linux", "wsl": "linux",
-	"rocky": "linux", "redhat": "linux", "manjaro": "linux", "macbook": "macos", "clangcl": "windows",
+	"archlinux": "linux", "almalinux": "linux", "rockylinux": "linux", "manylinux": "linux", "nixos": "linux",
+	"wsl": "linux", "rocky": "linux", "redhat": "linux", "manjaro": "linux", "macbook": "macos", "clangcl": "windows",
 	"windows": "windows", "win": "windows", "msvc": "windows", "mingw": "windows", "msys": "windows", "woa": "windows",
 	"macos": "macos", "mac": "macos", "macosx": "macos", "osx": "macos", "darwin": "macos",
 	"android": "android", "ios": "ios", "freebsd": "freebsd", "netbsd": "netbsd", "openbsd": "openbsd",
@@ -33,21 +34,24 @@ var arches = map[string]string{
 	"ppc64le": "ppc64le", "ppc64el": "ppc64le", "powerpc64le": "ppc64le",
 	"ppc64": "ppc64", "ppc64be": "ppc64", "powerpc64": "ppc64",
 	"s390x": "s390x", "systemz": "s390x",
-	"riscv64": "riscv64", "rv64": "riscv64", "rv64gc": "riscv64", "rva20": "riscv64", "rva22": "riscv64", "rva23": "riscv64",
-	"riscv32": "riscv32", "rv32": "riscv32", "loongarch64": "loongarch64", "loongarch": "loongarch64", "loong64": "loongarch64",
-	"sparc64": "sparc64", "sparcv9": "sparc64", "mips": "mips", "mipsel": "mipsel", "mips64": "mips64",
-	"mips64el": "mips64el", "mips64le": "mips64el", "m68k": "m68k", "wasm32": "wasm32", "wasm": "wasm32",
+	"riscv64": "riscv64", "rv64": "riscv64", "rv64gc": "riscv64", "rva20": "riscv64", "rva22": "riscv64",
+	"rva23": "riscv64", "riscv32": "riscv32", "rv32": "riscv32", "loongarch64": "loongarch64",
+	"loongarch": "loongarch64", "loong64": "loongarch64", "sparc64": "sparc64", "sparcv9": "sparc64", "mips": "mips",
+	"mipsel": "mipsel", "mips64": "mips64", "mips64el": "mips64el", "mips64le": "mips64el", "m68k": "m68k",
+	"wasm32": "wasm32", "wasm": "wasm32",
 }
 
 // pairs are the names that are written as two words.
 var pairs = map[[2]string]string{
 	{"x86", "64"}: "x86_64", {"arm", "64"}: "arm64", {"arm", "32"}: "arm32", {"os", "x"}: "osx", {"z", "os"}: "zos",
-	{"apple", "silicon"}: "arm64", {"red", "hat"}: "rhel", {"linux", "386"}: "linux i386", {"windows", "386"}: "windows i386",
-	{"freebsd", "386"}: "freebsd i386", {"04", "arm"}: "arm64", // GitHub's ubuntu-24.04-arm
+	{"apple", "silicon"}: "arm64", {"red", "hat"}: "rhel", {"linux", "386"}: "linux i386",
+	{"windows", "386"}: "windows i386", {"freebsd", "386"}: "freebsd i386",
+	{"04", "arm"}: "arm64", // GitHub's ubuntu-24.04-arm
 }
 
 func split(text string) []word {
-	fields := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	fields := strings.FieldsFunc(strings.ToLower(text), isSeparator)
 	words := make([]word, 0, len(fields))
 	for i := 0; i < len(fields); i++ {
 		spelt := fields[i]
@@ -66,8 +70,5 @@ func split(text string) []word {
 
 // systemOf allows for a version after the name, as in "windows11".
 func systemOf(name string) string {
-	if os, ok := systems[name]; ok {
-		return os
-	}
-	return systems[strings.TrimRight(name, "0123456789")]
+	return cmp.Or(systems[name], systems[strings.TrimRight(name, "0123456789")])
 }

@@ -16,14 +16,16 @@ type Index struct {
 
 // NewIndex indexes the names of tests as their runners report them. It keeps the slice.
 func NewIndex(tests []string) *Index {
-	x := &Index{tests: tests, last: make(map[string]int32, len(tests)), previous: make([]int32, len(tests)), families: map[string]bool{}}
+	x := &Index{tests: tests, last: make(map[string]int32, len(tests)), families: map[string]bool{}}
 	lastSuite := ""
 	for i, test := range tests {
-		if suite, _, _ := cutSuite(test); suite != lastSuite {
-			x.families[family(strings.ToLower(suite))], lastSuite = true, suite
+		if suite, _, _ := CutSuite(test); suite != lastSuite {
+			x.families[family(strings.ToLower(suite))] = true
+			lastSuite = suite
 		}
 		word := Stem(test)
-		x.previous[i], x.last[word] = x.last[word], int32(i+1)
+		x.previous = append(x.previous, x.last[word])
+		x.last[word] = int32(i + 1)
 	}
 	return x
 }
@@ -56,7 +58,8 @@ func isTestWord(part string) bool {
 // best returns the tests that fit most closely, if they are all one test, and whether any fits.
 func (x *Index) best(spelling string, wanted name) (found []int, fits bool) {
 	var first name
-	top, several := 0, false
+	var top int
+	var several bool
 	for at := x.last[wanted.parts[len(wanted.parts)-1]]; at > 0; at = x.previous[at-1] {
 		i := int(at - 1)
 		if x.tests[i] == spelling {
@@ -65,9 +68,12 @@ func (x *Index) best(spelling string, wanted name) (found []int, fits bool) {
 		reported := parse(x.tests[i])
 		switch score := x.closeness(wanted, reported); {
 		case score > top:
-			top, first, found, several = score, reported, append(found[:0], i), false
+			top, first = score, reported
+			found = append(found[:0], i)
+			several = false
 		case score == top && score > 0:
-			found, several = append(found, i), several || !oneTest(first, reported)
+			found = append(found, i)
+			several = several || !oneTest(first, reported)
 		}
 	}
 	if several {

@@ -21,16 +21,12 @@ type name struct {
 	xmlPath string
 }
 
-var extensions = map[string]bool{
-	"c": true, "cc": true, "cpp": true, "cxx": true, "cppm": true, "m": true, "mm": true, "cu": true, "cl": true,
-	"clcpp": true, "hip": true, "hlsl": true, "ll": true, "mir": true, "mlir": true, "fir": true, "cir": true, "td": true,
-	"s": true, "asm": true, "f": true, "f90": true, "f95": true, "f03": true, "f08": true, "cuf": true, "test": true,
-	"py": true, "sh": true, "txt": true, "yaml": true, "swift": true, "sil": true, "rs": true, "go": true, "js": true,
-	"ts": true, "tsx": true, "jsx": true, "java": true, "kt": true, "rb": true, "t": true, "pdll": true, "toy": true,
-}
+// extensions are those of files that hold tests, with the commonest first.
+var extensions = strings.Fields(`ll c cpp test py s mir mlir f90 cc cxx cppm m mm cu cl clcpp hip hlsl fir cir td asm f
+	f95 f03 f08 cuf sh txt yaml swift sil rs go js ts tsx jsx java kt rb t pdll toy`)
 
 // kinds are what libc++ puts before the extension.
-var kinds = map[string]bool{"pass": true, "compile": true, "verify": true, "fail": true, "sh": true, "gen": true, "link": true, "bench": true}
+var kinds = strings.Fields("pass compile verify fail sh gen link bench")
 
 // IsFile reports whether a spelling ends in the extension of a kind of file that holds tests.
 func IsFile(spelling string) bool {
@@ -48,9 +44,11 @@ func Short(spelling string) string {
 func parse(spelling string) name {
 	var n name
 	body := strings.ToLower(spelling)
-	if suite, path, ok := cutSuite(body); ok {
+	if suite, path, ok := CutSuite(body); ok {
 		file := strings.LastIndexByte(path, '/') + 1
-		n.suite, body, n.xmlPath = strings.TrimSpace(suite), path, strings.ReplaceAll(path[:file], ".", "_")+path[file:]
+		n.suite = strings.TrimSpace(suite)
+		n.xmlPath = strings.ReplaceAll(path[:file], ".", "_") + path[file:]
+		body = path
 	}
 	body, n.variant, n.suffix = trim(body)
 	// pytest names a module by its file, and JUnit by its import path.
@@ -59,8 +57,8 @@ func parse(spelling string) name {
 	return n
 }
 
-// cutSuite cuts at the last mark, since a suite may be "libomptarget :: nvptx64".
-func cutSuite(spelling string) (suite, path string, ok bool) {
+// CutSuite parts a lit suite from a path. It cuts at the last mark, since a suite may be "libomptarget :: nvptx64".
+func CutSuite(spelling string) (suite, path string, ok bool) {
 	const mark = " :: "
 	i := strings.LastIndex(spelling, mark)
 	if i < 0 {
@@ -71,7 +69,7 @@ func cutSuite(spelling string) (suite, path string, ok bool) {
 
 // Stem returns the last word of a spelling, which all spellings of one test share.
 func Stem(spelling string) string {
-	_, path, _ := cutSuite(spelling)
+	_, path, _ := CutSuite(spelling)
 	body, _, _ := trim(path)
 	return strings.ToLower(body[strings.LastIndexFunc(body, isSeparator)+1:])
 }
@@ -101,7 +99,8 @@ func classFirst(spelling string) string {
 	inner, ok := strings.CutSuffix(spelling, ")")
 	method, class, _ := strings.Cut(inner, "(")
 	method = strings.TrimSpace(method)
-	if !ok || !strings.Contains(class, ".") || strings.ContainsFunc(method, isSeparator) || strings.Contains(class, " ") {
+	isClass := strings.Contains(class, ".") && !strings.Contains(class, " ")
+	if !ok || !isClass || strings.ContainsFunc(method, isSeparator) {
 		return spelling
 	}
 	return strings.TrimSuffix(class, "."+method) + "." + method
@@ -111,7 +110,8 @@ func cutVariant(spelling string) (body, variant string) {
 	if i := strings.IndexByte(spelling, '['); i > 0 && strings.HasSuffix(spelling, "]") && spelling[i-1] != ' ' {
 		return spelling[:i], spelling[i:]
 	}
-	if body := strings.TrimRight(spelling, "0123456789"); body != spelling && len(body) > 1 && strings.HasSuffix(body, "/") {
+	body = strings.TrimRight(spelling, "0123456789")
+	if body != spelling && len(body) > 1 && strings.HasSuffix(body, "/") {
 		return body[:len(body)-1], spelling[len(body)-1:]
 	}
 	return spelling, ""
@@ -121,7 +121,7 @@ func cutSuffix(spelling string) (body, suffix string) {
 	body = spelling
 	for known := extensions; ; known = kinds {
 		dot := strings.LastIndexByte(body, '.')
-		if dot <= 0 || !known[strings.ToLower(body[dot+1:])] {
+		if dot <= 0 || !slices.Contains(known, strings.ToLower(body[dot+1:])) {
 			return body, spelling[len(body):]
 		}
 		body = body[:dot]

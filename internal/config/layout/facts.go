@@ -43,12 +43,13 @@ var fieldNames = [FieldCount][]string{
 	Builder: {"builder", "builder name", "job name", "job", "workflow name", "workflow", "pipeline name"},
 	Build: {"build", "build number", "build no", "build num", "build id", "run number", "run id", "run",
 		"pipeline id", "job id"},
-	Attempt:  {"attempt", "run attempt", "attempt number", "attempt no"},
-	Revision: {"revision", "commit", "commit sha", "commit hash", "commit id", "git commit", "git sha", "head sha", "sha", "rev"},
-	Branch:   {"branch", "branch name", "git branch", "head branch", "ref"},
-	Change:   {"change", "pull request", "pr", "pr number", "merge request"},
-	Time: {"time", "timestamp", "datetime", "started at", "start time", "started", "start", "build time", "run at", "executed at",
-		"created at", "created", "finished at"},
+	Attempt: {"attempt", "run attempt", "attempt number", "attempt no"},
+	Revision: {"revision", "commit", "commit sha", "commit hash", "commit id", "git commit", "git sha", "head sha",
+		"sha", "rev"},
+	Branch: {"branch", "branch name", "git branch", "head branch", "ref"},
+	Change: {"change", "pull request", "pr", "pr number", "merge request"},
+	Time: {"time", "timestamp", "datetime", "started at", "start time", "started", "start", "build time", "run at",
+		"executed at", "created at", "created", "finished at"},
 	URL:      {"url", "build url", "run url", "link"},
 	Platform: {"platform", "os", "operating system"},
 	Worker:   {"worker", "worker name", "runner", "runner name", "agent", "host", "hostname", "machine"},
@@ -118,7 +119,8 @@ func wholeNumber(text string) string {
 	return text
 }
 
-var placeholders = strings.Fields(`- n/a na nan null none nil false unknown undefined head \n #n/a #ref! #value! #name? #div/0!`)
+var placeholders = strings.Fields(`- n/a na nan null none nil false unknown undefined head \n #n/a #ref! #value! #name?
+	#div/0!`)
 
 // isPlaceholder knows the words that exports write for nothing. Taken for a
 // revision, one would make every build a rebuild of every other.
@@ -149,9 +151,15 @@ func (f Facts) Or(other Facts) Facts {
 
 // Fill sets the fields of a build that are still empty.
 func (f Facts) Fill(b *history.Build) {
-	b.Builder, b.Number, b.Platform = cmp.Or(b.Builder, f.Builder), cmp.Or(b.Number, f.Build), cmp.Or(b.Platform, f.Platform)
-	b.Revision, b.Branch, b.Change = cmp.Or(b.Revision, f.Revision), cmp.Or(b.Branch, f.Branch), cmp.Or(b.Change, f.Change)
-	b.URL, b.Worker, b.Start = cmp.Or(b.URL, f.URL), cmp.Or(b.Worker, f.Worker), cmp.Or(b.Start, f.Time)
+	b.Builder = cmp.Or(b.Builder, f.Builder)
+	b.Number = cmp.Or(b.Number, f.Build)
+	b.Platform = cmp.Or(b.Platform, f.Platform)
+	b.Revision = cmp.Or(b.Revision, f.Revision)
+	b.Branch = cmp.Or(b.Branch, f.Branch)
+	b.Change = cmp.Or(b.Change, f.Change)
+	b.URL = cmp.Or(b.URL, f.URL)
+	b.Worker = cmp.Or(b.Worker, f.Worker)
+	b.Start = cmp.Or(b.Start, f.Time)
 }
 
 // StandInNumber names a build that has no number: by its time, or else its revision.

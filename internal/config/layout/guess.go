@@ -20,11 +20,14 @@ var (
 		`|(?:^|[-_ ])\d{5,}(?:$|[-_ ])|^[0-9a-f]{8}-[0-9a-f-]{27}$`)
 	hashPattern     = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 	numberedPattern = regexp.MustCompile(`[-_ .]\d+$`)
-	shardPattern    = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:shard|part|chunk|split|node|worker|stage|step|group|batch|slice|of)[-_ .]*\d+$|^(?-i:TEST-).*\D$`)
+	shardPattern    = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:shard|part|chunk|split|node|worker|stage|step|group|` +
+		`batch|slice|of)[-_ .]*\d+$|^(?-i:TEST-).*\D$`)
 	// shardEnding follows the name of a run in 41-shard-2 and run_41.part1of4.
-	shardEnding = regexp.MustCompile(`(?i)[-_. ]+(?:shard|part|chunk|split|group|batch|slice)[-_ .]*\d+(?:[-_ ]?of[-_ ]?\d+)?$`)
+	shardEnding = regexp.MustCompile(`(?i)[-_. ]+(?:shard|part|chunk|split|group|batch|slice)[-_ .]*\d+` +
+		`(?:[-_ ]?of[-_ ]?\d+)?$`)
 	// reportFolder matches the folders that build tools write their reports to, which are neither builders nor builds.
-	reportFolder    = regexp.MustCompile(`(?i)^(?:target|build|out|artifacts?|junit|(?:test|surefire|failsafe|junit)?[-_]?(?:reports?|results?|logs))$`)
+	reportFolder = regexp.MustCompile(`(?i)^(?:target|build|out|artifacts?|junit|` +
+		`(?:test|surefire|failsafe|junit)?[-_]?(?:reports?|results?|logs))$`)
 	calendarPattern = regexp.MustCompile(`^20\d\d/[01]\d/[0-3]\d$`)
 )
 
@@ -58,7 +61,7 @@ func Bare(name string) (bare string, attempt int) {
 // NamesARun reports whether a bare name is that of one run, and not of a builder or a shard.
 func NamesARun(name string) bool {
 	return strings.ContainsAny(name, digits) &&
-		(strings.Trim(name, digits) == "" || runPattern.MatchString(name) || isDate(name) || hashPattern.MatchString(name))
+		(runPattern.MatchString(name) || isDate(name) || hashPattern.MatchString(name))
 }
 
 func isDate(name string) bool {
@@ -91,8 +94,10 @@ func Guess(path []string, described int) Place {
 		place.Attempt = fileAttempt
 	}
 	// Jenkins keeps a job's runs under "builds".
-	builder := slices.DeleteFunc(slices.Clone(names[:first]), func(name string) bool { return name == "" || name == "builds" })
-	place.Builder, place.Build, place.Depth = strings.Join(builder, "/"), strings.Join(names[first:end], "/"), end
+	isNoName := func(name string) bool { return name == "" || name == "builds" }
+	place.Builder = strings.Join(slices.DeleteFunc(slices.Clone(names[:first]), isNoName), "/")
+	place.Build = strings.Join(names[first:end], "/")
+	place.Depth = end
 	return place
 }
 
@@ -109,7 +114,8 @@ func cutShard(names []string) (shard string) {
 
 // holdsRuns tells an archive of a whole tree from the artifact of one run.
 func holdsRuns(names []string, archive int) bool {
-	return archive < 2 && !fileNamesARun(names[archive]) && slices.ContainsFunc(names[archive+1:len(names)-1], NamesARun)
+	return archive < 2 && !fileNamesARun(names[archive]) &&
+		slices.ContainsFunc(names[archive+1:len(names)-1], NamesARun)
 }
 
 // buildLevels returns the bounds of the levels that name the build. Those above name the builder.
@@ -134,7 +140,8 @@ func buildLevels(names []string, described int) (first, end int) {
 		return 1, 2
 	case len(folders) == 2 && reportFolder.MatchString(folders[1]) && NamesARun(file):
 		return 2, 3
-	case len(folders) == 1 || folders[1] == "" || shardPattern.MatchString(folders[1]) || reportFolder.MatchString(folders[1]):
+	case len(folders) == 1 || folders[1] == "" || shardPattern.MatchString(folders[1]) ||
+		reportFolder.MatchString(folders[1]):
 		return 0, 1
 	}
 	return 1, 2

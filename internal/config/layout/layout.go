@@ -144,7 +144,8 @@ func (l *Layout) Match(path []string, order dates.Order) (Place, error) {
 			values[field] = append(values[field], match[j+1])
 		}
 		if len(lv.fields) > len(values[wildcard]) {
-			place.Depth, place.Shard = i+1, strings.Join(values[wildcard], "")
+			place.Depth = i + 1
+			place.Shard = strings.Join(values[wildcard], "")
 		}
 	}
 	for field := range FieldCount {

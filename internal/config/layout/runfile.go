@@ -16,7 +16,8 @@ func ParseRun(data []byte, order dates.Order) (Facts, error) {
 	var object map[string]json.RawMessage
 	if err := json.Unmarshal(data, &object); err != nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return Facts{}, fmt.Errorf("line %d: %w; mend the JSON", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+			line := 1 + bytes.Count(data[:syntax.Offset], []byte("\n"))
+			return Facts{}, fmt.Errorf("line %d: %w; mend the JSON", line, err)
 		}
 		return Facts{}, errors.New(`this is not one JSON object, such as {"builder": "linux", "build": 12}`)
 	}

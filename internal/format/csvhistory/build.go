@@ -52,28 +52,26 @@ func (t *testTable) set(scoped *bitset.BitSet) history.TestSet {
 // build gathers the rows of one build.
 type build struct {
 	facts    layout.Facts
-	start    moment
-	attempts []*attempt
+	start    timestamp
+	attempts map[int]*attempt
 	cutShort bool
 }
 
 // attempt holds results by the numbers of a testTable.
 type attempt struct {
-	number       int
 	seen, passed bitset.BitSet
 	failures     map[uint]history.Failure
 }
 
 func (b *build) attempt(number int) *attempt {
-	i, found := slices.BinarySearchFunc(b.attempts, number, func(a *attempt, n int) int { return cmp.Compare(a.number, n) })
-	if !found {
-		b.attempts = slices.Insert(b.attempts, i, &attempt{number: number, failures: map[uint]history.Failure{}})
+	if b.attempts[number] == nil {
+		b.attempts[number] = &attempt{failures: map[uint]history.Failure{}}
 	}
-	return b.attempts[i]
+	return b.attempts[number]
 }
 
 func (b *build) has(number int, test uint) bool {
-	return slices.ContainsFunc(b.attempts, func(a *attempt) bool { return a.number == number && a.seen.Test(test) })
+	return b.attempts[number] != nil && b.attempts[number].seen.Test(test)
 }
 
 func (a *attempt) add(test uint, result teststatus.Status, output string) {
@@ -82,42 +80,43 @@ func (a *attempt) add(test uint, result teststatus.Status, output string) {
 		a.passed.Set(test)
 	}
 	if result.Failed {
-		a.failures[test] = worse(a.failures[test], history.Failure{Kind: result.Kind, Output: plain.Clip(plain.Text(output), maxOutput)})
+		failure := history.Failure{Kind: result.Kind, Output: plain.Clip(plain.Text(output), maxOutput)}
+		a.failures[test] = worse(a.failures[test], failure)
 	}
 }
 
 // worse chooses between two failures of a test, whichever row came first.
 func worse(a, b history.Failure) history.Failure {
-	if a.Retried != b.Retried {
-		if a.Retried {
-			return b
-		}
-		return a
-	}
-	if cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(len(a.Output), len(b.Output)), cmp.Compare(a.Output, b.Output)) > 0 {
+	order := cmp.Or(cmp.Compare(a.Kind, b.Kind), len(a.Output)-len(b.Output), cmp.Compare(a.Output, b.Output))
+	if !a.Retried && b.Retried || a.Retried == b.Retried && order > 0 {
 		return a
 	}
 	return b
 }
 
 func (b *build) steps(tests *testTable) []history.Step {
-	steps := make([]history.Step, len(b.attempts))
-	for i, a := range b.attempts {
-		if steps[i] = a.step(tests); b.cutShort {
-			steps[i].Coverage = history.Incomplete
+	var steps []history.Step
+	for _, number := range slices.Sorted(maps.Keys(b.attempts)) {
+		step := b.attempts[number].step(tests)
+		step.Attempt = number
+		if b.cutShort {
+			step.Coverage = history.Incomplete
 		}
+		steps = append(steps, step)
 	}
 	return steps
 }
 
 // step counts a test that both failed and passed as retried, since the order of rows means nothing.
 func (a *attempt) step(tests *testTable) history.Step {
-	step := history.Step{Attempt: a.number, Format: Format, Coverage: history.Named, Passed: tests.set(&a.passed), Skipped: tests.set(&a.seen)}
+	step := history.Step{Format: Format, Coverage: history.Named, Passed: tests.set(&a.passed)}
+	step.Skipped = tests.set(&a.seen)
 	step.Counts.Tests = int32(step.Skipped.Len())
 	byName := map[string]history.Failure{}
 	for test, failure := range a.failures {
 		number := tests.nameOf[test]
-		failure.Test, failure.Retried = tests.names.Name(uint32(number)), a.passed.Test(test)
+		failure.Test = tests.names.Name(uint32(number))
+		failure.Retried = a.passed.Test(test)
 		if other, ok := byName[failure.Test]; ok {
 			failure = worse(other, failure)
 		}

@@ -24,9 +24,11 @@ func findColumns(header csvfile.Header) columns {
 		test:   findTest(header),
 		class:  header.Find("class name", "test class", "class"),
 		status: findStatus(header),
-		output: header.Find("output", "failure output", "failure message", "error message", "message", "error", "stack trace", "log", "details"),
-		date:   header.Find("date", "run date", "build date", "start date", "day"),
-		scopes: header.FindAll("step", "stage", "suite", "test suite", "suite name", "package", "module", "file", "config", "variant", "browser", "arch"),
+		output: header.Find("output", "failure output", "failure message", "error message", "message", "error",
+			"stack trace", "log", "details"),
+		date: header.Find("date", "run date", "build date", "start date", "day"),
+		scopes: header.FindAll("step", "stage", "suite", "test suite", "suite name", "package", "module", "file",
+			"config", "variant", "browser", "arch"),
 	}
 	for field := range layout.FieldCount {
 		c.fields[field] = header.Find(field.Names()...)
@@ -35,11 +37,13 @@ func findColumns(header csvfile.Header) columns {
 }
 
 func findTest(header csvfile.Header) int {
-	return header.Find("test", "test name", "test case", "test case name", "full name", "test id", "node id", "case", "name", "spec")
+	return header.Find("test", "test name", "test case", "test case name", "full name", "test id", "node id", "case",
+		"name", "spec")
 }
 
 func findStatus(header csvfile.Header) int {
-	return header.Find("test status", "test result", "test outcome", "status", "result", "outcome", "state", "verdict", "conclusion")
+	return header.Find("test status", "test result", "test outcome", "status", "result", "outcome", "state", "verdict",
+		"conclusion")
 }
 
 // isHistory sees the first lines of every log, so it gives up early.

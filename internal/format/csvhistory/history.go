@@ -21,6 +21,11 @@ const Format = "csv"
 
 const maxNamedRows = 10
 
+// identifyingFields say which build and attempt a row belongs to, beside its time.
+var identifyingFields = []layout.Field{
+	layout.Builder, layout.Platform, layout.Build, layout.Attempt, layout.Revision, layout.Branch, layout.Change,
+}
+
 // Detect reports whether text that starts with head is a history.
 func Detect(head []byte) bool { return csvfile.Detect(head, isHistory) }
 
@@ -41,8 +46,9 @@ func Read(r io.Reader, names *history.Names, order dates.Order) (builds []histor
 		return nil, []error{err}
 	}
 	t := &table{
-		columns: findColumns(rows.Header), tests: newTestTable(names), calendar: calendar{given: order},
-		byKey: map[buildKey][]*build{}, statuses: map[string]teststatus.Status{}, spellings: map[string]string{},
+		columns: findColumns(rows.Header), tests: newTestTable(names),
+		dateParser: dateParser{given: order, proven: map[dates.Order]bool{}},
+		byKey:      map[buildKey][]*build{}, statuses: map[string]teststatus.Status{}, spellings: map[string]string{},
 	}
 	t.readRows(rows)
 	return t.finish()
@@ -50,10 +56,10 @@ func Read(r io.Reader, names *history.Names, order dates.Order) (builds []histor
 
 // table is a history while it is read.
 type table struct {
-	columns  columns
-	tests    *testTable
-	calendar calendar
-	statuses map[string]teststatus.Status
+	columns    columns
+	tests      *testTable
+	dateParser dateParser
+	statuses   map[string]teststatus.Status
 
 	// spellings holds one spelling of each builder and platform, by its lower case.
 	spellings map[string]string
@@ -100,7 +106,8 @@ func (t *table) cutShort() {
 }
 
 func (t *table) addRow(row csvfile.Row) error {
-	status, name := row.Cell(t.columns.status), t.columns.testName(row)
+	status := row.Cell(t.columns.status)
+	name := t.columns.testName(row)
 	if status == "" && strings.HasPrefix(plain.Fold(row.Cell(0)), "total") {
 		return nil
 	}
@@ -112,7 +119,7 @@ func (t *table) addRow(row csvfile.Row) error {
 		return err
 	}
 	var facts layout.Facts
-	for _, field := range [...]layout.Field{layout.Builder, layout.Platform, layout.Build, layout.Attempt, layout.Revision, layout.Branch, layout.Change} {
+	for _, field := range identifyingFields {
 		if err := facts.Set(field, row.Cell(t.columns.fields[field]), dates.Unsettled); err != nil {
 			return err
 		}
@@ -143,19 +150,20 @@ func (t *table) finish() (builds []history.Build, faults []error) {
 		t.faults = append(t.faults, fmt.Errorf("%s could not be read", plain.Count(more, "more row")))
 	}
 	for _, b := range t.builds {
-		start, settled := t.calendar.settle(b.start)
-		if !settled {
+		start, resolved := t.dateParser.resolve(b.start)
+		if !resolved {
 			continue
 		}
 		record := history.Build{Steps: b.steps(t.tests)}
 		b.facts.Time = start
-		b.facts.Builder, b.facts.Platform = t.spellings[strings.ToLower(b.facts.Builder)], t.spellings[strings.ToLower(b.facts.Platform)]
+		b.facts.Builder = t.spellings[strings.ToLower(b.facts.Builder)]
+		b.facts.Platform = t.spellings[strings.ToLower(b.facts.Platform)]
 		b.facts.Or(layout.Facts{Builder: b.facts.Platform, Build: b.facts.StandInNumber()}).Fill(&record)
 		builds = append(builds, record)
 	}
 	if len(builds) < len(t.builds) {
-		t.faults = append(t.faults, t.calendar.doubt)
+		t.faults = append(t.faults, t.dateParser.ambiguity)
 	}
-	tellApart(builds)
+	assignEpochs(builds)
 	return builds, t.faults
 }

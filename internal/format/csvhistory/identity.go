@@ -20,23 +20,24 @@ type buildKey struct{ builder, platform, number, time string }
 // buildOf finds or starts a row's build, and adds what the row tells of it.
 func (t *table) buildOf(row csvfile.Row, facts layout.Facts, test uint) (*build, error) {
 	timeText := t.columns.timeText(row)
-	key := buildKey{builder: strings.ToLower(facts.Builder), platform: strings.ToLower(facts.Platform), number: facts.Build}
+	key := buildKey{strings.ToLower(facts.Builder), strings.ToLower(facts.Platform), facts.Build, ""}
 	if key.number == "" {
 		if key.time = timeText; timeText == "" {
 			return nil, errors.New("the row has neither a build nor a time")
 		}
 	}
-	candidates := t.byKey[key]
-	when, err := t.timeAmong(candidates, timeText, row.Line)
+	when, err := t.parseTime(t.byKey[key], timeText, row.Line)
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(candidates, func(b *build) bool { return b.takes(facts, when, test) })
-	if i < 0 {
-		i, candidates = len(candidates), append(candidates, &build{})
-		t.byKey[key], t.builds = candidates, append(t.builds, candidates[i])
+	var b *build
+	if i := slices.IndexFunc(t.byKey[key], func(b *build) bool { return b.accepts(facts, when, test) }); i >= 0 {
+		b = t.byKey[key][i]
+	} else {
+		b = &build{attempts: map[int]*attempt{}}
+		t.byKey[key] = append(t.byKey[key], b)
+		t.builds = append(t.builds, b)
 	}
-	b := candidates[i]
 	if b.facts.Builder != facts.Builder || b.facts.Platform != facts.Platform {
 		t.spellings[key.builder] = max(t.spellings[key.builder], facts.Builder)
 		t.spellings[key.platform] = max(t.spellings[key.platform], facts.Platform)
@@ -46,46 +47,49 @@ func (t *table) buildOf(row csvfile.Row, facts layout.Facts, test uint) (*build,
 			_ = facts.Set(field, row.Cell(t.columns.fields[field]), dates.Unsettled) // These two are never wrong.
 		}
 	}
-	b.facts, b.start = b.facts.Or(facts), b.start.earliest(when)
+	b.facts = b.facts.Or(facts)
+	b.start = b.start.earliest(when)
 	return b, nil
 }
 
-// timeAmong spares parsing a time that a build's previous row had too.
-func (t *table) timeAmong(candidates []*build, text string, line int) (moment, error) {
+// parseTime spares parsing a time that a build's previous row had too.
+func (t *table) parseTime(candidates []*build, text string, line int) (timestamp, error) {
 	for _, b := range candidates {
 		if b.start.text == text && text != "" {
 			return b.start, nil
 		}
 	}
-	return t.calendar.parse(text, line)
+	return t.dateParser.parse(text, line)
 }
 
-// takes tells apart the builds that share a key, so that a failure in one and a pass in another is not taken for a retry.
-func (b *build) takes(facts layout.Facts, when moment, test uint) bool {
+// accepts tells apart builds that share a key, or a failure in one and a pass in another would be a retry.
+func (b *build) accepts(facts layout.Facts, when timestamp, test uint) bool {
 	agree := func(x, y string) bool { return x == y || x == "" || y == "" }
 	// With only a day to go by, a test's second result is from the day's second run.
 	ranAgain := facts.Build == "" && when.isWholeDay() && b.has(facts.Attempt, test)
 	// Numbers start again when a job is made anew.
 	reused := facts.Attempt == b.facts.Attempt && !b.start.isNear(when) && len(b.attempts) == 1
-	return !ranAgain && !reused &&
-		agree(b.facts.Revision, facts.Revision) && agree(b.facts.Branch, facts.Branch) && agree(b.facts.Change, facts.Change)
+	return !ranAgain && !reused && agree(b.facts.Revision, facts.Revision) &&
+		agree(b.facts.Branch, facts.Branch) && agree(b.facts.Change, facts.Change)
 }
 
-// tellApart gives an epoch to all but the first of the builds that share a number.
-func tellApart(builds []history.Build) {
+// assignEpochs gives an epoch to all but the first of the builds that share a number.
+func assignEpochs(builds []history.Build) {
 	alike := map[buildKey][]*history.Build{}
 	for i := range builds {
 		b := &builds[i]
 		key := buildKey{builder: b.Builder, platform: b.Platform, number: b.Number}
 		alike[key] = append(alike[key], b)
 	}
-	line := func(b *history.Build) string { return b.Revision + " " + b.Branch + " " + b.Change }
+	code := func(b *history.Build) string { return b.Revision + " " + b.Branch + " " + b.Change }
 	for _, same := range alike {
-		slices.SortStableFunc(same, func(a, b *history.Build) int { return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(line(a), line(b))) })
+		slices.SortStableFunc(same, func(a, b *history.Build) int {
+			return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(code(a), code(b)))
+		})
 		repeats := map[string]int{}
 		for _, b := range same[1:] {
-			repeats[line(b)]++
-			b.Epoch = int64(crc32.ChecksumIEEE([]byte(line(b)+strconv.Itoa(repeats[line(b)])))) + 1
+			repeats[code(b)]++
+			b.Epoch = int64(crc32.ChecksumIEEE([]byte(code(b)+strconv.Itoa(repeats[code(b)])))) + 1
 		}
 	}
 }

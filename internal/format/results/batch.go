@@ -18,7 +18,8 @@ func (b *batch) add(r *run, name []byte, result outcome) {
 		b.expected++
 		return
 	}
-	b.names[b.size], b.outcomes[b.size] = append(b.names[b.size][:0], name...), result
+	b.names[b.size] = append(b.names[b.size][:0], name...)
+	b.outcomes[b.size] = result
 	if b.size++; b.size == len(b.names) {
 		b.flush(r)
 	}

@@ -12,7 +12,7 @@ type End struct {
 	Format string
 	// Finished means that the lines hold that run's closing counts, and name all its failures.
 	Finished bool
-	// Clean means that those counts vouch for the whole run, and that nothing
+	// Clean means that those counts cover the whole run, and that nothing
 	// in the lines failed or was retried. It says nothing of earlier runs: see Span.
 	Clean bool
 	// Counts are the closing counts. Their Skipped leaves out ExpectedFailures.
@@ -45,13 +45,17 @@ func (r *Reader) ReadEnd(lines []byte) End {
 	if len(whole.Steps) == 0 {
 		return End{}
 	}
-	end, last := file.end, whole.Steps[len(whole.Steps)-1]
+	end := file.end
+	last := whole.Steps[len(whole.Steps)-1]
 	if end.Format != last.Format {
 		end = End{}
 	}
-	end.Format, end.Counts, end.Finished = last.Format, last.Counts, last.Coverage.Finished()
+	end.Format = last.Format
+	end.Counts = last.Counts
+	end.Finished = last.Coverage.Finished()
 	if end.start.known {
-		end.Span, end.start = file.line-end.start.line+1, runStart{}
+		end.Span = file.line - end.start.line + 1
+		end.start = runStart{}
 	}
 	total := Totals(whole.Steps)
 	end.Clean = end.Clean && end.Finished && err == nil && total.Failed == 0 && total.Retried == 0

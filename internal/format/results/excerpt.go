@@ -13,7 +13,7 @@ import (
 // omission stands for the middle of an output that is too long.
 const omission = "\n[…]\n"
 
-// excerpt collects output of any length, and holds on to its two ends. The zero value is empty.
+// excerpt collects output of any length, and keeps its two ends. The zero value is empty.
 type excerpt struct {
 	// text is the output, with a part missing after its first MaxOutput bytes once it has grown long.
 	text []byte
@@ -53,7 +53,7 @@ func (e *excerpt) addWithoutEnvironments(text []byte) {
 			text = text[end:]
 		}
 		var before []byte
-		before, text, e.inDump = cut(text, "environ({")
+		before, text, e.inDump = bytes.Cut(text, []byte("environ({"))
 		if e.text = append(e.text, before...); !e.inDump {
 			return
 		}
@@ -61,9 +61,9 @@ func (e *excerpt) addWithoutEnvironments(text []byte) {
 	}
 }
 
-// keep turns an excerpt into a failure's output, within the file's budget.
-func (f *reading) keep(output *excerpt) string {
-	limit := outputLimit(f.outputKept)
+// finalOutput turns an excerpt into a failure's output, within the file's budget.
+func (f *fileParser) finalOutput(output *excerpt) string {
+	limit := outputLimit(f.finalBytes)
 	if limit == 0 {
 		return ""
 	}
@@ -72,18 +72,18 @@ func (f *reading) keep(output *excerpt) string {
 	if text = strings.TrimLeft(strings.TrimRight(text, " \t\n"), "\n"); len(text) > limit {
 		text = string(bothEnds([]byte(text), limit))
 	}
-	f.outputKept += len(text)
+	f.finalBytes += len(text)
 	return text
 }
 
-// hold copies an excerpt whose test is not known yet, within a budget like that of keep.
-func (f *reading) hold(output *excerpt) *excerpt {
-	limit := outputLimit(f.outputHeld)
+// copyOutput copies an excerpt whose test is not known yet, within a budget like that of finalOutput.
+func (f *fileParser) copyOutput(output *excerpt) *excerpt {
+	limit := outputLimit(f.copiedBytes)
 	if limit == 0 {
 		return &excerpt{}
 	}
 	held := &excerpt{text: bytes.Clone(bothEnds(output.text, limit))}
-	f.outputHeld += len(held.text)
+	f.copiedBytes += len(held.text)
 	return held
 }
 

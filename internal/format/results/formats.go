@@ -6,7 +6,7 @@ import "bytes"
 type reportFormat struct {
 	// matches looks at the start of the file.
 	matches func(head []byte) bool
-	read    func(*reading)
+	read    func(*fileParser)
 }
 
 var reportFormats = []reportFormat{
@@ -20,7 +20,7 @@ type logFormat struct {
 	// opens reports whether a run, or a fragment of one, can start with this
 	// line, which is not empty. It sees every line of a build, so it must be quick.
 	opens func(line []byte) bool
-	start func(*reading) logParser
+	start func(*fileParser) logParser
 }
 
 var logFormats = []logFormat{
@@ -35,7 +35,7 @@ var logFormats = []logFormat{
 }
 
 // formatOf picks the way to read a file from its start. It returns nil for what cannot hold results.
-func formatOf(head []byte) func(*reading) {
+func formatOf(head []byte) func(*fileParser) {
 	head = bytes.TrimSpace(head)
 	for _, format := range reportFormats {
 		if format.matches(head) {
@@ -62,6 +62,5 @@ func isBinary(head []byte) bool {
 
 // isMarkup knows web pages and other tools' XML. A log quoted in them is escaped, and would be misread.
 func isMarkup(head []byte) bool {
-	start := bytes.ToLower(head[:min(len(head), len("<!doctype"))])
-	return hasPrefix(start, "<?xml") || hasPrefix(start, "<!doctype") || hasPrefix(start, "<html")
+	return hasAnyPrefix(bytes.ToLower(head[:min(len(head), len("<!doctype"))]), "<?xml", "<!doctype", "<html")
 }

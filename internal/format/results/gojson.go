@@ -8,9 +8,10 @@ import (
 	"strings"
 
 	"flakeboard/internal/history"
+	"flakeboard/internal/text/plain"
 )
 
-// goJSONParser reads the events of `go test -json`, one a line. Packages may take turns.
+// goJSONParser reads the events of `go test -json`, one a line. Those of several packages may be mixed.
 type goJSONParser struct {
 	*run
 	open map[string]*goPackage
@@ -28,11 +29,11 @@ type goEvent struct {
 }
 
 func opensGoJSON(line []byte) bool {
-	return line[0] == '{' && contains(line, `"Action"`) &&
-		(contains(line, `"Package"`) || contains(line, `"Test"`) || contains(line, `"ImportPath"`))
+	return line[0] == '{' && bytes.Contains(line, []byte(`"Action"`)) &&
+		plain.ContainsAny(string(line), `"Package"`, `"Test"`, `"ImportPath"`)
 }
 
-func startGoJSON(file *reading) logParser {
+func startGoJSON(file *fileParser) logParser {
 	return &goJSONParser{
 		run:  file.newRun("go-test-json"),
 		open: map[string]*goPackage{}, builds: map[string]*excerpt{}, unbuilt: map[string]bool{},
@@ -41,24 +42,25 @@ func startGoJSON(file *reading) logParser {
 
 func (p *goJSONParser) read(line []byte) lineUse {
 	var event goEvent
-	if hasPrefix(line, "{") && json.Unmarshal(line, &event) == nil && event.Action != "" {
+	if bytes.HasPrefix(line, []byte("{")) && json.Unmarshal(line, &event) == nil && event.Action != "" {
 		p.garbled = false
 		p.events++
 		p.readEvent(&event)
 		return taken
 	}
 	if len(line) > 0 {
-		p.garbled = hasPrefix(line, `{"Time"`) || hasPrefix(line, `{"Action"`) || hasPrefix(line, "{") && !hasSuffix(line, "}") && len(line) < 20
+		isStub := line[0] == '{' && line[len(line)-1] != '}' && len(line) < 20
+		p.garbled = isStub || hasAnyPrefix(line, `{"Time"`, `{"Action"`)
 	}
 	// Before Go 1.24, a package that did not build is reported in plain text.
-	if summary, ok := parseGoSummary(line); ok && hasSuffix(line, " failed]") {
+	if summary, ok := parseGoSummary(line); ok && bytes.HasSuffix(line, []byte(" failed]")) {
 		p.fail(p.id([]byte(summary.name)), history.KindFail, &excerpt{text: line})
 		return taken
 	}
-	if len(p.open) > 0 || hasSuffix(line, ".test]") {
+	if len(p.open) > 0 || bytes.HasSuffix(line, []byte(".test]")) {
 		return taken
 	}
-	return stray
+	return unrelated
 }
 
 func (p *goJSONParser) readEvent(event *goEvent) {
@@ -94,7 +96,8 @@ func (p *goJSONParser) packageOf(event *goEvent) *goPackage {
 }
 
 func (p *goJSONParser) readOutput(event *goEvent) {
-	pkg, output := p.packageOf(event), []byte(event.Output)
+	pkg := p.packageOf(event)
+	output := []byte(event.Output)
 	if event.Test != "" {
 		pkg.resume(p.file, []byte(event.Test))
 		pkg.print(output)
@@ -103,11 +106,11 @@ func (p *goJSONParser) readOutput(event *goEvent) {
 	if summary, ok := parseGoSummary(bytes.TrimSpace(output)); ok {
 		pkg.cached = summary.cached
 	}
-	// The test that spoke last stays the suspect if the package dies.
-	suspect := pkg.current
+	// The test that printed last stays the current one, to fail if the package dies.
+	current := pkg.current
 	pkg.current = nil
 	pkg.print(output)
-	pkg.current = suspect
+	pkg.current = current
 }
 
 func (p *goJSONParser) readEnd(event *goEvent, outcome outcome) {
@@ -136,7 +139,7 @@ func (p *goJSONParser) finish() {
 	switch {
 	case p.events == 0:
 	case len(p.open) > 0 || p.garbled:
-		p.abandon("the events of go test end within a package")
+		p.finishDamaged("the events of go test end within a package")
 	default:
 		p.run.finish(history.Named)
 	}

@@ -2,6 +2,7 @@ package results
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 
 	"flakeboard/internal/history"
@@ -14,11 +15,11 @@ type goPackage struct {
 	// attempts is in order of start, and latest holds the last attempt of each test.
 	attempts []*goTest
 	latest   map[string]*goTest
-	// current is the test that spoke last.
+	// current is the test that printed last.
 	current *goTest
 	// output is what no test printed, and panicked is all from a panic on.
 	output, panicked excerpt
-	// timedOut holds the tests that were running when the time limit struck.
+	// timedOut holds the tests that were running at the time limit.
 	timedOut       []string
 	listingTimeout bool
 	cached         bool
@@ -32,7 +33,7 @@ type goTest struct {
 
 func newGoPackage() *goPackage { return &goPackage{latest: map[string]*goTest{}} }
 
-func (p *goPackage) start(file *reading, name []byte) {
+func (p *goPackage) start(file *fileParser, name []byte) {
 	if len(p.attempts) == maxTests {
 		file.refuseTests()
 	}
@@ -42,30 +43,31 @@ func (p *goPackage) start(file *reading, name []byte) {
 }
 
 // resume makes a test the current one.
-func (p *goPackage) resume(file *reading, name []byte) {
+func (p *goPackage) resume(file *fileParser, name []byte) {
 	if p.current = p.latest[string(name)]; p.current == nil {
 		p.start(file, name)
 	}
 }
 
-func (p *goPackage) end(file *reading, name []byte, outcome outcome) {
+func (p *goPackage) end(file *fileParser, name []byte, outcome outcome) {
 	if p.resume(file, name); p.current.outcome != noOutcome {
 		p.start(file, name)
 	}
-	output := excerpt{}
+	p.current.outcome = outcome
 	if outcome == failedOutcome {
-		output = *file.hold(&p.current.output)
+		p.current.output = *file.copyOutput(&p.current.output)
+	} else {
+		p.current.output = excerpt{}
 	}
-	p.current.outcome, p.current.output = outcome, output
 }
 
 // print takes output of the current test, or of the package if there is none.
 func (p *goPackage) print(text []byte) {
 	line := bytes.TrimSpace(text)
-	if len(p.panicked.text) > 0 || hasPrefix(text, "panic: ") || hasPrefix(text, "fatal error: ") {
+	if len(p.panicked.text) > 0 || hasAnyPrefix(text, "panic: ", "fatal error: ") {
 		p.panicked.add(text)
 	}
-	if name, _, ok := cut(line, " ("); ok && p.listingTimeout {
+	if name, _, ok := bytes.Cut(line, []byte(" (")); ok && p.listingTimeout {
 		p.timedOut = append(p.timedOut, string(name))
 	} else {
 		p.listingTimeout = string(line) == "running tests:" && len(p.panicked.text) > 0 && p.timedOut == nil
@@ -81,13 +83,14 @@ func (p *goPackage) print(text []byte) {
 // record adds the results of a package that has ended. An empty name is a test binary run by hand.
 func (p *goPackage) record(r *run, name string, outcome outcome) {
 	if outcome == failedOutcome {
-		p.sharePanic()
-		p.blameUnfinished(r.file)
+		p.copyPanicToSubtest()
+		p.failUnfinished(r.file)
 	}
-	prefix, anyFailed := "", false
+	prefix := ""
 	if name != "" {
 		prefix = name + "."
 	}
+	anyFailed := false
 	for _, test := range p.attempts {
 		id := r.id([]byte(prefix + test.name))
 		switch result := p.outcomeOf(test, outcome); {
@@ -97,7 +100,7 @@ func (p *goPackage) record(r *run, name string, outcome outcome) {
 		case result == skippedOutcome:
 			r.skip(id)
 		case result == noOutcome || p.cached && r.failure(id) == nil:
-			r.excuse(id)
+			r.noteInconclusive(id)
 		default:
 			r.pass(id)
 		}
@@ -108,7 +111,7 @@ func (p *goPackage) record(r *run, name string, outcome outcome) {
 		}
 		r.fail(r.id([]byte(name)), history.KindFail, &p.output)
 	} else if name != "" && !p.cached && (outcome == passedOutcome || anyFailed) {
-		r.vouch(r.id([]byte(name)))
+		r.passGroup(r.id([]byte(name)))
 	}
 }
 
@@ -124,13 +127,13 @@ func (p *goPackage) outcomeOf(test *goTest, whole outcome) outcome {
 	return noOutcome
 }
 
-// blameUnfinished fails the tests that took the process down. Those that merely ran beside them are left without a result.
-func (p *goPackage) blameUnfinished(file *reading) {
-	culprits := p.timedOut
-	if last := p.lastSpeaker(); len(culprits) == 0 && last != nil && p.outcomeOf(last, failedOutcome) == noOutcome {
-		culprits = []string{last.name}
+// failUnfinished fails the tests that ended the process. Those that merely ran beside them get no result.
+func (p *goPackage) failUnfinished(file *fileParser) {
+	names := p.timedOut
+	if last := p.lastActive(); len(names) == 0 && last != nil && p.outcomeOf(last, failedOutcome) == noOutcome {
+		names = []string{last.name}
 	}
-	for _, name := range culprits {
+	for _, name := range names {
 		if p.resume(file, []byte(name)); p.current.outcome != noOutcome {
 			continue
 		}
@@ -141,17 +144,18 @@ func (p *goPackage) blameUnfinished(file *reading) {
 	}
 }
 
-// sharePanic gives a subtest its panic, which -json credits to the test at the top.
-func (p *goPackage) sharePanic() {
+// copyPanicToSubtest gives a subtest its panic, which -json reports for the test at the top.
+func (p *goPackage) copyPanicToSubtest() {
 	if p.current == nil || len(p.panicked.text) == 0 || len(p.timedOut) > 0 {
 		return
 	}
-	if last := p.attempts[len(p.attempts)-1]; last.outcome == failedOutcome && strings.HasPrefix(last.name, p.current.name+"/") {
+	last := p.attempts[len(p.attempts)-1]
+	if last.outcome == failedOutcome && strings.HasPrefix(last.name, p.current.name+"/") {
 		last.output.add(p.panicked.text)
 	}
 }
 
-func (p *goPackage) lastSpeaker() *goTest {
+func (p *goPackage) lastActive() *goTest {
 	if p.current == nil && len(p.attempts) > 0 {
 		return p.attempts[len(p.attempts)-1]
 	}
@@ -165,16 +169,19 @@ type goSummary struct {
 	cached  bool
 }
 
+var goDuration = regexp.MustCompile(`^\d*\.\d*s$`)
+
 func parseGoSummary(line []byte) (goSummary, bool) {
-	if !hasPrefix(line, "ok") && !hasPrefix(line, "FAIL") && !hasPrefix(line, "?") {
+	if !hasAnyPrefix(line, "ok", "FAIL", "?") {
 		return goSummary{}, false
 	}
 	fields := strings.Fields(string(line))
 	if len(fields) < 3 {
 		return goSummary{}, false
 	}
-	summary, detail := goSummary{name: fields[1], cached: fields[2] == "(cached)"}, strings.Join(fields[2:], " ")
-	timed := strings.HasSuffix(fields[2], "s") && strings.Contains(fields[2], ".") && strings.Trim(fields[2], "0123456789.") == "s"
+	summary := goSummary{name: fields[1], cached: fields[2] == "(cached)"}
+	detail := strings.Join(fields[2:], " ")
+	timed := goDuration.MatchString(fields[2])
 	switch {
 	case fields[0] == "ok" && (timed || summary.cached) && !plain.IsDigit(fields[1][0]):
 		summary.outcome = passedOutcome

@@ -2,6 +2,7 @@ package results
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"flakeboard/internal/history"
@@ -11,11 +12,11 @@ import (
 type goTextParser struct {
 	*run
 	pkg *goPackage
-	// verdict is the bare PASS or FAIL that a test binary ends with.
-	verdict outcome
+	// binaryResult is the bare PASS or FAIL that a test binary ends with.
+	binaryResult outcome
 	// verbose means that a test announced its start, and ended that a package did its end.
 	verbose, ended bool
-	// hasSummaries means that the log is from `go test`, which names each package after its verdict.
+	// hasSummaries means that the log is from `go test`, which names each package after its PASS or FAIL.
 	hasSummaries bool
 	// ranTests is false while every package was cached, empty or broken.
 	ranTests bool
@@ -24,30 +25,33 @@ type goTextParser struct {
 	line   []byte
 }
 
+var goOutcomes = map[string]outcome{"PASS": passedOutcome, "FAIL": failedOutcome, "SKIP": skippedOutcome}
+
 func opensGoText(line []byte) bool {
 	switch line[0] {
 	case '=':
-		return hasPrefix(line, "=== RUN ")
+		return bytes.HasPrefix(line, []byte("=== RUN "))
 	case '-':
 		name, _, at := parseGoResult(line)
 		return at == 0 && name != nil
 	case '#':
-		return hasSuffix(line, ".test]")
+		return bytes.HasSuffix(line, []byte(".test]"))
 	case 'p':
-		return hasPrefix(line, "panic: test timed out after ")
+		return bytes.HasPrefix(line, []byte("panic: test timed out after "))
 	}
 	_, ok := parseGoSummary(line)
 	return ok
 }
 
-func startGoText(file *reading) logParser {
+func startGoText(file *fileParser) logParser {
 	return &goTextParser{run: file.newRun("go-test"), pkg: newGoPackage()}
 }
 
 func (p *goTextParser) read(line []byte) lineUse {
 	p.cutOff = false
 	if summary, ok := parseGoSummary(line); ok {
-		p.pkg.cached, p.hasSummaries = summary.cached, true
+		p.pkg.cached = summary.cached
+		p.hasSummaries = true
 		if summary.outcome == failedOutcome {
 			p.pkg.output.addLine(line)
 		}
@@ -57,19 +61,17 @@ func (p *goTextParser) read(line []byte) lineUse {
 	if p.readMarker(line) || p.readResult(line) {
 		return taken
 	}
-	if verdict := string(line); (verdict == "PASS" || verdict == "FAIL") && !p.inTest() {
-		p.verdict, p.pkg.current = passedOutcome, nil
-		if verdict == "FAIL" {
-			p.verdict = failedOutcome
-		}
+	if outcome := goOutcomes[string(line)]; (outcome == passedOutcome || outcome == failedOutcome) && !p.inTest() {
+		p.binaryResult = outcome
+		p.pkg.current = nil
 		return taken
 	}
 	p.print(line)
-	if len(p.pkg.attempts) > 0 && p.verdict == noOutcome || len(p.pkg.panicked.text) > 0 {
+	if len(p.pkg.attempts) > 0 && p.binaryResult == noOutcome || len(p.pkg.panicked.text) > 0 {
 		return taken
 	}
 	p.cutOff = startsGoLine(line)
-	return stray
+	return unrelated
 }
 
 func (p *goTextParser) inTest() bool {
@@ -77,18 +79,19 @@ func (p *goTextParser) inTest() bool {
 }
 
 func (p *goTextParser) print(line []byte) {
-	// After its result, a test owns only what is indented, and a panic.
-	if !p.inTest() && len(line) > 0 && line[0] > ' ' && len(p.pkg.panicked.text) == 0 && !hasPrefix(line, "panic: ") {
+	// After its result, a test's output is only what is indented, and a panic.
+	atLeftEdge := len(line) > 0 && line[0] > ' '
+	if !p.inTest() && atLeftEdge && len(p.pkg.panicked.text) == 0 && !bytes.HasPrefix(line, []byte("panic: ")) {
 		p.pkg.current = nil
 	}
 	p.line = append(append(p.line[:0], line...), '\n')
 	p.pkg.print(p.line)
 }
 
-// readMarker reads the lines such as "=== RUN   TestX" that say which test speaks next.
+// readMarker reads the lines such as "=== RUN   TestX" that say which test prints next.
 func (p *goTextParser) readMarker(line []byte) bool {
-	rest, ok := cutPrefix(line, "=== ")
-	verb, name, _ := cut(rest, " ")
+	rest, ok := bytes.CutPrefix(line, []byte("=== "))
+	verb, name, _ := bytes.Cut(rest, []byte(" "))
 	if name = bytes.TrimSpace(name); !ok || len(name) == 0 {
 		return false
 	}
@@ -114,8 +117,8 @@ func (p *goTextParser) readResult(line []byte) bool {
 	if name == nil {
 		return false
 	}
-	// Away from the margin it is a subtest, or follows output without a newline. Anything else is quoted.
-	root, _, isSubtest := cut(name, "/")
+	// Within a line it is a subtest, or follows output without a newline. Anything else is quoted.
+	root, _, isSubtest := bytes.Cut(name, []byte("/"))
 	test := p.pkg.latest[string(name)]
 	indented := len(bytes.TrimSpace(line[:at])) == 0
 	switch {
@@ -124,7 +127,7 @@ func (p *goTextParser) readResult(line []byte) bool {
 	default:
 		return false
 	}
-	p.verdict = noOutcome // A test printed it.
+	p.binaryResult = noOutcome // A test printed it.
 	p.pkg.end(p.file, name, outcome)
 	p.line = append(append(p.line[:0], line[at:]...), '\n')
 	p.pkg.print(p.line)
@@ -133,47 +136,40 @@ func (p *goTextParser) readResult(line []byte) bool {
 
 // parseGoResult finds "--- FAIL: TestX (0.00s)" in a line, and says where. It gives no name if there is none.
 func parseGoResult(line []byte) (name []byte, outcome outcome, at int) {
-	if !hasSuffix(line, "s)") {
+	if !bytes.HasSuffix(line, []byte("s)")) {
 		return nil, noOutcome, -1
 	}
 	at = bytes.LastIndex(line, []byte("--- "))
-	word, rest, _ := cut(line[max(at, 0):], ": ")
-	switch string(word) {
-	case "--- PASS":
-		outcome = passedOutcome
-	case "--- FAIL":
-		outcome = failedOutcome
-	case "--- SKIP":
-		outcome = skippedOutcome
-	default:
+	word, rest, _ := bytes.Cut(line[max(at, 0):], []byte(": "))
+	if outcome = goOutcomes[string(bytes.TrimPrefix(word, []byte("--- ")))]; at < 0 || outcome == noOutcome {
 		return nil, noOutcome, -1
 	}
-	name, _, _ = cut(rest, " (")
+	name, _, _ = bytes.Cut(rest, []byte(" ("))
 	return name, outcome, at
 }
 
 // startsGoLine reports whether a line that we cannot read starts as go's own do.
 func startsGoLine(line []byte) bool {
-	for _, start := range []string{"=== RUN", "--- FAIL: ", "ok  \t", "FAIL\t"} {
-		if len(line) > 0 && (hasPrefix(line, start) || strings.HasPrefix(start, string(line))) {
-			return true
-		}
-	}
-	return false
+	starts := []string{"=== RUN", "--- FAIL: ", "ok  \t", "FAIL\t"}
+	return len(line) > 0 && slices.ContainsFunc(starts, func(start string) bool {
+		return strings.HasPrefix(start, string(line[:min(len(line), len(start))]))
+	})
 }
 
-// endBinary ends a package that gave its verdict and no summary, as a test binary does when it is run by hand.
+// endBinary ends a package that gave its PASS or FAIL and no summary, as a test binary does when it is run by hand.
 func (p *goTextParser) endBinary() {
-	if p.verdict != noOutcome && len(p.pkg.attempts) > 0 && !p.hasSummaries {
-		p.endPackage("", p.verdict)
+	if p.binaryResult != noOutcome && len(p.pkg.attempts) > 0 && !p.hasSummaries {
+		p.endPackage("", p.binaryResult)
 	}
-	p.verdict = noOutcome
+	p.binaryResult = noOutcome
 }
 
 func (p *goTextParser) endPackage(name string, outcome outcome) {
 	p.ranTests = p.ranTests || len(p.pkg.attempts) > 0 || outcome == passedOutcome && !p.pkg.cached
 	p.pkg.record(p.run, name, outcome)
-	p.pkg, p.verdict, p.ended = newGoPackage(), noOutcome, true
+	p.pkg = newGoPackage()
+	p.binaryResult = noOutcome
+	p.ended = true
 }
 
 func (p *goTextParser) finish() {
@@ -183,7 +179,7 @@ func (p *goTextParser) finish() {
 	switch {
 	case len(p.pkg.attempts) > 0 || len(p.pkg.panicked.text) > 0 || p.cutOff && p.ended:
 		p.pkg.record(p.run, "", noOutcome)
-		p.abandon("the output of go test ends within a package")
+		p.finishDamaged("the output of go test ends within a package")
 	case !p.ended:
 	case p.verbose || !p.ranTests:
 		p.file.addOrExtend(p.step(history.Named))

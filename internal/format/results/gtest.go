@@ -2,6 +2,7 @@ package results
 
 import (
 	"bytes"
+	"strings"
 
 	"flakeboard/internal/history"
 )
@@ -17,14 +18,15 @@ type gtestParser struct {
 	output  excerpt
 	// repeats means that another iteration has been announced.
 	repeats bool
-	gtestRound
+	gtestIteration
 	disabled int
 }
 
-// gtestRound is one iteration.
-type gtestRound struct {
+// gtestIteration is one run through the tests.
+type gtestIteration struct {
 	hasHeader, hasRan, hasPassed bool
-	// ended counts the results that were printed, failedCount the failures among them, and listed those of the closing list.
+	// ended counts the results that were printed, failedCount the failures among them,
+	// and listed those of the closing list.
 	ended, failedCount, listed int
 	// These are the closing counts.
 	ran, passedCount, skippedCount int
@@ -32,64 +34,65 @@ type gtestRound struct {
 
 func opensGTest(line []byte) bool {
 	if line[0] == 'R' {
-		return hasPrefix(line, "Running main() from ") || hasPrefix(line, "Repeating all tests (iteration ")
+		return hasAnyPrefix(line, "Running main() from ", "Repeating all tests (iteration ")
 	}
 	if line[0] != '[' || len(line) <= gtestTagWidth || line[gtestTagWidth-2] != ']' {
 		return false
 	}
 	switch string(line[:gtestTagWidth]) {
 	case "[==========] ":
-		return contains(line, " test")
+		return bytes.Contains(line, []byte(" test"))
 	case "[ RUN      ] ", "[  FAILED  ] ":
 		return true
 	}
 	return false
 }
 
-func startGTest(file *reading) logParser { return &gtestParser{run: file.newRun("gtest")} }
+func startGTest(file *fileParser) logParser { return &gtestParser{run: file.newRun("gtest")} }
 
 func (p *gtestParser) read(line []byte) lineUse {
 	if len(p.running) > 0 {
 		return p.readRunning(line)
 	}
-	if hasPrefix(line, "Repeating all tests (iteration ") {
-		if p.hasRan && hasPrefix(line, "Repeating all tests (iteration 1)") {
-			return beyond
+	if bytes.HasPrefix(line, []byte("Repeating all tests (iteration ")) {
+		if p.hasRan && bytes.HasPrefix(line, []byte("Repeating all tests (iteration 1)")) {
+			return afterRun
 		}
 		p.repeats = true
 		return taken
 	}
-	if rest, ok := cutPrefix(bytes.TrimLeft(line, " "), "YOU HAVE "); ok {
+	if rest, ok := bytes.CutPrefix(bytes.TrimLeft(line, " "), []byte("YOU HAVE ")); ok {
 		p.disabled, _, _ = cutNumber(rest)
 		return taken
 	}
-	if use := p.readTagged(line); use != stray {
+	if use := p.readTagged(line); use != unrelated {
 		return use
 	}
 	if p.hasRan {
-		return stray
+		return unrelated
 	}
-	if hasPrefix(line, "Running main() from ") && !p.hasHeader && p.ended == 0 {
+	if bytes.HasPrefix(line, []byte("Running main() from ")) && !p.hasHeader && p.ended == 0 {
 		return taken
 	}
 	// With --gtest_brief no test announces itself, and its output starts at its first failure.
-	if len(p.output.text) > 0 || hasSuffix(line, ": Failure") || contains(line, "): error: ") {
+	if len(p.output.text) > 0 || bytes.HasSuffix(line, []byte(": Failure")) ||
+		bytes.Contains(line, []byte("): error: ")) {
 		p.output.addLine(line)
 	}
-	return stray
+	return unrelated
 }
 
 func (p *gtestParser) readTagged(line []byte) lineUse {
 	if len(line) <= gtestTagWidth {
-		return stray
+		return unrelated
 	}
 	text := line[gtestTagWidth:]
 	number, _, isCount := cutNumber(text)
 	switch tag := string(line[:gtestTagWidth]); {
 	case tag == "[==========] ":
-		return p.readFrame(text)
+		return p.readBoundary(text)
 	case tag == "[ RUN      ] " && p.hasRan:
-		return beyond
+		return afterRun
 	case tag == "[ RUN      ] ":
 		p.running = append(p.running, text...)
 	case tag == "[ DISABLED ] ":
@@ -101,26 +104,26 @@ func (p *gtestParser) readTagged(line []byte) lineUse {
 	case tag == "[  FAILED  ] " && !isCount:
 		p.readFailure(text)
 	case tag != "[----------] " && tag != "[  FAILED  ] " && tag != "[  SKIPPED ] ":
-		return stray
+		return unrelated
 	}
 	p.output.reset()
 	return taken
 }
 
-// readFrame reads the lines that open and close an iteration.
-func (p *gtestParser) readFrame(text []byte) lineUse {
-	if !hasPrefix(text, "Running ") {
+// readBoundary reads the lines that open and close an iteration.
+func (p *gtestParser) readBoundary(text []byte) lineUse {
+	if !bytes.HasPrefix(text, []byte("Running ")) {
 		if p.hasRan {
-			return beyond
+			return afterRun
 		}
 		p.ran, _, p.hasRan = cutNumber(text)
 		p.repeats = false
 		return taken
 	}
 	if (p.hasHeader || p.hasRan || p.ended > 0) && (!p.repeats || !p.hasRan) {
-		return beyond
+		return afterRun
 	}
-	p.gtestRound = gtestRound{hasHeader: true}
+	p.gtestIteration = gtestIteration{hasHeader: true}
 	return taken
 }
 
@@ -132,16 +135,17 @@ func (p *gtestParser) readFailure(text []byte) {
 		return
 	}
 	p.listed++
-	isNews := p.ran > p.passedCount+p.skippedCount+p.failedCount || hasSuffix(text, "TearDownTestSuite")
-	if test := p.id(gtestName(text)); isNews && p.failure(test) == nil {
+	isUnreported := p.ran > p.passedCount+p.skippedCount+p.failedCount
+	isTearDown := bytes.HasSuffix(text, []byte("TearDownTestSuite"))
+	if test := p.id(gtestName(text)); (isUnreported || isTearDown) && p.failure(test) == nil {
 		p.fail(test, history.KindFail, &p.output)
 	}
 }
 
 func (p *gtestParser) readRunning(line []byte) lineUse {
-	if hasPrefix(line, "[==========] Running ") {
+	if bytes.HasPrefix(line, []byte("[==========] Running ")) {
 		p.failRunning(history.KindCrash)
-		return beyond
+		return afterRun
 	}
 	// The result follows on the same line if the test's output lacks a newline.
 	at := bytes.LastIndex(line, append([]byte(" ] "), p.running...)) + len(" ] ") - gtestTagWidth
@@ -183,17 +187,18 @@ func gtestName(text []byte) []byte {
 
 func (p *gtestParser) finish() {
 	started := p.hasHeader || p.hasRan || p.ended > 0 || len(p.running) > 0 || len(p.failures) > 0
-	// A log that merely stops does not blame the test that was running.
-	if text := string(p.output.text); len(p.running) > 0 && (kindOf(text) != history.KindFail || contains(p.output.text, ": Failure\n")) {
+	// The test that was running has not failed if the log merely stops.
+	output := string(p.output.text)
+	if len(p.running) > 0 && (kindOf(output) != history.KindFail || strings.Contains(output, ": Failure\n")) {
 		p.failRunning(history.KindFail)
 	}
 	counted := history.Counts{Tests: count32(p.ran + p.disabled), Skipped: count32(p.skippedCount + p.disabled)}
 	switch {
 	case !started:
 	case len(p.running) > 0:
-		p.abandon("the output of GoogleTest ends within " + cleanName(p.running))
+		p.finishDamaged("the output of GoogleTest ends within " + cleanName(p.running))
 	case p.repeats || !p.hasRan || !p.hasPassed || p.ran > p.passedCount+p.skippedCount+max(p.failedCount, p.listed):
-		p.abandon("the output of GoogleTest ends before its closing counts")
+		p.finishDamaged("the output of GoogleTest ends before its closing counts")
 	case p.ended == p.ran:
 		p.file.addOrExtend(p.countedStep(history.Named, counted))
 	default:

@@ -5,13 +5,12 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
-	"strings"
 
 	"flakeboard/internal/text/plain"
 )
 
-// junitReader reads JUnit XML. It goes by the test cases: the totals of suites count attempts in some dialects and tests in others.
+// junitReader reads JUnit XML. It goes by the test cases: the totals of suites
+// count attempts in some dialects and tests in others.
 type junitReader struct {
 	*run
 	xml    xmlScanner
@@ -44,7 +43,7 @@ func isJUnit(head []byte) bool {
 	return child == "testsuites" || child == "testsuite"
 }
 
-func readJUnit(file *reading) {
+func readJUnit(file *fileParser) {
 	r := &junitReader{run: file.newRun("junit"), xml: xmlScanner{file: file}, failedIn: map[testID]string{}}
 	r.suites = []junitSuite{{}}
 	for token := r.xml.next(); token != xmlDone; token = r.xml.next() {
@@ -117,7 +116,7 @@ func (r *junitReader) endSuite() {
 		}
 	}
 	if suite.dialect == goDialect && r.records > suite.recordsBefore {
-		r.vouch(r.id([]byte(suite.name)))
+		r.passGroup(r.id([]byte(suite.name)))
 	}
 	r.suites = r.suites[:len(r.suites)-1]
 }
@@ -151,7 +150,7 @@ func (r *junitReader) recordCase() {
 		r.pass(test.id)
 	case test.failed:
 		if r.failure(test.id) == nil {
-			r.failedIn[test.id] = r.place()
+			r.failedIn[test.id] = r.scope()
 		}
 		r.fail(test.id, test.kind, test.fullOutput())
 	case test.skipped:
@@ -166,7 +165,7 @@ func (r *junitReader) recordPass(test testID) {
 	suite := r.suite()
 	switch {
 	case r.failure(test) != nil:
-		if suite.repeatsAreRetries(r.file.names.Name(test)) && r.failedIn[test] == r.place() {
+		if suite.repeatsAreRetries(r.file.names.Name(test)) && r.failedIn[test] == r.scope() {
 			r.pass(test)
 		}
 	case suite.dialect == testNGDialect && r.skipped.Test(uint(test)):
@@ -178,15 +177,16 @@ func (r *junitReader) recordPass(test testID) {
 	}
 }
 
-// place tells apart the files, browsers and devices that may each have a test of one name.
-func (r *junitReader) place() string {
+// scope tells apart the files, browsers and devices that may each have a test of one name.
+func (r *junitReader) scope() string {
 	return r.suite().name + "\n" + r.suite().host + "\n" + string(r.test.source)
 }
 
-// revisionKeys are the names, without a tool's prefix, under which build tools state the commit.
+// revisionKey matches the names under which build tools state the commit.
 var (
-	revisionKeys = []string{"commit", "revision", "sha", "commit.id", "commit_id", "commit_sha", "commit_hash"}
-	commitHash   = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
+	revisionKey = regexp.MustCompile(`(?i)^(env\.|github_|ci_|buildkite_|git[._-]|vcs\.|scm\.)*` +
+		`(commit|revision|sha|commit[._]id|commit_sha|commit_hash)$`)
+	commitHash = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 )
 
 // readProperty keeps nothing but a commit: Surefire lists the whole environment here.
@@ -194,14 +194,9 @@ func (r *junitReader) readProperty() {
 	if string(r.xml.raw("name")) == "go.version" {
 		r.suite().dialect = goDialect
 	}
-	if value := r.xml.raw("value"); r.file.Revision == "" && len(value) >= 7 && len(value) <= 64 && commitHash.Match(value) {
-		name := strings.ToLower(r.xml.value("name"))
-		for _, prefix := range []string{"env.", "github_", "ci_", "buildkite_", "git.", "git_", "git-", "vcs.", "scm."} {
-			name = strings.TrimPrefix(name, prefix)
-		}
-		if slices.Contains(revisionKeys, name) {
-			r.file.Revision = string(value)
-		}
+	value := r.xml.raw("value")
+	if r.file.Revision == "" && commitHash.Match(value) && revisionKey.Match(r.xml.raw("name")) {
+		r.file.Revision = string(value)
 	}
 }
 

@@ -2,6 +2,7 @@ package results
 
 import (
 	"bytes"
+	"cmp"
 
 	"flakeboard/internal/history"
 )
@@ -29,11 +30,7 @@ type junitCase struct {
 }
 
 func (c *junitCase) begin(id testID, xml *xmlScanner) {
-	c.id, c.depth, c.pending, c.kind, c.source = id, xml.depth(), true, history.KindFail, c.source[:0]
-	c.failed, c.skipped, c.todo, c.failedAttempt, c.flaky = false, false, false, false, false
-	c.message.reset()
-	c.trace.reset()
-	c.streams.reset()
+	*c = junitCase{id: id, depth: xml.depth(), pending: true, source: c.source[:0], textDepth: c.textDepth}
 	for _, attribute := range xml.attributes {
 		switch string(attribute.name) {
 		case "status", "result":
@@ -70,7 +67,8 @@ func (c *junitCase) startChild(xml *xmlScanner) {
 		}
 		c.failedAttempt = true
 	case "skipped", "ignored":
-		c.skipped, c.todo = true, string(xml.raw("type")) == "todo"
+		c.skipped = true
+		c.todo = string(xml.raw("type")) == "todo"
 	case "system-out", "system-err":
 		if xml.text != nil {
 			xml.text = &c.streams
@@ -88,10 +86,7 @@ func (c *junitCase) startFailure(xml *xmlScanner) {
 	case message == "SEGFAULT" || message == "Subprocess aborted" || failureType == "test abort":
 		c.kind = history.KindCrash
 	}
-	if message == "" {
-		message = failureType
-	}
-	if c.message.isBlank() && message != "Failed" {
+	if message = cmp.Or(message, failureType); c.message.isBlank() && message != "Failed" {
 		c.message.add([]byte(message))
 	}
 	c.collect(xml, &c.trace)
@@ -99,7 +94,8 @@ func (c *junitCase) startFailure(xml *xmlScanner) {
 
 func (c *junitCase) collect(xml *xmlScanner, into *excerpt) {
 	if xml.text == nil {
-		xml.text, c.textDepth = into, xml.depth()
+		xml.text = into
+		c.textDepth = xml.depth()
 	}
 }
 
@@ -116,7 +112,7 @@ func (c *junitCase) fullOutput() *excerpt {
 	if body.isBlank() {
 		body = &c.streams
 	}
-	firstLine, _, _ := cut(bytes.TrimSpace(c.message.text), "\n")
+	firstLine, _, _ := bytes.Cut(bytes.TrimSpace(c.message.text), []byte("\n"))
 	if !bytes.Contains(body.text, firstLine) {
 		c.message.addLine(nil)
 		c.message.add(bytes.TrimSpace(body.text))

@@ -38,11 +38,12 @@ func rootDialect(xml *xmlScanner) junitDialect {
 
 func suiteDialect(xml *xmlScanner, root junitDialect) junitDialect {
 	switch {
-	case string(xml.raw("name")) == "pytest", xml.attributesStart("name", "errors", "failures", "skipped", "tests", "time", "timestamp", "hostname"):
+	case string(xml.raw("name")) == "pytest",
+		xml.attributesStart("name", "errors", "failures", "skipped", "tests", "time", "timestamp", "hostname"):
 		return pytestDialect
 	case strings.Contains(xml.lastComment, testNGComment):
 		return testNGDialect
-	case contains(xml.raw("xsi:noNamespaceSchemaLocation"), "surefire"):
+	case bytes.Contains(xml.raw("xsi:noNamespaceSchemaLocation"), []byte("surefire")):
 		return singleRecordDialect
 	case root == litDialect && !xml.attributesStart("name", "tests", "failures", "skipped"):
 		return plainDialect
@@ -54,7 +55,8 @@ func suiteDialect(xml *xmlScanner, root junitDialect) junitDialect {
 func (s *junitSuite) repeatsAreRetries(test string) bool {
 	// JUnit 5 names the cases of every parameterised method in a class "[1] …".
 	_, parameter, _ := strings.Cut(test, ".[")
-	return s.dialect != singleRecordDialect && s.dialect != testNGDialect && s.dialect != litDialect && !hasShape([]byte(parameter), "0")
+	repeats := s.dialect != singleRecordDialect && s.dialect != testNGDialect && s.dialect != litDialect
+	return repeats && !hasShape([]byte(parameter), "0")
 }
 
 // appendTestName names the <testcase> at hand, as its runner's own output does where that is possible.
@@ -88,8 +90,8 @@ func (s *junitSuite) appendTestName(out []byte, xml *xmlScanner) []byte {
 
 // isQualified knows a name that has its package and class in it.
 func isQualified(name []byte) bool {
-	name, _, _ = cut(name, "(")
-	return bytes.Count(name, []byte(".")) >= 2 && !contains(name, " ")
+	name, _, _ = bytes.Cut(name, []byte("("))
+	return bytes.Count(name, []byte(".")) >= 2 && !bytes.Contains(name, []byte(" "))
 }
 
 func startsWithClass(name, class []byte) bool {
@@ -97,7 +99,8 @@ func startsWithClass(name, class []byte) bool {
 	return ok && (len(rest) == 0 || rest[0] == '.' || rest[0] == ' ' || rest[0] == ':')
 }
 
-// appendPytestPath turns "tests.test_x.TestY" back into "tests/test_x.py::TestY". The classes are the last parts that start with a capital.
+// appendPytestPath turns "tests.test_x.TestY" back into "tests/test_x.py::TestY".
+// The classes are the last parts that start with a capital.
 func appendPytestPath(out, class, file []byte) []byte {
 	moduleEnd := len(class)
 	for {
@@ -107,27 +110,16 @@ func appendPytestPath(out, class, file []byte) []byte {
 		}
 		moduleEnd = dot
 	}
-	for _, b := range class[:moduleEnd] {
-		if b == '.' {
-			b = '/'
-		}
-		out = append(out, b)
-	}
+	out = append(out, bytes.ReplaceAll(class[:moduleEnd], []byte("."), []byte("/"))...)
 	out = append(out, ".py"...)
-	for _, b := range class[moduleEnd:] {
-		if b == '.' {
-			out = append(out, "::"...)
-		} else {
-			out = append(out, b)
-		}
-	}
-	return out
+	return append(out, bytes.ReplaceAll(class[moduleEnd:], []byte("."), []byte("::"))...)
 }
 
 // isLitClass knows lit's "Suite.folder/folder", over a file or a GoogleTest case.
 func isLitClass(suite, class string, name []byte) bool {
 	folder, ok := strings.CutPrefix(class, suite+".")
-	return ok && !strings.Contains(folder, ".") && (folder == suite || strings.Contains(folder, "/") || contains(name, "."))
+	return ok && !strings.Contains(folder, ".") &&
+		(folder == suite || strings.Contains(folder, "/") || bytes.Contains(name, []byte(".")))
 }
 
 // appendLitFolder writes "Suite :: folder/". Lit has turned each dot into an underscore, which only "./" lets us undo.

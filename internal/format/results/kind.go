@@ -1,10 +1,8 @@
 package results
 
 import (
-	"slices"
-	"strings"
-
 	"flakeboard/internal/history"
+	"flakeboard/internal/text/plain"
 )
 
 // timeoutMarks and crashMarks are the words of runners and runtimes, not of
@@ -27,11 +25,10 @@ var (
 
 // kindOf tells how a test failed from its output, where the runner does not say.
 func kindOf(output string) history.Kind {
-	has := func(mark string) bool { return strings.Contains(output, mark) }
 	switch {
-	case slices.ContainsFunc(timeoutMarks, has):
+	case plain.ContainsAny(output, timeoutMarks...):
 		return history.KindTimeout
-	case slices.ContainsFunc(crashMarks, has):
+	case plain.ContainsAny(output, crashMarks...):
 		return history.KindCrash
 	}
 	return history.KindFail

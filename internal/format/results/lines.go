@@ -28,8 +28,7 @@ type lineReader struct {
 // newLineReader knows Buildbot's raw log by the header that a worker writes above each command's output.
 // The other forms in which Buildbot serves a log have their lines joined before they get here.
 func newLineReader(in *input) *lineReader {
-	hasHeader := contains(in.window, "\n in dir ") && contains(in.window, "\n watching logfiles ")
-	return &lineReader{in: in, fromBuildbot: hasHeader}
+	return &lineReader{in: in, fromBuildbot: bytes.Contains(in.window, []byte("\n watching logfiles {"))}
 }
 
 // next returns a line that is valid until the next call.
@@ -51,14 +50,8 @@ func (r *lineReader) nextPart() ([]byte, bool) {
 	if len(r.block) == 0 && !r.nextBlock() {
 		return nil, false
 	}
-	end := bytes.IndexByte(r.block, '\n')
-	if end < 0 {
-		line := r.block
-		r.block = nil
-		return line, true
-	}
-	line := r.block[:end]
-	r.block = r.block[end+1:]
+	line, rest, _ := bytes.Cut(r.block, []byte("\n"))
+	r.block = rest
 	return line, true
 }
 

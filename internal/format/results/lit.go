@@ -1,6 +1,8 @@
 package results
 
 import (
+	"bytes"
+
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/plain"
 )
@@ -43,12 +45,15 @@ func opensLit(line []byte) bool {
 		return false
 	}
 	if result := new(litResult); result.parse(line) {
-		return contains(result.name, " :: ")
+		return bytes.Contains(result.name, []byte(" :: "))
 	}
 	return opensLitSummary(line)
 }
 
-func startLit(file *reading) logParser { return &litParser{run: file.newRun("lit")} }
+func startLit(file *fileParser) logParser {
+	shards := litShards{failed: map[string]*excerpt{}, cases: map[string]*excerpt{}}
+	return &litParser{run: file.newRun("lit"), shards: shards}
+}
 
 func (p *litParser) read(line []byte) lineUse {
 	if p.block.active && p.readBlock(line) {
@@ -69,7 +74,7 @@ func (p *litParser) read(line []byte) lineUse {
 		p.block.open(name)
 		return taken
 	}
-	if afterResult && (hasPrefix(line, "Exit Code: ") || hasPrefix(line, "Script:")) {
+	if afterResult && (bytes.HasPrefix(line, []byte("Exit Code: ")) || bytes.HasPrefix(line, []byte("Script:"))) {
 		p.block.open(nil) // With -a, a test that passed has output too.
 		return taken
 	}
@@ -81,7 +86,7 @@ func (p *litParser) read(line []byte) lineUse {
 
 func (p *litParser) readHeader(line []byte) lineUse {
 	if p.hasHeader || p.shown > 0 || p.summary.started || len(p.failures) > 0 {
-		return beyond
+		return afterRun
 	}
 	p.hasHeader = true
 	p.start.note(p.file.line, 0)
@@ -98,9 +103,11 @@ func (p *litParser) follows(result *litResult) bool {
 func (p *litParser) readResult(result *litResult) lineUse {
 	restarts := result.index == 1 && p.shown > 0 && p.index == p.total
 	if restarts || !p.follows(result) {
-		return beyond
+		return afterRun
 	}
-	p.total, p.index, p.afterResult = result.total, result.index, true
+	p.total = result.total
+	p.index = result.index
+	p.afterResult = true
 	p.shown++
 	outcome := litOutcomeOf(result.code)
 	if outcome != noOutcome && !outcome.isFailure() { // Then every test has its line.
@@ -132,7 +139,7 @@ func (p *litParser) finish() {
 	allNamed := p.shown > 0 && p.shown == p.total && !p.shards.seen
 	switch {
 	case !p.summary.isWhole(p.total, len(p.failures)):
-		p.abandon("lit's closing counts are missing or do not add up")
+		p.finishDamaged("lit's closing counts are missing or do not add up")
 	case allNamed:
 		p.file.add(p.countedStep(history.Named, p.summary.counts()))
 	case p.interrupted:

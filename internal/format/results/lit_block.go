@@ -46,7 +46,7 @@ func (p *litParser) readBlock(line []byte) bool {
 	return true
 }
 
-// endsBlock reports whether lit itself speaks again.
+// endsBlock reports whether the line is lit's own again.
 func (p *litParser) endsBlock(line []byte) bool {
 	b := &p.block
 	pasted := !p.hasHeader && !b.quoting
@@ -64,7 +64,9 @@ func (p *litParser) endsBlock(line []byte) bool {
 			return false
 		}
 		// The quoted log never ended, and this list of failures is the run's own.
-		p.summary.started, p.summary.group, p.summary.groupLeft = true, failedOutcome, b.groupLeft
+		p.summary.started = true
+		p.summary.group = failedOutcome
+		p.summary.groupLeft = b.groupLeft
 		return true
 	}
 	if _, _, ok := parseLitGroup(line); ok {
@@ -112,7 +114,8 @@ func (b *litBlock) reopen() {
 func (b *litBlock) followQuotedLog(line []byte) {
 	b.groupLeft = max(0, b.groupLeft-1)
 	if _, size, ok := parseLitGroup(line); ok {
-		b.quoting, b.groupLeft = true, size
+		b.quoting = true
+		b.groupLeft = size
 	} else if result := new(litResult); result.parse(line) && b.quotedTotal == 0 {
 		b.quotedTotal = result.total
 	} else if _, ok := parseLitBanner(line); ok {
@@ -120,7 +123,7 @@ func (b *litBlock) followQuotedLog(line []byte) {
 	} else if isLitHeader(line) {
 		b.quoting = true
 		b.quotedTotal, _, _ = cutNumber(line[len(litHeader):])
-	} else if b.quoting && (hasPrefix(line, litTotal) || new(litSummary).readCount(line)) {
+	} else if b.quoting && (bytes.HasPrefix(line, []byte(litTotal)) || new(litSummary).readCount(line)) {
 		b.quoting = false
 	}
 }
@@ -131,7 +134,7 @@ func (p *litParser) closeBlock() {
 	switch _, isShard := shardBinary(b.test); {
 	case len(b.test) == 0:
 	case isShard:
-		p.shards.explain(p.file, b.test, &b.output)
+		p.shards.attachOutput(p.file, b.test, &b.output)
 	default:
 		p.fail(p.id(b.test), history.KindFail, &b.output)
 	}

@@ -2,6 +2,7 @@ package results
 
 import (
 	"bytes"
+	"strings"
 
 	"flakeboard/internal/text/plain"
 )
@@ -32,10 +33,12 @@ func litOutcomeOf(code []byte) outcome {
 }
 
 func isLitHeader(line []byte) bool {
-	return hasShape(line, litHeader+"0") && hasSuffix(line, " --")
+	return hasShape(line, litHeader+"0") && bytes.HasSuffix(line, []byte(" --"))
 }
 
-func isLitInterruption(line []byte) bool { return hasSuffix(line, ", skipping remaining tests") }
+func isLitInterruption(line []byte) bool {
+	return bytes.HasSuffix(line, []byte(", skipping remaining tests"))
+}
 
 // litResult is "CODE: name (index of total)", perhaps with ", 2 of 3 attempts" in the brackets.
 type litResult struct {
@@ -43,46 +46,46 @@ type litResult struct {
 	index, total int
 }
 
-// parse reports whether the line is a r. It fills r in place: copying one for each line took a sixth of a log's time.
+// parse reports whether the line is a result. It fills r in place: a copy for each line took a sixth of the time.
 func (r *litResult) parse(line []byte) bool {
-	rest, ok := cutSuffix(line, ")")
+	rest, ok := bytes.CutSuffix(line, []byte(")"))
 	if !ok {
 		return false
 	}
-	if attempts, ok := cutSuffix(rest, " attempts"); ok {
+	if attempts, ok := bytes.CutSuffix(rest, []byte(" attempts")); ok {
 		rest = attempts[:max(0, bytes.LastIndexByte(attempts, ','))]
 	}
 	rest, r.total, _ = cutLastNumber(rest)
-	if rest, ok = cutSuffix(rest, " of "); !ok {
+	if rest, ok = bytes.CutSuffix(rest, []byte(" of ")); !ok {
 		return false
 	}
 	rest, r.index, _ = cutLastNumber(rest)
-	if rest, ok = cutSuffix(rest, " ("); !ok || r.index == 0 {
+	if rest, ok = bytes.CutSuffix(rest, []byte(" (")); !ok || r.index == 0 {
 		return false
 	}
 	end := 0
-	for end < len(rest) && (plain.IsUpper(rest[end]) || end > 0 && (rest[end] == '_' || rest[end] == '-' || plain.IsDigit(rest[end]))) {
+	for end < len(rest) && (plain.IsUpper(rest[end]) || end > 0 && strings.IndexByte("_-0123456789", rest[end]) >= 0) {
 		end++
 	}
 	r.code = rest[:end]
-	r.name, ok = cutPrefix(rest[end:], ": ")
+	r.name, ok = bytes.CutPrefix(rest[end:], []byte(": "))
 	return ok && end > 0
 }
 
 // parseLitBanner returns the test whose failure output starts after this line.
 func parseLitBanner(line []byte) (name []byte, ok bool) {
-	if name, ok = cutPrefix(line, litRow+" TEST '"); !ok {
+	if name, ok = bytes.CutPrefix(line, []byte(litRow+" TEST '")); !ok {
 		return nil, false
 	}
-	return cutSuffix(name, "' FAILED "+litRow)
+	return bytes.CutSuffix(name, []byte("' FAILED "+litRow))
 }
 
 // parseLitGroup reads a heading such as "Failed Tests (2):".
 func parseLitGroup(line []byte) (label []byte, size int, ok bool) {
-	if label, ok = cutSuffix(line, "):"); !ok {
+	if label, ok = bytes.CutSuffix(line, []byte("):")); !ok {
 		return nil, 0, false
 	}
 	label, size, _ = cutLastNumber(label)
-	label, ok = cutSuffix(label, " Tests (")
+	label, ok = bytes.CutSuffix(label, []byte(" Tests ("))
 	return label, size, ok && len(label) > 0 && plain.IsUpper(label[0])
 }

@@ -20,35 +20,29 @@ type litShards struct {
 // shardBinary returns the "Suite :: ./Binary" of a shard's name.
 func shardBinary(name []byte) ([]byte, bool) {
 	rest, total, ok := cutLastNumber(name)
-	if !ok || !hasSuffix(rest, "/") {
+	if !ok || !bytes.HasSuffix(rest, []byte("/")) {
 		return nil, false
 	}
 	rest, index, ok := cutLastNumber(rest[:len(rest)-1])
-	binary, slash := cutSuffix(rest, "/")
+	binary, slash := bytes.CutSuffix(rest, []byte("/"))
 	return binary, ok && slash && index < total
 }
 
 func (s *litShards) report(shard []byte, outcome outcome) {
 	s.seen = true
 	if outcome.isFailure() {
-		s.noteFailed(shard, &excerpt{})
+		s.failed[string(shard)] = &excerpt{}
 	}
 }
 
-func (s *litShards) noteFailed(shard []byte, output *excerpt) {
-	if s.failed == nil {
-		s.failed, s.cases = map[string]*excerpt{}, map[string]*excerpt{}
-	}
-	s.failed[string(shard)] = output
-}
-
-// explain keeps a failed shard's output, and the part of it that is each failed case's.
-func (s *litShards) explain(file *reading, shard []byte, output *excerpt) {
-	s.noteFailed(shard, file.hold(output))
+// attachOutput keeps a failed shard's output, and the part of it that is each failed case's.
+func (s *litShards) attachOutput(file *fileParser, shard []byte, output *excerpt) {
+	s.failed[string(shard)] = file.copyOutput(output)
 	for _, section := range bytes.Split(output.text, []byte("\nScript:\n--\n"))[1:] {
-		command, _, _ := cut(section, "\n")
-		if _, name, ok := cut(command, " --gtest_filter="); ok {
-			s.cases[string(litCaseName(shard, name))] = file.hold(&excerpt{text: append([]byte("Script:\n--\n"), section...)})
+		command, _, _ := bytes.Cut(section, []byte("\n"))
+		if _, name, ok := bytes.Cut(command, []byte(" --gtest_filter=")); ok {
+			script := &excerpt{text: append([]byte("Script:\n--\n"), section...)}
+			s.cases[string(litCaseName(shard, name))] = file.copyOutput(script)
 		}
 	}
 }
@@ -59,25 +53,25 @@ func litCaseName(shard, gtestName []byte) []byte {
 	return slices.Concat(binary, []byte("/"), bytes.Replace(gtestName, []byte("."), []byte("/"), 1))
 }
 
-// explainCase gives a listed case the output that its shard had for it.
-func (s *litShards) explainCase(r *run, test testID, name []byte) {
+// attachCaseOutput gives a listed case the output that its shard had for it.
+func (s *litShards) attachCaseOutput(r *run, test testID, name []byte) {
 	if output := s.cases[string(name)]; output != nil {
-		r.explain(test, history.KindFail, output)
+		r.attachOutput(test, history.KindFail, output)
 	}
 }
 
 // fail records a shard that died without a report.
 func (s *litShards) fail(r *run, shard []byte, outcome outcome) {
 	output := s.failed[string(shard)]
-	r.record(r.id(shardCulprit(shard, output)), outcome, output)
+	r.record(r.id(shardTestName(shard, output)), outcome, output)
 }
 
-// shardCulprit names the case that was running when a shard died or, if there was none, its binary.
-func shardCulprit(shard []byte, output *excerpt) []byte {
+// shardTestName names the case that was running when a shard died or, if there was none, its binary.
+func shardTestName(shard []byte, output *excerpt) []byte {
 	if output != nil {
 		if start := bytes.LastIndex(output.text, []byte("[ RUN      ] ")); start >= 0 {
-			name, after, _ := cut(output.text[start+len("[ RUN      ] "):], "\n")
-			if !contains(after, "] "+string(name)) {
+			name, after, _ := bytes.Cut(output.text[start+len("[ RUN      ] "):], []byte("\n"))
+			if !bytes.Contains(after, []byte("] "+string(name))) {
 				return litCaseName(shard, name)
 			}
 		}
@@ -92,7 +86,7 @@ func (s *litShards) failAll(r *run) {
 		r.fail(r.id([]byte(name)), history.KindFail, s.cases[name])
 	}
 	for _, shard := range slices.Sorted(maps.Keys(s.failed)) {
-		if !contains(s.failed[shard].text, " --gtest_filter=") {
+		if !bytes.Contains(s.failed[shard].text, []byte(" --gtest_filter=")) {
 			s.fail(r, []byte(shard), failedOutcome)
 		}
 	}

@@ -2,6 +2,7 @@ package results
 
 import (
 	"bytes"
+	"cmp"
 	"time"
 
 	"flakeboard/internal/history"
@@ -18,7 +19,8 @@ import (
 //	  Passed: 1 (50.00%)
 //	  Failed: 1 (50.00%)
 //
-// Old versions have other labels and no total, and give the time first. With -q there is no time, and only failures are counted.
+// Old versions have other labels and no total, and give the time first. With -q there is no time,
+// and only failures are counted.
 type litSummary struct {
 	started bool
 	// group is the outcome of the tests being listed, of which groupLeft are still to come.
@@ -39,9 +41,9 @@ var litLabels = map[string]outcome{
 	"Passed With Retry": retriedOutcome, "Passes With Retry": retriedOutcome,
 	"Unsupported": skippedOutcome, "Skipped": skippedOutcome, "Excluded": skippedOutcome,
 	"Expectedly Failed": expectedOutcome, "Expected Failures": expectedOutcome, "Expected Failing": expectedOutcome,
-	"Failed": failedOutcome, "Failing": failedOutcome, "Unexpected Failures": failedOutcome, "Unresolved": failedOutcome,
-	"Unexpectedly Passed": failedOutcome, "Unexpected Passes": failedOutcome, "Unexpected Passing": failedOutcome,
-	"Timed Out": timeoutOutcome, "Individual Timeouts": timeoutOutcome,
+	"Failed": failedOutcome, "Failing": failedOutcome, "Unexpected Failures": failedOutcome,
+	"Unresolved": failedOutcome, "Unexpectedly Passed": failedOutcome, "Unexpected Passes": failedOutcome,
+	"Unexpected Passing": failedOutcome, "Timed Out": timeoutOutcome, "Individual Timeouts": timeoutOutcome,
 }
 
 func opensLitSummary(line []byte) bool {
@@ -52,7 +54,7 @@ func opensLitSummary(line []byte) bool {
 
 func (p *litParser) readSummary(line []byte) lineUse {
 	s := &p.summary
-	if name := bytes.TrimLeft(line, " \t"); s.groupLeft > 0 && contains(name, " :: ") {
+	if name := bytes.TrimLeft(line, " \t"); s.groupLeft > 0 && bytes.Contains(name, []byte(" :: ")) {
 		p.readListed(name)
 		return taken
 	}
@@ -60,21 +62,19 @@ func (p *litParser) readSummary(line []byte) lineUse {
 		return taken
 	}
 	if s.hasCounts || s.hasTotal {
-		return beyond
+		return afterRun
 	}
 	if label, size, ok := parseLitGroup(line); ok {
-		s.group, s.groupLeft = litLabels[string(label)], size
-		if s.group == noOutcome { // Unasked, lit lists only failures.
-			s.group = failedOutcome
-		}
-	} else if elapsed, ok := cutPrefix(line, "Testing Time: "); ok {
+		s.group = cmp.Or(litLabels[string(label)], failedOutcome) // Unasked, lit lists only failures.
+		s.groupLeft = size
+	} else if elapsed, ok := bytes.CutPrefix(line, []byte("Testing Time: ")); ok {
 		s.elapsed, s.hasTime = seconds(elapsed), true
-	} else if total, ok := cutPrefix(line, litTotal); ok {
+	} else if total, ok := bytes.CutPrefix(line, []byte(litTotal)); ok {
 		s.total, _, s.hasTotal = cutNumber(total)
 	} else if p.hasHeader && !s.started {
 		return taken // Only lit's own lines can end a run that is under way.
 	} else {
-		return stray
+		return unrelated
 	}
 	s.started = true
 	return taken
@@ -90,7 +90,7 @@ func (p *litParser) readListed(name []byte) {
 	if _, isShard := shardBinary(name); !isShard {
 		test := p.id(name)
 		p.record(test, s.group, nil)
-		p.shards.explainCase(p.run, test, name)
+		p.shards.attachCaseOutput(p.run, test, name)
 	} else if s.group.isFailure() {
 		p.shards.fail(p.run, name, s.group)
 	}
@@ -98,10 +98,10 @@ func (p *litParser) readListed(name []byte) {
 
 // readCount reads a line such as "  Passed With Retry  : 1 (11.11%)".
 func (s *litSummary) readCount(line []byte) bool {
-	label, value, _ := cut(line, ":")
-	label, _ = cutSuffix(bytes.TrimSpace(label), " Tests")
+	label, value, _ := bytes.Cut(line, []byte(":"))
+	label, _ = bytes.CutSuffix(bytes.TrimSpace(label), []byte(" Tests"))
 	number, rest, ok := cutNumber(bytes.TrimLeft(value, " "))
-	if !ok || len(rest) > 0 && !hasPrefix(rest, " (") || len(label) == 0 {
+	if !ok || len(rest) > 0 && !bytes.HasPrefix(rest, []byte(" (")) || len(label) == 0 {
 		return false
 	}
 	outcome, known := litLabels[string(label)]
@@ -129,7 +129,8 @@ func (s *litSummary) counted() int {
 func (s *litSummary) isWhole(started, namedFailures int) bool {
 	failed := s.byOutcome[failedOutcome] + s.byOutcome[timeoutOutcome]
 	switch {
-	case s.groupLeft > 0 || max(s.listedFailures, namedFailures) < failed || s.listedFailures > failed+s.byOutcome[noOutcome]:
+	case s.groupLeft > 0, max(s.listedFailures, namedFailures) < failed,
+		s.listedFailures > failed+s.byOutcome[noOutcome]:
 		return false
 	case !s.hasTime:
 		return s.hasTotal || s.hasCounts && (s.listedFailures > 0 || s.counted() == started)

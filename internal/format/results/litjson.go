@@ -1,6 +1,7 @@
 package results
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
@@ -16,11 +17,12 @@ type litJSONTest struct {
 
 func isLitJSON(head []byte) bool {
 	first := head[:min(len(head), 512)]
-	return hasPrefix(first, "{") && contains(first, `"tests"`) &&
-		(contains(first, `"__version__"`) || contains(head, `"code"`) && contains(head, " :: "))
+	return bytes.HasPrefix(first, []byte("{")) && bytes.Contains(first, []byte(`"tests"`)) &&
+		(bytes.Contains(first, []byte(`"__version__"`)) ||
+			bytes.Contains(head, []byte(`"code"`)) && bytes.Contains(head, []byte(" :: ")))
 }
 
-func readLitJSON(file *reading) {
+func readLitJSON(file *fileParser) {
 	r := file.newRun("lit-json")
 	source := &jsonSource{in: file.in}
 	source.decoder = json.NewDecoder(source)
@@ -60,7 +62,7 @@ func (r *run) readLitTest(decoder *json.Decoder) error {
 		output.add([]byte(test.Output))
 	}
 	if _, isShard := shardBinary(name); isShard {
-		name = shardCulprit(name, &output)
+		name = shardTestName(name, &output)
 	}
 	r.record(r.id(name), outcome, &output)
 	return nil

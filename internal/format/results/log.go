@@ -1,5 +1,7 @@
 package results
 
+import "bytes"
+
 // logParser reads one runner's output. It has the log to itself until it says
 // otherwise, so what its tests print cannot be taken for another run.
 type logParser interface {
@@ -15,38 +17,39 @@ type lineUse uint8
 const (
 	// taken is a line of the run, or of a test's output.
 	taken lineUse = iota
-	// stray is a line that means nothing to the parser. If it opens a run, the parser's own has ended.
-	stray
-	// beyond is a line that comes after the run.
-	beyond
+	// unrelated is a line that means nothing to the parser. If it opens a run, the parser's own has ended.
+	unrelated
+	// afterRun is a line that comes after the run, which has therefore ended.
+	afterRun
 )
 
 // readLog finds the runs in a log, among whatever else the build printed.
-func readLog(file *reading) {
+func readLog(file *fileParser) {
 	lines := newLineReader(file.in)
 	var parser logParser
-	var margin []byte
+	var prefix []byte
 	for line, ok := lines.next(); ok; line, ok = lines.next() {
 		file.line++
-		isBeside := false
-		if line = trimEnd(line); len(margin) > 0 {
-			isBeside = opensBeside(line, margin)
-			line = withoutMargin(line, margin)
+		isOtherRun := false
+		// Editors and terminals leave spaces at the end of a line.
+		if line = bytes.TrimRight(line, " \t"); len(prefix) > 0 {
+			isOtherRun = opensOtherRun(line, prefix)
+			line = withoutPrefix(line, prefix)
 		}
-		use := beyond
-		if parser != nil && !isBeside {
+		use := afterRun
+		if parser != nil && !isOtherRun {
 			if use = parser.read(line); use == taken {
 				continue
 			}
 		}
 		format := formatOpenedBy(line)
-		if parser != nil && (use == beyond || format != nil) {
+		if parser != nil && (use == afterRun || format != nil) {
 			parser.finish()
 			parser = nil
 		}
 		if parser == nil && format == nil {
-			if margin = marginOf(line); margin != nil {
-				line = line[len(margin):]
+			if prefix = linePrefixOf(line); prefix != nil {
+				line = line[len(prefix):]
 				format = formatOpenedBy(line)
 			}
 		}

@@ -1,14 +1,14 @@
 package results
 
 import (
-	"slices"
+	"github.com/bits-and-blooms/bitset"
 
 	"flakeboard/internal/history"
 )
 
 // addOrRetry adds a step, unless it only ran again what the last one failed, as `pytest --last-failed` does.
 // A run that also repeats passes may be another configuration, so it is no retry.
-func (f *reading) addOrRetry(step history.Step) {
+func (f *fileParser) addOrRetry(step history.Step) {
 	last := f.lastFinished(step)
 	if last == nil || !isRetryOf(last, &step) {
 		f.add(step)
@@ -24,7 +24,7 @@ func (f *reading) addOrRetry(step history.Step) {
 }
 
 // addOrExtend is like addOrRetry, and also joins runs that share no test: a suite may be thousands of small programs.
-func (f *reading) addOrExtend(step history.Step) {
+func (f *fileParser) addOrExtend(step history.Step) {
 	last := f.lastFinished(step)
 	if last == nil || last.Coverage != step.Coverage || sharesTests(last, &step) {
 		f.addOrRetry(step)
@@ -40,43 +40,33 @@ func (f *reading) addOrExtend(step history.Step) {
 }
 
 // lastFinished returns the last step if both it and next are finished runs of one runner.
-func (f *reading) lastFinished(next history.Step) *history.Step {
+func (f *fileParser) lastFinished(next history.Step) *history.Step {
 	if len(f.Steps) == 0 {
 		return nil
 	}
-	if last := &f.Steps[len(f.Steps)-1]; last.Format == next.Format && last.Coverage.Finished() && next.Coverage.Finished() {
+	last := &f.Steps[len(f.Steps)-1]
+	if last.Format == next.Format && last.Coverage.Finished() && next.Coverage.Finished() {
 		return last
 	}
 	return nil
 }
 
 func isRetryOf(first, second *history.Step) bool {
-	again := 0
-	failedAgain := failedTests(second)
-	for _, failure := range first.Failures {
-		if second.Passed.Has(failure.Test) || failedAgain[failure.Test] {
-			again++
-		}
-	}
-	return again > 0 && again == int(second.Counts.Tests) && second.Counts.Tests < first.Counts.Tests
+	again := failedTests(first).IntersectionCardinality(failedTests(second).Union(second.Passed.Bits))
+	return again > 0 && again == uint(second.Counts.Tests) && second.Counts.Tests < first.Counts.Tests
 }
 
 func sharesTests(a, b *history.Step) bool {
-	failedInB := failedTests(b)
-	return a.Passed.Bits.IntersectionCardinality(b.Passed.Bits) > 0 ||
-		a.Passed.Bits.IntersectionCardinality(b.Skipped.Bits) > 0 ||
-		a.Skipped.Bits.IntersectionCardinality(b.Passed.Bits) > 0 ||
-		a.Skipped.Bits.IntersectionCardinality(b.Skipped.Bits) > 0 ||
-		slices.ContainsFunc(b.Failures, func(f history.Failure) bool { return a.Passed.Has(f.Test) || a.Skipped.Has(f.Test) }) ||
-		slices.ContainsFunc(a.Failures, func(f history.Failure) bool {
-			return failedInB[f.Test] || b.Passed.Has(f.Test) || b.Skipped.Has(f.Test)
-		})
+	inB := failedTests(b).Union(b.Passed.Bits).Union(b.Skipped.Bits)
+	shares := func(inA *bitset.BitSet) bool { return inA.IntersectionCardinality(inB) > 0 }
+	return shares(a.Passed.Bits) || shares(a.Skipped.Bits) || shares(failedTests(a))
 }
 
-func failedTests(step *history.Step) map[string]bool {
-	failed := make(map[string]bool, len(step.Failures))
+// failedTests returns the numbers of the tests that failed, if only at first.
+func failedTests(step *history.Step) *bitset.BitSet {
+	failed := &bitset.BitSet{}
 	for _, failure := range step.Failures {
-		failed[failure.Test] = true
+		failed.Set(uint(step.Passed.Names.Number([]byte(failure.Test))))
 	}
 	return failed
 }

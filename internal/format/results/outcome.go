@@ -36,6 +36,6 @@ func (r *run) record(test testID, result outcome, output *excerpt) {
 	case timeoutOutcome:
 		r.fail(test, history.KindTimeout, output)
 	default:
-		r.excuse(test)
+		r.noteInconclusive(test)
 	}
 }

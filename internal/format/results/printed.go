@@ -7,7 +7,7 @@ import (
 
 // printedParser reads a report that a job printed into its log, as with `cat results.xml`.
 type printedParser struct {
-	file   *reading
+	file   *fileParser
 	text   []byte
 	isJSON bool
 	// root is the XML's outermost element, and depth counts those of its name that are open.
@@ -20,17 +20,19 @@ type printedParser struct {
 const litJSONStart = `  "__version__": [`
 
 func opensPrinted(line []byte) bool {
-	return line[0] == '<' && (isJUnit(line) || isTestNG(line) || contains(line, testNGComment)) || string(line) == litJSONStart
+	return string(line) == litJSONStart ||
+		line[0] == '<' && (isJUnit(line) || isTestNG(line) || bytes.Contains(line, []byte(testNGComment)))
 }
 
-func startPrinted(file *reading) logParser { return &printedParser{file: file} }
+func startPrinted(file *fileParser) logParser { return &printedParser{file: file} }
 
 func (p *printedParser) read(line []byte) lineUse {
 	if p.ended {
-		return beyond
+		return afterRun
 	}
 	if p.text == nil && string(line) == litJSONStart {
-		p.text, p.isJSON = []byte("{"), true
+		p.text = []byte("{")
+		p.isJSON = true
 	}
 	if p.text = append(append(p.text, line...), '\n'); len(p.text) > maxLine {
 		p.file.in.refuseLine()
@@ -45,12 +47,12 @@ func (p *printedParser) read(line []byte) lineUse {
 
 func (p *printedParser) closesRoot(line []byte) bool {
 	if p.root == "" {
-		if p.root = rootElement(line); p.root == "" {
-			return !contains(line, testNGComment)
+		if p.root, _ = firstElement(line); p.root == "" {
+			return !bytes.Contains(line, []byte(testNGComment))
 		}
 	}
 	for _, rest := range bytes.Split(line, []byte("<"+p.root))[1:] {
-		if tag, _, _ := cut(rest, ">"); nameLength(rest) == 0 && !hasSuffix(tag, "/") {
+		if tag, _, _ := bytes.Cut(rest, []byte(">")); nameLength(rest) == 0 && !bytes.HasSuffix(tag, []byte("/")) {
 			p.depth++
 		}
 	}

@@ -39,23 +39,24 @@ func opensPytest(line []byte) bool {
 		return true
 	}
 	switch last := line[len(line)-1]; {
-	case hasPrefix(line, "FAILED ") || hasPrefix(line, "ERROR "):
-		return contains(line, ".py::")
-	case hasSuffix(line, "%]"):
-		return contains(line, ".py::") || isPytestLetters(withoutPytestProgress(line))
+	case bytes.HasPrefix(line, []byte("FAILED ")) || bytes.HasPrefix(line, []byte("ERROR ")):
+		return bytes.Contains(line, []byte(".py::"))
+	case bytes.HasSuffix(line, []byte("%]")):
+		return bytes.Contains(line, []byte(".py::")) || isPytestLetters(withoutPytestProgress(line))
 	case last == 's' || last == '=' || last == ')':
 		return parsePytestCounts(line) != nil
 	}
 	return false
 }
 
-func startPytest(file *reading) logParser { return &pytestParser{run: file.newRun("pytest")} }
+func startPytest(file *fileParser) logParser { return &pytestParser{run: file.newRun("pytest")} }
 
 func (p *pytestParser) read(line []byte) lineUse {
 	if p.counts != nil {
-		return beyond
+		return afterRun
 	}
-	title, counts := pytestTitle(line, '='), parsePytestCounts(line)
+	title := pytestTitle(line, '=')
+	counts := parsePytestCounts(line)
 	switch {
 	case string(title) == "test session starts":
 		return p.readHeader(line)
@@ -77,10 +78,11 @@ func (p *pytestParser) read(line []byte) lineUse {
 	case p.section == "FAILURES" || p.section == "ERRORS":
 		p.reports.read(p.file, line)
 	case p.section == "short test summary info" || p.section == "rerun test summary info":
-		p.readSummary(line)
+		p.readOutcomeFirst(line, &p.summaryLines)
 	}
-	if !p.hasHeader && p.section == "" && p.counts == nil && !contains(line, "::") && !hasSuffix(line, "]") {
-		return stray
+	if !p.hasHeader && p.section == "" && p.counts == nil && !bytes.Contains(line, []byte("::")) &&
+		!bytes.HasSuffix(line, []byte("]")) {
+		return unrelated
 	}
 	return taken
 }
@@ -92,7 +94,7 @@ func isPytestSection(title []byte) bool {
 		"short test summary info", "rerun test summary info":
 		return true
 	}
-	return hasPrefix(title, "warnings summary") || hasPrefix(title, "slowest ")
+	return bytes.HasPrefix(title, []byte("warnings summary")) || bytes.HasPrefix(title, []byte("slowest "))
 }
 
 func (p *pytestParser) readHeader(line []byte) lineUse {
@@ -101,7 +103,7 @@ func (p *pytestParser) readHeader(line []byte) lineUse {
 		p.quoted++
 		p.reports.addLine(line)
 	case p.hasHeader || p.section != "" || p.failedLines > 0 || p.passed.Any():
-		return beyond
+		return afterRun
 	default:
 		p.hasHeader = true
 		p.start.note(p.file.line, 0)
@@ -112,11 +114,11 @@ func (p *pytestParser) readHeader(line []byte) lineUse {
 func (p *pytestParser) readProgress(line []byte) {
 	text := withoutPytestProgress(line)
 	hasProgress := len(text) < len(line)
-	if hasPrefix(line, "[gw") { // xdist: "[gw0] [ 12%] PASSED id".
-		for hasPrefix(text, "[") {
-			_, text, _ = cut(text, " ")
+	if bytes.HasPrefix(line, []byte("[gw")) { // xdist: "[gw0] [ 12%] PASSED id".
+		for bytes.HasPrefix(text, []byte("[")) {
+			_, text, _ = bytes.Cut(text, []byte(" "))
 			if hasShape(bytes.TrimLeft(text, " "), "0") {
-				_, text, _ = cut(text, "] ")
+				_, text, _ = bytes.Cut(text, []byte("] "))
 			}
 		}
 		p.parallel = true
@@ -150,7 +152,9 @@ func (p *pytestParser) readVerbose(id, rest []byte, hasProgress bool) {
 }
 
 func (p *pytestParser) readLetters(text []byte) {
-	p.parallel = p.parallel || contains(text, " workers [") || hasPrefix(text, "bringing up nodes") || hasPrefix(text, "gw0 ")
+	if bytes.Contains(text, []byte(" workers [")) || hasAnyPrefix(text, "bringing up nodes", "gw0 ") {
+		p.parallel = true
+	}
 	if letters := text[bytes.LastIndexByte(text, ' ')+1:]; isPytestLetters(letters) && !p.parallel {
 		for _, letter := range letters {
 			if p.afterRerun && letter == '.' {
@@ -161,21 +165,20 @@ func (p *pytestParser) readLetters(text []byte) {
 	}
 }
 
-func (p *pytestParser) readSummary(line []byte) { p.readOutcomeFirst(line, &p.summaryLines) }
-
 // readOutcomeFirst reads "FAILED id - message".
 func (p *pytestParser) readOutcomeFirst(line []byte, failures *int) bool {
 	outcome := firstPytestOutcome(line)
 	if outcome == noOutcome {
 		return false
 	}
-	if hasPrefix(line, "SUB") {
+	if bytes.HasPrefix(line, []byte("SUB")) {
 		*failures++ // The test that holds a failed subtest has a line of its own.
 		return true
 	}
-	_, rest, _ := cut(line, " ")
+	_, rest, _ := bytes.Cut(line, []byte(" "))
 	id, _ := cutPytestID(rest)
-	if file, _, _ := cut(rest, " "); id == nil && outcome == failedOutcome && (p.section != "" || hasSuffix(file, ".py")) {
+	file, _, _ := bytes.Cut(rest, []byte(" "))
+	if id == nil && outcome == failedOutcome && (p.section != "" || bytes.HasSuffix(file, []byte(".py"))) {
 		id = file // A module that could not be collected.
 	}
 	if len(id) > 0 {
@@ -199,7 +202,7 @@ func (p *pytestParser) finish() {
 	p.reports.close(p.file)
 	counts := p.counts
 	named := max(p.failedLines, p.summaryLines)
-	p.reports.explain(p.run, counts == nil || named < counts.failed)
+	p.reports.attachOutput(p.run, counts == nil || named < counts.failed)
 	whole := counts != nil && max(named, len(p.reports.all)) >= counts.failed
 	allNamed := whole && int(p.passed.Count()) == counts.passed
 	for _, test := range p.rerun {
@@ -209,11 +212,11 @@ func (p *pytestParser) finish() {
 	}
 	switch {
 	case counts == nil && !p.hasHeader && len(p.failures) == 0 && p.section == "":
-		p.file.guess = func() { p.abandon("the output of pytest ends before its closing counts") }
+		p.file.fallback = func() { p.finishDamaged("the output of pytest ends before its closing counts") }
 	case counts == nil:
-		p.abandon("the output of pytest ends before its closing counts")
+		p.finishDamaged("the output of pytest ends before its closing counts")
 	case !whole:
-		p.abandon("pytest counts failures that it does not name (run it with -rfE)")
+		p.finishDamaged("pytest counts failures that it does not name (run it with -rfE)")
 	default:
 		p.addFinished(allNamed)
 	}

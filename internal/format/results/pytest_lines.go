@@ -22,12 +22,12 @@ func firstPytestOutcome(text []byte) outcome {
 
 // lastPytestOutcome reads the word that ends a line, straight after whatever the test printed.
 func lastPytestOutcome(text []byte) outcome {
-	if hasPrefix(text, "SKIPPED (") || hasPrefix(text, "XFAIL (") || hasPrefix(text, "XPASS (") {
+	if hasAnyPrefix(text, "SKIPPED (", "XFAIL (", "XPASS (") {
 		return firstPytestOutcome(text)
 	}
 	for _, word := range []string{"PASSED", "FAILED", "ERROR", "RERUN", "SKIPPED", "XFAIL", "XPASS"} {
 		// After a space, the word is more likely the end of the test's own sentence.
-		if before, ok := cutSuffix(text, word); ok && !hasSuffix(before, " ") {
+		if before, ok := bytes.CutSuffix(text, []byte(word)); ok && !bytes.HasSuffix(before, []byte(" ")) {
 			return pytestWords[word]
 		}
 	}
@@ -36,8 +36,8 @@ func lastPytestOutcome(text []byte) outcome {
 
 // cutPytestID reads the "tests/test_x.py::test_y[a b]" that text starts with, or gives nil.
 func cutPytestID(text []byte) (id, rest []byte) {
-	word, rest, _ := cut(text, " ")
-	if file, _, ok := cut(word, "::"); !ok || !contains(file, ".") {
+	word, rest, _ := bytes.Cut(text, []byte(" "))
+	if file, _, ok := bytes.Cut(word, []byte("::")); !ok || !bytes.Contains(file, []byte(".")) {
 		return nil, nil
 	}
 	// Parameters may hold spaces and brackets.
@@ -46,26 +46,28 @@ func cutPytestID(text []byte) (id, rest []byte) {
 			depth++
 		} else if text[i] == ']' {
 			depth--
-			after, spaced := cutPrefix(text[i+1:], " ")
-			if len(after) == 0 || spaced && (depth <= 0 || firstPytestOutcome(after) != noOutcome || hasPrefix(after, "- ")) {
+			after, spaced := bytes.CutPrefix(text[i+1:], []byte(" "))
+			endsID := depth <= 0 || firstPytestOutcome(after) != noOutcome || bytes.HasPrefix(after, []byte("- "))
+			if len(after) == 0 || spaced && endsID {
 				word, rest = text[:i+1], after
 				break
 			}
 		}
 	}
-	if origin, ok := cutPrefix(rest, "<- "); ok { // With -vv, an inherited test says where it is defined.
-		_, rest, _ = cut(origin, " ")
+	if origin, ok := bytes.CutPrefix(rest, []byte("<- ")); ok { // With -vv, an inherited test says where it is defined.
+		_, rest, _ = bytes.Cut(origin, []byte(" "))
 	}
 	return word, rest
 }
 
-// withoutPytestProgress removes the "[ 12%]" or "[ 3/25]" at the right margin.
+// withoutPytestProgress removes the "[ 12%]" or "[ 3/25]" at the end of a line.
 func withoutPytestProgress(line []byte) []byte {
 	start := bytes.LastIndex(line, []byte(" ["))
-	if start < 0 || !hasSuffix(line, "]") || len(bytes.Trim(line[start:], " []0123456789")) != 1 || !bytes.ContainsAny(line[start:], "%/") {
+	if start < 0 || !bytes.HasSuffix(line, []byte("]")) || len(bytes.Trim(line[start:], " []0123456789")) != 1 ||
+		!bytes.ContainsAny(line[start:], "%/") {
 		return line
 	}
-	return trimEnd(line[:start])
+	return bytes.TrimRight(line[:start], " \t")
 }
 
 func isPytestLetters(text []byte) bool {
@@ -90,20 +92,22 @@ type pytestCounts struct {
 	elapsed                                   time.Duration
 }
 
-var pytestClosing = regexp.MustCompile(`^(no tests ran|\d+ [a-z -]+(?:, \d+ [a-z -]+)*) in (\d+\.\d+)(?:s| seconds)(?: \(.*\))?$`)
+var pytestClosing = regexp.MustCompile(`^(no tests ran|\d+ [a-z -]+(?:, \d+ [a-z -]+)*) in (\d+\.\d+)(?:s| seconds)` +
+	`(?: \(.*\))?$`)
 
 func parsePytestCounts(line []byte) *pytestCounts {
 	if title := pytestTitle(line, '='); title != nil {
 		line = title
 	}
-	if !hasShape(line, "0") && !hasPrefix(line, "no tests ran") || !contains(line, " in ") {
+	if !hasShape(line, "0") && !bytes.HasPrefix(line, []byte("no tests ran")) || !bytes.Contains(line, []byte(" in ")) {
 		return nil
 	}
 	match := pytestClosing.FindSubmatch(line)
 	if match == nil {
 		return nil
 	}
-	counts, known := &pytestCounts{elapsed: seconds(match[2])}, hasPrefix(line, "no")
+	counts := &pytestCounts{elapsed: seconds(match[2])}
+	known := bytes.HasPrefix(line, []byte("no"))
 	for part := range bytes.SplitSeq(match[1], []byte(", ")) {
 		number, word, _ := cutNumber(part)
 		switch string(word) {

@@ -1,6 +1,8 @@
 package results
 
 import (
+	"bytes"
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -26,19 +28,19 @@ var (
 	pytestLocation = regexp.MustCompile(`(?m)^(\S+\.py):\d+: `)
 )
 
-func (r *pytestReports) read(file *reading, line []byte) {
+func (r *pytestReports) read(file *fileParser, line []byte) {
 	// A row of "_ _ _" parts the frames of one traceback.
-	if title := pytestTitle(line, '_'); title != nil && !hasPrefix(title, "_ ") {
+	if title := pytestTitle(line, '_'); title != nil && !bytes.HasPrefix(title, []byte("_ ")) {
 		r.close(file)
 		r.title = pytestPhase.ReplaceAllString(string(title), "")
 		return
 	}
 	switch title := pytestTitle(line, '-'); {
-	case hasPrefix(title, "generated ") || hasPrefix(title, "coverage: "):
+	case bytes.HasPrefix(title, []byte("generated ")) || bytes.HasPrefix(title, []byte("coverage: ")):
 		r.close(file)
-	case hasPrefix(line, "[gw") && len(r.output.text) == 0: // Which worker of xdist ran it.
+	case bytes.HasPrefix(line, []byte("[gw")) && len(r.output.text) == 0: // Which worker of xdist ran it.
 	default:
-		r.captured = r.captured || hasPrefix(title, "Captured ")
+		r.captured = r.captured || bytes.HasPrefix(title, []byte("Captured "))
 		r.addLine(line)
 	}
 }
@@ -49,16 +51,17 @@ func (r *pytestReports) addLine(line []byte) {
 	}
 }
 
-func (r *pytestReports) close(file *reading) {
+func (r *pytestReports) close(file *fileParser) {
 	if r.title != "" && len(r.all) < maxTests {
-		r.all = append(r.all, pytestReport{r.title, file.hold(&r.output)})
+		r.all = append(r.all, pytestReport{r.title, file.copyOutput(&r.output)})
 	}
-	r.title, r.captured = "", false
+	r.title = ""
+	r.captured = false
 	r.output.reset()
 }
 
-// explain gives each failure its report. If some failures have no other mention, their reports name them.
-func (r *pytestReports) explain(run *run, someUnnamed bool) {
+// attachOutput gives each failure its report. If some failures have no other mention, their reports name them.
+func (r *pytestReports) attachOutput(run *run, someUnnamed bool) {
 	byTitle := map[string][]string{}
 	for _, failure := range run.failures {
 		title := pytestTitleOf(failure.Test)
@@ -68,7 +71,7 @@ func (r *pytestReports) explain(run *run, someUnnamed bool) {
 		tests := byTitle[report.title]
 		if len(tests) > 0 {
 			test := report.pick(tests, run)
-			run.explain(run.id([]byte(test)), history.KindFail, report.output)
+			run.attachOutput(run.id([]byte(test)), history.KindFail, report.output)
 		} else if someUnnamed {
 			run.fail(run.id([]byte(report.guessID())), history.KindFail, report.output)
 		}
@@ -82,16 +85,12 @@ func (r *pytestReport) pick(tests []string, run *run) string {
 		if run.failure(run.id([]byte(test))).Output != "" {
 			continue
 		}
-		if file, _, _ := strings.Cut(test, "::"); contains(r.output.text, file+":") {
+		if file, _, _ := strings.Cut(test, "::"); bytes.Contains(r.output.text, []byte(file+":")) {
 			return test
-		} else if next == "" {
-			next = test
 		}
+		next = cmp.Or(next, test)
 	}
-	if next == "" {
-		return tests[0]
-	}
-	return next
+	return cmp.Or(next, tests[0])
 }
 
 // guessID takes the file from the first frame of the traceback.
@@ -100,22 +99,17 @@ func (r *pytestReport) guessID() string {
 	if location == nil || strings.HasSuffix(r.title, ".py") {
 		return r.title
 	}
-	name, parameters, hasParameters := strings.Cut(r.title, "[")
-	id := strings.ReplaceAll(string(location[1]), `\`, "/") + "::" + strings.ReplaceAll(name, ".", "::")
-	if hasParameters {
-		id += "[" + parameters
-	}
-	return id
+	return strings.ReplaceAll(string(location[1]), `\`, "/") + "::" + replaceBeforeParameters(r.title, ".", "::")
+}
+
+func replaceBeforeParameters(name, from, to string) string {
+	bare, _, _ := strings.Cut(name, "[")
+	return strings.ReplaceAll(bare, from, to) + name[len(bare):]
 }
 
 func pytestTitleOf(id string) string {
-	_, name, ok := strings.Cut(id, "::")
-	if !ok {
-		return id
+	if _, name, ok := strings.Cut(id, "::"); ok {
+		return replaceBeforeParameters(name, "::", ".")
 	}
-	name, parameters, hasParameters := strings.Cut(name, "[")
-	if name = strings.ReplaceAll(name, "::", "."); hasParameters {
-		name += "[" + parameters
-	}
-	return name
+	return id
 }

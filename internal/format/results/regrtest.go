@@ -42,10 +42,12 @@ var (
 
 func opensRegrtest(line []byte) bool {
 	if line[0] == 'R' || line[0] == '=' {
-		return hasPrefix(line, "Run ") && regrtestHeader.Match(line) || hasPrefix(line, "== Tests result: ")
+		return bytes.HasPrefix(line, []byte("Run ")) && regrtestHeader.Match(line) ||
+			bytes.HasPrefix(line, []byte("== Tests result: "))
 	}
 	text, clocked := cutRegrtestClock(line)
-	return clocked && (regrtestHeader.Match(text) || regrtestRerun.Match(text) || regrtestProgress.Match(text) && contains(text, "] test"))
+	return clocked && (regrtestHeader.Match(text) || regrtestRerun.Match(text) ||
+		regrtestProgress.Match(text) && bytes.Contains(text, []byte("] test")))
 }
 
 // cutRegrtestClock removes "0:01:02 load avg: 1.50 ". Not every system has the load.
@@ -56,36 +58,37 @@ func cutRegrtestClock(line []byte) ([]byte, bool) {
 	}
 	rest = bytes.TrimLeft(rest[len(":00:00"):], " ")
 	for _, label := range []string{"load avg: ", "mem: "} {
-		if figure, ok := cutPrefix(rest, label); ok {
+		if figure, ok := bytes.CutPrefix(rest, []byte(label)); ok {
 			rest = bytes.TrimLeft(figure, "0123456789. ")
 		}
 	}
-	if len(rest) > len("MiB ") && hasPrefix(rest[1:], "iB ") {
+	if len(rest) > len("MiB ") && bytes.HasPrefix(rest[1:], []byte("iB ")) {
 		rest = rest[len("MiB "):]
 	}
 	return rest, true
 }
 
-func startRegrtest(file *reading) logParser {
-	return &regrtestParser{run: file.newRun("regrtest"), outputs: map[string]*excerpt{}, modules: map[string]*regrtestModule{}}
+func startRegrtest(file *fileParser) logParser {
+	return &regrtestParser{run: file.newRun("regrtest"), modules: map[string]*regrtestModule{},
+		outputs: map[string]*excerpt{}}
 }
 
 func (p *regrtestParser) read(line []byte) lineUse {
 	if p.summary.ended {
-		return beyond
+		return afterRun
 	}
 	text, clocked := cutRegrtestClock(line)
 	switch {
-	case hasPrefix(text, "[") && p.readProgress(text, clocked):
+	case bytes.HasPrefix(text, []byte("[")) && p.readProgress(text, clocked):
 	case p.quoting:
 		p.quoting = !isRegrtestEnd(line)
 		p.print(line)
-	case hasPrefix(text, "R") && p.readAnnouncement(text):
+	case bytes.HasPrefix(text, []byte("R")) && p.readAnnouncement(text):
 	case p.readSummary(line):
 	case !clocked:
 		p.print(line)
 		if !p.hasProgress && p.module == "" && p.summary.result == "" {
-			return stray // So far there is only a sentence that any script might print.
+			return unrelated // So far there is only a sentence that any script might print.
 		}
 	}
 	return taken
@@ -93,30 +96,33 @@ func (p *regrtestParser) read(line []byte) lineUse {
 
 func (p *regrtestParser) readAnnouncement(text []byte) bool {
 	if regrtestHeader.Match(text) {
-		p.quoting, p.quotedTotal = p.hasHeader && (p.hasProgress || p.module != ""), 0
+		p.quoting = p.hasHeader && (p.hasProgress || p.module != "")
+		p.quotedTotal = 0
 		p.hasHeader = true
 		p.start.note(p.file.line, 0)
 		return true
 	}
 	if match := regrtestReruns.FindSubmatch(text); match != nil {
-		p.listenTo("")
+		p.switchModule("")
 		p.startRerun()
 		p.total, _, _ = cutNumber(match[1])
-		p.index, p.hasHeader = 0, p.total == 0 // Only the re-runs that give their number have a header.
+		p.index = 0
+		p.hasHeader = p.total == 0 // Only the re-runs that give their number have a header.
 		return true
 	}
 	if match := regrtestRerun.FindSubmatch(text); match != nil {
-		p.listenTo(string(match[1]))
+		p.switchModule(string(match[1]))
 		p.moduleNamed(p.module).rerun = true
 		return true
 	}
 	return false
 }
 
-// readProgress reads "[ 3/5/1] test_a failed". In a sequential run the module is only starting, and " -- " leads the last one's result.
+// readProgress reads "[ 3/5/1] test_a failed". In a sequential run the module is only starting,
+// and " -- " leads the last one's result.
 func (p *regrtestParser) readProgress(text []byte, clocked bool) bool {
 	match := regrtestProgress.FindSubmatch(text)
-	if match == nil || !clocked && !hasPrefix(match[3], "test") {
+	if match == nil || !clocked && !bytes.HasPrefix(match[3], []byte("test")) {
 		return false
 	}
 	index, _, _ := cutNumber(match[1])
@@ -130,50 +136,58 @@ func (p *regrtestParser) readProgress(text []byte, clocked bool) bool {
 	if p.total > 0 && total != p.total || index < p.index || p.quoting && total == p.quotedTotal {
 		return false
 	}
-	p.total, p.index, p.hasProgress, p.quoting = total, index, true, false
+	p.total = total
+	p.index = index
+	p.hasProgress = true
+	p.quoting = false
 	p.start.note(p.file.line, index)
-	status, previous, _ := cut(match[4], " -- ")
-	if name, status, _ := cut(previous, " "); !hasPrefix(name, "running") && len(name) > 0 {
+	status, previous, _ := bytes.Cut(match[4], []byte(" -- "))
+	if name, status, _ := bytes.Cut(previous, []byte(" ")); !bytes.HasPrefix(name, []byte("running")) && len(name) > 0 {
 		p.noteStatus(string(name), status)
 	}
-	p.listenTo(string(match[3]))
+	p.switchModule(string(match[3]))
 	p.noteStatus(p.module, bytes.TrimSpace(status))
 	return true
 }
 
 func (p *regrtestParser) print(line []byte) {
-	if hasPrefix(line, "test ") && !p.quoting {
-		if match := regrtestFailed.FindSubmatch(line); match != nil && (!p.hasProgress || string(match[1]) == p.module) {
-			p.listenTo(string(match[1])) // With -q nothing else says whose output this is.
+	if bytes.HasPrefix(line, []byte("test ")) && !p.quoting {
+		match := regrtestFailed.FindSubmatch(line)
+		if match != nil && (!p.hasProgress || string(match[1]) == p.module) {
+			p.switchModule(string(match[1])) // With -q nothing else says whose output this is.
 			p.noteStatus(p.module, []byte("failed"))
 		}
 	}
-	warning, _ := cutPrefix(line, "Warning -- ")
-	isState := hasPrefix(warning, "  Before:") || hasPrefix(warning, "  After:")
-	p.inEnvironment = hasPrefix(warning, "os.environ was modified") || p.inEnvironment && isState
+	warning, _ := bytes.CutPrefix(line, []byte("Warning -- "))
+	isState := hasAnyPrefix(warning, "  Before:", "  After:")
+	p.inEnvironment = bytes.HasPrefix(warning, []byte("os.environ was modified")) || p.inEnvironment && isState
 	// A verbose module lists its hundreds of passing cases, which would crowd out the failing ones.
-	if p.module != "" && (!p.inEnvironment || !isState) && !hasSuffix(line, " ... ok") && !contains(line, " ... skipped ") {
+	isPassingCase := bytes.HasSuffix(line, []byte(" ... ok")) || bytes.Contains(line, []byte(" ... skipped "))
+	if p.module != "" && (!p.inEnvironment || !isState) && !isPassingCase {
 		p.output.addLine(line)
 	}
 }
 
-// listenTo keeps what the last module printed, and turns to another.
-func (p *regrtestParser) listenTo(module string) {
+// switchModule keeps what the last module printed, and starts on the output of another.
+func (p *regrtestParser) switchModule(module string) {
 	if module == p.module {
 		return
 	}
 	// The first attempt's output stands, unless it only points to the verbose re-run.
 	kept := p.outputs[p.module]
-	vague := kept == nil || contains(kept.text, "run in verbose mode for details") && contains(p.output.text, "Traceback")
-	if p.module != "" && vague && !p.output.isBlank() && (!p.rerunning || !contains(p.output.text, "\nOK")) {
-		p.outputs[p.module] = p.file.hold(&p.output)
+	replaces := kept == nil ||
+		bytes.Contains(kept.text, []byte("run in verbose mode for details")) &&
+			bytes.Contains(p.output.text, []byte("Traceback"))
+	passedRerun := p.rerunning && bytes.Contains(p.output.text, []byte("\nOK"))
+	if p.module != "" && replaces && !p.output.isBlank() && !passedRerun {
+		p.outputs[p.module] = p.file.copyOutput(&p.output)
 	}
 	p.module = module
 	p.output.reset()
 }
 
 func (p *regrtestParser) finish() {
-	p.listenTo("")
+	p.switchModule("")
 	for _, name := range p.order {
 		p.recordModule(name, p.modules[name])
 	}
@@ -181,11 +195,11 @@ func (p *regrtestParser) finish() {
 	p.file.end = End{Format: p.format, Clean: s.result == "SUCCESS", start: p.start}
 	switch {
 	case len(p.order) == 0 && !s.ended && !p.hasProgress && s.result == "":
-		p.file.guess = func() { p.abandon("the output of regrtest ends before its first test") }
+		p.file.fallback = func() { p.finishDamaged("the output of regrtest ends before its first test") }
 	case !s.ended:
-		p.abandon("the output of regrtest ends before its result")
+		p.finishDamaged("the output of regrtest ends before its result")
 	case s.interrupted():
-		p.abandon("regrtest was interrupted")
+		p.finishDamaged("regrtest was interrupted")
 	case p.hasProgress && int(p.passed.Count()) >= s.passed:
 		p.run.finish(history.Named)
 	case s.hasOmitted:

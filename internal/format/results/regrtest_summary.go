@@ -1,6 +1,8 @@
 package results
 
 import (
+	"bytes"
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -26,7 +28,7 @@ type regrtestModule struct {
 	kind         history.Kind
 }
 
-// regrtestSummary follows the closing lists. A run with -w prints them twice, and the last hold.
+// regrtestSummary follows the closing lists. A run with -w prints them twice, and the last ones count.
 type regrtestSummary struct {
 	// result is such as "FAILURE then SUCCESS".
 	result     string
@@ -48,7 +50,7 @@ func (s *regrtestSummary) interrupted() bool {
 }
 
 func isRegrtestEnd(line []byte) bool {
-	return hasPrefix(line, "Tests result: ") || hasPrefix(line, "Result: ")
+	return hasAnyPrefix(line, "Tests result: ", "Result: ")
 }
 
 func (p *regrtestParser) moduleNamed(name string) *regrtestModule {
@@ -66,17 +68,17 @@ func (p *regrtestParser) moduleNamed(name string) *regrtestModule {
 func (p *regrtestParser) noteStatus(name string, status []byte) {
 	module := p.moduleNamed(name)
 	switch {
-	case hasPrefix(status, "passed"):
+	case bytes.HasPrefix(status, []byte("passed")):
 		module.state = modulePassed
-	case hasPrefix(status, "skipped"), hasPrefix(status, "ran no tests"), hasPrefix(status, "run no tests"):
+	case hasAnyPrefix(status, "skipped", "ran no tests", "run no tests"):
 		module.state = moduleSkipped
-	case hasPrefix(status, "failed (env changed)"), hasPrefix(status, "env changed"):
+	case hasAnyPrefix(status, "failed (env changed)", "env changed"):
 		module.state = moduleChangedEnvironment
-	case hasPrefix(status, "failed"):
+	case bytes.HasPrefix(status, []byte("failed")):
 		module.state = moduleFailed
-	case hasPrefix(status, "timed out"):
+	case bytes.HasPrefix(status, []byte("timed out")):
 		module.state, module.kind = moduleFailed, history.KindTimeout
-	case hasPrefix(status, "crashed"), hasPrefix(status, "worker "):
+	case hasAnyPrefix(status, "crashed", "worker "):
 		module.state, module.kind = moduleFailed, max(module.kind, history.KindCrash)
 	}
 }
@@ -93,8 +95,8 @@ func (p *regrtestParser) startRerun() {
 // readSummary reports whether the line is one of the closing lines.
 func (p *regrtestParser) readSummary(line []byte) bool {
 	s := &p.summary
-	if s.list != "" && hasPrefix(line, " ") {
-		if !hasPrefix(line, "        ") { // A reason under a name.
+	if s.list != "" && bytes.HasPrefix(line, []byte(" ")) {
+		if !bytes.HasPrefix(line, []byte("        ")) { // A reason under a name.
 			for name := range strings.FieldsSeq(string(line)) {
 				p.readListed(strings.TrimSuffix(name, ":"))
 			}
@@ -102,23 +104,23 @@ func (p *regrtestParser) readSummary(line []byte) bool {
 		return true
 	}
 	s.list = ""
-	if result, ok := cutPrefix(line, "== Tests result: "); ok {
+	if result, ok := bytes.CutPrefix(line, []byte("== Tests result: ")); ok {
 		s.result = strings.TrimSuffix(string(result), " ==")
-	} else if hasPrefix(line, "Total duration: ") {
+	} else if bytes.HasPrefix(line, []byte("Total duration: ")) {
 		s.hasDuration = true
-	} else if _, result, _ := cut(line, ": "); s.hasDuration && isRegrtestEnd(line) {
+	} else if _, result, _ := bytes.Cut(line, []byte(": ")); s.hasDuration && isRegrtestEnd(line) {
 		if s.ended = true; len(result) > len(s.result) || s.result == "" {
 			s.result = string(result)
 		}
 	} else if !s.readHeading(line) {
 		return false
 	}
-	p.listenTo("")
+	p.switchModule("")
 	return true
 }
 
 func (s *regrtestSummary) readHeading(line []byte) bool {
-	if !hasShape(line, "0") && !hasPrefix(line, "All ") {
+	if !hasShape(line, "0") && !bytes.HasPrefix(line, []byte("All ")) {
 		return false
 	}
 	if match := regrtestPassed.FindSubmatch(line); match != nil {
@@ -140,24 +142,27 @@ func (p *regrtestParser) readListed(name string) {
 	case strings.Contains(list, "environment"):
 		module.state = moduleChangedEnvironment
 	case strings.Contains(list, "omitted"):
-		module.state, p.summary.hasOmitted = moduleOmitted, true
+		module.state = moduleOmitted
+		p.summary.hasOmitted = true
 	default:
 		module.state = moduleSkipped
 	}
 }
 
 func (p *regrtestParser) recordModule(name string, module *regrtestModule) {
-	if module.state == moduleOmitted || module.state == moduleStarted && module.first == moduleStarted && !p.summary.ended {
+	unfinished := module.state == moduleStarted && module.first == moduleStarted && !p.summary.ended
+	if module.state == moduleOmitted || unfinished {
 		return
 	}
-	test, output := p.id([]byte(name)), p.outputs[name]
+	test := p.id([]byte(name))
+	output := p.outputs[name]
 	firstResult, lastResult, _ := strings.Cut(p.summary.result, " then ")
-	if lastResult == "" {
-		lastResult = firstResult
-	}
-	failedFirst := module.first == moduleFailed || module.rerun && (module.first == moduleStarted || firstResult != "SUCCESS")
+	lastResult = cmp.Or(lastResult, firstResult)
+	failedFirst := module.first == moduleFailed ||
+		module.rerun && (module.first == moduleStarted || firstResult != "SUCCESS")
 	// A changed environment is a failure only where it failed the step.
-	if failedFirst || module.state == moduleFailed || module.state == moduleChangedEnvironment && lastResult == "ENV CHANGED" {
+	failedStep := module.state == moduleChangedEnvironment && lastResult == "ENV CHANGED"
+	if failedFirst || module.state == moduleFailed || failedStep {
 		p.fail(test, module.kind, output)
 		if module.kind == history.KindCrash && output != nil && kindOf(string(output.text)) == history.KindTimeout {
 			p.failure(test).Kind = history.KindTimeout // The watchdog ends a worker by making it exit.
@@ -168,7 +173,7 @@ func (p *regrtestParser) recordModule(name string, module *regrtestModule) {
 	case module.state == moduleSkipped:
 		p.skip(test)
 	case module.state == moduleChangedEnvironment && lastResult != "SUCCESS":
-		p.excuse(test)
+		p.noteInconclusive(test)
 	case module.state == modulePassed || p.summary.ended && !p.summary.interrupted():
 		p.pass(test)
 	}

@@ -1,8 +1,8 @@
 // Package results reads test reports and the logs of test runners, and tells
 // their formats by content. It streams, so memory does not grow with a file's size.
 //
-// A format is one file and one line in formats.go. It reports what it sees to a
-// run, which settles repeats, bounds output and counts.
+// Each format has a line in formats.go, and files named after it. It reports
+// each result to a run, which resolves repeats, bounds output and counts.
 package results
 
 import (
@@ -68,16 +68,16 @@ func (r *Reader) Read(source io.Reader) (File, error) {
 	return r.parse(source).result()
 }
 
-func (r *Reader) parse(source io.Reader) *reading {
-	file := &reading{names: r.names, in: &input{source: textfile.OpenLines(source), buffer: r.buffer}}
+func (r *Reader) parse(source io.Reader) *fileParser {
+	file := &fileParser{names: r.names, in: &input{source: textfile.OpenLines(source), buffer: r.buffer}}
 	if read := formatOf(file.in.head()); read != nil {
 		read(file)
 	}
 	return file
 }
 
-// reading is the state of one call to Read.
-type reading struct {
+// fileParser is the state of one call to Read.
+type fileParser struct {
 	File
 	names *history.Names
 	in    *input
@@ -85,23 +85,23 @@ type reading struct {
 	line int
 	// damage is the first that was met.
 	damage *DamageError
-	// outputKept and outputHeld are the bytes that keep and hold have spent.
-	outputKept, outputHeld int
-	// end is filled in by the runners whose closing lines speak for a whole run.
+	// finalBytes and copiedBytes are the bytes of output that finalOutput and copyOutput have returned.
+	finalBytes, copiedBytes int
+	// end is filled in by the runners whose closing lines count a whole run.
 	end End
-	// guess is a run that is believed only if the file turns out to hold no other.
-	guess func()
+	// fallback adds a doubtful run, and is called only if the file turns out to hold no other.
+	fallback func()
 }
 
 // damaged notes a fault at the present place in the input.
-func (f *reading) damaged(fault string) {
+func (f *fileParser) damaged(fault string) {
 	if f.damage == nil {
 		f.damage = &DamageError{Line: cmp.Or(f.line, f.in.lineNumber()), Fault: fault}
 	}
 }
 
 // noteTime widens the file's span of time to include what began at a stamp. It reports whether that is a date.
-func (f *reading) noteTime(stamp string, elapsed time.Duration) bool {
+func (f *fileParser) noteTime(stamp string, elapsed time.Duration) bool {
 	start, err := dates.Parse(stamp, dates.Unsettled)
 	if err != nil {
 		return false
@@ -116,9 +116,9 @@ func (f *reading) noteTime(stamp string, elapsed time.Duration) bool {
 	return true
 }
 
-func (f *reading) result() (File, error) {
-	if len(f.Steps) == 0 && f.guess != nil {
-		f.guess()
+func (f *fileParser) result() (File, error) {
+	if len(f.Steps) == 0 && f.fallback != nil {
+		f.fallback()
 	}
 	if err := f.in.failure(); errors.Is(err, textfile.ErrDamaged) {
 		f.damage = &DamageError{Fault: err.Error()}

@@ -17,22 +17,23 @@ type testID = uint32
 // run gathers the results of one run of a test runner. A test may be reported
 // many times: its last pass or failure decides, and a skip changes neither.
 type run struct {
-	file   *reading
+	file   *fileParser
 	format string
-	// passed, failed and skipped hold every test that ever was. excused holds expected
+	// passed, failed and skipped hold every test that ever was. inconclusive holds expected
 	// failures and cached results, which give no evidence but do not count as skips.
-	passed, failed, skipped, excused bitset.BitSet
-	// vouched holds what passed and is no test, such as a Go package. It counts only when it fails, but its rate needs its passes.
-	vouched   bitset.BitSet
-	failures  []history.Failure
-	failureOf map[testID]int
+	passed, failed, skipped, inconclusive bitset.BitSet
+	// passedGroups holds what passed and is no test, such as a Go package. It counts only when it fails,
+	// but its rate needs its passes.
+	passedGroups bitset.BitSet
+	failures     []history.Failure
+	failureOf    map[testID]int
 	// namesBefore is the size of the table of names when the run began.
 	namesBefore int
 	// nextID follows the number that was last looked up.
 	nextID testID
 }
 
-func (f *reading) newRun(format string) *run {
+func (f *fileParser) newRun(format string) *run {
 	return &run{file: f, format: format, failureOf: map[testID]int{}, namesBefore: f.names.Len()}
 }
 
@@ -87,9 +88,9 @@ func (r *run) pass(test testID) {
 
 func (r *run) skip(test testID) { r.skipped.Set(uint(test)) }
 
-func (r *run) excuse(test testID) { r.excused.Set(uint(test)) }
+func (r *run) noteInconclusive(test testID) { r.inconclusive.Set(uint(test)) }
 
-func (r *run) vouch(test testID) { r.vouched.Set(uint(test)) }
+func (r *run) passGroup(test testID) { r.passedGroups.Set(uint(test)) }
 
 // fail records a failed attempt. A test keeps the first output that it has; output may be nil.
 func (r *run) fail(test testID, kind history.Kind, output *excerpt) {
@@ -99,17 +100,17 @@ func (r *run) fail(test testID, kind history.Kind, output *excerpt) {
 		r.failures = append(r.failures, history.Failure{Test: r.file.names.Name(test)})
 	}
 	r.failure(test).Retried = false
-	r.explain(test, kind, output)
+	r.attachOutput(test, kind, output)
 }
 
-// explain gives a failure its output, if it has none yet. Output that tells of a crash or a timeout sets the kind.
-func (r *run) explain(test testID, kind history.Kind, output *excerpt) {
+// attachOutput gives a failure its output, if it has none yet. Output that tells of a crash or a timeout sets the kind.
+func (r *run) attachOutput(test testID, kind history.Kind, output *excerpt) {
 	failure := r.failure(test)
 	if failure == nil || failure.Output != "" {
 		return
 	}
 	if output != nil {
-		failure.Output = r.file.keep(output)
+		failure.Output = r.file.finalOutput(output)
 	}
 	if kind == history.KindFail {
 		kind = kindOf(failure.Output)
@@ -135,9 +136,9 @@ func (r *run) failure(test testID) *history.Failure {
 func (r *run) step(coverage history.Coverage) history.Step {
 	ran := r.passed.Union(&r.failed)
 	passed, skipped := r.passed.Difference(&r.failed), r.skipped.Difference(ran)
-	silent := skipped.Union(r.excused.Difference(ran))
-	tests := int(ran.Count() + silent.Count())
-	passed.InPlaceUnion(r.vouched.Difference(ran.Union(silent)))
+	notRun := skipped.Union(r.inconclusive.Difference(ran))
+	tests := int(ran.Count() + notRun.Count())
+	passed.InPlaceUnion(r.passedGroups.Difference(ran.Union(notRun)))
 	retried := 0
 	for _, failure := range r.failures {
 		if failure.Retried {
@@ -151,7 +152,7 @@ func (r *run) step(coverage history.Coverage) history.Step {
 		Format:   r.format,
 		Coverage: coverage,
 		Passed:   history.TestSet{Names: r.file.names, Bits: passed},
-		Skipped:  history.TestSet{Names: r.file.names, Bits: silent},
+		Skipped:  history.TestSet{Names: r.file.names, Bits: notRun},
 		Failures: r.failures,
 		Counts: history.Counts{
 			Tests:   count32(tests),
@@ -183,13 +184,13 @@ func (r *run) finishReport() {
 	}
 }
 
-// abandon adds the run to the file as a step that was cut short.
-func (r *run) abandon(fault string) {
+// finishDamaged adds the run to the file as a step that was cut short.
+func (r *run) finishDamaged(fault string) {
 	r.file.damaged(fault)
 	r.finish(history.Incomplete)
 }
 
-func (f *reading) add(step history.Step) {
+func (f *fileParser) add(step history.Step) {
 	if len(f.Steps) == maxRuns {
 		f.in.refuse(textfile.Exceeds("the file has more than %s test runs", plain.Number(maxRuns)))
 		return
@@ -197,6 +198,6 @@ func (f *reading) add(step history.Step) {
 	f.Steps = append(f.Steps, step)
 }
 
-func (f *reading) refuseTests() {
+func (f *fileParser) refuseTests() {
 	f.in.refuse(textfile.Exceeds("a run has more than %s tests", plain.Number(maxTests)))
 }

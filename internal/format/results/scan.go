@@ -3,6 +3,7 @@ package results
 import (
 	"bytes"
 	"math"
+	"slices"
 	"time"
 
 	"flakeboard/internal/text/plain"
@@ -10,33 +11,9 @@ import (
 
 // These take the place of regular expressions on the paths that see every line. None allocates.
 
-func hasPrefix(text []byte, prefix string) bool {
-	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
+func hasAnyPrefix(text []byte, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return bytes.HasPrefix(text, []byte(prefix)) })
 }
-
-func hasSuffix(text []byte, suffix string) bool {
-	return len(text) >= len(suffix) && string(text[len(text)-len(suffix):]) == suffix
-}
-
-func cutPrefix(text []byte, prefix string) ([]byte, bool) {
-	if hasPrefix(text, prefix) {
-		return text[len(prefix):], true
-	}
-	return text, false
-}
-
-func cutSuffix(text []byte, suffix string) ([]byte, bool) {
-	if hasSuffix(text, suffix) {
-		return text[:len(text)-len(suffix)], true
-	}
-	return text, false
-}
-
-func cut(text []byte, separator string) (before, after []byte, found bool) {
-	return bytes.Cut(text, []byte(separator))
-}
-
-func contains(text []byte, part string) bool { return bytes.Contains(text, []byte(part)) }
 
 // hasShape reports whether text starts like shape, in which 0 stands for any digit.
 func hasShape(text []byte, shape string) bool {
@@ -73,17 +50,9 @@ func cutLastNumber(text []byte) (rest []byte, number int, ok bool) {
 	return text[:i], number, i < len(text)
 }
 
-// trimEnd removes the spaces that editors and terminals leave at the end of a line.
-func trimEnd(line []byte) []byte {
-	for len(line) > 0 && (line[len(line)-1] == ' ' || line[len(line)-1] == '\t') {
-		line = line[:len(line)-1]
-	}
-	return line
-}
-
 // seconds reads a duration such as "1.25" or "1.25s". Nonsense gives zero.
 func seconds(text []byte) time.Duration {
-	text, _ = cutSuffix(text, "s")
+	text, _ = bytes.CutSuffix(text, []byte("s"))
 	duration, err := time.ParseDuration(string(text) + "s")
 	if err != nil || duration < 0 || duration > 1000*time.Hour {
 		return 0

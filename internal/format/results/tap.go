@@ -15,19 +15,20 @@ type tapParser struct {
 	hasVersion, hasPlan bool
 	// plan is the number of tests promised, and seen the number that came, both at the top level.
 	plan, seen int
-	// died means that prove reported an exit code, and bailed that the stream gave up.
-	died, bailed bool
+	// exitedNonZero means that prove reported an exit code, and bailed that the stream gave up.
+	exitedNonZero, bailed bool
 
 	// points holds the results that may yet get a parent, since subtests come before theirs.
 	points []tapPoint
 	// braced holds the parents that came first, and wait for their "}".
 	braced []tapPoint
-	// output gathers the diagnostics of the last point while listening, and yaml is the indent of the block being read, or -1.
-	output    excerpt
-	listening bool
-	yaml      int
-	// uses counts the tests of each name: descriptions such as "should be equal" repeat.
-	uses map[testID]int
+	// output gathers the diagnostics of the last point while collecting,
+	// and yaml is the indent of the block being read, or -1.
+	output     excerpt
+	collecting bool
+	yaml       int
+	// nameCounts counts the tests of each name: descriptions such as "should be equal" repeat.
+	nameCounts map[testID]int
 }
 
 func opensTAP(line []byte) bool {
@@ -35,20 +36,20 @@ func opensTAP(line []byte) bool {
 	case 'T', 'K':
 		return isTAPVersion(line)
 	case '#':
-		return hasPrefix(line, "# Subtest: ")
+		return bytes.HasPrefix(line, []byte("# Subtest: "))
 	case '1':
 		_, ok := parseTAPPlan(line)
 		return ok
 	case 'o', 'n':
 		if point, ok := parseTAPPoint(line); ok {
-			return point.number > 0 || contains(line, "ok - ") || len(point.name) == 0
+			return point.number > 0 || bytes.Contains(line, []byte("ok - ")) || len(point.name) == 0
 		}
 	}
 	return proveScript(line) != nil
 }
 
-func startTAP(file *reading) logParser {
-	return &tapParser{run: file.newRun("tap"), yaml: -1, uses: map[testID]int{}}
+func startTAP(file *fileParser) logParser {
+	return &tapParser{run: file.newRun("tap"), yaml: -1, nameCounts: map[testID]int{}}
 }
 
 func (p *tapParser) read(line []byte) lineUse {
@@ -62,7 +63,7 @@ func (p *tapParser) read(line []byte) lineUse {
 		return p.readPoint(point)
 	}
 	if indent == 0 && len(line) > 0 {
-		if use := p.readFrame(line); use != stray {
+		if use := p.readBoundary(line); use != unrelated {
 			return use
 		}
 	}
@@ -70,38 +71,39 @@ func (p *tapParser) read(line []byte) lineUse {
 	case string(text) == "}" && len(p.braced) > 0:
 		p.addPoint(p.braced[len(p.braced)-1])
 		p.braced = p.braced[:len(p.braced)-1]
-	case isPlan, hasPrefix(text, "# Subtest"), hasPrefix(text, "# Looks like "):
-		p.stopListening()
-	case p.listening && (hasPrefix(text, "#") || indent > 0):
+	case isPlan, hasAnyPrefix(text, "# Subtest", "# Looks like "):
+		p.stopCollecting()
+	case p.collecting && (bytes.HasPrefix(text, []byte("#")) || indent > 0):
 		p.output.addLine(line)
 	}
-	if len(line) > 0 && !hasPrefix(text, "#") && (p.seen == 0 || p.isWhole() || !p.hasPlan && !p.hasVersion) {
-		return stray
+	underWay := p.seen > 0 && !p.isWhole() && (p.hasPlan || p.hasVersion)
+	if len(line) > 0 && !bytes.HasPrefix(text, []byte("#")) && !underWay {
+		return unrelated
 	}
 	return taken
 }
 
-// readFrame reads the lines around the results.
-func (p *tapParser) readFrame(line []byte) lineUse {
+// readBoundary reads the lines around the results.
+func (p *tapParser) readBoundary(line []byte) lineUse {
 	plan, isPlan := parseTAPPlan(line)
 	script := proveScript(line)
 	switch {
 	case isPlan && p.hasPlan, (script != nil || isTAPVersion(line)) && (p.hasVersion || p.hasPlan || p.seen > 0):
-		return beyond
+		return afterRun
 	case isPlan:
 		p.plan, p.hasPlan = plan, true
 	case script != nil:
 		p.script = string(script)
 	case isTAPVersion(line):
 		p.hasVersion = true
-	case hasPrefix(line, "Bail out!"):
+	case bytes.HasPrefix(line, []byte("Bail out!")):
 		p.bailed = true
-	case hasPrefix(line, "Dubious, test returned "):
-		p.died = true
+	case bytes.HasPrefix(line, []byte("Dubious, test returned ")):
+		p.exitedNonZero = true
 	default:
-		return stray
+		return unrelated
 	}
-	p.stopListening()
+	p.stopCollecting()
 	return taken
 }
 
@@ -114,12 +116,12 @@ func (p *tapParser) readYAML(line, text []byte, indent int) bool {
 		return false
 	case string(text) == "..." && indent <= p.yaml:
 		p.yaml = -1
-	case indent == 0 && (hasPrefix(line, "ok ") || hasPrefix(line, "not ok ")):
+	case hasAnyPrefix(line, "ok ", "not ok "):
 		p.yaml = -1
 		return false
 	case string(text) == "type: 'suite'" && len(p.points) > 0:
 		p.points[len(p.points)-1].isSuite = true
-	case p.listening && !hasPrefix(text, "duration_ms"):
+	case p.collecting && !bytes.HasPrefix(text, []byte("duration_ms")):
 		p.output.addLine(line[min(indent, p.yaml):])
 	}
 	return true
@@ -128,7 +130,7 @@ func (p *tapParser) readYAML(line, text []byte, indent int) bool {
 func (p *tapParser) readPoint(point tapPoint) lineUse {
 	if point.indent == 0 {
 		if p.isWhole() && point.number <= 1 && p.seen > 0 {
-			return beyond
+			return afterRun
 		}
 		p.seen++
 	}
@@ -146,13 +148,14 @@ func (p *tapParser) readPoint(point tapPoint) lineUse {
 	return taken
 }
 
-// addPoint adopts the deeper points that came before it.
+// addPoint makes the deeper points that came before it its subtests.
 func (p *tapParser) addPoint(point tapPoint) {
-	p.stopListening()
+	p.stopCollecting()
 	first := len(p.points)
 	for ; first > 0 && p.points[first-1].indent > point.indent; first-- {
 		child := &p.points[first-1]
-		child.name, child.indent = point.name[:min(len(point.name), maxName)]+" > "+child.name[:min(len(child.name), maxName)], point.indent
+		child.name = point.name[:min(len(point.name), maxName)] + " > " + child.name[:min(len(child.name), maxName)]
+		child.indent = point.indent
 		point.hasFailedChild = point.hasFailedChild || child.outcome == failedOutcome
 	}
 	if point.indent == 0 {
@@ -160,15 +163,15 @@ func (p *tapParser) addPoint(point tapPoint) {
 		p.points = append(p.points[:0], p.points[first:]...)
 	}
 	p.points = append(p.points, point)
-	p.listening = point.outcome == failedOutcome
+	p.collecting = point.outcome == failedOutcome
 }
 
-func (p *tapParser) stopListening() {
-	if p.listening {
-		p.points[len(p.points)-1].output = p.file.hold(&p.output)
+func (p *tapParser) stopCollecting() {
+	if p.collecting {
+		p.points[len(p.points)-1].output = p.file.copyOutput(&p.output)
 		p.output.reset()
 	}
-	p.listening = false
+	p.collecting = false
 }
 
 func (p *tapParser) recordPoints(points []tapPoint) {
@@ -181,8 +184,8 @@ func (p *tapParser) recordPoints(points []tapPoint) {
 			point.name = p.script + " > " + point.name
 		}
 		test := p.id([]byte(point.name))
-		if p.uses[test]++; p.uses[test] > 1 {
-			test = p.id(fmt.Appendf(nil, "%s (%d)", point.name, p.uses[test]))
+		if p.nameCounts[test]++; p.nameCounts[test] > 1 {
+			test = p.id(fmt.Appendf(nil, "%s (%d)", point.name, p.nameCounts[test]))
 		}
 		p.record(test, point.outcome, point.output)
 	}
@@ -191,27 +194,27 @@ func (p *tapParser) recordPoints(points []tapPoint) {
 func (p *tapParser) isWhole() bool { return p.hasPlan && p.seen == p.plan && len(p.braced) == 0 }
 
 func (p *tapParser) finish() {
-	p.stopListening()
+	p.stopCollecting()
 	p.recordPoints(p.points)
 	if p.script != "" && p.seen > 0 {
-		if script := p.id([]byte(p.script)); p.died && len(p.failures) == 0 {
+		if script := p.id([]byte(p.script)); p.exitedNonZero && len(p.failures) == 0 {
 			p.fail(script, history.KindFail, nil)
 		} else {
-			p.vouch(script)
+			p.passGroup(script)
 		}
 	}
-	abandon := func() { p.abandon("the TAP stream does not have the number of tests that its plan gives") }
+	finishDamaged := func() { p.finishDamaged("the TAP stream does not have the number of tests that its plan gives") }
 	switch {
 	case p.bailed:
-		p.abandon("the TAP stream bailed out")
-	case p.seen > 0 && (p.isWhole() || p.died && p.script != ""):
+		p.finishDamaged("the TAP stream bailed out")
+	case p.seen > 0 && (p.isWhole() || p.exitedNonZero && p.script != ""):
 		p.file.addOrExtend(p.step(history.Named))
 	case p.seen > 2, p.seen > 0 && (p.hasPlan || p.hasVersion || p.script != ""), p.hasVersion && !p.isWhole():
-		abandon()
+		finishDamaged()
 	// What is left is a line or two that any program might print.
 	case p.isWhole():
-		p.file.guess = func() { p.run.finish(history.Named) }
+		p.file.fallback = func() { p.run.finish(history.Named) }
 	case p.hasPlan || p.seen > 1 || len(p.failures) > 0:
-		p.file.guess = abandon
+		p.file.fallback = finishDamaged
 	}
 }

@@ -17,8 +17,9 @@ type tapPoint struct {
 }
 
 func parseTAPPoint(line []byte) (point tapPoint, ok bool) {
-	rest, failed := cutPrefix(line, "not ")
-	if rest, ok = cutPrefix(rest, "ok"); !ok || len(rest) > 0 && rest[0] != ' ' || hasPrefix(rest, "  \t") {
+	rest, failed := bytes.CutPrefix(line, []byte("not "))
+	rest, ok = bytes.CutPrefix(rest, []byte("ok"))
+	if !ok || len(rest) > 0 && rest[0] != ' ' || bytes.HasPrefix(rest, []byte("  \t")) {
 		return point, false
 	}
 	if point.outcome = passedOutcome; failed {
@@ -28,7 +29,7 @@ func parseTAPPoint(line []byte) (point tapPoint, ok bool) {
 	if number, after, ok := cutNumber(rest); ok && (len(after) == 0 || after[0] == ' ') {
 		point.number, rest = number, after
 	}
-	rest, point.braced = cutSuffix(rest, " {")
+	rest, point.braced = bytes.CutSuffix(rest, []byte(" {"))
 	name, comment, _ := strings.Cut(" "+string(rest), " #")
 	switch directive := strings.ToLower(strings.TrimSpace(comment)); {
 	case strings.HasPrefix(directive, "skip"):
@@ -54,22 +55,22 @@ func withoutBatsTime(name string) string {
 }
 
 func parseTAPPlan(line []byte) (int, bool) {
-	rest, ok := cutPrefix(line, "1..")
+	rest, ok := bytes.CutPrefix(line, []byte("1.."))
 	plan, rest, isNumber := cutNumber(rest)
-	return plan, ok && isNumber && (len(rest) == 0 || hasPrefix(rest, " #"))
+	return plan, ok && isNumber && (len(rest) == 0 || bytes.HasPrefix(rest, []byte(" #")))
 }
 
 func isTAPVersion(line []byte) bool {
-	line, _ = cutPrefix(line, "K")
+	line, _ = bytes.CutPrefix(line, []byte("K"))
 	return hasShape(line, "TAP version 0")
 }
 
 // proveScript returns the file of the "t/x.t ....." that `prove -v` prints before each stream, or nil.
 func proveScript(line []byte) []byte {
-	if !hasSuffix(line, "..") {
+	if !bytes.HasSuffix(line, []byte("..")) {
 		return nil
 	}
-	script, dots, _ := cut(line, " ")
+	script, dots, _ := bytes.Cut(line, []byte(" "))
 	if len(bytes.Trim(dots, ".")) > 0 || len(dots) == 0 || !bytes.ContainsAny(script, "./") {
 		return nil
 	}

@@ -22,16 +22,21 @@ type testNGReader struct {
 	// retried marks a failed attempt, and isSetup a method that prepares for tests.
 	retried, isSetup bool
 	output           excerpt
-	// skippedFailures holds the output of skips that are failed attempts if the test also passed. Before version 7, nothing else marks those.
+	// skippedFailures holds the output of skips that are failed attempts if the test also passed. Before version 7,
+	// nothing else marks those.
 	skippedFailures map[testID]*excerpt
-	// lost holds the tests with a failure that no retry followed.
-	lost map[testID]bool
+	// failedFinally holds the tests with a failure that no retry followed.
+	failedFinally map[testID]bool
 }
 
-func isTestNG(head []byte) bool { return rootElement(head) == "testng-results" }
+func isTestNG(head []byte) bool {
+	root, _ := firstElement(head)
+	return root == "testng-results"
+}
 
-func readTestNG(file *reading) {
-	r := &testNGReader{run: file.newRun("testng"), xml: xmlScanner{file: file}, lost: map[testID]bool{}, skippedFailures: map[testID]*excerpt{}}
+func readTestNG(file *fileParser) {
+	r := &testNGReader{run: file.newRun("testng"), xml: xmlScanner{file: file},
+		failedFinally: map[testID]bool{}, skippedFailures: map[testID]*excerpt{}}
 	for token := r.xml.next(); token != xmlDone; token = r.xml.next() {
 		r.xml.text = nil
 		if token == xmlStart {
@@ -47,7 +52,7 @@ func readTestNG(file *reading) {
 	}
 	// The records are in no order, so only now is it known how each test ended.
 	for test := range r.failureOf {
-		r.failure(test).Retried = !r.lost[test] && r.passed.Test(uint(test))
+		r.failure(test).Retried = !r.failedFinally[test] && r.passed.Test(uint(test))
 	}
 	r.finishReport()
 }
@@ -60,8 +65,10 @@ func (r *testNGReader) start() {
 	case "class":
 		r.class = r.xml.value("name")
 	case "test-method":
-		r.test, r.status = r.id([]byte(r.class+"."+r.xml.value("name"))), r.xml.value("status")
-		r.retried, r.isSetup = r.xml.value("retried") == "true", r.xml.value("is-config") == "true"
+		r.test = r.id([]byte(r.class + "." + r.xml.value("name")))
+		r.status = r.xml.value("status")
+		r.retried = r.xml.value("retried") == "true"
+		r.isSetup = r.xml.value("is-config") == "true"
 		r.output.reset()
 	case "message", "full-stacktrace", "short-stacktrace":
 		r.output.reset() // A trace starts with the message.
@@ -76,15 +83,16 @@ func (r *testNGReader) record() {
 		r.fail(r.test, history.KindFail, &r.output)
 	case r.status == "FAIL":
 		r.fail(r.test, history.KindFail, &r.output)
-		r.lost[r.test] = true
+		r.failedFinally[r.test] = true
 	case r.isSetup:
-		r.vouch(r.test)
+		r.passGroup(r.test)
 	case r.status == "PASS":
 		r.pass(r.test)
 	default:
 		r.skip(r.test)
-		if len(r.output.text) > 0 && !hasPrefix(r.output.text, testNGSkip) && r.skippedFailures[r.test] == nil {
-			r.skippedFailures[r.test] = r.file.hold(&r.output)
+		hasFailure := len(r.output.text) > 0 && !bytes.HasPrefix(r.output.text, []byte(testNGSkip))
+		if hasFailure && r.skippedFailures[r.test] == nil {
+			r.skippedFailures[r.test] = r.file.copyOutput(&r.output)
 		}
 	}
 }

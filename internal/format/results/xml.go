@@ -10,7 +10,7 @@ import (
 // xmlScanner walks the elements of a stream. The standard decoder is many times
 // slower, and drops a whole report for one colour code; other libraries hold the file in memory.
 type xmlScanner struct {
-	file *reading
+	file *fileParser
 	// name and attributes are those of the element that next has just started or ended.
 	name       []byte
 	attributes []xmlAttribute
@@ -36,28 +36,22 @@ const (
 	xmlEnd
 )
 
-// rootElement returns the name of the first element in head, if head is XML.
-func rootElement(head []byte) string {
-	name, _ := firstElement(head)
-	return name
-}
-
-// firstElement also returns what follows the start tag.
+// firstElement returns the name of the first element in head, if head is XML, and what follows its start tag.
 func firstElement(head []byte) (name string, rest []byte) {
 	for {
 		var found bool
 		switch head = bytes.TrimSpace(head); {
-		case hasPrefix(head, "<!--"):
-			_, head, _ = cut(head, "-->")
-		case hasPrefix(head, "<?"), hasPrefix(head, "<!"):
-			_, head, _ = cut(head, ">")
-		case hasPrefix(head, "]>"): // The end of a document type that has declarations.
+		case bytes.HasPrefix(head, []byte("<!--")):
+			_, head, _ = bytes.Cut(head, []byte("-->"))
+		case hasAnyPrefix(head, "<?", "<!"):
+			_, head, _ = bytes.Cut(head, []byte(">"))
+		case bytes.HasPrefix(head, []byte("]>")):
 			head = head[len("]>"):]
 		default:
-			if head, found = cutPrefix(head, "<"); !found {
+			if head, found = bytes.CutPrefix(head, []byte("<")); !found {
 				return "", nil
 			}
-			_, rest, _ = cut(head, ">")
+			_, rest, _ = bytes.Cut(head, []byte(">"))
 			return string(localName(head[:nameLength(head)])), rest
 		}
 	}
@@ -102,10 +96,10 @@ func (s *xmlScanner) markup() (xmlToken, bool) {
 		return xmlStart, s.startTag()
 	case window[1] == '/':
 		return xmlEnd, s.endTag()
-	case hasPrefix(window, "<![CDATA["):
+	case bytes.HasPrefix(window, []byte("<![CDATA[")):
 		in.take(len("<![CDATA["))
 		return xmlDone, s.skipPast("]]>", s.text)
-	case hasPrefix(window, "<!--"):
+	case bytes.HasPrefix(window, []byte("<!--")):
 		s.lastComment = string(window[:min(len(window), 80)])
 		return xmlDone, s.skipPast("-->", nil)
 	case window[1] == '?' || window[1] == '!':
@@ -136,7 +130,8 @@ func (s *xmlScanner) startTag() bool {
 // parseStartTag returns the size of the tag that starts text, or zero if text ends first.
 func (s *xmlScanner) parseStartTag(text []byte) int {
 	i := 1 + nameLength(text[1:])
-	s.name, s.attributes = localName(text[1:i]), s.attributes[:0]
+	s.name = localName(text[1:i])
+	s.attributes = s.attributes[:0]
 	var name []byte
 	for i < len(text) {
 		switch b := text[i]; {

@@ -23,7 +23,8 @@ func (s *xmlScanner) skipText() bool {
 	}
 }
 
-// skipPast moves past the next mark, and reports whether there is one. What comes before it goes to text, if that is not nil.
+// skipPast moves past the next mark, and reports whether there is one. What comes before it goes to text,
+// if that is not nil.
 func (s *xmlScanner) skipPast(mark string, text *excerpt) bool {
 	in := s.file.in
 	for {

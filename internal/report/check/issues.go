@@ -34,7 +34,7 @@ func (c *checker) reportedFlake(e evidence, finding *Finding) bool {
 		finding.Issue = c.issue(issue)
 		finding.Answer, finding.Reason = KnownFlake,
 			"An open issue reports it as flaky, with this same failure; no run on record gives a rate"
-		covers := func(seen issuefacts.Sighting) bool { return platform.Covers(seen.Platform, *c.place) }
+		covers := func(seen issuefacts.PlatformMention) bool { return platform.Covers(seen.Platform, *c.place) }
 		if c.place != nil && len(issue.Facts.Platforms) > 0 && !slices.ContainsFunc(issue.Facts.Platforms, covers) {
 			finding.Answer, finding.Reason = NewPlatform,
 				"An open issue reports this same failure as a flake, but not on "+c.name

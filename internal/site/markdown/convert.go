@@ -65,7 +65,7 @@ type Page struct {
 func (c *Converter) Convert(document Document) (Page, error) {
 	parsed := c.parse(document)
 	page := Page{Title: parsed.firstText(isTitle), Lead: parsed.firstText(isLead)}
-	parsed.quietReferences()
+	parsed.disableMentions()
 	parsed.rewriteLinks(document.Links.Relative, document.Links.Portable)
 	for _, fence := range parsed.blocks {
 		expansion, err := document.Expand(parsed.block(fence))

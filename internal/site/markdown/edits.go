@@ -36,7 +36,8 @@ func (t *tree) edited() Text {
 // squeezeBlankLines drops the runs of empty lines that a template's conditions leave, except within fences.
 func squeezeBlankLines(source string) string {
 	var out strings.Builder
-	fence, afterBlank := "", true
+	fence := ""
+	afterBlank := true
 	for line := range strings.Lines(source) {
 		trimmed := strings.TrimSpace(line)
 		if trimmed != "" || !afterBlank || fence != "" {
@@ -74,7 +75,7 @@ func Quiet(prose Text) Text {
 	}))
 }
 
-func (t *tree) quietReferences() {
+func (t *tree) disableMentions() {
 	for _, segment := range t.prose {
 		prose := segment.Value(t.source)
 		if !mayRefer(string(prose)) {
@@ -131,13 +132,16 @@ func linkInstead(image *ast.Image) {
 	image.Parent().ReplaceChild(image.Parent(), image, link)
 }
 
-// replaceSlice edits the part of the source that goldmark handed out as a slice of it. It keeps no position for a destination.
+// replaceSlice edits the part of the source that goldmark handed out as a slice of it.
+// It keeps no position for a destination.
 func (t *tree) replaceSlice(part []byte, with string) {
 	start := cap(t.source) - cap(part)
 	if len(part) > 0 && start >= 0 && start < len(t.source) && &t.source[start] == &part[0] {
 		t.edits = append(t.edits, edit{start, start + len(part), with})
 	}
 }
+
+var notQuoteMark = regexp.MustCompile(`[^>]`)
 
 // replaceBlock puts an expansion in the place of a fenced block, in the tree and in the source.
 func (t *tree) replaceBlock(fence *ast.FencedCodeBlock, with Expansion) {
@@ -152,13 +156,9 @@ func (t *tree) replaceBlock(fence *ast.FencedCodeBlock, with Expansion) {
 		end = closing
 	}
 	// Within a quotation or a list, every line repeats the indentation.
-	indent := "\n" + strings.Map(func(r rune) rune {
-		if r == '>' {
-			return r
-		}
-		return ' '
-	}, string(t.source[lineStart:start]))
-	t.edits = append(t.edits, edit{start, end, strings.ReplaceAll("\n"+string(with.Markdown)+"\n", "\n", indent) + "\n"})
+	indent := "\n" + notQuoteMark.ReplaceAllString(string(t.source[lineStart:start]), " ")
+	indented := strings.ReplaceAll("\n"+string(with.Markdown)+"\n", "\n", indent)
+	t.edits = append(t.edits, edit{start, end, indented + "\n"})
 	fence.Parent().ReplaceChild(fence.Parent(), fence, &wrapper{before: with.HTML})
 }
 

@@ -76,7 +76,8 @@ func escapeActions(list *parse.ListNode) {
 		case *parse.ActionNode:
 			if len(node.Pipe.Decl) == 0 {
 				call := parse.NewIdentifier(escapeFunction).SetPos(node.Pos)
-				node.Pipe.Cmds = append(node.Pipe.Cmds, &parse.CommandNode{NodeType: parse.NodeCommand, Pos: node.Pos, Args: []parse.Node{call}})
+				command := &parse.CommandNode{NodeType: parse.NodeCommand, Pos: node.Pos, Args: []parse.Node{call}}
+				node.Pipe.Cmds = append(node.Pipe.Cmds, command)
 			}
 		case *parse.IfNode:
 			escapeBranch(&node.BranchNode)

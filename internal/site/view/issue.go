@@ -31,7 +31,7 @@ func issueTitle(issue *report.Issue) string {
 }
 
 // sightingName is "windows", not "windows-unknown", where an issue gives no arch.
-func sightingName(seen issuefacts.Sighting) string {
+func sightingName(seen issuefacts.PlatformMention) string {
 	return strings.TrimPrefix(strings.TrimSuffix(seen.Name, "-"+history.Unknown), history.Unknown+"-")
 }
 

@@ -26,7 +26,8 @@ func Count[N Integer](n N, noun string) string {
 
 // Percent writes a fraction with two significant digits, and never rounds it to none or to all: "3.1%", "42%", "0.04%".
 func Percent(fraction float64) string {
-	percent, decimals := 100*fraction, 0
+	percent := 100 * fraction
+	decimals := 0
 	switch {
 	case percent <= 0 || percent >= 100:
 	case percent < 0.01:

@@ -12,8 +12,8 @@ const (
 	shortestPassword = 4
 	shortestToken    = 16
 	longestName      = 80
-	// judgedLength is how much of a value is looked at, so that a long row of signs takes linear time.
-	judgedLength = 128
+	// inspectedLength is how much of a value is looked at, so that a long row of signs takes linear time.
+	inspectedLength = 128
 )
 
 // The last words of names that hold secrets. A parser's tokens and a map's keys are no secrets,
@@ -40,7 +40,7 @@ func findAssignments(s string) []span {
 			if word == "" {
 				continue
 			}
-			if holdsSecret(name, word, s, at, valueAfter(s[:min(len(s), at+judgedLength)], at)) {
+			if holdsSecret(name, word, s, at, valueAfter(s[:min(len(s), at+inspectedLength)], at)) {
 				value := valueAfter(s, at)
 				spans = append(spans, value)
 				at = value.end - 1
@@ -56,7 +56,8 @@ func nameBefore(s string, sign int) string {
 		end--
 	}
 	start := end
-	for start > 0 && end-start < longestName && (plain.IsAlphanumeric(s[start-1]) || s[start-1] == '_' || s[start-1] == '-') {
+	for start > 0 && end-start < longestName &&
+		(plain.IsAlphanumeric(s[start-1]) || s[start-1] == '_' || s[start-1] == '-') {
 		start--
 	}
 	return s[start:end]
@@ -131,7 +132,8 @@ func looksRandom(value string, shortest int) bool {
 	}
 	changes := 0
 	for i := 1; i < len(value); i++ {
-		if plain.IsAlphanumeric(value[i-1]) && plain.IsAlphanumeric(value[i]) && plain.IsDigit(value[i-1]) != plain.IsDigit(value[i]) {
+		a, b := value[i-1], value[i]
+		if plain.IsAlphanumeric(a) && plain.IsAlphanumeric(b) && plain.IsDigit(a) != plain.IsDigit(b) {
 			changes++
 		}
 	}

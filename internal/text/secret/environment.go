@@ -11,7 +11,8 @@ import (
 const shortestDump = 4
 
 // commonVariables tell an environment from a list of settings: nearly every one has some of them.
-var commonVariables = []string{"PATH", "Path", "HOME", "PWD", "USER", "SHELL", "LANG", "USERPROFILE", "TEMP", "HOSTNAME"}
+var commonVariables = []string{"PATH", "Path", "HOME", "PWD", "USER", "SHELL", "LANG", "USERPROFILE", "TEMP",
+	"HOSTNAME"}
 
 // findEnvironments finds every value in a printed environment, since any variable may hold a secret.
 func findEnvironments(s string) []span {
@@ -29,7 +30,8 @@ func findEnvironments(s string) []span {
 			if isEnvironment && len(values) >= shortestDump {
 				spans = append(spans, values...)
 			}
-			values, isEnvironment = values[:0], false
+			values = values[:0]
+			isEnvironment = false
 		}
 	}
 	return spans

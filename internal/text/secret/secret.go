@@ -70,9 +70,9 @@ func (m *Masker) findGiven(s string) []span {
 	return spans
 }
 
-// index finds the first clue in s at or after from, or returns -1.
-func index(s, clue string, from int) int {
-	if i := strings.Index(s[from:], clue); i >= 0 {
+// index finds the first part in s at or after from, or returns -1.
+func index(s, part string, from int) int {
+	if i := strings.Index(s[from:], part); i >= 0 {
 		return from + i
 	}
 	return -1

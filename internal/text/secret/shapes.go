@@ -8,17 +8,17 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-// A shape is a kind of secret that begins with a fixed clue. Searching for the clue is quick,
+// A shape is a kind of secret that begins with a fixed prefix. Searching for the prefix is quick,
 // and the pattern runs only where it stands.
 type shape struct {
-	clues []string
-	// pattern matches from the clue on. Its group, if it has one, is the secret.
+	prefixes []string
+	// pattern matches from the prefix on. Its group, if it has one, is the secret.
 	pattern func() *regexp.Regexp
 }
 
-// newShape compiles on first use, since most runs meet few of the clues.
-func newShape(clues, pattern string) shape {
-	return shape{strings.Split(clues, "|"), sync.OnceValue(func() *regexp.Regexp {
+// newShape compiles on first use, since most runs meet few of the prefixes.
+func newShape(prefixes, pattern string) shape {
+	return shape{strings.Split(prefixes, "|"), sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:` + pattern + `)`)
 	})}
 }
@@ -39,7 +39,8 @@ var shapes = []shape{
 	// Package registries and other services
 	newShape("npm_|hf_", `(?:npm|hf)_[A-Za-z0-9]{34,}`),
 	newShape("pypi-Ag|dckr_pat_|bkua_|hvs.", `(?:pypi-Ag|dckr_pat_|bkua_|hvs\.)[\w-]{24,}`),
-	newShape("sk_|rk_|sk-", `[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|sk-(?:proj|ant|svcacct)-[\w-]{30,}|sk-[A-Za-z0-9]{40,}`),
+	newShape("sk_|rk_|sk-", `[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|sk-(?:proj|ant|svcacct)-[\w-]{30,}|`+
+		`sk-[A-Za-z0-9]{40,}`),
 	// JSON Web Tokens. The second branch passes over any other word, or a long one would be scanned again and again.
 	newShape("eyJ", `(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|[\w-]+`),
 	// Private keys, whole or cut off
@@ -61,18 +62,18 @@ var shapes = []shape{
 func findShapes(s string) []span {
 	var spans []span
 	for _, shape := range shapes {
-		for _, clue := range shape.clues {
-			spans = append(spans, shape.find(s, clue)...)
+		for _, prefix := range shape.prefixes {
+			spans = append(spans, shape.find(s, prefix)...)
 		}
 	}
 	return spans
 }
 
-func (h shape) find(s, clue string) []span {
+func (h shape) find(s, prefix string) []span {
 	var spans []span
-	for at := index(s, clue, 0); at >= 0; {
-		next := at + len(clue)
-		if !plain.IsAlphanumeric(clue[0]) || startsWord(s, at) {
+	for at := index(s, prefix, 0); at >= 0; {
+		next := at + len(prefix)
+		if !plain.IsAlphanumeric(prefix[0]) || startsWord(s, at) {
 			if match := h.pattern().FindStringSubmatchIndex(s[at:]); match != nil {
 				if start, end := match[len(match)-2], match[len(match)-1]; start >= 0 {
 					spans = append(spans, span{at + start, at + end})
@@ -80,7 +81,7 @@ func (h shape) find(s, clue string) []span {
 				next = at + match[1]
 			}
 		}
-		at = index(s, clue, next)
+		at = index(s, prefix, next)
 	}
 	return spans
 }

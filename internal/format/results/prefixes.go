@@ -38,7 +38,7 @@ func withoutJobColumns(line []byte) []byte {
 // withoutTimestamps removes the times that CI systems put before each line. It
 // also removes a time that the line itself starts with, which looks the same.
 func withoutTimestamps(line []byte) []byte {
-	for len(line) >= len("00:00:00") && (plain.IsDigit(line[0]) || line[0] == '[' || line[0] == '#' || line[0] == "\ufeff"[0]) {
+	for len(line) >= len("00:00:00") && mayStartTimestamp(line[0]) {
 		rest, ok := cutTimestamp(bytes.TrimPrefix(line, []byte("\ufeff")))
 		if !ok {
 			break
@@ -48,12 +48,16 @@ func withoutTimestamps(line []byte) []byte {
 	return line
 }
 
+func mayStartTimestamp(b byte) bool {
+	return plain.IsDigit(b) || b == '[' || b == '#' || b == "\ufeff"[0]
+}
+
 // cutTimestamp knows a time of day, with or without a date, a fraction, a zone and square brackets.
 func cutTimestamp(line []byte) ([]byte, bool) {
 	if hasShape(line, "#0") {
 		return cutDockerClock(line)
 	}
-	rest, bracketed := cutPrefix(line, "[")
+	rest, bracketed := bytes.CutPrefix(line, []byte("["))
 	dated := hasShape(rest, "0000-00-00T") || hasShape(rest, "0000-00-00 ") || hasShape(rest, "0000/00/00 ")
 	if dated {
 		rest = rest[len("0000-00-00T"):]
@@ -64,12 +68,12 @@ func cutTimestamp(line []byte) ([]byte, bool) {
 	rest = bytes.TrimLeft(rest, "0123456789:.,+-Z")
 	if bracketed {
 		rest = bytes.TrimPrefix(rest, []byte(" UTC"))
-		if rest, bracketed = cutPrefix(rest, "]"); !bracketed {
+		if rest, bracketed = bytes.CutPrefix(rest, []byte("]")); !bracketed {
 			return nil, false
 		}
 	}
 	// After ten hours, regrtest's own clock has this shape too.
-	if !dated && !bracketed && hasPrefix(rest, " load avg: ") {
+	if !dated && !bracketed && bytes.HasPrefix(rest, []byte(" load avg: ")) {
 		return nil, false
 	}
 	if len(rest) == 0 {
@@ -81,41 +85,42 @@ func cutTimestamp(line []byte) ([]byte, bool) {
 // cutDockerClock removes the stage and the seconds of `docker build`, such as "#12 3.456 ".
 func cutDockerClock(line []byte) ([]byte, bool) {
 	_, rest, _ := cutNumber(line[len("#"):])
-	rest, spaced := cutPrefix(rest, " ")
+	rest, spaced := bytes.CutPrefix(rest, []byte(" "))
 	_, rest, whole := cutNumber(rest)
-	rest, pointed := cutPrefix(rest, ".")
+	rest, pointed := bytes.CutPrefix(rest, []byte("."))
 	_, rest, fraction := cutNumber(rest)
-	rest, ended := cutPrefix(rest, " ")
+	rest, ended := bytes.CutPrefix(rest, []byte(" "))
 	return rest, spaced && whole && pointed && fraction && (ended || len(rest) == 0)
 }
 
-// marginOf returns what MSBuild or `ctest -V` has put before the header of a run,
+// linePrefixOf returns what MSBuild or `ctest -V` has put before the header of a run,
 // such as "  ", "12>  " or "12: ". For any other line it is nil.
-func marginOf(line []byte) []byte {
+func linePrefixOf(line []byte) []byte {
 	text := line
-	if _, rest, numbered := cutNumber(line); numbered && (hasPrefix(rest, ">") || hasPrefix(rest, ": ")) {
+	if _, rest, numbered := cutNumber(line); numbered && hasAnyPrefix(rest, ">", ": ") {
 		text = rest[1:]
 	}
-	for hasPrefix(text, " ") {
-		text = text[1:]
+	if text = bytes.TrimLeft(text, " "); len(text) == len(line) {
+		return nil
 	}
-	if len(text) < len(line) && (isLitHeader(text) || hasPrefix(text, "[==========] Running ") || hasPrefix(text, "=") && contains(text, "= test session starts =")) {
+	isPytestHeader := string(pytestTitle(text, '=')) == "test session starts"
+	if isLitHeader(text) || isPytestHeader || bytes.HasPrefix(text, []byte("[==========] Running ")) {
 		return bytes.Clone(line[:len(line)-len(text)])
 	}
 	return nil
 }
 
-// opensBeside knows the header of a run under another number than the margin's. If
+// opensOtherRun knows the header of a run under another number than the prefix's. If
 // the two ran side by side, ending the first one there reports it, and hides neither.
-func opensBeside(line, margin []byte) bool {
-	return hasShape(margin, "0") && hasShape(line, "0") && !bytes.HasPrefix(line, margin) && marginOf(line) != nil
+func opensOtherRun(line, prefix []byte) bool {
+	return hasShape(prefix, "0") && hasShape(line, "0") && !bytes.HasPrefix(line, prefix) && linePrefixOf(line) != nil
 }
 
-func withoutMargin(line, margin []byte) []byte {
-	if bytes.HasPrefix(margin, line) { // An empty line has lost its spaces.
+func withoutPrefix(line, prefix []byte) []byte {
+	if bytes.HasPrefix(prefix, line) { // An empty line has lost its spaces.
 		return nil
 	}
-	return bytes.TrimPrefix(line, margin)
+	return bytes.TrimPrefix(line, prefix)
 }
 
 // withoutRunnerMarks removes what follows the timestamp on GitLab (the stream) and on GitHub (a level).
@@ -123,6 +128,6 @@ func withoutRunnerMarks(line []byte) []byte {
 	if hasShape(line, "00O ") || hasShape(line, "00E ") {
 		return line[len("00O "):]
 	}
-	line, _ = cutPrefix(line, "##[error]")
+	line, _ = bytes.CutPrefix(line, []byte("##[error]"))
 	return line
 }
