@@ -15,7 +15,7 @@ func (j *job) collectSample(ctx context.Context, source config.Source) error {
 	if err := j.checkSameFarm(source); err != nil {
 		return err
 	}
-	farm := sample.New(sample.Options{Builders: source.SampleBuilders, Tests: source.SampleTests, Days: source.Days, Seed: source.Seed})
+	farm := sample.New(sample.Options{Builders: source.Sample.Builders, Tests: source.Sample.Tests, Days: source.Sample.Days, Seed: source.Sample.Seed})
 	if err := j.collectSampleIssues(farm); err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (j *job) collectSampleIssues(farm *sample.Farm) error {
 // checkSameFarm refuses to mix two farms, whose builders have the same names and other histories.
 func (j *job) checkSameFarm(source config.Source) error {
 	const mark = "farm"
-	farm := fmt.Sprintf("builders = %d, tests = %d, days = %d, seed = %d", source.SampleBuilders, source.SampleTests, source.Days, source.Seed)
+	farm := fmt.Sprintf("builders = %d, tests = %d, days = %d, seed = %d", source.Sample.Builders, source.Sample.Tests, source.Sample.Days, source.Sample.Seed)
 	marks, err := j.store.Marks(source.Name)
 	if err != nil {
 		return err

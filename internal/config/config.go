@@ -1,116 +1,104 @@
 // Package config reads site.toml and checks it once, before any work starts.
+//
+// A table is a struct with toml tags and a Read method, which holds its defaults and its checks.
+// To add one, give Config a field for it. A type of source is a struct in Source and a method in sourceTypes.
 package config
 
-import "regexp"
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"flakeboard/internal/text/textfile"
+	"flakeboard/internal/text/tomlfile"
+)
 
 // Config is a checked site.toml. Defaults are filled in, and paths are ready to open.
 type Config struct {
 	// Path is the file that was read, and Dir is its folder.
 	Path, Dir string
 
-	Title string
+	Title string `toml:"title"`
 	// BaseURL is empty, or absolute with a closing slash.
-	BaseURL string
-	Store   string
-	Output  string
+	BaseURL string `toml:"base_url"`
+	Store   string `toml:"store"`
+	Output  string `toml:"output"`
 	// Content is the folder of written pages. It need not exist.
-	Content string
+	Content string `toml:"content"`
 	// Theme is the folder whose files override the default theme's. It need not exist.
-	Theme string
+	Theme string `toml:"theme"`
 
-	Sources       []Source
-	Platforms     []PlatformRule
-	Tracker       Tracker
-	Issues        []IssueRule
-	FailureOutput FailureOutput
+	Sources       []Source       `toml:"source"`
+	Platforms     []PlatformRule `toml:"platform"`
+	Tracker       Tracker        `toml:"tracker"`
+	Issues        []IssueRule    `toml:"issue"`
+	FailureOutput FailureOutput  `toml:"failure_output"`
 }
 
-// SourceType says where a source reads from.
-type SourceType string
+// Error is a mistake in site.toml.
+type Error = tomlfile.Error
 
-// The types of source.
-const (
-	BuildbotSource SourceType = "buildbot"
-	FilesSource    SourceType = "files"
-	IssuesSource   SourceType = "issues"
-	SampleSource   SourceType = "sample"
-)
+// synonyms are the words that people try for a key or a value, beyond slips of spelling.
+var synonyms = map[string]string{
+	"dir": "paths", "folder": "paths", "files": "paths", "out": "output", "output_dir": "output",
+	"db": "store", "database": "store", "include": "builders", "labels": "flaky_labels",
+	"architecture": "arch", "server": "url", "host": "url", "repo": "url", "id": "number",
+	"token": "token_env", "login": "login_env", "user": "login_env", "username": "login_env", "password": "login_env",
 
-// Source is one [[source]] table. Only the fields of its type are set.
-type Source struct {
-	Type SourceType
-	// Name is unique within the file, and keys the source's history in the store.
-	Name string
+	"junit": "files", "csv": "files", "lit": "files", "github": "issues", "demo": "sample",
+	"dd/mm/yyyy": "dmy", "mm/dd/yyyy": "mdy",
 
-	// Branches are the main lines; with none, each builder's commonest branch is.
-	Branches Globs
-	// TryBuilders build changes that have not landed.
-	TryBuilders Globs
-
-	// URL is a Buildbot's base, with a closing slash and no credentials.
-	URL string
-	// Builders, Tags and Exclude choose builders; with neither of the first two, all are chosen.
-	Builders, Tags, Exclude Globs
-	// Days is how far back to collect, or how long the sample's history is.
-	Days int
-	// WholeLogs turns off reading a log's end first.
-	WholeLogs bool
-	// TokenEnv names the environment variable with a bearer token, and LoginEnv the one with "user:password".
-	TokenEnv, LoginEnv string
-
-	// Paths are folders, files or globs.
-	Paths []string
-	// Layout describes the folders under each path, such as "{builder}/{build}".
-	Layout string
-	// DateOrder settles dates such as 03/04/2026: "dmy", "mdy" or empty.
-	DateOrder string
-
-	// SampleBuilders, SampleTests and Seed size the simulated farm.
-	SampleBuilders, SampleTests int
-	Seed                        int64
+	"win": "windows", "win32": "windows", "win64": "windows", "mac": "macos", "osx": "macos", "darwin": "macos",
+	"ubuntu": "linux", "debian": "linux", "fedora": "linux", "rhel": "linux", "alpine": "linux",
+	"amd64": "x86_64", "x64": "x86_64", "aarch64": "arm64", "armv8": "arm64", "armv7": "arm", "arm32": "arm",
+	"i386": "x86", "i686": "x86", "386": "x86", "powerpc": "ppc", "systemz": "s390x", "riscv": "riscv64",
 }
 
-// PlatformRule is one [[platform]] table. An empty OS or Arch is left to the builder's own hints.
-type PlatformRule struct {
-	Builders Globs
-	OS, Arch string
+// Load reads and checks a site.toml. Every error is an *Error.
+func Load(path string) (*Config, error) {
+	const maxSize = 1 << 20
+	refuse := func(message string) (*Config, error) { return nil, &Error{Path: path, Message: message} }
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return refuse("no such file; run `flakeboard init` to start a site here, or name one with --config")
+	} else if err != nil {
+		return refuse("cannot be read: " + errors.Unwrap(err).Error())
+	}
+	defer file.Close()
+	if isFolder(path) {
+		return refuse("is a folder; name the file, as in --config " + filepath.Join(path, "site.toml"))
+	}
+	text, err := textfile.ReadAll(file, maxSize)
+	if err != nil {
+		return refuse("cannot be read: " + err.Error())
+	}
+	return Parse(path, text)
 }
 
-// Tracker is the [tracker] table.
-type Tracker struct {
-	// URL is the repository in which new issues are opened, without a closing slash.
-	URL string
-	// FlakyLabels mark an issue as the report of a flake.
-	FlakyLabels []string
-}
-
-// IssueRule is one [[issue]] table: a correction of what was read from an issue.
-type IssueRule struct {
-	// Number names the issue or, where it has none, Title does.
-	Number int
-	Title  string
-	// Flaky overrules the verdict on the issue, where it is set.
-	Flaky *bool
-	// Link and Unlink name tests, in any spelling.
-	Link, Unlink []string
-}
-
-// FailureOutput is the [failure_output] table.
-type FailureOutput struct {
-	// Publish is false to keep output off the site.
-	Publish bool
-	// Mask holds patterns to hide, beside the well-known token shapes.
-	Mask []*regexp.Regexp
-	// KeepDays is the age at which output is dropped from the store; zero keeps it for ever.
-	KeepDays int
+// Parse checks text as though it were the file at path. Every error is an *Error.
+func Parse(path, text string) (*Config, error) {
+	c := &Config{
+		Path: path, Dir: filepath.Dir(path), Title: "Flaky tests",
+		Store: "history.db", Output: "public", Content: "content", Theme: defaultTheme,
+		FailureOutput: FailureOutput{Publish: true},
+	}
+	top := tomlfile.File{Path: path, Text: text, Synonyms: synonyms, NoEscapes: true}.Top()
+	top.Decode(c)
+	if c.BaseURL != "" {
+		c.BaseURL = strings.TrimSuffix(webAddress(top, "base_url", c.BaseURL), "/index.html") + "/"
+	}
+	c.resolveFolders(top)
+	c.checkSources(top)
+	if err := top.Err(); err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
 // Simulated reports whether the site shows the sample farm.
 func (c *Config) Simulated() bool {
-	for _, source := range c.Sources {
-		if source.Type == SampleSource {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(c.Sources, func(source Source) bool { return source.Type == SampleSource })
 }

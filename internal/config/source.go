@@ -2,123 +2,189 @@ package config
 
 import (
 	"cmp"
-	"math"
-	"regexp"
+	"maps"
+	"os"
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"flakeboard/internal/config/layout"
-	"flakeboard/internal/text/secret"
+	"flakeboard/internal/text/tomlfile"
 )
+
+// SourceType says where a source reads from.
+type SourceType string
+
+// The types of source.
+const (
+	BuildbotSource SourceType = "buildbot"
+	FilesSource    SourceType = "files"
+	IssuesSource   SourceType = "issues"
+	SampleSource   SourceType = "sample"
+)
+
+// sourceTypes has the method that reads each type's table.
+var sourceTypes = map[SourceType]func(*Source, tomlfile.Table){
+	BuildbotSource: (*Source).readBuildbot,
+	FilesSource:    (*Source).readFiles,
+	IssuesSource:   (*Source).readIssues,
+	SampleSource:   (*Source).readSample,
+}
+
+// Source is one [[source]] table. Of the structs in it, only those of its type are set.
+type Source struct {
+	Type SourceType `toml:"type"`
+	// Name is unique within the file, and keys the source's history in the store.
+	Name string `toml:"name"`
+
+	MainLines `toml:"-"`
+	Buildbot  `toml:"-"`
+	Inputs    `toml:"-"`
+	Files     `toml:"-"`
+	Sample    Sample
+}
+
+// Read reads the keys of the source's type.
+func (s *Source) Read(t tomlfile.Table) {
+	var types []string
+	for _, known := range slices.Sorted(maps.Keys(sourceTypes)) {
+		types = append(types, string(known))
+	}
+	t.DecodeKey("type", &s.Type)
+	sourceType := SourceType(t.Choice("type", string(s.Type), types...))
+	if sourceTypes[sourceType] == nil {
+		t.Fail("type", `a [[source]] needs a type, as in type = "files"; the types are %s`, strings.Join(types, ", "))
+		return
+	}
+	t.Name = "this " + string(sourceType) + " source"
+	sourceTypes[sourceType](s, t)
+	s.Type = sourceType
+	s.Name = cmp.Or(s.Name, string(sourceType))
+}
+
+// checkSources holds the rules that concern several sources.
+func (c *Config) checkSources(top tomlfile.Table) {
+	var buildbots []*Source
+	for i, t := range top.Tables("source") {
+		source := &c.Sources[i]
+		if i > 0 && (source.Type == SampleSource || c.Sources[0].Type == SampleSource) {
+			t.Fail("type", "a sample source must be the only one, so that simulated and real history never mix; "+
+				"remove it, and give store a new file name")
+		}
+		if slices.ContainsFunc(c.Sources[:i], func(other Source) bool { return other.Name == source.Name }) {
+			t.Fail("name", `an earlier source is named %q too; name this one, as in name = "%[1]s-2"`, source.Name)
+		}
+		if source.Type == BuildbotSource {
+			buildbots = append(buildbots, source)
+		}
+	}
+	// With two servers, a default would send one's secret to the other.
+	if len(buildbots) == 1 {
+		buildbots[0].TokenEnv = cmp.Or(buildbots[0].TokenEnv, defaultTokenEnv)
+		buildbots[0].LoginEnv = cmp.Or(buildbots[0].LoginEnv, defaultLoginEnv)
+	}
+}
+
+// MainLines tells the builds of landed changes from the rest.
+type MainLines struct {
+	// Branches are the main lines; with none, each builder's commonest branch is.
+	Branches Globs `toml:"branches"`
+	// TryBuilders build changes that have not landed.
+	TryBuilders Globs `toml:"try_builders"`
+}
+
+// Buildbot holds the keys of a buildbot source.
+type Buildbot struct {
+	// URL is the server's base, with a closing slash and no credentials.
+	URL string `toml:"url"`
+	// Builders, Tags and Exclude choose builders; with neither of the first two, all are chosen.
+	Builders Globs `toml:"builders"`
+	Tags     Globs `toml:"tags"`
+	Exclude  Globs `toml:"exclude"`
+	// Days is how far back to collect.
+	Days int `toml:"days"`
+	// WholeLogs turns off reading a log's end first.
+	WholeLogs bool `toml:"whole_logs"`
+	// TokenEnv names the environment variable with a bearer token, and LoginEnv the one with "user:password".
+	TokenEnv string `toml:"token_env"`
+	LoginEnv string `toml:"login_env"`
+}
 
 const (
 	defaultTokenEnv = "FLAKEBOARD_TOKEN"
 	defaultLoginEnv = "FLAKEBOARD_LOGIN"
 )
 
-var (
-	sourceTypes  = []string{string(BuildbotSource), string(FilesSource), string(IssuesSource), string(SampleSource)}
-	typeSynonyms = map[string]string{"junit": "files", "csv": "files", "lit": "files", "github": "issues", "demo": "sample"}
-	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-)
+func (s *Source) readBuildbot(t tomlfile.Table) {
+	s.Days = 14
+	t.Decode(s, &s.Buildbot, &s.MainLines)
+	base, _, _ := strings.Cut(webAddress(t, "url", s.URL), "/api/v2")
+	_, server, found := strings.Cut(base, "://")
+	if !found {
+		t.Fail("url", `a buildbot source needs the address of its front page, as in url = "https://ci.example.org/"`)
+	}
+	s.URL = base + "/"
+	s.Name = cmp.Or(s.Name, server)
+	t.CheckRange("days", s.Days, 1, maxDays)
+	checkVariable(t, "token_env", s.TokenEnv)
+	checkVariable(t, "login_env", s.LoginEnv)
+}
 
-func readSources(tables []table) []Source {
-	var sources []Source
-	var buildbots []int
-	for i, t := range tables {
-		source := readSource(t)
-		if i > 0 && (source.Type == SampleSource || sources[0].Type == SampleSource) {
-			t.fail("type", "a sample source must be the only one, so that simulated and real history never mix; "+
-				"remove it, and give store a new file name")
+// Inputs holds the keys of an issues source, which a files source has too.
+type Inputs struct {
+	// Paths are folders, files or globs.
+	Paths []string `toml:"paths"`
+	// DateOrder settles dates such as 03/04/2026: "dmy", "mdy" or empty.
+	DateOrder string `toml:"date_order"`
+}
+
+func (s *Source) readIssues(t tomlfile.Table) {
+	t.Decode(s, &s.Inputs)
+	s.checkInputs(t)
+}
+
+func (s *Source) checkInputs(t tomlfile.Table) {
+	s.DateOrder = t.Choice("date_order", s.DateOrder, "dmy", "mdy")
+	if len(s.Paths) == 0 {
+		t.Fail("paths", `this source needs folders, files or globs to read, as in paths = ["results"]`)
+		return
+	}
+	s.Name = cmp.Or(s.Name, nameFromPath(s.Paths[0]))
+	for i, pattern := range s.Paths {
+		s.Paths[i] = resolve(t, pattern)
+		if _, err := os.Stat(s.Paths[i]); err != nil && !doublestar.ValidatePattern(withSlashes(pattern)) {
+			t.FailAt("paths", pattern, "paths has a bad glob, %q; close each [ with ] and each { with }", pattern)
 		}
-		if slices.ContainsFunc(sources, func(other Source) bool { return other.Name == source.Name }) {
-			t.fail("name", `an earlier source is named %q too; give this one its own, as in name = "%[1]s-2"`, source.Name)
-		}
-		if source.Type == BuildbotSource {
-			buildbots = append(buildbots, i)
-		}
-		sources = append(sources, source)
-	}
-	// With two servers, a default would send one's secret to the other.
-	if len(buildbots) == 1 {
-		only := &sources[buildbots[0]]
-		only.TokenEnv = cmp.Or(only.TokenEnv, defaultTokenEnv)
-		only.LoginEnv = cmp.Or(only.LoginEnv, defaultLoginEnv)
-	}
-	return sources
-}
-
-func readSource(t table) Source {
-	var source Source
-	sourceType := SourceType(t.choice("type", sourceTypes, typeSynonyms))
-	switch sourceType {
-	case BuildbotSource:
-		source = readBuildbot(t)
-	case FilesSource:
-		source = readFolders(t, filesKind)
-	case IssuesSource:
-		source = readFolders(t, issuesKind)
-	case SampleSource:
-		source = readSample(t)
-	default:
-		t.allow(kind{"[[source]]", slices.Concat(buildbotKind.keys, filesKind.keys, sampleKind.keys)})
-		t.fail("type", `a [[source]] needs a type, as in type = "files"; the types are %s`, strings.Join(sourceTypes, ", "))
-	}
-	source.Type = sourceType
-	source.Name = t.text("name", cmp.Or(source.Name, string(sourceType)))
-	source.Branches = t.globs("branches")
-	source.TryBuilders = t.globs("try_builders")
-	return source
-}
-
-func readBuildbot(t table) Source {
-	t.allow(buildbotKind)
-	base, _, _ := strings.Cut(t.url("url"), "/api/v2")
-	if base == "" {
-		t.fail("url", `a buildbot source needs the address of its front page, as in url = "https://ci.example.org/"`)
-	}
-	_, name, _ := strings.Cut(base, "://")
-	return Source{
-		Name:      name,
-		URL:       base + "/",
-		Builders:  t.globs("builders"),
-		Tags:      t.globs("tags"),
-		Exclude:   t.globs("exclude"),
-		Days:      t.number("days", 14, 1, maxDays),
-		WholeLogs: t.flag("whole_logs", false),
-		TokenEnv:  readVariable(t, "token_env"),
-		LoginEnv:  readVariable(t, "login_env"),
 	}
 }
 
-func readVariable(t table, key string) string {
-	name := t.text(key, "")
-	if name != "" && (!variableName.MatchString(name) || secret.NewMasker(nil).Mask(name) != name) {
-		t.fail(key, `%s takes the name of an environment variable, never the secret itself, as in %[1]s = "CI_SECRET"`, key)
-	}
-	return name
+// Files holds the keys that only a files source has.
+type Files struct {
+	// Layout describes the folders under each path, such as "{builder}/{build}".
+	Layout string `toml:"layout"`
 }
 
-func readFolders(t table, k kind) Source {
-	t.allow(k)
-	paths, name := readPaths(t)
-	if _, err := layout.Parse(t.text("layout", "")); err != nil {
-		t.fail("layout", "layout is wrong: %v", err)
-	}
-	return Source{
-		Name:      name,
-		Paths:     paths,
-		Layout:    t.text("layout", ""),
-		DateOrder: t.choice("date_order", []string{"dmy", "mdy"}, map[string]string{"dd/mm/yyyy": "dmy", "mm/dd/yyyy": "mdy"}),
+func (s *Source) readFiles(t tomlfile.Table) {
+	t.Decode(s, &s.Inputs, &s.Files, &s.MainLines)
+	s.checkInputs(t)
+	if _, err := layout.Parse(s.Layout); err != nil {
+		t.Fail("layout", "layout is wrong: %v", err)
 	}
 }
 
-func readSample(t table) Source {
-	t.allow(sampleKind)
-	return Source{
-		SampleBuilders: t.number("builders", 10, 1, 1000),
-		SampleTests:    t.number("tests", 600, 1, 1_000_000),
-		Days:           t.number("days", 86, 1, 3650),
-		Seed:           int64(t.number("seed", 1, math.MinInt, math.MaxInt)),
-	}
+// Sample sizes the simulated farm.
+type Sample struct {
+	Builders int   `toml:"builders"`
+	Tests    int   `toml:"tests"`
+	Days     int   `toml:"days"`
+	Seed     int64 `toml:"seed"`
+}
+
+func (s *Source) readSample(t tomlfile.Table) {
+	s.Sample = Sample{Builders: 10, Tests: 600, Days: 86, Seed: 1}
+	t.Decode(s, &s.Sample, &s.MainLines)
+	t.CheckRange("builders", s.Sample.Builders, 1, 1000)
+	t.CheckRange("tests", s.Sample.Tests, 1, 1_000_000)
+	t.CheckRange("days", s.Sample.Days, 1, 3650)
 }

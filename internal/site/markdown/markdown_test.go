@@ -149,9 +149,9 @@ func TestMistakesGiveFileAndLine(t *testing.T) {
 	}
 	note, _ := converter.Detach(Document{File: "note.md", Source: "\n```chart\nx = 1\n```"})
 	for source, want := range map[Text]string{
-		"text\n\n```chart\n\nsize = \"big\"\n```": "page.md:5: size: ",
+		"text\n\n```chart\n\nsize = \"big\"\n```": "page.md:5: size must be a whole number",
 		"```chart\nsize = 1\nsize\n```":           "page.md:3: ",
-		generated:                                 `my theme/a.md:4: unknown key "sise"; the keys are size`,
+		generated:                                 `my theme/a.md:4: unknown key "sise" in this block; did you mean "size"?`,
 		"\n\n\n" + note:                           "note.md:3: unknown key",
 	} {
 		_, err := converter.Convert(Document{File: "page.md", Source: source, Expand: expandSize})

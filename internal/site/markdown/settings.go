@@ -4,12 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/BurntSushi/toml"
+	"flakeboard/internal/text/tomlfile"
 )
 
 // origin is a line of a file that a person wrote.
@@ -38,50 +37,23 @@ type Settings struct {
 // String is the TOML as it was written.
 func (s Settings) String() string { return s.toml }
 
-var typeMismatch = regexp.MustCompile(`^toml: line (\d+) \(last key "(.*?)"\): (.*)`)
-
 // Decode fills a struct whose fields have toml tags, and refuses any other key.
 func (s Settings) Decode(into any) error {
-	meta, err := toml.Decode(s.toml, into)
-	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-		return s.errorAt(syntax.Position.Line, syntax.Message)
-	}
-	if err != nil {
-		if match := typeMismatch.FindStringSubmatch(err.Error()); match != nil {
-			return s.Errorf(match[2], "%s: %s", match[2], match[3])
-		}
-		return s.errorAt(0, err.Error())
-	}
-	if unknown := meta.Undecoded(); len(unknown) > 0 {
-		key := unknown[0][0]
-		return s.Errorf(key, "unknown key %q; the keys are %s", key, strings.Join(keysOf(into), ", "))
-	}
-	return nil
-}
-
-func keysOf(settings any) []string {
-	var keys []string
-	for _, field := range reflect.VisibleFields(reflect.TypeOf(settings).Elem()) {
-		if key := field.Tag.Get("toml"); key != "" {
-			keys = append(keys, key)
-		}
-	}
-	return keys
+	return s.check(func(t tomlfile.Table) { t.Decode(into) })
 }
 
 // Errorf returns an error that gives the file, and the line of a key. Without that key, it is the opening line.
 func (s Settings) Errorf(key, format string, args ...any) error {
-	message := fmt.Sprintf(format, args...)
-	for i, line := range strings.Split(s.toml, "\n") {
-		if name, _, ok := strings.Cut(line, "="); ok && strings.Trim(name, " \t\"'") == key {
-			return s.errorAt(i+1, message)
-		}
-	}
-	return s.errorAt(0, message)
+	return s.check(func(t tomlfile.Table) { t.Fail(key, format, args...) })
 }
 
-func (s Settings) errorAt(line int, message string) error {
-	return fmt.Errorf("%s:%d: %s", s.opening.file, s.opening.line+line, message)
+func (s Settings) check(do func(tomlfile.Table)) error {
+	table := tomlfile.File{Path: s.opening.file, Text: s.toml, LinesAbove: s.opening.line}.Top()
+	table.Name = "this block"
+	if do(table); table.Err() != nil {
+		return errors.New(table.Err().Error()) // Its type would mark it as a mistake in site.toml.
+	}
+	return nil
 }
 
 // SplitFrontMatter parts a written page into the TOML between its two +++ lines and its body.
@@ -90,7 +62,7 @@ func SplitFrontMatter(file, source string) (Settings, Text, error) {
 	settings := Settings{opening: origin{file, 1}}
 	lines := strings.Split(source, "\n")
 	if strings.TrimSpace(lines[0]) == "---" && len(lines) > 1 && yamlKey.MatchString(lines[1]) {
-		return settings, "", settings.errorAt(0, `front matter is TOML between two +++ lines, such as title = "Triage"`)
+		return settings, "", settings.Errorf("", `front matter is TOML between two +++ lines, such as title = "Triage"`)
 	}
 	if strings.TrimSpace(lines[0]) != "+++" {
 		return settings, Text(source), nil
@@ -101,7 +73,7 @@ func SplitFrontMatter(file, source string) (Settings, Text, error) {
 			return settings, Text(strings.Repeat("\n", i+1) + strings.Join(lines[i+1:], "\n")), nil
 		}
 	}
-	return settings, "", settings.errorAt(0, "the front matter never ends; close it with a line of +++")
+	return settings, "", settings.Errorf("", "the front matter never ends; close it with a line of +++")
 }
 
 var yamlKey = regexp.MustCompile(`^\w+:`)

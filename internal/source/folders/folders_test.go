@@ -23,7 +23,7 @@ func groupsOf(t *testing.T, names ...string) (*Source, []*Group) {
 			t.Fatal(err)
 		}
 	}
-	settings := config.Source{Type: config.FilesSource, Paths: []string{filepath.Join(dir, "results", "*")}}
+	settings := config.Source{Type: config.FilesSource, Inputs: config.Inputs{Paths: []string{filepath.Join(dir, "results", "*")}}}
 	files, _, err := Expand(&config.Config{Dir: dir}, settings)
 	if err != nil {
 		t.Fatal(err)
