@@ -8,11 +8,11 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -22,7 +22,7 @@ import (
 // row is a group of figures that share their input. It works in a folder of its own.
 type row struct {
 	name, about string
-	measure     func(b *bench, dir string) error
+	measure     func(b *bench, dir string)
 }
 
 var rows = []row{
@@ -43,70 +43,78 @@ type bench struct {
 	fullYear bool
 }
 
-func main() {
-	var err error
-	if len(os.Args) > 1 && helpers[os.Args[1]] != nil {
-		err = helpers[os.Args[1]](os.Args[2:])
-	} else {
-		err = runRows()
-	}
+// failure ends a row. No figure means anything after an error, so check and must raise one, and try reports it.
+type failure struct{ error }
+
+func check(err error) {
 	if err != nil {
+		panic(failure{err})
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func try(work func()) (err error) {
+	defer func() {
+		switch value := recover().(type) {
+		case nil:
+		case failure:
+			err = value
+		default:
+			panic(value)
+		}
+	}()
+	work()
+	return nil
+}
+
+func main() {
+	work := runRows
+	if len(os.Args) > 1 && helpers[os.Args[1]] != nil {
+		work = func() { helpers[os.Args[1]](os.Args[2:]) }
+	}
+	if err := try(work); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func runRows() (err error) {
+func runRows() {
 	var names []string
 	for _, r := range rows {
 		names = append(names, r.name)
 	}
-	var b bench
 	only := flag.String("only", strings.Join(names, ","), "the `rows` to measure")
-	flag.BoolVar(&b.fullYear, "year", false, "measure the year at its full size, not at a tenth")
-	flag.StringVar(&b.kept, "keep", "", "a `folder` in which to keep Allure and the year's store for the next run")
+	fullYear := flag.Bool("year", false, "measure the year at its full size, not at a tenth")
+	kept := flag.String("keep", "", "a `folder` in which to keep Allure and the year's store for the next run")
 	flag.Parse()
 	chosen := strings.Split(*only, ",")
-	for _, name := range append(chosen, flag.Args()...) {
-		if !slices.Contains(names, name) || flag.NArg() > 0 {
-			return fmt.Errorf("choose rows with -only, from %s", strings.Join(names, ", "))
-		}
+	if flag.NArg() > 0 || slices.ContainsFunc(chosen, func(name string) bool { return !slices.Contains(names, name) }) {
+		check(fmt.Errorf("choose rows with -only, from %s", strings.Join(names, ", ")))
 	}
 
-	scratch, err := os.MkdirTemp("", "flakeboard-bench-")
-	if err != nil {
-		return err
+	scratch := must(os.MkdirTemp("", "flakeboard-bench-"))
+	defer os.RemoveAll(scratch)
+	b := &bench{
+		binary:   filepath.Join(scratch, "flakeboard.exe"), // Windows needs the extension, and no other minds it.
+		self:     must(os.Executable()),
+		kept:     must(filepath.Abs(cmp.Or(*kept, filepath.Join(scratch, "kept")))),
+		fullYear: *fullYear,
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	if err := b.prepare(scratch); err != nil {
-		return err
-	}
+	output("", "go", "build", "-o", b.binary, "flakeboard/cmd/flakeboard")
+
 	fmt.Printf("%s, %s/%s, %d cores\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	var failed []error
 	for _, r := range rows {
 		if slices.Contains(chosen, r.name) {
 			fmt.Printf("\n%s: %s\n", r.name, r.about)
-			if failed := r.measure(&b, filepath.Join(scratch, r.name)); failed != nil {
-				err = errors.Join(err, fmt.Errorf("%s: %w", r.name, failed))
+			if err := try(func() { r.measure(b, filepath.Join(scratch, r.name)) }); err != nil {
+				failed = append(failed, fmt.Errorf("%s: %w", r.name, err))
 			}
 		}
 	}
-	return err
-}
-
-func (b *bench) prepare(scratch string) (err error) {
-	if b.kept == "" {
-		b.kept = filepath.Join(scratch, "kept")
-	}
-	if b.kept, err = filepath.Abs(b.kept); err != nil {
-		return err
-	}
-	if b.self, err = os.Executable(); err != nil {
-		return err
-	}
-	// Windows needs the extension, and the others do not mind it.
-	b.binary = filepath.Join(scratch, "flakeboard.exe")
-	if output, err := exec.Command("go", "build", "-o", b.binary, "flakeboard/cmd/flakeboard").CombinedOutput(); err != nil {
-		return fmt.Errorf("building flakeboard: %w\n%s", err, output)
-	}
-	return nil
+	check(errors.Join(failed...))
 }

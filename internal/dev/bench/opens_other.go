@@ -2,6 +2,4 @@
 
 package main
 
-import "errors"
-
-func countOpens([]string, func() error) (int, error) { return 0, errors.ErrUnsupported }
+func countOpens([]string, func()) (opens int, counted bool) { return 0, false }

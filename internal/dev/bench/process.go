@@ -13,7 +13,7 @@ import (
 )
 
 // helpers are the jobs for which this program runs itself, by their first argument.
-var helpers = map[string]func(args []string) error{
+var helpers = map[string]func(args []string){
 	"launch":       launch,
 	"count-lines":  countLines,
 	"tokenise-xml": tokeniseXML,
@@ -28,68 +28,75 @@ type usage struct {
 }
 
 func (u usage) String() string {
-	return fmt.Sprintf("%.3f s CPU, %.3f s wall, %.0f MiB", u.CPU.Seconds(), u.Wall.Seconds(), float64(u.Memory)/mebibyte)
+	return fmt.Sprintf("%.3f s CPU, %.3f s wall, %.0f MiB",
+		u.CPU.Seconds(), u.Wall.Seconds(), float64(u.Memory)/mebibyte)
 }
 
 // launch runs a command without its output, and prints its usage. Linux counts
 // a parent's peak memory as its child's too, so the parent must be a small process.
-func launch(args []string) error {
+func launch(args []string) {
 	command := exec.Command(args[0], args[1:]...)
 	command.Stderr = os.Stderr
 	start := time.Now()
 	if err := command.Run(); command.ProcessState == nil {
-		return err
+		check(err)
 	}
 	state := command.ProcessState
-	return json.NewEncoder(os.Stdout).Encode(usage{state.UserTime() + state.SystemTime(), time.Since(start), peakMemory(state), state.ExitCode()})
+	u := usage{state.UserTime() + state.SystemTime(), time.Since(start), peakMemory(state), state.ExitCode()}
+	check(json.NewEncoder(os.Stdout).Encode(u))
+}
+
+// output runs a command in a folder, and returns its two streams.
+func output(dir string, args ...string) (stdout, stderr []byte) {
+	var said bytes.Buffer
+	command := exec.Command(args[0], args[1:]...)
+	command.Dir = dir
+	command.Stderr = &said
+	stdout, err := command.Output()
+	if err != nil {
+		check(fmt.Errorf("%s: %w\n%s", strings.Join(args, " "), err, &said))
+	}
+	return stdout, said.Bytes()
 }
 
 // run measures a command in a folder. Any exit code but 0 and the allowed ones is an error.
-func (b *bench) run(dir string, args []string, allowed ...int) (u usage, err error) {
-	var stderr bytes.Buffer
-	command := exec.Command(b.self, append([]string{"launch"}, args...)...)
-	command.Dir, command.Stderr = dir, &stderr
-	output, err := command.Output()
-	if err == nil {
-		err = json.Unmarshal(output, &u)
+func (b *bench) run(dir string, args []string, allowed ...int) (u usage) {
+	stdout, stderr := output(dir, append([]string{b.self, "launch"}, args...)...)
+	check(json.Unmarshal(stdout, &u))
+	if u.ExitCode != 0 && !slices.Contains(allowed, u.ExitCode) {
+		check(fmt.Errorf("%s: exit code %d\n%s", strings.Join(args, " "), u.ExitCode, stderr))
 	}
-	if err == nil && u.ExitCode != 0 && !slices.Contains(allowed, u.ExitCode) {
-		err = fmt.Errorf("exit code %d", u.ExitCode)
-	}
-	if err != nil {
-		return u, fmt.Errorf("%s: %w\n%s", strings.Join(args, " "), err, &stderr)
-	}
-	return u, nil
+	return u
 }
 
-func (b *bench) flakeboard(dir string, args ...string) (usage, error) {
+func (b *bench) flakeboard(dir string, args ...string) usage {
 	return b.run(dir, append([]string{b.binary}, args...))
 }
 
 // fastest measures a short command several times, each after removing what it
 // made, and returns the run with the least CPU time.
-func (b *bench) fastest(dir string, args []string, made ...string) (best usage, err error) {
+func (b *bench) fastest(dir string, args []string, made ...string) (best usage) {
 	const repeats = 3
 	for i := range repeats {
 		for _, name := range made {
-			if err := os.RemoveAll(filepath.Join(dir, name)); err != nil {
-				return usage{}, err
-			}
+			check(os.RemoveAll(filepath.Join(dir, name)))
 		}
-		u, err := b.run(dir, args)
-		if err != nil {
-			return usage{}, err
-		}
-		if i == 0 || u.CPU < best.CPU {
+		if u := b.run(dir, args); i == 0 || u.CPU < best.CPU {
 			best = u
 		}
 	}
-	return best, nil
+	return best
 }
 
-// export returns one of a site's tables as CSV.
-func (b *bench) export(dir, table string) ([]byte, error) {
-	command := exec.Command(b.binary, "export", table)
-	command.Dir, command.Stderr = dir, os.Stderr
-	return command.Output()
+// export returns one of a site's tables as CSV, and how many rows it has.
+func (b *bench) export(dir, table string) (csv []byte, rows int) {
+	csv, _ = output(dir, b.binary, "export", table)
+	return csv, bytes.Count(csv, []byte("\n")) - 1
+}
+
+// expectBuilds guards against a collection that was quick because it read nothing.
+func (b *bench) expectBuilds(dir string, want int) {
+	if _, got := b.export(dir, "builds"); got != want {
+		check(fmt.Errorf("%d builds were collected, not %d", got, want))
+	}
 }

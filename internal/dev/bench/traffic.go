@@ -43,51 +43,46 @@ func (w countingWriter) Write(p []byte) (int, error) {
 // source gives the keys of a source that reaches back to the farm's first build.
 func (s *server) source() string {
 	sinceItsEnd := max(int(time.Since(sample.Now()).Hours()/24), 0)
-	return fmt.Sprintf("type = 'buildbot'\nname = 'kiln'\nurl = '%s/buildbot/'\ndays = %d", s.URL, sinceItsEnd+s.days+2)
+	days := sinceItsEnd + s.days + 2
+	return fmt.Sprintf("type = 'buildbot'\nname = 'kiln'\nurl = '%s/buildbot/'\ndays = %d", s.URL, days)
 }
 
 // collect runs a collection in a site, with further keys for its source, and returns what it asked of the server.
-func (b *bench) collect(s *server, dir, keys string) (requests, bytes float64, err error) {
-	if err := writeConfig(dir, s.source()+"\n"+keys); err != nil {
-		return 0, 0, err
-	}
-	_, err = b.flakeboard(dir, "collect")
-	return float64(s.requests.Swap(0)), float64(s.bytes.Swap(0)), err
+func (b *bench) collect(s *server, dir, keys string) (requests, bytes float64) {
+	writeConfig(dir, s.source()+"\n"+keys)
+	b.flakeboard(dir, "collect")
+	return float64(s.requests.Swap(0)), float64(s.bytes.Swap(0))
 }
 
-func (b *bench) traffic(dir string) error {
+func (b *bench) traffic(dir string) {
 	const builders, fewMore = 10, 5
 	s := serve(sample.Options{Builders: builders, Tests: 20_000, Days: 7, BuildsPerDay: 10, Seed: 1})
 	defer s.Close()
-	frugal, whole := filepath.Join(dir, "frugal"), filepath.Join(dir, "whole")
+	tails, whole := filepath.Join(dir, "tails"), filepath.Join(dir, "whole")
 
-	_, everything, err := b.collect(s, whole, "whole_logs = true")
-	if err != nil {
-		return err
-	}
-	requests, fetched, err := b.collect(s, frugal, "")
-	if err != nil {
-		return err
-	}
+	_, everything := b.collect(s, whole, "whole_logs = true")
+	requests, fetched := b.collect(s, tails, "")
 	builds, failing, daily := logSizes(s.farm)
 	note("%d builds in %.0f requests; with whole_logs, %.1f MB", builds, requests, everything/megabyte)
 	note("logs with a failure or a retry: %.1f MB; one log a builder a day: %.1f MB", failing/megabyte, daily/megabyte)
 	atMost("bytes (1.25 × the first, plus the second)", "%.1f MB", fetched/megabyte, (1.25*failing+daily)/megabyte)
-	if err := b.compareFailures(frugal, whole); err != nil {
-		return err
-	}
-	if requests, _, err = b.collect(s, frugal, ""); err != nil {
-		return err
-	}
+
+	got, gotRows := b.export(tails, "failures")
+	want, wantRows := b.export(whole, "failures")
+	target := fmt.Sprintf("the same as the %d rows from whole logs", wantRows)
+	judge("failures and verdicts", fmt.Sprint(gotRows, " rows"), target, bytes.Equal(got, want))
+
+	requests, _ = b.collect(s, tails, "")
 	atMost(fmt.Sprintf("requests with nothing new, %d builders", builders), "%.0f", requests, builders+fewMore)
-	return b.expectBuilds(frugal, builds)
+	b.expectBuilds(tails, builds)
 }
 
 // logSizes adds up the test logs that hold a failure or a retry, and the first of each builder on each day.
 func logSizes(farm *sample.Farm) (builds int, failing, daily float64) {
 	seen := map[string]bool{}
 	for build := range farm.Builds() {
-		if builds++; len(build.Steps) == 0 || !build.Steps[0].Coverage.Finished() {
+		builds++
+		if len(build.Steps) == 0 || !build.Steps[0].Coverage.Finished() {
 			continue
 		}
 		size := float64(len(litLog(farm, build)))
@@ -100,18 +95,4 @@ func logSizes(farm *sample.Farm) (builds int, failing, daily float64) {
 		}
 	}
 	return builds, failing, daily
-}
-
-func (b *bench) compareFailures(frugal, whole string) error {
-	got, err := b.export(frugal, "failures")
-	if err != nil {
-		return err
-	}
-	want, err := b.export(whole, "failures")
-	if err != nil {
-		return err
-	}
-	count := func(table []byte) string { return fmt.Sprint(bytes.Count(table, []byte("\n"))-1, " rows") }
-	judge("failures and verdicts", count(got), "the same as the "+count(want)+" from whole logs", bytes.Equal(got, want))
-	return nil
 }

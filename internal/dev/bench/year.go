@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,12 +23,13 @@ const (
 	freshBuilder = 1
 )
 
-func (b *bench) year(string) error {
+func (b *bench) year(string) {
 	divisor := 10
 	if b.fullYear {
 		divisor = 1
 	} else {
-		note("a tenth of the builders, tests, flakes and regressions, against a tenth of the sizes; -year gives the whole")
+		note("a tenth of the builders, tests, flakes and regressions, against a tenth of the sizes; " +
+			"-year gives the whole")
 	}
 	farm := sample.New(sample.Options{
 		Builders: 200 / divisor, Tests: 100_000 / divisor, Days: 365, BuildsPerDay: 9.6, Seed: 1,
@@ -38,75 +38,43 @@ func (b *bench) year(string) error {
 	dir := filepath.Join(b.kept, fmt.Sprintf("year-%d-builders", len(farm.Builders())))
 	if _, err := os.Stat(filepath.Join(dir, freshLog)); err == nil {
 		note("reusing the store in %s", dir)
-	} else if err := makeYear(dir, farm); err != nil {
-		return err
+	} else {
+		makeYear(dir, farm)
 	}
-	if err := os.RemoveAll(filepath.Join(dir, siteFolder)); err != nil {
-		return err
-	}
-	render, err := b.flakeboard(dir, "render")
-	if err != nil {
-		return err
-	}
+	check(os.RemoveAll(filepath.Join(dir, siteFolder)))
+	render := b.flakeboard(dir, "render")
 	note("render: %v", render)
-	if err := judgeSizes(dir, float64(divisor)); err != nil {
-		return err
-	}
+	atMost("store", "%.0f MB", sizeOf(dir, storeFile)/megabyte, 1000/float64(divisor))
+	atMost("site", "%.0f MB", sizeOf(dir, siteFolder)/megabyte, 500/float64(divisor))
+	atMost("front page", "%.0f KB", sizeOf(dir, siteFolder+"/index.html")/kilobyte, 300)
+
 	const unknownFailure = 4
-	check, err := b.run(dir, []string{b.binary, "check", freshLog, "--builder", farm.Builders()[freshBuilder].Name}, unknownFailure)
-	if err != nil {
-		return err
-	}
-	note("check: %v", check)
+	builder := farm.Builders()[freshBuilder].Name
+	checked := b.run(dir, []string{b.binary, "check", freshLog, "--builder", builder}, unknownFailure)
+	note("check: %v", checked)
 	if !b.fullYear {
-		note("the targets for render's memory and check's time are judged only with -year, since neither shrinks in proportion")
-		return nil
+		note("render's memory and check's time are judged only with -year, since neither shrinks in proportion")
+		return
 	}
 	if render.Memory > 0 {
 		atMost("render's memory", "%.0f MiB", float64(render.Memory)/mebibyte, 1024)
 	}
-	atLeast("render's CPU, against check's", "%.1f×", ratio(render.CPU, check.CPU), 20)
-	return nil
-}
-
-func judgeSizes(dir string, divisor float64) error {
-	for _, limited := range []struct {
-		what, path, format string
-		unit, limit        float64
-	}{
-		{"store", storeFile, "%.0f MB", megabyte, 1000 / divisor},
-		{"site", siteFolder, "%.0f MB", megabyte, 500 / divisor},
-		{"front page", filepath.Join(siteFolder, "index.html"), "%.0f KB", kilobyte, 300},
-	} {
-		size, err := sizeOf(filepath.Join(dir, limited.path))
-		if err != nil {
-			return err
-		}
-		atMost(limited.what, limited.format, size/limited.unit, limited.limit)
-	}
-	return nil
+	atLeast("render's CPU, against check's", "%.1f×", ratio(render.CPU, checked.CPU), 20)
 }
 
 // makeYear fills a store through its own API: the year's logs would be terabytes.
-func makeYear(dir string, farm *sample.Farm) error {
-	if err := os.RemoveAll(dir); err != nil {
-		return err
-	}
-	if err := writeConfig(dir, "type = 'sample'\nname = '"+yearSource+"'"); err != nil {
-		return err
-	}
-	writer, err := store.OpenWriter(context.Background(), filepath.Join(dir, storeFile), true, func() {})
-	if err != nil {
-		return err
-	}
+func makeYear(dir string, farm *sample.Farm) {
+	check(os.RemoveAll(dir))
+	writeConfig(dir, "type = 'sample'\nname = '"+yearSource+"'")
+	writer := must(store.OpenWriter(context.Background(), filepath.Join(dir, storeFile), true, func() {}))
 	start := time.Now()
-	filled, err := fill(writer, farm)
-	if err := errors.Join(err, writer.Close()); err != nil {
-		return err
-	}
+	check(writer.PutBuilders(yearSource, farm.Builders()))
+	check(writer.PutCommits(yearSource, farm.Commits()))
+	filled := must(fill(writer, farm))
+	check(writer.Close())
 	note("%d builds with %d failures of %d bytes each, stored in %.0f s of wall time",
 		filled.builds, filled.failures, filled.outputBytes/filled.failures, time.Since(start).Seconds())
-	return writeFile(filepath.Join(dir, freshLog), litLog(farm, filled.newestRed))
+	writeFile(filepath.Join(dir, freshLog), litLog(farm, filled.newestRed))
 }
 
 // contents is what went into a store.
@@ -118,9 +86,6 @@ type contents struct {
 // fill makes and signs builds on one core, and stores them on another.
 func fill(writer *store.Writer, farm *sample.Farm) (filled contents, err error) {
 	builders := farm.Builders()
-	if err := errors.Join(writer.PutBuilders(yearSource, builders), writer.PutCommits(yearSource, farm.Commits())); err != nil {
-		return filled, err
-	}
 	signed := make(chan *history.Build, 256)
 	group, ctx := errgroup.WithContext(context.Background())
 	group.Go(func() error {

@@ -7,49 +7,38 @@ import (
 	"compress/gzip"
 	"errors"
 	"io/fs"
+	"path"
+	"testing/fstest"
 	"time"
 )
 
-// stamp is the time of every file, so that the same source gives the same archive.
-var stamp = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
-
-type file struct {
-	name string
-	mode fs.FileMode
-	data []byte
+// inFolder puts files, by name, into one folder in memory. All have one time, so that the same source gives the
+// same archive.
+func inFolder(folder string, files map[string][]byte, executable string) fs.FS {
+	stamp := time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+	tree := fstest.MapFS{}
+	for name, data := range files {
+		name = path.Join(folder, name)
+		tree[name] = &fstest.MapFile{Data: data, Mode: 0o644, ModTime: stamp}
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			tree[dir] = &fstest.MapFile{Mode: fs.ModeDir | 0o755, ModTime: stamp}
+		}
+	}
+	tree[path.Join(folder, executable)].Mode = 0o755
+	return tree
 }
 
-func tarArchive(folder string, files []file) ([]byte, error) {
+func tarArchive(tree fs.FS) ([]byte, error) {
 	var out bytes.Buffer
 	compressed := gzip.NewWriter(&out)
 	archive := tar.NewWriter(compressed)
-	for _, f := range files {
-		header := &tar.Header{Name: folder + "/" + f.name, Mode: int64(f.mode), Size: int64(len(f.data)), ModTime: stamp}
-		if err := archive.WriteHeader(header); err != nil {
-			return nil, err
-		}
-		if _, err := archive.Write(f.data); err != nil {
-			return nil, err
-		}
-	}
-	err := errors.Join(archive.Close(), compressed.Close())
+	err := errors.Join(archive.AddFS(tree), archive.Close(), compressed.Close())
 	return out.Bytes(), err
 }
 
-func zipArchive(folder string, files []file) ([]byte, error) {
+func zipArchive(tree fs.FS) ([]byte, error) {
 	var out bytes.Buffer
 	archive := zip.NewWriter(&out)
-	for _, f := range files {
-		header := &zip.FileHeader{Name: folder + "/" + f.name, Method: zip.Deflate, Modified: stamp}
-		header.SetMode(f.mode)
-		w, err := archive.CreateHeader(header)
-		if err != nil {
-			return nil, err
-		}
-		if _, err := w.Write(f.data); err != nil {
-			return nil, err
-		}
-	}
-	err := archive.Close()
+	err := errors.Join(archive.AddFS(tree), archive.Close())
 	return out.Bytes(), err
 }

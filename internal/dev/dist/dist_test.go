@@ -69,7 +69,7 @@ func TestTheArchiveForThisMachineBuildsASite(t *testing.T) {
 }
 
 func TestAZipHoldsItsFilesInOneFolder(t *testing.T) {
-	data, err := zipArchive("top", []file{{"docs/a.md", 0o644, []byte("text")}})
+	data, err := zipArchive(inFolder("top", map[string][]byte{"docs/a.md": []byte("text"), "program": nil}, "program"))
 	if err != nil {
 		t.Fatal(err)
 	}

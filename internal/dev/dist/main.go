@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"log"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -52,49 +52,47 @@ func release(version, output string, targets []string) error {
 }
 
 // sharedFiles are the same for every target: the manual, the licence and the shell completions.
-func sharedFiles() ([]file, error) {
-	var files []file
+func sharedFiles() (map[string][]byte, error) {
+	files := map[string][]byte{}
 	for _, top := range []string{"README.md", "LICENSE", "docs"} {
 		err := fs.WalkDir(os.DirFS("."), top, func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
 				return err
 			}
-			data, err := os.ReadFile(name)
-			files = append(files, file{name, 0o644, data})
+			files[name], err = os.ReadFile(name)
 			return err
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	for _, shell := range [][2]string{
-		{"bash", "flakeboard.bash"}, {"zsh", "_flakeboard"}, {"fish", "flakeboard.fish"}, {"powershell", "flakeboard.ps1"},
+	for shell, name := range map[string]string{
+		"bash": "flakeboard.bash", "zsh": "_flakeboard", "fish": "flakeboard.fish", "powershell": "flakeboard.ps1",
 	} {
-		script, err := goCommand(nil, "run", program, "completion", shell[0])
+		script, err := goCommand(nil, "run", program, "completion", shell)
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, file{"completions/" + shell[1], 0o644, []byte(script)})
+		files["completions/"+name] = []byte(script)
 	}
 	return files, nil
 }
 
-func pack(version, system, arch string, shared []file) (name string, archive []byte, err error) {
-	env := []string{"GOOS=" + system, "GOARCH=" + arch}
-	binary, err := compile(env, version)
-	if err != nil {
-		return "", nil, err
-	}
-	notices, err := licenceNotices(env)
-	if err != nil {
-		return "", nil, err
-	}
+func pack(version, system, arch string, shared map[string][]byte) (name string, archive []byte, err error) {
 	executable, extension, write := "flakeboard", ".tar.gz", tarArchive
 	if system == "windows" {
 		executable, extension, write = "flakeboard.exe", ".zip", zipArchive
 	}
+	env := []string{"GOOS=" + system, "GOARCH=" + arch}
+	files := maps.Clone(shared)
+	if files[executable], err = compile(env, version); err != nil {
+		return "", nil, err
+	}
+	if files["NOTICES.txt"], err = licenceNotices(env); err != nil {
+		return "", nil, err
+	}
 	folder := strings.Join([]string{"flakeboard", version, system, arch}, "_")
-	archive, err = write(folder, slices.Concat([]file{{executable, 0o755, binary}, {"NOTICES.txt", 0o644, notices}}, shared))
+	archive, err = write(inFolder(folder, files, executable))
 	return folder + extension, archive, err
 }
 
@@ -105,7 +103,7 @@ func compile(env []string, version string) ([]byte, error) {
 	}
 	defer os.RemoveAll(dir)
 	binary := filepath.Join(dir, "flakeboard")
-	if _, err := goCommand(env, "build", "-ldflags", "-s -w -X main.version="+version, "-o", binary, program); err != nil {
+	if _, err := goCommand(env, "build", "-ldflags=-s -w -X main.version="+version, "-o", binary, program); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(binary)
@@ -113,7 +111,8 @@ func compile(env []string, version string) ([]byte, error) {
 
 func goCommand(env []string, args ...string) (string, error) {
 	command := exec.Command("go", args...)
-	command.Env, command.Stderr = append(os.Environ(), env...), os.Stderr
+	command.Env = append(os.Environ(), env...)
+	command.Stderr = os.Stderr
 	out, err := command.Output()
 	if err != nil {
 		return "", fmt.Errorf("go %s: %w", args[0], err)

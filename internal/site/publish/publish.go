@@ -45,15 +45,14 @@ type file struct {
 // into the same folder. Follow it with a deferred Discard.
 func Begin(ctx context.Context, dir string) (*Stage, error) {
 	folder, err := claimFolder(ctx, dir)
-	if err != nil {
-		return nil, fmt.Errorf("cannot publish to %s: %w", dir, err)
-	}
-	s := &Stage{folder: folder, seed: maphash.MakeSeed(), files: map[string]*file{}}
-	if err := s.prepare(); err != nil {
+	if err == nil {
+		s := &Stage{folder: folder, seed: maphash.MakeSeed(), files: map[string]*file{}}
+		if err = s.prepare(); err == nil {
+			return s, nil
+		}
 		s.Discard()
-		return nil, fmt.Errorf("cannot publish to %s: %w", dir, err)
 	}
-	return s, nil
+	return nil, fmt.Errorf("cannot publish to %s: %w", dir, err)
 }
 
 func (s *Stage) prepare() (err error) {

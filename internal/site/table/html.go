@@ -51,9 +51,7 @@ func (w *htmlWriter) grid(t *Table) {
 			if cell.Order != "" {
 				w.write(` data-order="`, cell.Order, `"`)
 			}
-			w.write(">")
-			w.cell(cell)
-			w.write("</td>")
+			w.cell(">", cell, "</td>")
 		}
 		w.write("</tr>\n")
 	}
@@ -70,9 +68,7 @@ func (c Column) class() string {
 func (w *htmlWriter) tiles(t *Table) {
 	w.write(`<dl class="tiles">`)
 	for i, cell := range t.Rows[0] {
-		w.write("<div><dt>", escape(t.Columns[i].Title), "</dt><dd>")
-		w.cell(cell)
-		w.write("</dd></div>")
+		w.cell("<div><dt>"+escape(t.Columns[i].Title)+"</dt><dd>", cell, "</dd></div>")
 	}
 	w.write("</dl>\n")
 }
@@ -82,18 +78,18 @@ func (w *htmlWriter) list(t *Table) {
 	for _, row := range t.Rows {
 		w.write("<li>")
 		for i, cell := range row {
-			w.write("<div", t.Columns[i].class(), ">")
-			w.cell(cell)
-			w.write("</div>")
+			w.cell("<div"+t.Columns[i].class()+">", cell, "</div>")
 		}
 		w.write("</li>\n")
 	}
 	w.write("</ul>\n")
 }
 
-func (w *htmlWriter) cell(cell Cell) {
+func (w *htmlWriter) cell(opening string, cell Cell, closing string) {
+	w.write(opening)
 	w.line("", cell.Spans, "")
 	w.line(" <small>", cell.Detail, "</small>")
+	w.write(closing)
 }
 
 // line writes spans between two tags, or nothing if there is nothing to show.
