@@ -9,12 +9,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"flakeboard/internal/config"
-	"flakeboard/internal/history"
+	"flakeboard/internal/source"
+	"flakeboard/internal/source/buildbot"
+	"flakeboard/internal/source/files"
+	"flakeboard/internal/source/issues"
+	"flakeboard/internal/source/sample"
 	"flakeboard/internal/store"
 	"flakeboard/internal/text/progress"
+	"flakeboard/internal/text/secret"
 )
 
 // Options say what to collect.
@@ -47,7 +55,8 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 		return Summary{}, err
 	}
 	if len(site.Sources) == 0 {
-		return Summary{}, fmt.Errorf("%s has no [[source]] to collect from; add one, or run `flakeboard render` to show the store as it is", site.Path)
+		return Summary{}, fmt.Errorf("%s has no [[source]] to collect from; "+
+			"add one, or run `flakeboard render` to show the store as it is", site.Path)
 	}
 	var reporter *progress.Reporter
 	if options.Log != nil {
@@ -69,67 +78,34 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 		reporter.Say("Migrated %s from format %d to %d, which older releases cannot read.", site.Store, old, now)
 	}
 
-	j := newJob(site, writer, reporter)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	j := &job{site: site, store: writer, progress: reporter, masker: newMasker(site), stop: stop}
+	j.summary.Store = site.Store
 	if err := j.collectAll(ctx); err != nil {
 		return Summary{}, err
 	}
 	return j.finish()
 }
 
-func (j *job) collectAll(ctx context.Context) error {
-	var unread []history.Omission
-	for i, source := range j.config.Sources {
-		err := j.collectInTurn(ctx, source, len(j.config.Sources)-i)
-		_, storeFailed := errors.AsType[*store.Error](err)
-		switch {
-		case storeFailed:
-			return err
-		case errors.Is(ctx.Err(), context.Canceled):
-			return fmt.Errorf("interrupted; what was collected is kept, and the next run goes on from there: %w", ctx.Err())
-		case errors.Is(err, errOutOfTime):
-			j.omit(history.Omission{Source: source.Name, Reason: err.Error()})
-		case err != nil:
-			unread = append(unread, history.Omission{Source: source.Name, Reason: j.clean(err.Error())})
-		}
-	}
-	var errs []error
-	for _, omission := range unread {
-		if len(unread) == len(j.config.Sources) {
-			errs = append(errs, errors.New(omission.String()))
-		} else {
-			j.omit(omission)
-		}
-	}
-	return errors.Join(errs...)
+// newSource is the one place that knows every type of source.
+func newSource(site *config.Config, settings config.Source) source.Source {
+	return map[config.SourceType]source.Source{
+		config.BuildbotSource: buildbot.Source{Config: settings},
+		config.FilesSource:    files.Source{Site: site, Config: settings},
+		config.IssuesSource:   issues.Source{Site: site, Config: settings},
+		config.SampleSource:   sample.Source{Site: site, Config: settings},
+	}[settings.Type]
 }
 
-var errOutOfTime = errors.New("stopped at --max-time; the newest builds came first, and later runs fill in the older ones")
-
-// collectInTurn gives a source its share of the time that is left, so that a large one cannot starve the others.
-func (j *job) collectInTurn(ctx context.Context, source config.Source, sourcesLeft int) error {
-	if deadline, limited := ctx.Deadline(); limited {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/time.Duration(sourcesLeft))
-		defer cancel()
+// newMasker hides the site's own credentials too.
+func newMasker(site *config.Config) *secret.Masker {
+	var credentials []string
+	for _, settings := range site.Sources {
+		login := strings.TrimSpace(os.Getenv(settings.LoginEnv))
+		_, password, _ := strings.Cut(login, ":")
+		credentials = append(credentials, strings.TrimSpace(os.Getenv(settings.TokenEnv)), login, password)
 	}
-	err := j.collectSource(ctx, source)
-	if _, storeFailed := errors.AsType[*store.Error](err); err != nil && !storeFailed && ctx.Err() != nil {
-		return errOutOfTime
-	}
-	return err
-}
-
-// collectSource returns an error only if the source as a whole cannot be read, the context ends or the store fails.
-func (j *job) collectSource(ctx context.Context, source config.Source) error {
-	switch source.Type {
-	case config.BuildbotSource:
-		return j.collectBuildbot(ctx, source)
-	case config.FilesSource:
-		return j.collectFiles(ctx, source)
-	case config.IssuesSource:
-		return j.collectIssues(ctx, source)
-	case config.SampleSource:
-		return j.collectSample(ctx, source)
-	}
-	return fmt.Errorf("unknown type of source %q", source.Type)
+	credentials = slices.DeleteFunc(credentials, func(s string) bool { return s == "" })
+	return secret.NewMasker(site.FailureOutput.Mask, credentials...)
 }

@@ -2,93 +2,79 @@ package collect
 
 import (
 	"cmp"
-	"os"
+	"context"
+	"errors"
+	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
-	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
+	"flakeboard/internal/source"
 	"flakeboard/internal/store"
 	"flakeboard/internal/text/plain"
 	"flakeboard/internal/text/progress"
 	"flakeboard/internal/text/secret"
 )
 
-// job is what the sources of one collection share. Its methods are safe for concurrent use.
+// job is one collection.
 type job struct {
-	config   *config.Config
+	site     *config.Config
 	store    *store.Writer
 	progress *progress.Reporter
 	masker   *secret.Masker
+	// stop ends the collection's context.
+	stop context.CancelFunc
 
 	mu        sync.Mutex
+	storeErr  error
 	summary   Summary
 	omissions []history.Omission
 }
 
-func newJob(site *config.Config, writer *store.Writer, reporter *progress.Reporter) *job {
-	var credentials []string
-	for _, source := range site.Sources {
-		login := strings.TrimSpace(os.Getenv(source.LoginEnv))
-		_, password, _ := strings.Cut(login, ":")
-		credentials = append(credentials, strings.TrimSpace(os.Getenv(source.TokenEnv)), login, password)
+// stopOn ends the collection at an error of the store, since no source can go on after one.
+func (j *job) stopOn(err error) error {
+	if err != nil {
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		j.storeErr = cmp.Or(j.storeErr, err)
+		j.stop()
 	}
-	credentials = slices.DeleteFunc(credentials, func(s string) bool { return s == "" })
-	return &job{
-		config: site, store: writer, progress: reporter,
-		masker:  secret.NewMasker(site.FailureOutput.Mask, credentials...),
-		summary: Summary{Store: site.Store},
-	}
-}
-
-// clean makes a line of outside text fit for the store and for a message.
-func (j *job) clean(text string) string { return j.masker.Mask(plain.Line(text)) }
-
-// put masks and signs a build's failures, and stores it. Call it from the goroutine that read the build.
-func (j *job) put(entry store.Entry) error {
-	build := entry.Build
-	for _, field := range []*string{&build.Branch, &build.Revision, &build.Change, &build.Worker, &build.URL} {
-		*field = j.clean(*field)
-	}
-	failed := map[string]bool{}
-	for _, step := range build.Steps {
-		for i := range step.Failures {
-			f := &step.Failures[i]
-			f.Output = j.masker.Mask(f.Output)
-			f.Signature = signature.Of(f.Test, f.Kind, f.Output)
-			failed[f.Test] = true
-		}
-	}
-	changed, err := j.store.Put(entry)
-	if err != nil || !changed {
-		return err
-	}
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.summary.Builds++
-	j.summary.Failures += len(failed)
-	return nil
-}
-
-// putIssues stores issues that are already masked and merged with the stored ones.
-func (j *job) putIssues(issues []history.Issue) error {
-	changed, err := j.store.PutIssues(issues)
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.summary.Issues += changed
 	return err
 }
 
-// omit lists something that was left out. The list is made anew by each
-// collection, so a source names again what is still left out.
-func (j *job) omit(omission history.Omission) {
-	omission.Subject, omission.Reason = j.clean(omission.Subject), j.clean(omission.Reason)
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.omissions = append(j.omissions, omission)
+// collectAll runs the sources in turn. One that fails is only left out, unless all do.
+func (j *job) collectAll(ctx context.Context) error {
+	const outOfTime = "stopped at --max-time; the newest builds came first, and later runs fill in the older ones"
+	var errs []error
+	for i, settings := range j.site.Sources {
+		marks, err := j.store.Marks(settings.Name)
+		if err != nil {
+			return err
+		}
+		sink := &sink{job: j, source: settings.Name, marks: marks}
+		// Each source gets its share of the time that is left, so that a large one cannot starve the others.
+		share, cancel := source.ShareOfTime(ctx, len(j.site.Sources)-i)
+		err = newSource(j.site, settings).Collect(share, sink)
+		timeIsUp := share.Err() != nil
+		cancel()
+		switch {
+		case j.storeErr != nil:
+			return j.storeErr
+		case errors.Is(ctx.Err(), context.Canceled):
+			return fmt.Errorf("interrupted; what was collected is kept, and the next run goes on from there: %w", ctx.Err())
+		case err != nil && timeIsUp:
+			sink.Omit(history.Omission{Reason: outOfTime})
+		case err != nil:
+			sink.Omit(history.Omission{Reason: err.Error()})
+			errs = append(errs, fmt.Errorf("source %s: %s", settings.Name, sink.Clean(err.Error())))
+		}
+	}
+	if len(errs) == len(j.site.Sources) {
+		return errors.Join(errs...)
+	}
+	return nil
 }
 
 // finish stores and tells what was left out, and drops old output.
@@ -112,7 +98,7 @@ func (j *job) finish() (Summary, error) {
 	j.sayFirst(5, "Passed over", harmless)
 	j.sayFirst(50, "Left out", j.summary.LeftOut)
 
-	if days := j.config.FailureOutput.KeepDays; days > 0 {
+	if days := j.site.FailureOutput.KeepDays; days > 0 {
 		dropped, err := j.store.DropOldOutput(time.Duration(days) * 24 * time.Hour)
 		if err != nil {
 			return Summary{}, err

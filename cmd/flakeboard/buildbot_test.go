@@ -13,7 +13,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"flakeboard/internal/dev/testenv"
+	"flakeboard/internal/history"
 	fake "flakeboard/internal/source/buildbot/buildbottest"
+	"flakeboard/internal/source/buildbot/fakemaster"
 )
 
 func newMasterSite(t *testing.T, s *fake.Server) *testSite {
@@ -38,7 +40,7 @@ func TestCollectEndsTheSameHoweverItIsKilled(t *testing.T) {
 	server := fake.Serve(t, master)
 	undisturbed := newMasterSite(t, server)
 	undisturbed.want(0, "collect")
-	wantNowhere(t, undisturbed, fake.Secret)
+	wantNowhere(t, undisturbed, fakemaster.Secret)
 
 	random := rand.New(rand.NewPCG(6, 7))
 	for kills := 0; kills < 50; {
@@ -130,7 +132,7 @@ func TestAServerThatIsNoBuildbotGivesOneLineAndChangesNothing(t *testing.T) {
 }
 
 func TestAWrongAddressLeavesNoStore(t *testing.T) {
-	server := fake.Serve(t, &fake.Master{})
+	server := fake.Serve(t, &fakemaster.Master{})
 	server.FailAt("", fake.Status(http.StatusNotFound))
 	site := newMasterSite(t, server)
 	site.want(1, "collect")
@@ -139,12 +141,35 @@ func TestAWrongAddressLeavesNoStore(t *testing.T) {
 	}
 }
 
+func TestARefusalNamesWhereCredentialsGo(t *testing.T) {
+	server := fake.Serve(t, &fakemaster.Master{})
+	server.FailAt("", fake.Status(http.StatusUnauthorized))
+	table := fmt.Sprintf("[[source]]\ntype = 'buildbot'\nurl = %q\n", server.URL)
+	wantAll(t, newTestSite(t, table).want(1, "collect").stderr,
+		"token in the variable FLAKEBOARD_TOKEN, or user:password in the variable FLAKEBOARD_LOGIN")
+
+	// Two sources have no default variables.
+	site := newTestSite(t, table+"name = 'a'\n"+table+"name = 'b'\ntoken_env = 'B_TOKEN'\n")
+	wantAll(t, site.want(1, "collect").stderr,
+		"token in a variable and name it as token_env in this [[source]], or",
+		"token in the variable B_TOKEN, or user:password in a variable and name it as login_env")
+}
+
+func TestATestThatFailsInTwoStagesIsCountedOnce(t *testing.T) {
+	first, second := fake.Lit{Tests: 5, Failed: []int{2}}, fake.Lit{Tests: 5, Failed: []int{2}, Seconds: 9}
+	master := &fakemaster.Master{}
+	steps := []*fakemaster.Step{first.Step("stage 1"), second.Step("stage 2")}
+	master.Add("linux", &fakemaster.Build{Start: time.Now(), Steps: steps})
+	said := newMasterSite(t, fake.Serve(t, master)).want(0, "collect")
+	wantAll(t, said.stdout+said.stderr, "1 failure")
+}
+
 func TestATokenIsSentAndNeverKept(t *testing.T) {
 	const token = "quiet-meadow-river"
 	t.Setenv("FLAKEBOARD_TOKEN", token+"\n")
-	master := &fake.Master{}
+	master := &fakemaster.Master{}
 	output := strings.ReplaceAll(fake.Lit{Tests: 3, Failed: []int{2}}.String(), "did not match", "printed "+token+" by mistake")
-	master.Add("linux", &fake.Build{Start: time.Now(), Steps: []*fake.Step{fake.Shell("check", fake.Failure, output)}})
+	master.Add("linux", &fakemaster.Build{Start: time.Now(), Steps: []*fakemaster.Step{fake.Shell("check", history.ResultFailure, output)}})
 	server := fake.Serve(t, master)
 	server.Fail(func(r *http.Request) fake.Fault {
 		if r.Header.Get("Authorization") != "Bearer "+token {

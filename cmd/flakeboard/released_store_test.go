@@ -15,7 +15,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"flakeboard/internal/history"
 	fake "flakeboard/internal/source/buildbot/buildbottest"
+	"flakeboard/internal/source/buildbot/fakemaster"
 )
 
 // readReleased returns the files of one archive in testdata/released, by name.
@@ -36,7 +38,8 @@ func readReleased(t *testing.T, name string) map[string]string {
 // releasedSite is the site of testdata/released, with its Buildbot.
 type releasedSite struct {
 	*testSite
-	master *fake.Master
+	master *fakemaster.Master
+	server *fake.Server
 }
 
 func releasedDay(day int) time.Time {
@@ -44,26 +47,26 @@ func releasedDay(day int) time.Time {
 }
 
 // releasedMaster is the Buildbot that the released store was collected from. Never change its builds.
-func releasedMaster(inputs map[string]string) *fake.Master {
-	master := &fake.Master{Version: "3.11.7"}
+func releasedMaster(inputs map[string]string) *fakemaster.Master {
+	master := &fakemaster.Master{Version: "3.11.7"}
 	master.Builder("kiln-arm64-windows")
 	master.Builder("tagged").Tags = []string{"freebsd", "x86_64"}
 	master.Builder("hosted").Host = "Debian Linux, riscv64"
 	revision := func(day int) string { return fmt.Sprintf("a%039d", day) }
 	add := func(builder string, day, hour int, log string) {
-		result := fake.Success
+		result := history.ResultSuccess
 		if log == "fail" {
-			result = fake.Failure
+			result = history.ResultFailure
 		}
-		master.Add(builder, &fake.Build{
+		master.Add(builder, &fakemaster.Build{
 			Start:      releasedDay(day).Add(time.Duration(hour) * time.Hour),
 			Result:     result,
-			Steps:      []*fake.Step{fake.Shell("check", result, inputs["logs/"+log+".log"])},
+			Steps:      []*fakemaster.Step{fake.Shell("check", result, inputs["logs/"+log+".log"])},
 			Properties: map[string]any{"got_revision": revision(day), "branch": "main", "workername": "w1"},
 		})
 	}
 	for day := 7; day <= 29; day++ {
-		master.Changes = append(master.Changes, fake.Change{Revision: revision(day), Time: releasedDay(day)})
+		master.Changes = append(master.Changes, history.Commit{Revision: revision(day), Time: releasedDay(day)})
 		// A failure and then a pass on the same revision is a flake by any rule.
 		if day%5 == 0 {
 			add("kiln-arm64-windows", day, 1, "fail")
@@ -83,9 +86,10 @@ func releasedMaster(inputs map[string]string) *fake.Master {
 func newReleasedInputs(t *testing.T) releasedSite {
 	t.Helper()
 	inputs := readReleased(t, "site")
-	site := releasedSite{newTestSite(t, ""), releasedMaster(inputs)}
+	master := releasedMaster(inputs)
+	site := releasedSite{newTestSite(t, ""), master, fake.Serve(t, master)}
 	days := int(time.Since(releasedDay(1)).Hours() / 24)
-	placeholders := strings.NewReplacer("$URL", fake.Serve(t, site.master).URL, "$DAYS", strconv.Itoa(days))
+	placeholders := strings.NewReplacer("$URL", site.server.URL, "$DAYS", strconv.Itoa(days))
 	for name, content := range inputs {
 		site.writeAt(30, name, placeholders.Replace(content))
 	}
@@ -172,7 +176,7 @@ func TestCollectingIntoTheReleasedStoreAddsNothingTwice(t *testing.T) {
 	site := newReleasedSite(t)
 	site.want(3, "collect")
 	site.wantReleasedFacts()
-	if fetched := site.master.TakeTraffic().LogBytes; fetched > 0 {
+	if fetched := site.server.TakeTraffic().LogBytes; fetched > 0 {
 		t.Errorf("%d bytes of logs were fetched again", fetched)
 	}
 
@@ -212,8 +216,8 @@ func TestTheReleasedStoresMarksStillHold(t *testing.T) {
 	})
 	t.Run("a reset of the Buildbot is noticed", func(t *testing.T) {
 		site := newReleasedSite(t)
-		site.master.Reset()
-		site.master.Add("tagged", &fake.Build{Start: releasedDay(30)})
+		*site.master = fakemaster.Master{Version: site.master.Version}
+		site.master.Add("tagged", &fakemaster.Build{Start: releasedDay(30)})
 		wantAll(t, site.want(3, "collect").stderr, "reset")
 	})
 }

@@ -17,6 +17,9 @@ type upsert struct {
 
 // putChanged stores the rows that differ, and returns how many did. If none does, the file is not touched.
 func (w *Writer) putChanged(rows []upsert) (int, error) {
+	if len(rows) == 0 {
+		return 0, nil // Without waiting for another goroutine's write.
+	}
 	var changed []upsert
 	err := w.read(func() error {
 		for _, row := range rows {

@@ -16,16 +16,16 @@ import (
 
 	"flakeboard/internal/config/layout"
 	"flakeboard/internal/format/archive"
+	"flakeboard/internal/format/buildbotjson"
 	"flakeboard/internal/format/csvfile"
 	"flakeboard/internal/format/csvhistory"
 	"flakeboard/internal/format/results"
 	"flakeboard/internal/history"
-	"flakeboard/internal/source/buildbot"
 	"flakeboard/internal/text/dates"
 	"flakeboard/internal/text/textfile"
 )
 
-// The files that describe the build in their folder.
+// The metadata files, which describe the build in their folder.
 const (
 	BuildFile = "build.json"
 	RunFile   = "run.json"
@@ -34,7 +34,7 @@ const (
 // maxJSON is the most bytes in a saved reply or a run.json, which are read whole.
 const maxJSON = 256 << 20
 
-// Document is one file, or one member of an archive. One with neither a Format nor Faults is a stray file.
+// Document is a file, or a member of an archive. With neither a Format nor Faults, its format is unknown.
 type Document struct {
 	// Member is the path within the archive, and Modified the time that it records. Both are empty outside one.
 	Member   string
@@ -46,10 +46,10 @@ type Document struct {
 	// Which of these is set depends on the Format.
 	Report  results.File
 	History []history.Build
-	Reply   buildbot.Saved
+	Reply   buildbotjson.Saved
 	Run     *layout.Facts
 
-	// Hint may say what a stray file lacks.
+	// Hint may say what a file in no known format lacks.
 	Hint string
 	// Faults say what could not be read. The rest is good.
 	Faults []error
@@ -75,7 +75,7 @@ func (r *Reader) Read(name string, source io.Reader) []Document {
 		doc := Document{Member: member.Path, Modified: member.Modified}
 		err := member.Err
 		if err == nil {
-			err = r.readText(&doc, DescriberName(path.Join(name, member.Path)), member.Text)
+			err = r.readText(&doc, MetadataName(path.Join(name, member.Path)), member.Text)
 		}
 		if err != nil && !errors.Is(err, results.ErrUnknownFormat) {
 			doc.Faults = append(doc.Faults, err)
@@ -85,27 +85,27 @@ func (r *Reader) Read(name string, source io.Reader) []Document {
 	return documents
 }
 
-// DescriberName returns BuildFile or RunFile if the path is that of one, and otherwise nothing.
-func DescriberName(slashed string) string {
+// MetadataName returns BuildFile or RunFile if the path is that of one, and otherwise nothing.
+func MetadataName(slashed string) string {
 	if name := strings.TrimSuffix(strings.ToLower(path.Base(slashed)), ".gz"); name == BuildFile || name == RunFile {
 		return name
 	}
 	return ""
 }
 
-func (r *Reader) readText(doc *Document, describer string, text io.Reader) (err error) {
+func (r *Reader) readText(doc *Document, metadata string, text io.Reader) (err error) {
 	content := &digestReader{r: text}
 	r.buffer.Reset(content)
 	head, _ := r.buffer.Peek(csvfile.HeadSize) // content repeats the error to whoever reads on.
 	switch {
-	case describer != "" || mayBeReply(head):
-		err = r.readJSON(doc, describer)
+	case metadata != "" || mayBeReply(head):
+		err = r.readJSON(doc, metadata)
 	case !startsLikeMarkup(head) && csvhistory.Detect(head):
 		doc.Format = csvhistory.Format
 		doc.History, doc.Faults = csvhistory.Read(r.buffer, r.reports.Names(), r.order)
 	default:
 		doc.Hint = csvhistory.Hint(head)
-		buildbot.DropEnvironment(head)
+		buildbotjson.DropEnvironment(head)
 		err = r.readReport(doc, r.buffer)
 	}
 	doc.Digest = fmt.Sprintf("%08x%x", content.sum, content.size)
@@ -124,29 +124,30 @@ func startsLikeMarkup(head []byte) bool {
 }
 
 // readJSON reads what may be a saved reply or a run.json, but may be a report after all.
-func (r *Reader) readJSON(doc *Document, describer string) error {
+func (r *Reader) readJSON(doc *Document, metadata string) error {
 	text, err := textfile.ReadAll(r.buffer, maxJSON)
 	if err != nil {
 		return err
 	}
 	data := []byte(text)
-	if log, isLog := buildbot.SavedLog(data); isLog {
+	if log, isLog := buildbotjson.SavedLog(data); isLog {
 		return r.readReport(doc, bytes.NewReader(log))
 	}
-	if doc.Reply, err = buildbot.ParseSaved(data); !errors.Is(err, buildbot.ErrNotReply) {
+	if doc.Reply, err = buildbotjson.ParseSaved(data); !errors.Is(err, buildbotjson.ErrNotReply) {
 		doc.Format = doc.Reply.Format
 		return err
 	}
-	if err = r.readReport(doc, bytes.NewReader(data)); len(doc.Report.Steps) > 0 || describer == "" {
+	if err = r.readReport(doc, bytes.NewReader(data)); len(doc.Report.Steps) > 0 || metadata == "" {
 		return err
 	}
 	doc.Format = ""
-	if describer == BuildFile {
+	if metadata == BuildFile {
 		return checkOtherJSON(data)
 	}
 	facts, err := layout.ParseRun(data, r.order)
 	if err == nil {
-		doc.Format, doc.Run = RunFile, &facts
+		doc.Format = RunFile
+		doc.Run = &facts
 	}
 	return err
 }
@@ -162,7 +163,8 @@ type digestReader struct {
 func (d *digestReader) Read(into []byte) (n int, err error) {
 	if d.err == nil {
 		n, d.err = d.r.Read(into)
-		d.sum, d.size = crc32.Update(d.sum, crc32.IEEETable, into[:n]), d.size+int64(n)
+		d.sum = crc32.Update(d.sum, crc32.IEEETable, into[:n])
+		d.size += int64(n)
 	}
 	return n, d.err
 }

@@ -49,7 +49,7 @@ func TestKindsAreToldByContent(t *testing.T) {
 	}
 }
 
-func TestOnlyTheSameRunIsATwin(t *testing.T) {
+func TestOnlyTheSameRunIsADuplicate(t *testing.T) {
 	for _, c := range []struct {
 		name  string
 		texts []string

@@ -9,16 +9,18 @@ import (
 
 // replyKeys are keys of which every saved Buildbot reply has one near its start.
 var replyKeys = []string{
-	`"builderid"`, `"builderName"`, `"buildername"`, `"buildid"`, `"changeid"`, `"stepid"`, `"logid"`, `"workerid"`, `"logchunks"`, `"meta"`,
+	`"builderid"`, `"builderName"`, `"buildername"`, `"buildid"`, `"changeid"`, `"stepid"`, `"logid"`,
+	`"workerid"`, `"logchunks"`, `"meta"`,
 }
 
 func mayBeReply(head []byte) bool {
 	start := bytes.TrimSpace(head)
-	isJSON := len(start) > 0 && (start[0] == '{' || start[0] == '[' && bytes.HasPrefix(bytes.TrimSpace(start[1:]), []byte("{")))
-	return isJSON && slices.ContainsFunc(replyKeys, func(key string) bool { return bytes.Contains(head, []byte(key)) })
+	start = bytes.TrimSpace(bytes.TrimPrefix(start, []byte("[")))
+	hasKey := func(key string) bool { return bytes.Contains(head, []byte(key)) }
+	return bytes.HasPrefix(start, []byte("{")) && slices.ContainsFunc(replyKeys, hasKey)
 }
 
-// checkOtherJSON lets another tool's build.json pass as a stray file, but not a failed download.
+// checkOtherJSON lets another tool's build.json pass as a file in no known format, but not a failed download.
 func checkOtherJSON(data []byte) error {
 	if json.Valid(data) {
 		return nil

@@ -12,9 +12,13 @@ import (
 	"testing/synctest"
 	"time"
 
+	"flakeboard/internal/config"
+	api "flakeboard/internal/format/buildbotjson"
 	"flakeboard/internal/format/results"
 	"flakeboard/internal/history"
+	"flakeboard/internal/source"
 	fake "flakeboard/internal/source/buildbot/buildbottest"
+	"flakeboard/internal/source/buildbot/fakemaster"
 )
 
 // direct answers requests without a network, so that they may name any host and run on a simulated clock.
@@ -28,7 +32,14 @@ func (d direct) RoundTrip(r *http.Request) (*http.Response, error) {
 
 const masterURL = "http://ci.example.org/"
 
+func sourceAt(handler direct) Source {
+	settings := config.Buildbot{URL: masterURL, TokenEnv: "CI_TOKEN", LoginEnv: "CI_LOGIN"}
+	return Source{Config: config.Source{Buildbot: settings}, Transport: handler}
+}
+
 func TestCredentialsGoToTheMasterAlone(t *testing.T) {
+	t.Setenv("CI_TOKEN", "token")
+	t.Setenv("CI_LOGIN", "user1:password")
 	for target, mayHaveThem := range map[string]bool{
 		"http://ci.example.org/moved/":  true,
 		"https://ci.example.org/moved/": true,
@@ -36,8 +47,8 @@ func TestCredentialsGoToTheMasterAlone(t *testing.T) {
 		"http://sub.ci.example.org/":    false,
 		"http://example.com/":           false,
 	} {
-		master, arrivals := &fake.Master{}, 0
-		_, err := Connect(t.Context(), Options{URL: masterURL, Token: "token", Login: "user1:password", Transport: direct(func(w http.ResponseWriter, r *http.Request) {
+		master, arrivals := &fakemaster.Master{}, 0
+		_, _, err := connect(t.Context(), sourceAt(func(w http.ResponseWriter, r *http.Request) {
 			switch address := r.URL.String(); {
 			case strings.HasPrefix(address, target):
 				arrivals++
@@ -51,7 +62,7 @@ func TestCredentialsGoToTheMasterAlone(t *testing.T) {
 			default:
 				http.Redirect(w, r, target+strings.TrimPrefix(address, masterURL), http.StatusFound)
 			}
-		})})
+		}))
 		if err != nil || arrivals != 2 {
 			t.Errorf("%s: %d requests arrived, error %v", target, arrivals, err)
 		}
@@ -76,10 +87,10 @@ func TestWaitsBetweenAttempts(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			start := time.Now()
 			var times []time.Duration
-			_, err := Connect(t.Context(), Options{URL: masterURL, Transport: direct(func(w http.ResponseWriter, r *http.Request) {
+			_, _, err := connect(t.Context(), sourceAt(func(w http.ResponseWriter, r *http.Request) {
 				times = append(times, time.Since(start))
 				answer(w, r)
-			})})
+			}))
 			if fmt.Sprint(times) != want || err == nil {
 				t.Errorf("asked at %v, want %s; error %v", times, want, err)
 			}
@@ -89,26 +100,31 @@ func TestWaitsBetweenAttempts(t *testing.T) {
 
 func TestALogIsStreamedWithoutItsHeader(t *testing.T) {
 	output := fake.Compiling(30_000) + strings.Repeat("long", 5000) + "\n" + fake.Compiling(3)
-	master := &fake.Master{}
-	master.Add("linux", &fake.Build{Steps: []*fake.Step{fake.Shell("compile", fake.Success, output)}})
-	client := connect(t, master.ServeHTTP)
-	steps, err := surveyor{client, results.NewReader(), true}.survey(t.Context(), Build{ID: 1})
+	master := &fakemaster.Master{}
+	master.Add("linux", &fakemaster.Build{Steps: []*fakemaster.Step{fake.Shell("compile", history.ResultSuccess, output)}})
+	requests := 0
+	reader := newBuildReader(t, func(w http.ResponseWriter, r *http.Request) {
+		requests++
+		master.ServeHTTP(w, r)
+	})
+	reader.config.WholeLogs = true
+	steps, err := reader.scanSteps(t.Context(), 1)
 	if err != nil {
 		t.Fatal(err)
 	}
-	master.TakeTraffic()
-	seen := steps[0].logs[0]
-	got, err := io.ReadAll(client.openLog(t.Context(), seen.log))
-	got = append(got, seen.endOutput()...)
-	if pages := master.TakeTraffic().Requests; string(got) != output || err != nil || len(pages) < 3 {
-		t.Errorf("read %d of %d bytes, error %v, from %q", len(got), len(output), err, pages)
+	requests = 0
+	tail := steps[0].logs[0]
+	got, err := io.ReadAll(reader.openLog(t.Context(), tail.log))
+	got = append(got, tail.output()...)
+	if string(got) != output || err != nil || requests < 3 {
+		t.Errorf("read %d of %d bytes in %d requests, error %v", len(got), len(output), requests, err)
 	}
 }
 
 func TestALogThatIsPrunedWhileItIsReadIsNoCleanRun(t *testing.T) {
-	master := &fake.Master{}
-	master.Add("linux", &fake.Build{Start: time.Now(), Steps: []*fake.Step{fake.Lit{Tests: 500, Failed: []int{1}}.Step("check")}})
-	runs, err := readFirstBuild(t, connect(t, func(w http.ResponseWriter, r *http.Request) {
+	master := &fakemaster.Master{}
+	master.Add("linux", &fakemaster.Build{Start: time.Now(), Steps: []*fakemaster.Step{fake.Lit{Tests: 500, Failed: []int{1}}.Step("check")}})
+	runs, err := readFirstBuild(t, direct(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Query().Get("offset") == "0" {
 			fmt.Fprint(w, `{"logchunks": [{"logid": 1, "firstline": 0, "content": ""}]}`)
 		} else {
@@ -120,25 +136,36 @@ func TestALogThatIsPrunedWhileItIsReadIsNoCleanRun(t *testing.T) {
 	}
 }
 
-func connect(t *testing.T, handler direct) *Client {
+// omitSink takes only omissions, and drops them.
+type omitSink struct{ source.Sink }
+
+func (omitSink) Omit(history.Omission) {}
+
+func newBuildReader(t *testing.T, handler direct) *buildReader {
 	t.Helper()
-	client, err := Connect(t.Context(), Options{URL: masterURL, Transport: handler, Backoff: time.Nanosecond})
+	s := sourceAt(handler)
+	s.Backoff = time.Nanosecond
+	client, _, err := connect(t.Context(), s)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return client
+	return &buildReader{collector: &collector{client: client, sink: omitSink{}}, parser: results.NewReader()}
 }
 
-func readFirstBuild(t *testing.T, client *Client) ([]history.Step, error) {
+func readFirstBuild(t *testing.T, handler direct) ([]history.Step, error) {
 	t.Helper()
-	builder := Builder{ID: 1, Name: "linux"}
-	builds, err := client.Builds(t.Context(), builder, time.Time{}, 0)
-	days := client.Days(builder, builds, false)
-	if len(days) == 0 {
+	reader := newBuildReader(t, handler)
+	builder := api.Builder{ID: 1, Name: "linux"}
+	builds, err := reader.builds(t.Context(), builder, builderMark{})
+	if len(builds) == 0 {
 		return nil, err
 	}
-	reading, err := days[0].Read(t.Context(), results.NewReader(), 0)
-	return reading.Build.Steps, err
+	reader.build = &finishedBuild{Build: builds[0], builder: builder}
+	build, err := reader.read(t.Context())
+	if err != nil {
+		return nil, err
+	}
+	return build.Steps, nil
 }
 
 func FuzzLogOutput(f *testing.F) {
@@ -147,7 +174,7 @@ func FuzzLogOutput(f *testing.F) {
 	f.Fuzz(func(t *testing.T, chunk, header string) {
 		lines := slices.Collect(strings.Lines(chunk + "\n"))
 		withHeader := strings.Join(lines, "h"+strings.ReplaceAll(header, "\n", "\nh")+"\n")
-		if got, want := appendOutput(nil, streamLog, withHeader), appendOutput(nil, streamLog, chunk+"\n"); !bytes.Equal(got, want) {
+		if got, want := api.StreamLog.AppendOutput(nil, withHeader), api.StreamLog.AppendOutput(nil, chunk+"\n"); !bytes.Equal(got, want) {
 			t.Fatalf("header lines turned %q into %q", want, got)
 		}
 	})
@@ -155,27 +182,28 @@ func FuzzLogOutput(f *testing.F) {
 
 // FuzzReplies puts any text in place of one reply among those that a build is read from.
 func FuzzReplies(f *testing.F) {
-	master := &fake.Master{}
-	unit := fake.Shell("unit", fake.Success, "")
-	unit.Sets = []*fake.ResultSet{{Category: passFail, Rows: [][2]string{{"a", "0"}, {"a", "1"}}}}
-	master.Add("linux", &fake.Build{Start: time.Unix(1e9, 0), Steps: []*fake.Step{fake.Lit{Tests: 300}.Step("check"), unit}})
-	paths := []string{"builders/1/builds", "builds/1", "builds/1/steps", "steps/1/logs", "builds/1/test_result_sets", "test_result_sets/1/results", "logs/1/contents"}
+	master := &fakemaster.Master{}
+	unit := fake.Shell("unit", history.ResultSuccess, "")
+	unit.Sets = []*fakemaster.ResultSet{{Category: "pass_fail", Rows: [][2]string{{"a", "0"}, {"a", "1"}}}}
+	master.Add("linux", &fakemaster.Build{Start: time.Unix(1e9, 0), Steps: []*fakemaster.Step{fake.Lit{Tests: 300}.Step("check"), unit}})
+	paths := []string{"builders/1/builds", "builds/1", "builds/1/steps", "steps/1/logs", "builds/1/test_result_sets", "test_result_sets/17/results", "logs/1/contents"}
 	for i, path := range paths {
 		reply := httptest.NewRecorder()
 		master.ServeHTTP(reply, httptest.NewRequestWithContext(f.Context(), http.MethodGet, masterURL+"api/v2/"+path+"?limit=24", nil))
 		f.Add(uint(i), reply.Body.Bytes())
 	}
 	f.Fuzz(func(t *testing.T, which uint, body []byte) {
-		runs, err := readFirstBuild(t, connect(t, func(w http.ResponseWriter, r *http.Request) {
+		runs, _ := readFirstBuild(t, func(w http.ResponseWriter, r *http.Request) {
 			if r.URL.Path == "/api/v2/"+paths[which%uint(len(paths))] {
 				_, _ = w.Write(body)
 			} else {
 				master.ServeHTTP(w, r)
 			}
-		}))
-		master.TakeTraffic()
-		if err != nil && len(runs) > 0 {
-			t.Fatalf("%d runs with error %v", len(runs), err)
+		})
+		for _, run := range runs {
+			if run.Origin == "" || int(run.Counts.Failed) > len(run.Failures) && run.Coverage == history.Named {
+				t.Fatalf("%+v", run)
+			}
 		}
 	})
 }

@@ -8,12 +8,14 @@ import (
 	"time"
 
 	"flakeboard/internal/format/results"
+	"flakeboard/internal/history"
 	fake "flakeboard/internal/source/buildbot/buildbottest"
+	"flakeboard/internal/source/buildbot/fakemaster"
 )
 
 // A step that passed, under a name that tells nothing, gets the least careful look.
 func TestEveryRecordedFormatReadsFromALogAsFromAFile(t *testing.T) {
-	recordings, compared := os.DirFS("../results/testdata"), 0
+	recordings, compared := os.DirFS("../../format/results/testdata"), 0
 	err := fs.WalkDir(recordings, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -27,9 +29,9 @@ func TestEveryRecordedFormatReadsFromALogAsFromAFile(t *testing.T) {
 				continue
 			}
 			compared++
-			master := &fake.Master{}
-			master.Add("linux", &fake.Build{Start: time.Now(), Steps: []*fake.Step{fake.Shell("run", fake.Success, output)}})
-			if runs, err := readFirstBuild(t, connect(t, master.ServeHTTP)); results.Totals(runs) != want || err != nil {
+			master := &fakemaster.Master{}
+			master.Add("linux", &fakemaster.Build{Start: time.Now(), Steps: []*fakemaster.Step{fake.Shell("run", history.ResultSuccess, output)}})
+			if runs, err := readFirstBuild(t, master.ServeHTTP); results.Totals(runs) != want || err != nil {
 				t.Errorf("%s after %d bytes: %+v, want %+v; error %v", path, len(before), results.Totals(runs), want, err)
 			}
 		}

@@ -2,155 +2,179 @@ package buildbot
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"net/url"
 	"slices"
+	"strconv"
 
+	api "flakeboard/internal/format/buildbotjson"
 	"flakeboard/internal/format/results"
 	"flakeboard/internal/history"
+	"flakeboard/internal/source/httpclient"
 	"flakeboard/internal/text/plain"
 )
 
-// Reading is a build with its test results.
-type Reading struct {
-	Build history.Build
-	// Refused has an error for each log that is past a limit of the readers. Its step is Incomplete.
-	Refused []error
-	// Unreachable, if set, made a log be read whole that may not need it. The
-	// results are right, but a later reading may differ in which passes it names.
-	Unreachable *Unreachable
+// buildReader reads one build. It belongs to one goroutine, as its parser does.
+type buildReader struct {
+	*collector
+	parser *results.Reader
+	build  *finishedBuild
+	sets   []api.ResultSet
+	// unreachable is an earlier build that this one could not be compared with, so that a log was read whole that
+	// may not need it. The results are right, but a later reading may differ in which passes it names.
+	unreachable *finishedBuild
 }
 
-// Read fetches one of the day's Builds, once. If a request fails, nothing of the build is returned.
-func (d *Day) Read(ctx context.Context, reader *results.Reader, index int) (Reading, error) {
-	build, err := d.client.describe(ctx, d.builder, d.Builds[index])
+// read returns the build with its test results or, if a request fails, nothing of it.
+func (r *buildReader) read(ctx context.Context) (*history.Build, error) {
+	build, err := r.readProperties(ctx)
 	if err != nil {
-		return Reading{}, err
+		return nil, err
 	}
-	survey := d.survey(ctx, reader, index)
-	if survey.err != nil {
-		return Reading{}, survey.err
+	steps, err := r.scan(ctx, r.build)
+	if err != nil {
+		return nil, err
 	}
-	// The ends of the logs are let go with this call, and not only with the day.
-	steps := survey.steps
-	survey.steps = nil
-	r := buildReader{day: d, index: index, reader: reader, Reading: Reading{Build: build}}
-	if r.sets, err = d.client.resultSets(ctx, d.Builds[index]); err != nil {
-		return Reading{}, err
+	path := fmt.Sprintf("builds/%d/test_result_sets", r.build.ID)
+	r.sets, err = list(ctx, r.client, path, nil, func(r *api.Reply) []api.ResultSet { return r.ResultSets })
+	if err != nil && !httpclient.IsPermanent(err) { // They came with Buildbot 2.8.
+		return nil, err
 	}
 	// Last step first, so that children are known by the time that their parent comes.
 	var later []stepRuns
-	for _, s := range slices.Backward(steps) {
-		if !d.wholeLogs && isEchoOnly(s, later) {
+	for _, step := range slices.Backward(steps) {
+		if !r.config.WholeLogs && onlyRepeatsChildren(step, later) {
 			continue
 		}
-		runs, err := r.readStep(ctx, s)
+		runs, err := r.readStep(ctx, step)
 		if err != nil {
-			return Reading{}, err
+			return nil, err
 		}
-		later = slices.Insert(later, 0, stepRuns{s, withoutEchoes(s, runs, later)})
+		later = slices.Insert(later, 0, stepRuns{step, withoutDuplicates(step, runs, later)})
 	}
-	for _, s := range later {
-		r.Build.Steps = append(r.Build.Steps, s.runs...)
+	for _, step := range later {
+		build.Steps = append(build.Steps, step.runs...)
 	}
-	return r.Reading, nil
+	return build, nil
 }
 
-// buildReader is the state of one call to Read.
-type buildReader struct {
-	Reading
-	day    *Day
-	index  int
-	reader *results.Reader
-	sets   []resultSet
+// readProperties returns the build in the store's terms, without its steps.
+func (r *buildReader) readProperties(ctx context.Context) (*history.Build, error) {
+	listed, builder := r.build, r.build.builder
+	// Properties cost the master a query a build, so lists are asked for without them.
+	query := url.Values{"property": api.UsedProperties()}
+	pick := func(r *api.Reply) []api.Build { return r.Builds }
+	builds, err := list(ctx, r.client, fmt.Sprintf("builds/%d", listed.ID), query, pick)
+	if isMissing(err) {
+		maps.Copy(query, url.Values{"number__gt": {strconv.Itoa(listed.Number - 1)}, "order": {"number"}, "limit": {"1"}})
+		builds, err = list(ctx, r.client, fmt.Sprintf("builders/%d/builds", builder.ID), query, pick)
+	}
+	if err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(builds, func(b api.Build) bool {
+		return b.BuilderID == listed.BuilderID && b.Key(builder.Name) == listed.Key(builder.Name)
+	})
+	if at < 0 {
+		return nil, errors.New("the master now has another build under its id")
+	}
+	build := builds[at].Record(builder.Name)
+	build.URL = fmt.Sprintf("%s%sbuilders/%d/builds/%d", r.base, r.linkPrefix, builder.ID, listed.Number)
+	if slices.Contains(builder.Tags, "PullRequest") { // CPython, among others, tags its try builders so.
+		build.Change = cmp.Or(build.Change, build.Branch, build.Revision, "build "+build.Number)
+	}
+	return &build, nil
 }
 
-// readStep takes a step's runs from one place, since the others repeat them: its
-// standard output, or else its other logs, or else its result sets.
-func (r *buildReader) readStep(ctx context.Context, s surveyedStep) ([]history.Step, error) {
+// readStep takes a step's runs from one place, since the others repeat them: its standard output, or else its other
+// logs, or else its result sets.
+func (r *buildReader) readStep(ctx context.Context, step scannedStep) ([]history.Step, error) {
 	var runs []history.Step
 	wasPruned := false
-	for _, seen := range s.logs {
-		found, err := r.readLog(ctx, s.step, seen)
+	for _, tail := range step.logs {
+		found, err := r.readLog(ctx, step.Name, tail)
 		if errors.Is(err, errPruned) {
 			wasPruned = true
 		} else if err != nil {
 			return nil, err
 		}
-		runs = append(runs, label(found, s.step, seen.log.Name)...)
-		if len(found) > 0 && seen.log.Name == mainLog {
+		runs = append(runs, label(found, step.Name, tail.log.Name)...)
+		if len(found) > 0 && tail.log.Name == mainLog {
 			break
 		}
 	}
 	if len(runs) > 0 {
 		return runs, nil
 	}
-	runs, err := r.day.client.readResultSets(ctx, r.reader.Names(), r.sets, s.step)
+	runs, err := r.readResultSets(ctx, step.ID)
 	if len(runs) == 0 && wasPruned {
-		return label([]history.Step{{Coverage: history.Pruned}}, s.step, mainLog), err
+		return label([]history.Step{{Coverage: history.Pruned}}, step.Name, mainLog), err
 	}
-	return label(runs, s.step, "results"), err
+	return label(runs, step.Name, "results"), err
 }
 
-func label(runs []history.Step, s step, part string) []history.Step {
-	name := plain.Line(s.Name)
+func label(runs []history.Step, stepName, part string) []history.Step {
+	name := plain.Line(stepName)
 	origin := name + "/" + plain.Line(part)
 	if part != mainLog {
 		name = origin
 	}
 	for i := range runs {
-		runs[i].Name, runs[i].Origin = name, origin
+		runs[i].Name = name
+		runs[i].Origin = origin
 	}
 	return runs
 }
 
-func (r *buildReader) readLog(ctx context.Context, s step, seen sighting) ([]history.Step, error) {
-	switch seen.finding {
-	case noTests:
+func (r *buildReader) readLog(ctx context.Context, stepName string, tail logTail) (runs []history.Step, err error) {
+	switch {
+	case tail.content == noTests:
 		return nil, nil
-	case pruned:
+	case tail.content == pruned:
 		return nil, errPruned
-	case onlyCleanRuns:
-		if r.endSuffices(ctx, s, seen) {
-			return assumedSteps(seen.runs), nil
+	// The passes of an interrupted build count for nothing, so they need no names.
+	case tail.content == onlyCleanRuns && (r.build.Result().Interrupted() || r.namedEarlier(ctx, stepName, tail)):
+		for _, run := range tail.runs {
+			runs = append(runs, history.Step{Format: run.Format, Coverage: history.Assumed, Counts: run.Counts})
 		}
-	case mustBeRead:
+		return runs, nil
 	}
-	return r.readWhole(ctx, s, seen)
-}
-
-func (r *buildReader) endSuffices(ctx context.Context, s step, seen sighting) bool {
-	if r.Build.Result.Interrupted() {
-		return true // Its passes count for nothing.
-	}
-	hasRoster, unreachable := r.day.hasRoster(ctx, r.reader, r.index, s.Name, seen)
-	if unreachable != nil {
-		r.Unreachable = unreachable
-	}
-	return hasRoster
-}
-
-func assumedSteps(runs []results.End) []history.Step {
-	steps := make([]history.Step, len(runs))
-	for i, run := range runs {
-		steps[i] = history.Step{Format: run.Format, Coverage: history.Assumed, Counts: run.Counts}
-	}
-	return steps
-}
-
-func (r *buildReader) readWhole(ctx context.Context, s step, seen sighting) ([]history.Step, error) {
-	source := r.day.client.openLog(ctx, seen.log)
-	file, err := r.reader.Read(io.MultiReader(source, bytes.NewReader(seen.endOutput())))
+	above := r.openLog(ctx, tail.log)
+	file, err := r.parser.Read(io.MultiReader(above, bytes.NewReader(tail.output())))
 	_, isCutOff := errors.AsType[*results.DamageError](err)
 	switch {
-	case source.err != nil:
-		return nil, source.err
+	case above.err != nil:
+		return nil, above.err
 	// A log that stops short is no fault of ours: the step was killed, and its runs are marked Incomplete.
 	case err == nil, isCutOff, errors.Is(err, results.ErrUnknownFormat):
 		return slices.DeleteFunc(file.Steps, func(run history.Step) bool { return run.Coverage == history.NoTests }), nil
 	}
-	r.Refused = append(r.Refused, fmt.Errorf("log %q of step %q: %w", seen.log.Name, s.Name, err))
+	// The log is past a limit of the parser.
+	reason := fmt.Sprintf("log %q of step %q: %v", tail.log.Name, stepName, err)
+	r.sink.Omit(history.Omission{Subject: r.build.String(), Reason: reason})
 	return []history.Step{{Coverage: history.Incomplete}}, nil
+}
+
+// readResultSets returns a run for each of a step's sets that holds tests.
+func (r *buildReader) readResultSets(ctx context.Context, stepID int) (runs []history.Step, err error) {
+	for _, set := range r.sets {
+		if set.StepID != stepID || !set.HoldsTests() {
+			continue
+		}
+		// The master would load the whole set for each page in any fixed order, so it is asked for at once.
+		path := fmt.Sprintf("test_result_sets/%d/results", set.ID)
+		rows, err := list(ctx, r.client, path, nil, func(r *api.Reply) []api.TestResult { return r.Results })
+		if err != nil {
+			return nil, err
+		}
+		if run, ranTests := set.Run(r.parser.Names(), rows); ranTests {
+			runs = append(runs, run)
+		}
+	}
+	return runs, nil
 }

@@ -24,7 +24,7 @@ const (
 // Now is the farm's present: a Wednesday afternoon, so that the last week is still in progress.
 func Now() time.Time { return time.Date(2026, time.September, 16, 15, 0, 0, 0, time.UTC) }
 
-// daysAgo is a moment of the story, in Unix seconds.
+// daysAgo is a moment of the scenario, in Unix seconds.
 func daysAgo(days float64) int64 { return Now().Unix() - int64(days*float64(day)) }
 
 // Options size a farm. Builders, Tests and Days must be positive; the others have defaults.
@@ -34,7 +34,7 @@ type Options struct {
 
 	// BuildsPerDay is the mean over the builders.
 	BuildsPerDay float64
-	// Flakes and Regressions count those in the background, beside the story's.
+	// Flakes and Regressions count those in the background, beside the scenario's.
 	Flakes, Regressions int
 	// OutageShare is the share of builds that a background outage hits.
 	OutageShare float64
@@ -48,16 +48,15 @@ type Farm struct {
 	start   int64
 	// commits holds the time of each commit. A commit is known by its index.
 	commits  []int64
-	tests    *catalogue
+	tests    *testList
 	builders []*builder
 	// builds are in order of start. The API's id of a build is its index plus one.
 	builds []build
 	// regressionsByDay holds, for each day, the regressions that a commit of that day may have.
 	regressionsByDay [][]*fault
-	story            []*fault
+	scenario         []*fault
 	// faults counts those planted.
 	faults uint64
-	logs   logCache
 }
 
 // New makes the farm that the options describe.
@@ -69,13 +68,12 @@ func New(options Options) *Farm {
 
 	f := &Farm{options: options, start: Now().Truncate(24*time.Hour).Unix() - int64(options.Days)*day}
 	f.regressionsByDay = make([][]*fault, options.Days+1)
-	f.logs.recent = make([]*stepLog, cachedLogs(options.Tests))
 	f.makeCommits()
-	f.tests = newCatalogue(options.Tests, len(f.commits), float64(options.Days)/365, f.random(forTests, 0))
+	f.tests = newTestList(options.Tests, len(f.commits), float64(options.Days)/365, f.random(forTests, 0))
 	f.makeBuilders()
 	f.schedule()
-	// The story comes first, so that it has the same luck whatever the size of the background.
-	f.tellStory()
+	// The scenario comes first, so that it gets the same random draws whatever the size of the background.
+	f.addScenario()
 	f.addBackground()
 	f.rebuildAfterFlake(f.builders[fortranOnArm], daysAgo(rebuildDays))
 	return f
@@ -89,7 +87,7 @@ const (
 	forTests
 	forSkips
 	forSchedule
-	forCompileBreaks
+	forCompileFailures
 	forFlakes
 	forRegressions
 	forOutage

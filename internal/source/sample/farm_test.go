@@ -2,8 +2,9 @@ package sample_test
 
 import (
 	"encoding/json"
-	"io"
+	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"regexp"
 	"slices"
@@ -69,11 +70,7 @@ func named(step history.Step) []string {
 
 func TestNoAddressIsReal(t *testing.T) {
 	farm := sample.New(sample.Options{Builders: 10, Tests: 20, Days: 86, Seed: 1})
-	export, err := farm.IssueExport()
-	if err != nil {
-		t.Fatal(err)
-	}
-	addresses := regexp.MustCompile(`https?://[\w.-]+`).FindAllString(string(export), -1)
+	addresses := regexp.MustCompile(`https?://[\w.-]+`).FindAllString(fmt.Sprint(farm.Issues()), -1)
 	if len(addresses) == 0 {
 		t.Fatal("the issues link to nothing")
 	}
@@ -85,24 +82,19 @@ func TestNoAddressIsReal(t *testing.T) {
 }
 
 func TestTheAPIPagesAsBuildbotDoes(t *testing.T) {
-	client := http.Client{Transport: smallFarm(1).Transport()}
+	handler := smallFarm(1).Handler()
 	for request, want := range map[string][]int{
 		"builders/1/builds?order=-number&number__lt=9&limit=3": {8, 7, 6},
 		"builders/1/builds?order=number&number__gt=4&limit=2":  {5, 6},
 		"changes?order=-changeid&changeid__lt=9&limit=3":       {6, 7, 8},
 		"builders/99/builds": nil,
-		"builds/0":           nil,
 	} {
-		response, err := client.Get(sample.URL + "api/v2/" + request)
-		if err != nil {
-			t.Fatal(err)
-		}
-		body, _ := io.ReadAll(response.Body)
-		response.Body.Close()
+		response := httptest.NewRecorder()
+		handler.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/api/v2/"+request, nil))
 		var reply struct {
 			Builds, Changes []struct{ Number, ChangeID int }
 		}
-		if err := json.Unmarshal(body, &reply); err != nil {
+		if err := json.Unmarshal(response.Body.Bytes(), &reply); err != nil {
 			t.Fatal(err)
 		}
 		var got []int

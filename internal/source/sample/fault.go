@@ -25,8 +25,8 @@ type fault struct {
 	// worker, if above zero, is the only one of each builder's workers that has the fault, counted from one.
 	worker int
 	// phases are in order of time. Before the first there is no fault.
-	phases  []phase
-	symptom symptom
+	phases []phase
+	mode   failureMode
 }
 
 // phase is how a fault behaves in the commits made from a moment on.
@@ -72,15 +72,15 @@ func (f *Farm) add(planted *fault) {
 
 func (f *Farm) dayOf(moment int64) int { return min(int(max(moment-f.start, 0)/day), f.options.Days) }
 
-// addBackground plants the minor flakes and short regressions that any farm has, outside the story's tests.
+// addBackground plants the minor flakes and short regressions that any farm has, outside the scenario's tests.
 func (f *Farm) addBackground() {
-	others := len(f.tests.all) - len(storyTests)
+	others := len(f.tests.all) - len(scenarioTests)
 	if others <= 0 {
 		return
 	}
 	r := f.random(forFlakes, 0)
 	for _, n := range r.Perm(others)[:min(f.options.Flakes, others)] {
-		f.add(f.minorFlake(r, uint(len(storyTests)+n)))
+		f.add(f.minorFlake(r, uint(len(scenarioTests)+n)))
 	}
 	r = f.random(forRegressions, 0)
 	for range f.options.Regressions {
@@ -89,22 +89,22 @@ func (f *Farm) addBackground() {
 }
 
 func (f *Farm) minorFlake(r *rand.Rand, id uint) *fault {
-	flake := &fault{cause: Flake, tests: []uint{id}, where: f.drawScope(r, 0.25), symptom: drawSymptom(r, flakeSymptoms)}
+	flake := &fault{cause: Flake, tests: []uint{id}, where: f.drawScope(r, 0.25), mode: drawFailureMode(r, flakeForms)}
 	runs := 1
 	for _, b := range f.builders {
 		if flake.where(b) {
 			runs += len(b.builds)
 		}
 	}
-	// On a larger farm a flake strikes more often, though in a smaller share of runs.
+	// On a larger farm a flake fails more often, though in a smaller share of runs.
 	hits := spread(r, 2, 16) * math.Sqrt(float64(len(f.builds))/5000)
 	flake.phases = []phase{{rate: min(hits/float64(runs), 0.1)}}
-	turn := pick(r, f.commits)
+	changed := pick(r, f.commits)
 	switch r.IntN(6) {
 	case 0:
-		flake.phases[0].from = turn
+		flake.phases[0].from = changed
 	case 1:
-		flake.phases = append(flake.phases, phase{from: turn})
+		flake.phases = append(flake.phases, phase{from: changed})
 	}
 	return flake
 }
@@ -112,14 +112,14 @@ func (f *Farm) minorFlake(r *rand.Rand, id uint) *fault {
 func (f *Farm) shortRegression(r *rand.Rand) *fault {
 	first := r.IntN(len(f.commits))
 	broken := &fault{
-		cause: Regression, where: f.drawScope(r, 0.6), symptom: drawSymptom(r, breakSymptoms),
+		cause: Regression, where: f.drawScope(r, 0.6), mode: drawFailureMode(r, regressionForms),
 		phases: []phase{{from: f.commits[first], rate: 1}},
 	}
 	if fix := first + int(spread(r, 2, 30)); fix < len(f.commits) {
 		broken.phases = append(broken.phases, phase{from: f.commits[fix]})
 	}
 	for range int(spread(r, 1, 4.5)) {
-		broken.tests = append(broken.tests, uint(len(storyTests)+r.IntN(len(f.tests.all)-len(storyTests))))
+		broken.tests = append(broken.tests, uint(len(scenarioTests)+r.IntN(len(f.tests.all)-len(scenarioTests))))
 	}
 	return broken
 }

@@ -1,14 +1,15 @@
 package sample
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"flakeboard/internal/history"
 )
 
-// report is an issue of the story. In its text, {test}, {source}, {builder},
+// report is an issue of the scenario. In its text, {test}, {source}, {builder},
 // {build} and {output} come from the last failure before it was opened.
 type report struct {
 	number      int
@@ -20,7 +21,7 @@ type report struct {
 	closing        string
 }
 
-const pasted = "\n\nSeen in {build}\n\n```\n{output}```\n"
+const pasted = "\n\nSeen in {build}\n\n```\n{output}```"
 
 var reports = []report{
 	{
@@ -37,8 +38,9 @@ var reports = []report{
 	},
 	{
 		number: 431, test: fixedTest, opened: 52, closed: fixedDays, label: "flaky-test",
-		title:   "kiln-ld sometimes crashes in parallel-relocations.s",
-		body:    "`{source}` crashes about once in twenty runs on {builder}. It looks like a race between the scanner's threads." + pasted,
+		title: "kiln-ld sometimes crashes in parallel-relocations.s",
+		body: "`{source}` crashes about once in twenty runs on {builder}. " +
+			"It looks like a race between the scanner's threads." + pasted,
 		closing: "Fixed by #455, which gives each thread its own relocation list.",
 	},
 	{
@@ -66,75 +68,50 @@ var reports = []report{
 	},
 }
 
-// exportedIssue is an issue as "gh issue list --json" writes it.
-type exportedIssue struct {
-	Number int    `json:"number"`
-	Title  string `json:"title"`
-	exportedPost
-	URL         string              `json:"url"`
-	State       string              `json:"state"`
-	StateReason string              `json:"stateReason"`
-	Labels      []map[string]string `json:"labels"`
-	UpdatedAt   time.Time           `json:"updatedAt"`
-	ClosedAt    *time.Time          `json:"closedAt"`
-	Comments    []exportedPost      `json:"comments"`
-}
-
-type exportedPost struct {
-	Author    map[string]string `json:"author"`
-	Body      string            `json:"body"`
-	CreatedAt time.Time         `json:"createdAt"`
-}
-
-func newPost(author, body string, age float64) exportedPost {
-	return exportedPost{map[string]string{"login": author}, body, time.Unix(daysAgo(age), 0).UTC()}
-}
-
-// IssueExport returns Kiln's issues as "gh issue list --json" would. A farm
-// that is too small or too young to show a failure has no issue about it.
-func (f *Farm) IssueExport() ([]byte, error) {
-	issues := []exportedIssue{}
+// Issues returns Kiln's issues. A farm that is too small or too young to show a failure has no issue about it.
+func (f *Farm) Issues() (issues []history.Issue) {
 	for _, r := range reports {
 		if b, x := f.lastFailure(r.test, daysAgo(r.opened)); b != nil {
-			issues = append(issues, r.export(f.sighting(b, x)))
+			issues = append(issues, r.issue(f.fillIn(r.body, b, x)))
 		}
 	}
-	return json.MarshalIndent(issues, "", "  ")
+	return issues
 }
 
-func (r report) export(sighting *strings.Replacer) exportedIssue {
-	issue := exportedIssue{
-		Number: r.number, Title: r.title, exportedPost: newPost("user1", sighting.Replace(r.body), r.opened),
-		URL: fmt.Sprintf("%s/issues/%d", trackerURL, r.number), State: "OPEN",
-		Labels: []map[string]string{{"name": r.label}}, Comments: []exportedPost{},
+func (r report) issue(body string) history.Issue {
+	opened := time.Unix(daysAgo(r.opened), 0).UTC()
+	issue := history.Issue{
+		Number: r.number, Title: r.title, URL: fmt.Sprintf("%s/issues/%d", trackerURL, r.number),
+		Labels: []string{r.label}, State: "open", Opened: opened, Updated: opened,
+		Posts: []history.Post{{Author: "user1", Time: opened, Text: body}},
 	}
-	issue.UpdatedAt = issue.CreatedAt
 	if r.closing != "" {
-		last := newPost("user2", r.closing, r.closed)
-		issue.State, issue.StateReason, issue.Comments = "CLOSED", "COMPLETED", []exportedPost{last}
-		issue.UpdatedAt, issue.ClosedAt = last.CreatedAt, &last.CreatedAt
+		issue.State, issue.StateReason = "closed", "completed"
+		issue.Closed = time.Unix(daysAgo(r.closed), 0).UTC()
+		issue.Updated = issue.Closed
+		issue.Posts = append(issue.Posts, history.Post{Author: "user2", Time: issue.Closed, Text: r.closing})
 	}
 	return issue
 }
 
-func (f *Farm) sighting(b *build, x failure) *strings.Replacer {
+func (f *Farm) fillIn(body string, b *build, x failure) string {
 	t := f.tests.all[x.test]
 	var output strings.Builder
 	f.writeFailure(&output, b, x, fmt.Sprintf("%d of %d", x.test+1, len(f.tests.all)))
 	return strings.NewReplacer("{test}", t.name, "{source}", t.source(), "{builder}", b.builder.name,
-		"{build}", b.url(), "{output}", output.String())
+		"{build}", b.url(), "{output}", output.String()).Replace(body)
 }
 
-// lastFailure finds the newest main-line build before a moment in which a test of the story showed its own fault.
+// lastFailure finds the newest main-line build before a moment in which a test of the scenario showed its own fault.
 func (f *Farm) lastFailure(id uint, before int64) (*build, failure) {
-	at := slices.IndexFunc(f.story, func(told *fault) bool { return slices.Contains(told.tests, id) })
+	at := slices.IndexFunc(f.scenario, func(planted *fault) bool { return slices.Contains(planted.tests, id) })
 	for i := len(f.builds) - 1; at >= 0 && i >= 0; i-- {
 		b := &f.builds[i]
-		if b.end > before || b.fate != completed || b.pull != 0 || !f.story[at].where(b.builder) {
+		if b.end > before || b.status != completed || b.pull != 0 || !f.scenario[at].where(b.builder) {
 			continue
 		}
 		for _, x := range f.run(b).failures {
-			if x.test == id && x.symptom == f.story[at].symptom {
+			if x.test == id && x.mode == f.scenario[at].mode {
 				return b, x
 			}
 		}

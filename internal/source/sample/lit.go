@@ -23,7 +23,7 @@ func (x failure) group() resultGroup {
 	switch {
 	case x.retried:
 		return retriedGroup
-	case x.symptom.form == hang:
+	case x.mode.form == hang:
 		return timedOutGroup
 	}
 	return failedGroup
@@ -42,9 +42,11 @@ func (f *Farm) litLog(b *build) string {
 	if b.builder.succinct {
 		log.WriteString("Testing:  0.. 10.. 20.. 30.. 40.. 50.. 60.. 70.. 80.. 90..\n")
 	}
-	failures, done, ofTotal := run.failures, 0, " of "+strconv.Itoa(total)
+	failures := run.failures
+	done := 0
+	ofTotal := " of " + strconv.Itoa(total)
 	for id := range tests.EachSet() {
-		if done++; b.fate == cancelled && done > total/2 {
+		if done++; b.status == cancelled && done > total/2 {
 			return log.String()
 		}
 		switch name := f.tests.all[id].name; {
@@ -90,15 +92,15 @@ func (f *Farm) writeSummary(log *strings.Builder, b *build, run testRun) {
 	}
 	counts := run.counts()
 	fmt.Fprintf(log, "\nTesting Time: %.2fs\n\nTotal Discovered Tests: %d\n", float64(b.end-b.start)/4.1, counts.Tests)
-	tally := func(group resultGroup, n int) {
+	writeCount := func(group resultGroup, n int) {
 		if n > 0 {
 			fmt.Fprintf(log, "  %-17s: %d (%.2f%%)\n", group.label, n, 100*float64(n)/float64(counts.Tests))
 		}
 	}
-	tally(unsupportedGroup, int(counts.Skipped))
-	tally(passedGroup, int(counts.Tests-counts.Skipped)-len(run.failures))
+	writeCount(unsupportedGroup, int(counts.Skipped))
+	writeCount(passedGroup, int(counts.Tests-counts.Skipped)-len(run.failures))
 	for _, group := range []resultGroup{retriedGroup, timedOutGroup, failedGroup} {
-		tally(group, len(names[group]))
+		writeCount(group, len(names[group]))
 	}
 	if run.red() {
 		log.WriteString("FAILED: CMakeFiles/check-all\nninja: build stopped: subcommand failed.\n")

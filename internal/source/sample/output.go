@@ -30,9 +30,9 @@ func (f *Farm) output(b *build, x failure) string {
 	s := &shell{on: b.builder, test: f.tests.all[x.test], drift: b.commit / 200}
 	s.random = f.random(forOutput, b.index*len(f.tests.all)+int(x.test))
 	s.Grow(f.options.OutputBytes + 2048)
-	status := s.exitStatus(x.symptom.form)
+	status := s.exitStatus(x.mode.form)
 	fmt.Fprintf(s, "Exit Code: %s\n", status)
-	if x.symptom.form == hang {
+	if x.mode.form == hang {
 		fmt.Fprintf(s, "Timeout: Reached timeout of %d seconds\n", timeoutSeconds)
 	}
 	s.WriteString("\nCommand Output (stdout):\n--\n")
@@ -41,9 +41,9 @@ func (f *Farm) output(b *build, x failure) string {
 		s.command(line, fmt.Sprintf("--seed=%d -o %s", s.random.Uint32(), s.path(fmt.Sprintf("tmp/%016x.o", s.random.Uint64()))))
 	}
 	s.command(line, "-o -")
-	s.complain(x.symptom)
+	s.writeError(x.mode)
 	fmt.Fprintf(s, "# error: command failed with exit status: %s\n", status)
-	if x.symptom.form == hang {
+	if x.mode.form == hang {
 		s.WriteString("# error: command reached timeout: True\n")
 	}
 	s.WriteString("\n--\n")
@@ -90,15 +90,15 @@ func (s *shell) command(line int, flags string) {
 	fmt.Fprintf(s, "# RUN: at line %d\n%s | FileCheck %s\n# executed command: %s\n", line, command, s.source(), command)
 }
 
-// say writes one line of a command's standard error.
-func (s *shell) say(format string, args ...any) {
+// stderr writes one line of a command's standard error.
+func (s *shell) stderr(format string, args ...any) {
 	s.WriteString("# | ")
 	fmt.Fprintf(s, format, args...)
 	s.WriteByte('\n')
 }
 
-func (s *shell) complain(shown symptom) {
-	if shown.form == silence || shown.form == hang {
+func (s *shell) writeError(shown failureMode) {
+	if shown.form == noOutput || shown.form == hang {
 		return
 	}
 	if shown.form == mismatch {
@@ -116,21 +116,21 @@ func (s *shell) complain(shown symptom) {
 	case useAfterFree:
 		s.useAfterFree(shown.function)
 	default:
-		s.say("%s: error: %s: %s", s.test.suite.tool, s.path(fmt.Sprintf("tmp/lit-%06x", s.random.IntN(1<<24))), shown.text)
+		s.stderr("%s: error: %s: %s", s.test.suite.tool, s.path(fmt.Sprintf("tmp/lit-%06x", s.random.IntN(1<<24))), shown.text)
 	}
 	s.WriteString("# `-----------------------------\n")
 }
 
 func (s *shell) mismatch(expected string) {
-	s.say("%s:%d:10: error: CHECK: expected string not found in input", s.source(), 12+len(expected))
-	s.say("; CHECK: %s", expected)
-	s.say("         ^")
-	s.say("<stdin>:%d:1: note: scanning from here", 1+s.random.IntN(90))
-	s.say("%s.%s:", pick(s.random, topics), pick(s.random, aspects))
-	s.say("^")
-	s.say("")
-	s.say("Input file: <stdin>")
-	s.say("Check file: %s", s.source())
+	s.stderr("%s:%d:10: error: CHECK: expected string not found in input", s.source(), 12+len(expected))
+	s.stderr("; CHECK: %s", expected)
+	s.stderr("         ^")
+	s.stderr("<stdin>:%d:1: note: scanning from here", 1+s.random.IntN(90))
+	s.stderr("%s.%s:", pick(s.random, topics), pick(s.random, aspects))
+	s.stderr("^")
+	s.stderr("")
+	s.stderr("Input file: <stdin>")
+	s.stderr("Check file: %s", s.source())
 }
 
 // place is the file and line of one of Kiln's functions.
@@ -139,16 +139,16 @@ func (s *shell) place(function string) (file string, line int) {
 	return s.path("kiln/lib/" + class + ".cpp"), 17*len(function) + s.drift
 }
 
-func (s *shell) assertion(shown symptom) {
+func (s *shell) assertion(shown failureMode) {
 	file, line := s.place(shown.function)
 	switch s.on.os {
 	case windows:
-		s.say("Assertion failed: %s, file %s, line %d", shown.text, file, line)
+		s.stderr("Assertion failed: %s, file %s, line %d", shown.text, file, line)
 	case macOS:
 		class, method, _ := strings.Cut(shown.function, "::")
-		s.say("Assertion failed: (%s), function %s, file %s.cpp, line %d.", shown.text, method, class, line)
+		s.stderr("Assertion failed: (%s), function %s, file %s.cpp, line %d.", shown.text, method, class, line)
 	default:
-		s.say("%s: %s:%d: void kiln::%s(kiln::Node&): Assertion `%s' failed.", s.test.suite.tool, file, line, shown.function, shown.text)
+		s.stderr("%s: %s:%d: void kiln::%s(kiln::Node&): Assertion `%s' failed.", s.test.suite.tool, file, line, shown.function, shown.text)
 	}
 }
 
@@ -157,38 +157,39 @@ func callers(function string) []string {
 }
 
 func (s *shell) stackDump(function, exceptionCode string) {
-	s.say("PLEASE submit a bug report to %s/issues/ and include the crash backtrace.", trackerURL)
-	s.say("Stack dump:")
-	s.say("0.\tProgram arguments: %s -o - %s", s.tool(), s.source())
-	base, first := 0x7ff600000000+s.random.Uint64N(1<<16)<<16, 0
+	s.stderr("PLEASE submit a bug report to %s/issues/ and include the crash backtrace.", trackerURL)
+	s.stderr("Stack dump:")
+	s.stderr("0.\tProgram arguments: %s -o - %s", s.tool(), s.source())
+	base := 0x7ff600000000 + s.random.Uint64N(1<<16)<<16
+	first := 0
 	if s.on.os == windows {
-		s.say("Exception Code: %s", exceptionCode)
+		s.stderr("Exception Code: %s", exceptionCode)
 	} else {
-		s.say(" #0 0x%016x kiln::sys::PrintStackTrace(kiln::Stream&, int) (%s+0x41c20)", base+0x41c20, s.tool())
-		s.say(" #1 0x%016x SignalHandler(int) Signals.cpp:0:0", base+0x42a84)
+		s.stderr(" #0 0x%016x kiln::sys::PrintStackTrace(kiln::Stream&, int) (%s+0x41c20)", base+0x41c20, s.tool())
+		s.stderr(" #1 0x%016x SignalHandler(int) Signals.cpp:0:0", base+0x42a84)
 		first = 2
 	}
 	for depth, caller := range callers(function) {
 		offset := 0x10000 + s.random.Uint64N(1<<22)*4
 		switch file, line := s.place(caller); {
 		case s.on.stripped:
-			s.say(" #%d 0x%016x (%s+0x%x)", first+depth, base+offset, s.tool(), offset)
+			s.stderr(" #%d 0x%016x (%s+0x%x)", first+depth, base+offset, s.tool(), offset)
 		case s.on.os == windows:
-			s.say(" #%d 0x%016x kiln::%s(class kiln::Node &) %s:%d:0", first+depth, base+offset, caller, file, line)
+			s.stderr(" #%d 0x%016x kiln::%s(class kiln::Node &) %s:%d:0", first+depth, base+offset, caller, file, line)
 		default:
-			s.say(" #%d 0x%016x kiln::%s(kiln::Node&) %s:%d:5", first+depth, base+offset, caller, file, line)
+			s.stderr(" #%d 0x%016x kiln::%s(kiln::Node&) %s:%d:5", first+depth, base+offset, caller, file, line)
 		}
 	}
 }
 
 func (s *shell) useAfterFree(function string) {
 	address := 0x503000000000 + s.random.Uint64N(1<<20)*8
-	s.say("==%d==ERROR: AddressSanitizer: heap-use-after-free on address 0x%x", 1000+s.random.IntN(60000), address)
-	s.say("READ of size 8 at 0x%x thread T%d", address, 1+s.random.IntN(8))
+	s.stderr("==%d==ERROR: AddressSanitizer: heap-use-after-free on address 0x%x", 1000+s.random.IntN(60000), address)
+	s.stderr("READ of size 8 at 0x%x thread T%d", address, 1+s.random.IntN(8))
 	for depth, caller := range []string{function, "ThreadPool::work", "Thread::entry"} {
 		file, line := s.place(caller)
-		s.say("    #%d 0x%x in kiln::%s() %s:%d:9", depth, 0x55d000000000+s.random.Uint64N(1<<32), caller, file, line)
+		s.stderr("    #%d 0x%x in kiln::%s() %s:%d:9", depth, 0x55d000000000+s.random.Uint64N(1<<32), caller, file, line)
 	}
 	file, line := s.place(function)
-	s.say("SUMMARY: AddressSanitizer: heap-use-after-free %s:%d:9 in kiln::%s()", file, line, function)
+	s.stderr("SUMMARY: AddressSanitizer: heap-use-after-free %s:%d:9 in kiln::%s()", file, line, function)
 }

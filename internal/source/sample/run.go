@@ -20,11 +20,11 @@ type testRun struct {
 type failure struct {
 	test    uint
 	cause   Cause
-	symptom symptom
+	mode    failureMode
 	retried bool
 }
 
-func (b *build) hasTests() bool { return b.fate != compileFailed && b.fate != running }
+func (b *build) hasTests() bool { return b.status != compileFailed && b.status != running }
 
 // run works out a build's results. Where faults meet in a test, an outage hides a regression, and that a flake.
 func (f *Farm) run(b *build) testRun {
@@ -32,9 +32,9 @@ func (f *Farm) run(b *build) testRun {
 	present.InPlaceIntersection(b.builder.discovers)
 	run := testRun{ran: present.Intersection(b.builder.supports), skipped: present}
 	committed := f.commits[b.commit]
-	for _, told := range f.story {
-		if told.phaseAt(committed).disabled {
-			for _, id := range told.tests {
+	for _, planted := range f.scenario {
+		if planted.phaseAt(committed).disabled {
+			for _, id := range planted.tests {
 				run.ran.Clear(id)
 			}
 		}
@@ -44,12 +44,12 @@ func (f *Farm) run(b *build) testRun {
 	run.failures = slices.Concat(f.outageFailures(b), f.changeFailures(b))
 	for _, broken := range f.regressionsByDay[f.dayOf(committed)] {
 		if broken.where(b.builder) {
-			run.strike(broken, b, committed, 0)
+			run.applyFault(broken, b, committed, 0)
 		}
 	}
 	key := f.key(forRuns, uint64(b.index))
 	for _, flake := range b.builder.flakes {
-		run.strike(flake, b, committed, key)
+		run.applyFault(flake, b, committed, key)
 	}
 	run.failures = slices.DeleteFunc(run.failures, func(x failure) bool { return !run.ran.Test(x.test) })
 	slices.SortStableFunc(run.failures, func(x, y failure) int { return cmp.Compare(x.test, y.test) })
@@ -57,31 +57,31 @@ func (f *Farm) run(b *build) testRun {
 	return run
 }
 
-func (run *testRun) strike(planted *fault, b *build, committed int64, key uint64) {
+func (run *testRun) applyFault(planted *fault, b *build, committed int64, key uint64) {
 	if planted.worker != 0 && planted.worker != b.worker+1 {
 		return
 	}
 	now := planted.phaseAt(committed)
 	for _, id := range planted.tests {
 		if chance((key^planted.id)+uint64(id)) < now.rate {
-			run.failures = append(run.failures, failure{id, planted.cause, planted.symptom, now.retried})
+			run.failures = append(run.failures, failure{id, planted.cause, planted.mode, now.retried})
 		}
 	}
 }
 
 func (f *Farm) outageFailures(b *build) []failure {
 	const fewest, most = 25, 250
-	if b.fate != diskFull && b.fate != workerBroken {
+	if b.status != diskFull && b.status != workerBroken {
 		return nil
 	}
-	shown := symptom{form: message, text: "cannot write the output file: No space left on device"}
-	if b.fate == workerBroken {
-		shown = symptom{form: silence}
+	shown := failureMode{form: message, text: "cannot write the output file: No space left on device"}
+	if b.status == workerBroken {
+		shown = failureMode{form: noOutput}
 	}
 	r := f.random(forOutage, b.index)
 	failures := make([]failure, fewest+r.IntN(max(min(most, len(f.tests.all)/6)-fewest, 0)+1))
 	for i := range failures {
-		failures[i] = failure{test: r.UintN(uint(len(f.tests.all))), cause: Outage, symptom: shown}
+		failures[i] = failure{test: r.UintN(uint(len(f.tests.all))), cause: Outage, mode: shown}
 	}
 	return failures
 }
@@ -96,7 +96,7 @@ func (f *Farm) changeFailures(b *build) []failure {
 	if r.Float64() >= badShare {
 		return nil
 	}
-	return []failure{{test: r.UintN(uint(len(f.tests.all))), cause: Regression, symptom: drawSymptom(r, breakSymptoms)}}
+	return []failure{{test: r.UintN(uint(len(f.tests.all))), cause: Regression, mode: drawFailureMode(r, regressionForms)}}
 }
 
 func (run testRun) counts() history.Counts {
@@ -119,11 +119,11 @@ func (run testRun) red() bool {
 // result is how a build ended, given whether any test stayed failed.
 func (b *build) result(red bool) history.Result {
 	switch {
-	case b.fate == running:
+	case b.status == running:
 		return history.ResultUnknown
-	case b.fate == cancelled:
+	case b.status == cancelled:
 		return history.ResultCancelled
-	case b.fate == compileFailed || red:
+	case b.status == compileFailed || red:
 		return history.ResultFailure
 	}
 	return history.ResultSuccess

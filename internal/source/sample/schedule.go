@@ -15,11 +15,11 @@ const (
 	firstPull = 2000
 )
 
-// fate is what happens to a build, apart from its tests' own faults.
-type fate uint8
+// status is what happens to a build, apart from its tests' own faults.
+type status uint8
 
 const (
-	completed fate = iota
+	completed status = iota
 	compileFailed
 	cancelled
 	logsPruned
@@ -35,8 +35,8 @@ type build struct {
 	commit        int
 	worker        int
 	// pull is the pull request of a try build.
-	pull int
-	fate fate
+	pull   int
+	status status
 }
 
 func (f *Farm) makeCommits() {
@@ -77,12 +77,14 @@ func (b *build) branch() string {
 	return "main"
 }
 
+func (b *build) duration() time.Duration { return time.Duration(b.end-b.start) * time.Second }
+
 func (b *build) url() string {
 	return fmt.Sprintf("%s#/builders/%d/builds/%d", URL, b.builder.index+1, b.number)
 }
 
 func (f *Farm) schedule() {
-	uncompilable := f.compileBreaks()
+	uncompilable := f.compileFailures()
 	for _, b := range f.builders {
 		f.scheduleBuilder(b, uncompilable)
 	}
@@ -99,13 +101,14 @@ func (f *Farm) schedule() {
 	}
 }
 
-// compileBreaks gives, for each commit, the system on which it does not compile, if any.
-func (f *Farm) compileBreaks() []string {
-	const commitsPerBreak = 110
-	r := f.random(forCompileBreaks, 0)
+// compileFailures gives, for each commit, the system on which it does not compile, if any.
+func (f *Farm) compileFailures() []string {
+	const commitsPerFailure = 110
+	r := f.random(forCompileFailures, 0)
 	broken := make([]string, len(f.commits))
-	for range len(f.commits) / commitsPerBreak {
-		os, first := pick(r, []string{linux, windows, windows, macOS}), r.IntN(len(broken))
+	for range len(f.commits) / commitsPerFailure {
+		os := pick(r, []string{linux, windows, windows, macOS})
+		first := r.IntN(len(broken))
 		for commit := first; commit < min(first+int(spread(r, 2, 16)), len(broken)); commit++ {
 			broken[commit] = os
 		}
@@ -117,35 +120,35 @@ func (f *Farm) scheduleBuilder(b *builder, uncompilable []string) {
 	r := f.random(forSchedule, b.index)
 	interval := float64(day) / (f.options.BuildsPerDay * b.pace)
 	end := Now().Unix()
-	if b.index == mainframe {
+	if b.index == s390xLinux {
 		end = daysAgo(silentDays)
 	}
 	number := 0
 	for at := f.start + int64(interval*r.Float64()/2); at < end; at += 1 + int64(interval*(0.6+0.8*r.Float64())) {
 		number++
 		next := build{builder: b, number: number, start: at, commit: f.commitAt(at), worker: r.IntN(b.workers)}
-		next.fate = f.drawFate(r)
+		next.status = f.drawStatus(r)
 		if uncompilable[next.commit] == b.os {
-			next.fate = compileFailed
+			next.status = compileFailed
 		}
 		seconds := float64(b.minutes) * 60 * (0.85 + 0.3*r.Float64())
-		if next.fate == compileFailed {
+		if next.status == compileFailed {
 			seconds /= 3
 		}
 		if next.end = at + int64(seconds); next.end > Now().Unix() {
-			next.fate = running
+			next.status = running
 		}
 		f.builds = append(f.builds, next)
 	}
 }
 
-func (f *Farm) drawFate(r *rand.Rand) fate {
+func (f *Farm) drawStatus(r *rand.Rand) status {
 	const cancelledShare = 0.005
 	switch draw := r.Float64(); {
 	case draw < cancelledShare:
 		return cancelled
 	case draw < cancelledShare+f.options.OutageShare:
-		return pick(r, []fate{diskFull, workerBroken})
+		return pick(r, []status{diskFull, workerBroken})
 	}
 	return completed
 }

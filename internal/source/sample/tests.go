@@ -42,8 +42,8 @@ func (t test) path() string { return t.name[len(t.suite.name)+len(" :: "):] }
 // source is the test's file within the repository.
 func (t test) source() string { return strings.ToLower(t.suite.name) + "/test/" + t.path() }
 
-// catalogue holds every test there ever was. A test is known by its index, and the story's come first.
-type catalogue struct {
+// testList holds every test there ever was. A test is known by its index, and the scenario's come first.
+type testList struct {
 	all []test
 	// turnover lists, for each commit, the tests that it adds or removes.
 	turnover [][]uint
@@ -57,16 +57,16 @@ const (
 	yearlyAdded, yearlyRemoved = 0.08, 0.04
 )
 
-func newCatalogue(size, commits int, years float64, r *rand.Rand) *catalogue {
-	c := &catalogue{turnover: make([][]uint, commits)}
-	for _, name := range storyTests[:min(size, len(storyTests))] {
+func newTestList(size, commits int, years float64, r *rand.Rand) *testList {
+	c := &testList{turnover: make([][]uint, commits)}
+	for _, name := range scenarioTests[:min(size, len(scenarioTests))] {
 		at := slices.IndexFunc(suites, func(s suite) bool { return strings.HasPrefix(name, s.name) })
 		c.all = append(c.all, test{&suites[at], name})
 	}
-	c.invent(size, r)
+	c.addNames(size, r)
 
 	present := bitset.New(uint(size)).SetAll()
-	for id := uint(len(storyTests)); id < uint(size); id++ {
+	for id := uint(len(scenarioTests)); id < uint(size); id++ {
 		if draw := r.Float64() / min(years, 4); draw < yearlyAdded+yearlyRemoved {
 			present.SetTo(id, draw >= yearlyAdded)
 			commit := r.IntN(commits)
@@ -84,7 +84,7 @@ func newCatalogue(size, commits int, years float64, r *rand.Rand) *catalogue {
 	return c
 }
 
-func (c *catalogue) invent(size int, r *rand.Rand) {
+func (c *testList) addNames(size int, r *rand.Rand) {
 	uses := map[string]int{}
 	for len(c.all) < size {
 		s := &suites[r.IntN(len(suites))]
@@ -97,7 +97,7 @@ func (c *catalogue) invent(size int, r *rand.Rand) {
 }
 
 // at returns a new set of the tests in the tree at a commit.
-func (c *catalogue) at(commit int) *bitset.BitSet {
+func (c *testList) at(commit int) *bitset.BitSet {
 	present := c.checkpoints[commit/checkpointGap].Clone()
 	for _, changed := range c.turnover[commit-commit%checkpointGap : commit+1] {
 		for _, id := range changed {

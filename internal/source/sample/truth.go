@@ -37,7 +37,7 @@ func (f *Farm) Builds() iter.Seq[*history.Build] {
 			names.Number([]byte(t.name))
 		}
 		for i := range f.builds {
-			if b := &f.builds[i]; b.fate != running && !yield(f.record(b, names)) {
+			if b := &f.builds[i]; b.status != running && !yield(f.record(b, names)) {
 				return
 			}
 		}
@@ -47,36 +47,40 @@ func (f *Farm) Builds() iter.Seq[*history.Build] {
 func (f *Farm) record(b *build, names *history.Names) *history.Build {
 	record := &history.Build{
 		BuildKey: history.BuildKey{Builder: b.builder.name, Number: strconv.Itoa(b.number), Epoch: b.start},
-		Start:    time.Unix(b.start, 0).UTC(), Duration: time.Duration(b.end-b.start) * time.Second, Result: b.result(false),
-		Branch: b.branch(), Revision: f.revisionOf(b), Worker: b.builder.workerName(b.worker), URL: b.url(),
+		Start:    time.Unix(b.start, 0).UTC(), Duration: b.duration(), Result: b.result(false),
+		Branch: b.branch(), Revision: f.revisionOf(b), Worker: b.workerName(), URL: b.url(),
 	}
 	if b.pull != 0 {
 		record.Change = strconv.Itoa(b.pull)
 	}
-	if b.hasTests() && b.fate != cancelled {
+	if b.hasTests() && b.status != cancelled {
 		run := f.run(b)
-		record.Result, record.Steps = b.result(run.red()), []history.Step{f.recordStep(b, run, names)}
+		record.Result = b.result(run.red())
+		record.Steps = []history.Step{f.recordStep(b, run, names)}
 	}
 	return record
 }
 
 func (f *Farm) recordStep(b *build, run testRun, names *history.Names) history.Step {
-	recorded := history.Step{Origin: stepNames[testStep], Name: stepNames[testStep], Coverage: history.Pruned}
-	if b.fate == logsPruned {
+	recorded := history.Step{Origin: testStep, Name: testStep, Coverage: history.Pruned}
+	if b.status == logsPruned {
 		return recorded
 	}
-	recorded.Format, recorded.Coverage, recorded.Counts = "lit", history.Assumed, run.counts()
+	recorded.Format = "lit"
+	recorded.Coverage = history.Assumed
+	recorded.Counts = run.counts()
 	for _, x := range run.failures {
 		run.ran.Clear(x.test)
 		if !x.retried || !b.builder.succinct {
 			recorded.Failures = append(recorded.Failures, history.Failure{
-				Test: f.tests.all[x.test].name, Kind: x.symptom.kind(), Retried: x.retried, Output: f.output(b, x),
+				Test: f.tests.all[x.test].name, Kind: x.mode.kind(), Retried: x.retried, Output: f.output(b, x),
 			})
 		}
 	}
 	if !b.builder.succinct {
 		recorded.Coverage = history.Named
-		recorded.Passed, recorded.Skipped = history.TestSet{Names: names, Bits: run.ran}, history.TestSet{Names: names, Bits: run.skipped}
+		recorded.Passed = history.TestSet{Names: names, Bits: run.ran}
+		recorded.Skipped = history.TestSet{Names: names, Bits: run.skipped}
 	}
 	return recorded
 }

@@ -1,3 +1,4 @@
+// Package buildbottest has what tests need around a fakemaster: made-up logs, and a server that fails at will.
 package buildbottest
 
 import (
@@ -14,14 +15,6 @@ import (
 
 // Fault answers a request badly. It is given the reply that was due.
 type Fault func(w http.ResponseWriter, r *http.Request, due []byte)
-
-// faults returns the ways in which a busy master, or a proxy in front of it, fails.
-func faults() []Fault {
-	return []Fault{
-		TooManyRequests, Status(http.StatusInternalServerError), Status(http.StatusBadGateway), Status(http.StatusForbidden),
-		Reset, CutOff, Stall, WebPage, Replay(),
-	}
-}
 
 // TooManyRequests asks for a pause of an hour.
 func TooManyRequests(w http.ResponseWriter, _ *http.Request, _ []byte) {
@@ -56,7 +49,7 @@ func Stall(w http.ResponseWriter, r *http.Request, due []byte) {
 	<-r.Context().Done()
 }
 
-// Replay returns a fault that sends the first reply for a path again and again, as a cache that ignores the query does.
+// Replay sends the first reply for a path again and again, as a cache that ignores the query does.
 func Replay() Fault {
 	var cache sync.Map
 	return func(w http.ResponseWriter, r *http.Request, due []byte) {
@@ -68,14 +61,27 @@ func Replay() Fault {
 // Server serves a master on loopback, with faults that can be changed while it runs.
 type Server struct {
 	*httptest.Server
-	master *Master
+	master http.Handler
 
-	mu     sync.Mutex
-	choose func(*http.Request) Fault
+	mu      sync.Mutex
+	choose  func(*http.Request) Fault
+	traffic Traffic
+}
+
+// Traffic is what a server was asked for. Bytes is the size of all replies, and LogBytes of those with lines of a log.
+type Traffic struct{ Requests, Bytes, LogBytes int }
+
+// TakeTraffic returns what was asked for since the last call.
+func (s *Server) TakeTraffic() Traffic {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	traffic := s.traffic
+	s.traffic = Traffic{}
+	return traffic
 }
 
 // Serve starts a server that ends with the test.
-func Serve(t *testing.T, master *Master) *Server {
+func Serve(t *testing.T, master http.Handler) *Server {
 	s := &Server{master: master}
 	s.Server = httptest.NewServer(http.HandlerFunc(s.answer))
 	t.Cleanup(s.Close)
@@ -101,27 +107,37 @@ func (s *Server) FailAt(ending string, fault Fault) {
 
 func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
 	var fault Fault
+	due := httptest.NewRecorder()
 	s.mu.Lock()
 	if s.choose != nil {
 		fault = s.choose(r)
 	}
+	s.master.ServeHTTP(due, r)
+	s.traffic.Requests++
+	s.traffic.Bytes += due.Body.Len()
+	if strings.HasSuffix(r.URL.Path, "/contents") {
+		s.traffic.LogBytes += due.Body.Len()
+	}
 	s.mu.Unlock()
-	if fault == nil {
-		s.master.ServeHTTP(w, r)
+	if fault != nil {
+		fault(w, r, due.Body.Bytes())
 		return
 	}
-	due := httptest.NewRecorder()
-	s.master.ServeHTTP(due, r)
-	fault(w, r, due.Body.Bytes())
+	w.WriteHeader(due.Code)
+	_, _ = due.Body.WriteTo(w)
 }
 
-// AtRandom chooses a fault for a share of the requests.
+// AtRandom chooses a fault for a share of the requests, among the ways in which a busy master or a proxy fails.
 func AtRandom(seed uint64, share float64) func(*http.Request) Fault {
-	random, all := rand.New(rand.NewPCG(seed, 0)), faults()
+	random := rand.New(rand.NewPCG(seed, 0))
+	faults := []Fault{
+		TooManyRequests, Status(http.StatusInternalServerError), Status(http.StatusBadGateway),
+		Status(http.StatusForbidden), Reset, CutOff, Stall, WebPage, Replay(),
+	}
 	return func(*http.Request) Fault {
 		if random.Float64() >= share {
 			return nil
 		}
-		return all[random.IntN(len(all))]
+		return faults[random.IntN(len(faults))]
 	}
 }

@@ -7,7 +7,15 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"flakeboard/internal/history"
+	"flakeboard/internal/source/buildbot/fakemaster"
 )
+
+// Shell returns a step with one log.
+func Shell(name string, result history.Result, output string) *fakemaster.Step {
+	return &fakemaster.Step{Name: name, Result: result, Logs: []*fakemaster.Log{{Name: "stdio", Output: output}}}
+}
 
 // Lit is a run of lit -v over numbered tests.
 type Lit struct {
@@ -24,11 +32,11 @@ func (l Lit) Test(n int) string {
 }
 
 // Step returns a step that ran lit, and failed if a test did.
-func (l Lit) Step(name string) *Step {
+func (l Lit) Step(name string) *fakemaster.Step {
 	if len(l.Failed) > 0 {
-		return Shell(name, Failure, l.String())
+		return Shell(name, history.ResultFailure, l.String())
 	}
-	return Shell(name, Success, l.String())
+	return Shell(name, history.ResultSuccess, l.String())
 }
 
 // String returns what lit prints.
@@ -39,7 +47,8 @@ func (l Lit) String() string {
 	for n := 1; n <= l.Tests; n++ {
 		fmt.Fprintf(&log, "%s: %s (%d of %d)\n", l.code(n), l.Test(n), n, l.Tests)
 		if slices.Contains(l.Failed, n) {
-			fmt.Fprintf(&log, "%s TEST '%s' FAILED %[1]s\nExit Code: 1\n\nerror: check %[3]d did not match\n\n%[1]s\n", stars, l.Test(n), n)
+			fmt.Fprintf(&log, "%s TEST '%s' FAILED %[1]s\n", stars, l.Test(n))
+			fmt.Fprintf(&log, "Exit Code: 1\n\nerror: check %d did not match\n\n%s\n", n, stars)
 		}
 	}
 	if len(l.Failed) > 0 {
@@ -50,7 +59,8 @@ func (l Lit) String() string {
 	}
 	fmt.Fprintf(&log, "\nTesting Time: %d.00s\n\nTotal Discovered Tests: %d\n", l.Seconds, l.Tests)
 	labels := []string{"Unsupported", "Passed", "Passed With Retry", "Failed"}
-	for i, count := range []int{len(l.Skipped), l.Tests - len(l.Skipped) - len(l.Retried) - len(l.Failed), len(l.Retried), len(l.Failed)} {
+	passed := l.Tests - len(l.Skipped) - len(l.Retried) - len(l.Failed)
+	for i, count := range []int{len(l.Skipped), passed, len(l.Retried), len(l.Failed)} {
 		if count > 0 {
 			fmt.Fprintf(&log, "  %s: %d (%.2f%%)\n", labels[i], count, 100*float64(count)/float64(l.Tests))
 		}
@@ -80,29 +90,33 @@ func Compiling(lines int) string {
 }
 
 // Farm returns a master whose three builders each have so many builds, two hours
-// apart up to now: with flakes, retries, a break, a disabled test, failed
+// apart up to now: with flakes, retries, a regression, a disabled test, failed
 // compiles and cancelled builds. testBytes is the size of the test logs that hold
 // a failure or a retry, and of one more for each builder and day.
-func Farm(now time.Time, builds, tests int) (m *Master, testBytes int) {
-	m = &Master{Version: "3.11.7"}
+func Farm(now time.Time, builds, tests int) (m *fakemaster.Master, testBytes int) {
+	m = &fakemaster.Master{Version: "3.11.7"}
 	random := rand.New(rand.NewPCG(1, 2))
 	days := map[string]bool{}
 	for n := range builds {
 		start := now.Add(time.Duration(n-builds) * 2 * time.Hour).UTC()
 		revision := fmt.Sprintf("%040x", random.Uint64())
-		m.Changes = append(m.Changes, Change{Revision: revision, Time: start})
+		m.Changes = append(m.Changes, history.Commit{Revision: revision, Time: start})
 		for _, builder := range []string{"demo-x86_64-linux", "demo-arm64-windows", "demo arm64 macos"} {
 			run := farmRun(random, tests, float64(n)/float64(builds))
 			test := run.Step("check")
-			build := &Build{
-				Start: start, Result: test.Result, Steps: []*Step{Shell("compile", Success, Compiling(tests)), test},
+			compile := Shell("compile", history.ResultSuccess, Compiling(tests))
+			build := &fakemaster.Build{
+				Start: start, Result: test.Result, Steps: []*fakemaster.Step{compile, test},
 				Properties: map[string]any{"got_revision": revision, "branch": "main", "workername": "worker1"},
 			}
 			switch random.IntN(25) {
 			case 0:
-				build.Result, build.Steps = Failure, []*Step{Shell("compile", Failure, Compiling(tests)+"ninja: build stopped\n")}
+				build.Result, compile.Result = history.ResultFailure, history.ResultFailure
+				build.Steps = build.Steps[:1]
+				compile.Logs[0].Output += "ninja: build stopped\n"
 			case 1:
-				build.Result, test.Result, test.Logs[0].Output = Cancelled, Cancelled, firstLines(run.String(), tests/10)
+				build.Result, test.Result = history.ResultCancelled, history.ResultCancelled
+				test.Logs[0].Output = strings.Join(strings.SplitAfter(run.String(), "\n")[:tests/10], "")
 			default:
 				if len(run.Failed)+len(run.Retried) > 0 {
 					testBytes += len(test.Logs[0].Output)
@@ -133,8 +147,4 @@ func farmRun(random *rand.Rand, tests int, progress float64) Lit {
 		run.Retried = append(run.Retried, 4)
 	}
 	return run
-}
-
-func firstLines(text string, n int) string {
-	return strings.Join(strings.SplitAfter(text, "\n")[:n], "")
 }

@@ -1,0 +1,167 @@
+package buildbot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+	"slices"
+	"strconv"
+	"time"
+
+	api "flakeboard/internal/format/buildbotjson"
+	"flakeboard/internal/history"
+	"flakeboard/internal/source"
+	"flakeboard/internal/source/httpclient"
+)
+
+// commitsMark says which of a master's changes are in the store: those with ids from Oldest to Newest.
+type commitsMark struct {
+	Oldest, Newest int64
+	// Revision is that of Newest. If the master has another under that id, it was reset.
+	Revision string
+	// Reached, once set, is a time after which nothing below Oldest was committed.
+	Reached time.Time
+	// Offset is added to each id, to put the changes after a reset behind those before it.
+	Offset int64
+}
+
+const commitsMarkKey = "commits"
+
+// withCommits collects the order of commits around the fetching of builds. Under a deadline they get a quarter of
+// the time first, and whatever the builds leave.
+func (c *collector) withCommits(ctx context.Context, fetchBuilds func() error) error {
+	commits := commitReader{collector: c}
+	c.sink.Marks().Decode(commitsMarkKey, &commits.mark)
+	share, cancel := source.ShareOfTime(ctx, 4)
+	defer cancel()
+	commitsErr := commits.read(share)
+	if err := fetchBuilds(); err != nil {
+		return err
+	}
+	if errors.Is(commitsErr, context.DeadlineExceeded) {
+		commitsErr = commits.read(ctx)
+	}
+	if commitsErr == nil || ctx.Err() != nil {
+		return commitsErr
+	}
+	c.omitForNow("the order of commits", commitsErr)
+	return nil
+}
+
+// commitReader reads changes from the newest down. It asks for the master's own list, since that of a build is slow,
+// and reaches back to the last green one.
+type commitReader struct {
+	*collector
+	mark commitsMark
+}
+
+func (r *commitReader) read(ctx context.Context) error {
+	if err := r.checkForReset(ctx); err != nil {
+		return err
+	}
+	if err := r.readNew(ctx); err != nil || r.mark.Newest == 0 {
+		return err
+	}
+	return r.readOld(ctx)
+}
+
+func (r *commitReader) checkForReset(ctx context.Context) error {
+	if r.mark.Newest == 0 {
+		return nil
+	}
+	// With no page at all, the change was pruned, or there is none yet after a reset. The latter shows next time.
+	return r.eachPage(ctx, r.mark.Newest+1, func(page []history.Commit) (bool, error) {
+		if len(page) == 0 || page[0].Position != r.mark.Newest || page[0].Revision != r.mark.Revision {
+			r.mark = commitsMark{Offset: r.mark.Offset + r.mark.Newest}
+		}
+		return false, nil
+	})
+}
+
+// readNew reads down to the mark or, without one, a single page.
+func (r *commitReader) readNew(ctx context.Context) error {
+	var newest history.Commit
+	err := r.eachPage(ctx, 0, func(page []history.Commit) (bool, error) {
+		if len(page) == 0 {
+			return true, nil
+		}
+		newest = cmp.Or(newest, page[0])
+		last := page[len(page)-1].Position
+		if r.mark.Newest == 0 {
+			r.mark.Oldest = last
+		}
+		return r.mark.Newest > 0 && last > r.mark.Newest, r.put(page)
+	})
+	if err != nil || newest.Position == 0 {
+		return err
+	}
+	r.mark.Newest = newest.Position
+	r.mark.Revision = newest.Revision
+	return r.put(nil)
+}
+
+// readOld reads on below the mark, until a whole page is older than any build that is wanted.
+func (r *commitReader) readOld(ctx context.Context) error {
+	const daysInQueue = 7 // How long a commit may have waited for its build.
+	oldestWanted := r.since.AddDate(0, 0, -daysInQueue)
+	if !r.mark.Reached.IsZero() && !r.mark.Reached.After(oldestWanted) {
+		return nil
+	}
+	err := r.eachPage(ctx, r.mark.Oldest, func(page []history.Commit) (more bool, err error) {
+		for _, commit := range page {
+			r.mark.Oldest = commit.Position
+			more = more || !commit.Time.Before(oldestWanted)
+		}
+		return more || len(page) == 0, r.put(page)
+	})
+	if err != nil {
+		return err
+	}
+	r.mark.Reached = oldestWanted
+	return r.put(nil)
+}
+
+// put stores a page of commits, and then the mark.
+func (r *commitReader) put(page []history.Commit) error {
+	for i := range page {
+		page[i].Position += r.mark.Offset
+	}
+	marks := source.Marks{}
+	marks.Encode(commitsMarkKey, r.mark)
+	return r.sink.Put(source.Update{Commits: page, Marks: marks})
+}
+
+// eachPage passes the master's changes to take, newest first, until it wants no more. With an id above zero they
+// begin below it.
+func (c *client) eachPage(ctx context.Context, below int64, take func([]history.Commit) (more bool, err error)) error {
+	// Each change costs the master several queries, so the first page, which is often the only one, is short.
+	const firstPage, laterPages = 10, 200
+	for limit := firstPage; ; limit = laterPages {
+		query := url.Values{"order": {"-changeid"}, "limit": {strconv.Itoa(limit)}}
+		if below > 0 {
+			query.Set("changeid__lt", strconv.FormatInt(below, 10))
+		}
+		page, err := list(ctx, c, "changes", query, func(r *api.Reply) []api.Change { return r.Changes })
+		if httpclient.IsPermanent(err) {
+			return nil // The order of builds has to do.
+		} else if err != nil || len(page) == 0 {
+			return err
+		}
+		// The master picks the page in the order asked for, and then reverses it.
+		slices.SortFunc(page, func(a, b api.Change) int { return cmp.Compare(b.ID, a.ID) })
+		if below > 0 && page[0].ID >= below {
+			if len(page) == firstPage || len(page) == laterPages {
+				return errRepeats
+			}
+			// A server that ignores the query sends all that it has.
+			if page = slices.DeleteFunc(page, func(c api.Change) bool { return c.ID >= below }); len(page) == 0 {
+				return nil
+			}
+		}
+		below = page[len(page)-1].ID
+		if more, err := take(api.Commits(page)); err != nil || !more || below <= 1 {
+			return err
+		}
+	}
+}

@@ -1,0 +1,163 @@
+package buildbot
+
+import (
+	"bytes"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	api "flakeboard/internal/format/buildbotjson"
+	"flakeboard/internal/format/results"
+)
+
+// All of these are numbers of lines.
+const (
+	// tailLines hold a runner's closing counts, and the few lines that make and Buildbot add.
+	tailLines = 24
+	// A tinyLog is fetched whole by the first request, and a shortLog if there is any reason to.
+	tinyLog, shortLog = 64, 256
+	// minSearch is how far above a known place the end of a run is looked for; a long log is searched further.
+	minSearch = 150
+	// A probe is a few lines from the middle. It finds a run that names its tests.
+	probeLines, minProbeGap = 4, 100
+)
+
+// How many probes a log gets at most, by how likely it is to hold a test.
+const fewProbes, manyProbes = 3, 12
+
+// testStepName is only a reason to look harder. A step of any name may run tests.
+var testStepName = regexp.MustCompile(`(?i)test|check(?:[^o]|$)|\blit\b`)
+
+// tailStart is the first line of the first request.
+func tailStart(l api.Log) int {
+	if l.Lines <= tinyLog {
+		return 0
+	}
+	return l.Lines - tailLines
+}
+
+// tailReader finds out from a few of a log's lines whether the rest is needed.
+type tailReader struct {
+	*buildReader
+	step api.Step
+	log  api.Log
+}
+
+func (t tailReader) read(ctx context.Context) (tail logTail, err error) {
+	first := tailStart(t.log)
+	tail = logTail{log: t.log, content: mustBeRead}
+	tail.lines, err = t.chunk(ctx, t.log, first, t.log.Lines-first)
+	if err != nil || first == 0 || t.config.WholeLogs {
+		return tail, err
+	}
+	end := t.excerpt(first, tail.lines)
+	endsWithTests := end.Format != ""
+	likely := endsWithTests || testStepName.MatchString(t.step.Name)
+	failed := !t.step.Passed()
+	switch {
+	case end.Finished && end.Counts.Failed+end.Counts.Retried > 0:
+		tail.runs = []results.End{end.End}
+	case likely && failed, (likely || failed) && t.log.Lines <= shortLog, endsLikeReport(tail.output()):
+		// It is read whole.
+	case endsWithTests:
+		tail.content, tail.runs, err = t.followRuns(ctx, end)
+	case likely || failed:
+		// Much may have been printed after the tests, as by a build that goes on past a failure.
+		if end, err = t.extend(ctx, end, t.searchLines()); err == nil {
+			tail.content, tail.runs, err = t.followRuns(ctx, end)
+		}
+		if failed && tail.content == onlyCleanRuns {
+			tail.content = mustBeRead
+		}
+	default:
+		tail.content, err = t.probe(ctx, first, fewProbes)
+	}
+	return tail, err
+}
+
+// endsLikeReport knows the end of an XML or JSON document, whose format only its start tells.
+func endsLikeReport(end []byte) bool {
+	end = bytes.TrimSpace(end)
+	lastLine := end[bytes.LastIndexByte(end, '\n')+1:]
+	isXML := bytes.HasSuffix(lastLine, []byte(">")) && bytes.Contains(lastLine, []byte("</"))
+	return isXML || bytes.HasSuffix(lastLine, []byte("}"))
+}
+
+// followRuns goes up a log from run to run, and skips the results of each that is clean.
+func (t tailReader) followRuns(ctx context.Context, at excerpt) (logContent, []results.End, error) {
+	var runs []results.End
+	for at.Format != "" {
+		if !at.Clean || at.Span <= 0 {
+			return mustBeRead, nil, nil
+		}
+		runs = slices.Insert(runs, 0, at.End)
+		var err error
+		if at, err = t.searchAbove(ctx, at.runStart()); err != nil {
+			return mustBeRead, nil, err
+		}
+	}
+	found, err := t.probe(ctx, at.first, manyProbes)
+	if found == noTests && len(runs) > 0 {
+		return onlyCleanRuns, runs, err
+	}
+	return found, nil, err
+}
+
+// searchAbove returns the lines above a place: few if a clean run ends there, else more.
+func (t tailReader) searchAbove(ctx context.Context, place int) (excerpt, error) {
+	near, err := t.extend(ctx, excerpt{first: max(0, place)}, tailLines)
+	if err != nil || near.Clean {
+		return near, err
+	}
+	return t.extend(ctx, near, t.searchLines())
+}
+
+func (t tailReader) searchLines() int { return max(minSearch, t.log.Lines/200) }
+
+// extend adds lines at the top of an excerpt.
+func (t tailReader) extend(ctx context.Context, e excerpt, count int) (excerpt, error) {
+	if count = min(count, e.first); count == 0 {
+		return e, nil
+	}
+	chunk, err := t.chunk(ctx, t.log, e.first-count, count)
+	return t.excerpt(e.first-count, chunk+e.chunk), err
+}
+
+// probe looks for tests at even steps through the lines above a place.
+func (t tailReader) probe(ctx context.Context, place, probes int) (logContent, error) {
+	probes = min(probes, place/minProbeGap)
+	for i := range probes {
+		first := place * (2*i + 1) / (2 * probes)
+		chunk, err := t.chunk(ctx, t.log, first, probeLines)
+		if err != nil || t.excerpt(first, chunk).Format != "" {
+			return mustBeRead, err
+		}
+	}
+	return noTests, nil
+}
+
+// excerpt is some lines of a log, and what they tell of the last run among them.
+type excerpt struct {
+	results.End
+	kind  api.LogType
+	first int
+	chunk string
+}
+
+func (t tailReader) excerpt(first int, chunk string) excerpt {
+	return excerpt{t.parser.ReadEnd(t.log.Type.AppendOutput(nil, chunk)), t.log.Type, first, chunk}
+}
+
+// runStart turns Span, which counts lines of output, into a line of the log.
+func (e excerpt) runStart() int {
+	left := e.Span
+	for i, line := range slices.Backward(slices.Collect(strings.Lines(e.chunk))) {
+		if _, isOutput := e.kind.Text(line); isOutput {
+			if left--; left == 0 {
+				return e.first + i
+			}
+		}
+	}
+	return e.first - left
+}

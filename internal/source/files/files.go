@@ -1,0 +1,76 @@
+// Package files collects the results in folders: reports, logs, archives, CSV histories and saved Buildbot replies.
+//
+// It sorts the files into groups that are read together, without opening any (group.go). It reads each group that
+// has changed (read.go), gives each document to a run of a build (assign.go), and compares the runs with what the
+// same files gave before (index.go, update.go).
+package files
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"flakeboard/internal/config"
+	"flakeboard/internal/config/layout"
+	"flakeboard/internal/format/input"
+	"flakeboard/internal/source"
+	"flakeboard/internal/source/filelist"
+	"flakeboard/internal/text/dates"
+)
+
+const (
+	// readerVersion is raised to read every file again, when a release reads more from them.
+	readerVersion = 1
+	// maxReaders bounds memory: each reader holds its own table of test names.
+	maxReaders = 8
+)
+
+// Source is a files source.
+type Source struct {
+	Site   *config.Config
+	Config config.Source
+}
+
+// collector is one collection from a Source.
+type collector struct {
+	sink   source.Sink
+	name   string
+	layout *layout.Layout
+	order  dates.Order
+	// rules is a hash of whatever would make the same files read differently.
+	rules string
+
+	// mu keeps marks and the store in step.
+	mu    sync.Mutex
+	marks source.Marks
+}
+
+// Collect implements source.Source.
+func (s Source) Collect(ctx context.Context, sink source.Sink) error {
+	levels, err := layout.Parse(s.Config.Layout)
+	if err != nil {
+		return fmt.Errorf("layout: %w", err)
+	}
+	c := &collector{
+		sink: sink, marks: sink.Marks(), name: s.Config.Name, layout: levels, order: dates.Order(s.Config.DateOrder),
+		rules: shortSum(readerVersion, s.Config.Layout, s.Config.DateOrder),
+	}
+	files, err := filelist.List(s.Site, s.Config, c.hadFiles, sink.Omit)
+	if err != nil {
+		return err
+	}
+	changed := slices.DeleteFunc(c.groups(files), c.skipIfUnchanged)
+	task := sink.Progress().Start("Reading "+c.name, len(changed))
+	return source.Each(ctx, task, changed, min(runtime.GOMAXPROCS(0), maxReaders), func() source.Worker[*group] {
+		reader := input.NewReader(c.order)
+		return func(ctx context.Context, g *group) error {
+			contents, err := c.read(ctx, reader, g)
+			if err != nil {
+				return err
+			}
+			return c.store(ctx, contents)
+		}
+	})
+}

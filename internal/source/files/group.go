@@ -1,0 +1,102 @@
+package files
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"flakeboard/internal/config/layout"
+	"flakeboard/internal/format/input"
+	"flakeboard/internal/source/filelist"
+)
+
+// group is the files that are read together whenever one of them changes: mostly those of one build.
+type group struct {
+	key   string
+	files []*filelist.File
+	// metadataFiles holds the build.json and run.json files in or above each file's folder.
+	metadataFiles map[*filelist.File][]*filelist.File
+	// sharesMetadata marks a group whose build.json or run.json also describes another group.
+	sharesMetadata bool
+	dated
+}
+
+// groups sorts files into groups, with each builder's newest build first.
+func (c *collector) groups(files []*filelist.File) []*group {
+	inFolder := map[string][]*filelist.File{}
+	for _, file := range files {
+		if input.MetadataName(file.Key) != "" {
+			inFolder[path.Dir(file.Key)] = append(inFolder[path.Dir(file.Key)], file)
+		}
+	}
+	var groups []*group
+	byKey := map[string]*group{}
+	groupOf := map[*filelist.File]*group{}
+	for _, file := range files {
+		metadataFiles, metadataDepth := metadataAbove(file, inFolder)
+		place, err := c.place(file.Levels, metadataDepth)
+		if err != nil {
+			place.Build = file.Key
+		}
+		// This is the same for 12.log, 12.xml, 12.zip and the folder 12.
+		builder := strings.Join([]string{file.Root.Key, place.Builder, place.Platform}, "\n")
+		key := builder + "\n" + place.Build
+		g := byKey[key]
+		if g == nil {
+			g = &group{key: key, metadataFiles: map[*filelist.File][]*filelist.File{}}
+			g.dated = dated{builder: builder, number: place.Build}
+			byKey[key] = g
+			groups = append(groups, g)
+		}
+		g.files = append(g.files, file)
+		g.metadataFiles[file] = metadataFiles
+		groupOf[file] = g
+		g.modified = later(g.modified, file.Modified)
+	}
+	for _, g := range groups {
+		for _, metadata := range g.outerMetadata() {
+			groupOf[metadata].sharesMetadata = true
+		}
+	}
+	sortNewestFirst(groups)
+	return groups
+}
+
+// metadataAbove returns the metadata files that describe a file, and the depth of the nearest, or -1.
+func metadataAbove(file *filelist.File, inFolder map[string][]*filelist.File) (metadataFiles []*filelist.File, metadataDepth int) {
+	metadataDepth = -1
+	folder := file.Root.Key
+	for depth, name := range file.Levels {
+		for _, metadata := range inFolder[folder] {
+			if metadata.Root == file.Root {
+				metadataFiles = append(metadataFiles, metadata)
+				metadataDepth = depth
+			}
+		}
+		folder = path.Join(folder, name)
+	}
+	return metadataFiles, metadataDepth
+}
+
+// outerMetadata returns the metadata files that belong to other groups.
+func (g *group) outerMetadata() []*filelist.File {
+	var outer []*filelist.File
+	for _, file := range g.files {
+		for _, metadata := range g.metadataFiles[file] {
+			if _, own := g.metadataFiles[metadata]; !own && !slices.Contains(outer, metadata) {
+				outer = append(outer, metadata)
+			}
+		}
+	}
+	return outer
+}
+
+// place goes by the layout, and by a guess where there is none or a metadata file makes up for it.
+func (c *collector) place(levels []string, metadataDepth int) (layout.Place, error) {
+	if c.layout != nil {
+		if place, err := c.layout.Match(levels, c.order); err == nil || metadataDepth < 0 {
+			return place, err
+		}
+	}
+	return layout.Guess(levels, metadataDepth), nil
+}

@@ -1,0 +1,153 @@
+package sample
+
+import "slices"
+
+// The scenario's tests, by their place in scenarioTests.
+const (
+	crashingReduction uint = iota
+	crashingAssociation
+	crashingOperator
+	fixedTest
+	unfixedTest
+	untrackedTest
+	newTest
+	worseTest
+	betterTest
+	returnedTest
+	disabledTest
+	maskedTest
+	workerTest
+	quietTest
+	revertedTest
+	secondRevertedTest
+	brokenTest
+)
+
+var scenarioTests = []string{
+	crashingReduction:   "Fortran :: Lower/OpenMP/reduction-kinds.f90",
+	crashingAssociation: "Fortran :: Semantics/OpenMP/loop-binding.f90",
+	crashingOperator:    "Fortran :: Parser/OpenMP/user-operator.f90",
+	fixedTest:           "Linker :: ELF/parallel-relocations.s",
+	unfixedTest:         "Debugger :: Threads/step-over-exit.test",
+	untrackedTest:       "Runtime :: Threads/pool-shutdown.cpp",
+	newTest:             "Optimizer :: Transforms/Inline/cost-cache.ir",
+	worseTest:           "Debugger :: Remote/attach-by-name.test",
+	betterTest:          "Linker :: LTO/cache-pruning.s",
+	returnedTest:        "Backend :: Schedule/tie-breaking.ir",
+	disabledTest:        "Runtime :: Signals/alarm-during-read.cpp",
+	maskedTest:          "Debugger :: Breakpoints/shared-library-reload.test",
+	workerTest:          "Runtime :: Memory/huge-pages.cpp",
+	quietTest:           "Backend :: DebugInfo/type-units.ir",
+	revertedTest:        "Optimizer :: Transforms/Vectorize/masked-store.ir",
+	secondRevertedTest:  "Optimizer :: Transforms/Vectorize/masked-load.ir",
+	brokenTest:          "Linker :: COFF/long-section-names.s",
+}
+
+// When the events of the scenario came, in days before now.
+const (
+	fixedDays    = 38
+	unfixedDays  = 24
+	disabledDays = 30
+	maskedDays   = 27
+	brokenDays   = 1.4
+	silentDays   = 9
+	outageDays   = 16.5
+	rebuildDays  = 20
+)
+
+func (f *Farm) addScenario() {
+	f.scenario = slices.Concat(trackedFlakes(), changingFlakes(), notableRegressions())
+	for _, planted := range f.scenario {
+		f.add(planted)
+	}
+	f.setStatus(armLinux, daysAgo(outageDays), 3, diskFull)
+	f.setStatus(fastLinux, daysAgo(2), 1, workerBroken)
+	f.setStatus(fastLinux, daysAgo(4), 1, cancelled)
+	f.setStatus(armMac, f.start, 4, logsPruned)
+}
+
+func flake(id uint, where scope, shown failureMode, phases ...phase) *fault {
+	return &fault{cause: Flake, tests: []uint{id}, where: where, mode: shown, phases: phases}
+}
+
+// trackedFlakes are those that have an issue.
+func trackedFlakes() []*fault {
+	namesRetries := func(b *builder) bool { return b.os == linux && !b.succinct }
+	return []*fault{
+		{
+			cause: Flake, tests: []uint{crashingReduction, crashingAssociation, crashingOperator}, where: onPlatform(windows, "arm64"),
+			mode: failureMode{form: crash, function: "DirectiveScope::resolve"}, phases: []phase{{rate: 0.05}},
+		},
+		flake(fixedTest, onPlatform(linux, "x86_64"), failureMode{form: crash, function: "RelocationScanner::scanSection"},
+			phase{rate: 0.05}, phase{from: daysAgo(fixedDays)}),
+		flake(unfixedTest, onOS(macOS), failureMode{form: mismatch, text: "stop reason = step over"}, phase{rate: 0.08}),
+		flake(disabledTest, onOS(macOS, windows), failureMode{form: hang},
+			phase{rate: 0.05}, phase{from: daysAgo(disabledDays), disabled: true}),
+		flake(maskedTest, namesRetries, failureMode{form: mismatch, text: "1 location added to breakpoint 1"},
+			phase{rate: 0.025}, phase{from: daysAgo(maskedDays), rate: 0.025, retried: true}),
+		flake(quietTest, onPlatform(linux, "aarch64"), failureMode{form: mismatch, text: "DW_AT_signature (0x5d1c)"},
+			phase{rate: 0.07}, phase{from: daysAgo(47)}),
+	}
+}
+
+func changingFlakes() []*fault {
+	oneWorker := flake(workerTest, onBuilder(fastLinux), failureMode{form: message, text: "mmap of a huge page failed: Cannot allocate memory"},
+		phase{rate: 0.09})
+	oneWorker.worker = 2
+	return []*fault{
+		oneWorker,
+		flake(untrackedTest, func(b *builder) bool { return b.sanitized }, failureMode{form: useAfterFree, function: "WorkQueue::drain"},
+			phase{rate: 0.09}),
+		flake(newTest, onOS(linux), failureMode{form: assertion, function: "CostCache::lookup", text: `Entry.Epoch == Epoch && "stale inline cost"`},
+			phase{from: daysAgo(6), rate: 0.11}),
+		flake(worseTest, onPlatform(linux, "x86_64"), failureMode{form: message, text: "attach failed: connection refused by the debug server"},
+			phase{rate: 0.012}, phase{from: daysAgo(11), rate: 0.13}),
+		flake(betterTest, onPlatform(windows, "x86_64"), failureMode{form: message, text: "cannot rename the cache entry: Permission denied"},
+			phase{rate: 0.24}, phase{from: daysAgo(18), rate: 0.05}),
+		flake(returnedTest, onPlatform(linux, "aarch64"), failureMode{form: mismatch, text: "ldp x8, x9, [sp, #16]"},
+			phase{rate: 0.11}, phase{from: daysAgo(58)}, phase{from: daysAgo(9), rate: 0.13}),
+	}
+}
+
+func notableRegressions() []*fault {
+	return []*fault{
+		{
+			cause: Regression, tests: []uint{revertedTest, secondRevertedTest}, where: everywhere,
+			mode: failureMode{form: assertion, function: "MaskBuilder::widen", text: `Mask.size() == Lanes && "mask does not cover the vector"`},
+			// It lands, is reverted, lands again with the same bug, and is mended.
+			phases: []phase{{from: daysAgo(8.3), rate: 1}, {from: daysAgo(8)}, {from: daysAgo(7.1), rate: 1}, {from: daysAgo(6.7)}},
+		},
+		{
+			cause: Regression, tests: []uint{brokenTest}, where: onOS(windows),
+			mode: failureMode{form: mismatch, text: "Name: .debug_str_offsets"}, phases: []phase{{from: daysAgo(brokenDays), rate: 1}},
+		},
+	}
+}
+
+// setStatus gives another status to a builder's next few ordinary builds from a moment on.
+func (f *Farm) setStatus(builder int, from int64, count int, to status) {
+	if builder >= len(f.builders) || from < f.start {
+		return
+	}
+	for _, index := range f.builders[builder].builds {
+		if b := &f.builds[index]; count > 0 && b.start >= from && b.status == completed {
+			b.status = to
+			count--
+		}
+	}
+}
+
+// rebuildAfterFlake has somebody press "Rebuild" on a red build, and get a green one.
+func (f *Farm) rebuildAfterFlake(b *builder, from int64) {
+	for number := 1; number < len(b.builds); number++ {
+		red, next := &f.builds[b.builds[number-1]], &f.builds[b.builds[number]]
+		if red.start < from || red.status != completed || next.status != completed || !f.run(red).red() {
+			continue
+		}
+		again := *next
+		if again.commit = red.commit; !f.run(&again).red() {
+			*next = again
+			return
+		}
+	}
+}
