@@ -60,20 +60,20 @@ var synonyms = map[string]string{
 // Load reads and checks a site.toml. Every error is an *Error.
 func Load(path string) (*Config, error) {
 	const maxSize = 1 << 20
-	refuse := func(message string) (*Config, error) { return nil, &Error{Path: path, Message: message} }
+	refuse := func(message string) error { return &Error{Path: path, Message: message} }
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return refuse("no such file; run `flakeboard init` to start a site here, or name one with --config")
+		return nil, refuse("no such file; run `flakeboard init` to start a site here, or name one with --config")
 	} else if err != nil {
-		return refuse("cannot be read: " + errors.Unwrap(err).Error())
+		return nil, refuse("cannot be read: " + errors.Unwrap(err).Error())
 	}
 	defer file.Close()
 	if isFolder(path) {
-		return refuse("is a folder; name the file, as in --config " + filepath.Join(path, "site.toml"))
+		return nil, refuse("is a folder; name the file, as in --config " + filepath.Join(path, "site.toml"))
 	}
 	text, err := textfile.ReadAll(file, maxSize)
 	if err != nil {
-		return refuse("cannot be read: " + err.Error())
+		return nil, refuse("cannot be read: " + err.Error())
 	}
 	return Parse(path, text)
 }

@@ -61,6 +61,12 @@ flaky = false
 	}
 }
 
+func TestTheSampleIsCollectedBackToItsFirstDay(t *testing.T) {
+	if source := mustParse(t, "site.toml", "[[source]]\ntype = 'sample'\ndays = 40").Sources[0]; source.Days != 40 {
+		t.Errorf("got %+v", source)
+	}
+}
+
 func TestTwoServersShareNoSecret(t *testing.T) {
 	config := mustParse(t, "site.toml", `source = [
   {type = "buildbot", url = "https://a.example.org", token_env = "A_TOKEN"},

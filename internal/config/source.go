@@ -187,4 +187,5 @@ func (s *Source) readSample(t tomlfile.Table) {
 	t.CheckRange("builders", s.Sample.Builders, 1, 1000)
 	t.CheckRange("tests", s.Sample.Tests, 1, 1_000_000)
 	t.CheckRange("days", s.Sample.Days, 1, 3650)
+	s.Days = s.Sample.Days // The sample is collected as a Buildbot is, back to its first day.
 }

@@ -15,7 +15,7 @@ var clockPattern = regexp.MustCompile(`(?:^|[t\s,_:-])(\d{1,2}:\d\d(?::\d\d(?:[.
 
 // zoneHours holds the abbreviations that mail and CI systems write, which time.Parse would take for UTC.
 // As in mail, CST is the American zone and BST the British one.
-var zoneHours = map[string]time.Duration{
+var zoneHours = map[string]int{
 	"": 0, "z": 0, "ut": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3,
 	"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7,
 	"jst": 9, "kst": 9, "aest": 10, "aedt": 11,
@@ -34,7 +34,7 @@ func cutClock(text string) (rest string, sinceMidnight time.Duration, err error)
 	offset, _ := time.ParseDuration(cmp.Or(m[4], "0") + "h" + cmp.Or(m[5], "0") + "m")
 	clock, err := parseAny(m[1]+m[2]+"m", "15:04:05m", "15:04m", "15:04:05pm", "15:04pm")
 	sinceMidnight = clock.Sub(clock.Truncate(24 * time.Hour))
-	return strings.Replace(text, m[0], " ", 1), sinceMidnight - hours*time.Hour - offset, err
+	return strings.Replace(text, m[0], " ", 1), sinceMidnight - time.Duration(hours)*time.Hour - offset, err
 }
 
 var (
