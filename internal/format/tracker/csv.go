@@ -47,7 +47,7 @@ func isIssueHeader(h csvfile.Header) bool {
 
 func isCSV(head string) bool { return csvfile.Detect([]byte(head), isIssueHeader) }
 
-func readCSV(r *reading, text string) error {
+func readCSV(r *parser, text string) error {
 	if r.order == dates.Unsettled {
 		// One date such as 25/03/2026 settles the rest. The next pass reports any fault.
 		_ = eachRow(text, func(c columns, row csvfile.Row) error {
@@ -93,7 +93,7 @@ func eachRow(text string, visit func(columns, csvfile.Row) error) error {
 var projectKey = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]{0,19}-\d{1,9}$`)
 
 func (c columns) issue(row csvfile.Row, order dates.Order) (history.Issue, error) {
-	times := clock{order: order}
+	times := dateReader{order: order}
 	issue := history.Issue{
 		Title: row.Cell(c.title), URL: row.Cell(c.url), State: row.Cell(c.state), StateReason: row.Cell(c.reason),
 		Opened: times.read(row.Cell(c.opened)), Updated: times.read(row.Cell(c.updated)),

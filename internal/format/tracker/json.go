@@ -32,8 +32,8 @@ func isJSON(head string) bool {
 }
 
 // readJSON reads any number of values, one after another: records, or arrays of them.
-func readJSON(r *reading, text string) error {
-	in := jsonReader{reading: r, text: text, decoder: json.NewDecoder(strings.NewReader(text))}
+func readJSON(r *parser, text string) error {
+	in := jsonReader{parser: r, text: text, decoder: json.NewDecoder(strings.NewReader(text))}
 	for in.next() < len(text) {
 		if err := in.value(0); err != nil {
 			return in.explain(err)
@@ -43,7 +43,7 @@ func readJSON(r *reading, text string) error {
 }
 
 type jsonReader struct {
-	*reading
+	*parser
 	text    string
 	decoder *json.Decoder
 	// start is the offset of the value that is being read.
@@ -106,7 +106,7 @@ func (in *jsonReader) looseComment(rec *record) error {
 	if numberIn(address) == 0 {
 		return fmt.Errorf("%.200q is not the address of an issue; export the comments again", cmp.Or(rec.HTMLURL, rec.IssueURL))
 	}
-	times := clock{order: in.order}
+	times := dateReader{order: in.order}
 	in.comment(reference{url: address}, history.Post{Author: rec.author(), Time: times.read(rec.created()), Text: rec.Body})
 	return times.err
 }

@@ -54,7 +54,7 @@ func (rec *record) issue(order dates.Order) (history.Issue, error) {
 	if !ok && rec.Number != "" {
 		return history.Issue{}, fmt.Errorf("%.60q is not an issue's number; export the issues again", rec.Number)
 	}
-	times := clock{order: order}
+	times := dateReader{order: order}
 	issue := history.Issue{
 		Number: number, Title: rec.Title, URL: cmp.Or(rec.HTMLURL, rec.URL), Labels: rec.Labels,
 		State: rec.State, StateReason: cmp.Or(rec.RESTReason, rec.Reason),
@@ -68,13 +68,13 @@ func (rec *record) issue(order dates.Order) (history.Issue, error) {
 	return issue, times.err
 }
 
-// clock reads a record's dates, and keeps the first fault.
-type clock struct {
+// dateReader reads a record's dates, and keeps the first fault.
+type dateReader struct {
 	order dates.Order
 	err   error
 }
 
-func (c *clock) read(text string) time.Time {
+func (c *dateReader) read(text string) time.Time {
 	// gh writes Go's zero time for an issue that is not closed.
 	if strings.HasPrefix(text, "0001-01-01") || isNothing(text) {
 		return time.Time{}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -23,7 +24,8 @@ var (
 	entity      = regexp.MustCompile(`&#?\w+;`)
 
 	// archivedMail is the page that Mailman's archive makes of one mail.
-	archivedMail = regexp.MustCompile(`(?is)<h1>(.*?)</h1>\s*<b>(.*?)</b>.*?<i>(.*?)</i>.*?<!--beginarticle-->(.*?)<!--endarticle-->`)
+	archivedMail = regexp.MustCompile(`(?is)<h1>(.*?)</h1>\s*<b>(.*?)</b>.*?<i>(.*?)</i>` +
+		`.*?<!--beginarticle-->(.*?)<!--endarticle-->`)
 )
 
 const (
@@ -39,7 +41,7 @@ func isListHTML(head string) bool {
 		(firstField.MatchString(head) || strings.Contains(head, articleMark) || strings.Contains(head, escapedField))
 }
 
-func readListHTML(r *reading, text string) error {
+func readListHTML(r *parser, text string) error {
 	if !firstField.MatchString(text) && strings.Contains(text, escapedField) {
 		text = ordinarySpaces(visibleText(strings.ReplaceAll(text, "\n", "")))
 	}
@@ -96,14 +98,15 @@ func literal(text string) string {
 	return strings.TrimSpace(text)
 }
 
-func readArchivedMail(r *reading, text string) error {
+func readArchivedMail(r *parser, text string) error {
 	page := archivedMail.FindStringSubmatch(text)
 	if page == nil {
 		return fmt.Errorf("line %d: %w", lineAt(text, len(text)-1), errCutOffMail)
 	}
-	times := clock{order: r.order}
+	times := dateReader{order: r.order}
 	sent := times.read(page[3]) // a date in the list's own language is only left out
-	r.mail(letter{subject: visibleText(page[1]), Post: history.Post{Author: senderName(visibleText(page[2])), Time: sent, Text: visibleText(page[4])}})
+	post := history.Post{Author: senderName(visibleText(page[2])), Time: sent, Text: visibleText(page[4])}
+	r.addMessage(message{subject: visibleText(page[1]), Post: post})
 	return nil
 }
 
@@ -121,7 +124,7 @@ func visibleText(markup string) string {
 			}
 		default:
 			tag, _ := tokens.TagName()
-			hidden = kind == html.StartTagToken && (string(tag) == "script" || string(tag) == "style" || string(tag) == "title")
+			hidden = kind == html.StartTagToken && slices.Contains([]string{"script", "style", "title"}, string(tag))
 			text.WriteString(breaks[string(tag)])
 		}
 	}

@@ -2,19 +2,14 @@ package tracker
 
 import (
 	"cmp"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
-	"mime"
-	"mime/multipart"
-	"mime/quotedprintable"
 	"net/mail"
-	"net/textproto"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
+	mime "github.com/emersion/go-message"
 	"golang.org/x/net/html/charset"
 
 	"flakeboard/internal/history"
@@ -25,7 +20,7 @@ import (
 const maxPartDepth = 8
 
 var (
-	envelope    = regexp.MustCompile(`^From \S.* \d\d?:\d\d.*\d{4}`)
+	envelope    = regexp.MustCompile(`(?m)^From \S.* \d\d?:\d\d.*\d{4}.*\n?`)
 	mailHeaders = regexp.MustCompile(`^(?:[\w-]+:.*\n(?:[ \t].*\n)*)+`)
 	escapedFrom = regexp.MustCompile(`(?m)^>(>*From )`)
 )
@@ -33,110 +28,81 @@ var (
 // isMailbox also knows one mail that was saved by itself.
 func isMailbox(head string) bool {
 	headers := "\n" + strings.ToLower(mailHeaders.FindString(head))
-	return envelope.MatchString(head) || strings.Contains(headers, "\nfrom:") && strings.Contains(headers, "\nsubject:")
+	firstLine, _, _ := strings.Cut(head, "\n")
+	return envelope.MatchString(firstLine) ||
+		strings.Contains(headers, "\nfrom:") && strings.Contains(headers, "\nsubject:")
 }
 
-func readMailbox(r *reading, text string) error {
-	start, end := 0, 0
-	flush := func() error {
-		if err := r.message(text[start:end]); err != nil {
-			return fmt.Errorf("the mail at line %d: %w", lineAt(text, start), err)
+// The library takes its charsets only through this variable.
+func init() {
+	mime.CharsetReader = func(label string, text io.Reader) (io.Reader, error) {
+		if _, name := charset.Lookup(label); name == "windows-1252" {
+			return text, nil // Latin-1 is left to textfile.String, as the mailbox may have been saved again as UTF-8.
 		}
-		return nil
+		return charset.NewReaderLabel(label, text)
 	}
-	for line := range strings.Lines(text) {
-		if strings.HasPrefix(line, "From ") && envelope.MatchString(line) {
-			if strings.TrimSpace(text[start:end]) != "" {
-				if err := flush(); err != nil {
-					return err
-				}
+}
+
+// readMailbox takes the file's own bytes, since each mail declares its charset.
+func readMailbox(r *parser, text string) error {
+	// Each mail lies between two envelope lines. One that was saved by itself has none.
+	start := 0
+	for _, next := range append(envelope.FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
+		if mail := strings.TrimSpace(text[start:next[0]]); mail != "" || start > 0 && next[0] == len(text) {
+			if err := r.readMail(escapedFrom.ReplaceAllString(mail, "$1")); err != nil {
+				return fmt.Errorf("the mail at line %d: %w", lineAt(text, start), err)
 			}
-			start = end + len(line)
 		}
-		end += len(line)
+		start = next[1]
 	}
-	return flush()
-}
-
-func (r *reading) message(text string) error {
-	message, err := mail.ReadMessage(strings.NewReader(escapedFrom.ReplaceAllString(strings.TrimLeft(text, " \t\n"), "$1")))
-	if err != nil {
-		return errors.New("its headers are cut off or damaged; save the mailbox again")
-	}
-	var content mailContent
-	if err := content.read(textproto.MIMEHeader(message.Header), message.Body, 0); err != nil {
-		return fmt.Errorf("its text is cut off or damaged (%w); save the mailbox again", err)
-	}
-	sent, _ := message.Header.Date() // an issue needs no date
-	post := history.Post{Author: senderName(decodeHeader(message.Header.Get("From"))), Time: sent.UTC()}
-	l := letter{subject: decodeHeader(message.Header.Get("Subject")), reply: message.Header.Get("In-Reply-To") != "", Post: post}
-	if table := firstField.FindStringIndex(content.html); table != nil && !l.isReply() {
-		issue, err := tabledIssue(content.html[table[0]:])
-		if err == nil {
-			issue.Opened, issue.Posts[0].Time = post.Time, post.Time
-			r.add(issue)
-		}
-		return err
-	}
-	l.Text = cmp.Or(content.plain, visibleText(content.html))
-	r.mail(l)
 	return nil
 }
 
-func decodeHeader(value string) string {
-	decoder := mime.WordDecoder{CharsetReader: charset.NewReaderLabel}
-	if decoded, err := decoder.DecodeHeader(value); err == nil {
-		return decoded
+func (r *parser) readMail(text string) error {
+	// With an unknown charset or transfer encoding, the mail is still read as it stands.
+	entity, _ := mime.Read(strings.NewReader(text + "\n"))
+	if entity == nil || entity.Header.Len() == 0 {
+		return errors.New("its headers are cut off or damaged; save the mailbox again")
 	}
-	return value
-}
-
-// mailContent holds the first plain and the first HTML part of a mail.
-type mailContent struct{ plain, html string }
-
-func (c *mailContent) read(header textproto.MIMEHeader, body io.Reader, depth int) error {
-	kind, parameters, _ := mime.ParseMediaType(header.Get("Content-Type"))
-	var err error
-	switch {
-	case depth > maxPartDepth:
-		return fmt.Errorf("parts nest more than %d deep", maxPartDepth)
-	case strings.HasPrefix(kind, "multipart/"):
-		return c.readParts(multipart.NewReader(body, parameters["boundary"]), depth)
-	case kind == "text/html" && c.html == "":
-		c.html, err = decodePart(body, header.Get("Content-Transfer-Encoding"), parameters["charset"])
-	case (kind == "text/plain" || kind == "") && c.plain == "":
-		c.plain, err = decodePart(body, header.Get("Content-Transfer-Encoding"), parameters["charset"])
+	plainText, html, err := textParts(entity)
+	if err != nil {
+		return fmt.Errorf("its text is cut off or damaged (%w); save the mailbox again", err)
+	}
+	header := func(key string) string {
+		value, _ := entity.Header.Text(key) // What cannot be decoded stays as it is.
+		return textfile.String([]byte(value))
+	}
+	sent, _ := mail.ParseDate(header("Date")) // An issue needs no date.
+	m := message{subject: header("Subject"), reply: header("In-Reply-To") != ""}
+	m.Post = history.Post{Author: senderName(header("From")), Time: sent.UTC(), Text: cmp.Or(plainText, visibleText(html))}
+	table := firstField.FindStringIndex(html)
+	if table == nil || m.isReply() {
+		r.addMessage(m)
+		return nil
+	}
+	issue, err := tabledIssue(html[table[0]:])
+	if err == nil {
+		issue.Opened, issue.Posts[0].Time = m.Time, m.Time
+		r.add(issue)
 	}
 	return err
 }
 
-func (c *mailContent) readParts(parts *multipart.Reader, depth int) error {
-	for {
-		part, err := parts.NextRawPart()
-		if err == io.EOF { // a wrapped EOF means that the mail is cut off
+// textParts returns the first plain and the first HTML part of a mail.
+func textParts(entity *mime.Entity) (plainText, html string, err error) {
+	first := map[string]string{}
+	err = entity.Walk(func(path []int, part *mime.Entity, _ error) error {
+		if len(path) > maxPartDepth {
+			return fmt.Errorf("parts nest more than %d deep", maxPartDepth)
+		}
+		kind, _, _ := part.Header.ContentType()
+		kind, _, _ = strings.Cut(kind, ";") // Parameters that cannot be read are left on.
+		if kind != "text/plain" && kind != "text/html" || first[kind] != "" {
 			return nil
-		} else if err != nil {
-			return err
 		}
-		if err := c.read(part.Header, part, depth+1); err != nil {
-			return err
-		}
-	}
-}
-
-func decodePart(body io.Reader, transfer, label string) (string, error) {
-	switch strings.ToLower(transfer) {
-	case "base64":
-		body = base64.NewDecoder(base64.StdEncoding, body)
-	case "quoted-printable":
-		body = quotedprintable.NewReader(body)
-	}
-	data, err := io.ReadAll(body)
-	if err != nil {
-		return "", err
-	}
-	if encoding, name := charset.Lookup(label); encoding != nil && name != "utf-8" && !utf8.Valid(data) {
-		data, err = encoding.NewDecoder().Bytes(data)
-	}
-	return textfile.String(data), err
+		text, err := io.ReadAll(part.Body)
+		first[kind] = textfile.String(text)
+		return err
+	})
+	return first["text/plain"], first["text/html"], err
 }

@@ -68,7 +68,8 @@ func earliest(a, b time.Time) time.Time {
 }
 
 func comparePosts(a, b history.Post) int {
-	return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(len(a.Text), len(b.Text)), strings.Compare(a.Text, b.Text), strings.Compare(a.Author, b.Author))
+	return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(len(a.Text), len(b.Text)),
+		strings.Compare(a.Text, b.Text), strings.Compare(a.Author, b.Author))
 }
 
 // mergePosts keeps the newer version of each post, and the posts that only the older export has.
@@ -93,14 +94,22 @@ func mergePosts(older, newer []history.Post) []history.Post {
 			posts = append(posts, old)
 		}
 	}
-	if comments := posts[1:]; !slices.ContainsFunc(comments, func(post history.Post) bool { return post.Time.IsZero() }) {
-		slices.SortStableFunc(comments, func(a, b history.Post) int { return a.Time.Compare(b.Time) })
-	}
+	sortComments(posts)
 	return posts
 }
 
+// sortComments puts the posts after the first in order of time, if they all have one.
+func sortComments(posts []history.Post) {
+	if !slices.ContainsFunc(posts[1:], func(post history.Post) bool { return post.Time.IsZero() }) {
+		slices.SortStableFunc(posts[1:], func(a, b history.Post) int { return a.Time.Compare(b.Time) })
+	}
+}
+
 func fillPost(post, from history.Post) history.Post {
-	return history.Post{Author: cmp.Or(post.Author, from.Author), Time: earliest(post.Time, from.Time), Text: cmp.Or(post.Text, from.Text)}
+	post.Author = cmp.Or(post.Author, from.Author)
+	post.Time = earliest(post.Time, from.Time)
+	post.Text = cmp.Or(post.Text, from.Text)
+	return post
 }
 
 // samePost allows for an edit, and for a mail that was sent a moment after the comment was made.

@@ -1,6 +1,7 @@
 package tracker
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"regexp"
@@ -24,9 +25,9 @@ type Set struct {
 
 // NewSet starts from issues that have their keys already, and keep them.
 func NewSet(known []history.Issue) *Set {
-	s := &Set{byKey: make(map[string]int, len(known))}
-	for _, issue := range known {
-		s.append(issue)
+	s := &Set{issues: known, byKey: make(map[string]int, len(known))}
+	for i, issue := range known {
+		s.byKey[issue.Key] = i
 	}
 	return s
 }
@@ -37,24 +38,17 @@ func (s *Set) Add(issue history.Issue) {
 	if i, ok := s.byKey[issue.Key]; ok {
 		s.issues[i] = merge(s.issues[i], issue)
 	} else {
-		s.append(issue)
+		s.byKey[issue.Key] = len(s.issues)
+		s.issues = append(s.issues, issue)
 	}
 }
 
 // All returns the issues in the order in which they first came.
 func (s *Set) All() []history.Issue { return s.issues }
 
-func (s *Set) append(issue history.Issue) {
-	s.byKey[issue.Key] = len(s.issues)
-	s.issues = append(s.issues, issue)
-}
-
 func (s *Set) keyOf(issue history.Issue) string {
 	if issue.Number == 0 {
-		if issue.Key != "" {
-			return issue.Key
-		}
-		return slug(issue.Title)
+		return cmp.Or(issue.Key, slug(issue.Title))
 	}
 	key := strconv.Itoa(issue.Number)
 	if i, taken := s.byKey[key]; taken && !sameRepository(s.issues[i], issue) {

@@ -21,20 +21,23 @@ func isThread(head string) bool {
 }
 
 // readThread reads a title line, and then posts that are each headed "[name]".
-func readThread(r *reading, text string) error {
+func readThread(r *parser, text string) error {
 	title, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	// Where blank lines set off the headings, a bracketed line without one is part of a post.
 	firstLine, _, _ := strings.Cut(rest, "\n")
 	spaced := strings.TrimSpace(firstLine) == ""
 
 	var posts []history.Post
-	start, end, fenced, afterBlank := 0, 0, false, true
+	var start, end int
+	fenced := false
+	afterBlank := true
 	for line := range strings.Lines(rest) {
 		end += len(line)
 		line = strings.TrimSpace(line)
 		fenced = fenced != (strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1)
 		if heading := postHeading.FindStringSubmatch(line); heading != nil && !fenced && (afterBlank || !spaced) {
-			posts, start = append(posts, history.Post{Author: heading[1]}), end
+			posts = append(posts, history.Post{Author: heading[1]})
+			start = end
 		} else if len(posts) > 0 {
 			posts[len(posts)-1].Text = rest[start:end]
 		}

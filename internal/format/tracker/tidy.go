@@ -31,9 +31,7 @@ func tidy(issue history.Issue) history.Issue {
 		// A copy, so that the issue does not keep the whole export in memory.
 		issue.Posts[i].Text = strings.Clone(strings.TrimSpace(scrub(ordinarySpaces(plain.Text(post.Text)))))
 	}
-	if comments := issue.Posts[1:]; !slices.ContainsFunc(comments, func(post history.Post) bool { return post.Time.IsZero() }) {
-		slices.SortStableFunc(comments, func(a, b history.Post) int { return a.Time.Compare(b.Time) })
-	}
+	sortComments(issue.Posts)
 	return issue
 }
 

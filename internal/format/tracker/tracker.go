@@ -6,7 +6,9 @@ import (
 	"bufio"
 	"errors"
 	"io"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"flakeboard/internal/format/csvfile"
 	"flakeboard/internal/history"
@@ -32,13 +34,15 @@ type format struct {
 	name string
 	// matches looks at the start of the file.
 	matches func(head string) bool
-	read    func(r *reading, text string) error
+	read    func(r *parser, text string) error
 }
+
+const mailbox = "mbox"
 
 // A format that can quote another comes before it.
 var formats = []format{
 	{"github-json", isJSON, readJSON},
-	{"mbox", isMailbox, readMailbox},
+	{mailbox, isMailbox, readMailbox},
 	{"list-html", isListHTML, readListHTML},
 	{"thread", isThread, readThread},
 	{"issues-csv", isCSV, readCSV},
@@ -52,44 +56,45 @@ func Read(source io.Reader, dateOrder string) (Export, error) {
 	if errors.Is(headErr, io.EOF) {
 		headErr = nil
 	}
-	found, ok := formatOf(head)
+	start := strings.TrimSpace(ordinarySpaces(textfile.String(head)))
+	at := slices.IndexFunc(formats, func(f format) bool { return f.matches(start) })
 	switch {
-	case !ok && (headErr == nil || len(head) > 0):
+	case at < 0 && (headErr == nil || len(head) > 0):
 		return Export{}, ErrUnknownFormat
 	case headErr != nil:
 		return Export{}, headErr
 	}
-	text, err := textfile.ReadAll(buffered, maxExport)
+	found := formats[at]
+	data, err := textfile.ReadBytes(buffered, maxExport)
 	if err != nil {
 		return Export{}, err
 	}
-	r := &reading{order: dates.Order(dateOrder), issues: NewSet(nil), threadOf: map[reference]int{}}
-	if err := found.read(r, ordinarySpaces(text)); err != nil {
+	var text string
+	if found.name == mailbox && !utf8.Valid(data) {
+		text = string(data)
+	} else {
+		text = ordinarySpaces(textfile.String(data))
+	}
+	r := &parser{order: dates.Order(dateOrder), issues: NewSet(nil), threadOf: map[reference]*history.Issue{}}
+	if err := found.read(r, text); err != nil {
 		return Export{}, err
 	}
-	return Export{Format: found.name, Issues: r.finish()}, nil
-}
-
-func formatOf(head []byte) (format, bool) {
-	text := ordinarySpaces(textfile.String(head))
-	for _, f := range formats {
-		if f.matches(strings.TrimSpace(text)) {
-			return f, true
-		}
+	for _, issue := range r.threads {
+		r.add(*issue)
 	}
-	return format{}, false
+	return Export{Format: found.name, Issues: r.issues.All()}, nil
 }
 
 // ordinarySpaces undoes what a list's archive does to every space of a mail.
 func ordinarySpaces(text string) string { return strings.ReplaceAll(text, "\u00a0", " ") }
 
-// reading gathers the issues of one export.
-type reading struct {
+// parser gathers the issues of one export.
+type parser struct {
 	order  dates.Order
 	issues *Set
 	// threads gathers the posts that come one by one, so that each issue is merged once. threadOf indexes it.
-	threads  []history.Issue
-	threadOf map[reference]int
+	threads  []*history.Issue
+	threadOf map[reference]*history.Issue
 }
 
 // reference is what a comment knows of its issue.
@@ -98,26 +103,24 @@ type reference struct {
 	url, title string
 }
 
-func (r *reading) add(issue history.Issue) {
+func (r *parser) add(issue history.Issue) {
 	if !isPullRequest(issue.URL) {
 		r.issues.Add(tidy(issue))
 	}
 }
 
-func (r *reading) comment(on reference, post history.Post) {
-	i, ok := r.threadOf[on]
-	if !ok {
-		i, r.threadOf[on] = len(r.threads), len(r.threads)
-		r.threads = append(r.threads, history.Issue{Number: on.number, URL: on.url, Title: on.title, Posts: []history.Post{{}}})
+// thread returns the issue to which single posts are added. Until its report comes, that is an empty post.
+func (r *parser) thread(on reference) *history.Issue {
+	if r.threadOf[on] == nil {
+		r.threadOf[on] = &history.Issue{Number: on.number, URL: on.url, Title: on.title, Posts: []history.Post{{}}}
+		r.threads = append(r.threads, r.threadOf[on])
 	}
-	r.threads[i].Posts = append(r.threads[i].Posts, post)
+	return r.threadOf[on]
 }
 
-func (r *reading) finish() []history.Issue {
-	for _, issue := range r.threads {
-		r.add(issue)
-	}
-	return r.issues.All()
+func (r *parser) comment(on reference, post history.Post) {
+	issue := r.thread(on)
+	issue.Posts = append(issue.Posts, post)
 }
 
 // lineAt returns the number of the line that holds an offset.

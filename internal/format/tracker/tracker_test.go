@@ -12,6 +12,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
@@ -110,6 +112,52 @@ func TestEveryFormatSavedInEveryWay(t *testing.T) {
 					t.Errorf("got  %q\nwant %q", got, export.want)
 				}
 			})
+		}
+	}
+}
+
+func TestMailIsReadInTheCharsetThatItDeclares(t *testing.T) {
+	transfers := map[string]func(string) string{
+		"8bit":   func(text string) string { return text },
+		"base64": func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) },
+		"quoted-printable": func(text string) string {
+			return strings.ReplaceAll(fmt.Sprintf(" % X", text), " ", "=")
+		},
+	}
+	texts := map[string]string{
+		"koi8-r": "Тест зависает", "windows-1251": "В\u00a0тесте сбой", "iso-2022-jp": "テストが失敗する", "Shift_JIS": "表示が遅い",
+		"gb2312": "测试聽失败", "euc-kr": "시험 실패", "iso-8859-2": "Zażółć", "iso-8859-1": "Café", "utf-8": "Café 測試",
+	}
+	for transfer, encode := range transfers {
+		// All in one mailbox, as a list has them.
+		var mailbox string
+		var want []string
+		for label, text := range texts {
+			encoding, _ := charset.Lookup(label)
+			encoded, err := encoding.NewEncoder().String(text)
+			if err != nil {
+				t.Fatal(err)
+			}
+			part := fmt.Sprintf("Content-Type: text/plain; charset=%s\nContent-Transfer-Encoding: %s\n\n%s\n",
+				label, transfer, encode(encoded))
+			for _, body := range []string{part, "Content-Type: multipart/mixed; boundary=b\n\n--b\n" + part + "--b--\n"} {
+				number := len(want) + 1
+				mailbox += fmt.Sprintf("%sSubject: [Bug %d] =?%s?B?%s?=\n%s\n",
+					envelopeLine, number, label, transfers["base64"](encoded), body)
+				want = append(want, ordinarySpaces(fmt.Sprintf("%d  %s | %[2]s", number, text)))
+			}
+		}
+		if diff := cmp.Diff(strings.Join(want, "\n"), summary(read(t, mailbox))); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", transfer, diff)
+		}
+	}
+}
+
+func TestMailIsReadDespiteItsContentType(t *testing.T) {
+	for _, kind := range []string{"text/plain; charset=iso-8859-1", "text/plain; charset=x-unknown", "text/plain; charset"} {
+		mail := envelopeLine + "Subject: Hang\nContent-Type: " + kind + "\n\nCafé\n"
+		if got := summary(read(t, mail)); got != "0  Hang | Café" {
+			t.Errorf("%s: got %q", kind, got)
 		}
 	}
 }

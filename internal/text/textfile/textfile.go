@@ -85,14 +85,20 @@ func (u unixLines) Read(into []byte) (int, error) {
 	return copy(into, plain.UnixLines(text)), err
 }
 
-// ReadAll returns all that OpenLines yields, as valid UTF-8. More than limit bytes give a *LimitError.
-func ReadAll(r io.Reader, limit int64) (string, error) {
+// ReadBytes returns all that OpenLines yields. More than limit bytes give a *LimitError.
+func ReadBytes(r io.Reader, limit int64) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(OpenLines(r), limit+1))
+	if err == nil && int64(len(data)) > limit {
+		return nil, TooLarge("the file", limit)
+	}
+	return data, err
+}
+
+// ReadAll is ReadBytes as valid UTF-8.
+func ReadAll(r io.Reader, limit int64) (string, error) {
+	data, err := ReadBytes(r, limit)
 	if err != nil {
 		return "", err
-	}
-	if int64(len(data)) > limit {
-		return "", TooLarge("the file", limit)
 	}
 	return String(data), nil
 }
