@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -106,6 +105,5 @@ func newMasker(site *config.Config) *secret.Masker {
 		_, password, _ := strings.Cut(login, ":")
 		credentials = append(credentials, strings.TrimSpace(os.Getenv(settings.TokenEnv)), login, password)
 	}
-	credentials = slices.DeleteFunc(credentials, func(s string) bool { return s == "" })
 	return secret.NewMasker(site.FailureOutput.Mask, credentials...)
 }

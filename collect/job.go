@@ -63,7 +63,8 @@ func (j *job) collectAll(ctx context.Context) error {
 		case j.storeErr != nil:
 			return j.storeErr
 		case errors.Is(ctx.Err(), context.Canceled):
-			return fmt.Errorf("interrupted; what was collected is kept, and the next run goes on from there: %w", ctx.Err())
+			return fmt.Errorf("interrupted; what was collected is kept, and the next run goes on from there: %w",
+				ctx.Err())
 		case err != nil && timeIsUp:
 			sink.Omit(history.Omission{Reason: outOfTime})
 		case err != nil:
@@ -81,7 +82,8 @@ func (j *job) collectAll(ctx context.Context) error {
 func (j *job) finish() (Summary, error) {
 	j.store.Keep()
 	slices.SortFunc(j.omissions, func(a, b history.Omission) int {
-		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Reason, b.Reason))
+		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Subject, b.Subject),
+			cmp.Compare(a.Reason, b.Reason))
 	})
 	omissions := slices.Compact(j.omissions)
 	if err := j.store.SetOmissions(omissions); err != nil {
@@ -103,7 +105,8 @@ func (j *job) finish() (Summary, error) {
 		if err != nil {
 			return Summary{}, err
 		} else if dropped > 0 {
-			j.progress.Say("Dropped %s older than %s.", plain.Count(dropped, "failure output"), plain.Count(days, "day"))
+			j.progress.Say("Dropped %s older than %s.", plain.Count(dropped, "failure output"),
+				plain.Count(days, "day"))
 		}
 	}
 	return j.summary, nil

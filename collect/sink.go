@@ -40,7 +40,14 @@ func (s *sink) Omit(omission history.Omission) {
 }
 
 func (s *sink) Put(update source.Update) error {
-	err := cmp.Or(s.putBuilders(update.Builders), s.putCommits(update.Commits), s.putIssues(update.Issues))
+	for i, builder := range update.Builders {
+		update.Builders[i].Host = s.Clean(builder.Host)
+	}
+	for i, commit := range update.Commits {
+		update.Commits[i].Revision = s.Clean(commit.Revision)
+	}
+	err := cmp.Or(s.store.PutBuilders(s.source, update.Builders), s.store.PutCommits(s.source, update.Commits),
+		s.putIssues(update.Issues))
 	if build := update.Build; err == nil && build != nil {
 		if !update.Retract {
 			return s.stopOn(s.putBuild(update))
@@ -51,20 +58,6 @@ func (s *sink) Put(update source.Update) error {
 		err = s.store.SetMarks(s.source, update.Marks)
 	}
 	return s.stopOn(err)
-}
-
-func (s *sink) putBuilders(builders []history.Builder) error {
-	for i := range builders {
-		builders[i].Host = s.Clean(builders[i].Host)
-	}
-	return s.store.PutBuilders(s.source, builders)
-}
-
-func (s *sink) putCommits(commits []history.Commit) error {
-	for i := range commits {
-		commits[i].Revision = s.Clean(commits[i].Revision)
-	}
-	return s.store.PutCommits(s.source, commits)
 }
 
 // putBuild stores the build and the marks in one transaction.

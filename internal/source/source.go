@@ -56,9 +56,7 @@ type Marks map[string]string
 
 // Decode reads a mark that holds JSON. One that is missing or damaged only makes the source read more.
 func (m Marks) Decode(key string, into any) {
-	if m[key] != "" {
-		_ = json.Unmarshal([]byte(m[key]), into)
-	}
+	_ = json.Unmarshal([]byte(m[key]), into)
 }
 
 // Encode sets a mark to the JSON of a value.

@@ -22,7 +22,7 @@ type server struct {
 
 func serve(options sample.Options) *server {
 	s := &server{farm: sample.New(options), days: options.Days}
-	handler := s.farm.Handler()
+	handler := s.farm.Master()
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.requests.Add(1)
 		handler.ServeHTTP(countingWriter{w, &s.bytes}, r)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"flakeboard/internal/history"
@@ -41,10 +42,7 @@ type SavedBuild struct {
 func ParseSaved(data []byte) (Saved, error) {
 	var object fields
 	if err := json.Unmarshal(data, &object); err != nil {
-		if bytes.Contains(data, []byte(`"buildrequestid"`)) || bytes.Contains(data, []byte(`"builderName"`)) {
-			return parseList(data)
-		}
-		return Saved{}, ErrNotReply
+		return parseList(data)
 	}
 	switch {
 	case object.has("builderid", "number", "started_at"), object.has("builderName", "number"):
@@ -59,12 +57,7 @@ func ParseSaved(data []byte) (Saved, error) {
 type fields map[string]json.RawMessage
 
 func (f fields) has(names ...string) bool {
-	for _, name := range names {
-		if f[name] == nil {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(names, func(name string) bool { return f[name] == nil })
 }
 
 // isReplyV2 knows a collection by the ids of its first item or, where those cannot tell, by the "meta" beside it.
@@ -107,11 +100,12 @@ func parseReplyV2(data []byte) (Saved, error) {
 
 // parseList reads a bare list of builds, as `jq .builds` leaves it.
 func parseList(data []byte) (Saved, error) {
+	namesBuilds := bytes.Contains(data, []byte(`"buildrequestid"`)) || bytes.Contains(data, []byte(`"builderName"`))
+	if !namesBuilds || bytes.IndexAny(bytes.TrimSpace(data), "{[") != 0 {
+		return Saved{}, ErrNotReply
+	}
 	var builds []json.RawMessage
 	if err := json.Unmarshal(data, &builds); err != nil {
-		if start := bytes.TrimSpace(data); start[0] != '{' && start[0] != '[' {
-			return Saved{}, ErrNotReply
-		}
 		return Saved{}, damaged(err)
 	}
 	return parseBuilds(builds)

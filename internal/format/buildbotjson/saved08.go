@@ -8,8 +8,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-
-	"flakeboard/internal/history"
 )
 
 // buildV08 is a build as Buildbot 0.8's /json describes it.
@@ -76,8 +74,14 @@ func (s *Saved) addBuildV08(data []byte) error {
 	record.Worker = cmp.Or(record.Worker, old.Slave)
 	record.URL = old.link(build.Properties.text("buildbotURL"))
 	for _, stamp := range append(old.SourceStamps, old.SourceStamp) {
-		stamp.fill(&record)
-		s.Commits = append(s.Commits, stamp.commits()...)
+		record.Branch = cmp.Or(record.Branch, stamp.Branch)
+		record.Revision = cmp.Or(record.Revision, scalar(stamp.Revision))
+		if stamp.HasPatch {
+			record.Change = cmp.Or(record.Change, "patch of build "+record.Number)
+		}
+		for _, c := range stamp.Changes {
+			s.Commits = append(s.Commits, Commits([]Change{{c.Number, scalar(c.Revision), c.When}})...)
+		}
 	}
 	s.Builds = append(s.Builds, SavedBuild{Build: record, Running: build.CompleteAt == 0})
 	return nil
@@ -103,20 +107,4 @@ func webBase(address string) string {
 		return ""
 	}
 	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: strings.TrimSuffix(u.Path, "/") + "/"}).String()
-}
-
-func (s sourceStamp) fill(build *history.Build) {
-	build.Branch = cmp.Or(build.Branch, s.Branch)
-	build.Revision = cmp.Or(build.Revision, scalar(s.Revision))
-	if s.HasPatch {
-		build.Change = cmp.Or(build.Change, "patch of build "+build.Number)
-	}
-}
-
-func (s sourceStamp) commits() []history.Commit {
-	var changes []Change
-	for _, c := range s.Changes {
-		changes = append(changes, Change{ID: c.Number, Revision: scalar(c.Revision), When: c.When})
-	}
-	return Commits(changes)
 }

@@ -94,9 +94,9 @@ func MetadataName(slashed string) string {
 }
 
 func (r *Reader) readText(doc *Document, metadata string, text io.Reader) (err error) {
-	content := &digestReader{r: text}
-	r.buffer.Reset(content)
-	head, _ := r.buffer.Peek(csvfile.HeadSize) // content repeats the error to whoever reads on.
+	var content digest
+	r.buffer.Reset(io.TeeReader(text, &content))
+	head, _ := r.buffer.Peek(csvfile.HeadSize) // text repeats the error to whoever reads on.
 	switch {
 	case metadata != "" || mayBeReply(head):
 		err = r.readJSON(doc, metadata)
@@ -152,19 +152,14 @@ func (r *Reader) readJSON(doc *Document, metadata string) error {
 	return err
 }
 
-// digestReader sums what passes through it, and repeats its first error.
-type digestReader struct {
-	r    io.Reader
+// digest sums what is written to it.
+type digest struct {
 	sum  uint32
 	size int64
-	err  error
 }
 
-func (d *digestReader) Read(into []byte) (n int, err error) {
-	if d.err == nil {
-		n, d.err = d.r.Read(into)
-		d.sum = crc32.Update(d.sum, crc32.IEEETable, into[:n])
-		d.size += int64(n)
-	}
-	return n, d.err
+func (d *digest) Write(data []byte) (int, error) {
+	d.sum = crc32.Update(d.sum, crc32.IEEETable, data)
+	d.size += int64(len(data))
+	return len(data), nil
 }

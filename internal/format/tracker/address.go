@@ -9,8 +9,9 @@ import (
 
 var (
 	apiAddress   = regexp.MustCompile(`^(https?://)(?:api\.([^/]+)|([^/]+)/api/v3)/repos/`)
-	issueAddress = regexp.MustCompile(`^https?://(?:www\.)?(.*?)(?:/-)?/(?:issues/|pulls?/|merge_requests/|show_bug\.cgi\?id=)(\d+)`)
-	pullAddress  = regexp.MustCompile(`/(?:pulls?|merge_requests)/\d+`)
+	issueAddress = regexp.MustCompile(`^https?://(?:www\.)?(.*?)(?:/-)?/` +
+		`(?:issues/|pulls?/|merge_requests/|show_bug\.cgi\?id=)(\d+)`)
+	pullAddress = regexp.MustCompile(`/(?:pulls?|merge_requests)/\d+`)
 )
 
 // pageAddress returns the address of an issue's page, or nothing if it is not an http or https one.

@@ -41,7 +41,7 @@ func columnsOf(h csvfile.Header) columns {
 // isIssueHeader tells a table of issues from one of test results, which may have titles too.
 func isIssueHeader(h csvfile.Header) bool {
 	c := columnsOf(h)
-	return c.title != csvfile.Absent && (c.number != csvfile.Absent || c.body != csvfile.Absent || c.url != csvfile.Absent) &&
+	return c.title != csvfile.Absent && max(c.number, c.body, c.url) != csvfile.Absent &&
 		h.Find("test", "test name") == csvfile.Absent
 }
 

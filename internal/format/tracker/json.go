@@ -8,8 +8,6 @@ import (
 	"io"
 	"regexp"
 	"strings"
-
-	"flakeboard/internal/history"
 )
 
 // maxArrayDepth allows for an array of pages, as `gh api --paginate --slurp` writes.
@@ -19,9 +17,11 @@ var (
 	// jsonStart allows for a comment or a fence, so that such a file is named as damaged and not passed over.
 	jsonStart   = regexp.MustCompile(`^(?:(?://|\x60{3}).*\n)?[\[\s]*\{\s*"`)
 	jsonText    = regexp.MustCompile(`(?i)"(?:title|body)"\s*:`)
-	jsonContext = regexp.MustCompile(`(?i)"(?:number|labels|author|user|html_url|created_?at)"\s*:|"title"\s*:.*"body"\s*:`)
+	jsonContext = regexp.MustCompile(`(?i)"(?:number|labels|author|user|html_url|created_?at)"\s*:|` +
+		`"title"\s*:.*"body"\s*:`)
 	// jsonOfGitHub knows a reply that is empty, an error, or cut off before its first title.
-	jsonOfGitHub = regexp.MustCompile(`^\[[\[\],\s]*\]$|"(?:documentation_url|incomplete_results|issue_url|repository_url)"\s*:`)
+	jsonOfGitHub = regexp.MustCompile(`^\[[\[\],\s]*\]$|` +
+		`"(?:documentation_url|incomplete_results|issue_url|repository_url)"\s*:`)
 )
 
 func isJSON(head string) bool {
@@ -102,12 +102,13 @@ func (in *jsonReader) record(rec *record) error {
 }
 
 func (in *jsonReader) looseComment(rec *record) error {
-	address := pageAddress(cmp.Or(rec.HTMLURL, rec.IssueURL))
+	given := cmp.Or(rec.HTMLURL, rec.IssueURL)
+	address := pageAddress(given)
 	if numberIn(address) == 0 {
-		return fmt.Errorf("%.200q is not the address of an issue; export the comments again", cmp.Or(rec.HTMLURL, rec.IssueURL))
+		return fmt.Errorf("%.200q is not the address of an issue; export the comments again", given)
 	}
 	times := dateReader{order: in.order}
-	in.comment(reference{url: address}, history.Post{Author: rec.author(), Time: times.read(rec.created()), Text: rec.Body})
+	in.comment(reference{url: address}, rec.read(&times))
 	return times.err
 }
 
@@ -121,7 +122,8 @@ func (in *jsonReader) explain(err error) error {
 	case isSyntax:
 		err = fmt.Errorf("the record that starts here is not valid JSON (%w); %s", syntax, remedy)
 	case isMistyped:
-		err = fmt.Errorf("%s cannot be a JSON %s; %s", cmp.Or(mistyped.Field, "a record"), mistyped.Value, remedy)
+		field := cmp.Or(strings.ReplaceAll(mistyped.Field, "post.", ""), "a record")
+		err = fmt.Errorf("%s cannot be a JSON %s; %s", field, mistyped.Value, remedy)
 	}
 	return fmt.Errorf("line %d: %w", lineAt(in.text, in.start), err)
 }

@@ -11,11 +11,26 @@ import (
 	"flakeboard/internal/text/dates"
 )
 
+// post is what an issue and a comment have in common. Of two names for one thing, the first is the REST API's and the
+// second gh's.
+type post struct {
+	Body        string `json:"body"`
+	User        name   `json:"user"`
+	Author      name   `json:"author"`
+	RESTCreated scalar `json:"created_at"`
+	Created     scalar `json:"createdAt"`
+}
+
+func (p post) read(times *dateReader) history.Post {
+	created := times.read(string(cmp.Or(p.RESTCreated, p.Created)))
+	return history.Post{Author: string(cmp.Or(p.User, p.Author)), Time: created, Text: p.Body}
+}
+
 // record is an issue, a comment, a page of search results or an error, as GitHub's REST API or gh writes it.
 type record struct {
+	post
 	Number   scalar   `json:"number"`
 	Title    string   `json:"title"`
-	Body     string   `json:"body"`
 	State    string   `json:"state"`
 	Labels   labels   `json:"labels"`
 	Comments comments `json:"comments"`
@@ -24,9 +39,7 @@ type record struct {
 	// The REST API's names.
 	HTMLURL        string `json:"html_url"`
 	IssueURL       string `json:"issue_url"`
-	User           name   `json:"user"`
 	RESTReason     string `json:"state_reason"`
-	RESTCreated    scalar `json:"created_at"`
 	RESTUpdated    scalar `json:"updated_at"`
 	RESTClosed     scalar `json:"closed_at"`
 	PullRequestURL string `json:"pull_request_url"`
@@ -34,9 +47,7 @@ type record struct {
 	PullRequest *struct{} `json:"pull_request"`
 
 	// gh's names.
-	Author        name   `json:"author"`
 	Reason        string `json:"stateReason"`
-	Created       scalar `json:"createdAt"`
 	Updated       scalar `json:"updatedAt"`
 	Closed        scalar `json:"closedAt"`
 	IsPullRequest bool   `json:"isPullRequest"`
@@ -45,9 +56,6 @@ type record struct {
 	Issues  []record `json:"issues"`
 	Message string   `json:"message"`
 }
-
-func (rec *record) author() string  { return string(cmp.Or(rec.User, rec.Author)) }
-func (rec *record) created() string { return string(cmp.Or(rec.RESTCreated, rec.Created)) }
 
 func (rec *record) issue(order dates.Order) (history.Issue, error) {
 	number, ok := parseNumber(string(rec.Number))
@@ -58,12 +66,12 @@ func (rec *record) issue(order dates.Order) (history.Issue, error) {
 	issue := history.Issue{
 		Number: number, Title: rec.Title, URL: cmp.Or(rec.HTMLURL, rec.URL), Labels: rec.Labels,
 		State: rec.State, StateReason: cmp.Or(rec.RESTReason, rec.Reason),
-		Opened:  times.read(rec.created()),
+		Opened:  rec.read(&times).Time,
 		Updated: times.read(string(cmp.Or(rec.RESTUpdated, rec.Updated))),
 		Closed:  times.read(string(cmp.Or(rec.RESTClosed, rec.Closed))),
 	}
-	for _, post := range append([]record{*rec}, rec.Comments...) {
-		issue.Posts = append(issue.Posts, history.Post{Author: post.author(), Time: times.read(post.created()), Text: post.Body})
+	for _, p := range append([]post{rec.post}, rec.Comments...) {
+		issue.Posts = append(issue.Posts, p.read(&times))
 	}
 	return issue, times.err
 }
@@ -139,23 +147,12 @@ func splitLabels(joined string) []string {
 	return strings.FieldsFunc(joined, func(r rune) bool { return r == ',' || r == ';' || r == '\n' })
 }
 
-// comments is an array of records. The REST API gives only their number.
-type comments []record
+// comments is an array of posts. The REST API gives only their number.
+type comments []post
 
 func (c *comments) UnmarshalJSON(data []byte) error {
 	if strings.Trim(string(data), `"0123456789`) == "" {
 		return nil
 	}
-	// Comments have none of their own, which bounds the nesting.
-	var posts []struct {
-		Body         string
-		User, Author name
-		RESTCreated  scalar `json:"created_at"`
-		Created      scalar `json:"createdAt"`
-	}
-	err := json.Unmarshal(data, &posts)
-	for _, post := range posts {
-		*c = append(*c, record{Body: post.Body, User: post.User, Author: post.Author, Created: cmp.Or(post.RESTCreated, post.Created)})
-	}
-	return err
+	return json.Unmarshal(data, (*[]post)(c))
 }

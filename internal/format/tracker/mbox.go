@@ -74,7 +74,8 @@ func (r *parser) readMail(text string) error {
 	}
 	sent, _ := mail.ParseDate(header("Date")) // An issue needs no date.
 	m := message{subject: header("Subject"), reply: header("In-Reply-To") != ""}
-	m.Post = history.Post{Author: senderName(header("From")), Time: sent.UTC(), Text: cmp.Or(plainText, visibleText(html))}
+	m.Post = history.Post{Author: senderName(header("From")), Time: sent.UTC()}
+	m.Text = cmp.Or(plainText, visibleText(html))
 	table := firstField.FindStringIndex(html)
 	if table == nil || m.isReply() {
 		r.addMessage(m)

@@ -51,9 +51,11 @@ func stateOf(state string, closed time.Time) string {
 }
 
 var (
-	mailAddress = regexp.MustCompile(`(?i)(?:mailto:)?[\pL\d._%+=-]+@[\pL\d-]+(?:\.[\pL\d-]+)*\.[a-z]{2,}\b|<[\w.+-]+ at [\w-]+(?:\.[\w-]+)+>`)
-	listLink    = regexp.MustCompile(`(?i)https?://[^\s<>"]*(?:unsubscribe|opt-?out|/listinfo/|/mailman/options/|/notifications/beacon/)[^\s<>")]*`)
-	image       = regexp.MustCompile(`(?i)<img\s[^>]*>|!\[[^\]]*\]\([^)]*\)`)
+	mailAddress = regexp.MustCompile(`(?i)(?:mailto:)?[\pL\d._%+=-]+@[\pL\d-]+(?:\.[\pL\d-]+)*\.[a-z]{2,}\b|` +
+		`<[\w.+-]+ at [\w-]+(?:\.[\w-]+)+>`)
+	listLink = regexp.MustCompile(`(?i)https?://[^\s<>"]*` +
+		`(?:unsubscribe|opt-?out|/listinfo/|/mailman/options/|/notifications/beacon/)[^\s<>")]*`)
+	image = regexp.MustCompile(`(?i)<img\s[^>]*>|!\[[^\]]*\]\([^)]*\)`)
 )
 
 // scrub takes out mail addresses, links that change a subscription, and images, which may be tracking pixels.

@@ -166,6 +166,7 @@ func TestDamageIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"[\n" + restIssue + ",\n" + restIssue[:90]:                                 "line 3: the JSON is cut off",
 		"[\n" + restIssue + ",\n" + restIssue:                                      "line 3: the JSON is cut off",
+		`{"number":1,"title":"One","body":7}`:                                      "line 1: body cannot be a JSON number",
 		restIssue + "\n{\"title\":7}":                                              "line 2: title cannot be a JSON number",
 		`{"message":"API rate limit exceeded","documentation_url":"https"}`:        `GitHub answered "API rate limit exceeded"`,
 		"number,title\n1,One\n2,\"Two\n":                                           "line 3: a quote is opened",

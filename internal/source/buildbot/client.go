@@ -55,9 +55,9 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 }
 
 // list asks for a collection. pick returns nil for a reply that is not the one asked for, which is then retried.
-func list[T any](ctx context.Context, c *client, path string, query url.Values, pick func(*api.Reply) []T) ([]T, error) {
-	if len(query) > 0 {
-		path += "?" + query.Encode()
+func list[T any](ctx context.Context, c *client, path string, q url.Values, pick func(*api.Reply) []T) ([]T, error) {
+	if len(q) > 0 {
+		path += "?" + q.Encode()
 	}
 	var items []T
 	err := c.get(ctx, "api/v2/"+path, func(body []byte) error {

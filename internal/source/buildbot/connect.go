@@ -93,8 +93,8 @@ func (c *client) logIn(ctx context.Context) error {
 func (c *client) readVersion(ctx context.Context) error {
 	var config struct{ Versions [][]string }
 	err := c.get(ctx, "config", func(body []byte) error { return decode(body, &config) })
-	hidden := httpclient.IsPermanent(err) || httpclient.HasStatus(err, http.StatusForbidden) || errors.Is(err, errWebPage)
-	if err != nil && !hidden {
+	hidden := httpclient.HasStatus(err, http.StatusForbidden) || errors.Is(err, errWebPage)
+	if err != nil && !hidden && !httpclient.IsPermanent(err) {
 		return err // The links would be stored in a form that a later run would not choose.
 	}
 	c.linkPrefix = "#/"
@@ -115,8 +115,8 @@ func explainConnectError(s config.Source, err error) error {
 		return fmt.Errorf("%s refuses access (%w); put a valid token in %s, or user:password in %s",
 			s.URL, err, variable(s.TokenEnv, "token_env"), variable(s.LoginEnv, "login_env"))
 	case httpclient.HasStatus(err, http.StatusNotFound), notAPI:
-		return fmt.Errorf("%s does not answer as a Buildbot 0.9 or later (%w); url must be the address of its front page",
-			s.URL, err)
+		return fmt.Errorf("%s does not answer as a Buildbot 0.9 or later (%w); "+
+			"url must be the address of its front page", s.URL, err)
 	}
 	return fmt.Errorf("cannot reach %s (%w); check url, or try again later", s.URL, err)
 }

@@ -1,6 +1,7 @@
 package buildbot
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -77,7 +78,8 @@ type logReader struct {
 	kind  api.LogType
 
 	next, stop, pageLines int
-	page, unread          []byte
+	page                  []byte
+	unread                bytes.Reader
 	// err is kept apart from what a parser makes of it, so that a failed request never passes for a cut-off log.
 	err error
 }
@@ -90,7 +92,7 @@ func (c *client) openLog(ctx context.Context, l api.Log) *logReader {
 }
 
 func (r *logReader) Read(p []byte) (int, error) {
-	for len(r.unread) == 0 {
+	for r.unread.Len() == 0 {
 		if r.err != nil {
 			return 0, r.err
 		}
@@ -99,9 +101,7 @@ func (r *logReader) Read(p []byte) (int, error) {
 		}
 		r.err = r.nextPage()
 	}
-	n := copy(p, r.unread)
-	r.unread = r.unread[n:]
-	return n, nil
+	return r.unread.Read(p)
 }
 
 func (r *logReader) nextPage() error {
@@ -111,6 +111,6 @@ func (r *logReader) nextPage() error {
 	r.next += count
 	r.pageLines = min(max(pageBytes/(1+len(chunk)/count), minLines), maxLines)
 	r.page = r.kind.AppendOutput(r.page[:0], chunk)
-	r.unread = r.page
+	r.unread.Reset(r.page)
 	return err
 }

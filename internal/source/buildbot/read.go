@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -65,13 +64,16 @@ func (r *buildReader) read(ctx context.Context) (*history.Build, error) {
 
 // readProperties returns the build in the store's terms, without its steps.
 func (r *buildReader) readProperties(ctx context.Context) (*history.Build, error) {
-	listed, builder := r.build, r.build.builder
+	listed := r.build
+	builder := listed.builder
 	// Properties cost the master a query a build, so lists are asked for without them.
 	query := url.Values{"property": api.UsedProperties()}
 	pick := func(r *api.Reply) []api.Build { return r.Builds }
 	builds, err := list(ctx, r.client, fmt.Sprintf("builds/%d", listed.ID), query, pick)
 	if isMissing(err) {
-		maps.Copy(query, url.Values{"number__gt": {strconv.Itoa(listed.Number - 1)}, "order": {"number"}, "limit": {"1"}})
+		query.Set("number__gt", strconv.Itoa(listed.Number-1))
+		query.Set("order", "number")
+		query.Set("limit", "1")
 		builds, err = list(ctx, r.client, fmt.Sprintf("builders/%d/builds", builder.ID), query, pick)
 	}
 	if err != nil {
@@ -152,7 +154,7 @@ func (r *buildReader) readLog(ctx context.Context, stepName string, tail logTail
 		return nil, above.err
 	// A log that stops short is no fault of ours: the step was killed, and its runs are marked Incomplete.
 	case err == nil, isCutOff, errors.Is(err, results.ErrUnknownFormat):
-		return slices.DeleteFunc(file.Steps, func(run history.Step) bool { return run.Coverage == history.NoTests }), nil
+		return slices.DeleteFunc(file.Steps, func(s history.Step) bool { return s.Coverage == history.NoTests }), nil
 	}
 	// The log is past a limit of the parser.
 	reason := fmt.Sprintf("log %q of step %q: %v", tail.log.Name, stepName, err)

@@ -16,11 +16,13 @@ const (
 	// tailLines hold a runner's closing counts, and the few lines that make and Buildbot add.
 	tailLines = 24
 	// A tinyLog is fetched whole by the first request, and a shortLog if there is any reason to.
-	tinyLog, shortLog = 64, 256
+	tinyLog  = 64
+	shortLog = 256
 	// minSearch is how far above a known place the end of a run is looked for; a long log is searched further.
 	minSearch = 150
 	// A probe is a few lines from the middle. It finds a run that names its tests.
-	probeLines, minProbeGap = 4, 100
+	probeLines  = 4
+	minProbeGap = 100
 )
 
 // How many probes a log gets at most, by how likely it is to hold a test.

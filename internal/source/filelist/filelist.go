@@ -59,7 +59,8 @@ func List(
 	for _, pattern := range empty {
 		if hadFiles(w.keyOf(pattern)) {
 			usable = true
-			omit(history.Omission{Subject: w.nameOf(pattern), Reason: "its files are gone; their history stays", Harmless: true})
+			const reason = "its files are gone; their history stays"
+			omit(history.Omission{Subject: w.nameOf(pattern), Reason: reason, Harmless: true})
 		} else {
 			w.omit(w.nameOf(pattern), "no file is found there; "+checkPaths)
 		}

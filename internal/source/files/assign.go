@@ -59,7 +59,8 @@ func (c *groupContents) assign(doc *document, folder *buildContext) {
 	switch {
 	case len(doc.Report.Steps) == 0 && len(doc.History) == 0, running:
 	case folder.damaged != nil:
-		c.note(doc, "it waits for "+path.Join(folder.damaged.file.Name, folder.damaged.Member)+", which cannot be read", true)
+		name := path.Join(folder.damaged.file.Name, folder.damaged.Member)
+		c.note(doc, "it waits for "+name+", which cannot be read", true)
 		c.unread[doc.file] = c.unread[doc.file] || c.unread[folder.damaged.file]
 	case len(doc.History) > 0:
 		c.addHistory(doc, folder.facts())

@@ -63,19 +63,19 @@ func (c *collector) groups(files []*filelist.File) []*group {
 }
 
 // metadataAbove returns the metadata files that describe a file, and the depth of the nearest, or -1.
-func metadataAbove(file *filelist.File, inFolder map[string][]*filelist.File) (metadataFiles []*filelist.File, metadataDepth int) {
-	metadataDepth = -1
+func metadataAbove(file *filelist.File, inFolder map[string][]*filelist.File) (found []*filelist.File, nearest int) {
+	nearest = -1
 	folder := file.Root.Key
 	for depth, name := range file.Levels {
 		for _, metadata := range inFolder[folder] {
 			if metadata.Root == file.Root {
-				metadataFiles = append(metadataFiles, metadata)
-				metadataDepth = depth
+				found = append(found, metadata)
+				nearest = depth
 			}
 		}
 		folder = path.Join(folder, name)
 	}
-	return metadataFiles, metadataDepth
+	return found, nearest
 }
 
 // outerMetadata returns the metadata files that belong to other groups.

@@ -28,7 +28,8 @@ func (c *Client) send(request *http.Request) (*http.Response, error) {
 // isServer allows one step away from the configured address: from http to https, on the usual ports.
 func (c *Client) isServer(u *url.URL) bool {
 	from, to := schemeAndPort(c.server), schemeAndPort(u)
-	return strings.EqualFold(u.Hostname(), c.server.Hostname()) && (from == to || from == "http:80" && to == "https:443")
+	sameHost := strings.EqualFold(u.Hostname(), c.server.Hostname())
+	return sameHost && (from == to || from == "http:80" && to == "https:443")
 }
 
 func schemeAndPort(u *url.URL) string {

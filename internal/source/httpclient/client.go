@@ -70,8 +70,9 @@ func New(options Options) (*Client, error) {
 			Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: options.MaxRequests,
 		}
 	}
-	cookies, err := cookiejar.New(nil)
-	return &Client{options: options, server: server, cookies: cookies, slots: make(chan struct{}, options.MaxRequests)}, err
+	c := &Client{options: options, server: server, slots: make(chan struct{}, options.MaxRequests)}
+	c.cookies, err = cookiejar.New(nil)
+	return c, err
 }
 
 // Close lets go of the connections.

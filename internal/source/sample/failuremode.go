@@ -56,7 +56,8 @@ func drawFailureMode(r *rand.Rand, forms []form) failureMode {
 	case mismatch:
 		s.text = fmt.Sprintf("%s.%s @%s_%s", topic, verb, other, pick(r, aspects))
 	case assertion:
-		s.text = fmt.Sprintf(`%s->has%s() && "cannot %s this %s without its %s"`, capital(topic), capital(other), verb, topic, other)
+		s.text = fmt.Sprintf(`%s->has%s() && "cannot %s this %s without its %s"`,
+			capital(topic), capital(other), verb, topic, other)
 	default:
 		s.text = fmt.Sprintf("cannot %s the %s of %s '%s'", verb, other, topic, pick(r, aspects))
 	}

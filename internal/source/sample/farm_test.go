@@ -82,7 +82,7 @@ func TestNoAddressIsReal(t *testing.T) {
 }
 
 func TestTheAPIPagesAsBuildbotDoes(t *testing.T) {
-	handler := smallFarm(1).Handler()
+	handler := smallFarm(1).Master()
 	for request, want := range map[string][]int{
 		"builders/1/builds?order=-number&number__lt=9&limit=3": {8, 7, 6},
 		"builders/1/builds?order=number&number__gt=4&limit=2":  {5, 6},

@@ -87,7 +87,8 @@ func (f *Farm) writeSummary(log *strings.Builder, b *build, run testRun) {
 	}
 	for _, group := range []resultGroup{timedOutGroup, failedGroup} {
 		if listed := names[group]; listed != nil {
-			fmt.Fprintf(log, "%s\n%s Tests (%d):\n  %s\n\n", stars, group.label, len(listed), strings.Join(listed, "\n  "))
+			lines := strings.Join(listed, "\n  ")
+			fmt.Fprintf(log, "%s\n%s Tests (%d):\n  %s\n\n", stars, group.label, len(listed), lines)
 		}
 	}
 	counts := run.counts()

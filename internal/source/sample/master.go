@@ -1,9 +1,6 @@
 package sample
 
 import (
-	"fmt"
-	"net/http"
-	"strings"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -13,10 +10,8 @@ import (
 
 const testStep = "test"
 
-// Handler serves the farm as a Buildbot.
-func (f *Farm) Handler() http.Handler { return f.master() }
-
-func (f *Farm) master() *fakemaster.Master {
+// Master serves the farm as a Buildbot.
+func (f *Farm) Master() *fakemaster.Master {
 	m := &fakemaster.Master{Version: "3.11.7", Changes: f.Commits()}
 	for _, builder := range f.Builders() {
 		m.Builder(builder.Name).Builder = builder
@@ -43,34 +38,18 @@ func (f *Farm) serve(b *build) *fakemaster.Build {
 		Result:     b.result(b.hasTests() && f.run(b).red()),
 		Properties: map[string]any{"got_revision": f.revisionOf(b), "branch": b.branch(), "workername": b.workerName()},
 	}
-	addStep := func(name string, output func(*build) string) {
-		log := &fakemaster.Log{Name: "stdio", Generate: func() string { return output(b) }}
+	addStep := func(name string, log *fakemaster.Log) {
 		if b.status == logsPruned {
-			log = &fakemaster.Log{Name: "stdio", Type: "d"}
+			log = &fakemaster.Log{Type: "d"}
 		}
+		log.Name = "stdio"
 		served.Steps = append(served.Steps, &fakemaster.Step{Name: name, Logs: []*fakemaster.Log{log}})
 	}
-	addStep("compile", compileLog)
+	addStep("compile", &fakemaster.Log{Output: "[1/1] Building Kiln\n"})
 	if b.hasTests() {
-		addStep(testStep, f.litLog)
+		addStep(testStep, &fakemaster.Log{Generate: func() string { return f.litLog(b) }})
 	}
 	// Any failure ends the build, so only the last step can have one.
 	served.Steps[len(served.Steps)-1].Result = served.Result
 	return served
-}
-
-func compileLog(b *build) string {
-	const objects = 12
-	var log strings.Builder
-	for n := range objects {
-		file := "lib/" + capital(topics[(b.commit+n)%len(topics)]) + roles[n%len(roles)] + ".cpp"
-		fmt.Fprintf(&log, "[%d/%d] Building CXX object %s.o\n", n+1, objects, file)
-		if b.status == compileFailed && n == objects/2 {
-			fmt.Fprintf(&log, "FAILED: %s.o\n", file)
-			fmt.Fprintf(&log, "%s:88:12: error: no member named 'scope' in 'kiln::Node'\n", b.builder.path("kiln/"+file))
-			log.WriteString("ninja: build stopped: subcommand failed.\n")
-			break
-		}
-	}
-	return log.String()
 }

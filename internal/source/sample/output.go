@@ -38,7 +38,8 @@ func (f *Farm) output(b *build, x failure) string {
 	s.WriteString("\nCommand Output (stdout):\n--\n")
 	line := 1
 	for ; s.Len() < f.options.OutputBytes; line++ {
-		s.command(line, fmt.Sprintf("--seed=%d -o %s", s.random.Uint32(), s.path(fmt.Sprintf("tmp/%016x.o", s.random.Uint64()))))
+		seed := s.random.Uint32()
+		s.command(line, fmt.Sprintf("--seed=%d -o %s", seed, s.path(fmt.Sprintf("tmp/%016x.o", s.random.Uint64()))))
 	}
 	s.command(line, "-o -")
 	s.writeError(x.mode)
@@ -67,14 +68,12 @@ func (s *shell) exitStatus(shown form) string {
 }
 
 // path places a file in the builder's folder on its worker.
-func (b *builder) path(relative string) string {
-	if b.os == windows {
-		return `C:\worker\` + b.name + `\` + strings.ReplaceAll(relative, "/", `\`)
+func (s *shell) path(relative string) string {
+	if s.on.os == windows {
+		return `C:\worker\` + s.on.name + `\` + strings.ReplaceAll(relative, "/", `\`)
 	}
-	return "/srv/worker/" + b.name + "/" + relative
+	return "/srv/worker/" + s.on.name + "/" + relative
 }
-
-func (s *shell) path(relative string) string { return s.on.path(relative) }
 
 func (s *shell) source() string { return s.path("kiln/" + s.test.source()) }
 
@@ -116,7 +115,8 @@ func (s *shell) writeError(shown failureMode) {
 	case useAfterFree:
 		s.useAfterFree(shown.function)
 	default:
-		s.stderr("%s: error: %s: %s", s.test.suite.tool, s.path(fmt.Sprintf("tmp/lit-%06x", s.random.IntN(1<<24))), shown.text)
+		file := s.path(fmt.Sprintf("tmp/lit-%06x", s.random.IntN(1<<24)))
+		s.stderr("%s: error: %s: %s", s.test.suite.tool, file, shown.text)
 	}
 	s.WriteString("# `-----------------------------\n")
 }
@@ -148,7 +148,8 @@ func (s *shell) assertion(shown failureMode) {
 		class, method, _ := strings.Cut(shown.function, "::")
 		s.stderr("Assertion failed: (%s), function %s, file %s.cpp, line %d.", shown.text, method, class, line)
 	default:
-		s.stderr("%s: %s:%d: void kiln::%s(kiln::Node&): Assertion `%s' failed.", s.test.suite.tool, file, line, shown.function, shown.text)
+		s.stderr("%s: %s:%d: void kiln::%s(kiln::Node&): Assertion `%s' failed.",
+			s.test.suite.tool, file, line, shown.function, shown.text)
 	}
 }
 
@@ -188,7 +189,8 @@ func (s *shell) useAfterFree(function string) {
 	s.stderr("READ of size 8 at 0x%x thread T%d", address, 1+s.random.IntN(8))
 	for depth, caller := range []string{function, "ThreadPool::work", "Thread::entry"} {
 		file, line := s.place(caller)
-		s.stderr("    #%d 0x%x in kiln::%s() %s:%d:9", depth, 0x55d000000000+s.random.Uint64N(1<<32), caller, file, line)
+		code := 0x55d000000000 + s.random.Uint64N(1<<32)
+		s.stderr("    #%d 0x%x in kiln::%s() %s:%d:9", depth, code, caller, file, line)
 	}
 	file, line := s.place(function)
 	s.stderr("SUMMARY: AddressSanitizer: heap-use-after-free %s:%d:9 in kiln::%s()", file, line, function)

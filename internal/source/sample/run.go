@@ -96,7 +96,8 @@ func (f *Farm) changeFailures(b *build) []failure {
 	if r.Float64() >= badShare {
 		return nil
 	}
-	return []failure{{test: r.UintN(uint(len(f.tests.all))), cause: Regression, mode: drawFailureMode(r, regressionForms)}}
+	test := r.UintN(uint(len(f.tests.all)))
+	return []failure{{test: test, cause: Regression, mode: drawFailureMode(r, regressionForms)}}
 }
 
 func (run testRun) counts() history.Counts {

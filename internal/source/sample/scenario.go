@@ -1,7 +1,5 @@
 package sample
 
-import "slices"
-
 // The scenario's tests, by their place in scenarioTests.
 const (
 	crashingReduction uint = iota
@@ -56,7 +54,7 @@ const (
 )
 
 func (f *Farm) addScenario() {
-	f.scenario = slices.Concat(trackedFlakes(), changingFlakes(), notableRegressions())
+	f.scenario = scenarioFaults()
 	for _, planted := range f.scenario {
 		f.add(planted)
 	}
@@ -66,61 +64,55 @@ func (f *Farm) addScenario() {
 	f.setStatus(armMac, f.start, 4, logsPruned)
 }
 
-func flake(id uint, where scope, shown failureMode, phases ...phase) *fault {
-	return &fault{cause: Flake, tests: []uint{id}, where: where, mode: shown, phases: phases}
+func flake(id uint, where scope, mode failureMode, phases ...phase) *fault {
+	return &fault{cause: Flake, tests: []uint{id}, where: where, mode: mode, phases: phases}
 }
 
-// trackedFlakes are those that have an issue.
-func trackedFlakes() []*fault {
+func scenarioFaults() []*fault {
+	crashIn := func(function string) failureMode { return failureMode{form: crash, function: function} }
+	expects := func(line string) failureMode { return failureMode{form: mismatch, text: line} }
+	prints := func(text string) failureMode { return failureMode{form: message, text: text} }
+	linuxX86, linuxArm := onPlatform(linux, "x86_64"), onPlatform(linux, "aarch64")
 	namesRetries := func(b *builder) bool { return b.os == linux && !b.succinct }
+	sanitized := func(b *builder) bool { return b.sanitized }
 	return []*fault{
-		{
-			cause: Flake, tests: []uint{crashingReduction, crashingAssociation, crashingOperator}, where: onPlatform(windows, "arm64"),
-			mode: failureMode{form: crash, function: "DirectiveScope::resolve"}, phases: []phase{{rate: 0.05}},
-		},
-		flake(fixedTest, onPlatform(linux, "x86_64"), failureMode{form: crash, function: "RelocationScanner::scanSection"},
+		// Flakes that have an issue.
+		{cause: Flake, tests: []uint{crashingReduction, crashingAssociation, crashingOperator},
+			where: onPlatform(windows, "arm64"), mode: crashIn("DirectiveScope::resolve"),
+			phases: []phase{{rate: 0.05}}},
+		flake(fixedTest, linuxX86, crashIn("RelocationScanner::scanSection"),
 			phase{rate: 0.05}, phase{from: daysAgo(fixedDays)}),
-		flake(unfixedTest, onOS(macOS), failureMode{form: mismatch, text: "stop reason = step over"}, phase{rate: 0.08}),
+		flake(unfixedTest, onOS(macOS), expects("stop reason = step over"), phase{rate: 0.08}),
 		flake(disabledTest, onOS(macOS, windows), failureMode{form: hang},
 			phase{rate: 0.05}, phase{from: daysAgo(disabledDays), disabled: true}),
-		flake(maskedTest, namesRetries, failureMode{form: mismatch, text: "1 location added to breakpoint 1"},
+		flake(maskedTest, namesRetries, expects("1 location added to breakpoint 1"),
 			phase{rate: 0.025}, phase{from: daysAgo(maskedDays), rate: 0.025, retried: true}),
-		flake(quietTest, onPlatform(linux, "aarch64"), failureMode{form: mismatch, text: "DW_AT_signature (0x5d1c)"},
-			phase{rate: 0.07}, phase{from: daysAgo(47)}),
-	}
-}
+		flake(quietTest, linuxArm, expects("DW_AT_signature (0x5d1c)"), phase{rate: 0.07}, phase{from: daysAgo(47)}),
 
-func changingFlakes() []*fault {
-	oneWorker := flake(workerTest, onBuilder(fastLinux), failureMode{form: message, text: "mmap of a huge page failed: Cannot allocate memory"},
-		phase{rate: 0.09})
-	oneWorker.worker = 2
-	return []*fault{
-		oneWorker,
-		flake(untrackedTest, func(b *builder) bool { return b.sanitized }, failureMode{form: useAfterFree, function: "WorkQueue::drain"},
+		// Flakes that have none.
+		{cause: Flake, tests: []uint{workerTest}, where: onBuilder(fastLinux), worker: 2,
+			mode: prints("mmap of a huge page failed: Cannot allocate memory"), phases: []phase{{rate: 0.09}}},
+		flake(untrackedTest, sanitized, failureMode{form: useAfterFree, function: "WorkQueue::drain"},
 			phase{rate: 0.09}),
-		flake(newTest, onOS(linux), failureMode{form: assertion, function: "CostCache::lookup", text: `Entry.Epoch == Epoch && "stale inline cost"`},
+		flake(newTest, onOS(linux),
+			failureMode{assertion, "CostCache::lookup", `Entry.Epoch == Epoch && "stale inline cost"`},
 			phase{from: daysAgo(6), rate: 0.11}),
-		flake(worseTest, onPlatform(linux, "x86_64"), failureMode{form: message, text: "attach failed: connection refused by the debug server"},
+		flake(worseTest, linuxX86, prints("attach failed: connection refused by the debug server"),
 			phase{rate: 0.012}, phase{from: daysAgo(11), rate: 0.13}),
-		flake(betterTest, onPlatform(windows, "x86_64"), failureMode{form: message, text: "cannot rename the cache entry: Permission denied"},
+		flake(betterTest, onPlatform(windows, "x86_64"), prints("cannot rename the cache entry: Permission denied"),
 			phase{rate: 0.24}, phase{from: daysAgo(18), rate: 0.05}),
-		flake(returnedTest, onPlatform(linux, "aarch64"), failureMode{form: mismatch, text: "ldp x8, x9, [sp, #16]"},
+		flake(returnedTest, linuxArm, expects("ldp x8, x9, [sp, #16]"),
 			phase{rate: 0.11}, phase{from: daysAgo(58)}, phase{from: daysAgo(9), rate: 0.13}),
-	}
-}
 
-func notableRegressions() []*fault {
-	return []*fault{
-		{
-			cause: Regression, tests: []uint{revertedTest, secondRevertedTest}, where: everywhere,
-			mode: failureMode{form: assertion, function: "MaskBuilder::widen", text: `Mask.size() == Lanes && "mask does not cover the vector"`},
-			// It lands, is reverted, lands again with the same bug, and is mended.
-			phases: []phase{{from: daysAgo(8.3), rate: 1}, {from: daysAgo(8)}, {from: daysAgo(7.1), rate: 1}, {from: daysAgo(6.7)}},
-		},
-		{
-			cause: Regression, tests: []uint{brokenTest}, where: onOS(windows),
-			mode: failureMode{form: mismatch, text: "Name: .debug_str_offsets"}, phases: []phase{{from: daysAgo(brokenDays), rate: 1}},
-		},
+		// The first regression lands, is reverted, lands again with the same bug, and is fixed.
+		{cause: Regression, tests: []uint{revertedTest, secondRevertedTest}, where: everywhere,
+			mode: failureMode{assertion, "MaskBuilder::widen",
+				`Mask.size() == Lanes && "mask does not cover the vector"`},
+			phases: []phase{
+				{from: daysAgo(8.3), rate: 1}, {from: daysAgo(8)}, {from: daysAgo(7.1), rate: 1}, {from: daysAgo(6.7)},
+			}},
+		{cause: Regression, tests: []uint{brokenTest}, where: onOS(windows),
+			mode: expects("Name: .debug_str_offsets"), phases: []phase{{from: daysAgo(brokenDays), rate: 1}}},
 	}
 }
 

@@ -31,5 +31,5 @@ func (s Source) Collect(ctx context.Context, sink source.Sink) error {
 		return err
 	}
 	s.Config.Buildbot = config.Buildbot{URL: URL, Days: o.Days}
-	return buildbot.Source{Config: s.Config, Transport: farm.master(), Now: Now()}.Collect(ctx, sink)
+	return buildbot.Source{Config: s.Config, Transport: farm.Master(), Now: Now()}.Collect(ctx, sink)
 }

@@ -17,7 +17,8 @@ type suite struct {
 
 var suites = []suite{
 	{"Fortran", "kiln-fc", ".f90", []string{"Lower", "Lower/OpenMP", "Parser", "Semantics", "Driver"}},
-	{"Optimizer", "kiln-opt", ".ir", []string{"Transforms/Inline", "Transforms/Loops", "Transforms/Vectorize", "Analysis"}},
+	{"Optimizer", "kiln-opt", ".ir",
+		[]string{"Transforms/Inline", "Transforms/Loops", "Transforms/Vectorize", "Analysis"}},
 	{"Backend", "kiln-cg", ".ir", []string{"Select", "RegAlloc", "Schedule", "DebugInfo"}},
 	{"Linker", "kiln-ld", ".s", []string{"ELF", "COFF", "MachO", "LTO"}},
 	{"Debugger", "kiln-db", ".test", []string{"Breakpoints", "Threads", "Expressions", "Remote"}},
@@ -26,7 +27,8 @@ var suites = []suite{
 
 var (
 	topics = strings.Fields(`alias array atomic bounds branch call cast closure common constant cycle derived entry
-		frame global implicit label layout loop module offset pointer range record section select shift stack string symbol`)
+		frame global implicit label layout loop module offset pointer range record section select shift stack string
+		symbol`)
 	aspects = strings.Fields(`align basic chain cleanup empty errors fold hoist large merge mixed nested order overflow
 		reuse scope split tail undef weak`)
 )

@@ -86,12 +86,13 @@ func (m *Master) reply(path string, id int, q query) *api.Reply {
 			if s.IsParent {
 				end = len(build.Steps)
 			}
-			return api.Step{ID: childID(id, i), BuildID: id, Number: i, Name: s.Name, Progress: build.progress(i, end, s.Result)}
+			progress := build.progress(i, end, s.Result)
+			return api.Step{ID: childID(id, i), BuildID: id, Number: i, Name: s.Name, Progress: progress}
 		})}
 	case "steps/ID/logs":
 		return &api.Reply{Logs: convert(m.step(id).Logs, func(i int, l *Log) api.Log {
 			_, lines := l.lines(0, 0)
-			return api.Log{ID: childID(id, i), StepID: id, Name: l.Name, Type: api.LogType(cmp.Or(l.Type, "s")), Lines: lines}
+			return api.Log{ID: childID(id, i), StepID: id, Name: l.Name, Type: cmp.Or(l.Type, "s"), Lines: lines}
 		})}
 	case "logs/ID/contents":
 		content, _ := m.log(id).lines(q.number("offset", 0), q.number("limit", math.MaxInt))
@@ -100,7 +101,8 @@ func (m *Master) reply(path string, id int, q query) *api.Reply {
 		return &api.Reply{ResultSets: m.describeSets(id)}
 	case "test_result_sets/ID/results":
 		stepID, index := parentID(id)
-		return &api.Reply{Results: convert(at(m.step(stepID).Sets, index).Rows, func(i int, row [2]string) api.TestResult {
+		set := at(m.step(stepID).Sets, index)
+		return &api.Reply{Results: convert(set.Rows, func(i int, row [2]string) api.TestResult {
 			return api.TestResult{ID: i + 1, Name: row[0], Value: row[1]}
 		})}
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"flakeboard/internal/format/buildbotjson"
 	"flakeboard/internal/history"
 )
 
@@ -69,7 +70,8 @@ type ResultSet struct {
 
 // Log is a stream with a header, unless Type says otherwise.
 type Log struct {
-	Name, Type, Output string
+	Name, Output string
+	Type         buildbotjson.LogType
 	// Generate, if set, gives the Output when that is first asked for.
 	Generate func() string
 
