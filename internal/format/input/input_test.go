@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	goLog    = "=== RUN   TestPays\n--- PASS: TestPays (0.00s)\nPASS\nok  \tshop\t0.01s\n"
-	reply    = `{"builds": [{"buildid": 5, "builderid": 1, "number": 5, "started_at": 1788739200, "complete_at": 1788739800, "results": 0}], "meta": {}}`
+	goLog = "=== RUN   TestPays\n--- PASS: TestPays (0.00s)\nPASS\nok  \tshop\t0.01s\n"
+	reply = `{"builds": [{"buildid": 5, "builderid": 1, "number": 5, "started_at": 1788739200, "complete_at": ` +
+		`1788739800, "results": 0}], "meta": {}}`
 	contents = `{"logchunks": [{"content": "hnot ok 1 - header\noTAP version 13\no1..1\nook 1 - pays\n"}], "meta": {}}`
 )
 
@@ -28,7 +29,8 @@ func TestKindsAreToldByContent(t *testing.T) {
 		{"x", `{"meta": {}, "coverage": 1}`, ""},
 		{"x", "| test | status | time |\n" + goLog, "report"},
 		{"a/RUN.json.gz", `{"build": 1}`, "run"},
-		{"run.json", `{"Action":"pass","Package":"shop","Test":"TestPays"}` + "\n" + `{"Action":"pass","Package":"shop"}` + "\n", "report"},
+		{"run.json", `{"Action":"pass","Package":"shop","Test":"TestPays"}` + "\n" +
+			`{"Action":"pass","Package":"shop"}` + "\n", "report"},
 		{"run.json", `{"build": `, "fault"},
 		{"build.json", `{"compiler": "gcc"}`, ""},
 		{"build.json", reply[:60], "fault"},
@@ -65,14 +67,18 @@ func TestOnlyTheSameRunIsADuplicate(t *testing.T) {
 		for _, text := range c.texts {
 			documents = append(documents, reader.Read("x", strings.NewReader(text))...)
 		}
-		if steps := Steps(documents); len(steps) != c.want || c.want == 1 && strings.Contains(steps[0].Format, "junit") {
+		if steps := Steps(
+			documents,
+		); len(steps) != c.want ||
+			c.want == 1 && strings.Contains(steps[0].Format, "junit") {
 			t.Errorf("%s: got %+v, want %d steps", c.name, steps, c.want)
 		}
 	}
 }
 
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{reply, contents, "make\n environment:\n  A=b\n using PTY: False\n" + goLog, `{"build": 1}`} {
+	for _, seed := range []string{reply, contents, "make\n environment:\n  A=b\n using PTY: False\n" + goLog,
+		`{"build": 1}`} {
 		f.Add(seed, true)
 	}
 	f.Fuzz(func(t *testing.T, text string, isRunFile bool) {

@@ -24,8 +24,19 @@ var (
 )
 
 func TestTheNewerStateWinsAndNoPostIsLost(t *testing.T) {
-	reopened := history.Issue{Title: "Hang at exit", State: "open", Opened: march(1), Updated: march(9), Posts: []history.Post{report}}
-	mail := history.Issue{Title: "Hang", URL: "https://example.org/1", Opened: march(1).Add(time.Minute), Posts: []history.Post{{Text: "It\nhangs."}}}
+	reopened := history.Issue{
+		Title:   "Hang at exit",
+		State:   "open",
+		Opened:  march(1),
+		Updated: march(9),
+		Posts:   []history.Post{report},
+	}
+	mail := history.Issue{
+		Title:  "Hang",
+		URL:    "https://example.org/1",
+		Opened: march(1).Add(time.Minute),
+		Posts:  []history.Post{{Text: "It\nhangs."}},
+	}
 	want := reopened
 	want.URL, want.Posts = mail.URL, closed.Posts
 	for _, got := range []history.Issue{merge(merge(closed, reopened), mail), merge(closed, merge(mail, reopened))} {
@@ -39,8 +50,11 @@ func TestMergeIgnoresOrderAndRepetition(t *testing.T) {
 	days := rapid.SampledFrom([]time.Time{{}, march(1), march(2), march(3)})
 	version := rapid.Custom(func(t *rapid.T) history.Issue {
 		issue := history.Issue{
-			Title: rapid.SampledFrom([]string{"", "A", "B"}).Draw(t, "title"), State: rapid.SampledFrom([]string{"", "open", "closed"}).Draw(t, "state"),
-			Updated: days.Draw(t, "updated"), Posts: []history.Post{report},
+			Title: rapid.SampledFrom([]string{"", "A", "B"}).
+				Draw(t, "title"),
+			State:   rapid.SampledFrom([]string{"", "open", "closed"}).Draw(t, "state"),
+			Updated: days.Draw(t, "updated"),
+			Posts:   []history.Post{report},
 		}
 		for _, post := range []history.Post{guess, fix} {
 			if rapid.Bool().Draw(t, "has post") {
@@ -52,7 +66,16 @@ func TestMergeIgnoresOrderAndRepetition(t *testing.T) {
 	for seed := range 500 {
 		a, b := version.Example(2*seed), version.Example(2*seed+1)
 		merged := merge(a, b)
-		if diff := cmp.Diff(merged, merge(b, a)) + cmp.Diff(merged.Posts, merge(merged, a).Posts) + cmp.Diff(a, merge(a, a)); diff != "" {
+		if diff := cmp.Diff(
+			merged,
+			merge(b, a),
+		) + cmp.Diff(
+			merged.Posts,
+			merge(merged, a).Posts,
+		) + cmp.Diff(
+			a,
+			merge(a, a),
+		); diff != "" {
 			t.Fatalf("%+v and %+v:\n%s", a, b, diff)
 		}
 		for _, post := range slices.Concat(a.Posts, b.Posts) {

@@ -25,17 +25,24 @@ const (
 	title   = "[io] vector<int> test hangs"
 	body    = "Seen at the café: <eof> & more."
 
-	restIssue = `{"number":41,"title":"` + title + `","body":"` + body + `","state":"open","html_url":"` + address + `",` +
-		`"url":"https://api.github.com/repos/example/tool/issues/41","user":{"login":"user1"},"labels":[{"name":"io"}],"comments":1,"created_at":"2026-03-01T08:00:00Z"}`
+	restIssue = `{"number":41,"title":"` + title + `","body":"` + body + `","state":"open","html_url":"` + address +
+		`",` +
+		`"url":"https://api.github.com/repos/example/tool/issues/41","user":{"login":"user1"},` +
+		`"labels":[{"name":"io"}],"comments":1,"created_at":"2026-03-01T08:00:00Z"}`
 	restPull    = `{"number":42,"title":"Stop the hang","pull_request":{},"user":{"login":"user2"}}`
-	restComment = `{"issue_url":"https://api.github.com/repos/example/tool/issues/41","user":{"login":"user2"},"created_at":"2026-03-02T08:00:00Z","body":"Me too."}`
-	pullComment = `{"issue_url":"https://api.github.com/repos/example/tool/issues/42","html_url":"https://github.com/example/tool/pull/42#issuecomment-1","body":"Fine."}`
-	ghIssue     = `{"author":{"login":"user1"},"body":"` + body + `","closedAt":"0001-01-01T00:00:00Z","number":41,"title":"` + title + `","url":"` + address + `",` +
+	restComment = `{"issue_url":"https://api.github.com/repos/example/tool/issues/41","user":{"login":"user2"},` +
+		`"created_at":"2026-03-02T08:00:00Z","body":"Me too."}`
+	pullComment = `{"issue_url":"https://api.github.com/repos/example/tool/issues/42",` +
+		`"html_url":"https://github.com/example/tool/pull/42#issuecomment-1","body":"Fine."}`
+	ghIssue = `{"author":{"login":"user1"},"body":"` + body +
+		`","closedAt":"0001-01-01T00:00:00Z","number":41,"title":"` + title + `","url":"` + address + `",` +
 		`"comments":[{"author":{"login":"user2"},"body":"Me too."}]}`
-	listMail = "<table>\n<tr><th>Issue</th><td><a href=" + address + ">41</a></td></tr>\n<tr><th>Summary</th>\n<td>\n" + title + "\n</td></tr>\n</table>\n" +
+	listMail = "<table>\n<tr><th>Issue</th><td><a href=" + address +
+		">41</a></td></tr>\n<tr><th>Summary</th>\n<td>\n" + title + "\n</td></tr>\n</table>\n" +
 		"<pre>\n" + body + "\n</pre>\n<img width=\"1\" src=\"http://mail.example.org/pixel\">\n"
 	envelopeLine = "From list@example.org Sun Mar  1 08:00:00 2026\n"
-	reply        = envelopeLine + "From: user2 <user2@example.org>\nSubject: Re: [example/tool] " + title + " (Issue #41)\n\n" +
+	reply        = envelopeLine + "From: user2 <user2@example.org>\nSubject: Re: [example/tool] " + title +
+		" (Issue #41)\n\n" +
 		"Me too.\n\n-- \nReply to this email directly or view it on GitHub:\n" + address + "#issuecomment-1\n"
 
 	alone     = "41 " + address + " " + title + " | " + body
@@ -51,15 +58,40 @@ var exports = map[string]struct{ text, want string }{
 	"no issues":      {"[]\n", ""},
 	"gh":             {"[" + ghIssue + "]", commented},
 	"JSON Lines":     {restIssue + "\n" + ghIssue + "\n", commented},
-	"CSV":            {"Open issues\nID;Summary;Description;Link\n9000001;" + title + ";" + body + ";" + address + "\n", alone},
-	"list mail":      {listMail, alone},
-	"archived mail":  {"<tt>\n" + strings.NewReplacer(" ", "&nbsp;", "\n", "<br>\n").Replace(html.EscapeString(listMail)) + "</tt>", alone},
-	"archive page": {"<HTML><H1>[tool-bugs] [Bug 41] New: " + html.EscapeString(title) + "</H1>\n<B>user1</B> <I>Sun Mar  1 08:00:00 UTC 2026</I>\n" +
-		"<!--beginarticle--><PRE>" + html.EscapeString(body) + "</PRE><!--endarticle-->", "41  " + title + " | " + body},
-	"mbox": {envelopeLine + "Subject: Hang\nContent-Type: multipart/alternative; boundary=b\n\n--b\n\nIssue 41\n--b\nContent-Type: text/html\n" +
-		"Content-Transfer-Encoding: base64\n\n" + base64.StdEncoding.EncodeToString([]byte(listMail)) + "\n--b--\n\n" + reply, commented},
-	"one mail": {"From: user1@example.org\nSubject: [tool-dev] =?utf-8?q?caf=C3=A9?=\n\nIt hangs.\n", "0  café | It hangs."},
-	"thread":   {title + "\n\n[user1]\n\n" + body + "\n[snip]\n\n[user2]\n\n```\n\n[section]\n```\n", "0  " + title + " | " + body + "\n[snip] | ```\n\n[section]\n```"},
+	"CSV": {
+		"Open issues\nID;Summary;Description;Link\n9000001;" + title + ";" + body + ";" + address + "\n",
+		alone,
+	},
+	"list mail": {listMail, alone},
+	"archived mail": {
+		"<tt>\n" + strings.NewReplacer(" ", "&nbsp;", "\n", "<br>\n").Replace(html.EscapeString(listMail)) + "</tt>",
+		alone,
+	},
+	"archive page": {
+		"<HTML><H1>[tool-bugs] [Bug 41] New: " + html.EscapeString(
+			title,
+		) + "</H1>\n<B>user1</B> <I>Sun Mar  1 08:00:00 UTC 2026</I>\n" +
+			"<!--beginarticle--><PRE>" + html.EscapeString(
+			body,
+		) + "</PRE><!--endarticle-->",
+		"41  " + title + " | " + body,
+	},
+	"mbox": {
+		envelopeLine + "Subject: Hang\nContent-Type: multipart/alternative; boundary=b\n\n--b\n\nIssue 41\n--b\n" +
+			"Content-Type: text/html\n" +
+			"Content-Transfer-Encoding: base64\n\n" + base64.StdEncoding.EncodeToString(
+			[]byte(listMail),
+		) + "\n--b--\n\n" + reply,
+		commented,
+	},
+	"one mail": {
+		"From: user1@example.org\nSubject: [tool-dev] =?utf-8?q?caf=C3=A9?=\n\nIt hangs.\n",
+		"0  café | It hangs.",
+	},
+	"thread": {
+		title + "\n\n[user1]\n\n" + body + "\n[snip]\n\n[user2]\n\n```\n\n[section]\n```\n",
+		"0  " + title + " | " + body + "\n[snip] | ```\n\n[section]\n```",
+	},
 }
 
 func summary(issues []history.Issue) string {
@@ -140,7 +172,8 @@ func TestMailIsReadInTheCharsetThatItDeclares(t *testing.T) {
 			}
 			part := fmt.Sprintf("Content-Type: text/plain; charset=%s\nContent-Transfer-Encoding: %s\n\n%s\n",
 				label, transfer, encode(encoded))
-			for _, body := range []string{part, "Content-Type: multipart/mixed; boundary=b\n\n--b\n" + part + "--b--\n"} {
+			for _, body := range []string{part, "Content-Type: multipart/mixed; boundary=b\n\n--b\n" + part +
+				"--b--\n"} {
 				number := len(want) + 1
 				mailbox += fmt.Sprintf("%sSubject: [Bug %d] =?%s?B?%s?=\n%s\n",
 					envelopeLine, number, label, transfers["base64"](encoded), body)
@@ -154,7 +187,8 @@ func TestMailIsReadInTheCharsetThatItDeclares(t *testing.T) {
 }
 
 func TestMailIsReadDespiteItsContentType(t *testing.T) {
-	for _, kind := range []string{"text/plain; charset=iso-8859-1", "text/plain; charset=x-unknown", "text/plain; charset"} {
+	for _, kind := range []string{"text/plain; charset=iso-8859-1", "text/plain; charset=x-unknown",
+		"text/plain; charset"} {
 		mail := envelopeLine + "Subject: Hang\nContent-Type: " + kind + "\n\nCafé\n"
 		if got := summary(read(t, mail)); got != "0  Hang | Café" {
 			t.Errorf("%s: got %q", kind, got)
@@ -163,16 +197,20 @@ func TestMailIsReadDespiteItsContentType(t *testing.T) {
 }
 
 func TestDamageIsNamed(t *testing.T) {
+	const cutMail = envelopeLine + "Content-Type: multipart/mixed; boundary=b\n\n--b\n\nIt ha"
 	for text, want := range map[string]string{
-		"[\n" + restIssue + ",\n" + restIssue[:90]:                                 "line 3: the JSON is cut off",
-		"[\n" + restIssue + ",\n" + restIssue:                                      "line 3: the JSON is cut off",
-		`{"number":1,"title":"One","body":7}`:                                      "line 1: body cannot be a JSON number",
-		restIssue + "\n{\"title\":7}":                                              "line 2: title cannot be a JSON number",
-		`{"message":"API rate limit exceeded","documentation_url":"https"}`:        `GitHub answered "API rate limit exceeded"`,
-		"number,title\n1,One\n2,\"Two\n":                                           "line 3: a quote is opened",
-		"number,title,created\n1,One,03/04/2026\n":                                 "date_order",
-		strings.Split(listMail, "</pre>")[0]:                                       "the mail is cut off",
-		envelopeLine + "Content-Type: multipart/mixed; boundary=b\n\n--b\n\nIt ha": "the mail at line 2: its text is cut off",
+		"[\n" + restIssue + ",\n" + restIssue[:90]: "line 3: the JSON is cut off",
+		"[\n" + restIssue + ",\n" + restIssue:      "line 3: the JSON is cut off",
+		`{"number":1,"title":"One","body":7}`:      "line 1: body cannot be a JSON number",
+		restIssue + "\n{\"title\":7}":              "line 2: title cannot be a JSON number",
+
+		`{"message":"Rate limited","documentation_url":"https"}`: `GitHub answered "Rate limited"`,
+
+		"number,title\n1,One\n2,\"Two\n":           "line 3: a quote is opened",
+		"number,title,created\n1,One,03/04/2026\n": "date_order",
+		strings.Split(listMail, "</pre>")[0]:       "the mail is cut off",
+
+		cutMail: "the mail at line 2: its text is cut off",
 	} {
 		export, err := Read(strings.NewReader(text), "")
 		if err == nil || !strings.Contains(err.Error(), want) || export.Issues != nil {
@@ -183,7 +221,8 @@ func TestDamageIsNamed(t *testing.T) {
 
 func TestOtherFilesAreNoExports(t *testing.T) {
 	for _, text := range []string{
-		"", "Notes\n\nSome words.\n", "# settings\n[tracker]\nurl = \"x\"\n", "Building\n[1/9] Linking\n", "<html><title>Hi</title></html>",
+		"", "Notes\n\nSome words.\n", "# settings\n[tracker]\nurl = \"x\"\n", "Building\n[1/9] Linking\n",
+		"<html><title>Hi</title></html>",
 		"id,title,test,status\n1,One,a,pass\n", `{"Action":"run","Test":"TestA"}`, `{"builds":[{"number":1}]}`,
 	} {
 		if _, err := Read(strings.NewReader(text), ""); !errors.Is(err, ErrUnknownFormat) {
@@ -200,8 +239,12 @@ func TestOneDateSettlesTheOrderOfAll(t *testing.T) {
 }
 
 func TestWhatMustNotBePublishedIsDropped(t *testing.T) {
-	issues := read(t, `{"number":1,"title":"From user1@example.org","url":"javascript:alert(1)","user":"user1@example.org","body":`+
-		`"Ask <user2 at example.org> or @user3 about memcpy@GLIBC_2.14.<img\n src=\"http://example.org/pixel\"> https://example.org/unsubscribe/abc"}`)
+	issues := read(
+		t,
+		`{"number":1,"title":"From user1@example.org","url":"javascript:alert(1)","user":"user1@example.org","body":`+
+			`"Ask <user2 at example.org> or @user3 about memcpy@GLIBC_2.14.<img\n src=\"http://example.org/pixel\"> `+
+			`https://example.org/unsubscribe/abc"}`,
+	)
 	want := "1  From [address] | Ask [address] or @user3 about memcpy@GLIBC_2.14. [link]"
 	if got := summary(issues); got != want || issues[0].Posts[0].Author != "[address]" {
 		t.Errorf("got %+v", issues)
@@ -211,7 +254,8 @@ func TestWhatMustNotBePublishedIsDropped(t *testing.T) {
 func TestKeys(t *testing.T) {
 	set := NewSet(nil)
 	other := strings.NewReplacer("example/tool", "example/other", "03-01", "01-01").Replace(restIssue)
-	for _, text := range []string{"number,title\n41,Hang\n", restIssue, other, other, "A  Hang!\n[user1]\n", "a hang!\n[user2]\n", "A hang?\n[user1]\n"} {
+	for _, text := range []string{"number,title\n41,Hang\n", restIssue, other, other, "A  Hang!\n[user1]\n",
+		"a hang!\n[user2]\n", "A hang?\n[user1]\n"} {
 		set.Add(read(t, text)[0])
 	}
 	var keys []string
@@ -219,7 +263,10 @@ func TestKeys(t *testing.T) {
 		keys = append(keys, issue.Key)
 	}
 	// Pages are named after keys, so these must never change.
-	if got := strings.Join(keys, " "); got != "41 41-github-com-example-other-09041193 a-hang-863c51c4 a-hang-5d9b9a6c" {
+	if got := strings.Join(
+		keys,
+		" ",
+	); got != "41 41-github-com-example-other-09041193 a-hang-863c51c4 a-hang-5d9b9a6c" {
 		t.Error(got)
 	}
 }
@@ -233,7 +280,9 @@ func FuzzRead(f *testing.F) {
 		export, _ := Read(strings.NewReader(text), "")
 		for _, issue := range export.Issues {
 			all := summary([]history.Issue{issue})
-			if !safeKey.MatchString(issue.Key) || issue.URL != "" && !strings.HasPrefix(issue.URL, "http") || !utf8.ValidString(all) || strings.Contains(all, "\x1b") {
+			if !safeKey.MatchString(issue.Key) || issue.URL != "" && !strings.HasPrefix(issue.URL, "http") ||
+				!utf8.ValidString(all) ||
+				strings.Contains(all, "\x1b") {
 				t.Errorf("unsafe: %+v", issue)
 			}
 		}

@@ -34,7 +34,8 @@ func TestChoosesBuilders(t *testing.T) {
 		var names []string
 		for _, builder := range site.load().Snapshot.Builders {
 			names = append(names, builder.Name)
-			if builder.Name == "flang arm" && (builder.Host != "Windows 11,\nSnapdragon" || !slices.Equal(builder.Tags, []string{"fortran"})) {
+			if builder.Name == "flang arm" &&
+				(builder.Host != "Windows 11,\nSnapdragon" || !slices.Equal(builder.Tags, []string{"fortran"})) {
 				t.Errorf("the hints are %q and %q", builder.Host, builder.Tags)
 			}
 		}
@@ -48,16 +49,32 @@ func TestChoosesBuilders(t *testing.T) {
 }
 
 func TestKeepsWhatABuildSays(t *testing.T) {
-	for version, link := range map[string]string{"3.7.0": "#builders", "3.11.7": "#/builders", "4.3.0": "#/builders", "": "#/builders"} {
+	for version, link := range map[string]string{
+		"3.7.0": "#builders", "3.11.7": "#/builders", "4.3.0": "#/builders", "": "#/builders",
+	} {
 		site := newMasterSite(t, &fakemaster.Master{Version: version})
 		build := site.master.Add("linux", passing(hoursAgo(2)))
-		build.Result, build.Properties = history.ResultWarnings, map[string]any{"got_revision": map[string]any{"llvm": "abc"}, "branch": "main", "workername": "w1"}
+		build.Result, build.Properties = history.ResultWarnings, map[string]any{
+			"got_revision": map[string]any{"llvm": "abc"},
+			"branch":       "main",
+			"workername":   "w1",
+		}
 		site.master.Add("pr", passing(hoursAgo(1))).Properties["branch"] = "topic"
 		site.master.Builder("pr").Tags = []string{"PullRequest"}
 		site.collect()
 		site.wantBuilds(func(b history.BuildRecord) string {
-			return fmt.Sprintf("%s %ds %s@%s %s try=%s %s", b.Result, b.Seconds, b.Branch, b.Revision, b.Worker, b.Change, b.URL())
-		}, "warnings 600s main@abc w1 try= "+site.URL+"/ci/"+link+"/1/builds/1", "success 600s topic@  try=topic "+site.URL+"/ci/"+link+"/2/builds/1")
+			return fmt.Sprintf(
+				"%s %ds %s@%s %s try=%s %s",
+				b.Result,
+				b.Seconds,
+				b.Branch,
+				b.Revision,
+				b.Worker,
+				b.Change,
+				b.URL(),
+			)
+		}, "warnings 600s main@abc w1 try= "+site.URL+"/ci/"+link+"/1/builds/1", "success 600s topic@  try=topic "+
+			site.URL+"/ci/"+link+"/2/builds/1")
 	}
 }
 
@@ -75,7 +92,12 @@ func TestWithNothingNewAsksOnceABuilderAndWritesNothing(t *testing.T) {
 	after, err := os.ReadFile(filepath.Join(site.dir, "history.db"))
 	site.must(err)
 	if again.Requests > len(master.Builders)+5 || again.LogBytes > 0 || !slices.Equal(before, after) {
-		t.Errorf("%d bytes of logs, store unchanged: %t, %d requests", again.LogBytes, slices.Equal(before, after), again.Requests)
+		t.Errorf(
+			"%d bytes of logs, store unchanged: %t, %d requests",
+			again.LogBytes,
+			slices.Equal(before, after),
+			again.Requests,
+		)
 	}
 	wantMention(t, again.said, "nothing new")
 }
@@ -181,7 +203,10 @@ func TestOrdersRebuildsByCommit(t *testing.T) {
 	site := newMasterSite(t, &fakemaster.Master{})
 	commit := func(from, to int) {
 		for n := from; n <= to; n++ {
-			site.master.Changes = append(site.master.Changes, history.Commit{Revision: fmt.Sprint("r", n), Time: hoursAgo(100).Add(time.Duration(n) * time.Minute)})
+			site.master.Changes = append(
+				site.master.Changes,
+				history.Commit{Revision: fmt.Sprint("r", n), Time: hoursAgo(100).Add(time.Duration(n) * time.Minute)},
+			)
 		}
 	}
 	commit(1, 450)
@@ -189,7 +214,10 @@ func TestOrdersRebuildsByCommit(t *testing.T) {
 	site.master.Add("linux", passing(hoursAgo(2))).Properties["got_revision"] = "r1"
 	site.collect()
 	commit(451, 700)
-	site.master.Changes = append(site.master.Changes, history.Commit{Revision: "r451", Time: hoursAgo(1)}) // It begins a new branch.
+	site.master.Changes = append(
+		site.master.Changes,
+		history.Commit{Revision: "r451", Time: hoursAgo(1)},
+	) // It begins a new branch.
 	site.master.Add("linux", passing(hoursAgo(1))).Properties["got_revision"] = "r451"
 	site.collect()
 	site.wantBuilds(byCommit, "1 r450 450", "2 r1 1", "3 r451 451")

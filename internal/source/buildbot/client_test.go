@@ -52,7 +52,8 @@ func TestCredentialsGoToTheMasterAlone(t *testing.T) {
 			switch address := r.URL.String(); {
 			case strings.HasPrefix(address, target):
 				arrivals++
-				if (r.Header.Get("Authorization") != "") != mayHaveThem || (r.Header.Get("Cookie") != "") != mayHaveThem {
+				if (r.Header.Get("Authorization") != "") != mayHaveThem ||
+					(r.Header.Get("Cookie") != "") != mayHaveThem {
 					t.Errorf("%s was sent %q", address, r.Header)
 				}
 				master.ServeHTTP(w, r)
@@ -101,7 +102,10 @@ func TestWaitsBetweenAttempts(t *testing.T) {
 func TestALogIsStreamedWithoutItsHeader(t *testing.T) {
 	output := fake.Compiling(30_000) + strings.Repeat("long", 5000) + "\n" + fake.Compiling(3)
 	master := &fakemaster.Master{}
-	master.Add("linux", &fakemaster.Build{Steps: []*fakemaster.Step{fake.Shell("compile", history.ResultSuccess, output)}})
+	master.Add(
+		"linux",
+		&fakemaster.Build{Steps: []*fakemaster.Step{fake.Shell("compile", history.ResultSuccess, output)}},
+	)
 	requests := 0
 	reader := newBuildReader(t, func(w http.ResponseWriter, r *http.Request) {
 		requests++
@@ -123,7 +127,13 @@ func TestALogIsStreamedWithoutItsHeader(t *testing.T) {
 
 func TestALogThatIsPrunedWhileItIsReadIsNoCleanRun(t *testing.T) {
 	master := &fakemaster.Master{}
-	master.Add("linux", &fakemaster.Build{Start: time.Now(), Steps: []*fakemaster.Step{fake.Lit{Tests: 500, Failed: []int{1}}.Step("check")}})
+	master.Add(
+		"linux",
+		&fakemaster.Build{
+			Start: time.Now(),
+			Steps: []*fakemaster.Step{fake.Lit{Tests: 500, Failed: []int{1}}.Step("check")},
+		},
+	)
 	runs, err := readFirstBuild(t, direct(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Query().Get("offset") == "0" {
 			fmt.Fprint(w, `{"logchunks": [{"logid": 1, "firstline": 0, "content": ""}]}`)
@@ -174,7 +184,16 @@ func FuzzLogOutput(f *testing.F) {
 	f.Fuzz(func(t *testing.T, chunk, header string) {
 		lines := slices.Collect(strings.Lines(chunk + "\n"))
 		withHeader := strings.Join(lines, "h"+strings.ReplaceAll(header, "\n", "\nh")+"\n")
-		if got, want := api.StreamLog.AppendOutput(nil, withHeader), api.StreamLog.AppendOutput(nil, chunk+"\n"); !bytes.Equal(got, want) {
+		if got, want := api.StreamLog.AppendOutput(
+			nil,
+			withHeader,
+		), api.StreamLog.AppendOutput(
+			nil,
+			chunk+"\n",
+		); !bytes.Equal(
+			got,
+			want,
+		) {
 			t.Fatalf("header lines turned %q into %q", want, got)
 		}
 	})
@@ -185,11 +204,28 @@ func FuzzReplies(f *testing.F) {
 	master := &fakemaster.Master{}
 	unit := fake.Shell("unit", history.ResultSuccess, "")
 	unit.Sets = []*fakemaster.ResultSet{{Category: "pass_fail", Rows: [][2]string{{"a", "0"}, {"a", "1"}}}}
-	master.Add("linux", &fakemaster.Build{Start: time.Unix(1e9, 0), Steps: []*fakemaster.Step{fake.Lit{Tests: 300}.Step("check"), unit}})
-	paths := []string{"builders/1/builds", "builds/1", "builds/1/steps", "steps/1/logs", "builds/1/test_result_sets", "test_result_sets/17/results", "logs/1/contents"}
+	master.Add(
+		"linux",
+		&fakemaster.Build{
+			Start: time.Unix(1e9, 0),
+			Steps: []*fakemaster.Step{fake.Lit{Tests: 300}.Step("check"), unit},
+		},
+	)
+	paths := []string{
+		"builders/1/builds",
+		"builds/1",
+		"builds/1/steps",
+		"steps/1/logs",
+		"builds/1/test_result_sets",
+		"test_result_sets/17/results",
+		"logs/1/contents",
+	}
 	for i, path := range paths {
 		reply := httptest.NewRecorder()
-		master.ServeHTTP(reply, httptest.NewRequestWithContext(f.Context(), http.MethodGet, masterURL+"api/v2/"+path+"?limit=24", nil))
+		master.ServeHTTP(
+			reply,
+			httptest.NewRequestWithContext(f.Context(), http.MethodGet, masterURL+"api/v2/"+path+"?limit=24", nil),
+		)
 		f.Add(uint(i), reply.Body.Bytes())
 	}
 	f.Fuzz(func(t *testing.T, which uint, body []byte) {

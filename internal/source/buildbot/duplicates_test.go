@@ -27,7 +27,15 @@ func stepsRead(t *testing.T, steps []*fakemaster.Step) (names []string) {
 
 func TestAParentsCopyIsOneRunAndTwoStagesAreTwo(t *testing.T) {
 	for _, tests := range []int{5, 500} {
-		one, two := fake.Lit{Tests: tests, Failed: []int{2}, Seconds: 10}, fake.Lit{Suite: "Other", Tests: tests, Seconds: 20}
+		one, two := fake.Lit{
+			Tests:   tests,
+			Failed:  []int{2},
+			Seconds: 10,
+		}, fake.Lit{
+			Suite:   "Other",
+			Tests:   tests,
+			Seconds: 20,
+		}
 		oneAgain := fake.Lit{Tests: tests, Failed: []int{2}, Seconds: 30}
 		parent := func(output string, timesTell bool) *fakemaster.Step {
 			step := fake.Shell("annotate", history.ResultFailure, output)
@@ -38,10 +46,13 @@ func TestAParentsCopyIsOneRunAndTwoStagesAreTwo(t *testing.T) {
 			steps []*fakemaster.Step
 			want  []string
 		}{
-			"parent":           {[]*fakemaster.Step{parent(one.String()+two.String(), true), one.Step("a"), two.Step("b")}, []string{"a", "b"}},
-			"parent, no times": {[]*fakemaster.Step{parent(one.String()+two.String(), false), one.Step("a"), two.Step("b")}, []string{"a", "b"}},
-			"parent with more": {[]*fakemaster.Step{parent(one.String()+two.String(), true), two.Step("b")}, []string{"annotate", "b"}},
-			"two stages":       {[]*fakemaster.Step{one.Step("a"), oneAgain.Step("b")}, []string{"a", "b"}},
+			"parent": {[]*fakemaster.Step{parent(one.String()+two.String(), true), one.Step("a"),
+				two.Step("b")}, []string{"a", "b"}},
+			"parent, no times": {[]*fakemaster.Step{parent(one.String()+two.String(), false), one.Step("a"),
+				two.Step("b")}, []string{"a", "b"}},
+			"parent with more": {[]*fakemaster.Step{parent(one.String()+two.String(), true), two.Step("b")},
+				[]string{"annotate", "b"}},
+			"two stages": {[]*fakemaster.Step{one.Step("a"), oneAgain.Step("b")}, []string{"a", "b"}},
 		} {
 			if got := stepsRead(t, c.steps); !slices.Equal(got, c.want) {
 				t.Errorf("%s, %d tests: the runs are in %q, want %q", name, tests, got, c.want)

@@ -24,7 +24,13 @@ import (
 func undisturbed(site *masterSite) *masterSite {
 	site.t.Helper()
 	site.Fail(nil)
-	other := &masterSite{t: site.t, master: site.master, Server: site.Server, dir: site.t.TempDir(), access: Source{Now: site.access.Now}}
+	other := &masterSite{
+		t:      site.t,
+		master: site.master,
+		Server: site.Server,
+		dir:    site.t.TempDir(),
+		access: Source{Now: site.access.Now},
+	}
 	other.collect()
 	return other
 }
@@ -42,10 +48,15 @@ func wantSameHistory(t *testing.T, got, want *masterSite) {
 		reader := site.open()
 		defer reader.Close()
 		all := contents{Snapshot: reader.Snapshot, Omissions: reader.Omissions}
-		site.must(reader.EachNamed(func(history.BuildID) bool { return true }, func(id history.BuildID, named history.NamedTests) bool {
-			all.Rosters = append(all.Rosters, fmt.Sprint(id, named.Ran, named.Skipped))
-			return true
-		}))
+		site.must(
+			reader.EachNamed(
+				func(history.BuildID) bool { return true },
+				func(id history.BuildID, named history.NamedTests) bool {
+					all.Rosters = append(all.Rosters, fmt.Sprint(id, named.Ran, named.Skipped))
+					return true
+				},
+			),
+		)
 		for test := range reader.Snapshot.Tests {
 			excerpts, err := reader.Excerpts(history.TestID(test))
 			site.must(err)
@@ -83,7 +94,8 @@ func TestEndsTheSameWhenThreeInTenRequestsFail(t *testing.T) {
 func TestNamesABuildThatItCannotFetchAndTriesAgain(t *testing.T) {
 	testenv.Slow(t)
 	for reason, fault := range map[string]fake.Fault{
-		"HTTP 502": fake.Status(http.StatusBadGateway), "HTTP 410": fake.Status(http.StatusGone), "HTTP 429": fake.TooManyRequests,
+		"HTTP 502": fake.Status(http.StatusBadGateway), "HTTP 410": fake.Status(http.StatusGone),
+		"HTTP 429": fake.TooManyRequests,
 		"web page": fake.WebPage, "not what was asked for": fake.CutOff, "EOF": fake.Reset, "timed out": fake.Stall,
 	} {
 		t.Run(reason, func(t *testing.T) {
@@ -141,7 +153,9 @@ func TestGoesOnPastABuildThatOthersAreComparedWith(t *testing.T) {
 }
 
 func TestGoesOnPastABuilderOrListThatFails(t *testing.T) {
-	for ending, subject := range map[string]string{"/builders/1/builds": "the builds of linux", "/changes": "order of commits", "/workers": "workers"} {
+	for ending, subject := range map[string]string{
+		"/builders/1/builds": "the builds of linux", "/changes": "order of commits", "/workers": "workers",
+	} {
 		site := newMasterSite(t, &fakemaster.Master{})
 		site.master.Add("linux", passing(hoursAgo(1)))
 		site.master.Add("windows", passing(hoursAgo(1)))
@@ -228,8 +242,14 @@ func TestReadsAServerThatOffersLess(t *testing.T) {
 			site := newMasterSite(t, &fakemaster.Master{})
 			var want []string
 			for n := range 5 {
-				site.master.Add("linux", buildOf(hoursAgo(9-n), fake.Lit{Tests: 70, Failed: []int{1 + n}}.Step("check")))
-				site.master.Changes = append(site.master.Changes, history.Commit{Revision: fmt.Sprint("r", n), Time: hoursAgo(9 - n)})
+				site.master.Add(
+					"linux",
+					buildOf(hoursAgo(9-n), fake.Lit{Tests: 70, Failed: []int{1 + n}}.Step("check")),
+				)
+				site.master.Changes = append(
+					site.master.Changes,
+					history.Commit{Revision: fmt.Sprint("r", n), Time: hoursAgo(9 - n)},
+				)
 				want = append(want, "70 tests, 1 failed, 0 retried")
 			}
 			site.Fail(choose)

@@ -30,9 +30,22 @@ func TestEveryRecordedFormatReadsFromALogAsFromAFile(t *testing.T) {
 			}
 			compared++
 			master := &fakemaster.Master{}
-			master.Add("linux", &fakemaster.Build{Start: time.Now(), Steps: []*fakemaster.Step{fake.Shell("run", history.ResultSuccess, output)}})
+			master.Add(
+				"linux",
+				&fakemaster.Build{
+					Start: time.Now(),
+					Steps: []*fakemaster.Step{fake.Shell("run", history.ResultSuccess, output)},
+				},
+			)
 			if runs, err := readFirstBuild(t, master.ServeHTTP); results.Totals(runs) != want || err != nil {
-				t.Errorf("%s after %d bytes: %+v, want %+v; error %v", path, len(before), results.Totals(runs), want, err)
+				t.Errorf(
+					"%s after %d bytes: %+v, want %+v; error %v",
+					path,
+					len(before),
+					results.Totals(runs),
+					want,
+					err,
+				)
 			}
 		}
 		return err

@@ -60,7 +60,13 @@ type collection struct {
 func (s *masterSite) try(ctx context.Context) collection {
 	s.t.Helper()
 	path := filepath.Join(s.dir, "site.toml")
-	s.must(os.WriteFile(path, fmt.Appendf(nil, "[[source]]\ntype = 'buildbot'\nname = 'ci'\nurl = %q\n%s", s.URL+"/ci/", s.keys), 0o644))
+	s.must(
+		os.WriteFile(
+			path,
+			fmt.Appendf(nil, "[[source]]\ntype = 'buildbot'\nname = 'ci'\nurl = %q\n%s", s.URL+"/ci/", s.keys),
+			0o644,
+		),
+	)
 	site, err := config.Load(path)
 	s.must(err)
 	writer, err := store.OpenWriter(s.t.Context(), site.Store, false, func() {})

@@ -17,7 +17,16 @@ import (
 func (s *masterSite) failures() (lines []string) {
 	snapshot := s.load().Snapshot
 	for _, f := range snapshot.Failures {
-		lines = append(lines, fmt.Sprintf("%s in build %d, step %s, retried: %t", snapshot.Tests[f.Test], f.Build, snapshot.StepNames[f.Step], f.Retried))
+		lines = append(
+			lines,
+			fmt.Sprintf(
+				"%s in build %d, step %s, retried: %t",
+				snapshot.Tests[f.Test],
+				f.Build,
+				snapshot.StepNames[f.Step],
+				f.Retried,
+			),
+		)
 	}
 	return lines
 }
@@ -78,19 +87,24 @@ func TestFindsWhatALogsEndHides(t *testing.T) {
 	failed := fake.Lit{Suite: "Other", Tests: 3, Failed: []int{2}}.String()
 	long := fake.Lit{Suite: "Other", Tests: 3000, Retried: []int{2}}.String()
 	for name, step := range map[string]*fakemaster.Step{
-		"an earlier run":                 fake.Shell("ninja", history.ResultSuccess, retried+clean),
-		"a run before two clean ones":    fake.Shell("ninja", history.ResultSuccess, fake.Compiling(900)+retried+clean+fake.Compiling(90)+clean),
+		"an earlier run": fake.Shell("ninja", history.ResultSuccess, retried+clean),
+		"a run before two clean ones": fake.Shell("ninja", history.ResultSuccess, fake.Compiling(900)+retried+
+			clean+fake.Compiling(90)+clean),
 		"a failure that the step allows": fake.Shell("ninja", history.ResultSuccess, failed+fake.Compiling(60)+clean),
 		"a long run far above":           fake.Shell("ninja", history.ResultSuccess, long+fake.Compiling(5000)+clean),
 		"a short run far above":          fake.Shell("ninja", history.ResultFailure, failed+fake.Compiling(5000)+clean),
 		"a run before much compiling":    fake.Shell("ninja", history.ResultSuccess, long+fake.Compiling(1000)),
-		"a run before a failed compile":  fake.Shell("ninja", history.ResultFailure, fake.Compiling(3000)+failed+fake.Compiling(100)),
-		"a run in a failed test step":    fake.Shell("check-all", history.ResultFailure, failed+fake.Compiling(5000)),
-		"a run before an upload":         fake.Shell("test", history.ResultSuccess, fake.Compiling(3000)+retried+fake.Compiling(100)),
+		"a run before a failed compile": fake.Shell("ninja", history.ResultFailure, fake.Compiling(3000)+failed+
+			fake.Compiling(100)),
+		"a run in a failed test step": fake.Shell("check-all", history.ResultFailure, failed+fake.Compiling(5000)),
+		"a run before an upload": fake.Shell("test", history.ResultSuccess, fake.Compiling(3000)+retried+
+			fake.Compiling(100)),
 	} {
 		site := newMasterSite(t, &fakemaster.Master{})
-		output := strings.NewReplacer(retried, fake.Lit{Suite: "Other", Tests: 3}.String(), failed, fake.Lit{Suite: "Other", Tests: 3}.String(),
-			long, fake.Lit{Suite: "Other", Tests: 3000}.String()).Replace(step.Logs[0].Output)
+		output := strings.NewReplacer(retried, fake.Lit{Suite: "Other", Tests: 3}.String(),
+			failed, fake.Lit{Suite: "Other", Tests: 3}.String(),
+			long, fake.Lit{Suite: "Other", Tests: 3000}.String()).
+			Replace(step.Logs[0].Output)
 		site.master.Add("linux", buildOf(hoursAgo(2), fake.Shell(step.Name, history.ResultSuccess, output)))
 		site.master.Add("linux", buildOf(hoursAgo(1), step))
 		site.collect()
@@ -102,7 +116,16 @@ func TestFindsWhatALogsEndHides(t *testing.T) {
 
 func TestReadsLittleOfCleanRunsAmongCompiling(t *testing.T) {
 	site := newMasterSite(t, &fakemaster.Master{})
-	output := fake.Compiling(20_000) + fake.Lit{Tests: 9000}.String() + fake.Compiling(40) + fake.Lit{Suite: "Other", Tests: 5000}.String()
+	output := fake.Compiling(
+		20_000,
+	) + fake.Lit{
+		Tests: 9000,
+	}.String() + fake.Compiling(
+		40,
+	) + fake.Lit{
+		Suite: "Other",
+		Tests: 5000,
+	}.String()
 	site.master.Add("linux", buildOf(hoursAgo(2), fake.Shell("ninja", history.ResultSuccess, output)))
 	site.collect()
 	site.master.Add("linux", buildOf(hoursAgo(1), fake.Shell("ninja", history.ResultSuccess, output)))
@@ -114,14 +137,20 @@ func TestReadsLittleOfCleanRunsAmongCompiling(t *testing.T) {
 
 func TestTakesAPassInTheSecondStageForNoRetry(t *testing.T) {
 	site := newMasterSite(t, &fakemaster.Master{})
-	site.master.Add("linux", buildOf(hoursAgo(1), fake.Lit{Tests: 5, Failed: []int{2}}.Step("stage 1"), fake.Lit{Tests: 5}.Step("stage 2")))
+	site.master.Add(
+		"linux",
+		buildOf(hoursAgo(1), fake.Lit{Tests: 5, Failed: []int{2}}.Step("stage 1"), fake.Lit{Tests: 5}.Step("stage 2")),
+	)
 	site.collect()
 	site.wantBuilds(byCounts, "5 tests, 1 failed, 0 retried")
 }
 
 func TestReadsEachKindOfStep(t *testing.T) {
 	run := fake.Lit{Tests: 4, Failed: []int{2}}
-	junit := `<testsuite name="s">` + strings.Repeat(`<testcase classname="c" name="again"/>`, 400) + `<testcase classname="c" name="bad"><failure/></testcase></testsuite>` + "\n"
+	junit := `<testsuite name="s">` + strings.Repeat(
+		`<testcase classname="c" name="again"/>`,
+		400,
+	) + `<testcase classname="c" name="bad"><failure/></testcase></testsuite>` + "\n"
 	cutShort, _, _ := strings.Cut(run.String(), "PASS: "+run.Test(3))
 	rows := [][2]string{{"a", "1"}, {"b", "0"}, {"c", "0"}, {"c", "1"}, {"d", "skipped"}}
 	with := func(step *fakemaster.Step, logs []*fakemaster.Log, sets ...*fakemaster.ResultSet) *fakemaster.Step {
@@ -132,18 +161,26 @@ func TestReadsEachKindOfStep(t *testing.T) {
 	for want, steps := range map[string][]*fakemaster.Step{
 		"named: 4 tests, 1 failed, 0 retried": {
 			run.Step("anything"),
-			with(run.Step("check"), []*fakemaster.Log{{Name: "FAIL: Demo::short.ll", Type: "t", Output: "FAIL: Demo :: short.ll (2 of 4)\n"}}),
-			with(run.Step("check"), []*fakemaster.Log{{Name: "junit", Output: junit}}, &fakemaster.ResultSet{Category: "pass_fail", Rows: rows}),
+			with(run.Step("check"), []*fakemaster.Log{
+				{Name: "FAIL: Demo::short.ll", Type: "t", Output: "FAIL: Demo :: short.ll (2 of 4)\n"},
+			}),
+			with(run.Step("check"), []*fakemaster.Log{{Name: "junit", Output: junit}},
+				&fakemaster.ResultSet{Category: "pass_fail", Rows: rows}),
 		},
 		"named: 2 tests, 1 failed, 0 retried": {
 			fake.Shell("one long line", history.ResultFailure, junit),
 			with(quiet(), []*fakemaster.Log{{Name: "junit", Type: "t", Output: junit}}),
 		},
-		"named: 4 tests, 1 failed, 1 retried":      {with(quiet(), nil, &fakemaster.ResultSet{Category: "pass_fail", Unit: "boolean", Rows: rows})},
-		"incomplete: 4 tests, 1 failed, 1 retried": {with(quiet(), nil, &fakemaster.ResultSet{Category: "pass_fail", Rows: rows, Unfinished: true})},
-		"assumed: 1 tests, 1 failed, 0 retried":    {with(quiet(), nil, &fakemaster.ResultSet{Category: "fail_only", Rows: [][2]string{{"a", "boom"}}})},
+		"named: 4 tests, 1 failed, 1 retried": {with(quiet(), nil, &fakemaster.ResultSet{Category: "pass_fail",
+			Unit: "boolean", Rows: rows})},
+		"incomplete: 4 tests, 1 failed, 1 retried": {with(quiet(), nil, &fakemaster.ResultSet{Category: "pass_fail",
+			Rows: rows, Unfinished: true})},
+		"assumed: 1 tests, 1 failed, 0 retried": {with(quiet(), nil, &fakemaster.ResultSet{Category: "fail_only",
+			Rows: [][2]string{{"a", "boom"}}})},
 		"incomplete: 2 tests, 1 failed, 0 retried": {fake.Shell("check", history.ResultCancelled, cutShort)},
-		"pruned: 0 tests, 0 failed, 0 retried":     {{Name: "check", Logs: []*fakemaster.Log{{Name: "stdio", Type: "d"}}}},
+		"pruned: 0 tests, 0 failed, 0 retried": {
+			{Name: "check", Logs: []*fakemaster.Log{{Name: "stdio", Type: "d"}}},
+		},
 		"none: 0 tests, 0 failed, 0 retried": {
 			with(quiet(), nil, &fakemaster.ResultSet{Category: "code_issue", Rows: [][2]string{{"a.py", "error"}}}),
 			with(quiet(), []*fakemaster.Log{{Name: "report", Type: "h", Output: run.String()}}),

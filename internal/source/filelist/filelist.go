@@ -52,8 +52,8 @@ func List(
 		}
 	}
 	// Links come last, so that "latest -> 41" never stands in for the folder itself. Following one may find more.
-	for i := 0; i < len(w.links); i++ {
-		w.follow(w.links[i])
+	for ; len(w.links) > 0; w.links = w.links[1:] {
+		w.follow(w.links[0])
 	}
 	usable := len(w.files) > 0
 	for _, pattern := range empty {

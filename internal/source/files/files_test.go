@@ -49,7 +49,10 @@ func sourceOf(t *testing.T, files ...string) Source {
 	for _, file := range files {
 		name, content, _ := strings.Cut(file, " ")
 		name = filepath.Join(dir, "results", name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, []byte(content), 0o644)); err != nil {
+		if err := errors.Join(
+			os.MkdirAll(filepath.Dir(name), 0o755),
+			os.WriteFile(name, []byte(content), 0o644),
+		); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -116,20 +119,27 @@ func TestMarksKeepTheirReleasedForm(t *testing.T) {
 	released := source.Marks{
 		`build "a" "" "7" 0`: `{"198446a887d71527":{"start":1789374600,"dating":3,"branch":"main","revision":"a` +
 			`bc","steps":"e6d451ae29323d0c"}}`,
-		`file results/a/1/notes.txt`: `{"stamp":"5.18fae27693b40000","describers":"c7eed307e819c379","rules":"9eacff2c7` +
+		`file results/a/1/notes.txt`: `{"stamp":"5.18fae27693b40000",` +
+			`"describers":"c7eed307e819c379","rules":"9eacff2c7` +
 			`a7a00b3","notes":[{"reason":"no test results in a known format","harmless":true}` +
 			`]}`,
-		`file results/a/1/r.xml`: `{"stamp":"2b.18fae27693b40000","describers":"c7eed307e819c379","rules":"9eacff2c` +
+		`file results/a/1/r.xml`: `{"stamp":"2b.18fae27693b40000",` +
+			`"describers":"c7eed307e819c379","rules":"9eacff2c` +
 			`7a7a00b3","parts":[{"builder":"a","number":"7","attempt":2,"teller":"198446a887d` +
 			`71527","stated":true,"origins":["a8a6c8022b.2.0"],"likeness":"d84023b69231e6c2"}` +
 			`]}`,
-		`file results/a/1/run.json`: `{"stamp":"5f.18fae27693b40000","describers":"c7eed307e819c379","rules":"9eacff2c` +
+		`file results/a/1/run.json`: `{"stamp":"5f.18fae27693b40000",` +
+			`"describers":"c7eed307e819c379","rules":"9eacff2c` +
 			`7a7a00b3"}`,
 	}
 	s := sourceOf(t, "a/1/notes.txt Hello", `a/1/r.xml <testsuite><testcase name="t"/></testsuite>`,
 		`a/1/run.json {"build": 7, "attempt": 2, "revision": "abc", "branch": "main", "time": "2026-09-14T08:30:00Z"}`)
 	for _, name := range []string{"notes.txt", "r.xml", "run.json"} {
-		if err := os.Chtimes(filepath.Join(s.Site.Dir, "results/a/1", name), time.Time{}, time.Unix(1.8e9, 0)); err != nil {
+		if err := os.Chtimes(
+			filepath.Join(s.Site.Dir, "results/a/1", name),
+			time.Time{},
+			time.Unix(1.8e9, 0),
+		); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -66,7 +66,11 @@ func TestAsATransportItRetriesAndKeepsCredentialsFromOtherHosts(t *testing.T) {
 		defer reply.Body.Close()
 		body, _ := io.ReadAll(reply.Body)
 		want := "0s api.example.org Bearer token|1h0m0s api.example.org Bearer token|1h0m0s files.example.org "
-		if got := strings.Join(seen, "|"); got != want || reply.StatusCode != http.StatusGone || string(body) != "expired\n" {
+		if got := strings.Join(
+			seen,
+			"|",
+		); got != want || reply.StatusCode != http.StatusGone ||
+			string(body) != "expired\n" {
 			t.Errorf("asked %q, and got %s %q", got, reply.Status, body)
 		}
 	})

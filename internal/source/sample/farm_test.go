@@ -46,7 +46,15 @@ func TestLogsTellWhatBuildsDo(t *testing.T) {
 		}
 		got, want := file.Steps[0], build.Steps[0]
 		if got.Counts != want.Counts || got.Coverage != want.Coverage || !slices.Equal(named(got), named(want)) {
-			t.Fatalf("%s %s: the log has %+v, %v; the build %+v, %v", build.Builder, build.Number, got.Counts, got.Coverage, want.Counts, want.Coverage)
+			t.Fatalf(
+				"%s %s: the log has %+v, %v; the build %+v, %v",
+				build.Builder,
+				build.Number,
+				got.Counts,
+				got.Coverage,
+				want.Counts,
+				want.Coverage,
+			)
 		}
 		for _, failure := range got.Failures {
 			causes[farm.Cause(build.Builder, build.Number, failure.Test)] = true
@@ -90,7 +98,10 @@ func TestTheAPIPagesAsBuildbotDoes(t *testing.T) {
 		"builders/99/builds": nil,
 	} {
 		response := httptest.NewRecorder()
-		handler.ServeHTTP(response, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/api/v2/"+request, nil))
+		handler.ServeHTTP(
+			response,
+			httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/api/v2/"+request, nil),
+		)
 		var reply struct {
 			Builds, Changes []struct{ Number, ChangeID int }
 		}

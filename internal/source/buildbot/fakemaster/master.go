@@ -106,8 +106,8 @@ func (m *Master) AddLazily(builder *Builder, start time.Time, load func() *Build
 
 // timeAt returns when a step begins or, after the last, when the build ends.
 func (b *Build) timeAt(step int) time.Time {
-	steps := time.Duration(len(b.Steps))
-	return b.Start.Add(cmp.Or(b.Duration, steps*10*time.Minute) * time.Duration(step) / max(steps, 1))
+	whole := cmp.Or(b.Duration, time.Duration(len(b.Steps))*10*time.Minute)
+	return b.Start.Add(whole * time.Duration(step) / time.Duration(max(len(b.Steps), 1)))
 }
 
 // lines returns some of the lines that a master would keep, and how many there are in all.
