@@ -69,19 +69,19 @@ func isDate(name string) bool {
 	return ok
 }
 
-// Guess places a file in a source without a layout. It looks at this one path,
+// Guess reads a path in a source without a layout. It looks at this one path,
 // so that no file moves when others come and go. described is the depth of the
 // nearest folder with a build.json or run.json, or -1.
-func Guess(path []string, described int) Place {
+func Guess(path []string, described int) BuildPath {
 	last := len(path) - 1
 	names := make([]string, len(path))
 	for i, name := range path[:last] {
 		names[i], _ = Bare(name)
 	}
-	var place Place
+	var build BuildPath
 	var fileAttempt int
 	names[last], fileAttempt = Bare(Stem(path[last]))
-	place.Shard = cutShard(names)
+	build.Shard = cutShard(names)
 	archive := slices.IndexFunc(path[:last], IsArchive)
 	if archive >= 0 && described <= archive && !holdsRuns(names, archive) {
 		names = names[:archive+1]
@@ -91,14 +91,14 @@ func Guess(path []string, described int) Place {
 		names[archive] = ""
 	}
 	if end == len(path) {
-		place.Attempt = fileAttempt
+		build.Attempt = fileAttempt
 	}
 	// Jenkins keeps a job's runs under "builds".
 	isNoName := func(name string) bool { return name == "" || name == "builds" }
-	place.Builder = strings.Join(slices.DeleteFunc(slices.Clone(names[:first]), isNoName), "/")
-	place.Build = strings.Join(names[first:end], "/")
-	place.Depth = end
-	return place
+	build.Builder = strings.Join(slices.DeleteFunc(slices.Clone(names[:first]), isNoName), "/")
+	build.Build = strings.Join(names[first:end], "/")
+	build.Depth = end
+	return build
 }
 
 // cutShard takes the shard off the first name that is both a run's and a shard's.

@@ -25,8 +25,8 @@ type level struct {
 // wildcard stands among a level's fields for a *.
 const wildcard = FieldCount
 
-// Place is where a path puts a file.
-type Place struct {
+// BuildPath is what a path says of the build that a file belongs to.
+type BuildPath struct {
 	Facts
 	// Depth is how many levels of the path belong to the build as a whole. It
 	// takes in the file's own name where each file is a build.
@@ -127,39 +127,39 @@ func fieldPattern(field Field, wholeLevel bool) string {
 	}
 }
 
-// Match places a file by the levels of its path.
-func (l *Layout) Match(path []string, order dates.Order) (Place, error) {
+// Match reads the levels of a path.
+func (l *Layout) Match(path []string, order dates.Order) (BuildPath, error) {
 	var values [FieldCount + 1][]string
-	var place Place
+	var build BuildPath
 	for i, lv := range l.levels {
 		var match []string
 		if i < len(path) {
 			match = lv.match(path[i], i == len(path)-1)
 		}
 		if match == nil {
-			return Place{}, fmt.Errorf("its path does not fit the layout %q", l.text)
+			return BuildPath{}, fmt.Errorf("its path does not fit the layout %q", l.text)
 		}
 		values[wildcard] = nil
 		for j, field := range lv.fields {
 			values[field] = append(values[field], match[j+1])
 		}
 		if len(lv.fields) > len(values[wildcard]) {
-			place.Depth = i + 1
-			place.Shard = strings.Join(values[wildcard], "")
+			build.Depth = i + 1
+			build.Shard = strings.Join(values[wildcard], "")
 		}
 	}
 	for field := range FieldCount {
 		text := strings.Join(values[field], "-")
 		if moment, ok := dates.InName(text); ok && field == Time {
-			place.Time = moment
-		} else if err := place.Set(field, text, order); err != nil {
-			return Place{}, fmt.Errorf("{%s} in the layout: %w", field, err)
+			build.Time = moment
+		} else if err := build.Set(field, text, order); err != nil {
+			return BuildPath{}, fmt.Errorf("{%s} in the layout: %w", field, err)
 		}
 	}
-	if place.Build == "" {
-		place.Build = place.StandInNumber()
+	if build.Build == "" {
+		build.Build = build.StandInNumber()
 	}
-	return place, nil
+	return build, nil
 }
 
 // match takes a file or an archive with or without its extension.

@@ -69,7 +69,7 @@ func TestMatch(t *testing.T) {
 		{"builder/number", "", `it must name the build, its time or its revision, as in "{builder}/{build}"`},
 		{"**/{build}", "", "** may only end it; write * for each level to ignore"},
 	} {
-		var place Place
+		var place BuildPath
 		l, err := Parse(c.layout)
 		if err == nil {
 			place, err = l.Match(strings.Split(c.path, "/"), dates.Unsettled)
@@ -118,7 +118,7 @@ func FuzzPlace(f *testing.F) {
 	f.Add("*/{builder}/run-{build}-{attempt}", "x/linux/run-41-2.zip/junit.xml", 1)
 	f.Fuzz(func(t *testing.T, text, path string, described int) {
 		levels := strings.Split(path, "/")
-		places := []Place{Guess(levels, min(max(described, -1), len(levels)-1))}
+		places := []BuildPath{Guess(levels, min(max(described, -1), len(levels)-1))}
 		if l, _ := Parse(text); l != nil {
 			place, _ := l.Match(levels, dates.Unsettled)
 			places = append(places, place)

@@ -50,8 +50,11 @@ func (r *lineReader) nextPart() ([]byte, bool) {
 	if len(r.block) == 0 && !r.nextBlock() {
 		return nil, false
 	}
-	line, rest, _ := bytes.Cut(r.block, []byte("\n"))
-	r.block = rest
+	line := r.block
+	if end := bytes.IndexByte(line, '\n'); end >= 0 {
+		line = line[:end]
+	}
+	r.block = r.block[min(len(line)+1, len(r.block)):]
 	return line, true
 }
 

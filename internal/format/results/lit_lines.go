@@ -48,19 +48,19 @@ type litResult struct {
 
 // parse reports whether the line is a result. It fills r in place: a copy for each line took a sixth of the time.
 func (r *litResult) parse(line []byte) bool {
-	rest, ok := bytes.CutSuffix(line, []byte(")"))
+	rest, ok := cutSuffix(line, ")")
 	if !ok {
 		return false
 	}
-	if attempts, ok := bytes.CutSuffix(rest, []byte(" attempts")); ok {
+	if attempts, ok := cutSuffix(rest, " attempts"); ok {
 		rest = attempts[:max(0, bytes.LastIndexByte(attempts, ','))]
 	}
 	rest, r.total, _ = cutLastNumber(rest)
-	if rest, ok = bytes.CutSuffix(rest, []byte(" of ")); !ok {
+	if rest, ok = cutSuffix(rest, " of "); !ok {
 		return false
 	}
 	rest, r.index, _ = cutLastNumber(rest)
-	if rest, ok = bytes.CutSuffix(rest, []byte(" (")); !ok || r.index == 0 {
+	if rest, ok = cutSuffix(rest, " ("); !ok || r.index == 0 {
 		return false
 	}
 	end := 0
@@ -68,24 +68,24 @@ func (r *litResult) parse(line []byte) bool {
 		end++
 	}
 	r.code = rest[:end]
-	r.name, ok = bytes.CutPrefix(rest[end:], []byte(": "))
+	r.name, ok = cutPrefix(rest[end:], ": ")
 	return ok && end > 0
 }
 
 // parseLitBanner returns the test whose failure output starts after this line.
 func parseLitBanner(line []byte) (name []byte, ok bool) {
-	if name, ok = bytes.CutPrefix(line, []byte(litRow+" TEST '")); !ok {
+	if name, ok = cutPrefix(line, litRow+" TEST '"); !ok {
 		return nil, false
 	}
-	return bytes.CutSuffix(name, []byte("' FAILED "+litRow))
+	return cutSuffix(name, "' FAILED "+litRow)
 }
 
 // parseLitGroup reads a heading such as "Failed Tests (2):".
 func parseLitGroup(line []byte) (label []byte, size int, ok bool) {
-	if label, ok = bytes.CutSuffix(line, []byte("):")); !ok {
+	if label, ok = cutSuffix(line, "):"); !ok {
 		return nil, 0, false
 	}
 	label, size, _ = cutLastNumber(label)
-	label, ok = bytes.CutSuffix(label, []byte(" Tests ("))
+	label, ok = cutSuffix(label, " Tests (")
 	return label, size, ok && len(label) > 0 && plain.IsUpper(label[0])
 }

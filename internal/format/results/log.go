@@ -1,7 +1,5 @@
 package results
 
-import "bytes"
-
 // logParser reads one runner's output. It has the log to itself until it says
 // otherwise, so what its tests print cannot be taken for another run.
 type logParser interface {
@@ -31,8 +29,7 @@ func readLog(file *fileParser) {
 	for line, ok := lines.next(); ok; line, ok = lines.next() {
 		file.line++
 		isOtherRun := false
-		// Editors and terminals leave spaces at the end of a line.
-		if line = bytes.TrimRight(line, " \t"); len(prefix) > 0 {
+		if line = trimEnd(line); len(prefix) > 0 {
 			isOtherRun = opensOtherRun(line, prefix)
 			line = withoutPrefix(line, prefix)
 		}

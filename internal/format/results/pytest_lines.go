@@ -67,7 +67,7 @@ func withoutPytestProgress(line []byte) []byte {
 		!bytes.ContainsAny(line[start:], "%/") {
 		return line
 	}
-	return bytes.TrimRight(line[:start], " \t")
+	return trimEnd(line[:start])
 }
 
 func isPytestLetters(text []byte) bool {

@@ -132,7 +132,7 @@ func (r *run) failure(test testID) *history.Failure {
 	return &r.failures[r.failureOf[test]]
 }
 
-// step puts each test in one place, and counts.
+// step gives each test one outcome, and counts.
 func (r *run) step(coverage history.Coverage) history.Step {
 	ran := r.passed.Union(&r.failed)
 	passed, skipped := r.passed.Difference(&r.failed), r.skipped.Difference(ran)

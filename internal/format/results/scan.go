@@ -3,7 +3,6 @@ package results
 import (
 	"bytes"
 	"math"
-	"slices"
 	"time"
 
 	"flakeboard/internal/text/plain"
@@ -11,8 +10,37 @@ import (
 
 // These take the place of regular expressions on the paths that see every line. None allocates.
 
+// cutPrefix and cutSuffix are for what runs on each line of lit. The compiler compares
+// a constant string in line, where the bytes package makes a call.
+func cutPrefix(text []byte, prefix string) ([]byte, bool) {
+	if len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix {
+		return text[len(prefix):], true
+	}
+	return text, false
+}
+
+func cutSuffix(text []byte, suffix string) ([]byte, bool) {
+	if end := len(text) - len(suffix); end >= 0 && string(text[end:]) == suffix {
+		return text[:end], true
+	}
+	return text, false
+}
+
+// trimEnd removes the spaces that editors and terminals leave at the end of a line, quicker than bytes.TrimRight.
+func trimEnd(line []byte) []byte {
+	for len(line) > 0 && (line[len(line)-1] == ' ' || line[len(line)-1] == '\t') {
+		line = line[:len(line)-1]
+	}
+	return line
+}
+
 func hasAnyPrefix(text []byte, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return bytes.HasPrefix(text, []byte(prefix)) })
+	for _, prefix := range prefixes {
+		if len(text) > 0 && text[0] == prefix[0] && bytes.HasPrefix(text, []byte(prefix)) {
+			return true
+		}
+	}
+	return false
 }
 
 // hasShape reports whether text starts like shape, in which 0 stands for any digit.

@@ -15,7 +15,7 @@ import (
 type buildContext struct {
 	// stated comes from run.json files, and place from the path.
 	stated layout.Facts
-	place  layout.Place
+	place  layout.BuildPath
 	// layoutErr is set where the path does not fit the layout.
 	layoutErr error
 	// saved is the Buildbot build that the folder holds.
@@ -89,7 +89,7 @@ const wholeStep = "tests"
 var stampPattern = regexp.MustCompile(`\d{4}-\d\d-\d\d(?:[-_T:.]\d+)*|\d{6,}(?:[-_T]\d+)*`)
 
 // stepName is a report's path within its build, without what differs from build to build.
-func stepName(levels []string, place layout.Place) string {
+func stepName(levels []string, place layout.BuildPath) string {
 	names := []string{place.Shard}
 	for i, level := range levels[place.Depth:] {
 		if place.Depth+i < len(levels)-1 {

@@ -92,7 +92,7 @@ func (g *group) outerMetadata() []*filelist.File {
 }
 
 // place goes by the layout, and by a guess where there is none or a metadata file makes up for it.
-func (c *collector) place(levels []string, metadataDepth int) (layout.Place, error) {
+func (c *collector) place(levels []string, metadataDepth int) (layout.BuildPath, error) {
 	if c.layout != nil {
 		if place, err := c.layout.Match(levels, c.order); err == nil || metadataDepth < 0 {
 			return place, err
