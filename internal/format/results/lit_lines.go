@@ -2,7 +2,6 @@ package results
 
 import (
 	"bytes"
-	"strings"
 
 	"flakeboard/internal/text/plain"
 )
@@ -64,13 +63,15 @@ func (r *litResult) parse(line []byte) bool {
 		return false
 	}
 	end := 0
-	for end < len(rest) && (plain.IsUpper(rest[end]) || end > 0 && strings.IndexByte("_-0123456789", rest[end]) >= 0) {
+	for end < len(rest) && (plain.IsUpper(rest[end]) || end > 0 && continuesCode(rest[end])) {
 		end++
 	}
 	r.code = rest[:end]
 	r.name, ok = cutPrefix(rest[end:], ": ")
 	return ok && end > 0
 }
+
+func continuesCode(b byte) bool { return b == '_' || b == '-' || plain.IsDigit(b) }
 
 // parseLitBanner returns the test whose failure output starts after this line.
 func parseLitBanner(line []byte) (name []byte, ok bool) {

@@ -39,7 +39,8 @@ func withoutJobColumns(line []byte) []byte {
 // also removes a time that the line itself starts with, which looks the same.
 func withoutTimestamps(line []byte) []byte {
 	for len(line) >= len("00:00:00") && mayStartTimestamp(line[0]) {
-		rest, ok := cutTimestamp(bytes.TrimPrefix(line, []byte("\ufeff")))
+		unmarked, _ := cutPrefix(line, "\ufeff")
+		rest, ok := cutTimestamp(unmarked)
 		if !ok {
 			break
 		}
@@ -57,7 +58,7 @@ func cutTimestamp(line []byte) ([]byte, bool) {
 	if hasShape(line, "#0") {
 		return cutDockerClock(line)
 	}
-	rest, bracketed := bytes.CutPrefix(line, []byte("["))
+	rest, bracketed := cutPrefix(line, "[")
 	dated := hasShape(rest, "0000-00-00T") || hasShape(rest, "0000-00-00 ") || hasShape(rest, "0000/00/00 ")
 	if dated {
 		rest = rest[len("0000-00-00T"):]

@@ -39,9 +39,9 @@ func opensPytest(line []byte) bool {
 		return true
 	}
 	switch last := line[len(line)-1]; {
-	case bytes.HasPrefix(line, []byte("FAILED ")) || bytes.HasPrefix(line, []byte("ERROR ")):
+	case hasAnyPrefix(line, "FAILED ", "ERROR "):
 		return bytes.Contains(line, []byte(".py::"))
-	case bytes.HasSuffix(line, []byte("%]")):
+	case last == ']' && bytes.HasSuffix(line, []byte("%]")):
 		return bytes.Contains(line, []byte(".py::")) || isPytestLetters(withoutPytestProgress(line))
 	case last == 's' || last == '=' || last == ')':
 		return parsePytestCounts(line) != nil

@@ -10,7 +10,7 @@ import (
 
 // These take the place of regular expressions on the paths that see every line. None allocates.
 
-// cutPrefix and cutSuffix are for what runs on each line of lit. The compiler compares
+// cutPrefix and cutSuffix are for what runs on each line of a log. The compiler compares
 // a constant string in line, where the bytes package makes a call.
 func cutPrefix(text []byte, prefix string) ([]byte, bool) {
 	if len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix {

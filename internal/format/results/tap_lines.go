@@ -67,7 +67,7 @@ func isTAPVersion(line []byte) bool {
 
 // proveScript returns the file of the "t/x.t ....." that `prove -v` prints before each stream, or nil.
 func proveScript(line []byte) []byte {
-	if !bytes.HasSuffix(line, []byte("..")) {
+	if _, dotted := cutSuffix(line, ".."); !dotted {
 		return nil
 	}
 	script, dots, _ := bytes.Cut(line, []byte(" "))
