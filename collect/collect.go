@@ -13,7 +13,9 @@ import (
 	"strings"
 	"time"
 
+	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/config"
+	"flakeboard/internal/report/check"
 	"flakeboard/internal/source"
 	"flakeboard/internal/source/buildbot"
 	"flakeboard/internal/source/files"
@@ -76,6 +78,11 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 	if old, now := writer.Formats(); old != now {
 		reporter.Say("Migrated %s from format %d to %d, which older releases cannot read.", site.Store, old, now)
 	}
+	if signed, err := writer.SignAgain(store.Signer{Version: signature.Version, Sign: signature.Sign}); err != nil {
+		return Summary{}, err
+	} else if signed {
+		reporter.Say("Signed the stored failures again, from the output that was kept.")
+	}
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -84,7 +91,10 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 	if err := j.collectAll(ctx); err != nil {
 		return Summary{}, err
 	}
-	return j.finish()
+	if summary, err = j.finish(); err != nil {
+		return Summary{}, err
+	}
+	return summary, check.Prepare(site, writer)
 }
 
 // newSource is the one place that knows every type of source.

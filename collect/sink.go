@@ -71,7 +71,7 @@ func (s *sink) putBuild(update source.Update) error {
 		for i := range step.Failures {
 			f := &step.Failures[i]
 			f.Output = s.masker.Mask(f.Output)
-			f.Signature = signature.Of(f.Test, f.Kind, f.Output)
+			signature.Sign(f)
 			failed[f.Test] = true
 		}
 	}

@@ -111,12 +111,10 @@ func wantNowhere(t *testing.T, site *testSite, secrets ...string) {
 	}
 	defer reader.Close()
 	for test := range reader.Snapshot.Tests {
-		excerpts, err := reader.Excerpts(history.TestID(test))
+		err := reader.EachOutput(history.TestID(test), func(history.BuildID, history.VariantID) bool { return true },
+			func(_ history.BuildID, output string) { texts["excerpts"] += output })
 		if err != nil {
 			t.Fatal(err)
-		}
-		for _, excerpt := range excerpts {
-			texts["excerpts"] += excerpt.Output
 		}
 	}
 	wantAll(t, texts["excerpts"], "error: ")

@@ -1,11 +1,11 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -30,9 +30,10 @@ that it is one of these:
   a known flaky test, but failing in a new way or on a new platform
   nothing like it on record
 
-It exits with 0 only if every failure is a known flake, and otherwise with 4.
-Input without a finished test run exits with 1. With no file, or with -, it
-reads standard input. It never changes the store.`,
+It exits with 0 only if the run was whole and every failure is a known flake.
+Otherwise it says why it stopped, and exits with 4, or with 1 if the run did not
+finish. With no file, or with -, it reads standard input. It never changes the
+store.`,
 		Example: `  flakeboard check test.log --builder flang-arm64-windows-msvc
   ninja check-all 2>&1 | flakeboard check
   flakeboard check reports/*.xml --format markdown > comment.md`,
@@ -65,15 +66,15 @@ func runCheck(command *cobra.Command, files []string, origin check.Origin, forma
 		return err
 	}
 	reader := input.NewReader(dates.Unsettled)
-	var steps []history.Step
+	var runs []check.Run
 	for _, name := range files {
-		read, err := readFinishedRuns(command, reader, name)
+		read, err := readRuns(command, reader, name)
 		if err != nil {
 			return err
 		}
-		steps = append(steps, read...)
+		runs = append(runs, read...)
 	}
-	result, err := check.Steps(site, steps, origin)
+	result, err := check.Runs(site, runs, origin, time.Now())
 	if err != nil {
 		return err
 	}
@@ -89,14 +90,17 @@ func runCheck(command *cobra.Command, files []string, origin check.Origin, forma
 	if err == nil {
 		_, err = io.WriteString(command.OutOrStdout(), text)
 	}
-	if err == nil && !result.OK {
-		return exitCode(exitNotAFlake)
+	if err != nil || result.OK {
+		return err
 	}
-	return err
+	if i := slices.IndexFunc(runs, func(run check.Run) bool { return !run.Coverage.Finished() }); i >= 0 {
+		return fmt.Errorf("%s: no finished test run, so nothing can be excused", runs[i].File)
+	}
+	return exitCode(exitNotAFlake)
 }
 
-// readFinishedRuns refuses a file unless all its test runs ended: what did not run may have failed.
-func readFinishedRuns(command *cobra.Command, reader *input.Reader, name string) ([]history.Step, error) {
+// readRuns gives a file that holds no test run, or none that can be read, as one that did not finish.
+func readRuns(command *cobra.Command, reader *input.Reader, name string) (runs []check.Run, err error) {
 	source, label := command.InOrStdin(), "standard input"
 	if name != "-" {
 		file, err := os.Open(name)
@@ -106,18 +110,22 @@ func readFinishedRuns(command *cobra.Command, reader *input.Reader, name string)
 		defer file.Close()
 		source, label = file, name
 	}
+	unfinished := func(problem string) check.Run {
+		return check.Run{File: label, Step: history.Step{Coverage: history.Incomplete, Problems: []string{problem}}}
+	}
 	documents := reader.Read(name, source)
 	for _, document := range documents {
-		if len(document.Faults) > 0 {
-			return nil, fmt.Errorf("%s: no finished test run, so nothing can be excused: %w", label,
-				errors.Join(document.Faults...))
+		for _, fault := range document.Faults {
+			runs = append(runs, unfinished(fault.Error()))
 		}
 	}
-	steps := input.Steps(documents)
-	unfinished := func(step history.Step) bool { return !step.Coverage.Finished() }
-	ranTests := func(step history.Step) bool { return step.Counts.Tests > 0 || step.Coverage == history.Assumed }
-	if slices.ContainsFunc(steps, unfinished) || !slices.ContainsFunc(steps, ranTests) {
-		return nil, fmt.Errorf("%s: no finished test run; give the log or report of the step that ran the tests", label)
+	ranTests := len(runs) > 0
+	for _, step := range input.Steps(documents) {
+		runs = append(runs, check.Run{File: label, Step: step})
+		ranTests = ranTests || step.Counts.Tests > 0 || step.Coverage != history.Named
 	}
-	return steps, nil
+	if !ranTests {
+		runs = append(runs, unfinished("it holds no test run; give the log or report of the step that ran the tests"))
+	}
+	return runs, nil
 }

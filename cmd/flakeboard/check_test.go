@@ -63,7 +63,7 @@ func TestCheck(t *testing.T) {
 		{"in another way", "S :: flaky.c", assertion("isMine()"), nil, check.NewWay},
 		{"after its fix", "S :: fixed.c", assertion("wasFlaky()"), nil, check.NewWay},
 		{"broken on the branch", "S :: broken.c", assertion("isBroken()"), nil, check.AlreadyBroken},
-		{"broken on another branch", "S :: broken.c", assertion("isBroken()"), []string{"--branch", "release"}, check.NotOnRecord},
+		{"broken, with a mistyped branch", "S :: broken.c", assertion("isBroken()"), []string{"--branch", "mian"}, check.AlreadyBroken},
 		{"failing in the newest build", "S :: late.c", assertion("isLate()"), nil, check.AlreadyBroken},
 		{"with a crash that roams", "S :: clean.c", assertion("roams()"), nil, check.KnownFlake},
 		{"with one other test's crash", "S :: clean.c", assertion("isFlaky()"), nil, check.NotOnRecord},

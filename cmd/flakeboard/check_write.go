@@ -10,8 +10,11 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-// mostInComment keeps a comment well under GitHub's 65,536 characters.
-const mostInComment = 40
+// These keep a comment well under GitHub's 65,536 characters.
+const (
+	mostInComment = 40
+	longestCell   = 300
+)
 
 func answerLabel(a check.Answer) string {
 	return map[check.Answer]string{
@@ -25,24 +28,14 @@ func answerLabel(a check.Answer) string {
 
 // headline is the answer in one sentence.
 func headline(r *check.Result) string {
-	counts := map[check.Answer]int{}
-	for _, finding := range r.Failures {
-		counts[finding.Answer]++
-	}
-	all := len(r.Failures) + r.Unnamed
-	var text string
-	switch mine := all - counts[check.KnownFlake] - counts[check.AlreadyBroken]; {
-	case all == 0:
+	text := fmt.Sprintf("All %s are known flakes.", plain.Count(len(r.Failures), "failure"))
+	switch {
+	case !r.OK:
+		text = "Stopped: " + plain.Clip(r.Stopped[0].Reason, longestCell) + ". " + r.Stopped[0].Remedy + "."
+	case len(r.Failures) == 0:
 		text = "No test failed."
-	case r.OK && all == 1:
+	case len(r.Failures) == 1:
 		text = "The one failure is a known flake."
-	case r.OK:
-		text = fmt.Sprintf("All %s are known flakes.", plain.Count(all, "failure"))
-	case mine == 0:
-		text = fmt.Sprintf("%s of %s had begun before this change.", plain.Number(counts[check.AlreadyBroken]),
-			plain.Count(all, "failure"))
-	default:
-		text = fmt.Sprintf("%s of %s may come from this change.", plain.Number(mine), plain.Count(all, "failure"))
 	}
 	if r.Simulated {
 		text += " The history is simulated."
@@ -52,10 +45,12 @@ func headline(r *check.Result) string {
 
 // footnotes tell of the tests that have no answer, and of what the answers rest on.
 func footnotes(r *check.Result) []string {
+	const mostStops = 5
 	var notes []string
-	if r.Unnamed > 0 {
-		notes = append(notes, fmt.Sprintf("The log counts %s that it does not name.", plain.Count(r.Unnamed, "failure")))
+	for _, stop := range r.Stopped[min(1, len(r.Stopped)):min(mostStops, len(r.Stopped))] {
+		notes = append(notes, "Also: "+plain.Clip(stop.Reason, longestCell)+".")
 	}
+	notes = append(notes, r.Notes...)
 	if len(r.Retried) > 0 {
 		notes = append(notes, fmt.Sprintf("%s failed and then passed on a retry.", plain.Count(len(r.Retried), "test")))
 	}
@@ -100,14 +95,13 @@ func checkText(r *check.Result) string {
 
 // checkMarkdown is the result as a comment on a pull request. It mentions nobody, and links only to web addresses.
 func checkMarkdown(r *check.Result) string {
-	const longestCell = 300
 	link := func(label markdown.Text, address string) markdown.Text {
 		if !strings.Contains(address, "://") {
 			return label
 		}
 		return markdown.Link(label, address)
 	}
-	text := "**" + markdown.Escape(headline(r)) + "**\n"
+	text := "**" + markdown.Quiet(markdown.Escape(headline(r))) + "**\n"
 	if len(r.Failures) > 0 {
 		text += "\n| Test | Answer | Issue |\n|---|---|---|\n"
 	}
@@ -130,7 +124,7 @@ func checkMarkdown(r *check.Result) string {
 		notes = append(notes, fmt.Sprintf("The table leaves out %s.", plain.Count(more, "more failure")))
 	}
 	for _, note := range notes {
-		text += "\n" + markdown.Escape(note) + "\n"
+		text += "\n" + markdown.Quiet(markdown.Escape(note)) + "\n"
 	}
 	return string(text)
 }

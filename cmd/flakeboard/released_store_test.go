@@ -174,7 +174,7 @@ func TestTheReleasedStoreOpensWholeAndUnchanged(t *testing.T) {
 func TestCollectingIntoTheReleasedStoreAddsNothingTwice(t *testing.T) {
 	t.Parallel()
 	site := newReleasedSite(t)
-	site.want(3, "collect")
+	wantAll(t, site.want(3, "collect").stderr, "from format 1 to 2", "Signed the stored failures again")
 	site.wantReleasedFacts()
 	if fetched := site.server.TakeTraffic().LogBytes; fetched > 0 {
 		t.Errorf("%d bytes of logs were fetched again", fetched)

@@ -27,7 +27,7 @@ const (
 // bigFarm makes some days of a farm of LLVM's size. The first bigFlakes tests flake.
 func bigFarm(days int) *history.Snapshot {
 	random, each := seeded(8), days*24*hour/bigPace
-	s := &history.Snapshot{End: at(days * 24), Tests: make([]string, bigTests), Edges: slices.Repeat([][]history.BuildID{{0}}, bigTests)}
+	s := &history.Snapshot{End: at(days * 24), Variants: []history.Variant{{}}, Tests: make([]string, bigTests), Edges: slices.Repeat([][]history.BuildID{{0}}, bigTests)}
 	for id := range history.BuilderID(bigBuilders) {
 		os, arch := fmt.Sprint("os", id%4), fmt.Sprint("arch", id%5)
 		first := history.BuildID(len(s.Builds))
@@ -58,7 +58,7 @@ func addBigFailures(s *history.Snapshot, random *rand.Rand, each, days int) {
 	}
 	// A cause reaches every builder, an os, a platform or one builder.
 	newCause := func() (first, step int) {
-		s.Signatures = append(s.Signatures, history.Signature{})
+		s.Signatures = append(s.Signatures, history.LearnedSignature{})
 		step = []int{1, 4, 20, bigBuilders}[random.IntN(4)]
 		return random.IntN(step), step
 	}

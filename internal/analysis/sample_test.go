@@ -38,8 +38,8 @@ func load(t *testing.T, farm *sample.Farm, builds []*history.Build) *history.Sna
 	check(w.PutCommits("sample", farm.Commits()))
 	for _, build := range builds {
 		for _, step := range build.Steps {
-			for i, f := range step.Failures {
-				step.Failures[i].Signature = signature.Of(f.Test, f.Kind, f.Output)
+			for i := range step.Failures {
+				signature.Sign(&step.Failures[i])
 			}
 		}
 		_, err := w.Put(store.Entry{Source: "sample", Build: build})
@@ -76,7 +76,7 @@ func forget(s *history.Snapshot) {
 	for i := range s.Builds {
 		s.Builds[i].Revision, s.Builds[i].Position = "", 0
 	}
-	s.Signatures = slices.Repeat([]history.Signature{{Weak: true, Blank: true}}, len(s.Tests))
+	s.Signatures = slices.Repeat([]history.LearnedSignature{{Signature: history.Signature{Weak: true, Blank: true}}}, len(s.Tests))
 	for i := range s.Failures {
 		s.Failures[i].Signature, s.Failures[i].Kind = history.SignatureID(s.Failures[i].Test), history.KindFail
 	}

@@ -30,6 +30,7 @@ const (
 //	#  failed without output     R  failed with output "a", then passed on a retry
 //	t  timed out                 !  failed with output "a" in a step that was cut short
 //	d  failed on a full disk     c  crashed with a stack trace
+//	p  missed a program
 type story struct {
 	*history.Snapshot
 	columns []int // by build
@@ -54,7 +55,7 @@ func tell(text string) *story {
 }
 
 func tellLines(lines ...storyLine) *story {
-	s := &story{Snapshot: &history.Snapshot{}}
+	s := &story{Snapshot: &history.Snapshot{Variants: []history.Variant{{}}}}
 	results := map[string]map[string]string{}
 	for _, line := range lines {
 		if results[line.builder] == nil {
@@ -134,6 +135,8 @@ func (s *story) addResult(test history.TestID, id history.BuildID, result byte) 
 		signature.Weak, failure.Kind = true, history.KindTimeout
 	case 'c':
 		failure.Kind = history.KindCrash
+	case 'p':
+		signature.Title = "sh: protoc: command not found"
 	case 'd':
 		signature.Title = "write failed: No space left on device"
 	}
@@ -141,10 +144,11 @@ func (s *story) addResult(test history.TestID, id history.BuildID, result byte) 
 		build.Result = history.ResultFailure
 		build.Counts.Failed++
 	}
-	if !slices.Contains(s.Signatures, signature) {
-		s.Signatures = append(s.Signatures, signature)
+	isIt := func(known history.LearnedSignature) bool { return known.Signature == signature }
+	if !slices.ContainsFunc(s.Signatures, isIt) {
+		s.Signatures = append(s.Signatures, history.LearnedSignature{Signature: signature})
 	}
-	failure.Signature = history.SignatureID(slices.Index(s.Signatures, signature))
+	failure.Signature = history.SignatureID(slices.IndexFunc(s.Signatures, isIt))
 	s.Failures = append(s.Failures, failure)
 }
 

@@ -2,7 +2,6 @@ package analysis_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -128,6 +127,26 @@ func TestVerdicts(t *testing.T) {
 		{"many tests failing in the newest build are undecided", `
 			linux-x64 x    ...........a
 			linux-x64 y*30 ...........a`, "?"},
+		{"a flake may come in runs", `
+			linux-x64 x ` + strings.Repeat(passes(17)+"aaa"+passes(9)+"a"+passes(12)+"aaaa"+passes(20)+"aa", 3) + ".", strings.Repeat("F", 30)},
+		{"but not in one far longer than its others, whatever each failure prints", `
+			linux-x64 x ` + every(10, 100, "a") + every(10, 100, "b") + "....aaaabbbb...", flaky + "RRRRRRRR"},
+		{"a test that often fails for one build is not broken by others that fail with it", `
+			linux-x64 x    .......a......a.....b.......a......
+			linux-x64 y*4  ....................b..............
+			linux-x64 z*99 ...................................
+			win-x64   x    ...................................`, "FFFF"},
+		{"very many tests that fail whenever a build lands on one machine are its outage", `
+			linux-x64 x    .a.aa..a.a..aa.a.
+			linux-x64 y*30 .a.aa..a.a..aa.a.
+			linux-x64 z*99 .................`, "IIIIIIII"},
+		{"so are many that miss a program for weeks", `
+			linux-x64 x    ..........pppppppppppp..........
+			linux-x64 y*12 ..........pppppppppppp..........
+			linux-x64 z*99 ................................`, "IIIIIIIIIIII"},
+		{"a regression goes on through an outage", `
+			linux-x64 x    ....bbbbbbbb....
+			linux-x64 y*30 ....d...d.......`, "RRRRRRRR"},
 		{"a flake keeps its verdict inside an outage", `
 			linux-x64 x    ` + known + `.
 			linux-x64 y*30 ` + passes(399) + "d.", flaky},
@@ -292,22 +311,5 @@ func TestHarm(t *testing.T) {
 func TestEmptyHistory(t *testing.T) {
 	if j := verdict.Classify(tellLines().Snapshot); j.Counted.Any() || len(j.Regressions)+len(j.Outages) > 0 {
 		t.Errorf("got %+v", j)
-	}
-}
-
-func TestAFewTestsAreClassifiedFromTheirOwnBuilds(t *testing.T) {
-	s := tell(`
-		linux-x64 flake    ` + every(50, 200, "a") + `.
-		linux-x64 once     ` + passes(99) + "e" + passes(101) + `
-		linux-x64 broken*5 ` + passes(95) + "bbbbbbbbbb" + passes(96) + `
-		linux-x64 other*99 ` + passes(201))
-	s.Failures = slices.DeleteFunc(s.Failures, func(f history.FailureRecord) bool { return f.Build%50 != 49 })
-	known, _ := s.FindTest("flake")
-	once, _ := s.FindTest("once")
-	j := verdict.ClassifyTests(s.Snapshot, []history.TestID{known, once})
-	for i, f := range s.Failures {
-		if got := j.Of(i); (got == verdict.Flaky) != (f.Test == known) {
-			t.Errorf("%s is %s", s.Tests[f.Test], got)
-		}
 	}
 }

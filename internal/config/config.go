@@ -5,7 +5,9 @@
 package config
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,6 +22,8 @@ import (
 type Config struct {
 	// Path is the file that was read, and Dir is its folder.
 	Path, Dir string
+	// Digest is a hash of its text.
+	Digest string
 
 	Title string `toml:"title"`
 	// BaseURL is empty, or absolute with a closing slash.
@@ -36,6 +40,7 @@ type Config struct {
 	Tracker       Tracker        `toml:"tracker"`
 	Issues        []IssueRule    `toml:"issue"`
 	FailureOutput FailureOutput  `toml:"failure_output"`
+	Check         Check          `toml:"check"`
 }
 
 // Error is a mistake in site.toml.
@@ -83,7 +88,8 @@ func Parse(path, text string) (*Config, error) {
 	c := &Config{
 		Path: path, Dir: filepath.Dir(path), Title: "Flaky tests",
 		Store: "history.db", Output: "public", Content: "content", Theme: defaultTheme,
-		FailureOutput: FailureOutput{Publish: true},
+		FailureOutput: FailureOutput{Publish: true}, Check: Check{MinFlakes: 2, MaxFailures: 10},
+		Digest: fmt.Sprintf("%x", sha256.Sum256([]byte(text))),
 	}
 	top := tomlfile.File{Path: path, Text: text, Synonyms: synonyms, NoEscapes: true}.Top()
 	top.Decode(c)

@@ -55,6 +55,7 @@ flaky = false
 		Tracker:       Tracker{URL: "https://example.org/org/repo"},
 		Issues:        []IssueRule{{Number: 7, Flaky: new(false)}},
 		FailureOutput: FailureOutput{Publish: true},
+		Check:         Check{MinFlakes: 2, MaxFailures: 10}, Digest: got.Digest,
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

@@ -94,3 +94,19 @@ func (o *FailureOutput) Read(t tomlfile.Table) {
 		o.Mask = append(o.Mask, pattern)
 	}
 }
+
+// Check is the [check] table.
+type Check struct {
+	// MinFlakes separate flakes must be on record before one is excused, unless one was confirmed.
+	MinFlakes int `toml:"min_flakes"`
+	// MaxFailures is the most that a run may have, whatever the answer for each.
+	MaxFailures int `toml:"max_failures"`
+}
+
+// Read implements tomlfile.Reader.
+func (c *Check) Read(t tomlfile.Table) {
+	const most = 1_000_000
+	t.Decode(c)
+	t.CheckRange("min_flakes", c.MinFlakes, 1, most)
+	t.CheckRange("max_failures", c.MaxFailures, 0, most)
+}

@@ -34,6 +34,8 @@ type Build struct {
 	// stated platforms is two builders.
 	Platform string
 	Start    time.Time
+	// Guessed marks a start that no report or server gave, such as a file's time.
+	Guessed  bool
 	Duration time.Duration
 	Result   Result
 	Branch   string
@@ -73,6 +75,9 @@ type Commit struct {
 	// Position grows with each commit. Only its order means anything.
 	Position int64
 	Time     time.Time
+	// Subject and Files, one a line, are empty where the source does not tell.
+	Subject string
+	Files   string
 }
 
 // Omission is an input that was left out, whole or in part.

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"sort"
@@ -20,6 +21,8 @@ type (
 	TestID int32
 	// SignatureID indexes Snapshot.Signatures.
 	SignatureID int32
+	// VariantID indexes Snapshot.Variants.
+	VariantID int32
 )
 
 // Snapshot is a history in memory. It is compact enough for a million builds
@@ -35,8 +38,11 @@ type Snapshot struct {
 	Builds []BuildRecord
 	// Tests are ordered by name.
 	Tests []string
-	// Signatures are ordered by key.
-	Signatures []Signature
+	// Variants are ordered by key, then by lines. Signatures are learned from them by package prepare.
+	Variants   []Variant
+	Signatures []LearnedSignature
+	// Numbers is indexed by FailureRecord.Numbers. The first is empty.
+	Numbers []string
 	// Failures are ordered by test, then by build; there is one for each pair.
 	Failures []FailureRecord
 	// StepNames is indexed by FailureRecord.Step.
@@ -78,6 +84,8 @@ type BuildRecord struct {
 	Partial bool
 	// UnnamedRetries marks a build that counted more passes on retry than it named.
 	UnnamedRetries bool
+	// Guessed marks a start that no report or server gave.
+	Guessed bool
 	// Try marks a build of an unlanded change, or off the main lines. It is filled in by package prepare.
 	Try bool
 }
@@ -98,11 +106,13 @@ func (b *BuildRecord) Time() time.Time { return time.Unix(b.Start, 0).UTC() }
 
 // FailureRecord is a test that failed in a build, in any step and on any attempt.
 type FailureRecord struct {
-	Test      TestID
-	Build     BuildID
-	Signature SignatureID
-	Step      int32
-	Kind      Kind
+	Test    TestID
+	Build   BuildID
+	Variant VariantID
+	// Signature is filled in by package prepare.
+	Signature     SignatureID
+	Step, Numbers int32
+	Kind          Kind
 	// Retried means that it passed on a retry or in a later attempt, in every step where it failed.
 	Retried bool
 	// Rerun means that the pass came only when the whole job was run again.
@@ -151,3 +161,17 @@ func (s *Snapshot) Spans(test TestID) iter.Seq2[BuildID, BuildID] {
 
 // NamedTests are the tests that a build's steps name, indexed by TestID. Failures may be among Ran.
 type NamedTests struct{ Ran, Skipped *bitset.BitSet }
+
+// FailureIn returns the index in Failures of a test's failure in a build.
+func (s *Snapshot) FailureIn(test TestID, build BuildID) (int, bool) {
+	return slices.BinarySearchFunc(s.Failures, build, func(f FailureRecord, build BuildID) int {
+		return cmp.Or(cmp.Compare(f.Test, test), cmp.Compare(f.Build, build))
+	})
+}
+
+// NamedStep is the tests that one step names, and how many it counts.
+type NamedStep struct {
+	NamedTests
+	Format string
+	Tests  int32
+}

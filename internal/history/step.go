@@ -1,5 +1,7 @@
 package history
 
+import "time"
+
 // Step is one run of a test runner within a build. Two steps may run the same
 // test, as the stages of a two-stage build do; that is no retry.
 type Step struct {
@@ -14,6 +16,10 @@ type Step struct {
 	Attempt  int
 	Format   string
 	Coverage Coverage
+	// Problems word each sign of failure that no named test accounts for, such as an interrupt. They are not stored.
+	Problems []string
+	// MayHaveStopped means that the runner can stop at a failure without saying so, and nothing shows that it went on.
+	MayHaveStopped bool
 	// Counts are the step's closing counts, which include tests that it does not name.
 	Counts Counts
 	// Passed holds the tests that ran and never failed.
@@ -23,6 +29,17 @@ type Step struct {
 	Skipped TestSet
 	// Failures holds each test that failed on any attempt, once.
 	Failures []Failure
+	// Durations are those of the failures and of the MaxDurations slowest passes, where the format has them.
+	Durations []TestDuration
+}
+
+// MaxDurations bounds the passes of a step whose durations are kept. A test that nears its timeout is among them.
+const MaxDurations = 50
+
+// TestDuration is how long a test took.
+type TestDuration struct {
+	Test     string
+	Duration time.Duration
 }
 
 // Coverage says how much a step tells about passes. The values are stored.
@@ -71,8 +88,10 @@ type Failure struct {
 	Retried bool
 	// Output is valid UTF-8 without control codes. Past MaxOutput it keeps its two ends.
 	Output string
-	// Signature is filled in on collection, not by readers.
+	// These are filled in on collection, not by readers. Numbers are the small ones in the extract, with spaces between.
 	Signature Signature
+	Extract   Extract
+	Numbers   string
 }
 
 // Kind is the way in which a test failed. The values are stored.
@@ -86,18 +105,3 @@ const (
 )
 
 func (k Kind) String() string { return [...]string{"fail", "crash", "timeout"}[k] }
-
-// Signature is a failure without what varies from run to run.
-type Signature struct {
-	// Key is a short hash, safe in a path. Failures that are alike share it.
-	Key string
-	// Title is a line that a person would recognise. It depends on nothing that Key does not.
-	Title string
-	// Weak marks a signature that unrelated causes share, such as a timeout.
-	// Alone it never links an issue or excuses another test's failure.
-	Weak bool
-	// Blank marks a failure without useful output. It is weak, and its key is the test's own.
-	Blank bool
-	// Version is that of the algorithm that made the key.
-	Version int
-}

@@ -5,12 +5,14 @@ package report
 
 import (
 	"runtime"
+	"sync/atomic"
 	"time"
 
 	"github.com/bits-and-blooms/bitset"
 	"golang.org/x/sync/errgroup"
 
 	"flakeboard/internal/analysis/prepare"
+	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/config"
@@ -23,8 +25,6 @@ import (
 type Options struct {
 	// AsOf, where it is set, uses only what was known by the end of that day.
 	AsOf time.Time
-	// Focus, where it is set, makes a quick report that speaks of a few tests, and is right about nothing else.
-	Focus *store.Focus
 }
 
 // Report is a history and all that follows from it.
@@ -72,7 +72,7 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	if !options.AsOf.IsZero() {
 		r.asOf = options.AsOf.UTC().Truncate(day).Add(day - time.Second)
 	}
-	filter := store.Filter{Until: r.asOf, Focus: options.Focus}
+	filter := store.Filter{Until: r.asOf, Signer: &store.Signer{Version: signature.Version, Sign: signature.Sign}}
 	for _, source := range site.Sources {
 		filter.Sources = append(filter.Sources, source.Name)
 	}
@@ -84,17 +84,13 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	r.History, r.Omissions = loaded.Snapshot, loaded.Omissions
 	r.End = r.History.End
 	prepare.Snapshot(r.History, site)
-	if loaded.Partial {
-		r.Verdicts = verdict.ClassifyTests(r.History, loaded.Focused)
-	} else {
-		r.Verdicts = verdict.Classify(r.History)
-	}
+	r.Verdicts = verdict.Classify(r.History)
 	r.farm = trend.NewFarm(r.Verdicts)
 
 	r.addWeeks()
 	r.addPeriods()
 	r.addPlaces()
-	r.addTests(loaded.Focused)
+	r.addTests()
 	r.addIssues(loaded.Issues)
 	r.addAliases()
 	r.measureTests()
@@ -128,21 +124,51 @@ func (r *Report) TimeOf(id history.BuildID) time.Time {
 	return r.Build(id).Time()
 }
 
-// EachNamed calls visit, in order and until it returns false, with the tests that each wanted build names.
+// EachStep calls visit, in order, with the tests that each step of each wanted build names.
+func (r *Report) EachStep(wanted func(history.BuildID) bool, visit func(history.BuildID, history.NamedStep)) error {
+	return r.store.EachStep(wanted, func(build history.BuildID, step *history.NamedStep) bool {
+		if step != nil {
+			visit(build, *step)
+		}
+		return true
+	})
+}
+
+// EachNamed is EachStep for all of a build's steps together. It stops when visit returns false.
 func (r *Report) EachNamed(
 	wanted func(history.BuildID) bool, visit func(history.BuildID, history.NamedTests) bool,
 ) error {
-	return r.store.EachNamed(wanted, visit)
+	all := history.NamedTests{Ran: bitset.New(0), Skipped: bitset.New(0)}
+	return r.store.EachStep(wanted, func(build history.BuildID, step *history.NamedStep) bool {
+		if step == nil {
+			defer all.Ran.ClearAll()
+			defer all.Skipped.ClearAll()
+			return visit(build, all)
+		}
+		all.Ran.InPlaceUnion(step.Ran)
+		all.Skipped.InPlaceUnion(step.Skipped)
+		return true
+	})
 }
 
-// inParallel calls work for each index below n, on every core.
-func inParallel(n int, work func(i int)) {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range n {
-		group.Go(func() error { work(i); return nil })
+// InParallel calls work for each index below n, on every core.
+func InParallel(n int, work func(i int) error) error {
+	var workers errgroup.Group
+	var next atomic.Int64
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() (err error) {
+			for i := next.Add(1) - 1; i < int64(n) && err == nil; i = next.Add(1) - 1 {
+				err = work(int(i))
+			}
+			return err
+		})
 	}
-	_ = group.Wait() // The work cannot fail.
+	return workers.Wait()
+}
+
+// inParallel is InParallel for work that cannot fail.
+func inParallel(n int, work func(i int)) {
+	_ = InParallel(n, func(i int) error { work(i); return nil })
 }
 
 func countBefore(set *bitset.BitSet, size int) []int32 {

@@ -73,9 +73,10 @@ func buildsOf(builder string, tests map[string]string) map[int]*history.Build {
 			}
 			step := &builds[i].Steps[0]
 			step.Counts.Tests++
-			if result == 'F' {
+			switch result {
+			case 'F':
 				step.Failures = append(step.Failures, history.Failure{Test: test, Signature: signature.Of(test, history.KindFail, "")})
-			} else if result == '.' {
+			case '.':
 				step.Passed.Add(test)
 			}
 		}

@@ -54,6 +54,16 @@ func (r *Runs) counts(first, end history.BuildID) Counts {
 	return counts
 }
 
+// On counts all the runs on a builder.
+func (r *Runs) On(builder *Builder) Counts {
+	return r.counts(r.report.History.Builders[builder.ID].First, builder.Newest+1)
+}
+
+// IsNewest reports whether no later build of the same builder ran the test on a main line.
+func (r *Runs) IsNewest(build history.BuildID) bool {
+	return r.runs.Rate(build+1, r.report.BuilderOf(build).Newest+1).Runs == 0
+}
+
 // InWeek counts the runs on these builders in the week of that index.
 func (r *Runs) InWeek(week int, builders ...*Builder) Counts {
 	var sum Counts

@@ -11,7 +11,7 @@ import (
 
 // Signature is one way in which tests flake. Its figures count flaky failures, those in try builds too.
 type Signature struct {
-	history.Signature
+	history.LearnedSignature
 	ID   history.SignatureID
 	Path string
 	// Failures indexes History.Failures, newest first.
@@ -51,8 +51,8 @@ func (r *Report) addSignatures() {
 			continue
 		}
 		if r.signatures[f.Signature] == nil {
-			signature := &Signature{Signature: s.Signatures[f.Signature], ID: f.Signature}
-			signature.Path = "signatures/" + signature.Key + ".html"
+			signature := &Signature{LearnedSignature: s.Signatures[f.Signature], ID: f.Signature}
+			signature.Path = signaturePath(signature.Key)
 			r.signatures[f.Signature] = signature
 			r.Signatures = append(r.Signatures, signature)
 		}
@@ -108,7 +108,9 @@ func (r *Report) FailureGroups(test history.TestID) ([]*FailureGroup, error) {
 	for i := first; i < end; i++ {
 		id := s.Failures[i].Signature
 		if groups[id] == nil {
-			groups[id] = &FailureGroup{Signature: s.Signatures[id], Page: r.signatures[id], OutputBuild: history.NoBuild}
+			groups[id] = &FailureGroup{
+				Signature: s.Signatures[id].Signature, Page: r.signatures[id], OutputBuild: history.NoBuild,
+			}
 		}
 		groups[id].Counts[r.Verdicts.Of(i)]++
 		groups[id].Failures = append(groups[id].Failures, int32(i))
@@ -118,14 +120,8 @@ func (r *Report) FailureGroups(test history.TestID) ([]*FailureGroup, error) {
 		group.Platforms = countUp(group.Failures, r.platformOfFailure)
 	}
 	if r.Config.FailureOutput.Publish {
-		excerpts, err := r.store.Excerpts(test)
-		if err != nil {
+		if err := r.addOutputs(test, groups); err != nil {
 			return nil, err
-		}
-		for _, excerpt := range excerpts {
-			if group := groups[excerpt.Signature]; group != nil {
-				group.Output, group.OutputBuild = r.masker.Mask(excerpt.Output), excerpt.Build
-			}
 		}
 	}
 	return slices.SortedFunc(maps.Values(groups), func(a, b *FailureGroup) int {
@@ -140,4 +136,36 @@ func (t *Test) FlakyGroups() ([]*FailureGroup, error) { return t.flakyGroups() }
 func (r *Report) readFlakyGroups(test history.TestID) ([]*FailureGroup, error) {
 	groups, err := r.FailureGroups(test)
 	return slices.DeleteFunc(groups, func(group *FailureGroup) bool { return group.Counts[verdict.Flaky] == 0 }), err
+}
+
+// addOutputs gives each group its newest output, from a try build only if no other was kept.
+func (r *Report) addOutputs(test history.TestID, groups map[history.SignatureID]*FailureGroup) error {
+	groupOf := func(failure int) *FailureGroup { return groups[r.History.Failures[failure].Signature] }
+	return r.eachOutput(test, func(failure int) bool {
+		shown := groupOf(failure).OutputBuild
+		return shown == history.NoBuild || r.Build(shown).Try && !r.Build(r.History.Failures[failure].Build).Try
+	}, func(failure int, output string) {
+		groupOf(failure).Output, groupOf(failure).OutputBuild = output, r.History.Failures[failure].Build
+	})
+}
+
+// OutputsOf returns a test's newest outputs by their failure, at most so many of each signature.
+// It leaves out those that a place in the code signs.
+func (r *Report) OutputsOf(test history.TestID, most int) (map[int]string, error) {
+	outputs := map[int]string{}
+	counts := map[history.SignatureID]int{}
+	return outputs, r.eachOutput(test, func(failure int) bool {
+		counts[r.History.Failures[failure].Signature]++
+		f := &r.History.Failures[failure]
+		return counts[f.Signature] <= most && r.History.Variants[f.Variant].Basis != history.BasisCode
+	}, func(failure int, output string) { outputs[failure] = output })
+}
+
+// eachOutput offers the failures of a test whose output was kept, newest first, and visits those that are wanted.
+func (r *Report) eachOutput(test history.TestID, wanted func(failure int) bool, visit func(int, string)) error {
+	var failure int
+	return r.store.EachOutput(test, func(build history.BuildID, variant history.VariantID) (ok bool) {
+		failure, ok = r.History.FailureIn(test, build)
+		return ok && r.History.Failures[failure].Variant == variant && wanted(failure)
+	}, func(_ history.BuildID, output string) { visit(failure, r.masker.Mask(output)) })
 }

@@ -77,12 +77,11 @@ func noStats() Stats {
 	return Stats{State: state, FirstSeen: history.NoBuild, LastSeen: history.NoBuild}
 }
 
-// addTests gives a page to each test that has flaked or, in a focused report, to those of them in focus.
-func (r *Report) addTests(focused []history.TestID) {
+// addTests gives a page to each test that has flaked.
+func (r *Report) addTests() {
 	r.tests = make([]*Test, len(r.History.Tests))
 	for i, f := range r.History.Failures {
-		_, inFocus := slices.BinarySearch(focused, f.Test)
-		if (inFocus || focused == nil) && r.Verdicts.Of(i) == verdict.Flaky {
+		if r.Verdicts.Of(i) == verdict.Flaky {
 			r.knownTest(f.Test)
 		}
 	}
@@ -125,8 +124,7 @@ func (r *Report) measure(test *Test) {
 	}
 	slices.SortStableFunc(test.Platforms, func(a, b TestPlatform) int { return CompareHarm(a.Counts, b.Counts) })
 	for _, builder := range r.Builders {
-		record := &r.History.Builders[builder.ID]
-		if counts := runs.counts(record.First, record.End); counts.Flaky > 0 {
+		if counts := runs.On(builder); counts.Flaky > 0 {
 			test.Here = test.Here.Plus(counts)
 			test.builders = append(test.builders, builderCounts{builder, counts})
 		}

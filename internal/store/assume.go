@@ -26,8 +26,8 @@ type builderRuns struct {
 // newBuilderRuns looks through a builder's steps, newest first, so that it ends at the first test sets.
 func (l *loader) newBuilderRuns(builder history.BuilderRecord) (*builderRuns, error) {
 	r := &builderRuns{
-		loader: l, chains: newChains(l.db, l.slots), latest: map[stepKey]*deltaChain{},
-		scratch: bitset.New(uint(len(l.slotRows))),
+		loader: l, chains: newChains(l.db, nil), latest: map[stepKey]*deltaChain{},
+		scratch: bitset.New(l.testRows),
 	}
 	var listed bitset.BitSet
 	for build := builder.End - 1; build >= builder.First; build-- {
@@ -46,9 +46,12 @@ func (l *loader) newBuilderRuns(builder history.BuilderRecord) (*builderRuns, er
 		if full != nil {
 			r.latestBuild = full
 		}
-		for _, slot := range l.ranUnnamed[build] {
-			r.unlisted.Set(uint(slot))
+		for _, test := range l.ranUnnamed[build] {
+			r.unlisted.Set(uint(test))
 		}
+	}
+	if listed.Len() > l.testRows {
+		return nil, damageError("a set of tests names one that is missing")
 	}
 	r.unlisted.InPlaceDifference(&listed)
 	l.known.InPlaceUnion(&listed)
@@ -65,8 +68,8 @@ func (r *builderRuns) run(build history.BuildID, ran *bitset.BitSet) error {
 		r.latestBuild = r.latestBuild[:0]
 		r.failedSince.ClearAll()
 	}
-	for _, slot := range r.ranUnnamed[build] {
-		r.failedSince.Set(uint(slot))
+	for _, test := range r.ranUnnamed[build] {
+		r.failedSince.Set(uint(test))
 	}
 	for _, s := range steps {
 		if !s.coverage.Finished() {

@@ -1,7 +1,8 @@
 package store
 
 import (
-	"github.com/klauspost/compress/zstd"
+	"crypto/sha256"
+	"encoding/binary"
 
 	"flakeboard/internal/history"
 )
@@ -11,15 +12,14 @@ const maxCached = 4096
 
 // cache turns names into ids, and adds the rows that are new. It is dropped when a transaction fails.
 type cache struct {
-	db         *session
-	tests      *dictionary
-	labels     *dictionary
-	readers    map[*history.Names]*translator
-	builders   map[builderKey]int64
-	series     map[seriesKey]int64
-	signatures map[history.Signature]int64
-	heads      map[int64]*testSet
-	encoder    *zstd.Encoder
+	db       *session
+	tests    *dictionary
+	labels   *dictionary
+	readers  map[*history.Names]*translator
+	builders map[builderKey]int64
+	series   map[seriesKey]int64
+	variants map[int64]int64
+	heads    map[int64]*testSet
 }
 
 type builderKey struct{ source, name, platform string }
@@ -45,11 +45,11 @@ func (w *Writer) loadCache() (*cache, error) {
 	}
 	w.cache = &cache{
 		db: w.db, tests: tests, labels: labels,
-		readers:    map[*history.Names]*translator{},
-		builders:   map[builderKey]int64{},
-		series:     map[seriesKey]int64{},
-		signatures: map[history.Signature]int64{},
-		heads:      map[int64]*testSet{},
+		readers:  map[*history.Names]*translator{},
+		builders: map[builderKey]int64{},
+		series:   map[seriesKey]int64{},
+		variants: map[int64]int64{},
+		heads:    map[int64]*testSet{},
 	}
 	return w.cache, nil
 }
@@ -76,11 +76,18 @@ func (c *cache) seriesID(key seriesKey) (int64, error) {
 		[]any{key.builder, key.name, key.ordinal, key.named})
 }
 
-func (c *cache) signatureID(s history.Signature) (int64, error) {
-	return findOrAdd(c.db, c.signatures, s,
-		"SELECT id FROM signatures WHERE key = ? AND version = ?",
-		"INSERT INTO signatures (key, version, title, weak, blank) VALUES (?, ?, ?, ?, ?)",
-		[]any{s.Key, s.Version}, s.Title, s.Weak, s.Blank)
+func (c *cache) variantID(f *history.Failure) (int64, error) {
+	s, digest := f.Signature, digestOf([]byte(f.Signature.Key+f.Extract.Lines))
+	return findOrAdd(c.db, c.variants, digest,
+		"SELECT id FROM variants WHERE digest = ?",
+		`INSERT INTO variants (digest, key, version, title, weak, blank, basis, lines, former_key)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, '')`,
+		[]any{digest}, s.Key, s.Version, s.Title, s.Weak, s.Blank, int64(f.Extract.Basis), f.Extract.Lines)
+}
+
+func digestOf(content []byte) int64 {
+	sum := sha256.Sum256(content)
+	return int64(binary.LittleEndian.Uint64(sum[:]))
 }
 
 // findOrAdd returns the id of the row with these unique values, which it adds, with the rest, if there is none.

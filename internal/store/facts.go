@@ -40,7 +40,7 @@ func (w *Writer) putChanged(rows []upsert) (int, error) {
 				return err
 			}
 		}
-		return nil
+		return w.db.dropPrepared()
 	})
 }
 
@@ -65,9 +65,11 @@ func (w *Writer) PutCommits(source string, commits []history.Commit) error {
 	rows := make([]upsert, len(commits))
 	for i, c := range commits {
 		rows[i] = upsert{
-			same:   "SELECT 1 FROM commits WHERE source = ?1 AND revision = ?2 AND position <= ?3",
-			write:  "INSERT INTO commits VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET position = ?3, time = ?4 WHERE position > ?3",
-			values: []any{source, c.Revision, c.Position, c.Time.Unix()},
+			same: `SELECT 1 FROM commits WHERE source = ?1 AND revision = ?2 AND position <= ?3 AND ?5 IN ('', subject)`,
+			write: `INSERT INTO commits (source, revision, position, time, subject, files) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+				ON CONFLICT DO UPDATE SET position = min(position, ?3), time = iif(position > ?3, ?4, time),
+					subject = iif(?5 = '', subject, ?5), files = iif(?5 = '', files, ?6)`,
+			values: []any{source, c.Revision, c.Position, c.Time.Unix(), c.Subject, c.Files},
 		}
 	}
 	_, err := w.putChanged(rows)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"flakeboard/internal/history"
 	"flakeboard/internal/store"
@@ -61,9 +62,11 @@ func TestAReleasedStoreOpensWholeAndCanBeAddedTo(t *testing.T) {
 		})
 		f.read(store.Filter{}, func(r *store.Reader) { e.Builders, e.Issues, e.Omissions = r.Snapshot.Builders, r.Issues, r.Omissions })
 		e.Contents = contentsOf(f, store.Filter{})
+		// Format 1 kept a month's first output, and later ones keep a day's last.
+		e.Contents.Outputs["a"][0] = e.Contents.Outputs["a"][0][1:]
 		return e
 	}
-	if diff := cmp.Diff(addAndLoad(fresh), addAndLoad(released)); diff != "" {
+	if diff := cmp.Diff(addAndLoad(fresh), addAndLoad(released), cmpopts.IgnoreFields(history.Variant{}, "FormerKey")); diff != "" {
 		t.Errorf("the released store differs (-fresh +released):\n%s", diff)
 	}
 	released.wantStrips(map[string]string{"a": ".RF._", "b": "R____", "c": "_.._f", "d": "___F_"})

@@ -62,13 +62,17 @@ func (l *loader) readBuilds(builders []builderRow) (builds []history.BuildRecord
 		places[int64(b.id)] = history.BuilderID(place)
 	}
 	builds, rows = make([]history.BuildRecord, 0, lastRow), make([]int32, 0, lastRow)
+	until := int64(history.End)
+	if !l.filter.Until.IsZero() {
+		until = l.filter.Until.Unix()
+	}
 	revisions := map[string]string{}
 	var b history.BuildRecord
 	var row, builder, seconds, result, branch, worker, url, tests, failed, skipped, retried int64
 	err = l.db.each(`SELECT id, builder, number, start, seconds, result, branch, revision, change, worker, url,
-			tests, failed, skipped, retried FROM builds WHERE start + seconds BETWEEN ? AND ?`,
+			tests, failed, skipped, retried, guessed FROM builds WHERE start + seconds <= ?`,
 		columns{&row, &builder, &b.Number, &b.Start, &seconds, &result, &branch, &b.Revision, &b.Change, &worker, &url,
-			&tests, &failed, &skipped, &retried},
+			&tests, &failed, &skipped, &retried, &b.Guessed},
 		func() error {
 			place, ok := places[builder]
 			if !ok || min(branch, worker, url, result) < 0 || max(branch, worker, url) >= int64(len(labels)) ||
@@ -89,7 +93,7 @@ func (l *loader) readBuilds(builders []builderRow) (builds []history.BuildRecord
 			}
 			builds, rows = append(builds, b), append(rows, int32(row))
 			return nil
-		}, l.from, l.until)
+		}, until)
 	return builds, rows, err
 }
 

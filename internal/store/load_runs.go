@@ -11,7 +11,7 @@ import (
 // loadRuns works out in which builds each test ran, and keeps only the builds at which that changes.
 func (l *loader) loadRuns() error {
 	s := l.snapshot
-	size := uint(len(l.slotRows))
+	size := l.testRows
 	s.Tested, s.Edges = bitset.New(uint(len(s.Builds))), make([][]history.BuildID, size)
 	before, ran := bitset.New(size), bitset.New(size)
 	for _, builder := range s.Builders {
@@ -48,8 +48,8 @@ func (l *loader) addEdges(build history.BuildID, before, now *bitset.BitSet) {
 	edges, was := l.snapshot.Edges, before.Words()
 	for i, word := range now.Words() {
 		for changed := word ^ was[i]; changed != 0; changed &= changed - 1 {
-			slot := i*64 + bits.TrailingZeros64(changed)
-			edges[slot] = append(edges[slot], build)
+			test := i*64 + bits.TrailingZeros64(changed)
+			edges[test] = append(edges[test], build)
 		}
 	}
 }

@@ -41,12 +41,12 @@ func (l Later) ThenSign(sign func(output string) string) Later {
 		defer decoder.Close()
 		var id int
 		var compressed []byte
-		return db.each("SELECT signature, output FROM excerpts", columns{&id, &compressed}, func() error {
+		return db.each("SELECT variant, output FROM outputs", columns{&id, &compressed}, func() error {
 			output, err := decoder.DecodeAll(compressed, nil)
 			if err != nil {
 				return err
 			}
-			return db.exec("UPDATE signatures SET key = ? WHERE id = ?", sign(string(output)), id)
+			return db.exec("UPDATE variants SET key = ? WHERE id = ?", sign(string(output)), id)
 		})
 	})}
 }

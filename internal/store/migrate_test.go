@@ -16,8 +16,8 @@ import (
 
 // Each of these shows in the keys, so that a step that is left out, repeated or out of order shows too.
 const (
-	firstStep = "UPDATE signatures SET key = key || ' 1'"
-	lastStep  = "CREATE TABLE added (value); UPDATE signatures SET key = key || ' 2'"
+	firstStep = "UPDATE variants SET key = key || ' 1'"
+	lastStep  = "CREATE TABLE added (value); UPDATE variants SET key = key || ' 2'"
 )
 
 func twoFormatsLater() store.Later { return store.Today().Then(firstStep, nil).Then(lastStep, nil) }
@@ -44,7 +44,7 @@ func (f *fixture) wantRead(later store.Later, builds int, keys ...string) {
 	f.check(err)
 	defer r.Close()
 	var got []string
-	for _, signature := range r.Snapshot.Signatures {
+	for _, signature := range r.Snapshot.Variants {
 		got = append(got, signature.Key)
 	}
 	if slices.Sort(got); !slices.Equal(got, keys) || len(r.Snapshot.Builds) != builds {
@@ -127,8 +127,8 @@ func TestAReaderMigratesACopyAndLeavesTheFile(t *testing.T) {
 	f.check(err)
 	defer r.Close()
 	f.check(f.migrate(later))
-	if excerpts, err := r.Excerpts(0); err != nil || len(excerpts) != 1 || excerpts[0].Output != "output of a" {
-		t.Errorf("got %v, %v", excerpts, err)
+	if got := f.outputsIn(r, "a"); !slices.Equal(got, []string{"1: output of a"}) {
+		t.Errorf("got %q", got)
 	}
 }
 

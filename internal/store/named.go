@@ -1,33 +1,26 @@
 package store
 
 import (
-	"github.com/bits-and-blooms/bitset"
-
 	"flakeboard/internal/history"
 )
 
-// EachNamed calls visit, in order and until it returns false, for each wanted build.
-// The sets are valid only during the call.
-func (r *Reader) EachNamed(
-	wanted func(history.BuildID) bool, visit func(history.BuildID, history.NamedTests) bool,
+// EachStep calls visit, in order and until it returns false, with each step of each
+// wanted build, and then with nil. The sets are valid only during the call.
+func (r *Reader) EachStep(
+	wanted func(history.BuildID) bool, visit func(history.BuildID, *history.NamedStep) bool,
 ) error {
 	return r.read(func() error {
-		var lastRow int
-		if _, err := r.db.one("SELECT count(*) FROM tests", columns{&lastRow}); err != nil {
+		tests, err := r.testsByRow()
+		if err != nil {
 			return err
 		}
-		slots := newTable[int32](lastRow)
-		for id, row := range r.rows.tests {
-			slots[row] = int32(id)
-		}
-		tests := history.NamedTests{Ran: bitset.New(0), Skipped: bitset.New(0)}
 		build := history.BuildID(0)
 		for _, end := range r.rows.builderEnds {
-			for chains := newChains(r.db, slots); build < end; build++ {
+			for chains := newChains(r.db, tests); build < end; build++ {
 				if !wanted(build) {
 					continue
 				}
-				if err := r.fillNamed(build, chains, tests); err != nil || !visit(build, tests) {
+				if more, err := r.visitSteps(build, chains, visit); err != nil || !more {
 					return err
 				}
 			}
@@ -36,21 +29,27 @@ func (r *Reader) EachNamed(
 	})
 }
 
-func (r *Reader) fillNamed(build history.BuildID, chains chains, tests history.NamedTests) error {
-	steps, err := list(r.db, "SELECT series, roster FROM steps WHERE build = ?",
-		func(s *step) columns { return columns{&s.series, &s.tested} }, r.rows.buildRows[build])
-	if err != nil {
-		return err
+func (r *Reader) visitSteps(
+	build history.BuildID, chains chains, visit func(history.BuildID, *history.NamedStep) bool,
+) (more bool, err error) {
+	type row struct {
+		step
+		history.NamedStep
 	}
-	tests.Ran.ClearAll()
-	tests.Skipped.ClearAll()
+	steps, err := list(r.db, "SELECT series, roster, text, tests FROM steps JOIN labels ON labels.id = format WHERE build = ?",
+		func(s *row) columns { return columns{&s.series, &s.tested, &s.Format, &s.Tests} }, r.rows.buildRows[build])
+	if err != nil {
+		return false, err
+	}
 	for _, s := range steps {
 		chain, err := chains.at(s.series, s.tested)
 		if err != nil {
-			return err
+			return false, err
 		}
-		tests.Ran.InPlaceUnion(chain.ran)
-		tests.Skipped.InPlaceUnion(chain.skipped)
+		s.Ran, s.Skipped = chain.ran, chain.skipped
+		if !visit(build, &s.NamedStep) {
+			return false, nil
+		}
 	}
-	return nil
+	return visit(build, nil), nil
 }

@@ -33,14 +33,14 @@ func randomBuilds(f *fixture, random *rand.Rand) []*history.Build {
 // contents is all that a reader shows.
 type contents struct {
 	Builds     []history.BuildRecord
-	Signatures []history.Signature
+	Signatures []history.Variant
 	Strips     map[string]string
 	Outputs    map[string][]string
 }
 
 func contentsOf(f *fixture, filter store.Filter) (c contents) {
 	f.read(filter, func(r *store.Reader) {
-		c = contents{r.Snapshot.Builds, r.Snapshot.Signatures, strips(r.Snapshot), map[string][]string{}}
+		c = contents{r.Snapshot.Builds, r.Snapshot.Variants, strips(r.Snapshot), map[string][]string{}}
 	})
 	for test := range c.Strips {
 		c.Outputs[test] = outputs(f, filter, test)

@@ -27,12 +27,16 @@ type buildRow struct {
 	result              history.Result
 	branch, worker, url uint32
 	revision, change    string
+	guessed             bool
 }
 
 // Put stores a build, whole or not at all. Storing the same build again changes nothing.
 func (w *Writer) Put(entry Entry) (changed bool, err error) {
 	err = w.writeCached(func(c *cache) error {
-		if changed, err = c.put(entry); err != nil {
+		if changed, err = c.put(entry); err == nil && changed {
+			err = w.db.dropPrepared()
+		}
+		if err != nil {
 			return err
 		}
 		return setMarks(w.db, entry.Source, entry.Marks)
@@ -53,7 +57,7 @@ func (w *Writer) Retract(source, platform string, key history.BuildKey, origins 
 			return err
 		}
 		steps, changed, err := c.mergeSteps(id, nil, origins)
-		if err != nil {
+		if err := cmp.Or(err, w.db.dropPrepared()); err != nil {
 			return err
 		}
 		if changed {
@@ -101,15 +105,15 @@ func (c *cache) put(entry Entry) (bool, error) {
 	if err != nil || !changed && row == stored {
 		return false, err
 	}
-	err = c.db.exec(`UPDATE builds SET start = ?, seconds = ?, result = ?, branch = ?, revision = ?, change = ?, worker = ?, url = ?
-		WHERE id = ?`, append(row.values(), id)...)
+	err = c.db.exec(`UPDATE builds SET start = ?, seconds = ?, result = ?, branch = ?, revision = ?, change = ?,
+		worker = ?, url = ?, guessed = ? WHERE id = ?`, append(row.values(), id)...)
 	if err == nil && changed {
 		err = c.replaceSteps(id, steps)
 	}
 	if err != nil {
 		return false, err
 	}
-	return true, c.keepExcerpts(id, row.start+row.seconds, steps)
+	return true, c.keepOutputs(id, row, steps)
 }
 
 func (c *cache) buildRow(b *history.Build) buildRow {
@@ -120,27 +124,27 @@ func (c *cache) buildRow(b *history.Build) buildRow {
 	return buildRow{
 		start: b.Start.Unix(), seconds: int64(max(b.Duration, 0).Round(time.Second) / time.Second), result: b.Result,
 		branch: c.labels.id(b.Branch), worker: c.labels.id(b.Worker), url: c.labels.id(url),
-		revision: b.Revision, change: b.Change,
+		revision: b.Revision, change: b.Change, guessed: b.Guessed,
 	}
 }
 
 func (r buildRow) values() []any {
-	return []any{r.start, r.seconds, int64(r.result), r.branch, r.revision, r.change, r.worker, r.url}
+	return []any{r.start, r.seconds, int64(r.result), r.branch, r.revision, r.change, r.worker, r.url, r.guessed}
 }
 
 // findBuild returns id 0 for a build that is not stored.
 func findBuild(db *session, builder int64, key history.BuildKey) (id int64, r buildRow, err error) {
-	_, err = db.one(`SELECT id, start, seconds, result, branch, revision, change, worker, url
+	_, err = db.one(`SELECT id, start, seconds, result, branch, revision, change, worker, url, guessed
 		FROM builds WHERE builder = ? AND number = ? AND epoch = ?`,
-		columns{&id, &r.start, &r.seconds, &r.result, &r.branch, &r.revision, &r.change, &r.worker, &r.url},
+		columns{&id, &r.start, &r.seconds, &r.result, &r.branch, &r.revision, &r.change, &r.worker, &r.url, &r.guessed},
 		builder, key.Number, key.Epoch)
 	return id, r, err
 }
 
 func (c *cache) addBuild(builder int64, key history.BuildKey, row buildRow, steps []*stepRow) error {
 	counts := sortAndCount(steps)
-	id, err := c.db.insert(`INSERT INTO builds (start, seconds, result, branch, revision, change, worker, url,
-		builder, number, epoch, tests, failed, skipped, retried) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	id, err := c.db.insert(`INSERT INTO builds (start, seconds, result, branch, revision, change, worker, url, guessed,
+		builder, number, epoch, tests, failed, skipped, retried) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		append(row.values(), builder, key.Number, key.Epoch, counts.Tests, counts.Failed, counts.Skipped, counts.Retried)...)
 	if err != nil {
 		return err
@@ -148,7 +152,7 @@ func (c *cache) addBuild(builder int64, key history.BuildKey, row buildRow, step
 	if err := c.saveSteps(id, steps); err != nil {
 		return err
 	}
-	return c.keepExcerpts(id, row.start+row.seconds, steps)
+	return c.keepOutputs(id, row, steps)
 }
 
 // mergeSteps joins steps that were just read to the stored ones that they do not replace.
@@ -188,10 +192,10 @@ func (c *cache) mergeSteps(build int64, read []*stepRow, drop []string) (steps [
 }
 
 func (c *cache) replaceSteps(build int64, steps []*stepRow) error {
-	if err := c.dropExcerpts(build, steps); err != nil {
+	if err := c.dropOutputs(build, steps); err != nil {
 		return err
 	}
-	for _, table := range []string{"failures", "steps"} {
+	for _, table := range []string{"failures", "durations", "steps"} {
 		if err := c.db.exec("DELETE FROM "+table+" WHERE build = ?", build); err != nil {
 			return err
 		}

@@ -1,13 +1,9 @@
 package store
 
 import (
-	"errors"
-	"fmt"
-	"slices"
+	"cmp"
 	"sync"
 	"time"
-
-	"github.com/klauspost/compress/zstd"
 
 	"flakeboard/internal/history"
 )
@@ -18,10 +14,6 @@ type Loaded struct {
 	// Issues are ordered by key. They are as last collected, whatever the Filter.
 	Issues    []history.Issue
 	Omissions []history.Omission
-	// Focused is nil without a Focus, and otherwise holds the tests that it chose, in order.
-	Focused []history.TestID
-	// Partial means that the Snapshot was cut down to them.
-	Partial bool
 }
 
 // Reader reads outputs and sets of tests when they are asked for.
@@ -42,33 +34,17 @@ type Filter struct {
 	// Sources names those that the site has now. A build of any other is left out
 	// if it was collected again, as it is once its source has a new name.
 	Sources []string
-	// Focus, where it is set, loads much less.
-	Focus *Focus
-}
-
-// Focus chooses a few tests. Failures are then loaded only for the builds in
-// which one of them failed, and runs only for them and the tests of those failures.
-type Focus struct {
-	// Tests index the list of TestNames.
-	Tests []int
-	// Signatures are keys. Every test that has an output kept with one of them is chosen too.
-	Signatures []string
-	// Recent is how far back from the newest build to load.
-	Recent time.Duration
-	// WholeUpTo is the number of failures up to which a store is loaded whole all the same.
-	WholeUpTo int
+	// Signer, where it is set, signs the failures of a store in an older format again, in its migrated copy.
+	Signer *Signer
 }
 
 // rowIDs ties a Snapshot to the rows that it came from.
 type rowIDs struct {
 	// tests is indexed by TestID.
 	tests []uint32
-	// focused holds, in order, the rows of the tests that a Focus chose.
-	focused []uint32
-	partial bool
-	// builds and signatures are indexed by row id, and hold -1 for a row that was left out.
-	builds     []history.BuildID
-	signatures []history.SignatureID
+	// builds and variants are indexed by row id, and hold -1 for a row that was left out.
+	builds   []history.BuildID
+	variants []history.VariantID
 	// buildRows is indexed by BuildID.
 	buildRows []int32
 	// builderEnds holds the End of each builder.
@@ -86,21 +62,17 @@ func openReader(path string, filter Filter, m migrations) (*Reader, error) {
 		return nil, wrapErr(path, err)
 	}
 	r := &Reader{path: path, db: db}
-	if r.Loaded, err = r.load(filter); err != nil {
+	if db.isCopy && filter.Signer != nil {
+		err = wrapErr(path, cmp.Or(db.exec("BEGIN"), signAgain(db, *filter.Signer), db.exec("COMMIT")))
+	}
+	if err == nil {
+		r.Loaded, err = r.load(filter)
+	}
+	if err != nil {
 		_ = r.Close() // The first fault says more.
 		return nil, err
 	}
 	return r, nil
-}
-
-// TestNames lists every test that a store has ever been told of.
-func TestNames(path string) ([]string, error) {
-	db, err := allMigrations().openToRead(path)
-	if err != nil {
-		return nil, wrapErr(path, err)
-	}
-	names, err := db.texts("SELECT id, name FROM tests ORDER BY id")
-	return names, wrapErr(path, errors.Join(err, db.close()))
 }
 
 func (r *Reader) load(filter Filter) (loaded Loaded, err error) {
@@ -117,14 +89,6 @@ func (r *Reader) load(filter Filter) (loaded Loaded, err error) {
 		}
 		return err
 	})
-	if err == nil && filter.Focus != nil {
-		loaded.Partial, loaded.Focused = r.rows.partial, []history.TestID{}
-		for id, row := range r.rows.tests {
-			if _, ok := slices.BinarySearch(r.rows.focused, row); ok {
-				loaded.Focused = append(loaded.Focused, history.TestID(id))
-			}
-		}
-	}
 	return loaded, err
 }
 
@@ -138,42 +102,17 @@ func (r *Reader) read(queries func() error) error {
 // Close lets go of the file.
 func (r *Reader) Close() error { return wrapErr(r.path, r.db.close()) }
 
-// Excerpt is the output of one failure.
-type Excerpt struct {
-	Build     history.BuildID
-	Signature history.SignatureID
-	Output    string
-}
-
-// Excerpts returns a test's newest kept output for each of its signatures, newest first.
-func (r *Reader) Excerpts(test history.TestID) ([]Excerpt, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(1<<24))
-	if err != nil {
-		return nil, err
+// testsByRow is a table for lookUp, from a test's row to its TestID.
+func (r *Reader) testsByRow() ([]int32, error) {
+	var rows int
+	_, err := r.db.one("SELECT count(*) FROM tests", columns{&rows})
+	tests := newTable[int32](max(rows, len(r.rows.tests)))
+	for id, row := range r.rows.tests {
+		if err == nil {
+			tests[row] = int32(id)
+		}
 	}
-	defer decoder.Close()
-
-	var excerpts []Excerpt
-	seen := map[history.SignatureID]bool{}
-	var build, signature int
-	var compressed []byte
-	err = r.db.each(`SELECT build, signature, output FROM excerpts JOIN signatures ON signatures.id = signature
-		WHERE test = ? ORDER BY finish DESC, key`, columns{&build, &signature, &compressed}, func() error {
-		excerpt := Excerpt{Build: lookUp(r.rows.builds, build), Signature: lookUp(r.rows.signatures, signature)}
-		if excerpt.Build < 0 || excerpt.Signature < 0 || seen[excerpt.Signature] {
-			return nil
-		}
-		output, err := decoder.DecodeAll(compressed, nil)
-		if err != nil {
-			return damageError(fmt.Sprintf("an output cannot be read: %v", err))
-		}
-		excerpt.Output, seen[excerpt.Signature] = string(output), true
-		excerpts = append(excerpts, excerpt)
-		return nil
-	}, r.rows.tests[test])
-	return excerpts, wrapErr(r.path, err)
+	return tests, err
 }
 
 // lookUp returns -1 for a row id that the table does not hold.

@@ -1,6 +1,6 @@
--- Format 1. The store holds what was observed; platforms, verdicts and links
+-- Format 2. The store holds what was observed; platforms, verdicts and links
 -- are worked out on each run. Times are Unix seconds. The numbers for result,
--- coverage and kind are those of package history.
+-- coverage, kind and basis are those of package history.
 
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
@@ -39,6 +39,7 @@ CREATE TABLE builds (
   failed   INTEGER NOT NULL,
   skipped  INTEGER NOT NULL,
   retried  INTEGER NOT NULL,
+  guessed  INTEGER NOT NULL DEFAULT 0, -- no report or server gave the start
   UNIQUE (builder, number, epoch)
 );
 
@@ -80,43 +81,60 @@ CREATE TABLE steps (
   PRIMARY KEY (build, place)
 ) WITHOUT ROWID;
 
-CREATE TABLE signatures (
-  id      INTEGER PRIMARY KEY,
-  key     TEXT NOT NULL,
-  version INTEGER NOT NULL,
-  title   TEXT NOT NULL,
-  weak    INTEGER NOT NULL,
-  blank   INTEGER NOT NULL,
-  UNIQUE (key, version)
+-- What is kept of every failure's output: the signature that the rules give it,
+-- and its few lines that may say what went wrong, with their values masked.
+CREATE TABLE variants (
+  id         INTEGER PRIMARY KEY,
+  digest     INTEGER UNIQUE,         -- of key and lines; null in one from format 1
+  key        TEXT NOT NULL,
+  version    INTEGER NOT NULL,
+  title      TEXT NOT NULL,
+  weak       INTEGER NOT NULL,
+  blank      INTEGER NOT NULL,
+  basis      INTEGER NOT NULL,
+  lines      TEXT NOT NULL,
+  former_key TEXT NOT NULL           -- in format 1, whose pages must lead on
 );
 
 CREATE TABLE failures (
-  build     INTEGER NOT NULL REFERENCES builds,
-  place     INTEGER NOT NULL,
-  test      INTEGER NOT NULL REFERENCES tests,
-  kind      INTEGER NOT NULL,
-  outcome   INTEGER NOT NULL,        -- 0 failed, 1 passed on a retry, 2 passed in a later attempt
-  signature INTEGER NOT NULL REFERENCES signatures,
+  build   INTEGER NOT NULL REFERENCES builds,
+  place   INTEGER NOT NULL,
+  test    INTEGER NOT NULL REFERENCES tests,
+  kind    INTEGER NOT NULL,
+  outcome INTEGER NOT NULL,          -- 0 failed, 1 passed on a retry, 2 passed in a later attempt
+  variant INTEGER NOT NULL REFERENCES variants,
+  numbers TEXT NOT NULL DEFAULT '',  -- the small ones in the variant's lines
   PRIMARY KEY (build, place, test)
 ) WITHOUT ROWID;
 CREATE INDEX failures_by_test ON failures (test);
 
--- The month's first output for each way in which a test fails, under zstd.
-CREATE TABLE excerpts (
-  test      INTEGER NOT NULL REFERENCES tests,
-  signature INTEGER NOT NULL REFERENCES signatures,
-  month     INTEGER NOT NULL,        -- as 202609
-  build     INTEGER NOT NULL REFERENCES builds,
-  finish    INTEGER NOT NULL,
-  output    BLOB NOT NULL,
-  UNIQUE (test, signature, month)
+-- Each day's last whole output for each way in which a test fails on a branch, under zstd.
+CREATE TABLE outputs (
+  test    INTEGER NOT NULL REFERENCES tests,
+  variant INTEGER NOT NULL REFERENCES variants,
+  day     INTEGER NOT NULL,          -- since 1970
+  branch  INTEGER NOT NULL,          -- a label, or -1 for all unlanded changes
+  build   INTEGER NOT NULL REFERENCES builds,
+  finish  INTEGER NOT NULL,
+  output  BLOB NOT NULL,
+  UNIQUE (test, variant, day, branch)
 );
+
+-- A step's failures and slowest passes, as pairs of varints: a test, and hundredths of a second.
+CREATE TABLE durations (
+  build INTEGER NOT NULL REFERENCES builds,
+  place INTEGER NOT NULL,
+  tests BLOB NOT NULL,
+  PRIMARY KEY (build, place)
+) WITHOUT ROWID;
 
 CREATE TABLE commits (
   source   TEXT NOT NULL,
   revision TEXT NOT NULL,
   position INTEGER NOT NULL,
   time     INTEGER NOT NULL,
+  subject  TEXT NOT NULL DEFAULT '',
+  files    TEXT NOT NULL DEFAULT '', -- one a line
   PRIMARY KEY (source, revision)
 ) WITHOUT ROWID;
 
@@ -138,3 +156,6 @@ CREATE TABLE omissions (
   reason   TEXT NOT NULL,
   harmless INTEGER NOT NULL
 );
+
+-- What collect worked out so that check need not. It can always be made again from the rest.
+CREATE TABLE prepared (key TEXT PRIMARY KEY, value BLOB NOT NULL);

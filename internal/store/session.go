@@ -5,6 +5,10 @@ import (
 	"database/sql"
 	"errors"
 	"strings"
+
+	"flakeboard/internal/history"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 // session is one connection, which prepares each statement once. Statements
@@ -13,6 +17,10 @@ type session struct {
 	db         *sql.DB
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
+	// isCopy marks a temporary database.
+	isCopy  bool
+	encoder *zstd.Encoder
+	decoder *zstd.Decoder
 }
 
 func openSession(path, mode string) (*session, error) {
@@ -24,7 +32,7 @@ func openSession(path, mode string) (*session, error) {
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &session{db: db, conn: conn, statements: map[string]*sql.Stmt{}}, nil
+	return &session{db: db, conn: conn, statements: map[string]*sql.Stmt{}, isCopy: path == temporary}, nil
 }
 
 func (s *session) close() error {
@@ -150,4 +158,28 @@ func (s *session) simulated() (bool, error) {
 	var value string
 	_, err := s.one("SELECT value FROM settings WHERE key = 'simulated'", columns{&value})
 	return value == "true", err
+}
+
+func (s *session) compress(text string) (compressed []byte, err error) {
+	if s.encoder == nil {
+		s.encoder, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(2*history.MaxOutput))
+		if err != nil {
+			return nil, err
+		}
+	}
+	return s.encoder.EncodeAll([]byte(text), nil), nil
+}
+
+func (s *session) decompress(compressed []byte) (text string, err error) {
+	if s.decoder == nil {
+		if s.decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1),
+			zstd.WithDecoderMaxMemory(1<<30)); err != nil {
+			return "", err
+		}
+	}
+	decoded, err := s.decoder.DecodeAll(compressed, nil)
+	if err != nil {
+		return "", damageError("compressed text cannot be read: " + err.Error())
+	}
+	return string(decoded), nil
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -23,26 +22,28 @@ const (
 
 // stepRow is a step in the store's own ids.
 type stepRow struct {
-	origin   string
-	series   int64
-	attempt  int
-	format   uint32
-	coverage history.Coverage
-	counts   history.Counts
-	digest   int64
-	tested   *testSet
-	failures []failureRow
+	origin    string
+	series    int64
+	attempt   int
+	format    uint32
+	coverage  history.Coverage
+	counts    history.Counts
+	digest    int64
+	tested    *testSet
+	failures  []failureRow
+	durations []byte
 	// stored means that the test set already has its number.
 	stored bool
 }
 
 type failureRow struct {
-	test      uint32
-	kind      history.Kind
-	outcome   outcome
-	signature int64
-	// output is set only on a step that was just read.
-	output string
+	test    uint32
+	kind    history.Kind
+	outcome outcome
+	variant int64
+	numbers string
+	// read is set only on a step that was just read.
+	read *history.Failure
 }
 
 // stepRows translates the steps that a source read.
@@ -77,17 +78,18 @@ func (c *cache) stepRow(series int64, step *history.Step) (*stepRow, error) {
 	row := &stepRow{
 		origin: step.Origin, series: series, attempt: step.Attempt, format: c.labels.id(step.Format),
 		coverage: step.Coverage, counts: step.Counts,
-		tested: c.testSetOf(step),
+		tested: c.testSetOf(step), durations: c.encodeDurations(step.Durations),
 	}
 	failures := slices.SortedStableFunc(slices.Values(step.Failures), func(a, b history.Failure) int {
 		return cmp.Compare(a.Test, b.Test)
 	})
 	for _, failure := range slices.CompactFunc(failures, func(a, b history.Failure) bool { return a.Test == b.Test }) {
-		signature, err := c.signatureID(failure.Signature)
+		variant, err := c.variantID(&failure)
 		if err != nil {
 			return nil, err
 		}
-		f := failureRow{test: c.tests.id(failure.Test), kind: failure.Kind, signature: signature, output: failure.Output}
+		f := failureRow{test: c.tests.id(failure.Test), kind: failure.Kind, variant: variant, numbers: failure.Numbers}
+		f.read = &failure
 		if failure.Retried {
 			f.outcome = passedOnRetry
 		}
@@ -105,9 +107,11 @@ func (s *stepRow) contentDigest() int64 {
 	content := fmt.Appendln(nil, s.origin, s.series, s.attempt, s.format, uint8(s.coverage), s.counts, len(s.failures))
 	for _, f := range s.failures {
 		content = binary.AppendUvarint(content, uint64(f.test))
-		content = binary.AppendVarint(content, f.signature)
+		content = binary.AppendVarint(content, f.variant)
 		content = append(content, byte(f.kind), byte(f.outcome))
+		content = append(content, f.numbers...)
 	}
+	content = append(content, s.durations...)
 	for _, tests := range []*bitset.BitSet{s.tested.ran, s.tested.skipped} {
 		words := tests.Words()
 		for len(words) > 0 && words[len(words)-1] == 0 {
@@ -116,8 +120,7 @@ func (s *stepRow) contentDigest() int64 {
 		content = binary.AppendUvarint(content, uint64(len(words)))
 		content, _ = binary.Append(content, binary.LittleEndian, words) // Words always encode.
 	}
-	sum := sha256.Sum256(content)
-	return int64(binary.LittleEndian.Uint64(sum[:]))
+	return digestOf(content)
 }
 
 // storedSteps reads a build's steps, without their tests.
@@ -148,8 +151,12 @@ func (s *stepRow) loadTests(db *session, build int64, place int) error {
 		return err
 	}
 	s.tested = &chain.testSet
-	s.failures, err = list(db, "SELECT test, kind, outcome, signature FROM failures WHERE build = ? AND place = ?",
-		func(f *failureRow) columns { return columns{&f.test, &f.kind, &f.outcome, &f.signature} }, build, place)
+	s.failures, err = list(db, "SELECT test, kind, outcome, variant, numbers FROM failures WHERE build = ? AND place = ?",
+		func(f *failureRow) columns { return columns{&f.test, &f.kind, &f.outcome, &f.variant, &f.numbers} }, build, place)
+	if err != nil {
+		return err
+	}
+	_, err = db.one("SELECT tests FROM durations WHERE build = ? AND place = ?", columns{&s.durations}, build, place)
 	return err
 }
 
@@ -163,13 +170,16 @@ func (c *cache) saveStep(build int64, place int, s *stepRow) error {
 	err := c.db.exec("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		build, place, s.series, s.tested.number, s.origin, s.attempt, s.format, int64(s.coverage),
 		s.counts.Tests, s.counts.Failed, s.counts.Skipped, s.counts.Retried, s.digest)
+	if err == nil && len(s.durations) > 0 {
+		err = c.db.exec("INSERT INTO durations (build, place, tests) VALUES (?, ?, ?)", build, place, s.durations)
+	}
 	if err != nil {
 		return err
 	}
-	const width = 6
+	const width = 7
 	values := make([]any, 0, width*len(s.failures))
 	for _, f := range s.failures {
-		values = append(values, build, int64(place), int64(f.test), int64(f.kind), int64(f.outcome), f.signature)
+		values = append(values, build, int64(place), int64(f.test), int64(f.kind), int64(f.outcome), f.variant, f.numbers)
 	}
 	return c.db.insertRows("failures", width, values)
 }

@@ -265,23 +265,41 @@ func TestABuildWhoseTestsComeAndGoCostsWellUnderAKilobyte(t *testing.T) {
 }
 
 func outputs(f *fixture, filter store.Filter, test string) (found []string) {
-	f.read(filter, func(r *store.Reader) {
-		id, _ := r.Snapshot.FindTest(test)
-		excerpts, err := r.Excerpts(id)
-		f.check(err)
-		for _, excerpt := range excerpts {
-			found = append(found, r.Snapshot.Builds[excerpt.Build].Number+": "+excerpt.Output)
-		}
-	})
+	f.read(filter, func(r *store.Reader) { found = f.outputsIn(r, test) })
 	return found
+}
+
+func (f *fixture) outputsIn(r *store.Reader, test string) (found []string) {
+	id, _ := r.Snapshot.FindTest(test)
+	f.check(r.EachOutput(id, func(history.BuildID, history.VariantID) bool { return true },
+		func(build history.BuildID, output string) {
+			found = append(found, r.Snapshot.Builds[build].Number+": "+output)
+		}))
+	return found
+}
+
+func TestDurationsOutliveAStepThatIsAddedLater(t *testing.T) {
+	f := newFixture(t)
+	timed := f.step("shard2", history.Named, "a !b")
+	timed.Durations = []history.TestDuration{{Test: "a", Duration: 1500 * time.Millisecond}, {Test: "b", Duration: time.Hour}}
+	f.put(build("linux", 1, timed), build("linux", 1, f.step("shard1", history.Named, "c")))
+	var got []string
+	f.read(store.Filter{}, func(r *store.Reader) {
+		f.check(r.EachDuration(func(test history.TestID, _ history.BuildID, d time.Duration) {
+			got = append(got, fmt.Sprint(r.Snapshot.Tests[test], " ", d))
+		}))
+	})
+	if want := []string{"a 1.5s", "b 1h0m0s"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }
 
 func TestOldOutputIsDroppedAndItsFailuresStay(t *testing.T) {
 	const october = 30 * 24
 	f := newFixture(t)
 	f.put(build("linux", october+1, f.named("!a b")), build("linux", october, f.named("!a b")), build("linux", 1, f.named("!a !b")))
-	if diff := cmp.Diff([]string{"720: output of a"}, outputs(f, store.Filter{}, "a")); diff != "" {
-		t.Errorf("the newest month's first output differs (-want +got):\n%s", diff)
+	if diff := cmp.Diff([]string{"721: output of a", "1: output of a"}, outputs(f, store.Filter{}, "a")); diff != "" {
+		t.Errorf("each day's last outputs differ (-want +got):\n%s", diff)
 	}
 	f.write(func(w *store.Writer) {
 		dropped, err := w.DropOldOutput(7 * 24 * time.Hour)
@@ -299,9 +317,8 @@ func TestAnOpenReaderKeepsNoCollectionWaiting(t *testing.T) {
 	f := newFixture(t)
 	f.put(build("linux", 1, f.named("!a")))
 	f.read(store.Filter{}, func(r *store.Reader) {
-		f.put(build("linux", 2, f.named("!a b")))
-		excerpts, err := r.Excerpts(0)
-		if f.check(err); len(r.Snapshot.Builds) != 1 || len(excerpts) != 1 {
+		f.put(build("linux", 25, f.named("!a b")))
+		if excerpts := f.outputsIn(r, "a"); len(r.Snapshot.Builds) != 1 || len(excerpts) != 1 {
 			t.Errorf("the reader has %d builds and %d outputs, want one of each", len(r.Snapshot.Builds), len(excerpts))
 		}
 	})
@@ -314,16 +331,4 @@ func TestSimulatedAndRealBuildsNeverShareAStore(t *testing.T) {
 	if _, err := store.OpenWriter(t.Context(), f.path, true, func() {}); err == nil || !strings.Contains(err.Error(), "holds real builds") {
 		t.Errorf("error is %v", err)
 	}
-}
-
-func TestAFocusLoadsTheRecentRunsOfItsTestsAndWhatFailedBesideThem(t *testing.T) {
-	f := newFixture(t)
-	f.put(build("linux", -30, f.named("!a")), build("linux", 1, f.named("!a !b c d")), build("linux", 2, f.named("a !b !c d")), build("linux", 3, f.named("a b c !d")))
-	names, err := store.TestNames(f.path)
-	f.check(err)
-	f.read(store.Filter{Focus: &store.Focus{Tests: []int{slices.Index(names, "a")}, Recent: 24 * time.Hour, Signatures: []string{"key-d"}}}, func(r *store.Reader) {
-		if diff := cmp.Diff(map[string]string{"a": "F..", "b": "F..", "c": "___", "d": "..F"}, strips(r.Snapshot)); diff != "" {
-			t.Errorf("runs differ (-want +got):\n%s", diff)
-		}
-	})
 }

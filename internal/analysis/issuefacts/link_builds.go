@@ -101,19 +101,29 @@ func (l *Linker) linkBuilds(links *Links, facts Facts) {
 // or the signature of output that names no test.
 func (l *Linker) describes(missing []Mention, pasted []PastedFailure, failure history.FailureRecord) bool {
 	test := l.snapshot.Tests[failure.Test]
-	key := l.snapshot.Signatures[failure.Signature].Key
+	key := l.snapshot.Variants[failure.Variant].Key
 	return hasName(missing, test, testname.Same) ||
 		slices.ContainsFunc(pasted, func(p PastedFailure) bool { return p.Test == "" && p.Signature.Key == key })
 }
 
-// indexSignatures lists the tests that have failed with each signature that is not weak.
+// indexSignatures lists the tests that have failed with each key of the rules, if
+// the history shows it to be one signature, and not a weak one.
 func indexSignatures(s *history.Snapshot) map[string][]history.TestID {
 	byKey := map[string][]history.TestID{}
+	learned := map[string]history.SignatureID{}
+	ambiguous := map[string]bool{}
 	for _, f := range s.Failures {
-		signature := &s.Signatures[f.Signature]
-		if tests := byKey[signature.Key]; !signature.Weak && (len(tests) == 0 || tests[len(tests)-1] != f.Test) {
-			byKey[signature.Key] = append(tests, f.Test)
+		key := s.Variants[f.Variant].Key
+		if first, seen := learned[key]; seen && first != f.Signature || s.Signatures[f.Signature].Weak {
+			ambiguous[key] = true
 		}
+		learned[key] = f.Signature
+		if tests := byKey[key]; len(tests) == 0 || tests[len(tests)-1] != f.Test {
+			byKey[key] = append(tests, f.Test)
+		}
+	}
+	for key := range ambiguous {
+		delete(byKey, key)
 	}
 	return byKey
 }

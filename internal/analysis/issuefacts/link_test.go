@@ -19,11 +19,13 @@ func smallHistory() *history.Snapshot {
 	s := &history.Snapshot{
 		Builders: []history.BuilderRecord{{Builder: history.Builder{Name: "quick"}, End: 4}},
 		Tests:    []string{"LLVM :: ARM/add.ll", "LLVM :: X86/add.ll", "LLVM :: X86/fold.ll", "LLVM :: X86/mul.ll", "login", "the cart adds an item"},
-		Signatures: []history.Signature{
-			signature.Of("", history.KindCrash, crashOf("a.f90", 1)), signature.Of("", history.KindFail, assertion),
+		Numbers:  []string{""},
+		Variants: []history.Variant{
+			{Signature: signature.Of("", history.KindCrash, crashOf("a.f90", 1))},
+			{Signature: signature.Of("", history.KindFail, assertion)},
 		},
 		Failures: []history.FailureRecord{
-			{Test: 0, Build: 2}, {Test: 1, Build: 0}, {Test: 2, Build: 3, Signature: 1}, {Test: 3, Build: 0}, {Test: 3, Build: 1}, {Test: 3, Build: 2},
+			{Test: 0, Build: 2}, {Test: 1, Build: 0}, {Test: 2, Build: 3, Variant: 1}, {Test: 3, Build: 0}, {Test: 3, Build: 1}, {Test: 3, Build: 2},
 			{Test: 5, Build: 0},
 		},
 	}
@@ -32,6 +34,7 @@ func smallHistory() *history.Snapshot {
 			Number: strconv.Itoa(day), URLPattern: "https://ci.example.org/#/builders/7/builds/" + history.NumberMark, Start: march(day).Unix(),
 		})
 	}
+	signature.Learn(s)
 	return s
 }
 

@@ -1,9 +1,11 @@
 // Package prepare completes a snapshot that was loaded from the store, with what
-// follows from the configuration: each builder's platform, and which builds are try builds.
+// follows from it and the configuration:
+// each builder's platform, which builds are try builds, and each failure's signature.
 package prepare
 
 import (
 	"flakeboard/internal/analysis/platform"
+	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/secret"
@@ -15,6 +17,7 @@ func Snapshot(s *history.Snapshot, site *config.Config) {
 		s.Builders[i].RunsOn = platform.Of(s.Builders[i].Builder, site.Platforms)
 	}
 	markTryBuilds(s, site)
+	signature.Learn(s)
 	// Patterns may have been added to site.toml after the failures were collected.
 	if len(site.FailureOutput.Mask) > 0 {
 		masker := secret.NewMasker(site.FailureOutput.Mask)

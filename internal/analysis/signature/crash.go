@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"flakeboard/internal/text/plain"
 )
 
 // nativeCrash knows a crash by its innermost functions or, without symbols, by tool and ending.
@@ -46,7 +48,7 @@ func (t *transcript) crashWithoutSymbols(ending string, s stack) finding {
 }
 
 func isCrashBanner(text string) bool {
-	return containsAny(text, []string{"Stack dump:", "Stack dump without symbol names", "PLEASE submit a bug report"})
+	return plain.ContainsAny(text, "Stack dump:", "Stack dump without symbol names", "PLEASE submit a bug report")
 }
 
 var uncaughtPattern = regexp.MustCompile(
@@ -157,7 +159,7 @@ func (s fatalSignal) reportedBy(line string) bool {
 	}
 	alone := before == "" && (after == "" || strings.HasPrefix(strings.TrimLeft(after, " :0123456789"), "(core dumped)") ||
 		strings.Trim(after, ": 0123456789") == "")
-	return alone || containsAny(before, []string{": line ", "unable to execute command: ", "Fatal Python error: "})
+	return alone || plain.ContainsAny(before, ": line ", "unable to execute command: ", "Fatal Python error: ")
 }
 
 // crashedTool names the program that crashed, from the surest sign that there is.

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"flakeboard/internal/text/plain"
 )
 
 var (
@@ -26,7 +28,7 @@ func pythonException(t *transcript) (finding, bool) {
 		if strings.HasPrefix(line, `File "`) {
 			inTraceback = true
 			if match := pythonFramePattern.FindStringSubmatch(line); match != nil &&
-				!containsAny(match[1], []string{"unittest", "_pytest"}) {
+				!plain.ContainsAny(match[1], "unittest", "_pytest") {
 				place = []string{baseName(match[1]), match[2]}
 			}
 		} else if inTraceback && !strings.Contains(firstWord(line), "(") {
@@ -89,7 +91,7 @@ func thrownException(t *transcript) (finding, bool) {
 			continue
 		}
 		match := exceptionLine.FindStringSubmatch(line)
-		if match == nil || !containsAny(match[1], []string{"Error", "Exception", "Failure", "Throwable", "."}) {
+		if match == nil || !plain.ContainsAny(match[1], "Error", "Exception", "Failure", "Throwable", ".") {
 			continue
 		}
 		if own := t.ownPlace(i); own != nil {
@@ -120,7 +122,7 @@ var (
 // ownPlace names the first frame from a line on that is not a library's.
 func (t *transcript) ownPlace(start int) []string {
 	for _, line := range t.lines[start:] {
-		if !isAtFrame(line) || containsAny(line, libraryPaths) {
+		if !isAtFrame(line) || plain.ContainsAny(line, libraryPaths...) {
 			continue
 		}
 		call := strings.TrimPrefix(line[len("at "):], "async ")

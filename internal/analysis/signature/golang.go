@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"flakeboard/internal/text/plain"
 )
 
 var (
@@ -57,7 +59,7 @@ func goCulprits(lines []string) (names []string, length int) {
 	started := false
 	for i := 0; i+1 < len(lines); i++ {
 		call := lines[i]
-		if !strings.HasSuffix(call, ")") || !containsAny(lines[i+1], []string{".go:", ".s:"}) {
+		if !strings.HasSuffix(call, ")") || !plain.ContainsAny(lines[i+1], ".go:", ".s:") {
 			if started {
 				return names, i
 			}

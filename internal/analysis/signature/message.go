@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"flakeboard/internal/text/plain"
 )
 
 // timeoutWordings are those with which a runner stops a test. A test's own
@@ -79,7 +81,7 @@ var (
 	}
 )
 
-func soundsWrong(line string) bool { return containsAny(strings.ToLower(line), troubleWords) }
+func soundsWrong(line string) bool { return plain.ContainsAny(strings.ToLower(line), troubleWords...) }
 
 // otherMessage takes the first line that is marked as an error, else the first
 // that sounds like one. Output with neither may be a banner that every test
@@ -88,7 +90,7 @@ func otherMessage(t *transcript) (finding, bool) {
 	lower := strings.Split(strings.ToLower(t.text), "\n")
 	for _, words := range [][]string{errorMarks, troubleWords} {
 		for i, line := range lower {
-			if !containsAny(line, words) {
+			if !plain.ContainsAny(line, words...) {
 				continue
 			}
 			if message := t.gist(t.line(i)); saysAnything(message) {

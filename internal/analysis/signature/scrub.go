@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"flakeboard/internal/text/plain"
 )
 
 // number stands for any number, address, id or time.
@@ -14,6 +16,7 @@ const maxMessage = 24
 
 // scrub returns a message without the test's own name and without what varies.
 func (t *transcript) scrub(message string) string {
+	t.message = message
 	// A very short name could be any word.
 	if len(t.test) > 4 {
 		message = strings.ReplaceAll(message, t.test, "<test>")
@@ -66,7 +69,7 @@ func isMailAddress(word string) bool {
 }
 
 func isTempName(word string) bool {
-	return len(word) > 6 && strings.HasPrefix(word, "tmp") || containsAny(word, []string{".tmp", "-tmp", "_tmp"})
+	return len(word) > 6 && strings.HasPrefix(word, "tmp") || plain.ContainsAny(word, ".tmp", "-tmp", "_tmp")
 }
 
 // scrubValues replaces each run of letters and digits that is a value. Values
@@ -143,8 +146,10 @@ var commonWords = strings.Fields(`actual and are assert asserted assertion asser
 	fatal for found got has left non none not null path process received result return returned right should status temp
 	test tests that the true unexpected unknown url value want warning was with zero`)
 
+const distinctiveWords = 3
+
 // distinctive reports whether a scrubbed message says enough to name a cause by itself.
-func distinctive(message string) bool { return tellingWords(message) >= 3 }
+func distinctive(message string) bool { return tellingWords(message) >= distinctiveWords }
 
 // saysAnything reports whether a scrubbed message says more than that the test failed.
 func saysAnything(message string) bool { return tellingWords(message) > 0 }

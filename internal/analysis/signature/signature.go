@@ -1,6 +1,7 @@
 // Package signature reduces a failure's output to what stays the same from run
 // to run and from one operating system to the next.
 //
+// Rules settle what they know well, such as a crash (Of, Sign). Learn refines the rest from a whole history.
 // When in doubt it splits rather than merges: two signatures for one cause cost
 // a little evidence, while one signature for two causes can excuse a real break.
 package signature
@@ -14,12 +15,16 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-// Version rises whenever the same output would get another key.
-const Version = 1
+// Version rises whenever the same output would get another key or extract.
+const Version = 2
 
 const (
-	keyBytes   = 6
-	titleRunes = 110
+	noOutput       = "No output recorded"
+	noUsefulOutput = "No useful output"
+	keyBytes       = 6
+	titleRunes     = 110
+	// A learned title may need its end to tell it from another.
+	learnedTitleRunes = 160
 )
 
 // finding is what a recogniser makes of an output. The key is a hash of title and details.
@@ -27,52 +32,46 @@ type finding struct {
 	title   string
 	details []string
 	weak    bool
+	blank   bool
+	basis   history.Basis
 }
 
-// recognisers are tried in order, causes before their consequences: a failed
-// assertion also prints a stack, and a crash also leaves FileCheck without input.
-var recognisers = []func(*transcript) (finding, bool){
-	sanitizerReport,
-	failedAssertion,
-	fatalError,
-	goPanic,
-	goRace,
-	rustPanic,
-	uncaughtException,
-	timeout,
-	nativeCrash,
-	fileCheckMismatch,
-	googleTestFailure,
-	pythonException,
-	thrownException,
-	goTestMessage,
-	otherMessage,
-}
-
-// Of returns the signature of a test's failure. The test's name may be empty,
-// as it is for output pasted into an issue.
+// Of returns the signature that the rules give a test's failure. The
+// test's name may be empty, as it is for output pasted into an issue.
 func Of(test string, kind history.Kind, output string) history.Signature {
+	return newTranscript(test, output).recognise(kind, output).signature()
+}
+
+func (t *transcript) recognise(kind history.Kind, output string) finding {
 	// What a test had printed when it was stopped is a matter of chance.
 	if kind == history.KindTimeout {
-		return timedOut().signature()
+		return timedOut()
 	}
+	blank := finding{title: noOutput, details: []string{t.test}, weak: true, blank: true}
 	// A failure whose output was not kept could be any other; a silent one could not.
 	if strings.TrimSpace(output) == "" {
-		return blank(test, "No output recorded")
+		return blank
 	}
-	t := newTranscript(test, output)
-	for _, recognise := range recognisers {
-		if found, ok := recognise(t); ok {
-			return found.signature()
+	// Causes come before their consequences: a failed assertion also
+	// prints a stack, and a crash also leaves FileCheck without input.
+	type rules = []func(*transcript) (finding, bool)
+	for basis, all := range [...]rules{
+		history.BasisCode: {
+			sanitizerReport, failedAssertion, fatalError, goPanic, goRace, rustPanic, uncaughtException, timeout,
+			nativeCrash, fileCheckMismatch,
+		},
+		history.BasisMessage: {googleTestFailure, pythonException, thrownException, goTestMessage},
+		history.BasisText:    {otherMessage},
+	} {
+		for _, rule := range all {
+			if found, ok := rule(t); ok {
+				found.basis = history.Basis(basis)
+				return found
+			}
 		}
 	}
-	return blank(test, "No useful output")
-}
-
-func blank(test, title string) history.Signature {
-	s := finding{title: title, details: []string{test}, weak: true}.signature()
-	s.Blank = true
-	return s
+	blank.title, blank.basis = noUsefulOutput, history.BasisText
+	return blank
 }
 
 func (f finding) signature() history.Signature {
@@ -80,13 +79,19 @@ func (f finding) signature() history.Signature {
 	if f.weak {
 		strength = "weak"
 	}
-	sum := sha256.Sum256([]byte(strings.Join(append([]string{strength, f.title}, f.details...), "\n")))
 	return history.Signature{
-		Key:     hex.EncodeToString(sum[:keyBytes]),
-		Title:   plain.Clip(plain.Line(f.title), titleRunes),
-		Weak:    f.weak,
-		Version: Version,
+		Key:   hashOf(append([]string{strength, f.title}, f.details...)...),
+		Title: plain.Clip(plain.Line(f.title), titleRunes),
+		Weak:  f.weak, Blank: f.blank, Version: Version,
 	}
+}
+
+// IsUnrecorded reports whether a signature is that of a failure without any output.
+func IsUnrecorded(s history.Signature) bool { return s.Blank && s.Title == noOutput }
+
+func hashOf(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\n")))
+	return hex.EncodeToString(sum[:keyBytes])
 }
 
 // located is the finding for a message and the places in the code that it came

@@ -3,6 +3,8 @@ package signature
 import (
 	"slices"
 	"strings"
+
+	"flakeboard/internal/text/plain"
 )
 
 const (
@@ -66,7 +68,7 @@ func (s stack) own() stack {
 	var own stack
 	for _, f := range s {
 		name, _, _ := strings.Cut(strings.TrimPrefix(f.symbol, "(anonymous namespace)"), "(")
-		if containsAny(name, reporters) {
+		if plain.ContainsAny(name, reporters...) {
 			own = own[:0]
 		} else if !hasAnyPrefix(strings.ToLower(f.module), systemModules) {
 			own = append(own, f)

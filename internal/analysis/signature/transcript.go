@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"flakeboard/internal/text/plain"
 )
 
 // maxLine bounds the work on one line. Frames of C++ templates come close to it.
@@ -22,6 +24,8 @@ type transcript struct {
 	ending string
 	// tool is the program of that command, where the runner names it.
 	tool string
+	// message is the last that was scrubbed: for a rule that finds a message, the one in its title.
+	message string
 	// mismatch is FileCheck's first complaint.
 	mismatch *mismatch
 }
@@ -112,7 +116,7 @@ func isRunnerNoise(line string) bool {
 }
 
 // mentions reports whether any of the words occurs in what the test printed.
-func (t *transcript) mentions(words ...string) bool { return containsAny(t.text, words) }
+func (t *transcript) mentions(words ...string) bool { return plain.ContainsAny(t.text, words...) }
 
 // find returns the submatches and the index of the first line that holds the
 // marker and matches. The marker spares most lines the regexp.
@@ -146,10 +150,6 @@ func hasAnyPrefix(s string, prefixes []string) bool {
 		}
 	}
 	return false
-}
-
-func containsAny(s string, words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(s, word) })
 }
 
 // baseName is the last element of a Unix or Windows path.

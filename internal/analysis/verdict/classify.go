@@ -1,8 +1,6 @@
 package verdict
 
 import (
-	"slices"
-
 	"flakeboard/internal/history"
 )
 
@@ -15,13 +13,11 @@ type classifier struct {
 	outages map[history.BuildID]history.SignatureID
 	// regressed holds the episodes that were found to be regressions.
 	regressed []regressedEpisode
-	// only, unless it is nil, holds the only tests whose failures are all in the snapshot.
-	only []history.TestID
 }
 
-func newClassifier(v *Verdicts, only []history.TestID) *classifier {
+func newClassifier(v *Verdicts) *classifier {
 	x := newIndex(v.Snapshot, v.Order)
-	return &classifier{index: x, verdicts: v, model: newModel(x), outages: x.findOutages(), only: only}
+	return &classifier{index: x, verdicts: v, model: newModel(x), outages: x.findOutages()}
 }
 
 func (c *classifier) run() {
@@ -77,8 +73,7 @@ func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
 		}
 	}
 	test := c.Failures[first].Test
-	_, wanted := slices.BinarySearch(c.only, test)
-	if len(onMain)+len(onTry) == 0 || c.only != nil && !wanted {
+	if len(onMain)+len(onTry) == 0 {
 		return nil, nil
 	}
 	runs := &testRuns{index: c.index, decisions: decisions, passes: c.Runs(test)}

@@ -23,12 +23,14 @@ func (c *classifier) decide(t *testEvidence) {
 			switch decided.kind {
 			case intermittent:
 				decided = asFlake
-				flakes[e.signature] = asFlake
+				decided.setProbability(e.pFlaky)
+				flakes[e.signature] = decided
 			case partOfRegression:
 				decided.index = int32(len(c.regressed))
-				c.regressed = append(c.regressed, regressedEpisode{e.span, e.builders})
+				c.regressed = append(c.regressed, regressedEpisode{e.span, e.builders, e.signature})
 			default:
 			}
+			decided.setProbability(e.pFlaky)
 			for _, failure := range e.failures {
 				c.verdicts.decisions[failure] = decided
 			}
@@ -41,11 +43,12 @@ func (c *classifier) reasonFor(g *signatureGroup, e *scoredEpisode) reasonKind {
 	single := len(e.failures) == 1
 	probablyRegression := 1-e.pFlaky >= minProbability && (!single || e.pShared >= minProbability)
 	switch {
-	case e.pFlaky >= minProbability && c.isIntermittent(g, e) && !c.mayNowAlwaysFail(e):
+	case e.pFlaky >= minProbability && c.isIntermittent(g, e) && e.tooLong == 0:
 		return intermittent
-	case single && e.after == history.NoBuild:
+	case single && e.after == history.NoBuild && e.tooLong < longStreak:
 		return noRunSince
-	case probablyRegression, len(g.episodes) < minRepeats && c.longestStreak(&e.episode) >= minRegressionStreak:
+	case e.tooLong >= longStreak, probablyRegression, len(g.episodes) < minRepeats &&
+		c.longestStreak(&e.episode) >= minRegressionStreak:
 		return partOfRegression
 	case single:
 		return flakeOrShortRegression
@@ -63,17 +66,8 @@ func (c *classifier) isIntermittent(g *signatureGroup, e *scoredEpisode) bool {
 	if len(e.failures) > 1 {
 		return others >= min(len(e.failures), enoughEpisodes)
 	}
-	// Tests that were not classified may have regressed together with this one.
-	unseenCoFailures := c.only != nil && c.Builds[e.first].Counts.Failed > 1
 	hasPassesAround := e.before != history.NoBuild && e.after != history.NoBuild
-	return others > 0 || c.flakesInOtherTests(g) || hasPassesAround && !unseenCoFailures
-}
-
-// mayNowAlwaysFail holds back the verdict on a streak that is still going on, and that luck hardly explains.
-// The model doubts that a regression would print what the flake does, but a change can make a race certain.
-func (c *classifier) mayNowAlwaysFail(e *scoredEpisode) bool {
-	return e.after == history.NoBuild && e.atLocalRate < minStreakChance &&
-		c.longestStreak(&e.episode) >= minRegressionStreak
+	return others > 0 || c.flakesInOtherTests(g) || hasPassesAround
 }
 
 // longestStreak is the most failures that an episode has on one builder.
@@ -131,18 +125,23 @@ func (c *classifier) exemptFromOutages(test history.TestID, flakes map[history.S
 		if decided.kind != partOfOutage || f.Retried || c.Builds[f.Build].Try {
 			continue
 		}
-		unlikeOutage := c.shareable(f.Signature) != c.outages[f.Build]
-		if asFlake, ok := flakes[f.Signature]; ok && unlikeOutage {
+		if asFlake, ok := flakes[f.Signature]; ok && c.shareable(f.Signature) != c.outages[f.Build] {
 			*decided = asFlake
-			continue
 		}
 		for k := first; k < len(c.regressed); k++ {
-			r := &c.regressed[k]
-			inside := c.compare(r.first, f.Build) < 0 && c.compare(f.Build, r.last) < 0 &&
-				slices.Contains(r.builders, c.builderOf(f.Build))
-			if inside && (unlikeOutage || c.outages[f.Build] == anyBlank) {
+			if r := &c.regressed[k]; c.belongsTo(r, f) {
 				*decided = decision{kind: partOfRegression, index: int32(k)}
+				r.first, r.last = c.earlier(r.first, f.Build), c.later(r.last, f.Build)
 			}
 		}
 	}
+}
+
+// belongsTo reports whether a failure lies inside a regression or, with the same output, at its edge.
+func (c *classifier) belongsTo(r *regressedEpisode, f *history.FailureRecord) bool {
+	if c.branch[f.Build] != c.branch[r.first] || !slices.Contains(r.builders, c.builderOf(f.Build)) {
+		return false
+	}
+	inside := c.compare(r.first, f.Build) < 0 && c.compare(f.Build, r.last) < 0
+	return inside || f.Signature == r.signature && c.precedes(r.before, f.Build) && c.precedes(f.Build, r.after)
 }

@@ -10,7 +10,8 @@
 //  4. Group a test's episodes by signature, and gather the evidence on each group (evidence.go).
 //  5. For each group, weigh "a flake" against "only regressions" (posterior.go). The priors are learned from
 //     the whole history by expectation maximisation (model.go, priors.go, counts.go).
-//  6. Turn the probabilities into verdicts, with guards against calling a regression flaky (decide.go).
+//  6. Turn the probabilities into verdicts, with guards against calling a regression flaky (decide.go,
+//     long_streak.go).
 //
 // Every tuned number is in params.go.
 //
@@ -18,19 +19,22 @@
 //
 // Both sides are relative to a history in which the test always passed. For a group with the episodes e:
 //
-//	only regressions:  ∏ R(e)
+//	only regressions:  ∏ (R(e) + V(e))
 //	a flake:           Σ prior(h) · P(passes | h) · ∏ (F(e | h) + R(e))
 //
-// The sum is over hypotheses h, each a place (everywhere, or one os, arch, platform or builder) and a rate r.
-// Even if the test has a flake, any one episode may be a regression, hence F + R.
+// The sum is over hypotheses h. Each is a place (everywhere, or one os, arch, platform or builder), a rate r, and a
+// stickiness s. Even if the test has a flake, any one episode may be a regression, hence F + R. For an episode
+// of n failures in k streaks:
 //
 //	P(passes | h) = (1 − r)^(passes in the place), allowing for a late start or an early end
-//	F(e | h)      = r^(failures of e) + localRateWeight · (the same at the rate around e)
+//	S(e | r)      = (r · (1 − s))^k · (s + (1 − s) · r)^(n − k)
+//	F(e | h)      = S(e | r) + localRateWeight · S(e | the rate around e) + V(e)
+//	V(e)          = (rate of the test's other lone failures on that builder) · P(a new output), if e is one too
 //	R(e)          = (soloShare · N(e) + shared(e) · size(e)) · P(this test) · P(this signature) + reland(e)
 //
 // N(e) is the expected number of regressions, in any test, that would leave exactly the failures and passes of e
 // (regression_fit.go). shared(e) is the probability that one did so in other tests, and size(e) how many it hit.
 // reland(e) is the chance that the group's previous episode was reverted and landed again.
 //
-// An episode's probability of being flaky is the posterior mean of F / (F + R).
+// An episode's probability of being flaky is the posterior mean of F / (F + R), or of V / (V + R) without a flake.
 package verdict

@@ -32,6 +32,8 @@ type testRuns struct {
 	decisions []decision
 	// passes include those on a retry.
 	passes *bitset.BitSet
+	// allStreaks are those on the main lines, whatever their signatures.
+	allStreaks []episode
 }
 
 // streaks splits failures into consecutive ones on a builder and branch, and returns them in commit order.

@@ -48,8 +48,13 @@ type scoredEpisode struct {
 	regressionFit
 	// within says which of the group's places hold all of it.
 	within [builderScopes]bool
-	// atLocalRate is its likelihood at the rate of the group's other failures around it.
-	atLocalRate float64
+	// localRate is that of the group's other streaks around it.
+	localRate float64
+	// otherLone counts the test's other lone failures on its builder, if it is one, and asOtherOutput is V(e).
+	otherLone     int
+	asOtherOutput float64
+	// tooLong is the length of a streak in it that the test's other streaks do not explain, or zero.
+	tooLong int
 	// pFlaky is the probability that a flake caused it.
 	pFlaky float64
 	// pShared is the probability that a regression of other tests has exactly its extent,
@@ -80,6 +85,8 @@ func (t *testRuns) gatherEvidence(test history.TestID, episodes []episode) *test
 		t.findPlaces(g, &passes)
 		t.measureLocalRates(g, passes[history.ScopeBuilder])
 	}
+	t.measureOtherOutput(evidence, passes[history.ScopeBuilder])
+	t.markLongStreaks(evidence)
 	return evidence
 }
 

@@ -9,7 +9,8 @@ import (
 // episodes groups a test's failures, in commit order. Signatures play no part at first, since one regression
 // may show differently on each system; but the test's recurrent ones are then kept apart from the rest.
 func (t *testRuns) episodes(failures []int32) []episode {
-	episodes := t.group(failures)
+	t.allStreaks = t.streaks(failures)
+	episodes := t.group(t.allStreaks)
 	seen := countSignatures(episodes)
 	const others history.SignatureID = -1
 	groupOf := func(failure int32) history.SignatureID {
@@ -27,14 +28,14 @@ func (t *testRuns) episodes(failures []int32) []episode {
 	}
 	episodes = episodes[:0]
 	for _, group := range groups {
-		episodes = append(episodes, t.group(group)...)
+		episodes = append(episodes, t.group(t.streaks(group))...)
 	}
 	slices.SortFunc(episodes, func(a, b episode) int { return t.compare(a.first, b.first) })
 	return episodes
 }
 
-func (t *testRuns) group(failures []int32) []episode {
-	return t.join(t.splitOverlaps(t.join(t.streaks(failures))))
+func (t *testRuns) group(streaks []episode) []episode {
+	return t.join(t.splitOverlaps(t.join(streaks)))
 }
 
 func countSignatures(episodes []episode) map[history.SignatureID]int {

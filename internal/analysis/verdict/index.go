@@ -1,6 +1,10 @@
 package verdict
 
-import "flakeboard/internal/history"
+import (
+	"github.com/bits-and-blooms/bitset"
+
+	"flakeboard/internal/history"
+)
 
 // builderScopes counts the scopes that are sets of builders: ScopeAnywhere to ScopeBuilder.
 const builderScopes = history.ScopeBuilder + 1
@@ -10,6 +14,8 @@ type index struct {
 	*history.Snapshot
 	*commitOrder
 	timeOrder *history.TimeOrder
+	// troubleSignatures holds those whose titles speak of the machine.
+	troubleSignatures bitset.BitSet
 	// builders repeats each build's builder, since a compact copy is read far faster.
 	builders []history.BuilderID
 	// places numbers each builder's os, arch and so on.
@@ -24,6 +30,9 @@ func newIndex(s *history.Snapshot, order *history.TimeOrder) *index {
 	x.builders = make([]history.BuilderID, len(s.Builds))
 	for id := range s.Builds {
 		x.builders[id] = s.Builds[id].Builder
+	}
+	for id := range s.Signatures {
+		x.troubleSignatures.SetTo(uint(id), machineTrouble.MatchString(s.Signatures[id].Title))
 	}
 	for scope := range builderScopes {
 		numbers := map[string]int32{}

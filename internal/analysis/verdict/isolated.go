@@ -16,6 +16,8 @@ type buildFailures struct {
 	// Of those, isolated ones are not in the builder's neighbouring builds either,
 	// and rerun ones passed when the whole job was run again.
 	isolated, rerun, crashes int32
+	// brief ones are builder-only failures of any test in a short streak. trouble ones speak of the machine.
+	brief, trouble int32
 	// common is the signature of most of them, if most agree, and lead its lead in Boyer and Moore's vote.
 	common history.SignatureID
 	lead   int32
@@ -33,7 +35,9 @@ func (b *buildFailures) vote(signature history.SignatureID) {
 }
 
 // oneCrash reports whether the tests are related after all: they crash at one place in the code.
-func (b *buildFailures) oneCrash() bool { return b.crashes == b.builderOnly && b.lead == b.builderOnly }
+func (b *buildFailures) oneCrash() bool {
+	return b.crashes > 0 && b.crashes == b.builderOnly && b.lead == b.builderOnly
+}
 
 // shareable is a signature in the form in which tests can have it in common.
 func (x *index) shareable(signature history.SignatureID) history.SignatureID {
@@ -47,42 +51,57 @@ func (x *index) shareable(signature history.SignatureID) history.SignatureID {
 func (x *index) countBuildFailures(counts []buildFailures, first, end int32) {
 	var failures []int32
 	records := map[history.BuilderID]struct{ failures, streaks int32 }{}
-	for i := first; i < end; i++ {
-		if x.Failures[i].Retried && !x.Failures[i].Rerun {
-			continue
-		}
-		failures = append(failures, i)
-		record := records[x.builderOf(x.buildOf(i))]
-		record.failures++
-		if i == first || x.buildOf(i-1) != x.buildOf(i)-1 {
+	// lengths holds the length of each failure's streak, by build and not by commit, which is near enough here.
+	lengths := make([]int32, end-first)
+	for i, start := first, first; i < end; i++ {
+		build := x.buildOf(i)
+		record := records[x.builderOf(build)]
+		if i == first || x.buildOf(i-1) != follow(x.previous, build, x.Tested.Test) {
+			start = i
 			record.streaks++
 		}
-		records[x.builderOf(x.buildOf(i))] = record
+		for k := max(start, i-maxShortOutage); k <= i; k++ {
+			lengths[k-first] = i - start + 1
+		}
+		if !x.Failures[i].Retried || x.Failures[i].Rerun {
+			failures = append(failures, i)
+			record.failures++
+			records[x.builderOf(build)] = record
+		}
 	}
 	slices.SortFunc(failures, x.byCommit)
 	for at, i := range failures {
 		f := &x.Failures[i]
-		builder := &x.Builders[x.builderOf(f.Build)]
-		record := records[x.builderOf(f.Build)]
-		if record.streaks >= minRepeats && record.failures*frequentFailureOdds >= int32(builder.End-builder.First) {
-			continue
+		count := &counts[f.Build]
+		if x.troubleSignatures.Test(uint(f.Signature)) {
+			count.trouble++
 		}
 		here, elsewhere := x.failedNearby(failures, at)
 		if elsewhere {
 			continue
 		}
-		count := &counts[f.Build]
-		count.builderOnly++
-		count.vote(x.shareable(f.Signature))
-		if !here {
-			count.isolated++
+		if lengths[i-first] <= maxShortOutage {
+			count.brief++
 		}
-		if f.Rerun {
-			count.rerun++
+		builder := &x.Builders[x.builderOf(f.Build)]
+		record := records[x.builderOf(f.Build)]
+		if record.streaks < minRepeats || record.failures*frequentFailureOdds < int32(builder.End-builder.First) {
+			count.add(x, f, !here)
 		}
-		if f.Kind == history.KindCrash && !x.Signatures[f.Signature].Weak {
-			count.crashes++
-		}
+	}
+}
+
+func (b *buildFailures) add(x *index, f *history.FailureRecord, isolated bool) {
+	b.builderOnly++
+	b.vote(x.shareable(f.Signature))
+	if isolated {
+		b.isolated++
+	}
+	if f.Rerun {
+		b.rerun++
+	}
+	if f.Kind == history.KindCrash && !x.Signatures[f.Signature].Weak {
+		b.crashes++
 	}
 }
 

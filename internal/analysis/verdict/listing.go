@@ -11,7 +11,8 @@ import (
 // regressedEpisode is an episode that was found to be a regression.
 type regressedEpisode struct {
 	span
-	builders []history.BuilderID
+	builders  []history.BuilderID
+	signature history.SignatureID
 }
 
 // listRegressions makes one row of the episodes that are one regression, and points their decisions at it.

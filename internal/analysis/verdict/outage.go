@@ -2,13 +2,17 @@ package verdict
 
 import (
 	"regexp"
+	"slices"
 
 	"flakeboard/internal/history"
 )
 
-// machineTrouble matches what operating systems say when a machine runs out of something.
+// machineTrouble matches what operating systems say when a machine runs out of something, or lacks a program.
 var machineTrouble = regexp.MustCompile(`(?i)no space left|not enough space|disk (is )?full|disk quota|` +
-	`read-only file system|input/output error|cannot allocate memory|paging file is too small|too many open files`)
+	`read-only file system|input/output error|cannot allocate memory|paging file is too small|too many open files|` +
+	`command not found|: not found$|executable (file )?not found|not found in (\$?PATH|<path>)|` +
+	`not recognized as an internal or external|cannot run program|error while loading shared libraries|` +
+	`no such file or directory: '[\w+-]+'|(could not|cannot|unable to) (find|locate) \W?[\w+-]+\W?( binary| executable| in PATH)`)
 
 // findOutages returns the builds that an outage hit, each with its commonest signature.
 func (x *index) findOutages() map[history.BuildID]history.SignatureID {
@@ -20,18 +24,20 @@ func (x *index) findOutages() map[history.BuildID]history.SignatureID {
 	outageSignatures := map[history.SignatureID]bool{}
 	var suspects []history.BuildID
 	for _, builder := range x.Builders {
-		usual := usualIsolated(counts[builder.First:builder.End])
+		usual := usualCounts(counts[builder.First:builder.End])
 		for build := builder.First; build < builder.End; build++ {
 			n := &counts[build]
-			many := x.outageSize(build) + outageTimesUsual*usual
+			many := x.outageSize(build) + outageTimesUsual*usual.isolated
 			switch {
-			case n.builderOnly < many:
 			case n.isolated >= many && !n.oneCrash() && (n.rerun >= many || x.laterBuildRan(build, counts)):
 				outages[build] = n.common
 				if n.common != anyBlank && !x.Signatures[n.common].Weak && 2*n.lead > n.builderOnly {
 					outageSignatures[n.common] = true
 				}
-			case !x.Builds[build].Try:
+			case x.Builds[build].Try:
+			case x.isMachineTrouble(build, n, usual), x.isBriefMassFailure(build, counts, usual):
+				outages[build] = n.common
+			case n.builderOnly >= many:
 				suspects = append(suspects, build)
 			}
 		}
@@ -39,14 +45,32 @@ func (x *index) findOutages() map[history.BuildID]history.SignatureID {
 	// The same tests failing again and again, or in the newest build, may as well be a regression.
 	for _, build := range suspects {
 		n := &counts[build]
-		saysSo := n.common != anyBlank && machineTrouble.MatchString(x.Signatures[n.common].Title)
-		sparedOthers := len(x.Builders) > 1 && !n.oneCrash() &&
-			(x.mostTestsFailed(build, n) || x.isShortMassFailure(build, counts))
-		if saysSo || outageSignatures[n.common] && n.isolated > 0 || sparedOthers {
+		likeAnOutage := outageSignatures[n.common] && (n.isolated > 0 || n.lead >= massFailure)
+		if likeAnOutage || len(x.Builders) > 1 && !n.oneCrash() && x.mostTestsFailed(build, n) {
 			outages[build] = n.common
 		}
 	}
 	return outages
+}
+
+// isMachineTrouble reports whether many tests say so. If other builders fail too, a commit may have removed a tool.
+func (x *index) isMachineTrouble(build history.BuildID, n *buildFailures, usual buildFailures) bool {
+	unusual := n.trouble - outageTimesUsual*usual.trouble
+	return unusual >= massFailure || min(unusual, max(n.builderOnly, n.brief)) >= x.outageSize(build)
+}
+
+// isBriefMassFailure reports whether very many tests failed for a few builds on this builder alone.
+// On a farm of one builder that may be a regression, unless it is those tests' habit.
+func (x *index) isBriefMassFailure(build history.BuildID, counts []buildFailures, usual buildFailures) bool {
+	n := &counts[build]
+	many := massFailure + outageTimesUsual*usual.brief
+	if n.brief < many || n.oneCrash() || len(x.Builders) == 1 && n.brief-n.builderOnly < many {
+		return false
+	}
+	for build != history.NoBuild && counts[build].brief >= many {
+		build = follow(x.next, build, x.Tested.Test)
+	}
+	return build != history.NoBuild
 }
 
 // outageSize is how many tests make an outage in a build.
@@ -57,14 +81,21 @@ func (x *index) outageSize(build history.BuildID) int32 {
 	return outageTests
 }
 
-// usualIsolated is a lower quartile, since outages may fill half of a short history.
-func usualIsolated(counts []buildFailures) int32 {
-	isolated := make([]int32, len(counts))
-	for i := range counts {
-		isolated[i] = counts[i].isolated
+// usualCounts are lower quartiles, since outages may fill half of a short history.
+func usualCounts(counts []buildFailures) buildFailures {
+	quartile := func(count func(*buildFailures) int32) int32 {
+		values := make([]int32, len(counts))
+		for i := range counts {
+			values[i] = count(&counts[i])
+		}
+		slices.Sort(values)
+		return values[len(values)/4]
 	}
-	median(isolated)
-	return median(isolated[:len(isolated)/2])
+	return buildFailures{
+		isolated: quartile(func(n *buildFailures) int32 { return n.isolated }),
+		brief:    quartile(func(n *buildFailures) int32 { return n.brief }),
+		trouble:  quartile(func(n *buildFailures) int32 { return n.trouble }),
+	}
 }
 
 // laterBuildRan reports whether a build has shown that the code was not to blame for a mass failure. On a
@@ -92,20 +123,4 @@ func (x *index) laterBuildRan(build history.BuildID, counts []buildFailures) boo
 func (x *index) mostTestsFailed(build history.BuildID, n *buildFailures) bool {
 	tests := x.Builds[build].Counts.Tests
 	return tests > 0 && 2*n.builderOnly > tests && n.isolated < n.builderOnly
-}
-
-// isShortMassFailure reports whether a build is one of a few in a row
-// with very many failures, and has quiet builds on both sides.
-func (x *index) isShortMassFailure(build history.BuildID, counts []buildFailures) bool {
-	length := -1
-	for _, links := range [][]history.BuildID{x.previous, x.next} {
-		near := build
-		for ; near != history.NoBuild && counts[near].builderOnly >= 2*outageTests && length <= maxShortOutage; length++ {
-			near = follow(links, near, x.Tested.Test)
-		}
-		if near == history.NoBuild || near == build {
-			return false
-		}
-	}
-	return length <= maxShortOutage
 }

@@ -10,6 +10,8 @@ const (
 	minOutageTests = 5
 	// outageTimesUsual keeps a builder that always has some isolated failures from being one long outage.
 	outageTimesUsual = 4
+	// massFailure tests that fail briefly on one builder are an outage even if they often do.
+	massFailure = 20
 	// maxShortOutage is the most builds for which the same tests may fail and be an outage by that alone.
 	// A machine is soon restarted; what lasts longer is more often the code.
 	maxShortOutage = 4
@@ -63,7 +65,15 @@ const (
 	// localBuilds on either side of a failure show that rate, once more than luckyStreaks other streaks lie there.
 	localBuilds  = 20
 	luckyStreaks = 2
+	// unseenOutputs is the number of new outputs that a flake is credited with before it has shown any.
+	unseenOutputs = 0.5
 )
+
+// stickiness lists the chances that a flake which has just struck does so again in the next build, over and
+// above its rate, as when a machine stays loaded. The farm's own mix of them is learned.
+func stickiness() [stickinessClasses]float64 { return [...]float64{0, 0.4, 0.65} }
+
+const stickinessClasses = 3
 
 // Learning.
 const (
@@ -82,6 +92,7 @@ func defaultPriors() priors {
 		regressions:       [...]float64{1.5, 0.3, 0.2, 0.3, 0.3, 0.3},
 		wideLengths:       [...]float64{0.2, 0.8, 1.5, 1, 0.5},
 		narrowLengths:     [...]float64{0.1, 0.6, 1.5, 1, 0.8},
+		stickiness:        [...]float64{4, 0.5, 0.25},
 		flakeTargets:      targetWeights{8, 1, 0.5},
 		regressionTargets: targetWeights{8, 1, 1},
 	}
@@ -93,8 +104,10 @@ const (
 	minProbability = 0.8
 	// minRegressionStreak failures in a row are a regression, unless the test has a record of flaking.
 	minRegressionStreak = 3
-	// minStreakChance is the least chance that a flake's own rate must give a streak that has not ended.
-	minStreakChance = 0.001
+	// A streak of longStreak failures, or one that is still going on, is flaky only if the
+	// test's other streaks lead one to expect at least minStreakChance of a streak that long.
+	longStreak      = 6
+	minStreakChance = 0.1
 )
 
 // Bounds on work and memory, which change no verdict on a farm of ordinary size.

@@ -40,6 +40,8 @@ type regressionLikelihood struct {
 type flakeHypothesis struct {
 	scope history.Scope
 	rate  float64
+	// sticky indexes stickiness.
+	sticky int
 	// weight is first the logarithm of its prior times its likelihood, and then its probability.
 	weight float64
 }
@@ -48,18 +50,22 @@ func (p *posterior) compute() {
 	g := p.group
 	regressions := p.regressionLikelihoods()
 	noFlake := 0.0
-	for _, r := range regressions {
-		noFlake += math.Log(r.ifNoFlake)
+	for i, r := range regressions {
+		noFlake += math.Log(r.ifNoFlake + g.episodes[i].asOtherOutput)
 	}
 	if g.retried {
 		noFlake = math.Inf(-1)
 	}
 	hypotheses := normalise(p.hypotheses(regressions), noFlake)
+	pFlake := 0.0
+	for _, h := range hypotheses {
+		pFlake += h.weight
+	}
 
 	g.pFlake, g.regressions = 0, 0
 	for i := range g.episodes {
 		e, r := &g.episodes[i], &regressions[i]
-		e.pFlaky = 0
+		e.pFlaky = max(0, 1-pFlake) * e.asOtherOutput / (e.asOtherOutput + r.ifNoFlake)
 		for _, h := range hypotheses {
 			asFlake := p.flakeLikelihood(e, h)
 			e.pFlaky += h.weight * asFlake / (asFlake + r.ifFlake)
@@ -101,8 +107,12 @@ func (p *posterior) regressionLikelihoods() []regressionLikelihood {
 }
 
 // sharedRegression is the probability that a regression of other tests has an episode's extent.
-// Tests that fail together time and again share a flake, and say nothing of a regression.
+// Tests that fail together time and again share a flake, and say nothing of a
+// regression. Nor do any, for a test that often fails for one build on that builder.
 func (p *posterior) sharedRegression(e *scoredEpisode, expected float64, timesTogether map[history.TestID]int) float64 {
+	if e.otherLone >= minRepeats || e.otherLone >= luckyStreaks && e.startWindow[history.ScopeAnywhere][0] == 0 {
+		return 0
+	}
 	anyOther := 1.0
 	for _, other := range p.all.coFailuresOf(e).strongest {
 		if other.test == p.test || timesTogether[other.test] >= minRepeats {
@@ -123,7 +133,7 @@ func (p *posterior) hypotheses(regressions []regressionLikelihood) []flakeHypoth
 	thisTest := p.priors.flakeTargets.testPrior(p.all, p.otherCauses)
 	// A rate that would give many times the failures seen is not worth the work.
 	mostFailures := 4*float64(len(g.episodes)) + 20
-	hypotheses := make([]flakeHypothesis, 0, len(g.places)*len(p.rates))
+	hypotheses := make([]flakeHypothesis, 0, len(g.places)*len(p.rates)*stickinessClasses)
 	for scope := range builderScopes {
 		place := g.places[scope]
 		prior := p.priors.flakes[scope] * p.share(scope, place.place) / p.visible[scope] * sum(thisTest[:]) * p.signatureOdds
@@ -131,9 +141,12 @@ func (p *posterior) hypotheses(regressions []regressionLikelihood) []flakeHypoth
 			if r.rate*float64(place.passes-place.before-place.after) > mostFailures {
 				continue
 			}
-			h := flakeHypothesis{scope: scope, rate: r.rate}
-			h.weight = p.logEpisodes(h, regressions) + place.logPasses(r) + math.Log(prior*r.weight)
-			hypotheses = append(hypotheses, h)
+			logRest := place.logPasses(r) + math.Log(prior*r.weight/sum(p.priors.stickiness[:]))
+			for sticky, weight := range p.priors.stickiness {
+				h := flakeHypothesis{scope: scope, rate: r.rate, sticky: sticky}
+				h.weight = p.logEpisodes(h, regressions) + logRest + math.Log(weight)
+				hypotheses = append(hypotheses, h)
+			}
 		}
 	}
 	return hypotheses
@@ -168,11 +181,18 @@ func (p *posterior) flakeLikelihood(e *scoredEpisode, h flakeHypothesis) float64
 	if !e.within[h.scope] {
 		rate = min(rate, strayFailures/float64(p.group.places[history.ScopeAnywhere].passes+1))
 	}
-	likelihood := rate
-	for n := len(e.failures); n > 1 && likelihood > impossible*impossible; n-- {
-		likelihood *= rate
+	sticky := stickiness()[h.sticky]
+	return e.streaksAt(rate, sticky) + localRateWeight*e.streaksAt(e.localRate, sticky) + e.asOtherOutput
+}
+
+// streaksAt is the chance that a flake starts each of an episode's streaks, goes on for as long, and stops.
+func (e *scoredEpisode) streaksAt(rate, sticky float64) float64 {
+	start, again := rate*(1-sticky), sticky+(1-sticky)*rate
+	if len(e.failures) == 1 {
+		return start
 	}
-	return likelihood + localRateWeight*e.atLocalRate
+	streaks := float64(len(e.builders))
+	return math.Pow(start, streaks) * math.Pow(again, float64(len(e.failures))-streaks)
 }
 
 // normalise turns log weights into probabilities, beside that of no flake, and drops the negligible ones.
@@ -196,9 +216,12 @@ func normalise(hypotheses []flakeHypothesis, noFlake float64) []flakeHypothesis 
 func (p *posterior) accumulate(hypotheses []flakeHypothesis) {
 	g, next := p.group, &p.nextPriors
 	var scopes [builderScopes]float64
+	var sticky [stickinessClasses]float64
 	for _, h := range hypotheses {
 		scopes[h.scope] += h.weight
+		sticky[h.sticky] += h.weight
 	}
+	distribute(next.stickiness[:], sticky[:], g.pFlake)
 	distribute(next.flakes[:], scopes[:], g.pFlake)
 	targets := p.priors.flakeTargets.testPrior(p.all, p.otherCauses)
 	distribute(next.flakeTargets[:], targets[:], g.pFlake)

@@ -6,6 +6,7 @@ import "flakeboard/internal/history"
 // lengths, and in which tests. They are expected counts, which start at defaultPriors and grow with the history.
 type priors struct {
 	flakes      [builderScopes]float64
+	stickiness  [stickinessClasses]float64
 	regressions [regressionScopes]float64
 	// Regressions on every builder are mended sooner than the rest, so their lengths are counted apart.
 	wideLengths, narrowLengths      [lengthClasses]float64

@@ -3,6 +3,7 @@ package verdict
 import (
 	"cmp"
 	"fmt"
+	"math"
 
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/plain"
@@ -11,9 +12,13 @@ import (
 // decision is the verdict on one failure, in a form small enough to keep for millions.
 type decision struct {
 	kind reasonKind
+	// permille is the model's probability of a flake.
+	permille uint16
 	// index points to the evidence, in the place that the kind names.
 	index int32
 }
+
+func (d *decision) setProbability(p float64) { d.permille = uint16(math.Round(1000 * p)) }
 
 // reasonKind is the kind of evidence for a verdict.
 type reasonKind uint8

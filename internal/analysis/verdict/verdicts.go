@@ -23,23 +23,14 @@ type Verdicts struct {
 }
 
 // Classify gives a verdict on every failure of a snapshot that package prepare has completed.
-func Classify(s *history.Snapshot) *Verdicts { return classify(s, nil) }
-
-// ClassifyTests is Classify for some tests, given in rising order, in a snapshot that holds every build, but
-// only the failures of the builds in which those tests failed. Other tests' failures serve to show outages,
-// and are otherwise undecided. With less to learn from, it may differ from Classify on a test that seldom fails.
-func ClassifyTests(s *history.Snapshot, tests []history.TestID) *Verdicts {
-	return classify(s, append([]history.TestID{}, tests...))
-}
-
-func classify(s *history.Snapshot, only []history.TestID) *Verdicts {
+func Classify(s *history.Snapshot) *Verdicts {
 	v := &Verdicts{Snapshot: s, Order: history.NewTimeOrder(s), decisions: make([]decision, len(s.Failures))}
 	v.Try = bitset.New(uint(len(s.Builds)))
 	for id := range s.Builds {
 		v.Try.SetTo(uint(id), s.Builds[id].Try)
 	}
 	if len(s.Failures) > 0 {
-		newClassifier(v, only).run()
+		newClassifier(v).run()
 	}
 	v.countHarm()
 	return v
@@ -47,6 +38,24 @@ func classify(s *history.Snapshot, only []history.TestID) *Verdicts {
 
 // Of is the verdict on a failure.
 func (v *Verdicts) Of(failure int) Verdict { return v.decisions[failure].kind.verdict() }
+
+// Probability is the chance that a failure is a flake. Where a guard
+// overrules the model, it is the nearest value that fits the verdict.
+func (v *Verdicts) Probability(failure int) float64 {
+	decided := v.decisions[failure]
+	p := float64(decided.permille) / 1000
+	switch {
+	case v.Confirmed(failure):
+		return 1
+	case decided.kind == unlandedChange:
+		return 0.5
+	case v.Of(failure) == Undecided:
+		return min(p, minProbability-0.01)
+	case v.Of(failure) == Regression:
+		return min(p, 1-minProbability)
+	}
+	return p
+}
 
 // Confirmed reports whether a flake was seen to pass on the same code, and not only inferred.
 func (v *Verdicts) Confirmed(failure int) bool {

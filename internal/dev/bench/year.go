@@ -115,7 +115,7 @@ func (c *contents) sign(build *history.Build) (failures int) {
 	for _, step := range build.Steps {
 		for i := range step.Failures {
 			f := &step.Failures[i]
-			f.Signature = signature.Of(f.Test, f.Kind, f.Output)
+			signature.Sign(f)
 			c.outputBytes += len(f.Output)
 		}
 		failures += len(step.Failures)

@@ -1,26 +1,19 @@
 // Package check answers "is this failure mine?" for each failure in a fresh log.
 //
-// Excusing a real regression is the worst error, so a failure is a known flake only
-// if the same test, or a crash that strikes many tests, has flaked the same way in the same place.
+// Excusing a real regression is the worst error. So a run passes only if it can be shown to have
+// been whole, and every failure in it is a flake that has been seen in the same way and place.
 package check
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"time"
 
 	"flakeboard/internal/analysis/signature"
-	"flakeboard/internal/analysis/testname"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
-	"flakeboard/internal/report"
-	"flakeboard/internal/store"
 	"flakeboard/internal/text/secret"
 )
-
-// recentDays is how far back a large store is read, so that an answer takes no longer as the history grows.
-const recentDays = 90
 
 // Answer is what the history says of a failure. The values are promised.
 type Answer string
@@ -39,7 +32,7 @@ type Origin struct{ Builder, Branch string }
 
 // Result is the answer for some logs. The JSON names are promised.
 type Result struct {
-	// OK means that every failure is a known flake.
+	// OK means that nothing stops the run.
 	OK        bool `json:"ok"`
 	Simulated bool `json:"simulated"`
 	// Since is the first day of the history that the answers rest on, or empty without builds.
@@ -51,6 +44,10 @@ type Result struct {
 	Unnamed int `json:"unnamed"`
 	// Retried are the tests that failed and then passed, which no answer is needed for.
 	Retried []string `json:"retried"`
+	// Stopped has the reasons why OK is false, the weightiest first.
+	Stopped []Stop `json:"stopped"`
+	// Notes say what was assumed, and whether the history is stale.
+	Notes []string `json:"notes"`
 }
 
 // Finding is the answer for one failure.
@@ -90,119 +87,97 @@ type Issue struct {
 	URL string `json:"url"`
 }
 
-// Steps answers for the failures of finished test runs. It never changes the store.
-func Steps(site *config.Config, steps []history.Step, origin Origin) (result Result, err error) {
-	fresh := gather(steps, secret.NewMasker(site.FailureOutput.Mask))
-	names, err := store.TestNames(site.Store)
-	if err != nil {
-		return Result{}, err
-	}
-	r, err := report.Open(site, report.Options{Focus: fresh.focus(names)})
-	if err != nil {
-		return Result{}, err
-	}
-	defer func() { err = errors.Join(err, r.Close()) }()
+// Run is a test run, and the file that it was read from.
+type Run struct {
+	File string
+	history.Step
+}
 
-	result = fresh.Result
-	result.Simulated, result.OK = r.History.Simulated, result.Unnamed == 0
-	if !r.Start.IsZero() {
-		result.Since = r.Start.Format(time.DateOnly)
+// Runs answers for some test runs. It never changes the store.
+func Runs(site *config.Config, runs []Run, origin Origin, now time.Time) (Result, error) {
+	x, err := openIndex(site)
+	defer x.close()
+	if err != nil {
+		return Result{}, err
 	}
-	checker := newChecker(r, origin)
-	for _, failure := range fresh.failures {
-		finding, err := checker.answer(failure)
-		if err != nil {
+	t := locate(&x.farm, origin, site.Platforms)
+	result := summarise(runs)
+	result.Simulated = x.Simulated
+	result.Notes = slices.Concat(result.Notes, t.assumed, staleness(&x.farm, now))
+	if !x.Start.IsZero() {
+		result.Since = x.Start.Format(time.DateOnly)
+	}
+	failures := gather(runs, secret.NewMasker(site.FailureOutput.Mask))
+	alike := map[string]int{}
+	for _, f := range failures {
+		alike[f.Signature.Title]++
+	}
+	var endedEarly []Stop
+	for _, f := range failures {
+		q := question{target: t, fresh: f, minFlakes: site.Check.MinFlakes, alike: alike[f.Signature.Title]}
+		if err := x.lookUp(&q); err != nil {
 			return Result{}, err
 		}
+		finding := q.answer()
+		if stop, ok := q.endedEarly(); ok && finding.Answer == KnownFlake {
+			endedEarly = append(endedEarly, stop)
+		}
 		result.Failures = append(result.Failures, finding)
-		result.OK = result.OK && finding.Answer == KnownFlake
 	}
-	order := []Answer{NotOnRecord, NewWay, NewPlatform, AlreadyBroken, KnownFlake}
-	slices.SortStableFunc(result.Failures, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(slices.Index(order, a.Answer), slices.Index(order, b.Answer)), cmp.Compare(a.Test, b.Test))
-	})
+	result.Failures = worstOfEachTest(result.Failures)
+	result.Stopped = slices.Concat(result.Stopped, failureStops(result.Failures, site.Check.MaxFailures), endedEarly)
+	result.OK = len(result.Stopped) == 0
+	// A reader of the JSON gets lists, never null.
+	result.Stopped, result.Notes = append([]Stop{}, result.Stopped...), append([]string{}, result.Notes...)
 	return result, nil
 }
 
-// freshFailure is a failure of the logs.
-type freshFailure struct {
-	history.Failure
-	// recorded is the name under which the history knows the test, if it does.
-	recorded string
-}
-
-// freshLogs is what the logs alone say.
-type freshLogs struct {
-	Result
-	failures []*freshFailure
-}
-
-// gather keeps each way in which a test failed once, though a log and a report may both tell of it.
-func gather(steps []history.Step, masker *secret.Masker) freshLogs {
-	logs := freshLogs{Result: Result{Failures: []Finding{}, Retried: []string{}}}
-	type key struct{ test, signature string }
-	seen := map[key]bool{}
-	for _, step := range steps {
-		logs.Tests += int(step.Counts.Tests)
-		unnamed := int(step.Counts.Failed)
-		for _, f := range step.Failures {
+// summarise is what the logs alone say.
+func summarise(runs []Run) Result {
+	result := Result{Failures: []Finding{}, Retried: []string{}}
+	for i := range runs {
+		run := &runs[i]
+		result.Tests += int(run.Counts.Tests)
+		result.Unnamed += unnamed(&run.Step)
+		result.Stopped = append(result.Stopped, wholeness(run)...)
+		for _, f := range run.Failures {
 			if f.Retried {
-				logs.Retried = append(logs.Retried, f.Test)
-				continue
-			}
-			unnamed--
-			f.Output = masker.Mask(f.Output)
-			f.Signature = signature.Of(f.Test, f.Kind, f.Output)
-			if k := (key{f.Test, f.Signature.Key}); !seen[k] {
-				seen[k], logs.failures = true, append(logs.failures, &freshFailure{Failure: f})
+				result.Retried = append(result.Retried, f.Test)
 			}
 		}
-		logs.Unnamed += max(0, unnamed)
 	}
-	slices.Sort(logs.Retried)
-	logs.Retried = slices.Compact(logs.Retried)
-	return logs
+	slices.Sort(result.Retried)
+	result.Retried = slices.Compact(result.Retried)
+	return result
 }
 
-// focus asks the store for the failing tests, and notes the name that each has there.
-func (l freshLogs) focus(names []string) *store.Focus {
-	// Up to here a whole history is judged in about a second, and the answers agree with the site's exactly.
-	const smallStore = 100_000
-	focus := &store.Focus{Tests: l.pick(names), Recent: recentDays * 24 * time.Hour, WholeUpTo: smallStore}
-	for _, f := range l.failures {
-		if !f.Signature.Weak {
-			focus.Signatures = append(focus.Signatures, f.Signature.Key)
-		}
+// lookUp gives a question what is on record.
+func (x *index) lookUp(q *question) (err error) {
+	if q.record, err = x.findTest(q.fresh.name); err != nil {
+		return err
 	}
-	return focus
+	if q.record == nil {
+		q.record = &testRecord{Name: q.fresh.name}
+	} else if q.record.Name != q.fresh.name {
+		// A signature without useful output is the test's own.
+		q.fresh.Test = q.record.Name
+		q.fresh.Fresh = signature.NewFresh(q.fresh.Failure)
+	}
+	s, err := x.shard(q.fresh.Signature.Key)
+	q.shared = s.Shared
+	return err
 }
 
-func (l freshLogs) pick(names []string) []int {
-	places := map[string]int{}
-	for _, f := range l.failures {
-		places[f.Test] = -1
-	}
-	for place, name := range names {
-		if _, failed := places[name]; failed {
-			places[name] = place
-		}
-	}
-	var picked []int
-	var index *testname.Index
-	for _, f := range l.failures {
-		found := []int{places[f.Test]}
-		if found[0] < 0 {
-			if index == nil {
-				index = testname.NewIndex(names)
-			}
-			// The index also finds a case's parent or module, which is another test.
-			found = slices.DeleteFunc(index.Find(f.Test), func(place int) bool { return !testname.Same(f.Test, names[place]) })
-		}
-		if len(found) == 1 {
-			f.recorded, picked = names[found[0]], append(picked, found[0])
-			// A signature without useful output is the test's own.
-			f.Signature = signature.Of(f.recorded, f.Kind, f.Output)
-		}
-	}
-	return picked
+// worstOfEachTest puts first what needs a look most, and keeps one finding for each test and signature.
+func worstOfEachTest(findings []Finding) []Finding {
+	order := []Answer{NotOnRecord, NewWay, NewPlatform, AlreadyBroken, KnownFlake}
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(slices.Index(order, a.Answer), slices.Index(order, b.Answer)), cmp.Compare(a.Test, b.Test))
+	})
+	seen := map[[2]string]bool{}
+	return slices.DeleteFunc(findings, func(f Finding) bool {
+		key := [2]string{f.Test, f.Signature}
+		defer func() { seen[key] = true }()
+		return seen[key]
+	})
 }

@@ -1,58 +1,98 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"flakeboard/internal/analysis/platform"
-	"flakeboard/internal/analysis/prepare"
+	"flakeboard/internal/config"
 	"flakeboard/internal/history"
-	"flakeboard/internal/report"
+	"flakeboard/internal/text/plain"
 )
 
-// target is a Origin, found in the history.
+// anyBuilder stands for a builder that was not given, or that the history lacks.
+const anyBuilder history.BuilderID = -1
+
+// target is an Origin, found in the history.
 type target struct {
+	*farm
 	// name is that of its platform or, where that is unknown, of its builder.
-	name string
-	// builder is nil if none was given, or if the history does not know it.
-	builder *report.Builder
-	// place is nil if no builder was given.
-	place *history.Platform
+	name    string
+	builder history.BuilderID
+	// runsOn is nil if no builder was given.
+	runsOn *history.Platform
 	// peers are the builders on its platform, or all if no builder was given.
-	peers  []*report.Builder
+	peers  []history.BuilderID
 	branch string
+	// assumed says what stood in for a builder or branch that the history lacks.
+	assumed []string
 }
 
-func locate(r *report.Report, origin Origin) target {
-	t := target{peers: r.Builders, branch: strings.TrimPrefix(origin.Branch, "refs/heads/")}
-	if t.branch == "" {
-		t.branch = strings.TrimPrefix(prepare.CommonestBranch(r.History.Builds), "refs/heads/")
+func locate(f *farm, origin Origin, rules []config.PlatformRule) target {
+	t := target{farm: f, builder: anyBuilder, branch: shortBranch(origin.Branch)}
+	if !slices.ContainsFunc(f.Branches, func(branch string) bool { return shortBranch(branch) == t.branch }) ||
+		t.branch == "" {
+		usual := shortBranch(f.Branches[0])
+		if t.branch != "" && usual != "" {
+			t.assumed = append(t.assumed, fmt.Sprintf("The branch %q is no main line of the history, so %q was assumed.",
+				origin.Branch, usual))
+		}
+		t.branch = usual
 	}
-	if origin.Builder == "" {
-		return t
+	if origin.Builder != "" {
+		t.runsOn = new(platform.Of(history.Builder{Name: origin.Builder}, rules))
+		if i := slices.IndexFunc(f.Builders, func(b builder) bool { return b.Name == origin.Builder }); i >= 0 {
+			t.builder, t.runsOn = history.BuilderID(i), &f.Builders[i].RunsOn
+		}
+		t.name = t.runsOn.Name
 	}
-	t.place = new(platform.Of(history.Builder{Name: origin.Builder}, r.Config.Platforms))
-	if i := slices.IndexFunc(r.Builders, func(b *report.Builder) bool { return b.Name == origin.Builder }); i >= 0 {
-		t.builder, t.place = r.Builders[i], &r.History.Builders[i].RunsOn
+	for id, b := range f.Builders {
+		if origin.Builder == "" || b.Name == origin.Builder || t.sharesPlatform(b) {
+			t.peers = append(t.peers, history.BuilderID(id))
+		}
 	}
-	t.name = t.place.Name
-	// Builders of which nothing is known do not share a platform.
-	alone := !platform.Known(*t.place)
-	if alone {
-		t.name = origin.Builder
+	if origin.Builder != "" && t.builder == anyBuilder {
+		like := "those on " + t.platformList(t.peers) + " stood in for it"
+		if len(t.peers) == 0 {
+			t.name = origin.Builder
+			like = "none is on its platform, so nothing counts as a flake there"
+		}
+		t.assumed = append(t.assumed, fmt.Sprintf("The history has no builder %q; %s.", origin.Builder, like))
 	}
-	t.peers = slices.DeleteFunc(slices.Clone(r.Builders), func(b *report.Builder) bool {
-		// A name that is new to the history may tell only an os.
-		fits := b.Platform.Name == t.place.Name || t.builder == nil &&
-			platform.Covers(*t.place, r.History.Builders[b.ID].RunsOn)
-		return b.Name != origin.Builder && (alone || !fits)
-	})
 	return t
 }
 
-func (t *target) isLike(builder *report.Builder) bool { return slices.Contains(t.peers, builder) }
+func (t *target) sharesPlatform(b builder) bool {
+	if b.RunsOn.Name == t.runsOn.Name {
+		// Builders of which nothing is known do not share a platform.
+		return t.runsOn.Name != platform.New("", "").Name
+	}
+	// A name that is new to the history may tell only an os.
+	return t.builder == anyBuilder && platform.Known(*t.runsOn) && platform.Covers(*t.runsOn, b.RunsOn)
+}
+
+func (t *target) isPeer(builder history.BuilderID) bool { return slices.Contains(t.peers, builder) }
 
 // onBranch is true of every branch where either is not known.
 func (t *target) onBranch(branch string) bool {
-	return branch == "" || t.branch == "" || strings.TrimPrefix(branch, "refs/heads/") == t.branch
+	return branch == "" || t.branch == "" || shortBranch(branch) == t.branch
+}
+
+func (f *farm) platformNames(builders []history.BuilderID) []string {
+	var names []string
+	for _, id := range builders {
+		names = append(names, f.Builders[id].RunsOn.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (f *farm) platformList(builders []history.BuilderID) string {
+	const most = 3
+	names := f.platformNames(builders)
+	if len(names) > most {
+		return plain.Count(len(names), "platform")
+	}
+	return strings.Join(names, ", ")
 }

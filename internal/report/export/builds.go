@@ -2,6 +2,7 @@ package export
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 
 	"github.com/bits-and-blooms/bitset"
@@ -75,24 +76,26 @@ func (e *exporter) chosenFailures() []int32 {
 }
 
 type failureRow struct {
-	Source    text `json:"source"`
-	Builder   text `json:"builder"`
-	Build     id   `json:"build"`
-	Step      text `json:"step"`
-	Platform  text `json:"platform"`
-	Branch    text `json:"branch"`
-	Revision  text `json:"revision"`
-	Time      text `json:"time"`
-	Test      text `json:"test"`
-	Verdict   text `json:"verdict"`
-	Reason    text `json:"reason"`
-	Signature text `json:"signature"`
-	Issue     id   `json:"issue"`
-	URL       text `json:"url"`
-	Kind      text `json:"kind"`
-	Retried   bool `json:"retried"`
-	Confirmed bool `json:"confirmed"`
-	Try       bool `json:"try"`
+	Source      text         `json:"source"`
+	Builder     text         `json:"builder"`
+	Build       id           `json:"build"`
+	Step        text         `json:"step"`
+	Platform    text         `json:"platform"`
+	Branch      text         `json:"branch"`
+	Revision    text         `json:"revision"`
+	Time        text         `json:"time"`
+	Test        text         `json:"test"`
+	Verdict     text         `json:"verdict"`
+	Reason      text         `json:"reason"`
+	Signature   text         `json:"signature"`
+	Issue       id           `json:"issue"`
+	URL         text         `json:"url"`
+	Kind        text         `json:"kind"`
+	Retried     bool         `json:"retried"`
+	Confirmed   bool         `json:"confirmed"`
+	Try         bool         `json:"try"`
+	Worker      text         `json:"worker"`
+	Probability *json.Number `json:"probability"`
 }
 
 func (e *exporter) failures(yield func(failureRow) bool) {
@@ -107,6 +110,7 @@ func (e *exporter) failures(yield func(failureRow) bool) {
 			Time: timestamp(b.Time()), Test: text(s.Tests[f.Test]), Verdict: text(v.Of(i).String()),
 			Reason: text(v.Reason(i)), Signature: text(s.Signatures[f.Signature].Key), Issue: issueID(e.IssueOf(i)),
 			URL: text(b.URL()), Kind: text(f.Kind.String()), Retried: f.Retried, Confirmed: v.Confirmed(i), Try: b.Try,
+			Worker: text(b.Worker), Probability: rounded(v.Probability(i), 3),
 		}) {
 			return
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/text/plain"
@@ -19,7 +20,7 @@ func platformNames(platforms []report.Counted[*report.Platform]) []string {
 func (v *View) output(group *report.FailureGroup) Output {
 	platforms := platformNames(group.Platforms)
 	output := Output{
-		Signature: v.signatureLink(group.Signature), Weak: group.Weak && !group.Blank, Text: group.Output,
+		Signature: v.signatureLink(group.Signature), Weak: group.Weak && !group.Blank, Text: openAtTitle(group),
 		Summary: fmt.Sprintf("%s on %s, last on %s.", verdictCounts(group.Counts), listed(platforms, 3),
 			v.dateOf(v.History.Failures[group.Failures[0]].Build)),
 	}
@@ -27,6 +28,12 @@ func (v *View) output(group *report.FailureGroup) Output {
 		output.Build = v.buildLink(group.OutputBuild)
 	}
 	return output
+}
+
+// openAtTitle leaves out the start of an output, where that is long and the failure comes after it.
+func openAtTitle(group *report.FailureGroup) string {
+	rest, skipped := signature.OpenAt(group.Output, group.Title)
+	return when(skipped > 0, "[%s before this]\n", plain.Count(skipped, "line")) + rest
 }
 
 // signatureLink withholds a title, which is a line of output, where site.toml keeps output off the site.

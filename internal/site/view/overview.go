@@ -12,7 +12,7 @@ import (
 
 // Data works out what a page's templates show.
 func (v *View) Data(page Page) (*Data, error) {
-	data := &Data{Site: v.Site, Path: "/" + page.Path}
+	data := &Data{Site: v.Site, Path: "/" + page.Path, Successor: page.successor}
 	var err error
 	switch s := page.Subject; {
 	case s.week != nil:

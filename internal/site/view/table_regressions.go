@@ -37,7 +37,7 @@ func (q *query) regressionList(rows []verdict.RegressionRecord, empty string) li
 			if len(r.Tests) > 1 {
 				cell.Spans = append(cell.Spans, table.Span{Text: " and " + plain.Number(len(r.Tests)-1) + " more"})
 			}
-			return cell.Over(plain.Clip(q.signatureLink(q.History.Signatures[r.Signature]).Name, 90))
+			return cell.Over(plain.Clip(q.signatureLink(q.History.Signatures[r.Signature].Signature).Name, 90))
 		}),
 		text("builder", "Builders", func(r row) table.Cell {
 			if len(r.Builders) > 1 {

@@ -46,6 +46,8 @@ type Page struct {
 	// Snippet, where it is set, names the template of the Markdown that the page offers for pasting.
 	Snippet string
 	Subject Subject
+	// successor is where a page that has moved leads.
+	successor *Link
 }
 
 // Subject is what a page is about, and so what its blocks show unless they say otherwise.
@@ -103,7 +105,7 @@ func (v *View) Pages() []Page {
 		pages[0].Subject.week, pages[0].Snippet = week, "digest"
 	}
 	add := func(path, kind, section, snippet string, subject Subject) {
-		pages = append(pages, Page{path, kind, section, snippet, subject})
+		pages = append(pages, Page{Path: path, Kind: kind, Section: section, Snippet: snippet, Subject: subject})
 	}
 	pages = append(pages, v.WeekPages()...)
 	for _, test := range v.Tests {
@@ -124,13 +126,22 @@ func (v *View) Pages() []Page {
 	for _, signature := range v.Signatures {
 		add(signature.Path, "signature", testsPath, "", Subject{signature: signature})
 	}
+	for _, moved := range v.Successors() {
+		link := Link{"the search page", "/search.html"}
+		if moved.Signature != nil {
+			link = v.signatureLink(moved.Signature.Signature)
+		} else if moved.Test != nil {
+			link = linkTo(moved.Test.Name, moved.Test.Path)
+		}
+		pages = append(pages, Page{Path: moved.Path, Kind: "regrouped", Section: testsPath, successor: &link})
+	}
 	return pages
 }
 
 // WeekPages lists the weeks' pages, oldest first.
 func (v *View) WeekPages() []Page {
 	return transform(v.Weeks, func(week *report.Week) Page {
-		return Page{week.Path, "week", weeksPath, "digest", Subject{week: week}}
+		return Page{Path: week.Path, Kind: "week", Section: weeksPath, Snippet: "digest", Subject: Subject{week: week}}
 	})
 }
 

@@ -17,7 +17,6 @@ import (
 	"flakeboard/internal/history"
 	fake "flakeboard/internal/source/buildbot/buildbottest"
 	"flakeboard/internal/source/buildbot/fakemaster"
-	"flakeboard/internal/store"
 )
 
 // undisturbed collects the same master into a new store.
@@ -42,25 +41,22 @@ func wantSameHistory(t *testing.T, got, want *masterSite) {
 		Snapshot  *history.Snapshot
 		Omissions []history.Omission
 		Rosters   []string
-		Excerpts  []store.Excerpt
+		Excerpts  []string
 	}
 	load := func(site *masterSite) contents {
 		reader := site.open()
 		defer reader.Close()
 		all := contents{Snapshot: reader.Snapshot, Omissions: reader.Omissions}
-		site.must(
-			reader.EachNamed(
-				func(history.BuildID) bool { return true },
-				func(id history.BuildID, named history.NamedTests) bool {
-					all.Rosters = append(all.Rosters, fmt.Sprint(id, named.Ran, named.Skipped))
-					return true
-				},
-			),
-		)
+		site.must(reader.EachStep(func(history.BuildID) bool { return true },
+			func(id history.BuildID, step *history.NamedStep) bool {
+				if step != nil {
+					all.Rosters = append(all.Rosters, fmt.Sprint(id, step.Ran, step.Skipped))
+				}
+				return true
+			}))
 		for test := range reader.Snapshot.Tests {
-			excerpts, err := reader.Excerpts(history.TestID(test))
-			site.must(err)
-			all.Excerpts = append(all.Excerpts, excerpts...)
+			site.must(reader.EachOutput(history.TestID(test), func(history.BuildID, history.VariantID) bool { return true },
+				func(id history.BuildID, output string) { all.Excerpts = append(all.Excerpts, fmt.Sprint(id, output)) }))
 		}
 		return all
 	}

@@ -41,5 +41,17 @@ func rowsDigest(step *history.Step) string {
 			sums[i] += hash.Sum64()
 		}
 	}
-	return shortSum(step.Attempt, uint8(step.Coverage), sums, step.Failures)
+	// The digest is in released stores, so it is made of a failure's fields as they were then.
+	type failure struct {
+		test      string
+		kind      string
+		retried   bool
+		output    string
+		signature history.Signature
+	}
+	failures := make([]failure, len(step.Failures))
+	for i, f := range step.Failures {
+		failures[i] = failure{f.Test, f.Kind.String(), f.Retried, f.Output, history.Signature{}}
+	}
+	return shortSum(step.Attempt, uint8(step.Coverage), sums, failures)
 }

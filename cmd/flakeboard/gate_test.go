@@ -1,0 +1,156 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"flakeboard/internal/report/check"
+)
+
+// gateSite has 120 builds of go test, in which some tests flake.
+func gateSite(t *testing.T, settings string) *testSite {
+	site := newTestSite(t, filesSite+settings)
+	for build := range 120 {
+		failures := map[string]string{}
+		for test, fails := range map[string]bool{
+			"TestDial": build%4 == 1, "TestOnce": build == 50, "TestLockA": build%20 == 2, "TestLockB": build%20 == 11,
+		} {
+			if fails {
+				failures[test] = gateMessages()[test]
+			}
+		}
+		folder := fmt.Sprintf("results/linux/%d/", build)
+		site.write(folder+"test.log", goLog(gateTests(), failures))
+		site.write(folder+"run.json", fmt.Sprintf(`{"time": %q, "branch": "main"}`, plantedTime(build).Format("2006-01-02T15:04:05Z")))
+	}
+	site.want(0, "collect")
+	return site
+}
+
+func gateMessages() map[string]string {
+	const locked = "cannot take the schema lock of the database"
+	return map[string]string{
+		"TestDial": "the gateway refused with status 503", "TestOnce": "the invoice total is wrong",
+		"TestLockA": locked, "TestLockB": locked,
+	}
+}
+
+func gateTests() []string {
+	return strings.Fields("TestDial TestLockA TestLockB TestOnce TestV TestW TestX TestY TestZ")
+}
+
+// goLog is the log of `go test -v`.
+func goLog(tests []string, failures map[string]string) string {
+	var log strings.Builder
+	for _, test := range tests {
+		fmt.Fprintf(&log, "=== RUN   %s\n", test)
+		result := "PASS"
+		for line := range strings.Lines(failures[test]) {
+			fmt.Fprintf(&log, "    shop_test.go:12: %s\n", strings.TrimSpace(line))
+			result = "FAIL"
+		}
+		fmt.Fprintf(&log, "--- %s: %s (0.00s)\n", result, test)
+	}
+	if len(failures) > 0 {
+		return log.String() + "FAIL\nFAIL\tshop\t0.01s\nFAIL\n"
+	}
+	return log.String() + "PASS\nok  \tshop\t0.01s\n"
+}
+
+func (s *testSite) check(logs []string, flags ...string) (result check.Result, code int) {
+	s.t.Helper()
+	args := append([]string{"check", "--format", "json"}, flags...)
+	for i, log := range logs {
+		args = append(args, fmt.Sprint("fresh", i, ".log"))
+		s.write(args[len(args)-1], log)
+	}
+	got := s.run(args...)
+	if err := json.Unmarshal([]byte(got.stdout), &result); err != nil {
+		s.t.Fatalf("%v\n%s%s", err, got.stdout, got.stderr)
+	}
+	return result, got.code
+}
+
+func TestTheGateLetsOnlyTheSamePlausibleFlakeThrough(t *testing.T) {
+	t.Parallel()
+	site := gateSite(t, "")
+	all, usual := gateTests(), gateMessages()
+	dial := func(output string) string { return goLog(all, map[string]string{"TestDial": output}) }
+	flake := dial(usual["TestDial"])
+	locked := map[string]string{}
+	for _, test := range all[4:] {
+		locked[test] = usual["TestLockA"]
+	}
+	for name, c := range map[string]struct {
+		logs []string
+		// want is part of a reason, and empty for a run that passes.
+		want string
+	}{
+		"the usual flake":                {[]string{flake}, ""},
+		"twice in three runs":            {[]string{flake, goLog(all, nil), flake}, ""},
+		"a flake of two other tests":     {[]string{goLog(all, map[string]string{"TestX": usual["TestLockA"]})}, ""},
+		"that flake in five tests":       {[]string{goLog(all, locked)}, "never so many"},
+		"eight runs in a row":            {strings.Split(strings.Repeat(flake+"\x00", 7)+flake, "\x00"), "does not explain 8"},
+		"another status":                 {[]string{dial("the gateway refused with status 404")}, "404 where the flake has always had 503"},
+		"a new error beside the usual":   {[]string{dial("balance is odd\n" + usual["TestDial"])}, "balance is odd"},
+		"what was seen once":             {[]string{goLog(all, map[string]string{"TestOnce": usual["TestOnce"]})}, "only once"},
+		"a flake that ended its package": {[]string{goLog(all[:1], map[string]string{"TestDial": usual["TestDial"]})}, "8 of the 8 tests"},
+	} {
+		result, code := site.check(c.logs)
+		if said := fmt.Sprint(result.Stopped, result.Failures); (code == exitDone) != (c.want == "") || !strings.Contains(said, c.want) {
+			t.Errorf("%s: exit code %d with %s", name, code, said)
+		}
+	}
+
+	result, _ := site.check([]string{flake}, "--branch", "mian", "--builder", "lunix")
+	wantAll(t, strings.Join(result.Notes, " "), `"main" was assumed`, `no builder "lunix"`)
+
+	site.write("site.toml", filesSite+"[check]\nmin_flakes = 1\nmax_failures = 1\n")
+	if result, _ := site.check([]string{goLog(all, map[string]string{"TestOnce": usual["TestOnce"]})}); !result.OK {
+		t.Errorf("with min_flakes = 1: %v", result.Stopped)
+	}
+	site.write("two.log", goLog(all, map[string]string{"TestDial": usual["TestDial"], "TestLockA": usual["TestLockA"]}))
+	wantAll(t, site.want(4, "check", "two.log").stdout, "Stopped: 2 failures are more than flakes explain")
+}
+
+// So many issues make a store large enough for collect to prepare it.
+func TestAPreparedStoreGivesTheSameAnswersAndNeverOldOnes(t *testing.T) {
+	t.Parallel()
+	issues := make([]string, 120)
+	for i := range issues {
+		issues[i] = fmt.Sprintf(`{"number": %d, "title": "TestDial is flaky", "state": "open"}`, i+1)
+	}
+	site := gateSite(t, "")
+	site.write("issues.json", "["+strings.Join(issues, ",")+"]")
+	settings := filesSite + "[[source]]\ntype = 'issues'\npaths = ['issues.json']\n"
+	site.write("site.toml", settings)
+	site.want(0, "collect")
+	site.write("fresh.log", goLog(gateTests(), gateMessages()))
+	prepared, stored := site.want(4, "check", "fresh.log", "--format", "json").stdout, site.read("history.db")
+	if site.want(0, "collect"); site.read("history.db") != stored || !strings.Contains(stored, "farm 1 ") {
+		t.Error("the store should be prepared once")
+	}
+	site.write("site.toml", settings+"# Another text.\n")
+	if afresh := site.want(4, "check", "fresh.log", "--format", "json").stdout; afresh != prepared {
+		t.Errorf("prepared:\n%s\nafresh:\n%s", prepared, afresh)
+	}
+
+	site.write("site.toml", settings)
+	for build := 120; build < 132; build++ {
+		folder := fmt.Sprintf("results/linux/%d/", build)
+		site.write(folder+"test.log", goLog(gateTests(), map[string]string{"TestDial": gateMessages()["TestDial"]}))
+		site.write(folder+"run.json", fmt.Sprintf(`{"time": %q}`, plantedTime(build).Format("2006-01-02T15:04:05Z")))
+	}
+	site.want(0, "collect")
+	wantAll(t, site.want(4, "check", "fresh.log").stdout, "Already broken")
+}
+
+func TestAStaleHistoryIsNamed(t *testing.T) {
+	site := newTestSite(t, filesSite)
+	site.write("results/old.csv", "test,builder,build,time,status\na,linux,1,2020-01-06,pass\n")
+	site.want(0, "collect")
+	site.write("fresh.log", goLog(gateTests(), nil))
+	wantAll(t, site.want(0, "check", "fresh.log").stdout, "stale: it ends on 2020-01-06")
+}

@@ -1,0 +1,219 @@
+package signature
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"flakeboard/internal/history"
+	"flakeboard/internal/text/plain"
+)
+
+const (
+	// An extract has the first and last lines that sound wrong: a cause tends to come first, and a summary last.
+	firstErrorLines = 6
+	lastErrorLines  = 2
+	// maxLineWords is how many words of a line count. A long one loses its middle.
+	maxLineWords = 40
+	// smallNumber stands for a number of up to three digits, such as a status, whose value is kept apart.
+	smallNumber = "<n>"
+	// maxLineNumbers bounds those on a line. More are data.
+	maxLineNumbers = 4
+	anyTest        = "<test>"
+)
+
+// Sign fills in a failure's Signature, Extract and Numbers from its output.
+func Sign(f *history.Failure) {
+	t := newTranscript(f.Test, f.Output)
+	found := t.recognise(f.Kind, f.Output)
+	f.Signature = found.signature()
+	var lines, numbers []string
+	for _, raw := range t.extractLines(found, f.Kind) {
+		if line, values := t.mask(raw); !slices.Contains(lines, line) {
+			lines = append(lines, line)
+			numbers = append(numbers, values...)
+		}
+	}
+	f.Extract = history.Extract{Basis: found.basis, Lines: strings.Join(lines, "\n")}
+	f.Numbers = ""
+	if found.basis != history.BasisCode {
+		f.Numbers = strings.Join(numbers, " ")
+	}
+}
+
+func (t *transcript) extractLines(found finding, kind history.Kind) []string {
+	if kind == history.KindTimeout || len(t.lines) == 0 {
+		return nil
+	}
+	var wrong []string
+	seen := map[string]bool{}
+	for _, line := range t.lines {
+		if _, isFrame := parseFrame(line); isFrame || isAtFrame(line) || severityOf(line) == neutral {
+			continue
+		}
+		// A line that is printed again and again must not crowd the others out.
+		if letters := strings.Join(wordsOf(line), " "); !seen[letters] {
+			seen[letters] = true
+			wrong = append(wrong, line)
+		}
+	}
+	if len(wrong) > firstErrorLines+lastErrorLines {
+		wrong = slices.Delete(wrong, firstErrorLines, len(wrong)-lastErrorLines)
+	}
+	switch found.basis {
+	case history.BasisMessage:
+		raw := t.message
+		return slices.Concat([]string{strings.Replace(found.title, t.scrub(raw), raw, 1)}, wrong)
+	case history.BasisText:
+		// The first line is often a runner's own message, in any words.
+		said := slices.DeleteFunc(slices.Clone(t.lines), func(line string) bool {
+			return progressPattern.MatchString(strings.ToLower(line))
+		})
+		if len(wrong) == 0 && len(said) > 0 {
+			return []string{said[0], said[len(said)-1]}
+		}
+		return slices.Concat(said[:min(1, len(said))], wrong)
+	default:
+		return wrong
+	}
+}
+
+// severity is how much a line sounds like the reason for a failure.
+type severity uint8
+
+const (
+	neutral severity = iota
+	// logged is a line that is only written where errors are, such as at a log's level for them.
+	logged
+	troubled
+	marked
+)
+
+var (
+	// markPattern matches the marks that are words, which a plain search would also find inside others.
+	markPattern = regexp.MustCompile(`\b(assertion|assert|fault|panic|fatal|abort(ed)?)\b`)
+	// progressPattern matches a runner's line about a case or a run, whatever the case is called.
+	progressPattern = regexp.MustCompile(`^\W*(pass(ed)?|ok|start(ing|ed)?|run(ning)?|skip(ped)?)\b|` +
+		`\bsuccess(ful(ly)?)?\W*$|^\W*fail(ed)?\W+\S+\W+(in|duration =) [\d.]+ ?(s|ms|seconds)\W*$|` +
+		`\bfail(ed|ures)? ?[=:] ?0\b|\b0 (failed|failures|errors)\b`)
+)
+
+func severityOf(line string) severity {
+	line = strings.ToLower(line)
+	isLogged := strings.HasPrefix(line, "e:") || strings.HasPrefix(line, "e ") || strings.Contains(line, "<err>") ||
+		strings.HasPrefix(line, "which is:") || strings.HasPrefix(line, "actual") || strings.Contains(line, "_test.go:")
+	isTroubled := plain.ContainsAny(line, troubleWords...)
+	switch {
+	case plain.ContainsAny(line, errorMarks...):
+		return marked
+	case !isLogged && !isTroubled && !plain.ContainsAny(line, "fault", "panic", "abort"),
+		progressPattern.MatchString(line):
+		return neutral
+	case markPattern.MatchString(line):
+		return marked
+	case isTroubled:
+		return troubled
+	case isLogged:
+		return logged
+	}
+	return neutral
+}
+
+var (
+	// cutWord matches what is left of two words when a tool leaves out the middle of a text.
+	cutWord    = regexp.MustCompile(`\S*\.\.\.[^.\s]\S*`)
+	sourceFile = regexp.MustCompile(`[^\s"'\[(<]*[/\\]([\w.+-]+\.[a-z]{1,4}):\d+(:\d+)?`)
+	// countedName matches a name such as HTTP2 or q15.c, which scrub would take for a counter.
+	countedName   = regexp.MustCompile(`^[^\d/\\]*[A-Za-z_][A-Za-z]\d\d?([^\dA-Za-z/\\][^\d/\\]*)?$`)
+	unitPattern   = regexp.MustCompile(`^(?i:[mnu]?s|secs?|seconds?|minutes?|hours?|bytes?|[kmg]i?b)\b`)
+	numberPattern = regexp.MustCompile(`^([(\["']*(?:[\w.]+=)?)(-?\d{1,3})([)\]"',.;:!]*)$`)
+)
+
+// mask is scrub for a line of an extract. It keeps the name of a source file, and returns small numbers apart.
+func (t *transcript) mask(line string) (masked string, numbers []string) {
+	if len(t.test) > 4 {
+		line = strings.ReplaceAll(line, t.test, anyTest)
+	}
+	if strings.Contains(line, "...") {
+		line = cutWord.ReplaceAllString(line, "…")
+	}
+	words := strings.Fields(strings.TrimPrefix(line, "E "))
+	if len(words) > maxLineWords {
+		words = slices.Replace(words, maxLineWords/2, len(words)-maxLineWords/2, "…")
+	}
+	caseName := t.test[strings.LastIndexAny(t.test, "./: ")+1:]
+	var out []string
+	for i, word := range words {
+		match := numberPattern.FindStringSubmatch(word)
+		switch {
+		case len(caseName) > 6 && strings.ContainsAny(caseName, "_ABCDEFGHIJKLMNOPQRSTUVWXYZ") &&
+			strings.Contains(word, caseName):
+			word = anyTest
+		case match != nil && len(numbers) < maxLineNumbers && isCode(words, i):
+			word = match[1] + smallNumber + match[3]
+			numbers = append(numbers, match[2])
+		default:
+			if word = sourceFile.ReplaceAllString(word, "$1"); !countedName.MatchString(word) {
+				word = scrubWord(word)
+			}
+		}
+		if n := len(out); n == 0 || !isPlaceholder(word) || !isPlaceholder(out[n-1]) {
+			out = append(out, word)
+		}
+	}
+	return strings.Join(out, " "), numbers
+}
+
+// isCode tells a number that may mean something from a measurement, a line number or part of a date.
+func isCode(words []string, i int) bool {
+	if i+1 < len(words) && unitPattern.MatchString(words[i+1]) {
+		return false
+	}
+	return i == 0 || !strings.EqualFold(words[i-1], "line") && !slices.Contains(calendarWords, words[i-1])
+}
+
+var placeholders = strings.NewReplacer(anyTest, "", "<path>", "", "<url>", "", "<temp>", "", "<address>", "")
+
+// wordsOf returns the words of three letters or more, in lower case.
+func wordsOf(text string) []string {
+	if strings.Contains(text, "<") {
+		text = placeholders.Replace(text)
+	}
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) })
+	return slices.DeleteFunc(words, func(word string) bool { return len(word) < 3 })
+}
+
+// closestLine returns the index of the first line that has the most words of a title.
+func closestLine(lines []string, title string) (best int) {
+	words := wordsOf(title)
+	most := 0
+	for i, line := range lines {
+		line = strings.ToLower(line)
+		score := 0
+		for _, word := range words {
+			if strings.Contains(line, word) {
+				score += 2
+			}
+		}
+		// Source that is quoted above an error has the same words.
+		if score > 0 && severityOf(line) == marked {
+			score++
+		}
+		if score > most {
+			best, most = i, score
+		}
+	}
+	return best
+}
+
+// OpenAt returns an output from a little before the line that its title quotes, and how many lines that leaves out.
+func OpenAt(output, title string) (rest string, skipped int) {
+	const context = 3
+	lines := strings.Split(output, "\n")
+	skipped = closestLine(lines, title) - context
+	if skipped <= context {
+		return output, 0
+	}
+	return strings.Join(lines[skipped:], "\n"), skipped
+}

@@ -1,0 +1,143 @@
+package signature
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"flakeboard/internal/history"
+	"flakeboard/internal/text/plain"
+)
+
+// A number is a code, such as a status, if it changes in under one of minCodeRepeats of a test's failures.
+const minCodeRepeats = 6
+
+// splitByNumbers gives another signature to the failures in which a number that never varied has
+// another value, such as a 404 after many a 503. Titles get the numbers that all their failures share.
+func splitByNumbers(s *history.Snapshot) {
+	type key struct {
+		test      history.TestID
+		signature history.SignatureID
+	}
+	var keys []key
+	failures := map[key][]numbered{}
+	for i := range s.Failures {
+		f := &s.Failures[i]
+		if numbers := messageNumbers(&s.Variants[f.Variant], s.Numbers[f.Numbers]); len(numbers) > 0 {
+			k := key{f.Test, f.Signature}
+			if failures[k] == nil {
+				keys = append(keys, k)
+			}
+			failures[k] = append(failures[k], numbered{f, numbers})
+		}
+	}
+	split := map[string]history.SignatureID{}
+	shared := map[history.SignatureID][]string{}
+	for _, k := range keys {
+		codes := findCodes(s, failures[k])
+		for _, f := range failures[k] {
+			if other := codes.differing(f.numbers); other != "" {
+				derived := history.LearnedSignature{Signature: s.Signatures[f.Signature].Signature}
+				derived.Key = hashOf(derived.Key, other)
+				if _, ok := split[derived.Key]; !ok {
+					split[derived.Key] = history.SignatureID(len(s.Signatures))
+					s.Signatures = append(s.Signatures, derived)
+				}
+				f.Signature = split[derived.Key]
+			}
+			shared[f.Signature] = agree(shared[f.Signature], f.numbers)
+		}
+	}
+	for id := range s.Signatures {
+		s.Signatures[id].Title = fillIn(s.Signatures[id].Title, shared[history.SignatureID(id)])
+	}
+}
+
+// numbersByLine yields each line of an extract that has small numbers, with those.
+func numbersByLine(lines, all string) iter.Seq2[string, []string] {
+	return func(yield func(string, []string) bool) {
+		numbers := strings.Fields(all)
+		for line := range strings.SplitSeq(lines, "\n") {
+			n := strings.Count(line, smallNumber)
+			if n > len(numbers) || n > 0 && !yield(line, numbers[:n]) {
+				return
+			}
+			numbers = numbers[n:]
+		}
+	}
+}
+
+func messageNumbers(v *history.Variant, all string) []string {
+	if v.Message < 0 || all == "" {
+		return nil
+	}
+	message := strings.Split(v.Lines, "\n")[v.Message]
+	for line, numbers := range numbersByLine(v.Lines, all) {
+		if line == message {
+			return numbers
+		}
+	}
+	return nil
+}
+
+// numbered is a failure and the small numbers in its message.
+type numbered struct {
+	*history.FailureRecord
+	numbers []string
+}
+
+// codes holds the first value of each number in a message that is a code, and is empty for the others.
+type codes []string
+
+func findCodes(s *history.Snapshot, failures []numbered) codes {
+	oldest := slices.MinFunc(failures, func(a, b numbered) int {
+		return int(s.Builds[a.Build].Start - s.Builds[b.Build].Start)
+	})
+	found := codes(slices.Clone(oldest.numbers))
+	for i := range found {
+		changes := 0
+		for n := 1; n < len(failures); n++ {
+			if a, b := failures[n-1].numbers, failures[n].numbers; len(a) != len(b) || i < len(a) && a[i] != b[i] {
+				changes++
+			}
+		}
+		if changes*minCodeRepeats >= len(failures) {
+			found[i] = ""
+		}
+	}
+	return found
+}
+
+// differing spells the codes among some numbers that do not have their first value.
+func (c codes) differing(numbers []string) (spelt string) {
+	for i, code := range c {
+		if code != "" && len(numbers) == len(c) && numbers[i] != code {
+			spelt += " " + numbers[i]
+		}
+	}
+	return spelt
+}
+
+// agree replaces the numbers in which two lists differ. An empty list is one that is not known.
+func agree(shared, numbers []string) []string {
+	if len(shared) == 0 {
+		return slices.Clone(numbers)
+	} else if len(numbers) == 0 {
+		return shared
+	}
+	for i := range shared {
+		if len(numbers) != len(shared) || numbers[i] != shared[i] {
+			shared[i] = number
+		}
+	}
+	return shared
+}
+
+func fillIn(title string, numbers []string) string {
+	if strings.Count(title, smallNumber) == len(numbers) {
+		for _, value := range numbers {
+			title = strings.Replace(title, smallNumber, value, 1)
+		}
+	}
+	return plain.Clip(plain.Line(strings.ReplaceAll(title, smallNumber, number)), learnedTitleRunes)
+}

@@ -1,0 +1,210 @@
+package signature
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"flakeboard/internal/history"
+)
+
+const (
+	// An output with maxNewWords of its words new to a test is another failure, whatever its message.
+	maxNewWords = 0.45
+	// Where under minNewLines of the outputs on record brought a new line, one more is a sign of another failure.
+	minNewLines = 0.15
+	// A number that was the same in minCodeSightings failures is taken to mean something.
+	minCodeSightings = 3
+)
+
+// Profile is what the failures of one signature have printed, in a form that a fresh one can be held against.
+type Profile struct {
+	Basis history.Basis
+	// Keys are those that the rules gave them.
+	Keys []string
+	// Message holds the words that all their messages have, and Words all that any of them printed. Both are sorted.
+	Message, Words []string
+	// Codes holds the small numbers of each line that has been seen often enough to tell which never vary.
+	Codes map[string][]string
+	// Whole means that Words include those of a whole output, and not only of extracts.
+	Whole bool
+	// MessageVaries, ErrorsVary and OtherLinesVary say where later failures have brought new words.
+	MessageVaries, ErrorsVary, OtherLinesVary bool
+}
+
+// Sample is a failure on record. Output is empty if it was not kept.
+type Sample struct {
+	Variant         *history.Variant
+	Test            string
+	Numbers, Output string
+}
+
+// NewProfile sums up some failures, given oldest first.
+func NewProfile(samples []Sample) Profile {
+	p := Profile{Basis: samples[0].Variant.Basis, Codes: map[string][]string{}}
+	sightings := map[string]int{}
+	words := map[string]bool{}
+	seen := map[*history.Variant]bool{}
+	var newErrors, newLines, outputs float64
+	for i, s := range samples {
+		for line, numbers := range numbersByLine(s.Variant.Lines, s.Numbers) {
+			p.Codes[line] = agree(p.Codes[line], numbers)
+			sightings[line]++
+		}
+		if !seen[s.Variant] {
+			seen[s.Variant] = true
+			p.addVariant(s.Variant, i == 0)
+			if addLines(words, strings.Split(s.Variant.Lines, "\n")) && i > 0 {
+				newErrors++
+			}
+		}
+		if s.Output != "" {
+			if addLines(words, maskedLines(s.Test, s.Output)) && p.Whole {
+				newLines++
+			}
+			addLines(words, strings.Split(s.Output, "\n"))
+			p.Whole = true
+			outputs++
+		}
+	}
+	maps.DeleteFunc(p.Codes, func(line string, _ []string) bool { return sightings[line] < minCodeSightings })
+	p.ErrorsVary = newErrors > 0 && newErrors >= minNewLines*float64(len(samples)-1)
+	p.OtherLinesVary = newLines > 0 && newLines >= minNewLines*(outputs-1)
+	p.Words = slices.Sorted(maps.Keys(words))
+	return p
+}
+
+func (p *Profile) addVariant(v *history.Variant, first bool) {
+	if !slices.Contains(p.Keys, v.Key) && len(p.Keys) < maxAliases {
+		p.Keys = append(p.Keys, v.Key)
+	}
+	if v.Message < 0 {
+		return
+	}
+	words := distinctWords(strings.Split(v.Lines, "\n")[v.Message])
+	if first || p.Message == nil && !p.MessageVaries {
+		p.Message = words
+	}
+	p.MessageVaries = p.MessageVaries || !slices.Equal(words, p.Message)
+	p.Message = slices.DeleteFunc(p.Message, func(word string) bool { return !slices.Contains(words, word) })
+}
+
+// addLines adds the words of some lines to a set, and reports whether any line was mostly new to it.
+func addLines(known map[string]bool, lines []string) (anyNew bool) {
+	anyNew = slices.ContainsFunc(lines, func(line string) bool {
+		return isNewLine(line, func(word string) bool { return known[word] })
+	})
+	for _, line := range lines {
+		for _, word := range wordsOf(line) {
+			known[word] = true
+		}
+	}
+	return anyNew
+}
+
+func isNewLine(line string, known func(string) bool) bool {
+	words := distinctWords(line)
+	unknown := len(slices.DeleteFunc(slices.Clone(words), known))
+	return unknown >= 2 && 3*unknown >= len(words)
+}
+
+func distinctWords(text string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(wordsOf(text))))
+}
+
+// maskedLines is all that a test printed but its stack, which differs from one system to the next.
+func maskedLines(test, output string) (lines []string) {
+	t := newTranscript(test, output)
+	for _, line := range t.lines {
+		if _, isFrame := parseFrame(line); !isFrame && !isAtFrame(line) {
+			masked, _ := t.mask(line)
+			lines = append(lines, masked)
+		}
+	}
+	return lines
+}
+
+// Fresh is a signed failure that is not on record.
+type Fresh struct {
+	*history.Failure
+	extract, whole []string
+}
+
+// NewFresh signs a failure, and prepares it for comparing.
+func NewFresh(f *history.Failure) Fresh {
+	Sign(f)
+	return Fresh{f, strings.Split(f.Extract.Lines, "\n"), maskedLines(f.Test, f.Output)}
+}
+
+// HasMessage reports whether a fresh failure has the profile's signature.
+func (p *Profile) HasMessage(f Fresh) bool {
+	sameKey := slices.Contains(p.Keys, f.Signature.Key)
+	settled := len(p.Message) == 0 && !p.MessageVaries || f.Extract.Basis == history.BasisCode
+	if settled || p.Basis == history.BasisMessage && (sameKey || len(p.Keys) == 1) {
+		return sameKey
+	}
+	return slices.ContainsFunc(f.extract, func(line string) bool {
+		words := distinctWords(line)
+		extra := len(words) - len(p.Message)
+		for _, word := range p.Message {
+			if !slices.Contains(words, word) {
+				return false
+			}
+		}
+		return extra == 0 || p.MessageVaries
+	})
+}
+
+// Difference says how a fresh failure with the profile's message differs all the same, and is empty if it does not.
+// The words of the test's other outputs may be given, to spare it those that the test always prints.
+func (p *Profile) Difference(f Fresh, others ...*Profile) string {
+	known := func(word string) bool {
+		return p.has(word) || slices.ContainsFunc(others, func(other *Profile) bool { return other.has(word) })
+	}
+	for line, numbers := range numbersByLine(f.Extract.Lines, f.Numbers) {
+		for i, code := range p.Codes[line] {
+			if len(numbers) == len(p.Codes[line]) && code != number && code != numbers[i] {
+				return "it has " + numbers[i] + " where the flake has always had " + code
+			}
+		}
+	}
+	if p.Basis != history.BasisCode && p.Whole && f.IsMostlyNew(known) {
+		return "most of its output is new"
+	}
+	var steady []string
+	switch {
+	case !p.ErrorsVary && !p.OtherLinesVary && p.Whole && p.Basis != history.BasisCode:
+		steady = f.whole
+	case !p.ErrorsVary:
+		steady = slices.DeleteFunc(slices.Clone(f.extract), func(line string) bool { return severityOf(line) == neutral })
+	}
+	for _, line := range steady {
+		if isNewLine(line, known) && (severityOf(line) != neutral || len(steady) <= firstErrorLines+lastErrorLines) {
+			return "it also says “" + fillIn(line, nil) + "”"
+		}
+	}
+	return ""
+}
+
+func (p *Profile) has(word string) bool {
+	_, found := slices.BinarySearch(p.Words, word)
+	return found
+}
+
+// IsMostlyNew reports whether too many of its words are not known.
+func (f Fresh) IsMostlyNew(known func(string) bool) bool {
+	// Another machine has other paths.
+	if !slices.ContainsFunc(wordsOf(strings.Join(f.whole, " ")), func(word string) bool { return !known(word) }) {
+		return false
+	}
+	words := distinctWords(f.Output)
+	unknown := len(slices.DeleteFunc(slices.Clone(words), known))
+	return float64(unknown) >= maxNewWords*float64(len(words))
+}
+
+// IsMadeOf reports whether a fresh failure says something, and little that some profiles lack.
+func (f Fresh) IsMadeOf(profiles []*Profile) bool {
+	return f.Extract.Basis != history.BasisCode && !f.IsMostlyNew(func(word string) bool {
+		return slices.ContainsFunc(profiles, func(p *Profile) bool { return p.has(word) })
+	})
+}

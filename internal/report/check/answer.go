@@ -1,0 +1,308 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"flakeboard/internal/analysis/platform"
+	"flakeboard/internal/analysis/signature"
+	"flakeboard/internal/analysis/stats"
+	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/history"
+	"flakeboard/internal/text/plain"
+)
+
+// question is one fresh failure, beside what is on record of its test.
+type question struct {
+	target
+	fresh  *freshFailure
+	record *testRecord
+	// shared holds the flakes of other tests that may have its signature.
+	shared    []sharedFlake
+	minFlakes int
+	// alike counts the tests that failed with its signature in the same logs.
+	alike   int
+	finding Finding
+}
+
+// answer tries the rules in turn. What is broken comes first, so that no later rule can excuse it.
+func (q *question) answer() Finding {
+	f := q.fresh
+	q.finding = Finding{Test: f.name, Signature: f.Signature.Key, Title: f.Signature.Title, Issue: q.record.Issue}
+	if q.record.Page != "" {
+		q.finding.Page = &q.record.Page
+	}
+	if builders := q.record.flakyBuilders(); len(builders) > 0 {
+		q.finding.Flake = q.flakeOn(builders, q.record.Status)
+	}
+	for _, rule := range []func() bool{q.alreadyFailing, q.ownFlake, q.sharedFlake, q.varyingFlake, q.reportedFlake} {
+		if rule() {
+			return q.finding
+		}
+	}
+	if q.finding.Answer == "" {
+		q.noFlake()
+	}
+	return q.finding
+}
+
+// say sets the answer, and reports whether it is final. One that only rules a flake out may yet be bettered.
+func (q *question) say(answer Answer, format string, args ...any) bool {
+	final := answer == KnownFlake || answer == AlreadyBroken
+	if final || q.finding.Answer == "" {
+		q.finding.Answer, q.finding.Reason = answer, fmt.Sprintf(format, args...)
+	}
+	return final
+}
+
+// alreadyFailing finds a regression that has reached this place or may yet, or the same failure in the newest run.
+func (q *question) alreadyFailing() bool {
+	for _, failing := range q.record.Failing {
+		// Nothing shows that a builder without peers was spared.
+		reached := len(q.peers) == 0 || slices.ContainsFunc(failing.Builders, q.isPeer)
+		spared := q.builder != anyBuilder && len(failing.Builders) == 1 || slices.ContainsFunc(failing.Spared, q.isPeer)
+		if q.builder != anyBuilder && slices.Contains(failing.Spared, q.builder) &&
+			!slices.Contains(failing.Builders, q.builder) {
+			reached = false
+		}
+		alike := failing.Profile.HasMessage(q.fresh.Fresh)
+		on := ""
+		if failing.Branch != "" {
+			on = " on " + failing.Branch
+		}
+		switch {
+		case !q.onBranch(failing.Branch):
+		case failing.Undecided && reached && alike:
+			return q.say(AlreadyBroken, "It failed the same way%s in the newest build of %s, %s; "+
+				"a later run will tell a break from a flake", on, q.Builders[failing.Builders[0]].Name, failing.Since)
+		case !failing.Undecided && (reached || alike && !spared):
+			other := ""
+			if !alike && !failing.Blank && !q.fresh.Signature.Blank {
+				other = ", though with other output than here"
+			}
+			return q.say(AlreadyBroken, "It has failed%s in every build of %s since %s%s", on,
+				plain.Count(len(failing.Builders), "builder"), failing.Since, other)
+		}
+	}
+	return false
+}
+
+// ownFlake finds that the test has flaked in this way, here, and still does.
+func (q *question) ownFlake() bool {
+	for i := range q.record.Flakes {
+		flake := &q.record.Flakes[i]
+		if alike := flake.Profile.HasMessage(q.fresh.Fresh); !alike && !q.isUnrecorded(flake) {
+			continue
+		}
+		builders := slices.Sorted(maps.Keys(flake.Failures))
+		likeness := "though no output is on record to compare"
+		if !q.isUnrecorded(flake) {
+			if difference := flake.Profile.Difference(q.fresh.Fresh, q.record.profiles()...); difference != "" {
+				q.say(NewWay, "It flakes with “%s”, but here %s", flake.Title, difference)
+				continue
+			}
+			q.finding.Signature, q.finding.Title = flake.Key, flake.Title
+			likeness = "and it has failed this same way " + plain.Count(sumOf(flake.Failures), "time")
+		}
+		if flake.Separate < q.minFlakes && !flake.Confirmed {
+			q.say(NewWay, "It has failed like this only %s before, which a commit that was reverted explains too",
+				times(flake.Separate))
+		} else if q.flakesHere(builders, likeness) {
+			return true
+		}
+	}
+	return false
+}
+
+// isUnrecorded reports whether a flake was seen only on builders that record no output, so that any failure may be it.
+func (q *question) isUnrecorded(flake *flakeRecord) bool {
+	for builder := range flake.Failures {
+		if q.Builders[builder].HasOutput {
+			return false
+		}
+	}
+	return flake.Final
+}
+
+// flakesHere answers for a flake that has been seen on these builders.
+func (q *question) flakesHere(builders []history.BuilderID, likeness string) bool {
+	here := slices.DeleteFunc(slices.Clone(builders), func(b history.BuilderID) bool { return !q.isPeer(b) })
+	if len(here) == 0 {
+		return q.say(NewPlatform, "It has flaked this way on %s, but never on %s", q.platformList(builders), q.name)
+	}
+	if slices.Contains(here, q.builder) {
+		here = []history.BuilderID{q.builder}
+	}
+	var live *testOnBuilder
+	for _, builder := range here {
+		if on := q.record.on(builder); on != nil && (live == nil || live.Status == trend.StatusFixed) {
+			live = on
+		}
+	}
+	rate := q.record.rateOn(here)
+	if rate.Flaky == 0 {
+		return q.say(KnownFlake, "It has failed this way and then passed in try builds on %s", q.platformList(here))
+	}
+	q.finding.Flake, q.finding.Issue = q.flakeOn(here, live.Status), live.Issue
+	switch own := q.record.rateOn([]history.BuilderID{q.builder}); {
+	case own.Flaky == 0 && own.Differs(rate):
+		return q.say(NewPlatform, "It flakes this way on %s, but has not in %s on %s",
+			q.Builders[here[0]].Name, plain.Count(own.Runs, "run"), q.Builders[q.builder].Name)
+	case live.Status == trend.StatusFixed:
+		return q.say(NewWay, "It used to flake this way, but that was fixed: it has not in %s",
+			plain.Count(live.QuietRuns, "run"))
+	case !q.fresh.isPlausible(rate):
+		return q.say(NewWay, "It flakes in %s of runs, which does not explain %d failures in these %d runs",
+			plain.Percent(rate.Value()), q.fresh.failed, q.fresh.runs)
+	}
+	return q.say(KnownFlake, "Its flake rate on %s is %s, %s",
+		q.platformList(here), plain.Rate(rate.Flaky, rate.Runs), likeness)
+}
+
+// varyingFlake finds a test that flakes here in many ways, and a failure that is made of what those printed.
+func (q *question) varyingFlake() bool {
+	separate, rare := 0, 0
+	builders := map[history.BuilderID]int{}
+	for _, flake := range q.record.Flakes {
+		separate += flake.Separate
+		maps.Copy(builders, flake.Failures)
+		if flake.Separate < q.minFlakes || flake.Profile.MessageVaries && flake.Weak {
+			rare += flake.Separate
+		}
+	}
+	if separate <= q.minFlakes || rare == 0 || !q.fresh.IsMadeOf(q.record.profiles()) {
+		return false
+	}
+	return q.flakesHere(slices.Sorted(maps.Keys(builders)),
+		"in "+plain.Count(len(q.record.Flakes), "way")+" that have printed what this one does")
+}
+
+// sharedFlake finds a failure that strikes one test after another. A weak one needs a test that flakes here anyway.
+func (q *question) sharedFlake() bool {
+	for _, shared := range q.shared {
+		var builders []history.BuilderID
+		tests := map[history.TestID]bool{}
+		for builder, flaky := range shared.Tests {
+			if q.isPeer(builder) {
+				builders = append(builders, builder)
+				for _, test := range flaky {
+					tests[test] = true
+				}
+			}
+		}
+		alike := shared.Profile.HasMessage(q.fresh.Fresh)
+		profiles := append(q.record.profiles(), &shared.Profile)
+		switch {
+		case !alike || len(tests) < 2 || shared.Key != q.fresh.Signature.Key:
+		case shared.Weak && q.record.rateOn(q.peers).Flaky < q.minFlakes:
+		case shared.Profile.Difference(q.fresh.Fresh, profiles...) != "":
+		case shared.Profile.Basis == history.BasisText && !q.fresh.IsMadeOf(profiles):
+		case q.alike > 2*shared.MostAtOnce || q.fresh.failed > 1:
+			q.say(NewWay, "Other tests flake with “%s”, but never so many or so often as here", shared.Title)
+		default:
+			q.finding.Signature, q.finding.Title, q.finding.Page = shared.Signature.Key, shared.Title, &shared.Page
+			q.finding.Issue = cmp.Or(q.finding.Issue, shared.Issue)
+			return q.say(KnownFlake, "The same failure has come and gone in other tests on %s", q.platformList(builders))
+		}
+	}
+	return false
+}
+
+// reportedFlake finds an open report of a flake that names the test, and shows a failure that no run does.
+func (q *question) reportedFlake() bool {
+	for _, report := range q.record.Reports {
+		seenOnce := len(q.record.Flakes) == 1 && q.record.Flakes[0].Separate < q.minFlakes
+		if q.fresh.Signature.Blank || !slices.Contains(report.Keys, q.fresh.Signature.Key) || q.fresh.failed > 1 ||
+			q.finding.Answer != "" && !seenOnce {
+			continue
+		}
+		q.finding.Issue = report.Issue
+		covers := func(seen history.Platform) bool { return platform.Covers(seen, *q.runsOn) }
+		if q.runsOn != nil && len(report.Platforms) > 0 && !slices.ContainsFunc(report.Platforms, covers) {
+			return q.say(NewPlatform, "An open issue reports this same failure as a flake, but not on %s", q.name)
+		}
+		return q.say(KnownFlake, "An open issue reports it as flaky, with this same failure; no run on record gives a rate")
+	}
+	return false
+}
+
+func (q *question) noFlake() {
+	switch r := q.record; {
+	case len(r.Flakes) == 1 && signature.IsUnrecorded(r.Flakes[0].Signature) && !r.Flakes[0].Final:
+		q.say(NewWay, "When it has flaked, it has always passed on a retry; this time it did not")
+	case len(r.Flakes) > 0 && q.fresh.Signature.Blank:
+		q.say(NewWay, "It flakes, but this log has too little output to compare with; run the tests verbosely")
+	case len(r.Flakes) > 0:
+		q.say(NewWay, "It flakes with “%s”, but has never flaked like this", r.Flakes[0].Title)
+	case r.Reported:
+		q.say(NewWay, "An issue reports it as flaky, but nothing on record shows this failure")
+	case r.Failures > 0:
+		q.say(NotOnRecord, "It has not flaked in %s, and is not broken here; it last failed on %s",
+			plain.Count(r.Runs, "run"), r.LastFailure)
+	case r.Runs > 0:
+		q.say(NotOnRecord, "It has never failed in %s", plain.Count(r.Runs, "run"))
+	default:
+		q.say(NotOnRecord, "No run of a test of this name is on record")
+	}
+}
+
+func (q *question) flakeOn(builders []history.BuilderID, status trend.Status) *Flake {
+	rate := q.record.rateOn(builders)
+	low, high := rate.Interval()
+	return &Flake{
+		Platforms: q.platformNames(builders), Status: status.String(),
+		Runs: rate.Runs, Flaky: rate.Flaky, Rate: rate.Value(), Low: low, High: high,
+	}
+}
+
+func (r *testRecord) on(builder history.BuilderID) *testOnBuilder {
+	if i := slices.IndexFunc(r.Builders, func(on testOnBuilder) bool { return on.Builder == builder }); i >= 0 {
+		return &r.Builders[i]
+	}
+	return nil
+}
+
+func (r *testRecord) rateOn(builders []history.BuilderID) (rate stats.Rate) {
+	for _, on := range r.Builders {
+		if slices.Contains(builders, on.Builder) {
+			rate = rate.Plus(on.Rate)
+		}
+	}
+	return rate
+}
+
+func (r *testRecord) flakyBuilders() (builders []history.BuilderID) {
+	for _, on := range r.Builders {
+		if on.Rate.Flaky > 0 {
+			builders = append(builders, on.Builder)
+		}
+	}
+	return builders
+}
+
+// profiles are those of all that the test has printed.
+func (r *testRecord) profiles() (all []*signature.Profile) {
+	for i := range r.Flakes {
+		all = append(all, &r.Flakes[i].Profile)
+	}
+	for i := range r.Others {
+		all = append(all, &r.Others[i])
+	}
+	return all
+}
+
+func sumOf(counts map[history.BuilderID]int) (sum int) {
+	for _, n := range counts {
+		sum += n
+	}
+	return sum
+}
+
+func times(n int) string {
+	if n == 1 {
+		return "once"
+	}
+	return plain.Count(n, "time")
+}

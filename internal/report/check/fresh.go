@@ -1,0 +1,69 @@
+package check
+
+import (
+	"math"
+	"slices"
+
+	"flakeboard/internal/analysis/signature"
+	"flakeboard/internal/analysis/stats"
+	"flakeboard/internal/history"
+	"flakeboard/internal/text/secret"
+)
+
+// minChance is how likely a flake must make the failures after the first, for them to be its doing.
+const minChance = 0.02
+
+// freshFailure is one way in which a test failed in the logs.
+type freshFailure struct {
+	signature.Fresh
+	// name is as the logs give it. Test is the name on record, where that is another.
+	name string
+	step *history.Step
+	// The test failed in so many of its runs in the logs.
+	failed, runs int
+}
+
+// gather keeps each way in which a test failed once, though a log and a report may both tell of it.
+func gather(runs []Run, masker *secret.Masker) (failures []*freshFailure) {
+	type way struct{ test, key, lines, numbers string }
+	type format struct{ test, name string }
+	seen := map[way]bool{}
+	failed := map[format]int{}
+	for i := range runs {
+		step := &runs[i].Step
+		for _, f := range step.Failures {
+			if f.Retried {
+				continue
+			}
+			failed[format{f.Test, step.Format}]++
+			f.Output = masker.Mask(f.Output)
+			fresh := signature.NewFresh(&f)
+			if w := (way{f.Test, f.Signature.Key, f.Extract.Lines, f.Numbers}); !seen[w] {
+				seen[w] = true
+				failures = append(failures, &freshFailure{Fresh: fresh, name: f.Test, step: step})
+			}
+		}
+	}
+	// Only runs of one format are surely separate runs.
+	for _, f := range failures {
+		f.failed = failed[format{f.name, f.step.Format}]
+		f.runs = f.failed
+		for i := 0; f.failed > 1 && i < len(runs); i++ {
+			if runs[i].Format == f.step.Format && runs[i].Passed.Has(f.name) {
+				f.runs++
+			}
+		}
+	}
+	return slices.Clip(failures)
+}
+
+// isPlausible reports whether a flake, at the most that its rate may be, would fail so many of the runs.
+func (f *freshFailure) isPlausible(rate stats.Rate) bool {
+	_, p := rate.Interval()
+	chance := 0.0
+	// The first failure is why the question was asked.
+	for n, k := f.runs-1, f.failed-1; k <= n; k++ {
+		chance += math.Exp(stats.LogChoose(n, k)) * math.Pow(p, float64(k)) * math.Pow(1-p, float64(n-k))
+	}
+	return chance >= minChance
+}

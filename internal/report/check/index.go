@@ -1,0 +1,246 @@
+package check
+
+import (
+	"bytes"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"runtime/debug"
+	"time"
+
+	"flakeboard/internal/analysis/signature"
+	"flakeboard/internal/analysis/stats"
+	"flakeboard/internal/analysis/testname"
+	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/config"
+	"flakeboard/internal/history"
+	"flakeboard/internal/report"
+	"flakeboard/internal/store"
+)
+
+// The types in this file are all that check needs of a report. Collect keeps them in a large
+// store, in shards, so that an answer reads only what concerns the tests that failed.
+
+const (
+	shards = 1024
+	// indexVersion rises when these types, or the rules behind them, change. It stands in for a binary's revision.
+	indexVersion = 1
+)
+
+// farm is what holds for every test.
+type farm struct {
+	Simulated  bool
+	Start, End time.Time
+	Builders   []builder
+	// Branches are the main lines, the commonest first.
+	Branches []string
+}
+
+type builder struct {
+	Name   string
+	RunsOn history.Platform
+	// HasOutput is false if none of its failures came with any, as in a CSV history.
+	HasOutput bool
+}
+
+// shard holds the tests of some names, and the shared flakes of some keys.
+type shard struct {
+	Tests  []testRecord
+	Shared []sharedFlake
+}
+
+// testRecord is what is known of one test. Runs is zero for one that only issues name.
+type testRecord struct {
+	Name, Page     string
+	Runs, Failures int
+	// LastFailure is its date and revision.
+	LastFailure string
+	Status      trend.Status
+	// Builders are those that have run it, if it has flaked.
+	Builders []testOnBuilder
+	Issue    *Issue
+	// Reported means that Issue reports a flake.
+	Reported bool
+	// Flakes are the ways in which it has flaked, the commonest first. Others are its other signatures.
+	Flakes  []flakeRecord
+	Others  []signature.Profile
+	Failing []failingRecord
+	Reports []reportRecord
+}
+
+type testOnBuilder struct {
+	Builder history.BuilderID
+	Rate    stats.Rate
+	// Status and QuietRuns are those of the builder's platform.
+	Status    trend.Status
+	QuietRuns int
+	Issue     *Issue
+	// Peers is how many other tests ran with it when it last passed, in a run of that Format.
+	Peers  int
+	Format string
+}
+
+// flakeRecord is a test's flaky failures of one signature.
+type flakeRecord struct {
+	history.Signature
+	Profile signature.Profile
+	// Separate counts those that did not follow another on their builder.
+	Separate int
+	// Confirmed means that one was seen to pass on the same code, and Final that one failed its build.
+	Confirmed, Final bool
+	Failures         map[history.BuilderID]int
+}
+
+// failingRecord is a regression that has not ended or, if Undecided, a failure in a builder's newest run.
+type failingRecord struct {
+	Undecided     bool
+	Branch, Since string
+	// Spared are the builders that have passed the test since a regression began.
+	Builders, Spared []history.BuilderID
+	Profile          signature.Profile
+	Blank            bool
+}
+
+// reportRecord is an open report of a flake, with the keys of the failures that it shows.
+type reportRecord struct {
+	Issue     *Issue
+	Keys      []string
+	Platforms []history.Platform
+}
+
+// sharedFlake is a signature with which several tests flake. It is filed under each Key that the rules gave it.
+type sharedFlake struct {
+	Key string
+	history.Signature
+	Page    string
+	Profile signature.Profile
+	Issue   *Issue
+	// Tests holds, for each builder, the tests that still flake so there.
+	Tests map[history.BuilderID][]history.TestID
+	// MostAtOnce is the most tests that it has struck in one build.
+	MostAtOnce int
+}
+
+func shardOf(word string) int {
+	hash := fnv.New32a()
+	hash.Write([]byte(word))
+	return int(hash.Sum32() % shards)
+}
+
+// index gives the farm, and any shard.
+type index struct {
+	farm
+	shards map[int]*shard
+	// prepared is nil if the shards are all in memory.
+	prepared *store.Prepared
+}
+
+func (x *index) shard(word string) (*shard, error) {
+	n := shardOf(word)
+	if x.shards[n] == nil {
+		x.shards[n] = &shard{}
+		if x.prepared != nil {
+			return x.shards[n], decode(x.prepared, fmt.Sprint(n), x.shards[n])
+		}
+	}
+	return x.shards[n], nil
+}
+
+// findTest returns the record of the one test that a name fits, or nil.
+func (x *index) findTest(name string) (*testRecord, error) {
+	s, err := x.shard(testname.Stem(name))
+	if err != nil {
+		return nil, err
+	}
+	var found []*testRecord
+	for i := range s.Tests {
+		if s.Tests[i].Name == name {
+			return &s.Tests[i], nil
+		}
+	}
+	names := make([]string, len(s.Tests))
+	for i := range s.Tests {
+		names[i] = s.Tests[i].Name
+	}
+	for _, i := range testname.NewIndex(names).Find(name) {
+		// The index also finds a case's parent or module, which is another test.
+		if testname.Same(name, names[i]) {
+			found = append(found, &s.Tests[i])
+		}
+	}
+	if len(found) != 1 {
+		return nil, nil
+	}
+	return found[0], nil
+}
+
+// farmKey holds all that an index depends on but the history, whose change removes it.
+func farmKey(site *config.Config) string {
+	key := fmt.Sprint("farm ", indexVersion, " ", site.Digest)
+	if info, ok := debug.ReadBuildInfo(); ok {
+		key += " " + info.Main.Version
+	}
+	return key
+}
+
+// openIndex reads the index that collect prepared or, without a current one, makes it.
+func openIndex(site *config.Config) (*index, error) {
+	prepared, err := store.OpenPrepared(site.Store, farmKey(site))
+	if err != nil {
+		return nil, err
+	}
+	if prepared != nil {
+		x := &index{shards: map[int]*shard{}, prepared: prepared}
+		return x, decode(prepared, farmKey(site), &x.farm)
+	}
+	r, err := report.Open(site, report.Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	return newIndex(r)
+}
+
+func (x *index) close() {
+	if x != nil && x.prepared != nil {
+		_ = x.prepared.Close() // Nothing was changed.
+	}
+}
+
+func decode(prepared *store.Prepared, key string, into any) error {
+	encoded, err := prepared.Get(key)
+	if err != nil || encoded == nil {
+		return err
+	}
+	return gob.NewDecoder(bytes.NewReader(encoded)).Decode(into)
+}
+
+// Prepare keeps an index in a store that is large enough for check to gain by it, unless it has a current one.
+func Prepare(site *config.Config, writer *store.Writer) error {
+	if wanted, err := writer.NeedsPreparing(farmKey(site)); err != nil || !wanted {
+		return err
+	}
+	r, err := report.Open(site, report.Options{})
+	if err != nil {
+		return err
+	}
+	x, err := newIndex(r)
+	if err := errors.Join(err, r.Close()); err != nil {
+		return err
+	}
+	values := map[string][]byte{}
+	add := func(key string, value any) {
+		var encoded bytes.Buffer
+		err = errors.Join(err, gob.NewEncoder(&encoded).Encode(value))
+		values[key] = encoded.Bytes()
+	}
+	add(farmKey(site), x.farm)
+	for n, s := range x.shards {
+		add(fmt.Sprint(n), s)
+	}
+	if err != nil {
+		return err
+	}
+	return writer.SetPrepared(values)
+}

@@ -1,0 +1,109 @@
+package check
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"flakeboard/internal/history"
+	"flakeboard/internal/text/plain"
+)
+
+// staleDays without a build are long enough for a flake to have turned into a regression unseen.
+const staleDays = 7
+
+// Stop is a reason not to let a run through. The JSON names are promised.
+type Stop struct {
+	Reason string `json:"reason"`
+	Remedy string `json:"remedy"`
+}
+
+// wholeness lists the signs that a run did not end well, other than its named failures.
+func wholeness(run *Run) (stops []Stop) {
+	const remedy = "Mend that and run the tests again; no flake excuses it"
+	for _, problem := range run.Problems {
+		stops = append(stops, Stop{run.File + ": " + problem, remedy})
+	}
+	if len(stops) == 0 && !run.Coverage.Finished() {
+		stops = append(stops, Stop{run.File + ": the run did not finish", remedy})
+	}
+	if n := unnamed(&run.Step); n > 0 {
+		stops = append(stops, Stop{
+			fmt.Sprintf("%s: it counts %s that it does not name", run.File, plain.Count(n, "failure")),
+			"Have the runner name every failure, or look into them by hand",
+		})
+	}
+	return stops
+}
+
+func unnamed(step *history.Step) int {
+	n := int(step.Counts.Failed)
+	for _, f := range step.Failures {
+		if !f.Retried {
+			n--
+		}
+	}
+	return max(0, n)
+}
+
+// endedEarly finds that a known flake may have kept other tests from running, where its runner does not say.
+func (q *question) endedEarly() (Stop, bool) {
+	step := q.fresh.step
+	if !step.MayHaveStopped && !isGo(step.Format) {
+		return Stop{}, false
+	}
+	if isGo(step.Format) && step.Coverage != history.Named {
+		return Stop{
+			q.fresh.name + " failed, and the log does not show that the tests after it ran",
+			"Run go test with -v or -json",
+		}, true
+	}
+	usual := -1
+	for _, on := range q.record.Builders {
+		comparable := on.Format == step.Format || isGo(on.Format) && isGo(step.Format)
+		if comparable && (on.Builder == q.builder || q.record.on(q.builder) == nil) && (usual < 0 || on.Peers < usual) {
+			usual = on.Peers
+		}
+	}
+	missing := usual - peersIn(step, q.fresh.name)
+	return Stop{
+		fmt.Sprintf("%s failed, and %s of the %s that usually run with it did not", q.fresh.name,
+			plain.Number(missing), plain.Count(usual, "test")),
+		"Run them all, without an option that stops at the first failure",
+	}, missing > 0
+}
+
+// failureStops words the failures that no flake excuses, and a number of flakes that luck does not.
+func failureStops(findings []Finding, most int) (stops []Stop) {
+	counts := map[Answer]int{}
+	for _, finding := range findings {
+		counts[finding.Answer]++
+	}
+	all := plain.Count(len(findings), "failure")
+	if mine := len(findings) - counts[KnownFlake] - counts[AlreadyBroken]; mine > 0 {
+		stops = append(stops, Stop{
+			plain.Number(mine) + " of " + all + " may come from this change", "Look at the output, starting with the first",
+		})
+	}
+	if n := counts[AlreadyBroken]; n > 0 {
+		stops = append(stops, Stop{
+			plain.Number(n) + " of " + all + " had begun before this change", "Run the tests again once the branch is mended",
+		})
+	}
+	if len(findings) > most && len(stops) == 0 {
+		stops = append(stops, Stop{
+			fmt.Sprintf("%s are more than flakes explain (max_failures is %d)", all, most), "Run the tests again",
+		})
+	}
+	return stops
+}
+
+func staleness(f *farm, now time.Time) []string {
+	if days := int(now.Sub(f.End).Hours() / 24); days > staleDays && !f.End.IsZero() && !f.Simulated {
+		return []string{strings.Join([]string{
+			"The history is stale: it ends on " + f.End.Format(time.DateOnly) + ",", plain.Count(days, "day"),
+			"ago, and knows of no break since. Run `flakeboard collect`.",
+		}, " ")}
+	}
+	return nil
+}

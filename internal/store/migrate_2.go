@@ -1,0 +1,37 @@
+package store
+
+// toFormat2 makes room for signatures that are learned, and for durations, guessed times and the
+// subjects of commits. The signatures of format 1 become variants, which signAgain then refines.
+func toFormat2(db *session) error {
+	return db.exec(`
+		ALTER TABLE builds ADD COLUMN guessed INTEGER NOT NULL DEFAULT 0;
+		ALTER TABLE commits ADD COLUMN subject TEXT NOT NULL DEFAULT '';
+		ALTER TABLE commits ADD COLUMN files TEXT NOT NULL DEFAULT '';
+
+		ALTER TABLE signatures RENAME TO variants;
+		ALTER TABLE failures RENAME COLUMN signature TO variant;
+		ALTER TABLE failures ADD COLUMN numbers TEXT NOT NULL DEFAULT '';
+		CREATE TABLE new_variants (
+		  id INTEGER PRIMARY KEY, digest INTEGER UNIQUE, key TEXT NOT NULL, version INTEGER NOT NULL, title TEXT NOT NULL,
+		  weak INTEGER NOT NULL, blank INTEGER NOT NULL, basis INTEGER NOT NULL, lines TEXT NOT NULL,
+		  former_key TEXT NOT NULL
+		);
+		INSERT INTO new_variants SELECT id, NULL, key, version, title, weak, blank, 0, '', iif(blank, '', key) FROM variants;
+		DROP TABLE variants;
+		ALTER TABLE new_variants RENAME TO variants;
+
+		CREATE TABLE outputs (
+		  test INTEGER NOT NULL REFERENCES tests, variant INTEGER NOT NULL REFERENCES variants, day INTEGER NOT NULL,
+		  branch INTEGER NOT NULL, build INTEGER NOT NULL REFERENCES builds, finish INTEGER NOT NULL,
+		  output BLOB NOT NULL, UNIQUE (test, variant, day, branch)
+		);
+		INSERT OR IGNORE INTO outputs
+		  SELECT test, signature, finish / 86400, iif(change = '', branch, -1), build, finish, output
+		  FROM excerpts JOIN builds ON builds.id = build;
+		DROP TABLE excerpts;
+
+		CREATE TABLE durations (
+		  build INTEGER NOT NULL REFERENCES builds, place INTEGER NOT NULL, tests BLOB NOT NULL, PRIMARY KEY (build, place)
+		) WITHOUT ROWID;
+		CREATE TABLE prepared (key TEXT PRIMARY KEY, value BLOB NOT NULL);`)
+}

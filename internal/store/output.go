@@ -1,0 +1,148 @@
+package store
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"flakeboard/internal/history"
+)
+
+// Many failures of one kind in a build are an outage or a wide regression, and a few outputs tell its story.
+const (
+	manyAlike   = 20
+	keptOfAlike = 2
+)
+
+// keepOutputs stores each output that is its day's last for that test, variant and branch. The last by the build's
+// end, not the last to arrive: so the choice is the same in any order of collection, and in a replay of any day.
+func (c *cache) keepOutputs(build int64, row buildRow, steps []*stepRow) error {
+	const day = 24 * 60 * 60
+	finish, branch := row.start+row.seconds, int64(row.branch)
+	if row.change != "" {
+		branch = -1
+	}
+	for _, f := range outputsWorthKeeping(steps) {
+		var later bool
+		_, err := c.db.one(`SELECT o.finish > ?1
+				OR o.finish = ?1 AND (old_builder.name, old.number) > (new_builder.name, new.number)
+			FROM outputs o JOIN builds old ON old.id = o.build JOIN builders old_builder ON old_builder.id = old.builder,
+				builds new JOIN builders new_builder ON new_builder.id = new.builder
+			WHERE new.id = ?2 AND o.test = ?3 AND o.variant = ?4 AND o.day = ?5 AND o.branch = ?6`,
+			columns{&later}, finish, build, f.test, f.variant, finish/day, branch)
+		if err != nil {
+			return err
+		} else if later {
+			continue
+		}
+		output, err := c.db.compress(f.read.Output)
+		if err != nil {
+			return err
+		}
+		err = c.db.exec(`INSERT OR REPLACE INTO outputs (test, variant, day, branch, build, finish, output)
+			VALUES (?, ?, ?, ?, ?, ?, ?)`, f.test, f.variant, finish/day, branch, build, finish, output)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func outputsWorthKeeping(steps []*stepRow) []failureRow {
+	var kept []failureRow
+	for _, step := range steps {
+		for _, f := range step.failures {
+			if f.read != nil && f.read.Output != "" {
+				kept = append(kept, f)
+			}
+		}
+	}
+	kind := func(f failureRow) string { return f.read.Signature.Title + f.read.Extract.Lines }
+	alike, seen := map[string]int{}, map[string]int{}
+	for _, f := range kept {
+		alike[kind(f)]++
+	}
+	return slices.DeleteFunc(kept, func(f failureRow) bool {
+		seen[kind(f)]++
+		return alike[kind(f)] > manyAlike && seen[kind(f)] > keptOfAlike
+	})
+}
+
+// EachOutput offers the builds of a test's kept outputs, newest first, and gives
+// visit the output of each that is wanted. Neither function may use the Reader.
+func (r *Reader) EachOutput(
+	test history.TestID, wanted func(history.BuildID, history.VariantID) bool, visit func(history.BuildID, string),
+) error {
+	return r.read(func() error {
+		type kept struct{ row, build, variant int }
+		all, err := list(r.db, `SELECT outputs.rowid, build, variant FROM outputs JOIN variants ON variants.id = variant
+			WHERE test = ? ORDER BY finish DESC, key, lines`,
+			func(k *kept) columns { return columns{&k.row, &k.build, &k.variant} }, r.rows.tests[test])
+		if err != nil {
+			return err
+		}
+		for _, k := range all {
+			build, variant := lookUp(r.rows.builds, k.build), lookUp(r.rows.variants, k.variant)
+			if build < 0 || variant < 0 || !wanted(build, variant) {
+				continue
+			}
+			var compressed []byte
+			if _, err := r.db.one("SELECT output FROM outputs WHERE rowid = ?", columns{&compressed}, k.row); err != nil {
+				return err
+			}
+			output, err := r.db.decompress(compressed)
+			if err != nil {
+				return err
+			}
+			visit(build, output)
+		}
+		return nil
+	})
+}
+
+// dropOutputs removes a build's outputs for the failures that its new steps no longer hold.
+func (c *cache) dropOutputs(build int64, steps []*stepRow) error {
+	type key struct {
+		test    uint32
+		variant int64
+	}
+	remaining := map[key]bool{}
+	for _, step := range steps {
+		for _, f := range step.failures {
+			remaining[key{f.test, f.variant}] = true
+		}
+	}
+	stored, err := list(c.db, "SELECT test, variant FROM failures WHERE build = ?",
+		func(k *key) columns { return columns{&k.test, &k.variant} }, build)
+	for _, k := range stored {
+		if err == nil && !remaining[k] {
+			err = c.db.exec("DELETE FROM outputs WHERE test = ? AND variant = ? AND build = ?", k.test, k.variant, build)
+		}
+	}
+	return err
+}
+
+// DropOldOutput removes failure output that is older than the newest build by
+// more than the given age, and returns how many outputs went. Counts,
+// variants and so verdicts stay.
+func (w *Writer) DropOldOutput(age time.Duration) (dropped int, err error) {
+	const old = "FROM outputs WHERE finish < (SELECT max(start + seconds) FROM builds) - ?"
+	seconds := int64(age / time.Second)
+	err = w.read(func() error {
+		_, err := w.db.one("SELECT count(*) "+old, columns{&dropped}, seconds)
+		return err
+	})
+	if err != nil || dropped == 0 {
+		return 0, err
+	}
+	return dropped, w.write(func() error {
+		if err := w.db.exec("PRAGMA secure_delete = ON"); err != nil {
+			return err
+		}
+		if err := cmp.Or(w.db.exec("DELETE "+old, seconds), w.db.dropPrepared()); err != nil {
+			return err
+		}
+		// Each row of this pragma gives one page back to the disk.
+		return w.db.each("PRAGMA incremental_vacuum", nil, func() error { return nil })
+	})
+}
