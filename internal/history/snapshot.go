@@ -38,6 +38,8 @@ type Snapshot struct {
 	Builds []BuildRecord
 	// Tests are ordered by name.
 	Tests []string
+	// Renamed gives the present id of each test as it was loaded, or NoTest. It is nil until Rename changes one.
+	Renamed []TestID
 	// Variants are ordered by key, then by lines. Signatures are learned from them by package prepare.
 	Variants   []Variant
 	Signatures []LearnedSignature

@@ -131,7 +131,7 @@ func (r *Report) link(issue *Issue, links issuefacts.Links, reported map[string]
 		i := slices.IndexFunc(reported[short], func(test *Test) bool { return testname.Same(test.Name, mention.Name) })
 		if i < 0 {
 			i = len(reported[short])
-			reported[short] = append(reported[short], r.newTest(NoTest, mention.Name))
+			reported[short] = append(reported[short], r.newTest(history.NoTest, mention.Name))
 		}
 		issue.Tests = append(issue.Tests, IssueTest{Test: reported[short][i], How: issuefacts.ByName, Quote: mention.Quote})
 	}

@@ -84,6 +84,7 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	r.History, r.Omissions = loaded.Snapshot, loaded.Omissions
 	r.End = r.History.End
 	prepare.Snapshot(r.History, site)
+	r.store.FollowRenames(r.History)
 	r.Verdicts = verdict.Classify(r.History)
 	r.farm = trend.NewFarm(r.Verdicts)
 

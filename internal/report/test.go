@@ -12,9 +12,6 @@ import (
 	"flakeboard/internal/history"
 )
 
-// NoTest is the ID of a test that only an issue names.
-const NoTest history.TestID = -1
-
 // Test is a test that has a page.
 type Test struct {
 	ID         history.TestID
@@ -105,7 +102,7 @@ func (r *Report) newTest(id history.TestID, name string) *Test {
 
 func (r *Report) measureTests() {
 	inParallel(len(r.Tests), func(i int) {
-		if r.Tests[i].ID != NoTest {
+		if r.Tests[i].ID != history.NoTest {
 			r.measure(r.Tests[i])
 		}
 	})

@@ -26,7 +26,7 @@ type builderRuns struct {
 // newBuilderRuns looks through a builder's steps, newest first, so that it ends at the first test sets.
 func (l *loader) newBuilderRuns(builder history.BuilderRecord) (*builderRuns, error) {
 	r := &builderRuns{
-		loader: l, chains: newChains(l.db, nil), latest: map[stepKey]*deltaChain{},
+		loader: l, chains: newChains(l.db), latest: map[stepKey]*deltaChain{},
 		scratch: bitset.New(l.testRows),
 	}
 	var listed bitset.BitSet

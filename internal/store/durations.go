@@ -22,10 +22,6 @@ func (c *cache) encodeDurations(durations []history.TestDuration) (encoded []byt
 // EachDuration calls visit with every duration that was kept of the loaded tests and builds.
 func (r *Reader) EachDuration(visit func(history.TestID, history.BuildID, time.Duration)) error {
 	return r.read(func() error {
-		tests, err := r.testsByRow()
-		if err != nil {
-			return err
-		}
 		var row int
 		var encoded []byte
 		return r.db.each("SELECT build, tests FROM durations", columns{&row, &encoded}, func() error {
@@ -36,7 +32,7 @@ func (r *Reader) EachDuration(visit func(history.TestID, history.BuildID, time.D
 					return damageError("a duration cannot be read")
 				}
 				encoded = encoded[n+m:]
-				if test := lookUp(tests, int(testRow)); test >= 0 {
+				if test := lookUp(r.testsByRow, int(testRow)); test >= 0 {
 					visit(history.TestID(test), build, time.Duration(units)*durationUnit)
 				}
 			}

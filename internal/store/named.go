@@ -1,22 +1,20 @@
 package store
 
 import (
+	"github.com/bits-and-blooms/bitset"
+
 	"flakeboard/internal/history"
 )
 
 // EachStep calls visit, in order and until it returns false, with each step of each
-// wanted build, and then with nil. The sets are valid only during the call.
+// wanted build, and then with nil.
 func (r *Reader) EachStep(
 	wanted func(history.BuildID) bool, visit func(history.BuildID, *history.NamedStep) bool,
 ) error {
 	return r.read(func() error {
-		tests, err := r.testsByRow()
-		if err != nil {
-			return err
-		}
 		build := history.BuildID(0)
 		for _, end := range r.rows.builderEnds {
-			for chains := newChains(r.db, tests); build < end; build++ {
+			for chains := newChains(r.db); build < end; build++ {
 				if !wanted(build) {
 					continue
 				}
@@ -46,10 +44,21 @@ func (r *Reader) visitSteps(
 		if err != nil {
 			return false, err
 		}
-		s.Ran, s.Skipped = chain.ran, chain.skipped
+		s.Ran, s.Skipped = r.byTestID(chain.ran), r.byTestID(chain.skipped)
 		if !visit(build, &s.NamedStep) {
 			return false, nil
 		}
 	}
 	return visit(build, nil), nil
+}
+
+// byTestID turns a set of rows into a new set of TestIDs.
+func (r *Reader) byTestID(rows *bitset.BitSet) *bitset.BitSet {
+	tests := bitset.New(uint(len(r.rowsOfTests)))
+	for row := range rows.EachSet() {
+		if test := lookUp(r.testsByRow, int(row)); test >= 0 {
+			tests.Set(uint(test))
+		}
+	}
+	return tests
 }

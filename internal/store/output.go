@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -74,10 +75,11 @@ func (r *Reader) EachOutput(
 	test history.TestID, wanted func(history.BuildID, history.VariantID) bool, visit func(history.BuildID, string),
 ) error {
 	return r.read(func() error {
+		rows, _ := json.Marshal(r.rowsOfTests[test]) // Numbers always encode.
 		type kept struct{ row, build, variant int }
 		all, err := list(r.db, `SELECT outputs.rowid, build, variant FROM outputs JOIN variants ON variants.id = variant
-			WHERE test = ? ORDER BY finish DESC, key, lines`,
-			func(k *kept) columns { return columns{&k.row, &k.build, &k.variant} }, r.rows.tests[test])
+			WHERE test IN (SELECT value FROM json_each(?)) ORDER BY finish DESC, key, lines`,
+			func(k *kept) columns { return columns{&k.row, &k.build, &k.variant} }, string(rows))
 		if err != nil {
 			return err
 		}

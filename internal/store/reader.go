@@ -25,6 +25,9 @@ type Reader struct {
 	mu   sync.Mutex
 	db   *session
 	rows *rowIDs
+	// rowsOfTests is indexed by TestID, and testsByRow is its inverse, for lookUp.
+	rowsOfTests [][]uint32
+	testsByRow  []int32
 }
 
 // Filter narrows what a Reader loads.
@@ -41,7 +44,8 @@ type Filter struct {
 // rowIDs ties a Snapshot to the rows that it came from.
 type rowIDs struct {
 	// tests is indexed by TestID.
-	tests []uint32
+	tests    []uint32
+	testRows int
 	// builds and variants are indexed by row id, and hold -1 for a row that was left out.
 	builds   []history.BuildID
 	variants []history.VariantID
@@ -72,6 +76,7 @@ func openReader(path string, filter Filter, m migrations) (*Reader, error) {
 		_ = r.Close() // The first fault says more.
 		return nil, err
 	}
+	r.FollowRenames(r.Snapshot)
 	return r, nil
 }
 
@@ -102,17 +107,20 @@ func (r *Reader) read(queries func() error) error {
 // Close lets go of the file.
 func (r *Reader) Close() error { return wrapErr(r.path, r.db.close()) }
 
-// testsByRow is a table for lookUp, from a test's row to its TestID.
-func (r *Reader) testsByRow() ([]int32, error) {
-	var rows int
-	_, err := r.db.one("SELECT count(*) FROM tests", columns{&rows})
-	tests := newTable[int32](max(rows, len(r.rows.tests)))
-	for id, row := range r.rows.tests {
-		if err == nil {
-			tests[row] = int32(id)
+// FollowRenames makes the Reader's methods take and give the ids that the Snapshot's tests have now.
+func (r *Reader) FollowRenames(s *history.Snapshot) {
+	r.rowsOfTests = make([][]uint32, len(s.Tests))
+	r.testsByRow = newTable[int32](r.rows.testRows)
+	for loaded, row := range r.rows.tests {
+		id := history.TestID(loaded)
+		if s.Renamed != nil {
+			id = s.Renamed[loaded]
+		}
+		if id != history.NoTest {
+			r.rowsOfTests[id] = append(r.rowsOfTests[id], row)
+			r.testsByRow[row] = int32(id)
 		}
 	}
-	return tests, err
 }
 
 // lookUp returns -1 for a row id that the table does not hold.

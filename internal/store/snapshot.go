@@ -40,7 +40,7 @@ func loadSnapshot(db *session, filter Filter) (*history.Snapshot, *rowIDs, error
 	if err != nil {
 		return nil, nil, err
 	}
-	l.testRows = uint(len(names))
+	l.testRows, l.rows.testRows = uint(len(names)), len(names)
 	for _, load := range []func() error{
 		l.loadBuilds,
 		l.loadSeries,

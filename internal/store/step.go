@@ -143,7 +143,7 @@ func storedSteps(db *session, build int64) ([]*stepRow, error) {
 
 // loadTests fills in the test set and failures of a stored step.
 func (s *stepRow) loadTests(db *session, build int64, place int) error {
-	chain, err := loadDeltaChain(db, s.series, nil)
+	chain, err := loadDeltaChain(db, s.series)
 	if err != nil {
 		return err
 	}

@@ -21,14 +21,12 @@ type difference struct{ ran, skipped []byte }
 type deltaChain struct {
 	testSet
 	differences []difference
-	// slots maps a test id to its bit, or to -1 to leave it out. With nil, the id is the bit.
-	slots []int32
 }
 
-func loadDeltaChain(db *session, series int64, slots []int32) (*deltaChain, error) {
+func loadDeltaChain(db *session, series int64) (*deltaChain, error) {
 	differences, err := list(db, "SELECT ran, skipped FROM rosters WHERE series = ? ORDER BY number",
 		func(d *difference) columns { return columns{&d.ran, &d.skipped} }, series)
-	return &deltaChain{testSet: *emptyTestSet(), differences: differences, slots: slots}, err
+	return &deltaChain{testSet: *emptyTestSet(), differences: differences}, err
 }
 
 // seek makes the chain hold the test set of that number.
@@ -37,10 +35,10 @@ func (c *deltaChain) seek(number int32) error {
 		return damageError("a set of tests is missing")
 	}
 	for _, d := range c.differences[min(c.number, number):max(c.number, number)] {
-		if err := c.flip(c.ran, d.ran); err != nil {
+		if err := flip(c.ran, d.ran); err != nil {
 			return err
 		}
-		if err := c.flip(c.skipped, d.skipped); err != nil {
+		if err := flip(c.skipped, d.skipped); err != nil {
 			return err
 		}
 	}
@@ -48,7 +46,7 @@ func (c *deltaChain) seek(number int32) error {
 	return nil
 }
 
-func (c *deltaChain) flip(tests *bitset.BitSet, encoded []byte) (err error) {
+func flip(tests *bitset.BitSet, encoded []byte) error {
 	if len(encoded) == 0 {
 		return nil
 	}
@@ -56,18 +54,15 @@ func (c *deltaChain) flip(tests *bitset.BitSet, encoded []byte) (err error) {
 	if _, err := changed.FromBuffer(encoded); err != nil || changed.Validate() != nil {
 		return damageError("a set of tests cannot be read")
 	}
+	// A store of a billion tests is a damaged one, whose set must not be made.
+	if !changed.IsEmpty() && changed.Maximum() >= 1<<30 {
+		return damageError("a set of tests names one that is missing")
+	}
 	changed.Iterate(func(id uint32) bool {
-		switch {
-		case c.slots == nil:
-			tests.Flip(uint(id))
-		case int(id) >= len(c.slots):
-			err = damageError("a set of tests names a test that is missing")
-		case c.slots[id] >= 0:
-			tests.Flip(uint(c.slots[id]))
-		}
-		return err == nil
+		tests.Flip(uint(id))
+		return true
 	})
-	return err
+	return nil
 }
 
 // addTestSet gives the test set its number in the series, and stores how it differs from the last one, if it does.
@@ -101,7 +96,7 @@ func (c *cache) head(series int64) (*testSet, error) {
 	if head, ok := c.heads[series]; ok {
 		return head, nil
 	}
-	chain, err := loadDeltaChain(c.db, series, nil)
+	chain, err := loadDeltaChain(c.db, series)
 	if err != nil {
 		return nil, err
 	}
@@ -128,13 +123,12 @@ func encodeDifference(from, to *bitset.BitSet) ([]byte, error) {
 // chains loads each series as it is first needed.
 type chains struct {
 	db     *session
-	slots  []int32
 	loaded map[int32]*deltaChain
 	empty  *deltaChain
 }
 
-func newChains(db *session, slots []int32) chains {
-	return chains{db: db, slots: slots, loaded: map[int32]*deltaChain{}, empty: &deltaChain{testSet: *emptyTestSet()}}
+func newChains(db *session) chains {
+	return chains{db: db, loaded: map[int32]*deltaChain{}, empty: &deltaChain{testSet: *emptyTestSet()}}
 }
 
 // at returns the chain of a series, moved to the test set of that number.
@@ -143,7 +137,7 @@ func (c chains) at(series, number int32) (found *deltaChain, err error) {
 		return c.empty, nil
 	}
 	if found = c.loaded[series]; found == nil {
-		if found, err = loadDeltaChain(c.db, int64(series), c.slots); err != nil {
+		if found, err = loadDeltaChain(c.db, int64(series)); err != nil {
 			return nil, err
 		}
 		c.loaded[series] = found

@@ -47,7 +47,7 @@ func newIndex(r *report.Report) (*index, error) {
 	}
 	var reported []testRecord
 	for _, test := range r.Tests {
-		if test.ID == report.NoTest {
+		if test.ID == history.NoTest {
 			reported = append(reported, x.withIssues(testRecord{Name: test.Name}, test))
 		}
 	}

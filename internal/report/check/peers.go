@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"flakeboard/internal/history"
-	"flakeboard/internal/report"
 )
 
 // Some runners stop at the first failure and do not say so. Only the history can show that tests are missing.
@@ -41,7 +40,7 @@ func (x *indexer) countPeers(records []testRecord) error {
 	}
 	return x.EachStep(wanted, func(build history.BuildID, step history.NamedStep) {
 		for _, test := range x.Tests {
-			if test.ID == report.NoTest || !step.Ran.Test(uint(test.ID)) {
+			if test.ID == history.NoTest || !step.Ran.Test(uint(test.ID)) {
 				continue
 			}
 			on := records[test.ID].on(x.Build(build).Builder)

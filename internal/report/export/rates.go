@@ -53,7 +53,7 @@ type measured struct {
 func (e *exporter) platformsOf(test *report.Test) []measured {
 	var rows []measured
 	if e.narrowsBuilds() {
-		if test.ID == report.NoTest {
+		if test.ID == history.NoTest {
 			return nil
 		}
 		runs := e.RunsOf(test.ID)
@@ -95,7 +95,7 @@ type testWeekRow struct {
 
 func (e *exporter) testWeeks(yield func(testWeekRow) bool) {
 	for _, test := range e.Tests {
-		if test.ID == report.NoTest || !e.hasTest(test) {
+		if test.ID == history.NoTest || !e.hasTest(test) {
 			continue
 		}
 		runs := e.RunsOf(test.ID)

@@ -79,7 +79,7 @@ func (s *selection) hasTestID(id history.TestID) bool {
 }
 
 func (s *selection) hasTest(test *report.Test) bool {
-	if test.ID != report.NoTest {
+	if test.ID != history.NoTest {
 		return s.hasTestID(test.ID)
 	}
 	return s.chosenTests == nil || matches(s.filter.Tests, test.Name) ||

@@ -8,6 +8,7 @@ import (
 
 	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/analysis/verdict"
+	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/chart"
 	"flakeboard/internal/text/plain"
@@ -68,7 +69,7 @@ func namedOrCounted(builders []*report.Builder) string {
 func (d drawing) pooledRate(tests ...report.IssueTest) func(report.Period) stats.Rate {
 	rates := make([]stats.Rate, len(d.Periods))
 	for _, test := range tests {
-		if test.ID == report.NoTest {
+		if test.ID == history.NoTest {
 			continue
 		}
 		runs := d.RunsOf(test.ID)
@@ -143,7 +144,7 @@ func (d drawing) failureChart() *chart.Chart {
 	}
 	counts := d.FailuresByPeriod
 	if d.test != nil {
-		if d.test.ID == report.NoTest {
+		if d.test.ID == history.NoTest {
 			return nil
 		}
 		counts = d.CountByPeriod(d.History.FailuresOf(d.test.ID))

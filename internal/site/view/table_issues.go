@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"flakeboard/internal/analysis/issuefacts"
+	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/table"
 	"flakeboard/internal/text/plain"
@@ -71,7 +72,7 @@ func (q *query) issueTests() listing {
 	type row = report.IssueTest
 	l := list(q.issue.Tests, "It names no test.",
 		text("test", "Test", func(t row) table.Cell {
-			if t.ID == report.NoTest {
+			if t.ID == history.NoTest {
 				return testCell(t.Test).Over("not in the history")
 			}
 			return testCell(t.Test).Over("linked by " + t.How.String())

@@ -16,7 +16,7 @@ import (
 
 // runs is nil for a test that only an issue names, which has no rows either.
 func (q *query) runs() *report.Runs {
-	if q.test.ID == report.NoTest {
+	if q.test.ID == history.NoTest {
 		return nil
 	}
 	return q.RunsOf(q.test.ID)

@@ -22,7 +22,7 @@ func (v *View) testData(t *report.Test) (*Test, error) {
 		test.Tracker, test.Fix = new(linkTo(cmp.Or(when(tracker.Number > 0, "#%d", tracker.Number), tracker.Title),
 			tracker.Path)), fixSentence(tracker, t)
 	}
-	if t.ID == report.NoTest {
+	if t.ID == history.NoTest {
 		return test, nil
 	}
 	groups, err := v.FailureGroups(t.ID)

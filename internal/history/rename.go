@@ -1,0 +1,99 @@
+package history
+
+import (
+	"cmp"
+	"slices"
+)
+
+// NoTest stands for a test that the history does not hold.
+const NoTest TestID = -1
+
+// Rename gives each test the name that a function returns. Tests that get one name share one history,
+// and a test that gets none is dropped, with its failures.
+func (s *Snapshot) Rename(newName func(name string) string) {
+	names := make([]string, len(s.Tests))
+	for id, name := range s.Tests {
+		names[id] = newName(name)
+	}
+	if slices.Equal(names, s.Tests) {
+		return
+	}
+	s.Tests = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(n string) bool { return n == "" })
+	ids := make([]TestID, len(names))
+	spans := make([][][]BuildID, len(s.Tests))
+	for old, name := range names {
+		id, ok := s.FindTest(name)
+		if ids[old] = NoTest; ok {
+			ids[old] = id
+			spans[id] = append(spans[id], s.Edges[old])
+		}
+	}
+	s.Edges = make([][]BuildID, len(s.Tests))
+	for id := range s.Edges {
+		s.Edges[id] = joinEdges(spans[id])
+	}
+	s.renameFailures(ids)
+	if s.Renamed == nil {
+		s.Renamed = ids
+		return
+	}
+	for loaded, id := range s.Renamed {
+		if id != NoTest {
+			s.Renamed[loaded] = ids[id]
+		}
+	}
+}
+
+// joinEdges returns the edges of the builds that ran any of some tests.
+func joinEdges(tests [][]BuildID) (joined []BuildID) {
+	if len(tests) == 1 {
+		return tests[0]
+	}
+	type edge struct {
+		at   BuildID
+		step int
+	}
+	var edges []edge
+	for _, test := range tests {
+		for i, at := range test {
+			edges = append(edges, edge{at, 1 - 2*(i%2)})
+		}
+	}
+	// At one build, a start comes before a stop, so that no empty gap is left.
+	slices.SortFunc(edges, func(a, b edge) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(b.step, a.step)) })
+	running := 0
+	for _, e := range edges {
+		if running == 0 || running+e.step == 0 {
+			joined = append(joined, e.at)
+		}
+		running += e.step
+	}
+	return joined
+}
+
+func (s *Snapshot) renameFailures(ids []TestID) {
+	for i := range s.Failures {
+		s.Failures[i].Test = ids[s.Failures[i].Test]
+	}
+	retried := func(f FailureRecord) int {
+		if f.Retried {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(s.Failures, func(a, b FailureRecord) int {
+		return cmp.Or(cmp.Compare(a.Test, b.Test), cmp.Compare(a.Build, b.Build), cmp.Compare(retried(a), retried(b)))
+	})
+	kept := s.Failures[:0]
+	for _, f := range s.Failures {
+		switch n := len(kept); {
+		case f.Test != NoTest && (n == 0 || kept[n-1].Test != f.Test || kept[n-1].Build != f.Build):
+			kept = append(kept, f)
+		case f.Retried:
+			s.Builds[f.Build].Counts.Retried--
+		default:
+			s.Builds[f.Build].Counts.Failed--
+		}
+	}
+	s.Failures = kept
+}
