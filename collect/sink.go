@@ -117,6 +117,9 @@ func (s *sink) maskIssue(issue history.Issue) history.Issue {
 	for i, label := range issue.Labels {
 		issue.Labels[i] = s.masker.Mask(label)
 	}
+	for i, assignee := range issue.Assignees {
+		issue.Assignees[i] = s.masker.Mask(assignee)
+	}
 	for i, post := range issue.Posts {
 		issue.Posts[i].Author = s.masker.Mask(post.Author)
 		issue.Posts[i].Text = s.masker.Mask(post.Text)

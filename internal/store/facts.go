@@ -110,6 +110,7 @@ func loadIssues(db *session) ([]history.Issue, error) {
 		if json.Unmarshal(encoded, &issue) != nil {
 			return damageError("an issue cannot be read")
 		}
+		issue.StateReason = history.StateReasonOf(issue.StateReason) // Format 1 kept the tracker's own word.
 		issues = append(issues, issue)
 		return nil
 	})

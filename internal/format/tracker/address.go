@@ -10,7 +10,7 @@ import (
 var (
 	apiAddress   = regexp.MustCompile(`^(https?://)(?:api\.([^/]+)|([^/]+)/api/v3)/repos/`)
 	issueAddress = regexp.MustCompile(`^https?://(?:www\.)?(.*?)(?:/-)?/` +
-		`(?:issues/|pulls?/|merge_requests/|show_bug\.cgi\?id=)(\d+)`)
+		`(?:issues/|work_items/|pulls?/|merge_requests/|show_bug\.cgi\?id=)(\d+)`)
 	pullAddress = regexp.MustCompile(`/(?:pulls?|merge_requests)/\d+`)
 )
 

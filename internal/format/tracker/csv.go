@@ -17,7 +17,7 @@ import (
 // columns are the places of an issue's fields in a row.
 type columns struct {
 	number, title, body, state, reason, url, author, opened, updated, closed, kind int
-	labels, comments                                                               []int
+	labels, assignees, comments                                                    []int
 }
 
 func columnsOf(h csvfile.Header) columns {
@@ -35,7 +35,17 @@ func columnsOf(h csvfile.Header) columns {
 		kind:     h.Find("type"),
 		labels:   h.FindAll("labels", "label", "tags", "keywords"),
 		comments: h.FindAll("comment"),
+
+		assignees: assigneeColumns(h),
 	}
+}
+
+// assigneeColumns prefers GitLab's logins to its full names, and Bugzilla's full names to its mail addresses.
+func assigneeColumns(h csvfile.Header) []int {
+	if preferred := h.FindAll("assignee username", "assignee real name"); len(preferred) > 0 {
+		return preferred
+	}
+	return h.FindAll("assignees", "assignee", "assigned to", "assignee login")
 }
 
 // isIssueHeader tells a table of issues from one of test results, which may have titles too.
@@ -107,7 +117,15 @@ func (c columns) issue(row csvfile.Row, order dates.Order) (history.Issue, error
 		issue.Closed = times.read(row.Cell(c.closed))
 	}
 	for _, column := range c.labels {
-		issue.Labels = append(issue.Labels, splitLabels(row.Cell(column))...)
+		issue.Labels = append(issue.Labels, splitNames(row.Cell(column))...)
+	}
+	for _, column := range c.assignees {
+		if issue.Assignees == nil {
+			issue.Assignees = []string{}
+		}
+		if cell := row.Cell(column); !isNobody(cell) {
+			issue.Assignees = append(issue.Assignees, splitNames(cell)...)
+		}
 	}
 	issue.Posts = []history.Post{{Author: row.Cell(c.author), Time: issue.Opened, Text: row.Cell(c.body)}}
 	for _, column := range c.comments {

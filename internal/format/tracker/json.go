@@ -31,9 +31,11 @@ func isJSON(head string) bool {
 	return jsonText.MatchString(head) && jsonContext.MatchString(head) || jsonOfGitHub.MatchString(head)
 }
 
+func readGitHubJSON(r *parser, text string) error { return readJSON(text, r.record) }
+
 // readJSON reads any number of values, one after another: records, or arrays of them.
-func readJSON(r *parser, text string) error {
-	in := jsonReader{parser: r, text: text, decoder: json.NewDecoder(strings.NewReader(text))}
+func readJSON[T any](text string, visit func(*T) error) error {
+	in := jsonReader[T]{visit: visit, text: text, decoder: json.NewDecoder(strings.NewReader(text))}
 	for in.next() < len(text) {
 		if err := in.value(0); err != nil {
 			return in.explain(err)
@@ -42,8 +44,8 @@ func readJSON(r *parser, text string) error {
 	return nil
 }
 
-type jsonReader struct {
-	*parser
+type jsonReader[T any] struct {
+	visit   func(*T) error
 	text    string
 	decoder *json.Decoder
 	// start is the offset of the value that is being read.
@@ -51,18 +53,18 @@ type jsonReader struct {
 }
 
 // next returns the offset of the next value.
-func (in *jsonReader) next() int {
+func (in *jsonReader[T]) next() int {
 	return len(in.text) - len(strings.TrimLeft(in.text[in.decoder.InputOffset():], " \t\n,"))
 }
 
-func (in *jsonReader) value(depth int) error {
+func (in *jsonReader[T]) value(depth int) error {
 	in.start = in.next()
 	if depth == maxArrayDepth || !strings.HasPrefix(in.text[in.start:], "[") {
-		var rec record
+		var rec T
 		if err := in.decoder.Decode(&rec); err != nil {
 			return err
 		}
-		return in.record(&rec)
+		return in.visit(&rec)
 	}
 	if _, err := in.decoder.Token(); err != nil {
 		return err
@@ -76,11 +78,11 @@ func (in *jsonReader) value(depth int) error {
 	return err
 }
 
-func (in *jsonReader) record(rec *record) error {
+func (r *parser) record(rec *record) error {
 	switch {
 	case rec.Items != nil || rec.Issues != nil:
 		for _, item := range append(rec.Items, rec.Issues...) {
-			if err := in.record(&item); err != nil {
+			if err := r.record(&item); err != nil {
 				return err
 			}
 		}
@@ -88,31 +90,31 @@ func (in *jsonReader) record(rec *record) error {
 	case rec.PullRequest != nil || rec.IsPullRequest || rec.PullRequestURL != "":
 		return nil
 	case rec.Title != "":
-		issue, err := rec.issue(in.order)
+		issue, err := rec.issue(r.order)
 		if err == nil {
-			in.add(issue)
+			r.add(issue)
 		}
 		return err
 	case rec.IssueURL != "":
-		return in.looseComment(rec)
+		return r.looseComment(rec)
 	case rec.Message != "":
 		return fmt.Errorf("GitHub answered %.200q; export the issues again", rec.Message)
 	}
 	return errors.New(`a record has no "title"; export the issues again with that field`)
 }
 
-func (in *jsonReader) looseComment(rec *record) error {
+func (r *parser) looseComment(rec *record) error {
 	given := cmp.Or(rec.HTMLURL, rec.IssueURL)
 	address := pageAddress(given)
 	if numberIn(address) == 0 {
 		return fmt.Errorf("%.200q is not the address of an issue; export the comments again", given)
 	}
-	times := dateReader{order: in.order}
-	in.comment(reference{url: address}, rec.read(&times))
+	times := dateReader{order: r.order}
+	r.comment(reference{url: address}, rec.read(&times))
 	return times.err
 }
 
-func (in *jsonReader) explain(err error) error {
+func (in *jsonReader[T]) explain(err error) error {
 	const remedy = "export the issues again"
 	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
 	mistyped, isMistyped := errors.AsType[*json.UnmarshalTypeError](err)

@@ -15,6 +15,7 @@ import (
 // second gh's.
 type post struct {
 	Body        string `json:"body"`
+	Description string `json:"description"` // GitLab's
 	User        name   `json:"user"`
 	Author      name   `json:"author"`
 	RESTCreated scalar `json:"created_at"`
@@ -23,18 +24,20 @@ type post struct {
 
 func (p post) read(times *dateReader) history.Post {
 	created := times.read(string(cmp.Or(p.RESTCreated, p.Created)))
-	return history.Post{Author: string(cmp.Or(p.User, p.Author)), Time: created, Text: p.Body}
+	return history.Post{Author: string(cmp.Or(p.User, p.Author)), Time: created, Text: cmp.Or(p.Body, p.Description)}
 }
 
-// record is an issue, a comment, a page of search results or an error, as GitHub's REST API or gh writes it.
+// record is an issue, a comment, a page of search results or an error, as GitHub, gh or GitLab writes it.
 type record struct {
 	post
-	Number   scalar   `json:"number"`
-	Title    string   `json:"title"`
-	State    string   `json:"state"`
-	Labels   labels   `json:"labels"`
-	Comments comments `json:"comments"`
-	URL      string   `json:"url"`
+	Number    scalar   `json:"number"`
+	Title     string   `json:"title"`
+	State     string   `json:"state"`
+	Labels    names    `json:"labels"`
+	Assignees names    `json:"assignees"`
+	Assignee  name     `json:"assignee"`
+	Comments  comments `json:"comments"`
+	URL       string   `json:"url"`
 
 	// The REST API's names.
 	HTMLURL        string `json:"html_url"`
@@ -52,23 +55,37 @@ type record struct {
 	Closed        scalar `json:"closedAt"`
 	IsPullRequest bool   `json:"isPullRequest"`
 
+	// GitLab's names.
+	IID    scalar `json:"iid"`
+	WebURL string `json:"web_url"`
+	Links  struct {
+		DuplicateOf string `json:"closed_as_duplicate_of"`
+	} `json:"_links"`
+
 	Items   []record `json:"items"`
 	Issues  []record `json:"issues"`
 	Message string   `json:"message"`
 }
 
 func (rec *record) issue(order dates.Order) (history.Issue, error) {
-	number, ok := parseNumber(string(rec.Number))
-	if !ok && rec.Number != "" {
-		return history.Issue{}, fmt.Errorf("%.60q is not an issue's number; export the issues again", rec.Number)
+	number, err := cmp.Or(rec.Number, rec.IID).number()
+	if err != nil {
+		return history.Issue{}, err
 	}
 	times := dateReader{order: order}
 	issue := history.Issue{
-		Number: number, Title: rec.Title, URL: cmp.Or(rec.HTMLURL, rec.URL), Labels: rec.Labels,
+		Number: number, Title: rec.Title, URL: cmp.Or(rec.HTMLURL, rec.WebURL, rec.URL),
+		Labels: rec.Labels, Assignees: rec.Assignees,
 		State: rec.State, StateReason: cmp.Or(rec.RESTReason, rec.Reason),
 		Opened:  rec.read(&times).Time,
 		Updated: times.read(string(cmp.Or(rec.RESTUpdated, rec.Updated))),
 		Closed:  times.read(string(cmp.Or(rec.RESTClosed, rec.Closed))),
+	}
+	if rec.Assignee != "" {
+		issue.Assignees = append(issue.Assignees, string(rec.Assignee))
+	}
+	if rec.Links.DuplicateOf != "" {
+		issue.StateReason = history.Duplicate
 	}
 	for _, p := range append([]post{rec.post}, rec.Comments...) {
 		issue.Posts = append(issue.Posts, p.read(&times))
@@ -112,6 +129,14 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*string)(s))
 }
 
+func (s scalar) number() (int, error) {
+	number, ok := parseNumber(string(s))
+	if !ok && s != "" {
+		return 0, fmt.Errorf("%.60q is not an issue's number; export the issues again", s)
+	}
+	return number, nil
+}
+
 // name is a string, or an object for a user or a label.
 type name string
 
@@ -119,31 +144,35 @@ func (n *name) UnmarshalJSON(data []byte) error {
 	if data[0] != '{' {
 		return json.Unmarshal(data, (*string)(n))
 	}
-	var object struct{ Login, Name string }
+	var object struct {
+		Login, Username, Nick, Name string
+		RealName                    string `json:"real_name"`
+	}
 	err := json.Unmarshal(data, &object)
-	*n = name(cmp.Or(object.Login, object.Name))
+	*n = name(cmp.Or(object.Login, object.Username, object.Nick, object.RealName, object.Name))
 	return err
 }
 
-// labels is an array of names, or one string of them.
-type labels []string
+// names is an array of names, or one string of them. It is nil only where the record lacks it.
+type names []string
 
-func (l *labels) UnmarshalJSON(data []byte) error {
+func (l *names) UnmarshalJSON(data []byte) error {
+	*l = names{}
 	if data[0] == '"' {
 		var joined string
 		err := json.Unmarshal(data, &joined)
-		*l = splitLabels(joined)
+		*l = append(*l, splitNames(joined)...)
 		return err
 	}
-	var names []name
-	err := json.Unmarshal(data, &names)
-	for _, label := range names {
-		*l = append(*l, string(label))
+	var each []name
+	err := json.Unmarshal(data, &each)
+	for _, one := range each {
+		*l = append(*l, string(one))
 	}
 	return err
 }
 
-func splitLabels(joined string) []string {
+func splitNames(joined string) []string {
 	return strings.FieldsFunc(joined, func(r rune) bool { return r == ',' || r == ';' || r == '\n' })
 }
 

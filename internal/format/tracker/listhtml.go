@@ -79,7 +79,11 @@ func tabledIssue(text string) (history.Issue, error) {
 		case "summary":
 			issue.Title = value
 		case "labels", "keywords":
-			issue.Labels = splitLabels(value)
+			issue.Labels = splitNames(value)
+		case "assignees", "assignee":
+			if !isNobody(value) {
+				issue.Assignees = splitNames(value)
+			}
 		case "reporter":
 			issue.Posts[0].Author = value
 		}

@@ -31,6 +31,9 @@ func merge(a, b history.Issue) history.Issue {
 	if len(newer.Labels) == 0 {
 		merged.Labels = older.Labels
 	}
+	if newer.Assignees == nil {
+		merged.Assignees = older.Assignees
+	}
 	merged.Posts = mergePosts(older.Posts, newer.Posts)
 	return merged
 }
@@ -48,6 +51,7 @@ func compareVersions(a, b history.Issue) int {
 		a.Closed.Compare(b.Closed),
 		a.Updated.Compare(b.Updated),
 		slices.Compare(a.Labels, b.Labels),
+		slices.Compare(a.Assignees, b.Assignees),
 		slices.CompareFunc(a.Posts, b.Posts, comparePosts),
 	)
 }

@@ -16,13 +16,9 @@ func tidy(issue history.Issue) history.Issue {
 	issue.URL = pageAddress(issue.URL)
 	issue.Number = cmp.Or(issue.Number, numberIn(issue.URL))
 	issue.Title = tidyLine(issue.Title)
-	for i, label := range issue.Labels {
-		issue.Labels[i] = tidyLine(label)
-	}
-	slices.Sort(issue.Labels)
-	issue.Labels = slices.DeleteFunc(slices.Compact(issue.Labels), func(label string) bool { return label == "" })
-	issue.State = stateOf(issue.State, issue.Closed)
-	issue.StateReason = strings.ToLower(tidyLine(issue.StateReason))
+	issue.Labels = tidyList(issue.Labels)
+	issue.Assignees = tidyList(slices.DeleteFunc(issue.Assignees, isNobody))
+	issue.State, issue.StateReason = stateOf(issue)
 	if issue.State == "open" {
 		issue.Closed = time.Time{}
 	}
@@ -37,17 +33,47 @@ func tidy(issue history.Issue) history.Issue {
 
 func tidyLine(text string) string { return strings.Join(strings.Fields(scrub(plain.Line(text))), " ") }
 
-func stateOf(state string, closed time.Time) string {
-	switch plain.Fold(state) {
-	case "closed", "resolved", "done", "fixed", "verified", "completed", "wontfix", "duplicate", "invalid":
-		return "closed"
-	case "open", "opened", "new", "reopened", "assigned", "confirmed", "unconfirmed", "inprogress", "todo", "backlog":
-		return "open"
+func tidyList(names []string) []string {
+	for i, name := range names {
+		names[i] = tidyLine(name)
 	}
-	if closed.IsZero() {
-		return ""
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+}
+
+// placeholder is an account to which a tracker assigns what nobody has taken.
+var placeholder = regexp.MustCompile(`(?i)^(?:nobody\b|unassigned|not yet assigned)`)
+
+func isNobody(name string) bool {
+	name = strings.TrimSpace(name)
+	return isNothing(name) || placeholder.MatchString(name)
+}
+
+// stateOf reads a tracker's status and resolution. Either may tell both, as the status "Won't Do" does.
+func stateOf(issue history.Issue) (state, reason string) {
+	reason = cmp.Or(history.StateReasonOf(issue.StateReason), history.StateReasonOf(issue.State))
+	switch plain.Fold(issue.State) {
+	case "closed", "resolved", "verified":
+	case "open", "opened", "new", "reopened", "assigned", "confirmed", "unconfirmed", "inprogress", "todo", "backlog",
+		"incomplete", "deferred":
+		return "open", ""
+	default:
+		if reason == "" && issue.Closed.IsZero() {
+			return "", ""
+		}
 	}
-	return "closed"
+	// GitHub says "completed" unless it is told otherwise, and GitLab's CSV says nothing, so a label knows better.
+	for _, label := range issue.Labels {
+		switch plain.Fold(label[strings.LastIndexAny(label, ":/")+1:]) {
+		case "duplicate":
+			return "closed", history.Duplicate
+		case "wontfix", "invalid", "notplanned":
+			if reason != history.Duplicate {
+				reason = history.NotPlanned
+			}
+		}
+	}
+	return "closed", reason
 }
 
 var (

@@ -41,7 +41,8 @@ const mailbox = "mbox"
 
 // A format that can quote another comes before it.
 var formats = []format{
-	{"github-json", isJSON, readJSON},
+	{"bugzilla-json", isBugzilla, readBugzilla},
+	{"github-json", isJSON, readGitHubJSON},
 	{mailbox, isMailbox, readMailbox},
 	{"list-html", isListHTML, readListHTML},
 	{"thread", isThread, readThread},

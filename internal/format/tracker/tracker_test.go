@@ -58,6 +58,16 @@ var exports = map[string]struct{ text, want string }{
 	"no issues":      {"[]\n", ""},
 	"gh":             {"[" + ghIssue + "]", commented},
 	"JSON Lines":     {restIssue + "\n" + ghIssue + "\n", commented},
+	"GitLab": {
+		`[{"id":9000001,"iid":41,"title":"` + title + `","description":"` + body + `","web_url":"` + address +
+			`","author":{"username":"user1"}}]`,
+		alone,
+	},
+	"Bugzilla": {
+		`{"bugs": [{"id":41,"summary":"` + title + `","comments":[{"text":"` + body + `"},{"text":"Me too."}]}]}`,
+		"41  " + title + " | " + body + " | Me too.",
+	},
+	"no bugs": {`{"bugs": []}`, ""},
 	"CSV": {
 		"Open issues\nID;Summary;Description;Link\n9000001;" + title + ";" + body + ";" + address + "\n",
 		alone,
@@ -205,6 +215,8 @@ func TestDamageIsNamed(t *testing.T) {
 		restIssue + "\n{\"title\":7}":              "line 2: title cannot be a JSON number",
 
 		`{"message":"Rate limited","documentation_url":"https"}`: `GitHub answered "Rate limited"`,
+		`{"bugs":[{"id":1}]}`: `line 1: a bug has no "summary"`,
+		`{"error":true,"message":"Log in","documentation":"https://bugzilla.example.org"}`: `answered "Log in"`,
 
 		"number,title\n1,One\n2,\"Two\n":           "line 3: a quote is opened",
 		"number,title,created\n1,One,03/04/2026\n": "date_order",
@@ -224,6 +236,7 @@ func TestOtherFilesAreNoExports(t *testing.T) {
 		"", "Notes\n\nSome words.\n", "# settings\n[tracker]\nurl = \"x\"\n", "Building\n[1/9] Linking\n",
 		"<html><title>Hi</title></html>",
 		"id,title,test,status\n1,One,a,pass\n", `{"Action":"run","Test":"TestA"}`, `{"builds":[{"number":1}]}`,
+		`{"name":"tool","bugs":{"url":"https://example.org"}}`,
 	} {
 		if _, err := Read(strings.NewReader(text), ""); !errors.Is(err, ErrUnknownFormat) {
 			t.Errorf("%q gives %v", text, err)

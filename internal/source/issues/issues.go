@@ -15,6 +15,9 @@ import (
 	"flakeboard/internal/source/filelist"
 )
 
+// readerVersion is raised when more is read from an export, so that unchanged files are read once again.
+const readerVersion = 2
+
 // Source is an issues source.
 type Source struct {
 	Site   *config.Config
@@ -35,7 +38,7 @@ func (s Source) Collect(ctx context.Context, sink source.Sink) error {
 			break
 		}
 		// A mark is the state in which a file was read, and then why it was left out, if it was.
-		state := fmt.Sprintf("%d %d %s\n", file.Size, file.Modified.UnixNano(), s.Config.DateOrder)
+		state := fmt.Sprintf("%d %d %s %d\n", file.Size, file.Modified.UnixNano(), s.Config.DateOrder, readerVersion)
 		fault, unchanged := strings.CutPrefix(sink.Marks()[file.Name], state)
 		if !unchanged {
 			export, err := s.read(file.Path)
