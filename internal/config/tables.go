@@ -10,9 +10,11 @@ import (
 
 // PlatformRule is one [[platform]] table. An empty OS or Arch is left to the builder's own hints.
 type PlatformRule struct {
-	Builders Globs  `toml:"builders"`
-	OS       string `toml:"os"`
-	Arch     string `toml:"arch"`
+	Builders Globs `toml:"builders"`
+	// Name stands in place of "os-arch".
+	Name string `toml:"name"`
+	OS   string `toml:"os"`
+	Arch string `toml:"arch"`
 }
 
 // Read implements tomlfile.Reader.
@@ -25,8 +27,9 @@ func (r *PlatformRule) Read(t tomlfile.Table) {
 	if len(r.Builders) == 0 {
 		t.Fail("builders", `a [[platform]] needs the builders that it describes, as in builders = ["woa-*"]`)
 	}
-	if r.OS == "" && r.Arch == "" {
-		t.Fail("os", `a [[platform]] needs os, arch or both, as in os = "windows"`)
+	r.Name = strings.Join(strings.Fields(r.Name), " ")
+	if r.Name == "" && r.OS == "" && r.Arch == "" {
+		t.Fail("os", `a [[platform]] needs os, arch or both, as in os = "windows", or a name, as in name = "azure"`)
 	}
 }
 

@@ -5,10 +5,15 @@ const Unknown = "unknown"
 
 // Platform is where a builder runs.
 type Platform struct {
-	// Name is "os-arch" or, where the input states a platform, that text as given.
+	// Name is what site.toml or the input calls it, or else "os-arch". Where neither of the two is known, it is
+	// taken from the builder's name.
 	Name string
 	// OS and Arch may each be Unknown.
 	OS, Arch string
+	// FullName is set where Name was shortened. It gives the page's path, since it depends on no other builder.
+	FullName string
+	// Former is set where the builder may have been listed under another platform, whose page must lead on.
+	Former string
 }
 
 // Scope is a kind of place to which a flake or a regression may be confined.

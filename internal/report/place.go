@@ -19,7 +19,7 @@ type Place struct {
 	Flakes []TestCounts
 }
 
-// Platform is an os and an arch, or a platform that the input states.
+// Platform is an os and an arch, or what else sets some builders apart.
 type Platform struct {
 	Place
 	OS, Arch string
@@ -58,22 +58,55 @@ func (r *Report) addPlaces() {
 		platform := platforms[record.RunsOn.Name]
 		if platform == nil {
 			platform = &Platform{OS: record.RunsOn.OS, Arch: record.RunsOn.Arch}
-			platform.Place = r.newPlace(record.RunsOn.Name, pagePath("platforms", record.RunsOn.Name))
+			path := pagePath("platforms", cmp.Or(record.RunsOn.FullName, record.RunsOn.Name))
+			platform.Place = r.newPlace(record.RunsOn.Name, path)
 			platforms[platform.Name] = platform
 		}
 		builder := r.newBuilder(history.BuilderID(id), platform)
 		r.Builders = append(r.Builders, builder)
-		platform.Builders = append(platform.Builders, builder)
+		platform.include(builder)
 		r.add(builder.Totals)
-		platform.add(builder.Totals)
 		for i, totals := range builder.Weeks {
 			r.Weeks[i].add(totals)
-			platform.Weeks[i].add(totals)
 		}
 	}
 	r.Platforms = slices.SortedFunc(maps.Values(platforms), func(a, b *Platform) int {
 		return cmp.Compare(a.Name, b.Name)
 	})
+}
+
+func (p *Platform) include(builder *Builder) {
+	p.Builders = append(p.Builders, builder)
+	p.add(builder.Totals)
+	for i, totals := range builder.Weeks {
+		p.Weeks[i].add(totals)
+	}
+}
+
+// FormerPlatforms are those whose builders are all listed under other names now. They have no Flakes.
+func (r *Report) FormerPlatforms() []*Platform {
+	byName := map[string]*Platform{}
+	for id, record := range r.History.Builders {
+		if name := record.RunsOn.Former; name != "" {
+			if byName[name] == nil {
+				byName[name] = &Platform{Place: r.newPlace(name, pagePath("platforms", name))}
+			}
+			byName[name].include(r.Builders[id])
+		}
+	}
+	for _, platform := range r.Platforms {
+		maps.DeleteFunc(byName, func(_ string, former *Platform) bool { return former.Path == platform.Path })
+	}
+	return slices.SortedFunc(maps.Values(byName), func(a, b *Platform) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// Successor is the platform that all the builders of a former one are on now, or nil.
+func (p *Platform) Successor() *Platform {
+	now := p.Builders[0].Platform
+	if slices.ContainsFunc(p.Builders, func(b *Builder) bool { return b.Platform != now }) {
+		return nil
+	}
+	return now
 }
 
 func (r *Report) newPlace(name, path string) Place {

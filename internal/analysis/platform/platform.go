@@ -11,21 +11,47 @@ import (
 	"flakeboard/internal/history"
 )
 
-// Of returns where a builder runs. A stated platform is taken as given.
+// Of returns where a builder runs. Its name is the first that a rule gives, or else the one that the input states.
 // Otherwise the os and the arch each come from the first that tells them: the
 // rules in their order, the name, the tags, the worker's description of itself.
 func Of(builder history.Builder, rules []config.PlatformRule) history.Platform {
-	if builder.Platform != "" {
-		stated := OfName(builder.Platform)
-		stated.Name = builder.Platform
-		return stated
-	}
-	var os, arch string
+	var given config.PlatformRule
 	for _, rule := range rules {
 		if rule.Builders.Match(builder.Name) {
-			os, arch = cmp.Or(os, rule.OS), cmp.Or(arch, rule.Arch)
+			given.Name = cmp.Or(given.Name, rule.Name)
+			given.OS = cmp.Or(given.OS, rule.OS)
+			given.Arch = cmp.Or(given.Arch, rule.Arch)
 		}
 	}
+	var found history.Platform
+	var former string
+	if builder.Platform == "" || builder.Platform == New("", "").Name {
+		os, arch := fill(given.OS, given.Arch, builder)
+		former = New(os, arch).Name
+		found = New(fill(os, arch, respelled(builder)))
+		if !Known(found) {
+			found.Name = label(builder.Name)
+		}
+	} else {
+		found = OfName(builder.Platform)
+		found.Name, former = builder.Platform, builder.Platform
+	}
+	found.Name = cmp.Or(given.Name, found.Name)
+	if former != found.Name {
+		found.Former = former
+	}
+	return found
+}
+
+// OfName returns what a name alone tells of os and arch, such as a builder's or a target triple.
+func OfName(name string) history.Platform {
+	builder := history.Builder{Name: name}
+	os, arch := fill("", "", builder)
+	return New(fill(os, arch, respelled(builder)))
+}
+
+// fill takes an empty os or arch from the first of a builder's hints that tells it.
+func fill(os, arch string, builder history.Builder) (filledOS, filledArch string) {
 	host, cross := hostWords(builder.Name)
 	hints := [][]word{host, split(strings.Join(builder.Tags, " ")), split(builder.Host)}
 	if cross {
@@ -33,13 +59,11 @@ func Of(builder history.Builder, rules []config.PlatformRule) history.Platform {
 	}
 	for _, hint := range hints {
 		hintedOS, hintedArch := unambiguous(hint)
-		os, arch = cmp.Or(os, hintedOS), cmp.Or(arch, resolveArm(cmp.Or(os, hintedOS), hintedArch))
+		os = cmp.Or(os, hintedOS)
+		arch = cmp.Or(arch, resolveArm(os, hintedArch))
 	}
-	return New(os, arch)
+	return os, arch
 }
-
-// OfName returns what a name alone tells, such as a builder's or a target triple.
-func OfName(name string) history.Platform { return Of(history.Builder{Name: name}, nil) }
 
 // New names a platform. An empty os or arch is unknown.
 func New(os, arch string) history.Platform {

@@ -2,8 +2,11 @@ package platform
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 	"unicode"
+
+	"flakeboard/internal/history"
 )
 
 // word is one word in lower case, and what it names.
@@ -71,4 +74,24 @@ func split(text string) []word {
 // systemOf allows for a version after the name, as in "windows11".
 func systemOf(name string) string {
 	return cmp.Or(systems[name], systems[strings.TrimRight(name, "0123456789")])
+}
+
+// spellings are those that split cannot read. They are no use in prose, where a "Sequoia" is anything.
+var spellings = []struct {
+	pattern *regexp.Regexp
+	means   string
+}{
+	{regexp.MustCompile(`([a-z]{2})([A-Z][a-z])`), "$1 $2"},
+	{regexp.MustCompile(`(?i)risc[-_ ]?v[-_ ]?(32|64)`), " riscv$1 "},
+	{regexp.MustCompile(`(?i)\b(mojave|big[- ]?sur|monterey|ventura|sonoma|sequoia|tahoe)\b`), "macos"},
+	// These are not cross-compilers.
+	{regexp.MustCompile(`(?i)cross[-_ ](project|repo|version|language|browser|platform)`), "$1"},
+}
+
+// respelled takes apart names such as "WinCairo" and "RISC-V 64". It only adds to what the plain reading tells.
+func respelled(builder history.Builder) history.Builder {
+	for _, spelling := range spellings {
+		builder.Name = spelling.pattern.ReplaceAllString(builder.Name, spelling.means)
+	}
+	return builder
 }

@@ -13,9 +13,7 @@ import (
 
 // Snapshot completes a snapshot in place. It is the last step to change one.
 func Snapshot(s *history.Snapshot, site *config.Config) {
-	for i := range s.Builders {
-		s.Builders[i].RunsOn = platform.Of(s.Builders[i].Builder, site.Platforms)
-	}
+	platform.Assign(s.Builders, site.Platforms)
 	markTryBuilds(s, site)
 	signature.Learn(s)
 	// Patterns may have been added to site.toml after the failures were collected.

@@ -65,8 +65,7 @@ func locate(f *farm, origin Origin, rules []config.PlatformRule) target {
 
 func (t *target) sharesPlatform(b builder) bool {
 	if b.RunsOn.Name == t.runsOn.Name {
-		// Builders of which nothing is known do not share a platform.
-		return t.runsOn.Name != platform.New("", "").Name
+		return true
 	}
 	// A name that is new to the history may tell only an os.
 	return t.builder == anyBuilder && platform.Known(*t.runsOn) && platform.Covers(*t.runsOn, b.RunsOn)

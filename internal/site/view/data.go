@@ -23,7 +23,7 @@ type Data struct {
 	Signature *Signature
 	// LastFullWeek is set while Week is in progress, if the week before it had tested builds.
 	LastFullWeek *Week
-	// Successor is set on the page of a signature that has moved.
+	// Successor is set on the page of a signature or a platform that has moved.
 	Successor *Link
 }
 

@@ -117,6 +117,14 @@ func (v *View) Pages() []Page {
 	for _, platform := range v.Platforms {
 		add(platform.Path, "platform", platformsPath, "place", Subject{platform: platform})
 	}
+	for _, former := range v.FormerPlatforms() {
+		link := Link{"the list of platforms", "/" + platformsPath}
+		if now := former.Successor(); now != nil {
+			link = linkTo(now.Name, now.Path)
+		}
+		add(former.Path, "renamed", platformsPath, "", Subject{platform: former})
+		pages[len(pages)-1].successor = &link
+	}
 	for _, builder := range v.Builders {
 		add(builder.Path, "builder", platformsPath, "place", Subject{builder: builder})
 	}
