@@ -86,3 +86,21 @@ func sizeOf(dir, name string) (bytes float64) {
 	}))
 	return bytes
 }
+
+// failingPrograms gives each test a GoogleTest program of its own, which fails.
+func failingPrograms(_ *sample.Farm, build *history.Build) string {
+	var log strings.Builder
+	for n := range build.Steps[0].Counts.Tests {
+		fmt.Fprintf(&log, `[==========] Running 1 test from 1 test suite.
+[ RUN      ] Program%[1]d.Starts
+start.cc:9: Failure
+cannot open the library
+[  FAILED  ] Program%[1]d.Starts (3 ms)
+[==========] 1 test from 1 test suite ran. (3 ms total)
+[  PASSED  ] 0 tests.
+[  FAILED  ] 1 test, listed below:
+[  FAILED  ] Program%[1]d.Starts
+`, n)
+	}
+	return log.String()
+}

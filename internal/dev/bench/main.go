@@ -29,6 +29,7 @@ var rows = []row{
 	{"allure", "build from nothing on 10 JUnit runs of 2,000 tests", (*bench).againstAllure},
 	{"lit", "collect on lit -v logs of 100,000 tests", (*bench).litLogs},
 	{"junit", "collect on JUnit XML", (*bench).junitFiles},
+	{"programs", "collect on a log of many failing GoogleTest programs", (*bench).manyPrograms},
 	{"buildbot", "collect from the sample farm on loopback", (*bench).traffic},
 	{"scale", "ten times the builds, tests or failures", (*bench).scaling},
 	{"year", "a year of a large farm", (*bench).year},

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"strconv"
 )
 
 func (b *bench) litLogs(dir string) {
@@ -26,6 +28,21 @@ func (b *bench) litLogs(dir string) {
 func (b *bench) junitFiles(dir string) {
 	ours, baseline := b.collectBeside(dir, "tokenise-xml", filesSite(dir, 20_000, 100, "junit.xml", junitReport))
 	atLeast("speed, against encoding/xml's RawToken", "%.1f×", ratio(baseline.CPU, ours.CPU), 3)
+}
+
+func (b *bench) manyPrograms(dir string) {
+	var usages []usage
+	for _, programs := range []int{2000, 20_000} {
+		site := filepath.Join(dir, strconv.Itoa(programs))
+		filesSite(site, programs, 1, "gtest.log", failingPrograms)
+		usages = append(usages, b.fastest(site, []string{b.binary, "collect"}, storeFile))
+		note("%d programs: %v", programs, usages[len(usages)-1])
+		b.expectBuilds(site, 1)
+	}
+	atMost("10× programs, CPU", "%.1f×", ratio(usages[1].CPU, usages[0].CPU), 12)
+	if usages[0].Memory > 0 {
+		atMost("10× programs, memory", "%.1f×", ratio(usages[1].Memory, usages[0].Memory), 12)
+	}
 }
 
 // collectBeside measures a collection from nothing, and a helper on the same files.

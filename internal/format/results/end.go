@@ -21,6 +21,8 @@ type End struct {
 	// Span is the least number of lines from the run's first to the last one given,
 	// or zero if that is unknown. An earlier run in the log can only end before them.
 	Span int
+	// Durations are those that the lines give, as lit does with --time-tests.
+	Durations []history.TestDuration
 	// start is where the run's first line is, or would be with one line a result above those given.
 	start runStart
 }
@@ -52,6 +54,7 @@ func (r *Reader) ReadEnd(lines []byte) End {
 	}
 	end.Format = last.Format
 	end.Counts = last.Counts
+	end.Durations = last.Durations
 	end.Finished = last.Coverage.Finished()
 	if end.start.known {
 		end.Span = file.line - end.start.line + 1

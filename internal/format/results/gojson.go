@@ -26,6 +26,7 @@ type goJSONParser struct {
 type goEvent struct {
 	Time, Action, Package, Test, Output string
 	ImportPath, FailedBuild             string
+	Elapsed                             json.Number
 }
 
 func opensGoJSON(line []byte) bool {
@@ -117,6 +118,7 @@ func (p *goJSONParser) readEnd(event *goEvent, outcome outcome) {
 	pkg := p.packageOf(event)
 	if event.Test != "" {
 		pkg.end(p.file, []byte(event.Test), outcome)
+		pkg.current.elapsed = seconds([]byte(event.Elapsed))
 		return
 	}
 	if compiler := p.builds[event.FailedBuild]; compiler != nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
+	"time"
 
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/plain"
@@ -28,6 +29,7 @@ type goPackage struct {
 type goTest struct {
 	name    string
 	outcome outcome
+	elapsed time.Duration
 	output  excerpt
 }
 
@@ -104,6 +106,7 @@ func (p *goPackage) record(r *run, name string, outcome outcome) {
 		default:
 			r.pass(id)
 		}
+		r.took(id, test.elapsed)
 	}
 	if outcome == failedOutcome && !anyFailed {
 		if len(p.panicked.text) > 0 {

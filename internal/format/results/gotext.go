@@ -44,7 +44,7 @@ func opensGoText(line []byte) bool {
 }
 
 func startGoText(file *fileParser) logParser {
-	return &goTextParser{run: file.newRun("go-test"), pkg: newGoPackage()}
+	return &goTextParser{run: file.newPart("go-test"), pkg: newGoPackage()}
 }
 
 func (p *goTextParser) read(line []byte) lineUse {
@@ -129,6 +129,7 @@ func (p *goTextParser) readResult(line []byte) bool {
 	}
 	p.binaryResult = noOutcome // A test printed it.
 	p.pkg.end(p.file, name, outcome)
+	p.pkg.current.elapsed = seconds(line[bytes.LastIndexByte(line, '(')+1 : len(line)-1])
 	p.line = append(append(p.line[:0], line[at:]...), '\n')
 	p.pkg.print(p.line)
 	return true

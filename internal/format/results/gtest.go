@@ -3,6 +3,7 @@ package results
 import (
 	"bytes"
 	"strings"
+	"time"
 
 	"flakeboard/internal/history"
 )
@@ -48,7 +49,7 @@ func opensGTest(line []byte) bool {
 	return false
 }
 
-func startGTest(file *fileParser) logParser { return &gtestParser{run: file.newRun("gtest")} }
+func startGTest(file *fileParser) logParser { return &gtestParser{run: file.newPart("gtest")} }
 
 func (p *gtestParser) read(line []byte) lineUse {
 	if len(p.running) > 0 {
@@ -131,7 +132,9 @@ func (p *gtestParser) readBoundary(text []byte) lineUse {
 func (p *gtestParser) readFailure(text []byte) {
 	if !p.hasRan {
 		p.failedCount++
-		p.fail(p.id(gtestName(text)), history.KindFail, &p.output)
+		test := p.id(gtestName(text))
+		p.fail(test, history.KindFail, &p.output)
+		p.took(test, gtestTime(text))
 		return
 	}
 	p.listed++
@@ -153,7 +156,8 @@ func (p *gtestParser) readRunning(line []byte) lineUse {
 		p.output.addLine(line)
 		return taken
 	}
-	switch test := p.id(gtestName(p.running)); string(line[at : at+gtestTagWidth]) {
+	test := p.id(gtestName(p.running))
+	switch string(line[at : at+gtestTagWidth]) {
 	case "[       OK ] ":
 		p.pass(test)
 	case "[  SKIPPED ] ":
@@ -165,6 +169,7 @@ func (p *gtestParser) readRunning(line []byte) lineUse {
 		p.output.addLine(line)
 		return taken
 	}
+	p.took(test, gtestTime(line))
 	p.ended++
 	p.running = p.running[:0]
 	p.output.reset()
@@ -183,6 +188,12 @@ func gtestName(text []byte) []byte {
 		text = text[:end]
 	}
 	return bytes.TrimSuffix(text, []byte(":"))
+}
+
+// gtestTime reads the "(12 ms)" that ends a result.
+func gtestTime(line []byte) time.Duration {
+	number, _ := cutSuffix(line[bytes.LastIndexByte(line, '(')+1:], " ms)")
+	return milliseconds(number)
 }
 
 func (p *gtestParser) finish() {

@@ -158,6 +158,7 @@ func (r *junitReader) recordCase() {
 	default:
 		r.recordPass(test.id)
 	}
+	r.took(test.id, test.elapsed)
 	test.failed = false
 }
 

@@ -3,6 +3,7 @@ package results
 import (
 	"bytes"
 	"cmp"
+	"time"
 
 	"flakeboard/internal/history"
 )
@@ -22,6 +23,7 @@ type junitCase struct {
 	// failedAttempt is Surefire's and nextest's record of a retry, and flaky is Flank's mark.
 	failedAttempt, flaky bool
 	kind                 history.Kind
+	elapsed              time.Duration
 
 	// message and trace come from the failure, and streams from what the test printed.
 	message, trace, streams excerpt
@@ -35,6 +37,8 @@ func (c *junitCase) begin(id testID, xml *xmlScanner) {
 		switch string(attribute.name) {
 		case "status", "result":
 			c.readStatus(attribute.value)
+		case "time":
+			c.elapsed = seconds(attribute.value)
 		case "flaky":
 			c.flaky = string(attribute.value) == "true"
 		case "file":

@@ -27,10 +27,12 @@ type litParser struct {
 	interrupted bool
 	// afterResult means that the line before this one was a result, whose output may follow.
 	afterResult bool
-	batch       batch
-	block       litBlock
-	shards      litShards
-	summary     litSummary
+	// slowestTests is the list of --time-tests, which comes before that of the failures.
+	slowestTests []timedTest
+	batch        batch
+	block        litBlock
+	shards       litShards
+	summary      litSummary
 }
 
 func opensLit(line []byte) bool {
@@ -76,6 +78,10 @@ func (p *litParser) read(line []byte) lineUse {
 	}
 	if afterResult && (bytes.HasPrefix(line, []byte("Exit Code: ")) || bytes.HasPrefix(line, []byte("Script:"))) {
 		p.block.open(nil) // With -a, a test that passed has output too.
+		return taken
+	}
+	if elapsed, name, ok := parseLitTime(line); ok {
+		p.slowestTests = append(p.slowestTests, timedTest{p.id(name), elapsed})
 		return taken
 	}
 	if isLitInterruption(line) {
@@ -134,6 +140,7 @@ func (p *litParser) finish() {
 	if !p.hasHeader && len(p.failures) == 0 && p.shown == 0 && !p.summary.isLit() {
 		return
 	}
+	p.tookAll(p.slowestTests)
 	p.file.Duration += p.summary.elapsed
 	p.file.end = p.end()
 	allNamed := p.shown > 0 && p.shown == p.total && !p.shards.seen

@@ -2,6 +2,7 @@ package results
 
 import (
 	"bytes"
+	"time"
 
 	"flakeboard/internal/text/plain"
 )
@@ -89,4 +90,14 @@ func parseLitGroup(line []byte) (label []byte, size int, ok bool) {
 	label, size, _ = cutLastNumber(label)
 	label, ok = cutSuffix(label, " Tests (")
 	return label, size, ok && len(label) > 0 && plain.IsUpper(label[0])
+}
+
+// parseLitTime reads "1.25s: Suite :: name" in the list of --time-tests. A shard is no test.
+func parseLitTime(line []byte) (elapsed time.Duration, name []byte, ok bool) {
+	if !hasShape(line, "0") {
+		return 0, nil, false
+	}
+	number, name, _ := bytes.Cut(line, []byte("s: "))
+	_, isShard := shardBinary(name)
+	return seconds(number), name, seconds(number) > 0 && !isShard && bytes.Contains(name, []byte(" :: "))
 }

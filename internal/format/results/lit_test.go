@@ -2,6 +2,7 @@ package results_test
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -149,7 +150,7 @@ func TestReadEnd(t *testing.T) {
 			results.End{Format: "regrtest", Finished: true, Clean: true, Counts: history.Counts{Tests: 400}, Span: 408},
 		},
 	} {
-		if got := results.NewReader().ReadEnd([]byte(c.lines)); got != c.want {
+		if got := results.NewReader().ReadEnd([]byte(c.lines)); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s:\n got %+v\nwant %+v", name, got, c.want)
 		}
 	}

@@ -10,9 +10,10 @@ import (
 
 // litJSONTest is one of the tests in the report of `lit -o`.
 type litJSONTest struct {
-	Name   string `json:"name"`
-	Code   string `json:"code"`
-	Output string `json:"output"`
+	Name    string  `json:"name"`
+	Code    string  `json:"code"`
+	Output  string  `json:"output"`
+	Elapsed float64 `json:"elapsed"`
 }
 
 func isLitJSON(head []byte) bool {
@@ -64,7 +65,9 @@ func (r *run) readLitTest(decoder *json.Decoder) error {
 	if _, isShard := shardBinary(name); isShard {
 		name = shardTestName(name, &output)
 	}
-	r.record(r.id(name), outcome, &output)
+	id := r.id(name)
+	r.record(id, outcome, &output)
+	r.took(id, time.Duration(min(test.Elapsed, maxSeconds)*float64(time.Second)))
 	return nil
 }
 

@@ -1,42 +1,89 @@
 package results
 
 import (
-	"github.com/bits-and-blooms/bitset"
+	"iter"
+	"maps"
 
 	"flakeboard/internal/history"
 )
 
 // addOrRetry adds a step, unless it only ran again what the last one failed, as `pytest --last-failed` does.
-// A run that also repeats passes may be another configuration, so it is no retry.
 func (f *fileParser) addOrRetry(step history.Step) {
-	last := f.lastFinished(step)
-	if last == nil || !isRetryOf(last, &step) {
+	if last := f.lastFinished(step); last == nil || !MergeRetry(last, &step) {
 		f.add(step)
-		return
 	}
-	for i := range last.Failures {
-		if failure := &last.Failures[i]; !failure.Retried && step.Passed.Has(failure.Test) {
+}
+
+// MergeRetry marks the failures of a run that a second one passed, if that ran nothing else. It reports whether it did.
+// A run that also repeats passes may be another configuration, so it is no retry.
+func MergeRetry(first, second *history.Step) bool {
+	if !isRetryOf(first, second) {
+		return false
+	}
+	for i := range first.Failures {
+		if failure := &first.Failures[i]; !failure.Retried && second.Passed.Has(failure.Test) {
 			failure.Retried = true
-			last.Counts.Failed--
-			last.Counts.Retried++
+			first.Counts.Failed--
+			first.Counts.Retried++
 		}
 	}
+	return true
+}
+
+// newPart starts a run that addOrExtend may join to the last step. It then numbers its tests for itself:
+// with the file's numbers, each of thousands of small programs would have sets as large as all of them.
+func (f *fileParser) newPart(format string) *run {
+	r := f.newRun(format)
+	if len(f.Steps) > 0 && f.Steps[len(f.Steps)-1].Format == format {
+		r.names, r.namesBefore = history.NewNames(), 0
+	}
+	return r
 }
 
 // addOrExtend is like addOrRetry, and also joins runs that share no test: a suite may be thousands of small programs.
 func (f *fileParser) addOrExtend(step history.Step) {
 	last := f.lastFinished(step)
-	if last == nil || last.Coverage != step.Coverage || sharesTests(last, &step) {
+	if last == nil || last.Coverage != step.Coverage || f.lastHasAnyOf(&step) {
 		f.addOrRetry(step)
 		return
 	}
-	last.Passed.Bits.InPlaceUnion(step.Passed.Bits)
-	last.Skipped.Bits.InPlaceUnion(step.Skipped.Bits)
+	for _, failure := range step.Failures {
+		f.lastFailed[failure.Test] = true
+	}
+	addAll(last.Passed, step.Passed)
+	addAll(last.Skipped, step.Skipped)
 	last.Failures = append(last.Failures, step.Failures...)
+	last.Durations = append(last.Durations, step.Durations...)
 	last.Counts.Tests += step.Counts.Tests
 	last.Counts.Failed += step.Counts.Failed
 	last.Counts.Skipped += step.Counts.Skipped
 	last.Counts.Retried += step.Counts.Retried
+	if last.Counts.Tests > maxTests {
+		f.refuseTests()
+	}
+}
+
+func (f *fileParser) lastHasAnyOf(step *history.Step) bool {
+	last := &f.Steps[len(f.Steps)-1]
+	if f.lastFailed == nil {
+		f.lastFailed = failedTests(last)
+	}
+	for _, tests := range []iter.Seq[string]{step.Passed.All(), step.Skipped.All(), maps.Keys(failedTests(step))} {
+		for test := range tests {
+			if f.lastFailed[test] || last.Passed.Has(test) || last.Skipped.Has(test) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// addAll returns the first set, with the tests of the second, which may have another table of names.
+func addAll(into, from history.TestSet) history.TestSet {
+	for test := range from.All() {
+		into.Add(test)
+	}
+	return into
 }
 
 // lastFinished returns the last step if both it and next are finished runs of one runner.
@@ -52,21 +99,24 @@ func (f *fileParser) lastFinished(next history.Step) *history.Step {
 }
 
 func isRetryOf(first, second *history.Step) bool {
-	again := failedTests(first).IntersectionCardinality(failedTests(second).Union(second.Passed.Bits))
-	return again > 0 && again == uint(second.Counts.Tests) && second.Counts.Tests < first.Counts.Tests
+	if second.Counts.Tests == 0 || second.Counts.Tests >= first.Counts.Tests ||
+		int(second.Counts.Tests) > len(first.Failures) {
+		return false
+	}
+	again, failedAgain := int32(0), failedTests(second)
+	for _, failure := range first.Failures {
+		if failedAgain[failure.Test] || second.Passed.Has(failure.Test) {
+			again++
+		}
+	}
+	return again == second.Counts.Tests
 }
 
-func sharesTests(a, b *history.Step) bool {
-	inB := failedTests(b).Union(b.Passed.Bits).Union(b.Skipped.Bits)
-	shares := func(inA *bitset.BitSet) bool { return inA.IntersectionCardinality(inB) > 0 }
-	return shares(a.Passed.Bits) || shares(a.Skipped.Bits) || shares(failedTests(a))
-}
-
-// failedTests returns the numbers of the tests that failed, if only at first.
-func failedTests(step *history.Step) *bitset.BitSet {
-	failed := &bitset.BitSet{}
+// failedTests returns the tests that failed, if only at first.
+func failedTests(step *history.Step) map[string]bool {
+	failed := map[string]bool{}
 	for _, failure := range step.Failures {
-		failed.Set(uint(step.Passed.Names.Number([]byte(failure.Test))))
+		failed[failure.Test] = true
 	}
 	return failed
 }

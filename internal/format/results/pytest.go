@@ -2,6 +2,10 @@ package results
 
 import (
 	"bytes"
+	"maps"
+	"slices"
+	"strings"
+	"time"
 
 	"flakeboard/internal/history"
 )
@@ -28,6 +32,9 @@ type pytestParser struct {
 	// failedLines and summaryLines count the failures that the progress and the short summary name.
 	failedLines, summaryLines int
 
+	// times adds up the phases that --durations lists.
+	times map[testID]time.Duration
+
 	reports pytestReports
 	stopped bool
 	counts  *pytestCounts
@@ -49,7 +56,9 @@ func opensPytest(line []byte) bool {
 	return false
 }
 
-func startPytest(file *fileParser) logParser { return &pytestParser{run: file.newRun("pytest")} }
+func startPytest(file *fileParser) logParser {
+	return &pytestParser{run: file.newRun("pytest"), times: map[testID]time.Duration{}}
+}
 
 func (p *pytestParser) read(line []byte) lineUse {
 	if p.counts != nil {
@@ -79,6 +88,8 @@ func (p *pytestParser) read(line []byte) lineUse {
 		p.reports.read(p.file, line)
 	case p.section == "short test summary info" || p.section == "rerun test summary info":
 		p.readOutcomeFirst(line, &p.summaryLines)
+	case strings.HasPrefix(p.section, "slowest "):
+		p.readTime(line)
 	}
 	if !p.hasHeader && p.section == "" && p.counts == nil && !bytes.Contains(line, []byte("::")) &&
 		!bytes.HasSuffix(line, []byte("]")) {
@@ -187,6 +198,15 @@ func (p *pytestParser) readOutcomeFirst(line []byte, failures *int) bool {
 	return len(id) > 0
 }
 
+// readTime reads "1.25s call     id".
+func (p *pytestParser) readTime(line []byte) {
+	elapsed, rest, _ := bytes.Cut(line, []byte(" "))
+	_, rest, _ = bytes.Cut(rest, []byte(" "))
+	if id, _ := cutPytestID(bytes.TrimLeft(rest, " ")); id != nil {
+		p.times[p.id(id)] += seconds(elapsed)
+	}
+}
+
 func (p *pytestParser) note(id []byte, outcome outcome, failures *int) {
 	if outcome == rerunOutcome {
 		p.rerun = append(p.rerun, p.id(id))
@@ -209,6 +229,9 @@ func (p *pytestParser) finish() {
 		if passed := p.passed.Test(uint(test)) || whole && !allNamed; p.failure(test) == nil && passed {
 			p.passOnRetry(test, nil)
 		}
+	}
+	for _, test := range slices.Sorted(maps.Keys(p.times)) {
+		p.took(test, p.times[test])
 	}
 	switch {
 	case counts == nil && !p.hasHeader && len(p.failures) == 0 && p.section == "":

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+	"time"
 
 	"flakeboard/internal/history"
 )
@@ -26,6 +27,7 @@ type regrtestModule struct {
 	state, first regrtestState
 	rerun        bool
 	kind         history.Kind
+	elapsed      time.Duration
 }
 
 // regrtestSummary follows the closing lists. A run with -w prints them twice, and the last ones count.
@@ -67,6 +69,7 @@ func (p *regrtestParser) moduleNamed(name string) *regrtestModule {
 // noteStatus takes the words after a module's name in a progress line.
 func (p *regrtestParser) noteStatus(name string, status []byte) {
 	module := p.moduleNamed(name)
+	module.elapsed = max(module.elapsed, regrtestTime(status))
 	switch {
 	case bytes.HasPrefix(status, []byte("passed")):
 		module.state = modulePassed
@@ -81,6 +84,19 @@ func (p *regrtestParser) noteStatus(name string, status []byte) {
 	case hasAnyPrefix(status, "crashed", "worker "):
 		module.state, module.kind = moduleFailed, max(module.kind, history.KindCrash)
 	}
+}
+
+var regrtestDuration = regexp.MustCompile(`(?:\(|in |^)((?:[\d.]+ (?:hour|min|sec|ms) ?)+)\)?$`)
+
+// regrtestTime reads the "(1 min 2 sec)" or "in 38.1 sec" that follows the result of a slow module.
+func regrtestTime(status []byte) time.Duration {
+	match := regrtestDuration.FindSubmatch(status)
+	if match == nil {
+		return 0
+	}
+	elapsed, _ := time.ParseDuration(strings.NewReplacer("hour", "h", "min", "m", "sec", "s", " ", "").
+		Replace(string(match[1])))
+	return elapsed
 }
 
 func (p *regrtestParser) startRerun() {
@@ -104,6 +120,11 @@ func (p *regrtestParser) readSummary(line []byte) bool {
 		return true
 	}
 	s.list = ""
+	// --slowest lists "- test_a: 38.1 sec".
+	if name, elapsed, ok := bytes.Cut(line, []byte(": ")); ok && s.result != "" && hasAnyPrefix(name, "- test") {
+		p.noteStatus(string(name[len("- "):]), elapsed)
+		return true
+	}
 	if result, ok := bytes.CutPrefix(line, []byte("== Tests result: ")); ok {
 		s.result = strings.TrimSuffix(string(result), " ==")
 	} else if bytes.HasPrefix(line, []byte("Total duration: ")) {
@@ -177,4 +198,5 @@ func (p *regrtestParser) recordModule(name string, module *regrtestModule) {
 	case module.state == modulePassed || p.summary.ended && !p.summary.interrupted():
 		p.pass(test)
 	}
+	p.took(test, module.elapsed)
 }

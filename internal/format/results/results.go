@@ -87,6 +87,8 @@ type fileParser struct {
 	damage *DamageError
 	// finalBytes and copiedBytes are the bytes of output that finalOutput and copyOutput have returned.
 	finalBytes, copiedBytes int
+	// lastFailed holds the failures of the last step, once another run may be joined to it.
+	lastFailed map[string]bool
 	// end is filled in by the runners whose closing lines count a whole run.
 	end End
 	// fallback adds a doubtful run, and is called only if the file turns out to hold no other.
@@ -127,6 +129,9 @@ func (f *fileParser) result() (File, error) {
 		}
 	} else if err != nil {
 		return File{}, err
+	}
+	for i := range f.Steps {
+		f.Steps[i].Durations = (&durations{all: f.Steps[i].Durations}).slowest(f.Steps[i].Failures)
 	}
 	if len(f.Steps) > 0 {
 		f.Format = f.Steps[0].Format

@@ -19,6 +19,7 @@ type testID = uint32
 type run struct {
 	file   *fileParser
 	format string
+	names  *history.Names
 	// passed, failed and skipped hold every test that ever was. inconclusive holds expected
 	// failures and cached results, which give no evidence but do not count as skips.
 	passed, failed, skipped, inconclusive bitset.BitSet
@@ -27,6 +28,7 @@ type run struct {
 	passedGroups bitset.BitSet
 	failures     []history.Failure
 	failureOf    map[testID]int
+	durations    durations
 	// namesBefore is the size of the table of names when the run began.
 	namesBefore int
 	// nextID follows the number that was last looked up.
@@ -34,13 +36,13 @@ type run struct {
 }
 
 func (f *fileParser) newRun(format string) *run {
-	return &run{file: f, format: format, failureOf: map[testID]int{}, namesBefore: f.names.Len()}
+	return &run{file: f, format: format, names: f.names, failureOf: map[testID]int{}, namesBefore: f.names.Len()}
 }
 
 // id numbers a test, after making its name one line of valid text.
 func (r *run) id(name []byte) testID {
 	// Most reports list their tests in the same order each time.
-	if names := r.file.names; int(r.nextID) >= names.Len() || names.Name(r.nextID) != string(name) {
+	if names := r.names; int(r.nextID) >= names.Len() || names.Name(r.nextID) != string(name) {
 		var known bool
 		// Only clean names are in the table, so a known one needs no cleaning.
 		if r.nextID, known = names.Find(name); !known {
@@ -51,14 +53,16 @@ func (r *run) id(name []byte) testID {
 	return r.nextID - 1
 }
 
+func (r *run) name(test testID) string { return r.names.Name(test) }
+
 func (r *run) newID(name []byte) testID {
-	if r.file.names.Len()-r.namesBefore >= maxTests {
+	if r.names.Len()-r.namesBefore >= maxTests {
 		r.file.refuseTests()
 	}
 	if !isCleanName(name) {
 		name = []byte(cleanName(name))
 	}
-	return r.file.names.Number(name)
+	return r.names.Number(name)
 }
 
 func isCleanName(name []byte) bool {
@@ -97,7 +101,7 @@ func (r *run) fail(test testID, kind history.Kind, output *excerpt) {
 	if r.failure(test) == nil {
 		r.failed.Set(uint(test))
 		r.failureOf[test] = len(r.failures)
-		r.failures = append(r.failures, history.Failure{Test: r.file.names.Name(test)})
+		r.failures = append(r.failures, history.Failure{Test: r.name(test)})
 	}
 	r.failure(test).Retried = false
 	r.attachOutput(test, kind, output)
@@ -149,11 +153,12 @@ func (r *run) step(coverage history.Coverage) history.Step {
 		coverage = history.NoTests
 	}
 	return history.Step{
-		Format:   r.format,
-		Coverage: coverage,
-		Passed:   history.TestSet{Names: r.file.names, Bits: passed},
-		Skipped:  history.TestSet{Names: r.file.names, Bits: notRun},
-		Failures: r.failures,
+		Format:    r.format,
+		Coverage:  coverage,
+		Passed:    history.TestSet{Names: r.names, Bits: passed},
+		Skipped:   history.TestSet{Names: r.names, Bits: notRun},
+		Failures:  r.failures,
+		Durations: r.durations.all,
 		Counts: history.Counts{
 			Tests:   count32(tests),
 			Failed:  count32(len(r.failures) - retried),
@@ -195,7 +200,11 @@ func (f *fileParser) add(step history.Step) {
 		f.in.refuse(textfile.Exceeds("the file has more than %s test runs", plain.Number(maxRuns)))
 		return
 	}
+	if step.Passed.Names != f.names {
+		step.Passed, step.Skipped = addAll(f.names.NewSet(), step.Passed), addAll(f.names.NewSet(), step.Skipped)
+	}
 	f.Steps = append(f.Steps, step)
+	f.lastFailed = nil
 }
 
 func (f *fileParser) refuseTests() {

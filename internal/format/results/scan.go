@@ -3,7 +3,6 @@ package results
 import (
 	"bytes"
 	"math"
-	"time"
 
 	"flakeboard/internal/text/plain"
 )
@@ -76,16 +75,6 @@ func cutLastNumber(text []byte) (rest []byte, number int, ok bool) {
 		number += scale * int(text[i]-'0')
 	}
 	return text[:i], number, i < len(text)
-}
-
-// seconds reads a duration such as "1.25" or "1.25s". Nonsense gives zero.
-func seconds(text []byte) time.Duration {
-	text, _ = bytes.CutSuffix(text, []byte("s"))
-	duration, err := time.ParseDuration(string(text) + "s")
-	if err != nil || duration < 0 || duration > 1000*time.Hour {
-		return 0
-	}
-	return duration
 }
 
 func count32(n int) int32 { return int32(max(0, min(n, math.MaxInt32))) }

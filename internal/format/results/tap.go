@@ -49,7 +49,7 @@ func opensTAP(line []byte) bool {
 }
 
 func startTAP(file *fileParser) logParser {
-	return &tapParser{run: file.newRun("tap"), yaml: -1, nameCounts: map[testID]int{}}
+	return &tapParser{run: file.newPart("tap"), yaml: -1, nameCounts: map[testID]int{}}
 }
 
 func (p *tapParser) read(line []byte) lineUse {
@@ -121,7 +121,9 @@ func (p *tapParser) readYAML(line, text []byte, indent int) bool {
 		return false
 	case string(text) == "type: 'suite'" && len(p.points) > 0:
 		p.points[len(p.points)-1].isSuite = true
-	case p.collecting && !bytes.HasPrefix(text, []byte("duration_ms")):
+	case bytes.HasPrefix(text, []byte("duration_ms: ")) && len(p.points) > 0:
+		p.points[len(p.points)-1].elapsed = milliseconds(text[len("duration_ms: "):])
+	case p.collecting:
 		p.output.addLine(line[min(indent, p.yaml):])
 	}
 	return true
@@ -188,6 +190,7 @@ func (p *tapParser) recordPoints(points []tapPoint) {
 			test = p.id(fmt.Appendf(nil, "%s (%d)", point.name, p.nameCounts[test]))
 		}
 		p.record(test, point.outcome, point.output)
+		p.took(test, point.elapsed)
 	}
 }
 

@@ -3,6 +3,7 @@ package results
 import (
 	"bytes"
 	"strings"
+	"time"
 )
 
 // tapPoint is a line such as "not ok 3 - name # TODO reason".
@@ -10,6 +11,7 @@ type tapPoint struct {
 	name           string
 	number, indent int
 	outcome        outcome
+	elapsed        time.Duration
 	// braced marks a parent whose subtests follow it, between braces.
 	braced                  bool
 	isSuite, hasFailedChild bool
@@ -36,22 +38,21 @@ func parseTAPPoint(line []byte) (point tapPoint, ok bool) {
 		point.outcome = skippedOutcome
 	case strings.HasPrefix(directive, "todo"):
 		point.outcome = expectedOutcome
-	case comment != "" && !strings.HasPrefix(directive, "time="):
+	case strings.HasPrefix(directive, "time="):
+		point.elapsed, _ = time.ParseDuration(directive[len("time="):])
+	case comment != "":
 		name += " #" + comment
 	}
 	name = strings.TrimPrefix(strings.TrimSpace(name), "- ")
-	point.name = strings.ReplaceAll(withoutBatsTime(name), `\#`, "#")
-	return point, true
-}
-
-// withoutBatsTime removes the " in 12ms" of `bats --timing`.
-func withoutBatsTime(name string) string {
+	// `bats --timing` adds " in 12ms".
 	if rest, ok := strings.CutSuffix(name, "ms"); ok {
-		if rest, ok = strings.CutSuffix(strings.TrimRight(rest, "0123456789"), " in "); ok {
-			return rest
+		if bare, ok := strings.CutSuffix(strings.TrimRight(rest, "0123456789"), " in "); ok {
+			point.elapsed = milliseconds([]byte(rest[len(bare+" in "):]))
+			name = bare
 		}
 	}
-	return name
+	point.name = strings.ReplaceAll(name, `\#`, "#")
+	return point, true
 }
 
 func parseTAPPlan(line []byte) (int, bool) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"maps"
 	"slices"
+	"time"
 
 	"flakeboard/internal/history"
 )
@@ -17,8 +18,9 @@ type testNGReader struct {
 	xml   xmlScanner
 	class string
 
-	test   testID
-	status string
+	test    testID
+	status  string
+	elapsed time.Duration
 	// retried marks a failed attempt, and isSetup a method that prepares for tests.
 	retried, isSetup bool
 	output           excerpt
@@ -43,6 +45,7 @@ func readTestNG(file *fileParser) {
 			r.start()
 		} else if string(r.xml.name) == "test-method" {
 			r.record()
+			r.took(r.test, r.elapsed)
 		}
 	}
 	for _, test := range slices.Sorted(maps.Keys(r.skippedFailures)) {
@@ -67,6 +70,7 @@ func (r *testNGReader) start() {
 	case "test-method":
 		r.test = r.id([]byte(r.class + "." + r.xml.value("name")))
 		r.status = r.xml.value("status")
+		r.elapsed = milliseconds(r.xml.raw("duration-ms"))
 		r.retried = r.xml.value("retried") == "true"
 		r.isSetup = r.xml.value("is-config") == "true"
 		r.output.reset()

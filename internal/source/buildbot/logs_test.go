@@ -62,7 +62,7 @@ func TestReadsWholeTheDaysFirstLogAndEachWithNews(t *testing.T) {
 		{fake.Lit{Tests: 500}, "named"},
 		{fake.Lit{Tests: 500}, "assumed"},
 		{fake.Lit{Tests: 500, Retried: []int{5}}, "named"},
-		{fake.Lit{Tests: 500}, "assumed"},
+		{fake.Lit{Tests: 500, TimeTests: true}, "assumed"},
 		{fake.Lit{Tests: 500, Skipped: []int{5}}, "named"},
 		{fake.Lit{Tests: 501, Skipped: []int{5, 501}}, "assumed"}, // A new test that does not run here.
 		{fake.Lit{Tests: 501, Skipped: []int{5, 501}, Failed: []int{6}}, "named"},

@@ -142,7 +142,9 @@ func (r *buildReader) readLog(ctx context.Context, stepName string, tail logTail
 	// The passes of an interrupted build count for nothing, so they need no names.
 	case tail.content == onlyCleanRuns && (r.build.Result().Interrupted() || r.namedEarlier(ctx, stepName, tail)):
 		for _, run := range tail.runs {
-			runs = append(runs, history.Step{Format: run.Format, Coverage: history.Assumed, Counts: run.Counts})
+			runs = append(runs, history.Step{
+				Format: run.Format, Coverage: history.Assumed, Counts: run.Counts, Durations: run.Durations,
+			})
 		}
 		return runs, nil
 	}

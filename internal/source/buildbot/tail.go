@@ -15,6 +15,8 @@ import (
 const (
 	// tailLines hold a runner's closing counts, and the few lines that make and Buildbot add.
 	tailLines = 24
+	// timingLines reach the last result above the list and the histogram of `lit --time-tests`.
+	timingLines = 48
 	// A tinyLog is fetched whole by the first request, and a shortLog if there is any reason to.
 	tinyLog  = 64
 	shortLog = 256
@@ -90,11 +92,16 @@ func endsLikeReport(end []byte) bool {
 func (t tailReader) followRuns(ctx context.Context, at excerpt) (logContent, []results.End, error) {
 	var runs []results.End
 	for at.Format != "" {
+		var err error
+		if at.Clean && at.Span <= 0 {
+			if at, err = t.extend(ctx, at, timingLines); err != nil {
+				return mustBeRead, nil, err
+			}
+		}
 		if !at.Clean || at.Span <= 0 {
 			return mustBeRead, nil, nil
 		}
 		runs = slices.Insert(runs, 0, at.End)
-		var err error
 		if at, err = t.searchAbove(ctx, at.runStart()); err != nil {
 			return mustBeRead, nil, err
 		}

@@ -24,6 +24,8 @@ type Lit struct {
 	Tests                    int
 	Failed, Retried, Skipped []int
 	Seconds                  int
+	// TimeTests adds what --time-tests prints.
+	TimeTests bool
 }
 
 // Test returns the name of one of the tests.
@@ -50,6 +52,14 @@ func (l Lit) String() string {
 			fmt.Fprintf(&log, "%s TEST '%s' FAILED %[1]s\n", stars, l.Test(n))
 			fmt.Fprintf(&log, "Exit Code: 1\n\nerror: check %d did not match\n\n%s\n", n, stars)
 		}
+	}
+	if l.TimeTests {
+		log.WriteString("Slowest Tests:\n-----\n")
+		for n := 20; n > 0; n-- {
+			fmt.Fprintf(&log, "%d.50s: %s\n", n, l.Test(n))
+		}
+		log.WriteString("\nTests Times:\n-----\n[ Range ] :: [ Percentage ] :: [Count]\n-----\n")
+		log.WriteString(strings.Repeat("[0s,1s) :: [***   ] :: [1/9]\n", 20) + "-----\n")
 	}
 	if len(l.Failed) > 0 {
 		fmt.Fprintf(&log, "%s\nFailed Tests (%d):\n", stars, len(l.Failed))
