@@ -84,6 +84,7 @@ func TestInChromium(t *testing.T) {
 		t.Run(name+"/search", func(t *testing.T) { testSearch(openTab(chromium, t, root(farm))) })
 		t.Run(name+"/copy", func(t *testing.T) { testCopy(openTab(chromium, t, root(farm)), farm) })
 	}
+	t.Run("filters", func(t *testing.T) { testFilters(chromium, t) })
 	t.Run("not found", func(t *testing.T) { testNotFound(openTab(chromium, t, farm.serve())) })
 	t.Run("policy", func(t *testing.T) { testPolicy(openTab(chromium, t, farm.serve())) })
 	t.Run("keyboard", func(t *testing.T) { testKeyboard(openTab(chromium, t, farm.fileRoot())) })
@@ -123,7 +124,7 @@ func testTables(b *tab) {
 	b.open("tests/index.html")
 	b.await("!" + descending)
 	b.do(chromedp.Click(chromedp.CSS(`th[data-key="rate"] button`)), chromedp.SendKeys(chromedp.CSS(".filter input"), "windows"))
-	filtered := descending + ` && /^[1-9]\d* of \d+ rows/.test(document.querySelector(".filter span").textContent) && location.search === "?sort=-rate&filter=windows"`
+	filtered := descending + ` && /^[1-9]\d* of \d+ rows/.test(document.querySelector(".filter [role=status]").textContent) && location.search === "?sort=-rate&filter=windows"`
 	b.await(filtered)
 	b.do(chromedp.Reload())
 	b.await(filtered)

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"encoding/json"
 	"html"
 	"strings"
 
@@ -39,7 +40,7 @@ func (w *htmlWriter) write(parts ...string) {
 func escape(text string) string { return html.EscapeString(plain.Line(text)) }
 
 func (w *htmlWriter) grid(t *Table) {
-	w.write(`<div class="table" tabindex="0"><table>`, "\n<thead><tr>")
+	w.write(`<div class="table" tabindex="0"><table`, t.filtersAttribute(), ">\n<thead><tr>")
 	for _, column := range t.Columns {
 		w.write(`<th scope="col" data-key="`, column.Key, `"`, column.class(), ">", escape(column.Title), "</th>")
 	}
@@ -58,6 +59,15 @@ func (w *htmlWriter) grid(t *Table) {
 	w.write("</tbody></table></div>\n")
 }
 
+// filtersAttribute hands the filters to site.js. JSON escapes all that HTML minds, but for the single quote.
+func (t *Table) filtersAttribute() string {
+	if len(t.Filters) == 0 {
+		return ""
+	}
+	filters, _ := json.Marshal(t.Filters) //nolint:errchkjson // Strings always encode.
+	return ` data-filters='` + strings.ReplaceAll(string(filters), "'", `\u0027`) + `'`
+}
+
 func (c Column) class() string {
 	if c.Numeric {
 		return ` class="number"`
@@ -74,7 +84,7 @@ func (w *htmlWriter) tiles(t *Table) {
 }
 
 func (w *htmlWriter) list(t *Table) {
-	w.write(`<ul class="items">`)
+	w.write(`<ul class="items"`, t.filtersAttribute(), ">")
 	for _, row := range t.Rows {
 		w.write("<li>")
 		for i, cell := range row {
@@ -111,6 +121,8 @@ func (w *htmlWriter) span(span Span) string {
 		out = span.SVG
 	case span.Label != "":
 		out = `<span class="label" data-label="` + escape(span.Label) + `">` + out + "</span>"
+	case span.Whole != "":
+		out = `<bdi title="` + escape(span.Whole) + `">` + out + "</bdi>"
 	case span.Name:
 		out = "<bdi>" + out + "</bdi>"
 	}

@@ -25,6 +25,8 @@ type Table struct {
 	Layout  Layout
 	Columns []Column
 	Rows    [][]Cell
+	// Filters become controls above the rows, in HTML.
+	Filters []Filter
 	// Empty stands in the place of a table without rows.
 	Empty string
 	// Footer follows the table, such as a word on the rows that were left out.
@@ -38,6 +40,15 @@ type Column struct {
 	Numeric    bool
 }
 
+// Filter is a property by whose exact value a reader can choose rows, whether or not a column shows it.
+type Filter struct {
+	// Key names the filter in a page's address.
+	Key   string `json:"key"`
+	Title string `json:"title"`
+	// Rows holds the values of each row. A row may have several, or none.
+	Rows [][]string `json:"rows"`
+}
+
 // Cell is a line of spans, with an optional quieter line under it.
 type Cell struct {
 	Spans, Detail []Span
@@ -48,6 +59,8 @@ type Cell struct {
 // Span is a piece of text in one style.
 type Span struct {
 	Text string
+	// Whole, where it is set, is the name that Text shortens with an ellipsis.
+	Whole string
 	// Link is a destination, as package markdown knows them.
 	Link string
 	// Name marks the name of a test, a builder or the like, which Markdown shows as code.

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"time"
 
 	"flakeboard/internal/analysis/stats"
@@ -82,7 +83,11 @@ func fixCell(fix trend.Fix) table.Cell {
 }
 
 func nameSpan(name, page string) table.Span {
-	return table.Span{Text: shortName(name), Link: when(page != "", "/%s", page), Name: true}
+	span := table.Span{Text: shortName(name), Link: when(page != "", "/%s", page), Name: true}
+	if span.Text != name {
+		span.Whole = name
+	}
+	return span
 }
 
 func linkSpan(link Link) table.Span { return table.Span{Text: link.Name, Link: link.Path} }
@@ -102,6 +107,11 @@ func trackerCell(test *report.Test) table.Cell {
 		return table.Of(table.Span{Text: "untracked", Link: "/" + test.Path + issueDraftAnchor})
 	}
 	return table.Text(nothing)
+}
+
+// tracking is what a trackerCell says, as the value of a filter.
+func tracking(test *report.Test) []string {
+	return []string{cmp.Or(when(test.Tracker() != nil, "tracked"), when(test.Draft != nil, "untracked"))}
 }
 
 // issueDraftAnchor is the heading of the issue draft on a test's page.

@@ -17,6 +17,8 @@ type listing struct {
 	rows    int
 	columns []table.Column
 	cell    func(row, column int) table.Cell
+	// filters give the values of the first so many rows.
+	filters []func(rows int) table.Filter
 	// hidden are the keys of columns that a block must ask for.
 	hidden []string
 	// empty stands for a table without rows, and all leads to the rows past the limit.
@@ -26,25 +28,40 @@ type listing struct {
 	legend []table.Span
 }
 
+// column has cells or, if it is a filter, values.
 type column[Row any] struct {
 	table.Column
-	cell func(Row) table.Cell
+	cell   func(Row) table.Cell
+	values func(Row) []string
 }
 
 func text[Row any](key, title string, cell func(Row) table.Cell) column[Row] {
-	return column[Row]{table.Column{Key: key, Title: title}, cell}
+	return column[Row]{Column: table.Column{Key: key, Title: title}, cell: cell}
 }
 
 func figure[Row any](key, title string, cell func(Row) table.Cell) column[Row] {
-	return column[Row]{table.Column{Key: key, Title: title, Numeric: true}, cell}
+	return column[Row]{Column: table.Column{Key: key, Title: title, Numeric: true}, cell: cell}
+}
+
+// filter is a control above the table. A link chooses the rows that have a value with ?key=value.
+func filter[Row any](key, title string, values func(Row) []string) column[Row] {
+	return column[Row]{Column: table.Column{Key: key, Title: title}, values: values}
 }
 
 func list[Row any](rows []Row, empty string, columns ...column[Row]) listing {
-	return listing{
+	shown := keep(columns, func(c column[Row]) bool { return c.cell != nil })
+	l := listing{
 		rows: len(rows), empty: empty,
-		columns: transform(columns, func(c column[Row]) table.Column { return c.Column }),
-		cell:    func(row, column int) table.Cell { return columns[column].cell(rows[row]) },
+		columns: transform(shown, func(c column[Row]) table.Column { return c.Column }),
+		cell:    func(row, column int) table.Cell { return shown[column].cell(rows[row]) },
 	}
+	for _, c := range keep(columns, func(c column[Row]) bool { return c.values != nil }) {
+		values := func(row Row) []string { return transform(present(c.values(row)...), plain.Line) }
+		l.filters = append(l.filters, func(most int) table.Filter {
+			return table.Filter{Key: c.Key, Title: c.Title, Rows: transform(first(rows, most), values)}
+		})
+	}
+	return l
 }
 
 func (l listing) as(layout table.Layout) listing { l.layout = layout; return l }
@@ -60,7 +77,11 @@ type tableSettings struct {
 	Columns []string `toml:"columns"`
 }
 
-const defaultRows = 50
+const (
+	defaultRows = 50
+	// A table with a limit of at most excerptRows is a glance at a list, and has no controls.
+	excerptRows = 12
+)
 
 func tableSources() map[string]source[func(*query) listing] {
 	const places, anywhere = "platform builder", "week platform builder"
@@ -135,6 +156,10 @@ func (l listing) table(columns []int, limit int) *table.Table {
 	}
 	for row := range min(l.rows, limit) {
 		t.Rows = append(t.Rows, transform(columns, func(column int) table.Cell { return l.cell(row, column) }))
+	}
+	t.TellNamesApart()
+	if limit > excerptRows {
+		t.Filters = transform(l.filters, func(of func(int) table.Filter) table.Filter { return of(limit) })
 	}
 	if l.rows > 0 {
 		t.Footer = l.legend

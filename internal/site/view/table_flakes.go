@@ -41,6 +41,14 @@ func (q *query) flakes() listing {
 		text("first_seen", "First seen", func(r report.Ranked) table.Cell { return q.seenCell(r.FirstSeen) }),
 		text("last_seen", "Last seen", func(r report.Ranked) table.Cell { return q.seenCell(r.LastSeen) }),
 		text("issue", "Issue", func(r report.Ranked) table.Cell { return trackerCell(r.Test) }),
+		filter("platform", "Platform", func(r report.Ranked) []string {
+			if place := q.place(); place != nil {
+				return []string{place.Builders[0].Platform.Name}
+			}
+			return r.FlakyPlatforms()
+		}),
+		filter("status", "Status", func(r report.Ranked) []string { return []string{r.StatusThere.String()} }),
+		filter("issue", "Issue", func(r report.Ranked) []string { return tracking(r.Test) }),
 	).hiding("interval", "first_seen", "last_seen").fullIn("all flaky tests", testsPath)
 }
 

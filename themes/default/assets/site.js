@@ -55,26 +55,68 @@
     sort(recall(key));
   }
 
-  function addFilter(table, key) {
-    const rows = [...table.tBodies[0].rows];
-    const texts = rows.map((row) => [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase());
-    const input = element("input", { type: "search", placeholder: "Filter", ariaLabel: "Filter the table", value: recall(key) });
+  // A page's second control of a name is name2 in the address, and so on.
+  const keysTaken = new Map();
+  function nextKey(name) {
+    const nth = (keysTaken.get(name) ?? 0) + 1;
+    keysTaken.set(name, nth);
+    return nth === 1 ? name : name + nth;
+  }
+
+  // A value that only the address has is offered too, so that the control says why no row is left.
+  function selectFor({ title, name, rows }) {
+    const values = [...new Set([...rows.flat(), recall(name)])].filter(Boolean).sort(collator.compare);
+    const select = element("select", { name });
+    select.append(new Option("All", ""), ...values.map((value) => new Option(value, value)));
+    select.value = recall(name);
+    const label = element("label", { hidden: !select.value && rows.every((row) => row.length === values.length) });
+    label.append(element("span", { textContent: title }), select);
+    return label;
+  }
+
+  // What the text filter reads: the cells, the whole of each shortened name, and the values that no cell shows.
+  function textOf(row, values) {
+    const cells = [...row.children].map((cell) => cell.textContent);
+    const names = [...row.querySelectorAll("bdi[title]")].map((name) => name.title);
+    return [...cells, ...names, ...values].join(" ").toLowerCase();
+  }
+
+  function addFilters(list, rows) {
+    const filters = JSON.parse(list.dataset.filters ?? "[]").map((each) => ({ ...each, name: nextKey(each.key) }));
+    const name = nextKey("filter");
+    const asked = [name, ...filters.map((each) => each.name)].some(recall);
+    if (!asked && rows.length < (filters.length > 0 ? 2 : FILTER_FROM_ROWS)) return;
+
+    const values = rows.map((_, i) => filters.flatMap((each) => each.rows[i]).map((value) => value.toLowerCase()));
+    const allValues = new Set(values.flat());
+    const texts = rows.map((row, i) => textOf(row, values[i]));
+    const input = element("input", { type: "search", name, placeholder: "Filter", ariaLabel: "Filter the rows" });
+    const labels = filters.map(selectFor);
     const count = element("span", { role: "status" });
+    const bar = element("div", { className: "filter" });
 
     function filter() {
+      // A word that is a value means that value: linux-arm is not linux-arm64, and fixed is no part of a name.
       const words = input.value.toLowerCase().split(/\s+/);
-      rows.forEach((row, i) => (row.hidden = !words.every((word) => texts[i].includes(word))));
+      const hasWord = (i, word) => (allValues.has(word) ? values[i].includes(word) : texts[i].includes(word));
+      const chosen = labels.map((label) => label.control.value);
+      const isChosen = (i) => chosen.every((value, nth) => !value || filters[nth].rows[i].includes(value));
+      rows.forEach((row, i) => (row.hidden = !isChosen(i) || !words.every((word) => hasWord(i, word))));
       const shown = rows.filter((row) => !row.hidden).length;
-      count.textContent = `${shown < rows.length ? `${shown} of ` : ""}${rows.length} rows`;
+      const narrowed = bar.classList.toggle("narrowed", [input.value, ...chosen].some(Boolean));
+      const all = `${rows.length.toLocaleString("en")} ${rows.length === 1 ? "row" : "rows"}`;
+      count.textContent = narrowed ? `${shown.toLocaleString("en")} of ${all}` : all;
     }
 
-    input.addEventListener("input", () => {
+    function onChange({ target }) {
       filter();
-      remember(key, input.value);
-    });
-    const bar = element("div", { className: "filter" });
-    bar.append(input, count);
-    table.parentElement.before(bar);
+      remember(target.name, target.value);
+    }
+    input.value = recall(name);
+    input.addEventListener("input", onChange);
+    labels.forEach((label) => label.addEventListener("change", onChange));
+    bar.append(input, ...labels, count);
+    (list.closest(".table") ?? list).before(bar);
     filter();
   }
 
@@ -102,12 +144,13 @@
     });
   }
 
-  document.querySelectorAll(".table > table").forEach((table, i) => {
-    const suffix = i === 0 ? "" : i + 1;
-    const rows = table.tBodies[0]?.rows.length ?? 0;
-    if (rows > 1) addSorting(table, `sort${suffix}`);
-    if (rows >= FILTER_FROM_ROWS) addFilter(table, `filter${suffix}`);
-  });
+  for (const table of document.querySelectorAll(".table > table")) {
+    const rows = [...(table.tBodies[0]?.rows ?? [])];
+    const key = nextKey("sort");
+    addFilters(table, rows);
+    if (rows.length > 1) addSorting(table, key);
+  }
+  for (const list of document.querySelectorAll(".items")) addFilters(list, [...list.children]);
 
   for (const button of document.querySelectorAll("[data-copy]")) {
     button.hidden = false;
