@@ -48,6 +48,15 @@ func (w *writer) publish(ctx context.Context, v *view.View, output string) (publ
 			w.log.Say("%v", note.settings.Errorf(note.subjectKey(), "the note is not shown: %v", err))
 		}
 	}
+	for _, remark := range v.Unmatched {
+		w.log.Say("%v", remark)
+	}
+	if v.Site.Renames != "" {
+		w.log.Say("Some flaky tests vanished as tests of like names appeared. If they were renamed, add to site.toml:")
+		for line := range strings.Lines(v.Site.Renames) {
+			w.log.Say("%s", strings.TrimSpace(line))
+		}
+	}
 	var err error
 	if w.stage, err = publish.Begin(ctx, output); err != nil {
 		return publish.Summary{}, err

@@ -78,6 +78,9 @@ func runExport(command *cobra.Command, args []string, options *exportOptions) (e
 
 	filter := export.Filter{Tests: options.tests, Builders: options.builders, Since: options.since.Time}
 	warnings := progress.New(command.ErrOrStderr())
+	for _, remark := range r.Unmatched {
+		warnings.Say("%v", remark)
+	}
 	for _, name := range filter.Unmatched(r) {
 		warnings.Say("Nothing on record goes by %q. A short name must fit one test; a glob may fit many.", name)
 	}

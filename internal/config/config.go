@@ -5,9 +5,7 @@
 package config
 
 import (
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -22,8 +20,7 @@ import (
 type Config struct {
 	// Path is the file that was read, and Dir is its folder.
 	Path, Dir string
-	// Digest is a hash of its text.
-	Digest string
+	Text      string
 
 	Title string `toml:"title"`
 	// BaseURL is empty, or absolute with a closing slash.
@@ -39,6 +36,8 @@ type Config struct {
 	Platforms     []PlatformRule `toml:"platform"`
 	Tracker       Tracker        `toml:"tracker"`
 	Issues        []IssueRule    `toml:"issue"`
+	Tests         []TestRule     `toml:"test"`
+	Verdicts      []VerdictRule  `toml:"verdict"`
 	FailureOutput FailureOutput  `toml:"failure_output"`
 	Check         Check          `toml:"check"`
 }
@@ -54,6 +53,7 @@ var synonyms = map[string]string{
 	"token": "token_env", "login": "login_env", "user": "login_env", "username": "login_env", "password": "login_env",
 
 	"junit": "files", "csv": "files", "lit": "files", "github": "issues", "demo": "sample",
+	"reason": "why", "verdict": "is", "flake": "flaky", "break": "regression", "broken": "regression",
 	"dd/mm/yyyy": "dmy", "mm/dd/yyyy": "mdy",
 
 	"win": "windows", "win32": "windows", "win64": "windows", "mac": "macos", "osx": "macos", "darwin": "macos",
@@ -86,10 +86,9 @@ func Load(path string) (*Config, error) {
 // Parse checks text as though it were the file at path. Every error is an *Error.
 func Parse(path, text string) (*Config, error) {
 	c := &Config{
-		Path: path, Dir: filepath.Dir(path), Title: "Flaky tests",
+		Path: path, Dir: filepath.Dir(path), Text: text, Title: "Flaky tests",
 		Store: "history.db", Output: "public", Content: "content", Theme: defaultTheme,
 		FailureOutput: FailureOutput{Publish: true}, Check: Check{MinFlakes: 2, MaxFailures: 10},
-		Digest: fmt.Sprintf("%x", sha256.Sum256([]byte(text))),
 	}
 	top := tomlfile.File{Path: path, Text: text, Synonyms: synonyms, NoEscapes: true}.Top()
 	top.Decode(c)
@@ -102,6 +101,11 @@ func Parse(path, text string) (*Config, error) {
 		return nil, err
 	}
 	return c, nil
+}
+
+// Remark places a message at the [[table]] of that name and index.
+func (c *Config) Remark(table string, index int, message string) *Error {
+	return tomlfile.File{Path: c.Path, Text: c.Text}.Remark(table, index, message)
 }
 
 // Simulated reports whether the site shows the sample farm.

@@ -55,7 +55,7 @@ flaky = false
 		Tracker:       Tracker{URL: "https://example.org/org/repo"},
 		Issues:        []IssueRule{{Number: 7, Flaky: new(false)}},
 		FailureOutput: FailureOutput{Publish: true},
-		Check:         Check{MinFlakes: 2, MaxFailures: 10}, Digest: got.Digest,
+		Check:         Check{MinFlakes: 2, MaxFailures: 10}, Text: got.Text,
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -121,6 +121,15 @@ var mistakes = []struct{ text, want string }{
 	{files + "paths = ['a']\nlayout = '{bulder}/{build}' # here", "{bulder} is not one of"},
 	{"[[source]] # here\ntype = 'files'", `paths = ["results"]`},
 	{"[[source]]\ntype = 'sample'\ndays = 0 # here", "from 1 to"},
+	{"[[test]]\nname = 'a/*'\nwas = ['b'] # here", "takes no glob"},
+	{"[[test]]\nname = 'a' # here", "changes nothing"},
+	{"[[verdict]] # here\ntest = 'a'\nis = 'flaky'", "needs the reason"},
+	{"[[verdict]] # here\nis = 'flaky'\nwhy = 'x'", "every failure"},
+	{"[[verdict]]\ntest = 'a'\nis = 'flake' # here\nwhy = 'x'", `did you mean "flaky"`},
+	{"[[verdict]]\nsince = '3/4/2026' # here", "must be a day"},
+	{"[[verdict]]\nbuild = 1.5 # here", "name in quotes"},
+	{"[[verdict]]\noutput = '(' # here", "bad pattern"},
+	{"[[verdict]]\nsince = 2026-03-02\nuntil = 2026-03-01 # here\nis = 'infra'\nwhy = 'x'", "swap them"},
 	{"[failure_output]\nmask = [\n'a',\n'(b', # here\n]", "bad pattern (missing closing )"},
 	{buildbot + "url = 'ci.example.org' # here", "starting with https://"},
 	{buildbot + "url = 'https://user1:hunter2@example.org' # here", "FLAKEBOARD_LOGIN"},

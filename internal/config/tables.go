@@ -89,12 +89,7 @@ func (o *FailureOutput) Read(t tomlfile.Table) {
 	t.Decode(o, &written)
 	t.CheckRange("keep_days", o.KeepDays, 0, maxDays)
 	for _, text := range written.Mask {
-		pattern, err := regexp.Compile(text)
-		if err != nil {
-			t.FailAt("mask", text, `mask has a bad pattern (%s); use RE2 syntax, with \ before a special character`,
-				strings.TrimPrefix(err.Error(), "error parsing regexp: "))
-		}
-		o.Mask = append(o.Mask, pattern)
+		o.Mask = append(o.Mask, compile(t, "mask", text, ""))
 	}
 }
 

@@ -64,3 +64,12 @@ func checkVariable(t tomlfile.Table, key, name string) {
 		t.Fail(key, `%s names an environment variable, never the secret itself, as in %[1]s = "CI_SECRET"`, key)
 	}
 }
+
+func compile(t tomlfile.Table, key, text, flags string) *regexp.Regexp {
+	if _, err := regexp.Compile(text); err != nil {
+		t.FailAt(key, text, `%s has a bad pattern (%s); use RE2 syntax, with \ before a special character`, key,
+			strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+		return nil
+	}
+	return regexp.MustCompile(flags + text)
+}

@@ -8,6 +8,26 @@ import (
 // NoTest stands for a test that the history does not hold.
 const NoTest TestID = -1
 
+// FormerName is a name that a test no longer has.
+type FormerName struct {
+	Name string
+	// Test is NoTest if it was dropped.
+	Test TestID
+	// Failed means that it failed under this name, and so may have had a page.
+	Failed bool
+	// Unseen means that only site.toml knows the name.
+	Unseen bool
+}
+
+// Former returns the names in FormerNames.
+func (s *Snapshot) Former() []string {
+	names := make([]string, len(s.FormerNames))
+	for i := range names {
+		names[i] = s.FormerNames[i].Name
+	}
+	return names
+}
+
 // Rename gives each test the name that a function returns. Tests that get one name share one history,
 // and a test that gets none is dropped, with its failures.
 func (s *Snapshot) Rename(newName func(name string) string) {
@@ -17,6 +37,12 @@ func (s *Snapshot) Rename(newName func(name string) string) {
 	}
 	if slices.Equal(names, s.Tests) {
 		return
+	}
+	for id, name := range s.Tests {
+		if names[id] != name {
+			first, end := s.FailuresOf(TestID(id))
+			s.FormerNames = append(s.FormerNames, FormerName{Name: name, Test: TestID(id), Failed: first < end})
+		}
 	}
 	s.Tests = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(n string) bool { return n == "" })
 	ids := make([]TestID, len(names))
@@ -33,6 +59,11 @@ func (s *Snapshot) Rename(newName func(name string) string) {
 		s.Edges[id] = joinEdges(spans[id])
 	}
 	s.renameFailures(ids)
+	for i, former := range s.FormerNames {
+		if former.Test != NoTest {
+			s.FormerNames[i].Test = ids[former.Test]
+		}
+	}
 	if s.Renamed == nil {
 		s.Renamed = ids
 		return

@@ -40,6 +40,8 @@ type Snapshot struct {
 	Tests []string
 	// Renamed gives the present id of each test as it was loaded, or NoTest. It is nil until Rename changes one.
 	Renamed []TestID
+	// FormerNames are those that Rename has changed or dropped.
+	FormerNames []FormerName
 	// Variants are ordered by key, then by lines. Signatures are learned from them by package prepare.
 	Variants   []Variant
 	Signatures []LearnedSignature

@@ -142,16 +142,27 @@ func (r *Report) link(issue *Issue, links issuefacts.Links, reported map[string]
 	}
 }
 
-// addAliases keeps alive the path that a test had under an issue's spelling, before the history knew it.
+// addAliases keeps alive the paths that a test had under an earlier name, or under an issue's spelling.
 func (r *Report) addAliases() {
 	taken := map[string]bool{}
 	for _, test := range r.Tests {
 		taken[test.Path] = true
 	}
+	for _, former := range r.History.FormerNames {
+		if former.Test == history.NoTest || r.tests[former.Test] == nil {
+			continue
+		}
+		test, path := r.tests[former.Test], pagePath("tests", former.Name)
+		test.FormerNames = append(test.FormerNames, former.Name)
+		if !taken[path] {
+			taken[path] = true
+			test.Aliases = append(test.Aliases, path)
+		}
+	}
 	for _, issue := range r.Issues {
 		for _, mention := range issue.Facts.Tests {
 			path := pagePath("tests", mention.Name)
-			i := slices.IndexFunc(issue.Tests, func(test IssueTest) bool { return testname.Same(test.Name, mention.Name) })
+			i := slices.IndexFunc(issue.Tests, func(test IssueTest) bool { return test.goesBy(mention.Name) })
 			if i >= 0 && !taken[path] {
 				taken[path] = true
 				issue.Tests[i].Aliases = append(issue.Tests[i].Aliases, path)

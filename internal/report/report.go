@@ -4,13 +4,16 @@
 package report
 
 import (
+	"errors"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/bits-and-blooms/bitset"
 	"golang.org/x/sync/errgroup"
 
+	"flakeboard/internal/analysis/correction"
 	"flakeboard/internal/analysis/prepare"
 	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/analysis/trend"
@@ -53,12 +56,15 @@ type Report struct {
 	Issues []*Issue
 	// Omissions are what the latest collection left out.
 	Omissions []history.Omission
+	// Unmatched are the rules in site.toml that fit nothing.
+	Unmatched []*config.Error
 
 	// asOf is the last second of the day that is replayed, or zero.
 	asOf   time.Time
 	store  *store.Reader
 	farm   *trend.Farm
 	masker *secret.Masker
+	finder func() *correction.Finder
 	// tests is indexed by TestID, and signatures by SignatureID. Both hold nil for what has no page.
 	tests      []*Test
 	signatures []*Signature
@@ -85,7 +91,12 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	r.End = r.History.End
 	prepare.Snapshot(r.History, site)
 	r.store.FollowRenames(r.History)
-	r.Verdicts = verdict.Classify(r.History)
+	r.finder = sync.OnceValue(func() *correction.Finder { return correction.NewFinder(r.History) })
+	overrules, err := r.overrules()
+	if err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	r.Verdicts = verdict.Classify(r.History, overrules...)
 	r.farm = trend.NewFarm(r.Verdicts)
 
 	r.addWeeks()
@@ -94,8 +105,10 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	r.addTests()
 	r.addIssues(loaded.Issues)
 	r.addAliases()
+	r.applyTestRules()
 	r.measureTests()
 	r.rankTests()
+	r.suggestRenames()
 	r.addSignatures()
 	r.judgeFixes()
 	r.addDrafts()

@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"flakeboard/internal/analysis/stats"
+	"flakeboard/internal/analysis/testname"
 	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/analysis/verdict"
+	"flakeboard/internal/config"
 	"flakeboard/internal/history"
 )
 
@@ -16,8 +18,12 @@ import (
 type Test struct {
 	ID         history.TestID
 	Name, Path string
-	// Aliases are the paths that the test had, or would have had, while only issues named it.
-	Aliases []string
+	// Aliases are the paths that the test had under its FormerNames, or while only issues named it.
+	Aliases, FormerNames []string
+	// NewName is that of a like test which appeared as this one vanished, or empty.
+	NewName string
+	// Rule joins what the [[test]] tables say of it. For each key the first counts.
+	Rule config.TestRule
 	// Stats covers every platform. Without runs, nothing is known of its rate.
 	Stats
 	// Here covers only the builders on which it has flaked.
@@ -206,4 +212,10 @@ func (t *Test) Recent(week, weeks int) Counts {
 		sum = sum.Plus(w.Counts)
 	}
 	return sum
+}
+
+// goesBy reports whether a spelling fits the test's name, or an earlier one.
+func (t *Test) goesBy(spelling string) bool {
+	fits := func(name string) bool { return testname.Same(name, spelling) }
+	return fits(t.Name) || slices.ContainsFunc(t.FormerNames, fits)
 }

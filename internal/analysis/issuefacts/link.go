@@ -48,18 +48,19 @@ type Link struct {
 type Linker struct {
 	snapshot *history.Snapshot
 	// Each index is made when an issue first needs it.
-	names      func() *testname.Index
-	builds     func() *buildIndex
-	signatures func() map[string][]history.TestID
+	names, formerNames func() *testname.Index
+	builds             func() *buildIndex
+	signatures         func() map[string][]history.TestID
 }
 
 // NewLinker returns a Linker for a history, which must not change afterwards.
 func NewLinker(snapshot *history.Snapshot) *Linker {
 	return &Linker{
-		snapshot:   snapshot,
-		names:      sync.OnceValue(func() *testname.Index { return testname.NewIndex(snapshot.Tests) }),
-		builds:     sync.OnceValue(func() *buildIndex { return indexBuilds(snapshot) }),
-		signatures: sync.OnceValue(func() map[string][]history.TestID { return indexSignatures(snapshot) }),
+		snapshot:    snapshot,
+		names:       sync.OnceValue(func() *testname.Index { return testname.NewIndex(snapshot.Tests) }),
+		formerNames: sync.OnceValue(func() *testname.Index { return testname.NewIndex(snapshot.Former()) }),
+		builds:      sync.OnceValue(func() *buildIndex { return indexBuilds(snapshot) }),
+		signatures:  sync.OnceValue(func() map[string][]history.TestID { return indexSignatures(snapshot) }),
 	}
 }
 
@@ -117,7 +118,13 @@ func (l *Linker) linkName(links *Links, test Mention, how How) {
 	for _, id := range found {
 		links.Tests = append(links.Tests, Link{Test: history.TestID(id), How: how, Quote: test.Quote})
 	}
-	if len(found) == 0 && !hasName(links.Missing, test.Name, testname.Same) {
+	former := l.formerNames().Find(test.Name)
+	for _, i := range former {
+		if id := l.snapshot.FormerNames[i].Test; id != history.NoTest {
+			links.Tests = append(links.Tests, Link{Test: id, How: how, Quote: test.Quote})
+		}
+	}
+	if len(found)+len(former) == 0 && !hasName(links.Missing, test.Name, testname.Same) {
 		links.Missing = append(links.Missing, test)
 	}
 }

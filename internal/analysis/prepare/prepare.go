@@ -1,9 +1,10 @@
 // Package prepare completes a snapshot that was loaded from the store, with what
 // follows from it and the configuration:
-// each builder's platform, which builds are try builds, and each failure's signature.
+// each builder's platform, which builds are try builds, the tests' present names, and each failure's signature.
 package prepare
 
 import (
+	"flakeboard/internal/analysis/correction"
 	"flakeboard/internal/analysis/platform"
 	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/config"
@@ -15,7 +16,9 @@ import (
 func Snapshot(s *history.Snapshot, site *config.Config) {
 	platform.Assign(s.Builders, site.Platforms)
 	markTryBuilds(s, site)
+	correction.Rename(s, site.Tests)
 	signature.Learn(s)
+	correction.JoinBlankSignatures(s)
 	// Patterns may have been added to site.toml after the failures were collected.
 	if len(site.FailureOutput.Mask) > 0 {
 		masker := secret.NewMasker(site.FailureOutput.Mask)

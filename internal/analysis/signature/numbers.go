@@ -141,3 +141,12 @@ func fillIn(title string, numbers []string) string {
 	}
 	return plain.Clip(plain.Line(strings.ReplaceAll(title, smallNumber, number)), learnedTitleRunes)
 }
+
+// KeyLines is what the store keeps of every failure's output, with its small numbers put back.
+func KeyLines(v *history.Variant, numbers string) string {
+	lines := v.Lines
+	for value := range strings.FieldsSeq(numbers) {
+		lines = strings.Replace(lines, smallNumber, value, 1)
+	}
+	return v.Title + "\n" + lines
+}

@@ -69,9 +69,9 @@ func (f *Farm) RunsOf(test history.TestID) *TestRuns {
 		case verdict.Flaky:
 			flaky.Set(build)
 			r.retried.SetTo(build, s.Failures[i].Retried)
-		case verdict.Regression:
+		case verdict.Regression, verdict.Infra:
 			r.Runs.Clear(build)
-		case verdict.Undecided, verdict.Infra:
+		case verdict.Undecided:
 		}
 	}
 	r.Flaky, r.TryFlaky = flaky.Intersection(r.Runs), flaky.Intersection(r.TryRuns)

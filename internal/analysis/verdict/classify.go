@@ -55,12 +55,15 @@ func (c *classifier) run() {
 
 // triage decides those of a test's failures that need no model, and returns the episodes of the rest.
 func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
-	var onMain, onTry []int32
+	var onMain, onTry, saidRegressions []int32
 	decisions := c.verdicts.decisions
 	for i := first; i < end; i++ {
 		f := &c.Failures[i]
 		_, inOutage := c.outages[f.Build]
 		switch {
+		case decisions[i].kind == saidRegression && !c.Builds[f.Build].Try:
+			saidRegressions = append(saidRegressions, i)
+		case decisions[i].overruled:
 		case f.Retried && (!f.Rerun || !inOutage):
 			decisions[i].kind = passedOnRetry
 		case inOutage:
@@ -73,7 +76,7 @@ func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
 		}
 	}
 	test := c.Failures[first].Test
-	if len(onMain)+len(onTry) == 0 {
+	if len(onMain)+len(onTry)+len(saidRegressions) == 0 {
 		return nil, nil
 	}
 	runs := &testRuns{index: c.index, decisions: decisions, passes: c.Runs(test)}
@@ -86,5 +89,6 @@ func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
 		}
 	}
 	runs.passes.InPlaceDifference(c.verdicts.Try)
+	c.listAsRegressions(runs, saidRegressions)
 	return runs, runs.episodes(onMain)
 }

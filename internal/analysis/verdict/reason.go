@@ -11,7 +11,8 @@ import (
 
 // decision is the verdict on one failure, in a form small enough to keep for millions.
 type decision struct {
-	kind reasonKind
+	kind      reasonKind
+	overruled bool
 	// permille is the model's probability of a flake.
 	permille uint16
 	// index points to the evidence, in the place that the kind names.
@@ -36,15 +37,18 @@ const (
 	betweenPasses
 	partOfRegression // the index is into Regressions
 	partOfOutage     // the index is into Outages
+	saidFlaky
+	saidRegression // in a try build, which is in no record
+	saidInfra
 )
 
 func (k reasonKind) verdict() Verdict {
 	switch k {
-	case partOfOutage:
+	case partOfOutage, saidInfra:
 		return Infra
-	case partOfRegression:
+	case partOfRegression, saidRegression:
 		return Regression
-	case passedOnRetry, passedOnRebuild, intermittent, retriedElsewhere, flakyInOtherTests, betweenPasses:
+	case passedOnRetry, passedOnRebuild, intermittent, retriedElsewhere, flakyInOtherTests, betweenPasses, saidFlaky:
 		return Flaky
 	default:
 		return Undecided
@@ -59,6 +63,9 @@ type pattern struct {
 
 // Reason is one sentence, without a full stop, that names the evidence for the verdict.
 func (v *Verdicts) Reason(failure int) string {
+	if overrule := v.OverruleOf(failure); overrule != nil {
+		return overrule.Why
+	}
 	decided := v.decisions[failure]
 	switch decided.kind {
 	case passedOnRetry:
@@ -86,7 +93,7 @@ func (v *Verdicts) Reason(failure int) string {
 		return "failed in its newest run on this builder, not as a known flake; a later run will tell"
 	case flakeOrShortRegression:
 		return "failed in one build, which a break that was quickly mended explains as well as a flake"
-	case flakeOrRegression:
+	default:
 	}
 	return "failed in several builds close together, too few to tell a break from a flake"
 }

@@ -13,9 +13,9 @@ const (
 	Infra
 )
 
-func (v Verdict) String() string {
-	return [...]string{"undecided", "flaky", "regression", "infra"}[v]
-}
+var verdictNames = [...]string{"undecided", "flaky", "regression", "infra"}
+
+func (v Verdict) String() string { return verdictNames[v] }
 
 // RegressionRecord is a span of commits in which some tests failed in every build of some builders.
 type RegressionRecord struct {

@@ -20,11 +20,14 @@ type Verdicts struct {
 
 	decisions []decision
 	patterns  []pattern
+	overrules []Overrule
 }
 
 // Classify gives a verdict on every failure of a snapshot that package prepare has completed.
-func Classify(s *history.Snapshot) *Verdicts {
+func Classify(s *history.Snapshot, overrules ...Overrule) *Verdicts {
 	v := &Verdicts{Snapshot: s, Order: history.NewTimeOrder(s), decisions: make([]decision, len(s.Failures))}
+	v.overrules = overrules
+	v.applyOverrules()
 	v.Try = bitset.New(uint(len(s.Builds)))
 	for id := range s.Builds {
 		v.Try.SetTo(uint(id), s.Builds[id].Try)
@@ -45,7 +48,7 @@ func (v *Verdicts) Probability(failure int) float64 {
 	decided := v.decisions[failure]
 	p := float64(decided.permille) / 1000
 	switch {
-	case v.Confirmed(failure):
+	case v.Confirmed(failure), decided.kind == saidFlaky:
 		return 1
 	case decided.kind == unlandedChange:
 		return 0.5
@@ -65,7 +68,7 @@ func (v *Verdicts) Confirmed(failure int) bool {
 
 // RegressionOf returns the regression that a failure belongs to, or nil.
 func (v *Verdicts) RegressionOf(failure int) *RegressionRecord {
-	if v.Of(failure) != Regression {
+	if v.decisions[failure].kind != partOfRegression {
 		return nil
 	}
 	return &v.Regressions[v.decisions[failure].index]
@@ -73,7 +76,7 @@ func (v *Verdicts) RegressionOf(failure int) *RegressionRecord {
 
 // OutageOf returns the outage that a failure belongs to, or nil.
 func (v *Verdicts) OutageOf(failure int) *OutageRecord {
-	if v.Of(failure) != Infra {
+	if v.decisions[failure].kind != partOfOutage {
 		return nil
 	}
 	return &v.Outages[v.decisions[failure].index]

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"flakeboard/internal/analysis/platform"
 	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/config"
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/plain"
 )
@@ -22,12 +24,14 @@ type question struct {
 	// shared holds the flakes of other tests that may have its signature.
 	shared    []sharedFlake
 	minFlakes int
+	rules     []config.VerdictRule
+	now       time.Time
 	// alike counts the tests that failed with its signature in the same logs.
 	alike   int
 	finding Finding
 }
 
-// answer tries the rules in turn. What is broken comes first, so that no later rule can excuse it.
+// answer tries the rules in turn. What people say and what is broken come first, so that no later rule can excuse it.
 func (q *question) answer() Finding {
 	f := q.fresh
 	q.finding = Finding{Test: f.name, Signature: f.Signature.Key, Title: f.Signature.Title, Issue: q.record.Issue}
@@ -37,13 +41,18 @@ func (q *question) answer() Finding {
 	if builders := q.record.flakyBuilders(); len(builders) > 0 {
 		q.finding.Flake = q.flakeOn(builders, q.record.Status)
 	}
-	for _, rule := range []func() bool{q.alreadyFailing, q.ownFlake, q.sharedFlake, q.varyingFlake, q.reportedFlake} {
+	for _, rule := range []func() bool{
+		q.overruled, q.alreadyFailing, q.ownFlake, q.sharedFlake, q.varyingFlake, q.reportedFlake,
+	} {
 		if rule() {
 			return q.finding
 		}
 	}
 	if q.finding.Answer == "" {
 		q.noFlake()
+	}
+	if q.record.Overruled != "" {
+		q.finding.Reason += "; site.toml says that some of its failures were no flakes: " + q.record.Overruled
 	}
 	return q.finding
 }

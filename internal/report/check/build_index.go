@@ -51,7 +51,8 @@ func newIndex(r *report.Report) (*index, error) {
 			reported = append(reported, x.withIssues(testRecord{Name: test.Name}, test))
 		}
 	}
-	for _, record := range slices.Concat(records, reported) {
+	former := x.addCorrections(records)
+	for _, record := range slices.Concat(records, reported, former) {
 		s, _ := x.index.shard(testname.Stem(record.Name))
 		s.Tests = append(s.Tests, record)
 	}
@@ -85,6 +86,11 @@ func (x *indexer) recordOf(id history.TestID) (testRecord, error) {
 	record := testRecord{Name: x.History.Tests[id], Runs: summary.Runs, Failures: summary.Failures.Total()}
 	if record.Failures > 0 {
 		record.LastFailure = when(x.Build(summary.LastFailure))
+	}
+	for i, end := x.History.FailuresOf(id); i < end; i++ {
+		if overrule := x.Verdicts.OverruleOf(i); overrule != nil && overrule.Is != verdict.Flaky {
+			record.Overruled = overrule.Why
+		}
 	}
 	test := x.TestOf(id)
 	if test == nil && !x.broken[id] && summary.Failures[verdict.Undecided] == 0 {
@@ -183,7 +189,7 @@ func (x *indexer) addFlakes(record *testRecord, id history.TestID, samples map[h
 		}
 		flake := flakes[f.Signature]
 		flake.Failures[x.Build(f.Build).Builder]++
-		flake.Confirmed = flake.Confirmed || x.Verdicts.Confirmed(i)
+		flake.Confirmed = flake.Confirmed || x.Verdicts.Confirmed(i) || x.Verdicts.OverruleOf(i) != nil
 		flake.Final = flake.Final || !f.Retried
 		if i == first || s.Failures[i-1].Build != f.Build-1 {
 			flake.Separate++

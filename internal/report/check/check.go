@@ -6,6 +6,7 @@ package check
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -115,8 +116,13 @@ func Runs(site *config.Config, runs []Run, origin Origin, now time.Time) (Result
 	var endedEarly []Stop
 	for _, f := range failures {
 		q := question{target: t, fresh: f, minFlakes: site.Check.MinFlakes, alike: alike[f.Signature.Title]}
+		q.rules, q.now = site.Verdicts, now
 		if err := x.lookUp(&q); err != nil {
 			return Result{}, err
+		}
+		if q.isIgnored(site.Tests) {
+			result.Notes = append(result.Notes, fmt.Sprintf("%s failed, and site.toml says that it is no test.", f.name))
+			continue
 		}
 		finding := q.answer()
 		if stop, ok := q.endedEarly(); ok && finding.Answer == KnownFlake {
@@ -153,7 +159,10 @@ func summarise(runs []Run) Result {
 
 // lookUp gives a question what is on record.
 func (x *index) lookUp(q *question) (err error) {
-	if q.record, err = x.findTest(q.fresh.name); err != nil {
+	if q.record, err = x.findTest(q.fresh.name); q.record != nil && q.record.NewName != "" {
+		q.record, err = x.findTest(q.record.NewName)
+	}
+	if err != nil {
 		return err
 	}
 	if q.record == nil {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -54,6 +55,12 @@ type shard struct {
 type testRecord struct {
 	Name, Page     string
 	Runs, Failures int
+	// NewName or Ignored is all that is set for a name that is no longer in use.
+	NewName string
+	Ignored bool
+	// Rules are the [[verdict]] tables that name it, and Overruled is the reason of one that took a flake away.
+	Rules     []int
+	Overruled string
 	// LastFailure is its date and revision.
 	LastFailure string
 	Status      trend.Status
@@ -177,7 +184,7 @@ func (x *index) findTest(name string) (*testRecord, error) {
 
 // farmKey holds all that an index depends on but the history, whose change removes it.
 func farmKey(site *config.Config) string {
-	key := fmt.Sprint("farm ", indexVersion, " ", site.Digest)
+	key := fmt.Sprintf("farm %d %x", indexVersion, sha256.Sum256([]byte(site.Text)))
 	if info, ok := debug.ReadBuildInfo(); ok {
 		key += " " + info.Main.Version
 	}

@@ -20,6 +20,8 @@ type target struct {
 	// name is that of its platform or, where that is unknown, of its builder.
 	name    string
 	builder history.BuilderID
+	// builderName is as it was given.
+	builderName string
 	// runsOn is nil if no builder was given.
 	runsOn *history.Platform
 	// peers are the builders on its platform, or all if no builder was given.
@@ -30,7 +32,7 @@ type target struct {
 }
 
 func locate(f *farm, origin Origin, rules []config.PlatformRule) target {
-	t := target{farm: f, builder: anyBuilder, branch: shortBranch(origin.Branch)}
+	t := target{farm: f, builder: anyBuilder, builderName: origin.Builder, branch: shortBranch(origin.Branch)}
 	if !slices.ContainsFunc(f.Branches, func(branch string) bool { return shortBranch(branch) == t.branch }) ||
 		t.branch == "" {
 		usual := shortBranch(f.Branches[0])

@@ -45,6 +45,10 @@ type Site struct {
 	Caveats []string
 	// Silent are the builders that have stopped building, the latest first.
 	Silent []Link
+	// Unmatched are sentences on the rules in site.toml that match nothing.
+	Unmatched []string
+	// Renames holds the tables for site.toml that would join the tests which seem to have been renamed.
+	Renames string
 }
 
 // Link is a name and where it leads: a path from the site's root, an address on the web, or nowhere.
@@ -85,6 +89,9 @@ type Test struct {
 	Issues   int
 	Failures int
 	Outputs  []Output
+	// FormerNames are those that site.toml has joined to it. Rename is the table that would join a likely successor.
+	FormerNames []string
+	Rename      string
 	// Report is set on a flake that no issue tracks.
 	Report *Report
 }

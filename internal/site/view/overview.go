@@ -56,6 +56,7 @@ func (v *View) site() *Site {
 		return v.Build(b.Newest).Time().Compare(v.Build(a.Newest).Time())
 	})
 	site.Silent = transform(silent, func(b *report.Builder) Link { return linkTo(b.Name, b.Path) })
+	v.addCorrections(site)
 	return site
 }
 

@@ -135,7 +135,7 @@ func (q *query) failures() listing {
 			cause := q.Verdicts.Of(int(i))
 			return labelCell(cause.String(), verdictLooks[cause].label)
 		}),
-		text("reason", "Why", func(i int32) table.Cell { return table.Text(plain.Clip(q.Verdicts.Reason(int(i)), 400)) }),
+		text("reason", "Why", func(i int32) table.Cell { return table.Text(q.reason(int(i))) }),
 	).fullInData()
 	if q.signature != nil {
 		return l.hiding("verdict")

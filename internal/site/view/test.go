@@ -15,7 +15,7 @@ import (
 func (v *View) testData(t *report.Test) (*Test, error) {
 	test := &Test{
 		Name: t.Name, Path: "/" + t.Path, Status: t.Status.String(), Rate: Rate(t.Rate), Try: Rate(t.Try),
-		Issues:  len(t.Issues),
+		Issues: len(t.Issues), FormerNames: t.FormerNames, Rename: renameTable(t),
 		Verdict: v.verdictSentence(t), Course: v.courseSentences(t), Caveats: doubtSentences(t.Caveats),
 	}
 	if tracker := t.Tracker(); tracker != nil {

@@ -114,6 +114,9 @@ func (v *View) Pages() []Page {
 			add(alias, "moved", testsPath, "test", Subject{test: test})
 		}
 	}
+	for _, path := range v.IgnoredPaths() {
+		add(path, "ignored", testsPath, "", Subject{})
+	}
 	for _, platform := range v.Platforms {
 		add(platform.Path, "platform", platformsPath, "place", Subject{platform: platform})
 	}
@@ -199,6 +202,9 @@ func (v *View) findTest(spelling string) (*report.Test, error) {
 	}
 	if found := v.testNames.Find(spelling); len(found) > 0 {
 		return v.Tests[found[0]], nil
+	}
+	if found := v.FindTests(spelling); len(found) == 1 && v.TestOf(found[0]) != nil {
+		return v.TestOf(found[0]), nil
 	}
 	return nil, fmt.Errorf("no one test with a page is named %q; a test has a page once it has flaked, or an issue names it", plain.Clip(spelling, 200))
 }

@@ -43,6 +43,12 @@ func (t Table) FailAt(key, item, format string, args ...any) {
 	}
 }
 
+// Remark places a message at the [[table]] of that name and index.
+func (f File) Remark(table string, index int, message string) *Error {
+	t := Table{decoder: &decoder{File: f}, section: table, index: index}
+	return &Error{Path: f.Path, Line: t.lineOf("", ""), Message: message}
+}
+
 // lineOf searches the text, because the decoder keeps one position for a key however many tables have it.
 func (t Table) lineOf(key, item string) (line int) {
 	offset := 0
