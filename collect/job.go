@@ -89,14 +89,26 @@ func (j *job) finish() (Summary, error) {
 	if err := j.store.SetOmissions(omissions); err != nil {
 		return Summary{}, err
 	}
-	var harmless []string
-	for _, omission := range omissions {
-		if omission.Harmless {
+	var sources []string
+	for _, settings := range j.site.Sources {
+		sources = append(sources, settings.Name)
+	}
+	misdated, err := j.store.CheckTimes(time.Now(), sources)
+	if err != nil {
+		return Summary{}, err
+	}
+	var assumed, harmless []string
+	for _, omission := range slices.Concat(omissions, misdated) {
+		switch {
+		case omission.Assumed:
+			assumed = append(assumed, omission.String())
+		case omission.Harmless:
 			harmless = append(harmless, omission.String())
-		} else {
+		default:
 			j.summary.LeftOut = append(j.summary.LeftOut, omission.String())
 		}
 	}
+	j.sayFirst(10, "Assumed", assumed)
 	j.sayFirst(5, "Passed over", harmless)
 	j.sayFirst(50, "Left out", j.summary.LeftOut)
 

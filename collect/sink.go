@@ -2,6 +2,7 @@ package collect
 
 import (
 	"cmp"
+	"strings"
 
 	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/format/tracker"
@@ -44,7 +45,7 @@ func (s *sink) Put(update source.Update) error {
 		update.Builders[i].Host = s.Clean(builder.Host)
 	}
 	for i, commit := range update.Commits {
-		update.Commits[i].Revision = s.Clean(commit.Revision)
+		update.Commits[i] = s.cleanCommit(commit)
 	}
 	err := cmp.Or(s.store.PutBuilders(s.source, update.Builders), s.store.PutCommits(s.source, update.Commits),
 		s.putIssues(update.Issues))
@@ -60,10 +61,25 @@ func (s *sink) Put(update source.Update) error {
 	return s.stopOn(err)
 }
 
+// cleanCommit masks a commit, and bounds its size: an import may touch a million files.
+func (s *sink) cleanCommit(commit history.Commit) history.Commit {
+	const maxSubject, maxFiles, maxPath = 200, 100, 300
+	commit.Revision = s.Clean(commit.Revision)
+	commit.Subject = plain.Clip(s.Clean(commit.Subject), maxSubject)
+	files := strings.SplitN(commit.Files, "\n", maxFiles+1)
+	files = files[:min(len(files), maxFiles)]
+	for i, file := range files {
+		files[i] = plain.Clip(s.Clean(file), maxPath)
+	}
+	commit.Files = strings.Join(files, "\n")
+	return commit
+}
+
 // putBuild stores the build and the marks in one transaction.
 func (s *sink) putBuild(update source.Update) error {
 	build := update.Build
-	for _, field := range []*string{&build.Branch, &build.Revision, &build.Change, &build.Worker, &build.URL} {
+	texts := []*string{&build.Branch, &build.Revision, &build.Requested, &build.Change, &build.Worker, &build.URL}
+	for _, field := range texts {
 		*field = s.Clean(*field)
 	}
 	failed := map[string]bool{}

@@ -109,6 +109,7 @@ func (m *realMaster) request(method, path, body string) string {
 
 func (m *realMaster) commit(revision string) {
 	change := url.Values{"revision": {revision}, "branch": {"main"}, "author": {"user1"}, "comments": {"A change"}, "repository": {"demo"}}
+	change.Set("files", `["src/`+revision+`.c"]`)
 	m.request(http.MethodPost, "change_hook/base?"+change.Encode(), "")
 }
 

@@ -35,6 +35,7 @@ func TestRealBuildbot(t *testing.T) {
 		master.request(http.MethodGet, "api/v2/builds/2/steps/compile/logs/stdio/raw", ""), workerSecret) {
 		t.Error("the master's logs do not hold the worker's environment, so its absence proves nothing")
 	}
+	wantDescribedCommit(t, site, "r05", "A change|src/r05.c")
 	wantNowhere(t, site, workerSecret, masterPassword)
 	wantQuietSecondCollection(t, site, master)
 

@@ -104,12 +104,12 @@ func TestWhereABuildsTimeComesFrom(t *testing.T) {
 	site.write("results/c/2026-09-01/r.xml", junitOf("a"))
 	// A checkout writes these in the order 10, 11, 9.
 	for day, number := range []int{10, 11, 9} {
-		site.writeAt(day+20, fmt.Sprintf("results/d/%d/r.xml", number), junitOf("a"))
+		site.writeAt(day/2+2, fmt.Sprintf("results/d/%d/r.xml", number), junitOf("a"))
 	}
 	site.want(0, "collect")
 	site.wantRows("builds", "builder build time",
 		"a 2026-09-01 2026-09-03T07:00:00Z", "b 2026-09-01 2026-09-02T10:00:00Z", "c 2026-09-01 2026-09-01T00:00:00Z",
-		"d 9 2026-09-20T00:00:00Z", "d 10 2026-09-20T00:00:00Z", "d 11 2026-09-21T00:00:00Z")
+		"d 9 2026-09-02T00:00:00Z", "d 10 2026-09-02T00:00:00Z", "d 11 2026-09-02T00:00:00Z")
 }
 
 func TestGlobsAndLinks(t *testing.T) {

@@ -40,6 +40,9 @@ type Build struct {
 	Result   Result
 	Branch   string
 	Revision string
+	// Requested is the revision that the build was asked for, where the source tells that apart from the one that it
+	// checked out last. Which of the two was tested shows only in the builder's history.
+	Requested string
 	// Change names the unlanded change, such as a pull request, of a try build.
 	Change string
 	Worker string
@@ -89,6 +92,8 @@ type Omission struct {
 	Reason string
 	// Harmless marks what is only listed, such as a stray file or a pruned log.
 	Harmless bool
+	// Assumed marks a harmless one that is in the history, with a fact that had to be assumed.
+	Assumed bool
 }
 
 func (o Omission) String() string {

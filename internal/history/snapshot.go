@@ -36,6 +36,12 @@ type Snapshot struct {
 	Builders []BuilderRecord
 	// Builds are ordered by builder, then by start.
 	Builds []BuildRecord
+	// Requests are those of the builds that checked out another revision. They are settled by package prepare.
+	Requests map[BuildID]Request
+	// CommitTimes holds, for each source that lists commits, when they were made: in Unix seconds, and in order.
+	CommitTimes map[string][]int64
+	// Assumptions name the builds whose time or revision is not taken as it was given.
+	Assumptions []Omission
 	// Tests are ordered by name.
 	Tests []string
 	// Renamed gives the present id of each test as it was loaded, or NoTest. It is nil until Rename changes one.
@@ -56,6 +62,12 @@ type Snapshot struct {
 	// Edges lists, for each test and in rising order, the builds at which it
 	// starts and stops being run. Builds outside Tested make no edge. Read it through Runs or Spans.
 	Edges [][]BuildID
+}
+
+// Request is the revision that a build was asked for, and its place in commit order or zero.
+type Request struct {
+	Revision string
+	Position int64
 }
 
 // BuilderRecord is a builder within a Snapshot.
@@ -88,8 +100,10 @@ type BuildRecord struct {
 	Partial bool
 	// UnnamedRetries marks a build that counted more passes on retry than it named.
 	UnnamedRetries bool
-	// Guessed marks a start that no report or server gave.
+	// Guessed marks a start that no report or server gave, or that stands in for one that cannot be right.
 	Guessed bool
+	// AsRequested means that the build was asked for the very revision that it checked out.
+	AsRequested bool
 	// Try marks a build of an unlanded change, or off the main lines. It is filled in by package prepare.
 	Try bool
 }

@@ -54,7 +54,7 @@ type Report struct {
 	Signatures []*Signature
 	// Issues are newest first.
 	Issues []*Issue
-	// Omissions are what the latest collection left out.
+	// Omissions are what the latest collection left out, and what had to be assumed.
 	Omissions []history.Omission
 	// Unmatched are the rules in site.toml that fit nothing.
 	Unmatched []*config.Error
@@ -90,6 +90,7 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	r.History, r.Omissions = loaded.Snapshot, loaded.Omissions
 	r.End = r.History.End
 	prepare.Snapshot(r.History, site)
+	r.Omissions = append(r.Omissions, r.History.Assumptions...)
 	r.store.FollowRenames(r.History)
 	r.finder = sync.OnceValue(func() *correction.Finder { return correction.NewFinder(r.History) })
 	overrules, err := r.overrules()

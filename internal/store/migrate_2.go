@@ -1,10 +1,14 @@
 package store
 
-// toFormat2 makes room for signatures that are learned, and for durations, guessed times and the
-// subjects of commits. The signatures of format 1 become variants, which signAgain then refines.
+import "fmt"
+
+// toFormat2 makes room for signatures that are learned, and for durations, guessed times, requested
+// revisions and the subjects of commits. The signatures of format 1 become variants, which signAgain then refines.
 func toFormat2(db *session) error {
-	return db.exec(`
+	err := db.exec(`
 		ALTER TABLE builds ADD COLUMN guessed INTEGER NOT NULL DEFAULT 0;
+		ALTER TABLE builds ADD COLUMN requested TEXT NOT NULL DEFAULT '';
+		ALTER TABLE omissions ADD COLUMN assumed INTEGER NOT NULL DEFAULT 0;
 		ALTER TABLE commits ADD COLUMN subject TEXT NOT NULL DEFAULT '';
 		ALTER TABLE commits ADD COLUMN files TEXT NOT NULL DEFAULT '';
 
@@ -34,4 +38,29 @@ func toFormat2(db *session) error {
 		  build INTEGER NOT NULL REFERENCES builds, place INTEGER NOT NULL, tests BLOB NOT NULL, PRIMARY KEY (build, place)
 		) WITHOUT ROWID;
 		CREATE TABLE prepared (key TEXT PRIMARY KEY, value BLOB NOT NULL);`)
+	if err != nil {
+		return err
+	}
+	return markGuessedTimes(db)
+}
+
+// markGuessedTimes finds the builds that were dated by their files' times, which only the marks of format 1 tell.
+func markGuessedTimes(db *session) error {
+	type mark struct{ source, key string }
+	marks, err := list(db, `SELECT source, key FROM marks WHERE key GLOB 'build "*' AND value NOT GLOB '*"dating":*'`,
+		func(m *mark) columns { return columns{&m.source, &m.key} })
+	for _, m := range marks {
+		var builder, platform, number string
+		var epoch int64
+		if _, err := fmt.Sscanf(m.key, "build %q %q %q %d", &builder, &platform, &number, &epoch); err != nil {
+			continue
+		}
+		err := db.exec(`UPDATE builds SET guessed = 1 WHERE number = ? AND epoch = ?
+			AND builder = (SELECT id FROM builders WHERE source = ? AND name = ? AND platform = ?)`,
+			number, epoch, m.source, builder, platform)
+		if err != nil {
+			return err
+		}
+	}
+	return err
 }

@@ -128,10 +128,21 @@ func (c *cache) dropOutputs(build int64, steps []*stepRow) error {
 // more than the given age, and returns how many outputs went. Counts,
 // variants and so verdicts stay.
 func (w *Writer) DropOldOutput(age time.Duration) (dropped int, err error) {
-	const old = "FROM outputs WHERE finish < (SELECT max(start + seconds) FROM builds) - ?"
-	seconds := int64(age / time.Second)
+	const old = "FROM outputs WHERE finish < ?"
+	var limit int64
 	err = w.read(func() error {
-		_, err := w.db.one("SELECT count(*) "+old, columns{&dropped}, seconds)
+		// A look at the stored times spares loading the builds, since settling them never makes the newest later.
+		_, err := w.db.one("SELECT 1 FROM outputs WHERE finish < (SELECT max(start + seconds) FROM builds) - ?",
+			columns{&dropped}, int64(age/time.Second))
+		if err != nil || dropped == 0 {
+			return err
+		}
+		snapshot, err := loadOnlyBuilds(w.db, nil)
+		if err != nil {
+			return err
+		}
+		limit = snapshot.End.Add(-age).Unix()
+		_, err = w.db.one("SELECT count(*) "+old, columns{&dropped}, limit)
 		return err
 	})
 	if err != nil || dropped == 0 {
@@ -141,7 +152,7 @@ func (w *Writer) DropOldOutput(age time.Duration) (dropped int, err error) {
 		if err := w.db.exec("PRAGMA secure_delete = ON"); err != nil {
 			return err
 		}
-		if err := cmp.Or(w.db.exec("DELETE "+old, seconds), w.db.dropPrepared()); err != nil {
+		if err := cmp.Or(w.db.exec("DELETE "+old, limit), w.db.dropPrepared()); err != nil {
 			return err
 		}
 		// Each row of this pragma gives one page back to the disk.

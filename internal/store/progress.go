@@ -79,13 +79,15 @@ func (w *Writer) SetOmissions(omissions []history.Omission) error {
 		}
 		var values []any
 		for _, o := range omissions {
-			values = append(values, o.Source, o.Subject, o.Reason, o.Harmless)
+			values = append(values, o.Source, o.Subject, o.Reason, o.Harmless, o.Assumed)
 		}
-		return w.db.insertRows("omissions", 4, values)
+		return w.db.insertRows("omissions", 5, values)
 	})
 }
 
 func loadOmissions(db *session) ([]history.Omission, error) {
-	return list(db, "SELECT source, subject, reason, harmless FROM omissions ORDER BY rowid",
-		func(o *history.Omission) columns { return columns{&o.Source, &o.Subject, &o.Reason, &o.Harmless} })
+	return list(db, "SELECT source, subject, reason, harmless, assumed FROM omissions ORDER BY rowid",
+		func(o *history.Omission) columns {
+			return columns{&o.Source, &o.Subject, &o.Reason, &o.Harmless, &o.Assumed}
+		})
 }

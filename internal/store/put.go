@@ -28,7 +28,11 @@ type buildRow struct {
 	branch, worker, url uint32
 	revision, change    string
 	guessed             bool
+	requested           string
 }
+
+// sameRevision stands in the column requested for the build's own revision.
+const sameRevision = "="
 
 // Put stores a build, whole or not at all. Storing the same build again changes nothing.
 func (w *Writer) Put(entry Entry) (changed bool, err error) {
@@ -106,7 +110,7 @@ func (c *cache) put(entry Entry) (bool, error) {
 		return false, err
 	}
 	err = c.db.exec(`UPDATE builds SET start = ?, seconds = ?, result = ?, branch = ?, revision = ?, change = ?,
-		worker = ?, url = ?, guessed = ? WHERE id = ?`, append(row.values(), id)...)
+		worker = ?, url = ?, guessed = ?, requested = ? WHERE id = ?`, append(row.values(), id)...)
 	if err == nil && changed {
 		err = c.replaceSteps(id, steps)
 	}
@@ -121,22 +125,29 @@ func (c *cache) buildRow(b *history.Build) buildRow {
 	if prefix, ok := strings.CutSuffix(url, b.Number); ok && b.Number != "" {
 		url = prefix + history.NumberMark
 	}
+	requested := b.Requested
+	if requested != "" && requested == b.Revision {
+		requested = sameRevision
+	}
 	return buildRow{
 		start: b.Start.Unix(), seconds: int64(max(b.Duration, 0).Round(time.Second) / time.Second), result: b.Result,
 		branch: c.labels.id(b.Branch), worker: c.labels.id(b.Worker), url: c.labels.id(url),
-		revision: b.Revision, change: b.Change, guessed: b.Guessed,
+		revision: b.Revision, change: b.Change, guessed: b.Guessed, requested: requested,
 	}
 }
 
 func (r buildRow) values() []any {
-	return []any{r.start, r.seconds, int64(r.result), r.branch, r.revision, r.change, r.worker, r.url, r.guessed}
+	return []any{
+		r.start, r.seconds, int64(r.result), r.branch, r.revision, r.change, r.worker, r.url, r.guessed, r.requested,
+	}
 }
 
 // findBuild returns id 0 for a build that is not stored.
 func findBuild(db *session, builder int64, key history.BuildKey) (id int64, r buildRow, err error) {
-	_, err = db.one(`SELECT id, start, seconds, result, branch, revision, change, worker, url, guessed
+	_, err = db.one(`SELECT id, start, seconds, result, branch, revision, change, worker, url, guessed, requested
 		FROM builds WHERE builder = ? AND number = ? AND epoch = ?`,
-		columns{&id, &r.start, &r.seconds, &r.result, &r.branch, &r.revision, &r.change, &r.worker, &r.url, &r.guessed},
+		columns{&id, &r.start, &r.seconds, &r.result, &r.branch, &r.revision, &r.change, &r.worker, &r.url,
+			&r.guessed, &r.requested},
 		builder, key.Number, key.Epoch)
 	return id, r, err
 }
@@ -144,7 +155,8 @@ func findBuild(db *session, builder int64, key history.BuildKey) (id int64, r bu
 func (c *cache) addBuild(builder int64, key history.BuildKey, row buildRow, steps []*stepRow) error {
 	counts := sortAndCount(steps)
 	id, err := c.db.insert(`INSERT INTO builds (start, seconds, result, branch, revision, change, worker, url, guessed,
-		builder, number, epoch, tests, failed, skipped, retried) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		requested, builder, number, epoch, tests, failed, skipped, retried)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		append(row.values(), builder, key.Number, key.Epoch, counts.Tests, counts.Failed, counts.Skipped, counts.Retried)...)
 	if err != nil {
 		return err

@@ -40,6 +40,7 @@ CREATE TABLE builds (
   skipped  INTEGER NOT NULL,
   retried  INTEGER NOT NULL,
   guessed  INTEGER NOT NULL DEFAULT 0, -- no report or server gave the start
+  requested TEXT NOT NULL DEFAULT '',  -- the revision that was asked for, or '=' if that is the one checked out
   UNIQUE (builder, number, epoch)
 );
 
@@ -154,7 +155,8 @@ CREATE TABLE omissions (
   source   TEXT NOT NULL,
   subject  TEXT NOT NULL,
   reason   TEXT NOT NULL,
-  harmless INTEGER NOT NULL
+  harmless INTEGER NOT NULL,
+  assumed  INTEGER NOT NULL DEFAULT 0
 );
 
 -- What collect worked out so that check need not. It can always be made again from the rest.

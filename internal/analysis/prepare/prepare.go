@@ -17,6 +17,7 @@ func Snapshot(s *history.Snapshot, site *config.Config) {
 	platform.Assign(s.Builders, site.Platforms)
 	markTryBuilds(s, site)
 	correction.Rename(s, site.Tests)
+	settleRevisions(s)
 	signature.Learn(s)
 	correction.JoinBlankSignatures(s)
 	// Patterns may have been added to site.toml after the failures were collected.

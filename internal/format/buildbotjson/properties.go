@@ -29,8 +29,29 @@ func (p Properties) Fill(build *history.Build) {
 	build.Builder = cmp.Or(build.Builder, p.text("buildername"))
 	build.Branch = strings.TrimPrefix(cmp.Or(build.Branch, p.text("branch")), "refs/heads/")
 	build.Revision = cmp.Or(build.Revision, p.text("got_revision"), p.text("revision"))
+	build.Requested = cmp.Or(build.Requested, requested(p.text("revision"), build.Revision))
 	build.Worker = cmp.Or(build.Worker, p.text("workername"), p.text("slavename"))
 	build.Change = cmp.Or(build.Change, p.change(build.Branch))
+}
+
+// commitName matches what may name a commit, unlike "HEAD" or the name of a branch.
+var commitName = regexp.MustCompile(`^[0-9a-f]{7,}$|^[^/]*\d[^/]*$`)
+
+// requested returns the revision that was asked for, as it was checked out if it is the same one. They differ where
+// the last checkout of a build is that of its scripts or of a test suite, since each overwrites got_revision.
+func requested(asked, got string) string {
+	isAsked := func(codebase string) bool {
+		const shortestHash = 7
+		return codebase == asked || len(asked) >= shortestHash && strings.HasPrefix(codebase, asked) ||
+			len(codebase) >= shortestHash && strings.HasPrefix(asked, codebase)
+	}
+	switch {
+	case !commitName.MatchString(asked):
+		return ""
+	case slices.ContainsFunc(strings.Split(got, "+"), isAsked):
+		return got
+	}
+	return asked
 }
 
 // change names the unlanded change that was built, if there is one.

@@ -3,10 +3,14 @@
 package buildbotjson
 
 import (
+	"cmp"
+	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"flakeboard/internal/history"
+	"flakeboard/internal/text/plain"
 )
 
 // Reply is any reply of the API. Only the collection that was asked for is not nil.
@@ -60,18 +64,40 @@ type Worker struct {
 
 // Change is a commit that the master was told of.
 type Change struct {
-	ID       int64   `json:"changeid"`
-	Revision string  `json:"revision"`
-	When     Seconds `json:"when_timestamp"`
+	ID       int64         `json:"changeid"`
+	Revision string        `json:"revision"`
+	When     Seconds       `json:"when_timestamp"`
+	Comments string        `json:"comments"`
+	Files    []ChangedFile `json:"files"`
+}
+
+// ChangedFile is a path.
+type ChangedFile string
+
+// UnmarshalJSON also takes the object with a name that Buildbot 0.8 may send.
+func (f *ChangedFile) UnmarshalJSON(data []byte) error {
+	var object struct{ Name string }
+	_ = json.Unmarshal(data, &object) // A string is no object.
+	*f = ChangedFile(cmp.Or(object.Name, scalar(data)))
+	return nil
 }
 
 // Commits leaves out the changes that name no revision.
 func Commits(changes []Change) []history.Commit {
 	var commits []history.Commit
 	for _, c := range changes {
-		if c.Revision != "" {
-			commits = append(commits, history.Commit{Revision: c.Revision, Position: c.ID, Time: c.When.Time()})
+		if c.Revision == "" {
+			continue
 		}
+		subject, _, _ := strings.Cut(strings.TrimSpace(c.Comments), "\n")
+		files := make([]string, len(c.Files))
+		for i, file := range c.Files {
+			files[i] = plain.Line(string(file))
+		}
+		commits = append(commits, history.Commit{
+			Revision: c.Revision, Position: c.ID, Time: c.When.Time(),
+			Subject: strings.TrimSpace(subject), Files: strings.Join(files, "\n"),
+		})
 	}
 	return commits
 }

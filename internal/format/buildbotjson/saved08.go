@@ -35,6 +35,8 @@ type sourceStamp struct {
 		Number   int64
 		Revision json.RawMessage
 		When     Seconds
+		Comments string
+		Files    []ChangedFile
 	}
 }
 
@@ -76,11 +78,13 @@ func (s *Saved) addBuildV08(data []byte) error {
 	for _, stamp := range append(old.SourceStamps, old.SourceStamp) {
 		record.Branch = cmp.Or(record.Branch, stamp.Branch)
 		record.Revision = cmp.Or(record.Revision, scalar(stamp.Revision))
+		record.Requested = cmp.Or(record.Requested, requested(scalar(stamp.Revision), record.Revision))
 		if stamp.HasPatch {
 			record.Change = cmp.Or(record.Change, "patch of build "+record.Number)
 		}
 		for _, c := range stamp.Changes {
-			s.Commits = append(s.Commits, Commits([]Change{{c.Number, scalar(c.Revision), c.When}})...)
+			change := Change{c.Number, scalar(c.Revision), c.When, c.Comments, c.Files}
+			s.Commits = append(s.Commits, Commits([]Change{change})...)
 		}
 	}
 	s.Builds = append(s.Builds, SavedBuild{Build: record, Running: build.CompleteAt == 0})

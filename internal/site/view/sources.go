@@ -19,7 +19,9 @@ func (q *query) omissions() listing {
 	}))
 	return list(rows, "The latest collection left nothing out.",
 		text("status", "Effect", func(o row) table.Cell {
-			if o.Harmless {
+			if o.Assumed {
+				return labelCell("assumed", labelPlain)
+			} else if o.Harmless {
 				return labelCell("only listed", labelPlain)
 			}
 			return labelCell("left out", labelBad)

@@ -64,7 +64,10 @@ func (s Source) Collect(ctx context.Context, sink source.Sink) error {
 	if err := c.putBuilders(ctx, listings); err != nil {
 		return err
 	}
-	return c.withCommits(ctx, func() error { return c.fetchAll(ctx, listings) })
+	if err := c.withCommits(ctx, func() error { return c.fetchAll(ctx, listings) }); err != nil {
+		return err
+	}
+	return c.mendRevisions(ctx, listings)
 }
 
 // dayOf returns the start of a time's day.

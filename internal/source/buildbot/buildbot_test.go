@@ -107,7 +107,13 @@ func TestPages(t *testing.T) {
 	for range 1005 {
 		site.master.Add("quick", buildOf(hoursAgo(1)))
 	}
-	site.FailAt("/builders/1/builds", fake.Replay())
+	replay := fake.Replay()
+	site.Fail(func(r *http.Request) fake.Fault {
+		if byNumberPath.MatchString(r.URL.Path) {
+			return fake.Status(http.StatusNotFound)
+		}
+		return replay
+	})
 	wantMention(t, fmt.Sprint(site.try(t.Context()).err), "the same page again and again")
 	site.Fail(nil)
 	if got := site.collect().Builds; got != 1005 {

@@ -21,8 +21,6 @@ const maxRequests = 4
 var (
 	errWebPage   = errors.New("the reply is a web page")
 	errRedirects = errors.New("too many redirects")
-	errRepeats   = errors.New("the server sends the same page again and again; " +
-		"a cache in front of it may be ignoring the query")
 )
 
 // client reads from one master. It is safe for concurrent use.

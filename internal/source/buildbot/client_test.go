@@ -166,11 +166,12 @@ func readFirstBuild(t *testing.T, handler direct) ([]history.Step, error) {
 	t.Helper()
 	reader := newBuildReader(t, handler)
 	builder := api.Builder{ID: 1, Name: "linux"}
-	builds, err := reader.builds(t.Context(), builder, builderMark{})
-	if len(builds) == 0 {
+	l := &listing{builder: builder}
+	err := reader.listBuilds(t.Context(), l)
+	if len(l.builds) == 0 {
 		return nil, err
 	}
-	reader.build = &finishedBuild{Build: builds[0], builder: builder}
+	reader.build = &finishedBuild{Build: l.builds[0], builder: builder}
 	build, err := reader.read(t.Context())
 	if err != nil {
 		return nil, err

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/url"
-	"slices"
-	"strconv"
 	"time"
 
 	api "flakeboard/internal/format/buildbotjson"
@@ -24,6 +22,8 @@ type commitsMark struct {
 	Reached time.Time
 	// Offset is added to each id, to put the changes after a reset behind those before it.
 	Offset int64
+	// Described is false in the marks of the first release, which kept no subjects or files.
+	Described bool `json:",omitempty"`
 }
 
 const commitsMarkKey = "commits"
@@ -59,6 +59,10 @@ type commitReader struct {
 func (r *commitReader) read(ctx context.Context) error {
 	if err := r.checkForReset(ctx); err != nil {
 		return err
+	}
+	if !r.mark.Described {
+		r.mark.Oldest, r.mark.Reached = r.mark.Newest+1, time.Time{}
+		r.mark.Described = true
 	}
 	if err := r.readNew(ctx); err != nil || r.mark.Newest == 0 {
 		return err
@@ -135,33 +139,16 @@ func (r *commitReader) put(page []history.Commit) error {
 // eachPage passes the master's changes to take, newest first, until it wants no more. With an id above zero they
 // begin below it.
 func (c *client) eachPage(ctx context.Context, below int64, take func([]history.Commit) (more bool, err error)) error {
-	// Each change costs the master several queries, so the first page, which is often the only one, is short.
-	const firstPage, laterPages = 10, 200
-	for limit := firstPage; ; limit = laterPages {
-		query := url.Values{"order": {"-changeid"}, "limit": {strconv.Itoa(limit)}}
-		if below > 0 {
-			query.Set("changeid__lt", strconv.FormatInt(below, 10))
-		}
-		page, err := list(ctx, c, "changes", query, func(r *api.Reply) []api.Change { return r.Changes })
-		if httpclient.IsPermanent(err) {
-			return nil // The order of builds has to do.
-		} else if err != nil || len(page) == 0 {
-			return err
-		}
-		// The master picks the page in the order asked for, and then reverses it.
-		slices.SortFunc(page, func(a, b api.Change) int { return cmp.Compare(b.ID, a.ID) })
-		if below > 0 && page[0].ID >= below {
-			if len(page) == firstPage || len(page) == laterPages {
-				return errRepeats
-			}
-			// A server that ignores the query sends all that it has.
-			if page = slices.DeleteFunc(page, func(c api.Change) bool { return c.ID >= below }); len(page) == 0 {
-				return nil
-			}
-		}
-		below = page[len(page)-1].ID
-		if more, err := take(api.Commits(page)); err != nil || !more || below <= 1 {
-			return err
-		}
+	pages := pager[api.Change]{
+		client: c, path: "changes", key: "changeid", query: url.Values{}, reversed: true,
+		// Each change costs the master several queries, so the first page, which is often the only one, is short.
+		sizes: []int{10, 200},
+		id:    func(c api.Change) int64 { return c.ID },
+		pick:  func(r *api.Reply) []api.Change { return r.Changes },
 	}
+	err := pages.each(ctx, below, func(page []api.Change) (bool, error) { return take(api.Commits(page)) })
+	if httpclient.IsPermanent(err) || errors.Is(err, errUnlisted) {
+		return nil // The order of builds has to do.
+	}
+	return err
 }

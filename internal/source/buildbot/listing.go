@@ -1,25 +1,24 @@
 package buildbot
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"math"
 	"net/url"
 	"slices"
 	"strconv"
 	"time"
 
 	api "flakeboard/internal/format/buildbotjson"
+	"flakeboard/internal/history"
 	"flakeboard/internal/source"
 )
 
-// builderMark says which of a builder's builds need not be listed again. It goes by time, since numbers start again
-// when a master is reset.
+// builderMark says which of a builder's builds need not be listed again.
 type builderMark struct {
 	// Every build that started from From up to, but not at, To is in the store. Both are the start of a day.
 	From, To time.Time
-	// Lowest is the number of the first build from To on.
+	// Lowest is the number of the first build from To on. Later ones are listed whatever time they claim.
 	Lowest int
 	// The newest build that was seen. A master that no longer has it was reset.
 	Number int
@@ -35,7 +34,11 @@ type listing struct {
 	// builds are newest first. done says of each whether it is in the store, and need not be read again.
 	builds []api.Build
 	done   []bool
-	err    error
+	// partial means that the master has older builds that it does not list.
+	partial bool
+	// isNew means that the store had none of its builds.
+	isNew bool
+	err   error
 }
 
 // listAll leaves out the builders that cannot be listed, and fails if that is all of them.
@@ -65,20 +68,23 @@ func (c *collector) listAll(ctx context.Context, builders []api.Builder) ([]*lis
 func (c *collector) fillListing(ctx context.Context, l *listing) error {
 	marks := c.sink.Marks()
 	marks.Decode(builderMarkPrefix+l.builder.Name, &l.mark)
-	if c.since.Before(l.mark.From) || c.since.After(l.mark.To) {
+	// The marks of the first release may claim builds that it never saw.
+	if c.since.Before(l.mark.From) || c.since.After(l.mark.To) || marks[revisionsMarkPrefix+l.builder.Name] == "" {
 		l.mark = builderMark{From: c.since, To: c.since, Number: l.mark.Number, Start: l.mark.Start}
 	}
-	l.builds, l.err = c.builds(ctx, l.builder, l.mark)
+	l.err = c.listBuilds(ctx, l)
 	if l.err == nil && l.showsReset() {
-		c.sink.Progress().Say("%s: the master no longer has build %d of %s, so it was reset; "+
-			"the stored builds stay beside the new ones.", c.config.Name, l.mark.Number, l.builder.Name)
+		c.sink.Progress().Say("%s: the master no longer has build %d of %s, so it was reset or renumbered; "+
+			"the stored builds stay, and none counts twice.", c.config.Name, l.mark.Number, l.builder.Name)
 		l.mark = builderMark{From: c.since, To: c.since}
-		l.builds, l.err = c.builds(ctx, l.builder, l.mark)
+		l.err = c.listBuilds(ctx, l)
 	}
 	if l.err != nil {
 		return ctx.Err()
 	}
+	l.dropOld()
 	stored, err := c.sink.StoredBuilds(l.builder.Name)
+	l.isNew = len(stored) == 0
 	for _, build := range l.builds {
 		key := build.Key(l.builder.Name)
 		l.done = append(l.done, stored[key] && marks[readAgainKey(key)] == "")
@@ -86,41 +92,59 @@ func (c *collector) fillListing(ctx context.Context, l *listing) error {
 	return err
 }
 
-// builds returns a builder's builds since its mark, newest first, without properties.
-func (c *client) builds(ctx context.Context, builder api.Builder, mark builderMark) ([]api.Build, error) {
-	const perPage = 1000
-	query := url.Values{
-		"order":          {"-number"},
-		"limit":          {strconv.Itoa(perPage)},
-		"started_at__ge": {strconv.FormatInt(max(0, mark.To.Unix()), 10)},
+// listBuilds lists a builder's builds since its mark and perhaps some more, without properties. It goes by number,
+// since a build's time is wrong when the master's clock was.
+func (c *collector) listBuilds(ctx context.Context, l *listing) error {
+	const oldInARow = 5
+	pages := c.buildPages(l.builder, url.Values{})
+	if l.mark.Lowest > 0 {
+		pages.query.Set("number__gt", strconv.Itoa(l.mark.Lowest-1))
+		pages.sizes = []int{maxBuildsPerPage}
 	}
-	var builds []api.Build
-	// Paging is by number, since offsets shift as builds start. meta.total is no help: it is the page's length.
-	// Nor need a short page be the last, as a server may cap the limit.
-	for below := math.MaxInt; ; query.Set("number__lt", strconv.Itoa(below)) {
-		page, err := list(ctx, c, fmt.Sprintf("builders/%d/builds", builder.ID), query, func(r *api.Reply) []api.Build {
-			return ownedBy(builder.ID, r.Builds, func(b api.Build) int { return b.BuilderID })
-		})
-		if err != nil {
-			return nil, err
-		}
-		slices.SortFunc(page, func(a, b api.Build) int { return cmp.Compare(b.Number, a.Number) })
-		switch {
-		case len(page) == perPage && page[0].Number >= below:
-			return nil, errRepeats
-		case len(page) == 0 || page[0].Number >= below: // A server that ignores the query has sent all that it has.
-			return builds, nil
-		}
+	l.builds = nil
+	old := 0
+	err := pages.each(ctx, 0, func(page []api.Build) (more bool, err error) {
+		l.builds = append(l.builds, page...)
 		for _, build := range page {
-			if build.Number < below && !build.StartedAt.Time().Before(mark.To) {
-				builds = append(builds, build)
+			if old++; !build.StartedAt.Time().Before(l.mark.To) {
+				old = 0
 			}
-			below = build.Number
 		}
-		// Knowing the lowest number saves the request for an empty page.
-		if below <= max(1, mark.Lowest) || page[len(page)-1].StartedAt.Time().Before(mark.To) {
-			return builds, nil
+		if l.mark.Lowest > 0 {
+			return page[len(page)-1].Number > l.mark.Lowest, nil
 		}
+		return old < oldInARow, nil
+	})
+	if l.partial = errors.Is(err, errUnlisted); l.partial {
+		subject := fmt.Sprintf("the builds of %s before %d", l.builder.Name, l.builds[len(l.builds)-1].Number)
+		c.sink.Omit(history.Omission{Subject: subject, Reason: err.Error()})
+		return nil
+	}
+	return err
+}
+
+const maxBuildsPerPage = 1000
+
+func (c *client) buildPages(builder api.Builder, query url.Values) pager[api.Build] {
+	return pager[api.Build]{
+		client: c, path: fmt.Sprintf("builders/%d/builds", builder.ID), key: "number", query: query,
+		sizes: []int{20, 200, maxBuildsPerPage},
+		id:    func(b api.Build) int64 { return int64(b.Number) },
+		pick: func(r *api.Reply) []api.Build {
+			return ownedBy(builder.ID, r.Builds, func(b api.Build) int { return b.BuilderID })
+		},
+	}
+}
+
+// dropOld ends the listing with the lowest number that is wanted.
+func (l *listing) dropOld() {
+	for len(l.builds) > 0 {
+		last := l.builds[len(l.builds)-1]
+		if l.mark.Lowest > 0 && last.Number >= l.mark.Lowest ||
+			l.mark.Lowest == 0 && !last.StartedAt.Time().Before(l.mark.To) {
+			return
+		}
+		l.builds = l.builds[:len(l.builds)-1]
 	}
 }
 
@@ -128,18 +152,21 @@ func (l *listing) showsReset() bool {
 	if l.mark.Start == 0 {
 		return false
 	}
-	if l.mark.Start.Time().Before(l.mark.To) {
-		return slices.ContainsFunc(l.builds, func(b api.Build) bool { return b.Number <= l.mark.Number })
-	}
-	isNewestSeen := func(b api.Build) bool { return b.Number == l.mark.Number && b.StartedAt == l.mark.Start }
-	return !slices.ContainsFunc(l.builds, isNewestSeen)
+	isAnother := func(b api.Build) bool { return b.Number == l.mark.Number && b.StartedAt != l.mark.Start }
+	isRenumbered := func(b api.Build) bool { return b.StartedAt == l.mark.Start }
+	isSeen := func(b api.Build) bool { return b.Number == l.mark.Number }
+	return len(l.builds) == 0 || l.builds[0].Number < l.mark.Number || slices.ContainsFunc(l.builds, isAnother) ||
+		slices.ContainsFunc(l.builds, isRenumbered) && !slices.ContainsFunc(l.builds, isSeen)
 }
 
 // advanceMark moves the mark up to the day of the oldest build that is still running or missing or, with none, to
 // that of the newest.
 func (l *listing) advanceMark(marks source.Marks, today time.Time) {
 	key := builderMarkPrefix + l.builder.Name
-	if len(l.builds) == 0 {
+	if l.isNew && len(l.builds) > 0 {
+		marks[revisionsMarkPrefix+l.builder.Name] = revisionsRead
+	}
+	if len(l.builds) == 0 || l.partial {
 		marks[key] = ""
 		return
 	}
@@ -150,9 +177,10 @@ func (l *listing) advanceMark(marks source.Marks, today time.Time) {
 			upTo = min(upTo, build.StartedAt)
 		}
 	}
+	upTo = max(upTo, api.Seconds(l.mark.To.Unix()))
 	mark := builderMark{From: l.mark.From, To: dayOf(upTo.Time()), Number: newest.Number, Start: newest.StartedAt}
-	for _, build := range l.builds {
-		if !build.StartedAt.Time().Before(mark.To) {
+	for i, build := range l.builds {
+		if i == 0 || !l.done[i] || !build.StartedAt.Time().Before(mark.To) {
 			mark.Lowest = build.Number
 		}
 	}

@@ -85,12 +85,16 @@ func (r *buildReader) readProperties(ctx context.Context) (*history.Build, error
 	if at < 0 {
 		return nil, errors.New("the master now has another build under its id")
 	}
-	build := builds[at].Record(builder.Name)
-	build.URL = fmt.Sprintf("%s%sbuilders/%d/builds/%d", r.base, r.linkPrefix, builder.ID, listed.Number)
+	return r.record(builder, builds[at]), nil
+}
+
+func (c *client) record(builder api.Builder, described api.Build) *history.Build {
+	build := described.Record(builder.Name)
+	build.URL = fmt.Sprintf("%s%sbuilders/%d/builds/%d", c.base, c.linkPrefix, builder.ID, described.Number)
 	if slices.Contains(builder.Tags, "PullRequest") { // CPython, among others, tags its try builders so.
 		build.Change = cmp.Or(build.Change, build.Branch, build.Revision, "build "+build.Number)
 	}
-	return &build, nil
+	return &build
 }
 
 // readStep takes a step's runs from one place, since the others repeat them: its standard output, or else its other

@@ -22,7 +22,7 @@ import (
 
 const (
 	// readerVersion is raised to read every file again, when a release reads more from them.
-	readerVersion = 1
+	readerVersion = 2
 	// maxReaders bounds memory: each reader holds its own table of test names.
 	maxReaders = 8
 )

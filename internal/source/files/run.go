@@ -51,7 +51,9 @@ type run struct {
 }
 
 func (c *groupContents) run(b history.Build, attempt int, stated bool) *run {
-	texts := []*string{&b.Builder, &b.Platform, &b.Number, &b.Branch, &b.Revision, &b.Change, &b.Worker, &b.URL}
+	texts := []*string{
+		&b.Builder, &b.Platform, &b.Number, &b.Branch, &b.Revision, &b.Requested, &b.Change, &b.Worker, &b.URL,
+	}
 	for _, text := range texts {
 		*text = c.sink.Clean(*text)
 	}

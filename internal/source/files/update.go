@@ -20,6 +20,7 @@ type buildMetadata struct {
 	Result     history.Result `json:"result,omitempty"`
 	Branch     string         `json:"branch,omitempty"`
 	Revision   string         `json:"revision,omitempty"`
+	Requested  string         `json:"requested,omitempty"`
 	Change     string         `json:"change,omitempty"`
 	Worker     string         `json:"worker,omitempty"`
 	URL        string         `json:"url,omitempty"`
@@ -95,7 +96,8 @@ func (c *collector) metadataOf(run *run, before map[string]buildMetadata) buildM
 	}
 	metadata := buildMetadata{
 		Start: b.Start.Unix(), TimeSource: run.timeSource, Duration: b.Duration, Result: b.Result, Branch: b.Branch,
-		Revision: b.Revision, Change: b.Change, Worker: b.Worker, URL: b.URL, Steps: shortSum(steps...),
+		Revision: b.Revision, Requested: b.Requested, Change: b.Change, Worker: b.Worker, URL: b.URL,
+		Steps: shortSum(steps...),
 	}
 	// A checkout or a copy gives every file a new time, so the first one seen is the best.
 	for _, old := range before {
@@ -112,8 +114,11 @@ func fillBuild(build *history.Build, runs map[string]buildMetadata) {
 		a, b := runs[x], runs[y]
 		return cmp.Or(cmp.Compare(b.TimeSource, a.TimeSource), cmp.Compare(a.Start, b.Start), cmp.Compare(x, y))
 	})
+	build.Guessed = true
 	for _, runKey := range runKeys {
 		m := runs[runKey]
+		build.Guessed = build.Guessed && m.TimeSource == fromFileTime
+		build.Requested = cmp.Or(build.Requested, m.Requested)
 		facts := layout.Facts{Branch: m.Branch, Revision: m.Revision, Change: m.Change, Worker: m.Worker, URL: m.URL}
 		facts.Time = time.Unix(m.Start, 0).UTC()
 		facts.Fill(build)

@@ -20,7 +20,7 @@ func (f *Farm) Master() *fakemaster.Master {
 	recent, _ := lru.New[*build, *fakemaster.Build](min(max(1_000_000/f.options.Tests, 8), 256))
 	for i := range f.builds {
 		b := &f.builds[i]
-		m.AddLazily(m.Builders[b.builder.index], time.Unix(b.start, 0), func() *fakemaster.Build {
+		m.AddLazily(m.Builders[b.builder.index], func() *fakemaster.Build {
 			served, ok := recent.Get(b)
 			if !ok {
 				served = f.serve(b)

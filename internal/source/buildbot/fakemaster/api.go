@@ -43,7 +43,7 @@ func (m *Master) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 	} else if strings.HasSuffix(r.URL.Path, "/config") && m.Version != "" {
 		fmt.Fprintf(w, `{"versions": [["Python", "3.11.2"], ["Buildbot", %q]]}`, m.Version)
-	} else if reply := m.reply(idInPath.ReplaceAllString(path, "ID"), id, query{r.URL.Query()}); reply != nil {
+	} else if reply := m.reply(path, id, query{r.URL.Query()}); reply != nil {
 		_ = json.NewEncoder(w).Encode(reply) // An error means that the client has gone.
 	} else {
 		http.Error(w, `{"error": "Invalid path"}`, http.StatusNotFound)
@@ -52,7 +52,8 @@ func (m *Master) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // reply gives an empty list for an unknown parent, as Buildbot does, and nil for an unknown path.
 func (m *Master) reply(path string, id int, q query) *api.Reply {
-	switch path {
+	last, _ := strconv.Atoi(path[strings.LastIndex(path, "/")+1:])
+	switch idInPath.ReplaceAllString(path, "ID") {
 	case "builders":
 		return &api.Reply{Builders: convert(m.Builders, func(_ int, b *Builder) api.Builder {
 			return api.Builder{ID: b.id, Name: b.Name, Tags: b.Tags}
@@ -64,16 +65,24 @@ func (m *Master) reply(path string, id int, q query) *api.Reply {
 			return worker
 		})}
 	case "changes":
-		ids := q.page("changeid", len(m.Changes), func(int) bool { return true })
+		ids := q.page("changeid", 1, len(m.Changes))
 		slices.Reverse(ids)
 		return &api.Reply{Changes: convert(ids, func(_, id int) api.Change {
-			return api.Change{ID: int64(id), Revision: m.Changes[id-1].Revision, When: seconds(m.Changes[id-1].Time)}
+			c := m.Changes[id-1]
+			files := convert(strings.FieldsFunc(c.Files, func(r rune) bool { return r == '\n' }),
+				func(_ int, file string) api.ChangedFile { return api.ChangedFile(file) })
+			return api.Change{ID: int64(id), Revision: c.Revision, When: seconds(c.Time), Comments: c.Subject, Files: files}
 		})}
 	case "builders/ID/builds":
 		ids := at(m.Builders, id-1).builds
-		since := time.Unix(int64(q.number("started_at__ge", 0)), 0)
-		numbers := q.page("number", len(ids), func(n int) bool { return !m.builds[ids[n-1]-1].start.Before(since) })
-		return &api.Reply{Builds: convert(numbers, func(_, n int) api.Build { return m.describeBuild(ids[n-1], q) })}
+		shift := at(m.Builders, id-1).Shift
+		numbers := q.page("number", 1+shift, len(ids)+shift)
+		return &api.Reply{Builds: convert(numbers, func(_, n int) api.Build { return m.describeBuild(ids[n-1-shift], q) })}
+	case "builders/ID/builds/ID":
+		builder := at(m.Builders, id-1)
+		if n := last - builder.Shift; n >= 1 && n <= len(builder.builds) {
+			return &api.Reply{Builds: []api.Build{m.describeBuild(builder.builds[n-1], q)}}
+		}
 	case "builds/ID":
 		if id < 1 || id > len(m.builds) {
 			return nil
@@ -111,7 +120,8 @@ func (m *Master) reply(path string, id int, q query) *api.Reply {
 
 func (m *Master) describeBuild(id int, q query) api.Build {
 	entry, build := m.builds[id-1], m.build(id)
-	described := api.Build{ID: id, BuilderID: entry.builderID, Number: entry.number, Properties: api.Properties{}}
+	number := entry.number + m.Builders[entry.builderID-1].Shift
+	described := api.Build{ID: id, BuilderID: entry.builderID, Number: number, Properties: api.Properties{}}
 	described.Progress = build.progress(0, len(build.Steps), build.Result)
 	for _, name := range q.Values["property"] {
 		if value, ok := build.Properties[name]; ok {
@@ -198,18 +208,17 @@ func (q query) number(name string, absent int) int {
 	return n
 }
 
-// page returns the numbers from 1 to count that pass the filters on a field, in the order and amount asked for.
-func (q query) page(field string, count int, keep func(int) bool) (numbers []int) {
-	first := min(q.number(field+"__gt", 0), count) + 1
-	last := min(q.number(field+"__lt", math.MaxInt)-1, count)
+// page returns the numbers of a range that pass the filters on a field, in the order and amount asked for.
+func (q query) page(field string, lowest, highest int) (numbers []int) {
+	first := max(lowest, min(q.number(field+"__gt", 0), highest)+1)
+	last := min(q.number(field+"__lt", math.MaxInt)-1, highest)
 	n, stride := first, 1
 	if q.Get("order") == "-"+field {
 		n, stride = last, -1
 	}
-	for limit := q.number("limit", count); first <= n && n <= last && len(numbers) < limit; n += stride {
-		if keep(n) {
-			numbers = append(numbers, n)
-		}
+	n += stride * q.number("offset", 0)
+	for limit := q.number("limit", highest); first <= n && n <= last && len(numbers) < limit; n += stride {
+		numbers = append(numbers, n)
 	}
 	return numbers
 }

@@ -27,14 +27,15 @@ type Master struct {
 // Builder is a builder with one worker.
 type Builder struct {
 	history.Builder
-	id int
+	// Shift is added to the numbers of its builds.
+	Shift int
+	id    int
 	// builds holds the ids of its builds, whose numbers count from 1.
 	builds []int
 }
 
 type buildEntry struct {
 	builderID, number int
-	start             time.Time
 	load              func() *Build
 }
 
@@ -94,13 +95,13 @@ func (m *Master) Builder(name string) *Builder {
 
 // Add gives a builder its next build.
 func (m *Master) Add(builder string, build *Build) *Build {
-	m.AddLazily(m.Builder(builder), build.Start, func() *Build { return build })
+	m.AddLazily(m.Builder(builder), func() *Build { return build })
 	return build
 }
 
 // AddLazily gives a builder its next build, which is loaded for each request that needs it.
-func (m *Master) AddLazily(builder *Builder, start time.Time, load func() *Build) {
-	m.builds = append(m.builds, buildEntry{builder.id, len(builder.builds) + 1, start, load})
+func (m *Master) AddLazily(builder *Builder, load func() *Build) {
+	m.builds = append(m.builds, buildEntry{builder.id, len(builder.builds) + 1, load})
 	builder.builds = append(builder.builds, len(m.builds))
 }
 
@@ -146,4 +147,9 @@ func (l *Log) write(prefix, lines string) {
 		l.text.WriteString(prefix)
 		l.text.WriteString(line)
 	}
+}
+
+// Builds returns a builder's builds, oldest first.
+func (m *Master) Builds(builder string) []*Build {
+	return convert(m.Builder(builder).builds, func(_, id int) *Build { return m.build(id) })
 }
