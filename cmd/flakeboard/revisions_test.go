@@ -32,9 +32,10 @@ func newRevisionFarm(listsCommits bool) *revisionFarm {
 func (f *revisionFarm) add(builder, pattern string, properties func(n, commit int) (got, asked string)) {
 	for n, result := range pattern {
 		run, commit := fake.Lit{Tests: 3}, n
-		if result == 'F' {
+		switch result {
+		case 'F':
 			run.Failed = []int{1}
-		} else if result == 'r' {
+		case 'r':
 			commit--
 		}
 		got, asked := properties(n, commit)

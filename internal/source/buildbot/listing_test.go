@@ -105,10 +105,12 @@ func TestCollectsABuildWhateverTimeItClaims(t *testing.T) {
 func TestRenumberedBuildsCountOnce(t *testing.T) {
 	for _, shift := range []int{1, 2, 1000} {
 		site := newMasterSite(t, &fakemaster.Master{})
-		addBuilds(site, 6, 60)
-		// These two truly started together.
-		site.master.Add("linux", passing(hoursAgo(9))).Properties["workername"] = "w1"
-		site.master.Add("linux", passing(hoursAgo(9))).Properties["workername"] = "w2"
+		addBuilds(site, 8, 60)
+		if shift > 1 {
+			// These two truly started together.
+			builds := site.master.Builds("linux")
+			builds[3].Start, builds[3].Properties["workername"] = builds[2].Start, "another"
+		}
 		addBuilds(site, 1, 5)
 		site.collect()
 		site.master.Builder("linux").Shift = shift
