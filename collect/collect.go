@@ -19,6 +19,7 @@ import (
 	"flakeboard/internal/source"
 	"flakeboard/internal/source/buildbot"
 	"flakeboard/internal/source/files"
+	"flakeboard/internal/source/github"
 	"flakeboard/internal/source/issues"
 	"flakeboard/internal/source/sample"
 	"flakeboard/internal/store"
@@ -102,6 +103,7 @@ func newSource(site *config.Config, settings config.Source) source.Source {
 	return map[config.SourceType]source.Source{
 		config.BuildbotSource: buildbot.Source{Config: settings},
 		config.FilesSource:    files.Source{Site: site, Config: settings},
+		config.GitHubSource:   github.Source{Config: settings},
 		config.IssuesSource:   issues.Source{Site: site, Config: settings},
 		config.SampleSource:   sample.Source{Site: site, Config: settings},
 	}[settings.Type]

@@ -7,52 +7,59 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"flakeboard/internal/config"
 )
 
-// initOptions say what a new site reads: a Buildbot, a folder of results or, with neither, the sample farm.
+// initOptions say what a new site reads: a Buildbot, a repository, a folder or, with none, the sample farm.
 // The exported names are for the template of site.toml.
 type initOptions struct {
-	Buildbot, Files string
-	workflow        bool
+	Buildbot, GitHub, Files string
+	workflow                bool
 }
 
-func (o initOptions) hasSource() bool { return o.Buildbot != "" || o.Files != "" }
+func (o initOptions) hasSource() bool { return o.Buildbot != "" || o.GitHub != "" || o.Files != "" }
 
-// HasIssues reports whether the site gets a source for the issues that the workflow exports.
-func (o initOptions) HasIssues() bool { return o.workflow && o.hasSource() }
+// HasIssues reports whether the site gets a source for the issues that the workflow or the user exports.
+func (o initOptions) HasIssues() bool { return o.workflow && o.hasSource() || o.GitHub != "" }
 
 func newInitCommand() *cobra.Command {
 	var options initOptions
 	command := &cobra.Command{
 		Use:   "init",
 		Short: "Start a site in this folder",
-		Long: `Init writes a site.toml that reads a Buildbot, a folder of result files or, with
-neither, a simulated build farm. It overwrites nothing, and needs no network.
+		Long: `Init writes a site.toml that reads a Buildbot, a repository's GitHub Actions, a
+folder of result files or, with none of these, a simulated build farm. It
+overwrites nothing, and needs no network.
 
 With --workflow it also writes a GitHub Actions workflow that publishes the site
 every day. That works in a site that exists already, too.`,
 		Example: `  flakeboard init
   flakeboard init --buildbot https://ci.example.org/buildbot/
+  flakeboard init --github OWNER/REPO --workflow
   flakeboard init --files results
   flakeboard init --workflow`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			flags := command.Flags()
+			given := slices.DeleteFunc([]string{"buildbot", "github", "files"}, func(name string) bool {
+				return !flags.Changed(name)
+			})
 			switch {
-			case flags.Changed("buildbot") && flags.Changed("files"):
-				return usagef("give --buildbot or --files, not both; " +
-					"a second source can be added to site.toml later")
-			case (flags.Changed("buildbot") || flags.Changed("files")) && !options.hasSource():
-				return usagef("--buildbot and --files must not be empty")
+			case len(given) > 1:
+				return usagef("give --%s or --%s, not both; a second source can be added to site.toml later",
+					given[0], given[1])
+			case len(given) == 1 && !options.hasSource():
+				return usagef("--%s must not be empty", given[0])
 			}
 			return runInit(command.OutOrStdout(), options, configPath(command), flags.Changed("config"))
 		},
 	}
 	command.Flags().StringVar(&options.Buildbot, "buildbot", "", "read the Buildbot at this `URL`")
+	command.Flags().StringVar(&options.GitHub, "github", "", "read the GitHub Actions and issues of `OWNER/REPO`")
 	command.Flags().StringVar(&options.Files, "files", "", "read the result files under this `DIR`")
 	command.Flags().BoolVar(&options.workflow, "workflow", false,
 		"write a GitHub Actions workflow that publishes the site daily")
@@ -63,8 +70,17 @@ func runInit(out io.Writer, options initOptions, configFile string, hasConfigFla
 	if _, err := os.Stat(configFile); err == nil && options.workflow && !options.hasSource() {
 		return initWorkflow(out, configFile)
 	}
+	if repo, ok := config.RepositoryOf(options.GitHub); ok {
+		options.GitHub = repo
+	} else if options.GitHub != "" {
+		return usagef("--github needs a repository and its owner, as in --github llvm/llvm-project")
+	}
 	if err := initSite(out, options, configFile); err != nil {
 		return err
+	}
+	if options.GitHub != "" {
+		fmt.Fprintln(out, "Put a token that may read the repository's Actions in the variable GITHUB_TOKEN, "+
+			"such as that of `gh auth token`.")
 	}
 	if _, err := os.Stat(options.Files); options.Files != "" && err != nil {
 		fmt.Fprintf(out, "Put result files in %s, as BUILDER/BUILD/FILE or in one folder a run.\n", options.Files)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"path"
@@ -14,6 +15,31 @@ import (
 
 const defaultExport = "issues/github.json"
 
+// workflowData is for the workflow's template.
+type workflowData struct {
+	Config, Store, Output, Issues string
+	// Repo is that of the first source on GitHub itself.
+	Repo string
+	// Tokens holds the expression for each variable from which a github-actions source takes its token.
+	Tokens map[string]string
+}
+
+func (d *workflowData) addGitHubSources(site *config.Config) {
+	d.Tokens = map[string]string{}
+	for _, source := range site.Sources {
+		switch name := source.TokenEnv; {
+		case source.Type != config.GitHubSource, name == "", name == "FLAKEBOARD_TOKEN":
+		case source.APIURL == config.GitHubAPI:
+			d.Repo = cmp.Or(d.Repo, source.Repo)
+			d.Tokens[name] = cmp.Or(d.Tokens[name], "secrets.FLAKEBOARD_GITHUB_TOKEN || github.token")
+		case strings.HasPrefix(name, "GITHUB_"): // No secret's name may start so.
+			d.Tokens[name] = "secrets.FLAKEBOARD_" + name
+		default: // The workflow's own token is not for another server.
+			d.Tokens[name] = "secrets." + name
+		}
+	}
+}
+
 // initWorkflow writes the GitHub Actions workflow of a site at the root of its repository.
 func initWorkflow(out io.Writer, configFile string) error {
 	site, err := config.Load(configFile)
@@ -21,9 +47,11 @@ func initWorkflow(out io.Writer, configFile string) error {
 		return err
 	}
 	issues, isRead := issueExport(site)
-	data := struct{ Config, Store, Output, Issues string }{
-		filepath.Base(site.Path), relativePath(site.Dir, site.Store), relativePath(site.Dir, site.Output), issues,
+	data := workflowData{
+		Config: filepath.Base(site.Path), Issues: issues,
+		Store: relativePath(site.Dir, site.Store), Output: relativePath(site.Dir, site.Output),
 	}
+	data.addGitHubSources(site)
 	for _, name := range []string{data.Store, data.Output} {
 		if !filepath.IsLocal(name) {
 			return fmt.Errorf("a workflow sees only the site's folder, and %s lies outside it; "+

@@ -9,12 +9,14 @@ import (
 )
 
 func TestWorkflowPassesActionlint(t *testing.T) {
-	site := newTestSite(t, "")
-	site.want(0, "init", "--buildbot", "https://ci.example.org/", "--workflow")
 	shellcheck := "-shellcheck=" + testenv.Program(t, "shellcheck")
-	lint := exec.CommandContext(t.Context(), testenv.Program(t, "actionlint"), shellcheck, site.path(workflowFile))
-	if out, err := lint.CombinedOutput(); err != nil {
-		t.Errorf("%v\n%s", err, out)
+	for _, source := range []string{"--buildbot=https://ci.example.org/", "--github=example/shop"} {
+		site := newTestSite(t, "")
+		site.want(0, "init", source, "--workflow")
+		lint := exec.CommandContext(t.Context(), testenv.Program(t, "actionlint"), shellcheck, site.path(workflowFile))
+		if out, err := lint.CombinedOutput(); err != nil {
+			t.Errorf("%s: %v\n%s", source, err, out)
+		}
 	}
 }
 

@@ -52,8 +52,9 @@ var synonyms = map[string]string{
 	"architecture": "arch", "server": "url", "host": "url", "repo": "url", "id": "number",
 	"token": "token_env", "login": "login_env", "user": "login_env", "username": "login_env", "password": "login_env",
 
-	"junit": "files", "csv": "files", "lit": "files", "github": "issues", "demo": "sample",
 	"reason": "why", "verdict": "is", "flake": "flaky", "break": "regression", "broken": "regression",
+	"junit": "files", "csv": "files", "lit": "files", "demo": "sample",
+	"github": "github-actions", "actions": "github-actions", "gha": "github-actions", "repository": "repo",
 	"dd/mm/yyyy": "dmy", "mm/dd/yyyy": "mdy",
 
 	"win": "windows", "win32": "windows", "win64": "windows", "mac": "macos", "osx": "macos", "darwin": "macos",

@@ -45,9 +45,8 @@ flaky = false
 		Sources: []Source{
 			{
 				Type: BuildbotSource, Name: "ci.example.org/buildbot",
-				Buildbot: Buildbot{
-					URL: "https://ci.example.org/buildbot/", Days: 14, TokenEnv: "FLAKEBOARD_TOKEN", LoginEnv: "FLAKEBOARD_LOGIN",
-				},
+				Buildbot: Buildbot{URL: "https://ci.example.org/buildbot/", LoginEnv: "FLAKEBOARD_LOGIN"},
+				Server:   Server{Days: 14, TokenEnv: "FLAKEBOARD_TOKEN"},
 			},
 			{Type: FilesSource, Name: "results/nightly", Inputs: Inputs{Paths: []string{in("results/nightly/*.xml"), in("more")}}},
 		},

@@ -20,6 +20,7 @@ type SourceType string
 const (
 	BuildbotSource SourceType = "buildbot"
 	FilesSource    SourceType = "files"
+	GitHubSource   SourceType = "github-actions"
 	IssuesSource   SourceType = "issues"
 	SampleSource   SourceType = "sample"
 )
@@ -28,6 +29,7 @@ const (
 var sourceTypes = map[SourceType]func(*Source, tomlfile.Table){
 	BuildbotSource: (*Source).readBuildbot,
 	FilesSource:    (*Source).readFiles,
+	GitHubSource:   (*Source).readGitHub,
 	IssuesSource:   (*Source).readIssues,
 	SampleSource:   (*Source).readSample,
 }
@@ -39,7 +41,9 @@ type Source struct {
 	Name string `toml:"name"`
 
 	MainLines `toml:"-"`
+	Server    `toml:"-"`
 	Buildbot  `toml:"-"`
+	GitHub    `toml:"-"`
 	Inputs    `toml:"-"`
 	Files     `toml:"-"`
 	Sample    Sample
@@ -79,6 +83,7 @@ func (c *Config) checkSources(top tomlfile.Table) {
 			buildbots = append(buildbots, source)
 		}
 	}
+	c.setGitHubTokens()
 	// With two servers, a default would send one's secret to the other.
 	if len(buildbots) == 1 {
 		buildbots[0].TokenEnv = cmp.Or(buildbots[0].TokenEnv, defaultTokenEnv)
@@ -94,20 +99,33 @@ type MainLines struct {
 	TryBuilders Globs `toml:"try_builders"`
 }
 
-// Buildbot holds the keys of a buildbot source.
-type Buildbot struct {
-	// URL is the server's base, with a closing slash and no credentials.
-	URL string `toml:"url"`
-	// Builders, Tags and Exclude choose builders; with neither of the first two, all are chosen.
+// Server holds the keys of any source that asks a CI server.
+type Server struct {
+	// Builders and Exclude choose builders; where nothing chooses any, all are chosen.
 	Builders Globs `toml:"builders"`
-	Tags     Globs `toml:"tags"`
 	Exclude  Globs `toml:"exclude"`
 	// Days is how far back to collect.
 	Days int `toml:"days"`
+	// TokenEnv names the environment variable with a bearer token.
+	TokenEnv string `toml:"token_env"`
+}
+
+const defaultDays = 14
+
+func (s *Server) checkServer(t tomlfile.Table) {
+	t.CheckRange("days", s.Days, 1, maxDays)
+	checkVariable(t, "token_env", s.TokenEnv)
+}
+
+// Buildbot holds the keys that only a buildbot source has.
+type Buildbot struct {
+	// URL is the server's base, with a closing slash and no credentials.
+	URL string `toml:"url"`
+	// Tags choose builders, beside Builders.
+	Tags Globs `toml:"tags"`
 	// WholeLogs turns off reading a log's end first.
 	WholeLogs bool `toml:"whole_logs"`
-	// TokenEnv names the environment variable with a bearer token, and LoginEnv the one with "user:password".
-	TokenEnv string `toml:"token_env"`
+	// LoginEnv names the environment variable with "user:password".
 	LoginEnv string `toml:"login_env"`
 }
 
@@ -117,8 +135,8 @@ const (
 )
 
 func (s *Source) readBuildbot(t tomlfile.Table) {
-	s.Days = 14
-	t.Decode(s, &s.Buildbot, &s.MainLines)
+	s.Days = defaultDays
+	t.Decode(s, &s.Buildbot, &s.Server, &s.MainLines)
 	base, _, _ := strings.Cut(webAddress(t, "url", s.URL), "/api/v2")
 	_, server, found := strings.Cut(base, "://")
 	if !found {
@@ -126,8 +144,7 @@ func (s *Source) readBuildbot(t tomlfile.Table) {
 	}
 	s.URL = base + "/"
 	s.Name = cmp.Or(s.Name, server)
-	t.CheckRange("days", s.Days, 1, maxDays)
-	checkVariable(t, "token_env", s.TokenEnv)
+	s.checkServer(t)
 	checkVariable(t, "login_env", s.LoginEnv)
 }
 

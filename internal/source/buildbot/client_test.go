@@ -33,8 +33,9 @@ func (d direct) RoundTrip(r *http.Request) (*http.Response, error) {
 const masterURL = "http://ci.example.org/"
 
 func sourceAt(handler direct) Source {
-	settings := config.Buildbot{URL: masterURL, TokenEnv: "CI_TOKEN", LoginEnv: "CI_LOGIN"}
-	return Source{Config: config.Source{Buildbot: settings}, Transport: handler}
+	settings := config.Source{Buildbot: config.Buildbot{URL: masterURL, LoginEnv: "CI_LOGIN"}}
+	settings.TokenEnv = "CI_TOKEN"
+	return Source{Config: settings, Transport: handler}
 }
 
 func TestCredentialsGoToTheMasterAlone(t *testing.T) {

@@ -20,12 +20,12 @@ import (
 	"github.com/cenkalti/backoff/v5"
 )
 
-// maxReply is far above a page of a log or a set of 100,000 results.
-const maxReply = 128 << 20
+// MaxReply is the most bytes in a reply, which is read into memory.
+const MaxReply = 128 << 20
 
 // Options say where a server is, and how to talk to it.
 type Options struct {
-	// URL is the server's address. Only its scheme, host and port matter.
+	// URL is the server's address. Only its scheme, host and port matter. Without one, no request is authorized.
 	URL string
 	// Authorize adds credentials to a request for the server. It never sees one for another host.
 	Authorize func(*http.Request)
@@ -36,6 +36,10 @@ type Options struct {
 
 	// The rest may be left out.
 	Transport http.RoundTripper
+	// Accept is for RoundTrip what Request.Accept is for Get.
+	Accept func(body []byte) error
+	// FreePauses is how often a request may be told to pause before that counts as a failure.
+	FreePauses int
 	// Timeout is the longest wait for a reply to begin. The default is a minute.
 	Timeout time.Duration
 	// Backoff is the first wait after a failure. It doubles each time. The default is a quarter of a second.
@@ -65,6 +69,9 @@ func New(options Options) (*Client, error) {
 	}
 	options.Timeout = cmp.Or(options.Timeout, time.Minute)
 	options.Backoff = cmp.Or(options.Backoff, 250*time.Millisecond)
+	if options.Accept == nil {
+		options.Accept = func([]byte) error { return nil }
+	}
 	if options.Transport == nil {
 		options.Transport = &http.Transport{
 			Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: options.MaxRequests,
@@ -108,7 +115,7 @@ func (c *Client) Get(ctx context.Context, get Request) error {
 
 // RoundTrip returns the first reply that is not to be retried, read whole. The request must have no body.
 func (c *Client) RoundTrip(request *http.Request) (*http.Response, error) {
-	return checkedTransport{c, func([]byte) error { return nil }}.RoundTrip(request)
+	return checkedTransport{c, c.options.Accept}.RoundTrip(request)
 }
 
 // checkedTransport sits below the redirects, so that each hop is authorized and retried by itself.
@@ -133,15 +140,21 @@ func (t checkedTransport) RoundTrip(request *http.Request) (*http.Response, erro
 		attempts, timeout = 4, timeout/6
 	}
 	waits := &backoff.ExponentialBackOff{InitialInterval: t.options.Backoff, Multiplier: 2, MaxInterval: time.Minute}
+	freePauses := t.options.FreePauses
 	return backoff.Retry(request.Context(), func() (*http.Response, error) {
 		reply, err := t.attempt(request, timeout)
+		if err != nil && freePauses > 0 && t.pause(0) > 0 {
+			freePauses--
+			waits.Reset()
+			return nil, err
+		}
 		attempts--
 		if errors.Is(err, errTimedOut) {
 			attempts-- // It has taken long already.
 		}
 		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 		switch {
-		case untrusted || errors.Is(err, errTooLarge):
+		case untrusted || errors.Is(err, ErrTooLarge):
 			return nil, backoff.Permanent(err)
 		case err == nil || attempts > 0:
 			return reply, err
@@ -206,12 +219,12 @@ func (c *Client) fetch(request *http.Request, timeout time.Duration) (*http.Resp
 		return nil, nil, cmp.Or(context.Cause(ctx), err)
 	}
 	defer reply.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(watchedReader{reply.Body, watchdog, c.options.Timeout / 4}, maxReply+1))
+	body, err := io.ReadAll(io.LimitReader(watchedReader{reply.Body, watchdog, c.options.Timeout / 4}, MaxReply+1))
 	switch {
 	case err != nil:
 		return nil, nil, cmp.Or(context.Cause(ctx), err)
-	case len(body) > maxReply:
-		return nil, nil, errTooLarge
+	case len(body) > MaxReply:
+		return nil, nil, ErrTooLarge
 	}
 	return reply, body, nil
 }

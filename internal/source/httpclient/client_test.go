@@ -103,7 +103,7 @@ func (endless) RoundTrip(*http.Request) (*http.Response, error) {
 }
 
 func TestAReplyPastTheLimitIsRefusedForGood(t *testing.T) {
-	if err := get(t, newClient(t, endless{}), "log"); !errors.Is(err, errTooLarge) || !IsPermanent(err) {
+	if err := get(t, newClient(t, endless{}), "log"); !errors.Is(err, ErrTooLarge) || !IsPermanent(err) {
 		t.Errorf("got %v", err)
 	}
 }

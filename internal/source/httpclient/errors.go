@@ -16,9 +16,10 @@ var (
 	ErrDown = errors.New("the server has stopped answering")
 	// ErrUnexpectedReply is for Request.Accept to return. It is retried, but is no sign that the server is down.
 	ErrUnexpectedReply = errors.New("the reply is not what was asked for")
+	// ErrTooLarge means that a reply is over MaxReply.
+	ErrTooLarge = fmt.Errorf("the reply is over %d MiB", MaxReply>>20)
 
 	errTimedOut = errors.New("timed out")
-	errTooLarge = fmt.Errorf("the reply is over %d MiB", maxReply>>20)
 )
 
 // StatusError is the status of a reply, other than 200.

@@ -30,6 +30,7 @@ func (s Source) Collect(ctx context.Context, sink source.Sink) error {
 	if err := sink.Put(source.Update{Issues: farm.Issues(), Marks: source.Marks{markKey: mark}}); err != nil {
 		return err
 	}
-	s.Config.Buildbot = config.Buildbot{URL: URL, Days: o.Days}
+	s.Config.URL = URL
+	s.Config.Days = o.Days
 	return buildbot.Source{Config: s.Config, Transport: farm.Master(), Now: Now()}.Collect(ctx, sink)
 }
