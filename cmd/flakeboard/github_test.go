@@ -135,7 +135,8 @@ func TestGitHubTakesARerunForAnAttempt(t *testing.T) {
 		run := site.Push("ci.yml", daysAgo(20))
 		green := run.Job("test (linux)", "ubuntu-latest", "success")
 		green.Upload("results-linux-attempt-1", site.reports("a", "b"))
-		run.Job("test (windows)", "windows-latest", "failure").Upload("results-windows-attempt-1", site.reports("a", "!b"))
+		run.Job("test (windows)", "windows-latest", "failure").
+			Upload("results-windows-attempt-1", site.reports("a", "!b"))
 		red := run.Job("test (mac)", "macos-latest", "failure", goTestOf("!TestA"))
 		run.Job("e2e", "ubuntu-latest", "cancelled", "=== RUN   TestSlow\n")
 		logs, artifacts := 2, 3
@@ -145,11 +146,13 @@ func TestGitHubTakesARerunForAnAttempt(t *testing.T) {
 			logs, artifacts = 1, 1
 		}
 		run.Rerun(green, red)
-		run.Job("test (windows)", "windows-latest", "success").Upload("results-windows-attempt-2", site.reports("a", "b"))
+		run.Job("test (windows)", "windows-latest", "success").
+			Upload("results-windows-attempt-2", site.reports("a", "b"))
 		run.Job("e2e", "ubuntu-latest", "success", goTestOf("TestSlow"))
 		site.collect(0, logs, artifacts)
 		site.wantSorted("builds", "builder result tests failed retried",
-			"e2e|success|1|0|0", "test (linux)|success|2|0|0", "test (mac)|failure|1|1|0", "test (windows)|failure|2|0|1")
+			"e2e|success|1|0|0", "test (linux)|success|2|0|0",
+			"test (mac)|failure|1|1|0", "test (windows)|failure|2|0|1")
 		site.wantSorted("failures", "builder verdict", "test (mac)|undecided", "test (windows)|flaky")
 	}
 }
@@ -307,7 +310,8 @@ func TestGitHubStopsAtARateLimitAndGoesOnLater(t *testing.T) {
 		}
 		return remaining < 0
 	})
-	if said := site.collect(3, 3, 0, "--max-time", "30m").stderr; !strings.Contains(said, "stopped at GitHub's rate limit") {
+	said := site.collect(3, 3, 0, "--max-time", "30m").stderr
+	if !strings.Contains(said, "stopped at GitHub's rate limit") {
 		t.Error(said)
 	}
 	site.wantSorted("builds", "build builder", "2|one", "3|one", "3|two")

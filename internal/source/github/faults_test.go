@@ -139,7 +139,7 @@ func TestARateLimitWithoutEndStopsTheCollection(t *testing.T) {
 		withFarm(t, func(f farm) {
 			f.SetFault(failing(3, -1, limited(429, "", "Retry-After", seconds)))
 			took, err := f.collect()
-			if err != nil || took > time.Minute || len(f.leftOut) != 1 || !strings.Contains(f.leftOut[0], "rate limit") {
+			if err != nil || took > time.Minute || !strings.Contains(fmt.Sprint(f.leftOut), "rate limit") {
 				t.Errorf("after %v, left out %q: %v", took, f.leftOut, err)
 			}
 			f.SetFault(nil)

@@ -113,7 +113,7 @@ func (c *collector) plan(runs []*run, marks map[int64]runMark) (missing []*run) 
 	}
 	plan := "fetching " + plain.Count(len(missing), "run")
 	if listed == 0 {
-		plan = fmt.Sprintf("no runs in the last %s; raise days to reach further back", plain.Count(c.config.Days, "day"))
+		plan = "no runs in the last " + plain.Count(c.config.Days, "day") + "; raise days to reach further back"
 	} else if len(missing) == 0 {
 		plan = "nothing new"
 	}

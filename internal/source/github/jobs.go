@@ -188,8 +188,10 @@ func (c *collector) newBuild(r *run, jobs []*job) *history.Build {
 }
 
 var (
-	hostedArm   = regexp.MustCompile(`^(?:(?:ubuntu|windows)-[\d.]+-arm|macos-(?:latest|1[4-9]|[2-9]\d)|macos-\w+-xlarge)$`)
-	hostedIntel = regexp.MustCompile(`^(?:(?:ubuntu|windows)-(?:latest|[\d.]+)|macos-1[0-3]|macos-\w+-(?:large|intel))$`)
+	hostedArm = regexp.MustCompile(
+		`^(?:(?:ubuntu|windows)-[\d.]+-arm|macos-(?:latest|1[4-9]|[2-9]\d)|macos-\w+-xlarge)$`)
+	hostedIntel = regexp.MustCompile(
+		`^(?:(?:ubuntu|windows)-(?:latest|[\d.]+)|macos-1[0-3]|macos-\w+-(?:large|intel))$`)
 )
 
 // describe gives the hints at a builder's platform: its labels, and the arch that GitHub's own runners leave unsaid.

@@ -92,6 +92,7 @@ func (c *collector) listRuns(ctx context.Context, from time.Time) ([]*run, error
 	if len(workflows) == 0 {
 		workflows = []string{""}
 	}
+	// Tomorrow counts too, since this machine's clock may be slow.
 	tomorrow := time.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, 2).Add(-time.Second)
 	var runs []*run
 	failed := map[string]error{}
@@ -126,7 +127,8 @@ func (c *collector) listBetween(ctx context.Context, workflow string, from, to t
 	var total int
 	listed, err := eachPage(func(page api.ListOptions) ([]*api.WorkflowRun, int, *api.Response, error) {
 		created := from.Format(time.RFC3339) + ".." + to.Format(time.RFC3339)
-		list, reply, err := c.pageOfRuns(ctx, workflow, &api.ListWorkflowRunsOptions{Created: created, ListOptions: page})
+		options := &api.ListWorkflowRunsOptions{Created: created, ListOptions: page}
+		list, reply, err := c.pageOfRuns(ctx, workflow, options)
 		if err != nil {
 			return nil, 0, nil, err
 		}

@@ -45,7 +45,8 @@ func (s *Server) Push(file string, created time.Time) *Run {
 	}
 	run := &Run{server: s, clock: created.Add(10 * time.Second), WorkflowRun: api.WorkflowRun{
 		ID: s.newID(), Path: &path, RunNumber: &number, RunAttempt: new(1), CreatedAt: &api.Timestamp{Time: created},
-		Event: new("push"), Status: new("completed"), HeadBranch: new("main"), HeadSHA: new(fmt.Sprintf("%040x", number)),
+		Event: new("push"), Status: new("completed"), HeadBranch: new("main"),
+		HeadSHA:    new(fmt.Sprintf("%040x", number)),
 		HeadCommit: &api.HeadCommit{Message: new(fmt.Sprintf("Make change %d\n\nIt was needed.", number))},
 	}}
 	run.HTMLURL = new(fmt.Sprintf("https://git.example.org/%s/actions/runs/%d", Repo, run.GetID()))
