@@ -53,7 +53,7 @@ func newRun(listed *api.WorkflowRun) *run {
 		url:      listed.GetHTMLURL(),
 		branch:   listed.GetHeadBranch(),
 		revision: listed.GetHeadSHA(),
-		subject:  plain.Clip(strings.TrimSpace(subject), 200),
+		subject:  strings.Clone(strings.TrimSpace(subject)),
 	}
 	// The event decides, since a push lists every open pull request from its branch too.
 	switch event := listed.GetEvent(); {
