@@ -18,9 +18,12 @@ var (
 	// runPattern knows a number, alone or after a word for a run; a long id; and a commit hash.
 	runPattern = regexp.MustCompile(`(?i)^(?:(?:.*[-_ ])?(?:run|build|pipeline|nightly)[-_ #]*|[#r])?\d+$` +
 		`|(?:^|[-_ ])\d{5,}(?:$|[-_ ])|^[0-9a-f]{8}-[0-9a-f-]{27}$`)
-	hashPattern     = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
-	numberedPattern = regexp.MustCompile(`[-_ .]\d+$`)
-	shardPattern    = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:shard|part|chunk|split|node|worker|stage|step|group|` +
+	hashPattern = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
+	// describedPattern matches what git describe prints, and versionPattern any release.
+	describedPattern = regexp.MustCompile(`-\d+-g[0-9a-f]{7,64}$`)
+	versionPattern   = regexp.MustCompile(`(?i)^(?:v|release[-_]v?|\d+\.)\d+\.\d+`)
+	numberedPattern  = regexp.MustCompile(`[-_ .]\d+$`)
+	shardPattern     = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:shard|part|chunk|split|node|worker|stage|step|group|` +
 		`batch|slice|of)[-_ .]*\d+$|^(?-i:TEST-).*\D$`)
 	// shardEnding follows the name of a run in 41-shard-2 and run_41.part1of4.
 	shardEnding = regexp.MustCompile(`(?i)[-_. ]+(?:shard|part|chunk|split|group|batch|slice)[-_ .]*\d+` +
@@ -62,6 +65,15 @@ func Bare(name string) (bare string, attempt int) {
 func NamesARun(name string) bool {
 	return strings.ContainsAny(name, digits) &&
 		(runPattern.MatchString(name) || isDate(name) || hashPattern.MatchString(name))
+}
+
+// RevisionIn returns the commit by which a path names its build, if it does.
+func RevisionIn(build string) string {
+	first, _, _ := strings.Cut(build, "/")
+	if hashPattern.MatchString(first) && strings.Trim(first, digits) != "" || describedPattern.MatchString(first) {
+		return first
+	}
+	return ""
 }
 
 func isDate(name string) bool {
@@ -115,7 +127,9 @@ func cutShard(names []string) (shard string) {
 // holdsRuns tells an archive of a whole tree from the artifact of one run.
 func holdsRuns(names []string, archive int) bool {
 	return archive < 2 && !fileNamesARun(names[archive]) &&
-		slices.ContainsFunc(names[archive+1:len(names)-1], NamesARun)
+		slices.ContainsFunc(names[archive+1:len(names)-1], func(name string) bool {
+			return NamesARun(name) || isVersion(name)
+		})
 }
 
 // buildLevels returns the bounds of the levels that name the build. Those above name the builder.
@@ -129,6 +143,7 @@ func buildLevels(names []string, described int) (first, end int) {
 	if run >= 0 {
 		return runLevels(folders, run, described)
 	}
+	version := slices.IndexFunc(folders, isVersion)
 	switch {
 	case described >= 0:
 		return max(described-1, 0), described
@@ -136,6 +151,10 @@ func buildLevels(names []string, described int) (first, end int) {
 		return 0, 0
 	case len(folders) == 0:
 		return 0, 1
+	case version >= 0 && isPlain(strings.Join(folders[min(1, version):version], " ")) &&
+		!slices.ContainsFunc(folders[version+1:], isVersion) &&
+		!NamesARun(file) && (!fileNamesARun(file) || !isPlain(file)):
+		return version, version + 1
 	case len(folders) == 1 && fileNamesARun(file):
 		return 1, 2
 	case len(folders) == 2 && reportFolder.MatchString(folders[1]) && NamesARun(file):
@@ -157,11 +176,19 @@ func runLevels(folders []string, run, described int) (first, end int) {
 	case isDate(folders[run]) && strings.ContainsAny(folders[run][:1], digits):
 		// Each day may number its runs from 1.
 		return run, next + 1
+	case run == 0 && RevisionIn(folders[run]) != "":
+		// So may each commit.
+		return run, next + 1
 	case run == 0:
 		// A builder may have a number for a name.
 		return next, next + 1
 	}
 	return run, next
+}
+
+// isVersion names a run only where nothing else does, since a builder may be named after a release too.
+func isVersion(name string) bool {
+	return versionPattern.MatchString(name) || describedPattern.MatchString(name)
 }
 
 func fileNamesARun(stem string) bool {

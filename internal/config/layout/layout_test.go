@@ -42,6 +42,12 @@ func TestGuess(t *testing.T) {
 		"monday/target/surefire-reports/a.xml": "|monday",
 		"linux/logs/41.log":                    "linux/logs|41",
 		"v1.2.log":                             "|v1.2",
+		"v4.4.0-88-g8d2ad20b/board_2.xml":      "|v4.4.0-88-g8d2ad20b",
+		"2.1.0/board/junit.xml":                "|2.1.0",
+		"v2.1/junit-41.xml":                    "v2.1|junit-41",
+		"v2.1/41/junit.xml":                    "v2.1|41",
+		"3.12/monday/junit.xml":                "3.12|monday",
+		"4f9c2e1/2/junit.xml":                  "|4f9c2e1/2",
 		"shard-1.xml":                          "|",
 		"TEST-shop.CartTest.xml":               "|",
 	} {

@@ -136,7 +136,9 @@ func (c *groupContents) runFor(doc *document, folder *buildContext) *run {
 		build.Number = cmp.Or(facts.StandInNumber(), "1")
 		stated = facts.StandInNumber() != ""
 	}
-	return c.run(build, facts.Attempt, stated)
+	run := c.run(build, facts.Attempt, stated)
+	run.namedRevision = layout.RevisionIn(folder.place.Build)
+	return run
 }
 
 // rootBuilder names the builder where nothing else does.

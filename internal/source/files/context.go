@@ -47,7 +47,7 @@ func (c *groupContents) contextOf(doc *document) *buildContext {
 			}
 		}
 	}
-	found.place, found.layoutErr = c.place(doc.levels, metadataDepth)
+	found.place, found.layoutErr = c.place(doc.file.Root, doc.levels, metadataDepth)
 	found.place.Attempt = cmp.Or(found.place.Attempt, attemptIn(doc.levels))
 	found.saved = pickSaved(saved, found.place.Build)
 	return found

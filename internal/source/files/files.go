@@ -1,8 +1,9 @@
 // Package files collects the results in folders: reports, logs, archives, CSV histories and saved Buildbot replies.
 //
-// It sorts the files into groups that are read together, without opening any (group.go). It reads each group that
-// has changed (read.go), gives each document to a run of a build (assign.go), and compares the runs with what the
-// same files gave before (index.go, update.go).
+// It sorts the files into groups that are read together, without opening any (group.go), once it knows which
+// names are those of builders (survey.go). It reads each group that has changed (read.go), gives each document to a
+// run of a build (assign.go), and compares the runs with what the same files gave before
+// (index.go, update.go).
 package files
 
 import (
@@ -39,6 +40,8 @@ type collector struct {
 	name   string
 	layout *layout.Layout
 	order  dates.Order
+	// splits holds, by the key of a root, how its paths name builders below their builds.
+	splits map[string]layout.Split
 	// rules is a hash of whatever would make the same files read differently.
 	rules string
 
@@ -55,13 +58,24 @@ func (s Source) Collect(ctx context.Context, sink source.Sink) error {
 	}
 	c := &collector{
 		sink: sink, marks: sink.Marks(), name: s.Config.Name, layout: levels, order: dates.Order(s.Config.DateOrder),
-		rules: shortSum(readerVersion, s.Config.Layout, s.Config.DateOrder),
 	}
 	files, err := filelist.List(s.Site, s.Config, c.hadFiles, sink.Omit)
 	if err != nil {
 		return err
 	}
-	changed := slices.DeleteFunc(c.groups(files), c.skipIfUnchanged)
+	makeGroups := func() []*group {
+		c.loadSplits(readerVersion, s.Config.Layout, s.Config.DateOrder)
+		return c.groups(files)
+	}
+	groups := makeGroups()
+	if c.layout == nil {
+		if regroup, err := c.surveyRoots(ctx, groups); err != nil {
+			return err
+		} else if regroup {
+			groups = makeGroups()
+		}
+	}
+	changed := slices.DeleteFunc(groups, c.skipIfUnchanged)
 	task := sink.Progress().Start("Reading "+c.name, len(changed))
 	return source.Each(ctx, task, changed, min(runtime.GOMAXPROCS(0), maxReaders), func() source.Worker[*group] {
 		reader := input.NewReader(c.order)

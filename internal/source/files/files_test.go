@@ -152,6 +152,8 @@ func TestMarksKeepTheirReleasedForm(t *testing.T) {
 	for key, mark := range released {
 		released[key] = raised.Replace(mark)
 	}
+	delete(fresh.marks, surveyMarkPrefix+"results")
+	delete(upgraded.marks, surveyMarkPrefix+"results")
 	if diff := cmp.Diff(released, fresh.marks) + cmp.Diff(released, upgraded.marks); diff != "" {
 		t.Errorf("-released +written:\n%s", diff)
 	}

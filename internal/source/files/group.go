@@ -14,6 +14,8 @@ import (
 type group struct {
 	key   string
 	files []*filelist.File
+	// place is what the path of its first file says.
+	place layout.BuildPath
 	// metadataFiles holds the build.json and run.json files in or above each file's folder.
 	metadataFiles map[*filelist.File][]*filelist.File
 	// sharesMetadata marks a group whose build.json or run.json also describes another group.
@@ -34,7 +36,7 @@ func (c *collector) groups(files []*filelist.File) []*group {
 	groupOf := map[*filelist.File]*group{}
 	for _, file := range files {
 		metadataFiles, metadataDepth := metadataAbove(file, inFolder)
-		place, err := c.place(file.Levels, metadataDepth)
+		place, err := c.place(file.Root, file.Levels, metadataDepth)
 		if err != nil {
 			place.Build = file.Key
 		}
@@ -43,7 +45,7 @@ func (c *collector) groups(files []*filelist.File) []*group {
 		key := builder + "\n" + place.Build
 		g := byKey[key]
 		if g == nil {
-			g = &group{key: key, metadataFiles: map[*filelist.File][]*filelist.File{}}
+			g = &group{key: key, place: place, metadataFiles: map[*filelist.File][]*filelist.File{}}
 			g.dated = dated{builder: builder, number: place.Build}
 			byKey[key] = g
 			groups = append(groups, g)
@@ -92,11 +94,17 @@ func (g *group) outerMetadata() []*filelist.File {
 }
 
 // place goes by the layout, and by a guess where there is none or a metadata file makes up for it.
-func (c *collector) place(levels []string, metadataDepth int) (layout.BuildPath, error) {
+func (c *collector) place(root *filelist.Root, levels []string, metadataDepth int) (layout.BuildPath, error) {
 	if c.layout != nil {
 		if place, err := c.layout.Match(levels, c.order); err == nil || metadataDepth < 0 {
 			return place, err
 		}
 	}
-	return layout.Guess(levels, metadataDepth), nil
+	place := layout.Guess(levels, metadataDepth)
+	if split, ok := c.splits[root.Key]; ok && input.MetadataName(levels[len(levels)-1]) == "" {
+		if path, ok := split.Apply(levels, place); ok && !path.HasBuilder {
+			return path.BuildPath, nil
+		}
+	}
+	return place, nil
 }

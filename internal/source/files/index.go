@@ -154,7 +154,12 @@ func (e edits) removeOld(old, now fileMark) {
 	}
 	firstAttempt := map[buildID]int{}
 	renamed := map[string]bool{}
+	// Under other rules, the same results may have another builder, and with that another time.
+	regrouped := map[string]bool{}
 	for _, p := range now.Parts {
+		if old.Rules != now.Rules && !known[p.buildID] {
+			regrouped[shortSum(p.Number, p.Origins)] = true
+		}
 		if first, ok := firstAttempt[p.buildID]; !ok || p.Attempt < first {
 			firstAttempt[p.buildID] = p.Attempt
 		}
@@ -166,7 +171,8 @@ func (e edits) removeOld(old, now fileMark) {
 		switch attempt, sameBuild := firstAttempt[p.buildID]; {
 		case sameBuild && p.Attempt < attempt:
 			// A later attempt has overwritten the file.
-		case !sameBuild && p.Stated && old.Stamp != now.Stamp && !renamed[p.ContentHash]:
+		case !sameBuild && p.Stated && old.Stamp != now.Stamp && !renamed[p.ContentHash] &&
+			!regrouped[shortSum(p.Number, p.Origins)]:
 			// A later build has overwritten the file, or an export has moved on.
 		default:
 			edit := e.of(p.buildID)

@@ -48,11 +48,23 @@ func (d *document) isMetadata() bool { return input.MetadataName(d.levels[len(d.
 
 // read fails only when the context ends.
 func (c *collector) read(ctx context.Context, reader *input.Reader, g *group) (*groupContents, error) {
-	contents := &groupContents{
+	contents, documents, err := c.readDocuments(ctx, reader, g)
+	if err != nil {
+		return nil, err
+	}
+	contents.assignAll(documents)
+	contents.noteUnknownFiles(documents)
+	contents.finishRuns()
+	return contents, nil
+}
+
+func (c *collector) readDocuments(
+	ctx context.Context, reader *input.Reader, g *group,
+) (contents *groupContents, documents []*document, err error) {
+	contents = &groupContents{
 		collector: c, group: g, metadata: map[string][]*document{}, byID: map[runID]*run{},
 		notes: map[*filelist.File][]note{}, unread: map[*filelist.File]bool{},
 	}
-	var documents []*document
 	for i, file := range slices.Concat(g.files, g.outerMetadata()) {
 		for _, read := range readFile(ctx, reader, file) {
 			doc := &document{read, file, levelsOf(file, read.Member), i >= len(g.files)}
@@ -65,13 +77,10 @@ func (c *collector) read(ctx context.Context, reader *input.Reader, g *group) (*
 			}
 		}
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	contents.assignAll(documents)
-	contents.noteUnknownFiles(documents)
-	contents.finishRuns()
-	return contents, nil
+	return contents, documents, nil
 }
 
 func readFile(ctx context.Context, reader *input.Reader, file *filelist.File) []input.Document {

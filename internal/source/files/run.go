@@ -45,6 +45,8 @@ type run struct {
 	reports []*document
 	// origins holds the origins of the steps that each file gave, which may be none.
 	origins map[*filelist.File][]string
+	// namedRevision is that in the build's path, for want of any other.
+	namedRevision string
 	// firstPath and dated serve to date a run that states no time.
 	firstPath string
 	dated
@@ -103,7 +105,7 @@ func (c *groupContents) finishRuns() {
 		run.takeSteps()
 		start, length := run.reportedSpan()
 		run.build.Duration = cmp.Or(run.build.Duration, length)
-		run.build.Revision = c.sink.Clean(run.build.Revision)
+		run.build.Revision = c.sink.Clean(cmp.Or(run.build.Revision, run.namedRevision))
 		named, isNamed := dates.InName(run.firstPath)
 		switch {
 		case !run.build.Start.IsZero():
