@@ -115,6 +115,11 @@ func (c *contentDir) read(f file, converter *markdown.Converter) error {
 	return nil
 }
 
+// hasPage reports whether a written page has a path. It then takes the place of any that a later release generates.
+func (c *contentDir) hasPage(path string) bool {
+	return slices.ContainsFunc(c.pages, func(page contentFile) bool { return strings.EqualFold(page.Links.Page, path) })
+}
+
 func reservedError(f file) error {
 	return fmt.Errorf("%s: flakeboard writes that part of the site itself; "+
 		"move the file, or make it a note with week or test in its front matter", f.name)

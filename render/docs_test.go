@@ -99,7 +99,8 @@ func TestTheManualListsWhatTemplatesSee(t *testing.T) {
 func TestTheManualsBlocksAndExampleWork(t *testing.T) {
 	m, s := readManual(t), newFarm(t, "")
 	subjects := map[string]string{
-		"week": `"latest"`, "platform": `"windows-arm64"`, "builder": `"kiln-arm64-windows"`, "test": `"Net/bind.test"`, "issue": "11",
+		"quarter": `"latest"`,
+		"week":    `"latest"`, "platform": `"windows-arm64"`, "builder": `"kiln-arm64-windows"`, "test": `"Net/bind.test"`, "issue": "11",
 		"signature": fmt.Sprintf("%q", signature.Of("", history.KindFail, socketOutput).Key),
 	}
 	// An error lists what would have been right.

@@ -72,7 +72,9 @@ func (p *page) layOut(body markdown.Page, snippet markdown.Text) ([]byte, error)
 func (p *page) menu() []menuEntry {
 	var entries []menuEntry
 	for _, link := range p.view.Menu() {
-		entries = append(entries, menuEntry{link.Name, link.Path, link.Path == p.Section})
+		if !p.content.hasPage(link.Path) {
+			entries = append(entries, menuEntry{link.Name, link.Path, link.Path == p.Section})
+		}
 	}
 	for _, file := range p.content.pages {
 		if path := file.Links.Page; !file.Menu.hidden {

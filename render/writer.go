@@ -97,7 +97,9 @@ func (w *writer) jobs() []func() error {
 		jobs = append(jobs, func() error { return w.writeContentPage(page) })
 	}
 	for _, page := range w.view.Pages() {
-		jobs = append(jobs, func() error { return w.writeGeneratedPage(page) })
+		if !w.content.hasPage(page.Path) {
+			jobs = append(jobs, func() error { return w.writeGeneratedPage(page) })
+		}
 	}
 	return jobs
 }

@@ -42,6 +42,8 @@ type Report struct {
 
 	// Weeks are oldest first. Every Weeks slice in the report is indexed alike.
 	Weeks []*Week
+	// Quarters are oldest first.
+	Quarters []*Quarter
 	// Periods are the steps of charts, oldest first, and FailuresByPeriod is indexed alike.
 	Periods          []Period
 	FailuresByPeriod []VerdictCounts
@@ -65,6 +67,7 @@ type Report struct {
 	farm   *trend.Farm
 	masker *secret.Masker
 	finder func() *correction.Finder
+	skips  *skipIndex
 	// tests is indexed by TestID, and signatures by SignatureID. Both hold nil for what has no page.
 	tests      []*Test
 	signatures []*Signature
@@ -101,6 +104,7 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	r.farm = trend.NewFarm(r.Verdicts)
 
 	r.addWeeks()
+	r.addQuarters()
 	r.addPeriods()
 	r.addPlaces()
 	r.addTests()
@@ -113,7 +117,9 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	r.addSignatures()
 	r.judgeFixes()
 	r.addDrafts()
+	r.skips = r.indexSkips()
 	r.fillWeeks()
+	r.fillQuarters()
 	r.addBroken()
 	r.testedBefore = countBefore(r.History.Tested, len(r.History.Builds))
 	return r, nil

@@ -43,6 +43,7 @@ type Test struct {
 
 	// builders are those on which it has flaked.
 	builders    []builderCounts
+	quarters    []testQuarter
 	flakyGroups func() ([]*FailureGroup, error)
 }
 
@@ -144,6 +145,7 @@ func (r *Report) measure(test *Test) {
 		}
 		test.Weeks[i] = TestWeek{Counts: counts, Here: runs.InWeek(i, here...).Rate, Status: state.Status}
 	}
+	r.measureQuarters(test, runs, timeline)
 }
 
 // widen makes a measure's first and last sightings cover two more.

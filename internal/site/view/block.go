@@ -15,6 +15,7 @@ import (
 // selection holds the keys that name a block's subject.
 type selection struct {
 	Week      string `toml:"week"`
+	Quarter   string `toml:"quarter"`
 	Test      string `toml:"test"`
 	Platform  string `toml:"platform"`
 	Builder   string `toml:"builder"`
@@ -102,7 +103,8 @@ func (s blockSettings) check(block markdown.Block, subjects []string) error {
 
 func (s selection) keys() []string {
 	return present(when(s.Week != "", "week"), when(s.Test != "", "test"), when(s.Platform != "", "platform"),
-		when(s.Builder != "", "builder"), when(s.Issue != 0, "issue"), when(s.Signature != "", "signature"))
+		when(s.Builder != "", "builder"), when(s.Issue != 0, "issue"), when(s.Signature != "", "signature"),
+		when(s.Quarter != "", "quarter"))
 }
 
 const latestWeek = "latest"
@@ -115,6 +117,11 @@ func (v *View) choose(page Subject, s selection) (subject Subject, key string, e
 			s.Week = v.newestWeek().Name
 		}
 		subject.week, err = find(v.Weeks, "week", s.Week, func(w *report.Week) string { return w.Name })
+	case s.Quarter != "":
+		if s.Quarter == latestWeek && len(v.Quarters) > 0 {
+			s.Quarter = v.Quarters[len(v.Quarters)-1].Name
+		}
+		subject.quarter, err = find(v.Quarters, "quarter", s.Quarter, func(q *report.Quarter) string { return q.Name })
 	case s.Test != "":
 		subject.test, err = v.findTest(s.Test)
 	case s.Platform != "":
@@ -150,7 +157,8 @@ func find[T any](items []*T, kind, name string, nameOf func(*T) string) (*T, err
 // only drops a page's subject where a block has no use for it.
 func (s Subject) only(keys []string) Subject {
 	key := cmp.Or(when(s.week != nil, "week"), when(s.test != nil, "test"), when(s.platform != nil, "platform"),
-		when(s.builder != nil, "builder"), when(s.issue != nil, "issue"), "signature")
+		when(s.builder != nil, "builder"), when(s.issue != nil, "issue"), when(s.quarter != nil, "quarter"),
+		"signature")
 	if slices.Contains(keys, key) {
 		return s
 	}

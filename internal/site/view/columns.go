@@ -112,6 +112,13 @@ func tableSources() map[string]source[func(*query) listing] {
 		"facts":          {"issue", true, (*query).facts},
 		"omissions":      {"", false, (*query).omissions},
 		"downloads":      {"", false, (*query).downloads},
+
+		"quarters":          {"", false, (*query).quarterTable},
+		"quarter_summary":   {"quarter", true, (*query).quarterSummary},
+		"quarter_platforms": {"quarter", true, (*query).quarterPlatforms},
+		"appeared":          {"quarter", true, (*query).appeared},
+		"fixed":             {"quarter", true, (*query).fixed},
+		"hidden":            {"quarter", true, (*query).hidden},
 	}
 }
 

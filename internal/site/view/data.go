@@ -17,6 +17,7 @@ type Data struct {
 	// Notes are what the content folder has for this week or test.
 	Notes     markdown.Text
 	Week      *Week
+	Quarter   *Quarter
 	Test      *Test
 	Place     *Place
 	Issue     *Issue
@@ -43,6 +44,8 @@ type Site struct {
 	LeftOut int
 	// Caveats are sentences on what the logs do not tell.
 	Caveats []string
+	// Progress is sentences on whether it is getting better.
+	Progress string
 	// Silent are the builders that have stopped building, the latest first.
 	Silent []Link
 	// Unmatched are sentences on the rules in site.toml that match nothing.

@@ -4,7 +4,6 @@ import (
 	"net/url"
 	"slices"
 
-	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/text/plain"
@@ -20,6 +19,8 @@ func (v *View) Data(page Page) (*Data, error) {
 		if i := s.week.Index; s.week.InProgress && i > 0 && v.Weeks[i-1].Runs > 0 {
 			data.LastFullWeek = v.weekData(v.Weeks[i-1])
 		}
+	case s.quarter != nil:
+		data.Quarter = v.quarterData(s.quarter)
 	case s.test != nil:
 		data.Test, err = v.testData(s.test)
 		data.Notes = v.notes[s.test.Path]
@@ -47,6 +48,7 @@ func (v *View) site() *Site {
 		ReportedTests: len(keep(v.Tests, isReportedFlaky)),
 		LeftOut:       len(keep(v.Omissions, func(o history.Omission) bool { return !o.Harmless })),
 		Caveats:       caveatsOf(v.Totals),
+		Progress:      v.progressSentences(),
 	}
 	if v.Builds > 0 {
 		site.Start, site.End = v.Start.UTC(), v.End.UTC()
@@ -86,7 +88,7 @@ func (v *View) weekData(w *report.Week) *Week {
 		Name: w.Name, Dates: datesOf(w), Path: "/" + w.Path, Digest: "/" + Sibling("", w.Path, ".digest.md"), Start: w.Start,
 		End:        w.End,
 		InProgress: w.InProgress, Rate: Rate(w.Rate),
-		Change: changeSentence(w.Change, w.Rate), Harm: harmSentence(w.Counts),
+		Change: changeSentence(w.Change), Harm: harmSentence(w.Counts),
 		Regressions: len(w.Regressions), Outages: len(w.Outages), Broken: len(w.Broken),
 	}
 	if w.Index > 0 {
@@ -99,24 +101,6 @@ func (v *View) weekData(w *report.Week) *Week {
 }
 
 func datesOf(w *report.Week) string { return dateRange(w.Start, w.End.AddDate(0, 0, -1)) }
-
-// changeSentence follows a sentence that gives the week's whole rate.
-func changeSentence(c report.Comparison, whole stats.Rate) string {
-	before := Rate(c.Last).String() + " the week before"
-	if c.LeftOut > 0 {
-		before += ", on the same " + plain.Count(c.Builders, "builder") +
-			when(c.This != whole, ", which now have %s", Rate(c.This))
-	}
-	switch c.Direction {
-	case report.Up:
-		return "That is up from " + before + "."
-	case report.Down:
-		return "That is down from " + before + "."
-	case report.Level:
-		return "That is no clear change from " + before + "."
-	}
-	return ""
-}
 
 func harmSentence(t report.Counts) string {
 	switch {

@@ -22,7 +22,7 @@ func (v *View) placeData(p *report.Place) *Place {
 	if week := v.newestWeek(); p.Flaky > 0 && p.Weeks[week.Index].Runs > 0 {
 		place.Change = sentences(
 			fmt.Sprintf("In %s%s, flakes hit %s.", week.Name, when(week.InProgress, " so far"), Rate(p.Weeks[week.Index].Rate)),
-			changeSentence(v.Compare(p.Builders, week.Index), p.Weeks[week.Index].Rate))
+			changeSentence(v.Compare(p.Builders, week.Index)))
 	}
 	return place
 }

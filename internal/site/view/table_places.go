@@ -104,7 +104,7 @@ func (q *query) weekTable() listing {
 		countColumns(func(w week) report.Counts { return q.totalsIn(w).Counts }),
 		[]column[week]{
 			text("change", "Against the week before", func(w week) table.Cell {
-				return directionCell(q.Compare(q.builders(), w.Index).Direction)
+				return changeCell(q.Compare(q.builders(), w.Index))
 			}),
 			figure("builds", "Builds", func(w week) table.Cell { return numberCell(q.totalsIn(w).Builds) }),
 			figure("regressions", "Regressions", func(w week) table.Cell { return numberCell(len(w.Regressions)) }),

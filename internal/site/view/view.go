@@ -53,6 +53,7 @@ type Page struct {
 // Subject is what a page is about, and so what its blocks show unless they say otherwise.
 type Subject struct {
 	week      *report.Week
+	quarter   *report.Quarter
 	test      *report.Test
 	platform  *report.Platform
 	builder   *report.Builder
@@ -108,6 +109,7 @@ func (v *View) Pages() []Page {
 		pages = append(pages, Page{Path: path, Kind: kind, Section: section, Snippet: snippet, Subject: subject})
 	}
 	pages = append(pages, v.WeekPages()...)
+	pages = append(pages, v.quarterPages()...)
 	for _, test := range v.Tests {
 		add(test.Path, "test", testsPath, "test", Subject{test: test})
 		for _, alias := range test.Aliases {

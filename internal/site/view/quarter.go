@@ -1,0 +1,259 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/report"
+	"flakeboard/internal/site/table"
+	"flakeboard/internal/text/plain"
+)
+
+// Quarter is a calendar quarter, as templates see it.
+type Quarter struct {
+	// Name is like "2026-Q3", and Dates are the days of it that the history covers.
+	Name, Dates, Path string
+	// LastDay is the last of those days, and LastWeek names the newest week that ends by then or is in progress.
+	LastDay  time.Time
+	LastWeek string
+	// Partial means that the history lacks some of its days, and Compared that it can be set against the one before.
+	Partial, Compared bool
+	Rate              Rate
+	// Change compares it with the quarter before, Harm is on its red builds, and TimeToFix on how long its
+	// fixed flakes lasted. Each is sentences, or empty.
+	Change, Harm, TimeToFix string
+	Previous, Next          *Link
+	Appeared, Fixed, Hidden int
+}
+
+func (v *View) quarterData(q *report.Quarter) *Quarter {
+	quarter := &Quarter{
+		Name: q.Name, Dates: daysOf(q.Covered), Path: "/" + q.Path, LastDay: q.Covered.End.AddDate(0, 0, -1),
+		Partial: q.Covered != q.Span, Compared: q.Change.Direction != report.Incomparable, Rate: Rate(q.Rate),
+		Change: quarterChange(q), Harm: harmSentence(q.Counts), TimeToFix: v.timeToFixSentence(q),
+		Appeared: len(q.Appeared), Fixed: len(q.Fixed), Hidden: len(q.Hidden),
+	}
+	for _, week := range v.Weeks {
+		if week.End.After(q.Start) && (!week.End.After(q.End) || v.End.Before(q.End)) {
+			quarter.LastWeek = week.Name
+		}
+	}
+	if q.Index > 0 {
+		quarter.Previous = new(linkTo(v.Quarters[q.Index-1].Name, v.Quarters[q.Index-1].Path))
+	}
+	if q.Index+1 < len(v.Quarters) {
+		quarter.Next = new(linkTo(v.Quarters[q.Index+1].Name, v.Quarters[q.Index+1].Path))
+	}
+	return quarter
+}
+
+func daysOf(span report.Span) string {
+	if span.Days() == 1 {
+		return span.Start.Format("2 January 2006")
+	}
+	return dateRange(span.Start, span.End.AddDate(0, 0, -1))
+}
+
+// quarterName adds the days of a quarter that is not whole.
+func quarterName(q *report.Quarter) string {
+	return q.Name + when(q.Covered != q.Span, " (%s)", daysOf(q.Covered))
+}
+
+func quarterChange(q *report.Quarter) string {
+	switch {
+	case q.Runs == 0:
+		return ""
+	case q.Before == nil:
+		return "The quarter before it is not on record."
+	case q.Change.Direction == report.Incomparable:
+		return "Too few builds ran on the same builders to compare it with " + q.Before.Name + "."
+	case q.Change.LeftOut > 0 || isAtOdds(q.Change.Change):
+		return comparisonSentences(q.Change, quarterName(q.Before), "both quarters")
+	}
+	return comparisonSentences(q.Change, "in "+quarterName(q.Before), "")
+}
+
+// progressSentences answer "Is it getting better?".
+func (v *View) progressSentences() string {
+	p := v.Progress()
+	var answer string
+	switch skipping := p.Skipping(); {
+	case p.Direction == report.Incomparable:
+		return "It is too early to say: that takes two weeks of builds on the same builders."
+	case skipping == report.SkippingMadeDrop, skipping == report.SkippingHidRise:
+		answer = "No, flakes were only hidden."
+	case p.Direction == report.Up:
+		answer = "No, it got worse."
+	case p.Direction == report.Level:
+		answer = "There is no clear change."
+	case skipping == report.SkippingPartOfDrop && p.LikeTests.Direction != report.Down:
+		answer = "Not clearly."
+	default:
+		answer = "Yes."
+	}
+	spans := fmt.Sprintf("From the first half of the history (%s) to the second (%s)", daysOf(p.Earlier), daysOf(p.Later))
+	if p.Quarter != nil {
+		spans = fmt.Sprintf("From %s to %s", quarterName(p.Quarter.Before), quarterName(p.Quarter))
+	}
+	change := fmt.Sprintf("%s, on %s that ran in both, %s.", spans, likeBuilders(p.Comparison), movement(p.Change))
+	return sentences(answer, change, skippingSentence(p.Comparison))
+}
+
+func (v *View) timeToFixSentence(q *report.Quarter) string {
+	if len(q.Fixed) == 0 {
+		return ""
+	}
+	text := "The median time to a fix, from a flake's first failure to its last, was " + v.timeToFix(q)
+	if len(q.Fixed) == 1 {
+		text = "The time to the fix, from the flake's first failure to its last, was " + v.timeToFix(q)
+	}
+	if q.Before != nil && len(q.Before.Fixed) > 0 {
+		text += fmt.Sprintf("; in %s it was %s, over %s", q.Before.Name, v.timeToFix(q.Before),
+			plain.Count(len(q.Before.Fixed), "flake"))
+	}
+	return text + "."
+}
+
+func (v *View) timeToFix(q *report.Quarter) string {
+	if len(q.Fixed) == 0 {
+		return nothing
+	}
+	return daysTaken(v.TimeToFix(q))
+}
+
+func daysTaken(took time.Duration, atLeast bool) string {
+	const day = 24 * time.Hour
+	switch {
+	case took < day && atLeast:
+		return "unknown"
+	case took < day:
+		return "under a day"
+	}
+	return when(atLeast, "at least ") + plain.Count(int(took/day), "day")
+}
+
+func (v *View) quarterPages() []Page {
+	return transform(v.Quarters, func(q *report.Quarter) Page {
+		return Page{Path: q.Path, Kind: "quarter", Section: trendsPath, Subject: Subject{quarter: q}}
+	})
+}
+
+func (q *query) quarterTable() listing {
+	type row = *report.Quarter
+	rows := slices.Clone(q.Quarters)
+	slices.Reverse(rows)
+	return list(rows, "No builds.",
+		text("quarter", "Quarter", func(r row) table.Cell {
+			return table.Of(linkSpan(linkTo(r.Name, r.Path))).Over(when(r.Covered != r.Span, "%s", daysOf(r.Covered)))
+		}),
+		figure("rate", "Builds hit", func(r row) table.Cell { return rateCell(r.Rate) }),
+		text("change", "Against the one before", func(r row) table.Cell { return changeCell(r.Change) }),
+		figure("appeared", "Flakes appeared", func(r row) table.Cell { return numberCell(len(r.Appeared)) }),
+		figure("fixed", "Fixed", func(r row) table.Cell { return numberCell(len(r.Fixed)) }),
+		figure("hidden", "Only hidden", func(r row) table.Cell { return numberCell(len(r.Hidden)) }),
+		text("time_to_fix", "Median time to a fix", func(r row) table.Cell { return table.Text(q.timeToFix(r)) }),
+	)
+}
+
+// changeCell does not praise a drop that came from skipping.
+func changeCell(c report.Comparison) table.Cell {
+	switch c.Skipping() {
+	case report.SkippingMadeDrop:
+		return labelCell("down", labelWarning).Over("by skipping")
+	case report.SkippingPartOfDrop:
+		return directionCell(c.Direction).Over("partly by skipping")
+	case report.SkippingHidRise:
+		return labelCell("level", labelWarning).Over("by skipping")
+	}
+	return directionCell(c.Direction)
+}
+
+func (q *query) quarterSummary() listing {
+	this := q.quarter
+	// A count over fewer days is no match for one over more.
+	against := func(figure func(*report.Quarter) int) table.Cell {
+		cell := numberCell(figure(this))
+		if before := this.Before; before != nil && before.Covered == before.Span {
+			return cell.Over(plain.Number(figure(before)) + " in " + when(this.InProgress(), "all of ") + before.Name)
+		}
+		return cell
+	}
+	return tiles(
+		tile("rate", "Builds hit by a flake", intervalCell(this.Rate)),
+		tile("tests", "Tests that flaked", against(func(q *report.Quarter) int { return q.FlakyTests })),
+		tile("appeared", "Flakes that appeared", against(func(q *report.Quarter) int { return len(q.Appeared) })),
+		tile("fixed", "Fixed", against(func(q *report.Quarter) int { return len(q.Fixed) })),
+		tile("hidden", "Only hidden", against(func(q *report.Quarter) int { return len(q.Hidden) })),
+	)
+}
+
+func (q *query) quarterPlatforms() listing {
+	type row struct {
+		platform *report.Platform
+		report.Comparison
+	}
+	rows := transform(q.Platforms, func(p *report.Platform) row { return row{p, q.CompareQuarter(p.Builders, q.quarter)} })
+	rows = keep(rows, func(r row) bool { return r.Direction != report.Incomparable })
+	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(b.This.Value(), a.This.Value()) })
+	before := "Before"
+	if q.quarter.Before != nil {
+		before = q.quarter.Before.Name
+	}
+	return list(rows, "No platform has enough builds in both quarters.",
+		text("platform", "Platform", func(r row) table.Cell { return table.Of(placeSpan(&r.platform.Place)) }),
+		figure("before", before, func(r row) table.Cell { return rateCell(r.Last) }),
+		figure("rate", q.quarter.Name, func(r row) table.Cell { return rateCell(r.This) }),
+		text("change", "Change", func(r row) table.Cell { return changeCell(r.Comparison) }),
+	)
+}
+
+type quarterFlake = report.QuarterFlake
+
+// quarterFlakes lists some of a quarter's flakes, with the columns that are particular to them.
+func quarterFlakes(flakes []quarterFlake, columns ...column[quarterFlake]) listing {
+	return list(flakes, "None.", slices.Concat(
+		[]column[quarterFlake]{text("test", "Test", func(f quarterFlake) table.Cell { return testCell(f.Test) })},
+		columns,
+		[]column[quarterFlake]{
+			figure("red", "Red builds", func(f quarterFlake) table.Cell { return numberCell(f.Red) }),
+			text("issue", "Issue", func(f quarterFlake) table.Cell {
+				if f.Tracker == nil {
+					return table.Text(nothing)
+				}
+				return table.Of(issueSpan(f.Tracker))
+			}),
+		},
+	)...)
+}
+
+func (q *query) appeared() listing {
+	return quarterFlakes(q.quarter.Appeared,
+		text("first_seen", "Began", func(f quarterFlake) table.Cell {
+			return q.seenCell(f.First).Over(when(f.Returned, "came back"))
+		}),
+		text("status", "Status", func(f quarterFlake) table.Cell { return statusCell(f.Status) }),
+		figure("rate", "Rate", func(f quarterFlake) table.Cell { return rateCell(f.Rate) }),
+	)
+}
+
+func (q *query) fixed() listing {
+	return quarterFlakes(q.quarter.Fixed,
+		text("last_seen", "Last flake", func(f quarterFlake) table.Cell { return q.seenCell(f.Last) }),
+		figure("time_to_fix", "Time to fix", func(f quarterFlake) table.Cell {
+			return table.Text(daysTaken(q.Lasted(f), f.Older)).SortedBy(q.Lasted(f).Hours()).
+				Over(when(f.AssumedPasses || f.UnnamedRetries, "the logs could hide it"))
+		}),
+	)
+}
+
+func (q *query) hidden() listing {
+	return quarterFlakes(q.quarter.Hidden,
+		text("status", "How", func(f quarterFlake) table.Cell {
+			return statusCell(f.Status).Over(when(f.Status == trend.StatusDisabled && f.Test.NewName != "", "or renamed"))
+		}),
+		text("time", "Since", func(f quarterFlake) table.Cell { return q.seenCell(f.Change.By) }),
+	)
+}
