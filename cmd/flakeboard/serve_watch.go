@@ -45,7 +45,7 @@ func fingerprint(site *config.Config) uint64 {
 			fmt.Fprintln(hash, path, info.Size(), info.ModTime().UnixNano())
 		}
 	}
-	for _, path := range []string{site.Path, site.Store, site.Store + "-wal"} {
+	for _, path := range []string{site.Path, site.Store, site.Store + "-wal", site.Owners.Codeowners} {
 		note(path)
 	}
 	// All the themes count, since site.toml may name one that is yet to be made.

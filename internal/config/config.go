@@ -38,6 +38,7 @@ type Config struct {
 	Issues        []IssueRule    `toml:"issue"`
 	Tests         []TestRule     `toml:"test"`
 	Verdicts      []VerdictRule  `toml:"verdict"`
+	Owners        Owners         `toml:"owners"`
 	FailureOutput FailureOutput  `toml:"failure_output"`
 	Check         Check          `toml:"check"`
 }

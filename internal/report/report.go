@@ -28,6 +28,8 @@ import (
 type Options struct {
 	// AsOf, where it is set, uses only what was known by the end of that day.
 	AsOf time.Time
+	// WithoutOwners leaves the owners out, so that the CODEOWNERS file need not be at hand.
+	WithoutOwners bool
 }
 
 // Report is a history and all that follows from it.
@@ -56,9 +58,11 @@ type Report struct {
 	Signatures []*Signature
 	// Issues are newest first.
 	Issues []*Issue
+	// Owners are ordered by name.
+	Owners []*Owner
 	// Omissions are what the latest collection left out, and what had to be assumed.
 	Omissions []history.Omission
-	// Unmatched are the rules in site.toml that fit nothing.
+	// Unmatched are the rules in site.toml that fit nothing, and the lines of CODEOWNERS that are skipped.
 	Unmatched []*config.Error
 
 	// asOf is the last second of the day that is replayed, or zero.
@@ -68,6 +72,7 @@ type Report struct {
 	masker *secret.Masker
 	finder func() *correction.Finder
 	skips  *skipIndex
+	owners ownership
 	// tests is indexed by TestID, and signatures by SignatureID. Both hold nil for what has no page.
 	tests      []*Test
 	signatures []*Signature
@@ -121,6 +126,11 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	r.fillWeeks()
 	r.fillQuarters()
 	r.addBroken()
+	if !options.WithoutOwners {
+		if err := r.addOwners(); err != nil {
+			return nil, errors.Join(err, r.Close())
+		}
+	}
 	r.testedBefore = countBefore(r.History.Tested, len(r.History.Builds))
 	return r, nil
 }

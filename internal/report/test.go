@@ -24,6 +24,8 @@ type Test struct {
 	NewName string
 	// Rule joins what the [[test]] tables say of it. For each key the first counts.
 	Rule config.TestRule
+	// Owners are those of its Rule, or else of CODEOWNERS.
+	Owners []string
 	// Stats covers every platform. Without runs, nothing is known of its rate.
 	Stats
 	// Here covers only the builders on which it has flaked.

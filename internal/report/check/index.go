@@ -201,7 +201,7 @@ func openIndex(site *config.Config) (*index, error) {
 		x := &index{shards: map[int]*shard{}, prepared: prepared}
 		return x, decode(prepared, farmKey(site), &x.farm)
 	}
-	r, err := report.Open(site, report.Options{})
+	r, err := report.Open(site, report.Options{WithoutOwners: true})
 	if err != nil {
 		return nil, err
 	}
@@ -228,7 +228,7 @@ func Prepare(site *config.Config, writer *store.Writer) error {
 	if wanted, err := writer.NeedsPreparing(farmKey(site)); err != nil || !wanted {
 		return err
 	}
-	r, err := report.Open(site, report.Options{})
+	r, err := report.Open(site, report.Options{WithoutOwners: true})
 	if err != nil {
 		return err
 	}

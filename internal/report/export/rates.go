@@ -3,6 +3,7 @@ package export
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
@@ -22,6 +23,7 @@ type testRow struct {
 	Issue       id           `json:"issue"`
 	Page        text         `json:"page"`
 	RunsToFixed *int         `json:"runs_to_fixed"`
+	Owner       text         `json:"owner"`
 }
 
 func (e *exporter) tests(yield func(testRow) bool) {
@@ -36,6 +38,7 @@ func (e *exporter) tests(yield func(testRow) bool) {
 				RedBuilds: on.Red, HoursLost: rounded(on.Hours(), 4),
 				FirstSeen: timestamp(e.TimeOf(on.FirstSeen)), LastSeen: timestamp(e.TimeOf(on.LastSeen)),
 				Issue: issueID(test.IssueOn(on.builders...)), Page: text(test.Path), RunsToFixed: positive(on.RunsToFixed),
+				Owner: text(strings.Join(test.Owners, " ")),
 			}) {
 				return
 			}
