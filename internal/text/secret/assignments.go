@@ -1,141 +1,155 @@
 package secret
 
 import (
-	"slices"
 	"strings"
 
 	"flakeboard/internal/text/plain"
 )
 
 const (
-	// Shorter values are not taken for credentials.
-	shortestPassword = 4
-	shortestToken    = 16
-	longestName      = 80
+	longestName = 80
 	// inspectedLength is how much of a value is looked at, so that a long row of signs takes linear time.
 	inspectedLength = 128
 )
 
-// The last words of names that hold secrets. A parser's tokens and a map's keys are no secrets,
-// so names with those need more evidence than names with a password.
-var (
-	passwordWords = []string{"password", "passwd", "passphrase", "secret", "credentials", "credential"}
-	tokenWords    = []string{"token", "key", "_auth", "_pat", "_pass", "_pwd"}
-	keyKinds      = []string{
-		"api", "access", "secret", "private", "signing", "deploy", "ssh", "gpg", "license",
-		"account", "encryption", "master", "app", "auth", "client", "service",
-	}
-)
-
-// findAssignments finds the values in NAME_TOKEN=…, --password=…, "api_key": "…" and the like.
+// findAssignments finds the values in NAME_TOKEN=…, "api_key": "…", --password …, <password>…</password> and the like.
 func findAssignments(s string) []span {
 	var spans []span
-	for _, sign := range []string{"=", ":"} {
-		for at := index(s, sign, 0); at >= 0; at = index(s, sign, at+1) {
-			if at == 0 || plain.IsDigit(s[at-1]) || s[at-1] == ':' || strings.HasPrefix(s[at+1:], ":") {
-				continue // A line number or a C++ scope, as most are.
-			}
-			name := nameBefore(s, at)
-			word := secretWord(name)
-			if word == "" {
-				continue
-			}
-			if holdsSecret(name, word, s, at, valueAfter(s[:min(len(s), at+inspectedLength)], at)) {
-				value := valueAfter(s, at)
-				spans = append(spans, value)
-				at = value.end - 1
-			}
+	for at := 0; at < len(s); at++ {
+		var found span
+		switch s[at] {
+		case '=', ':':
+			found = assignedAt(s, at)
+		case '-':
+			found = flagAt(s, at)
+		case '/':
+			found = elementClosedAt(s, at)
+		default:
+			continue
+		}
+		if found.end > found.start {
+			spans = append(spans, found)
+			at = max(at, found.end-1)
 		}
 	}
 	return spans
 }
 
-func nameBefore(s string, sign int) string {
-	end := sign
-	for end > 0 && sign-end < 3 && (s[end-1] == ' ' || s[end-1] == '"' || s[end-1] == '\'' || s[end-1] == '\\') {
+// assignedAt returns the secret after a sign, if there is one.
+func assignedAt(s string, sign int) span {
+	if sign == 0 || sign+1 == len(s) || s[sign-1] == ':' || s[sign+1] == ':' || s[sign+1] == '=' && s[sign] == '=' {
+		return span{} // A scope or a comparison.
+	}
+	start, end := nameBefore(s, sign)
+	name := s[start:end]
+	if name == "value" || name == "str" || name == "string" || name == "String" {
+		name = nameGivenBefore(s, start)
+	}
+	kind := kindOf(name)
+	if kind == harmless {
+		return span{}
+	}
+	after := sign + 1
+	if s[after] == '>' || s[after] == '=' { // "=>" and ":="
+		after++
+	}
+	v := valueAt(s[:min(len(s), after+inspectedLength)], after)
+	v.tight = s[sign] == '=' && end == sign && v.start == sign+1
+	v.inSentence = s[sign] == ':' && start >= 2 && s[start-1] == ' ' && isLetter(s[start-2]) && isWord(name)
+	v.afterTest = s[sign] == ':' && (strings.HasPrefix(name, "test") || strings.HasPrefix(name, "Test"))
+	if !v.isSecret(name, kind) {
+		return span{}
+	}
+	return valueAt(s, after).span
+}
+
+// nameBefore looks past quotes, a bracket, and the spaces that align a table.
+func nameBefore(s string, sign int) (start, end int) {
+	end = sign
+	for end > 0 && sign-end < longestName && strings.IndexByte(" \t\"'\\]", s[end-1]) >= 0 {
 		end--
 	}
-	start := end
-	for start > 0 && end-start < longestName &&
-		(plain.IsAlphanumeric(s[start-1]) || s[start-1] == '_' || s[start-1] == '-') {
+	start = end
+	for start > 0 && end-start < longestName && isInName(s[start-1]) {
 		start--
 	}
-	return s[start:end]
+	return start, end
 }
 
-// secretWord returns the word at the end of name that suggests a secret, or "".
-func secretWord(name string) string {
-	for _, words := range [][]string{passwordWords, tokenWords} {
-		for _, word := range words {
-			if hasSuffixFold(name, word) && (word != "key" || isKeyName(name)) {
-				return word
-			}
+func isInName(c byte) bool { return plain.IsAlphanumeric(c) || c == '_' || c == '-' }
+
+// nameGivenBefore returns the word before "value" in name="password" value="…" and its like in YAML, JSON and XML, or
+// before the type in password: str = "…".
+func nameGivenBefore(s string, at int) string {
+	before := strings.TrimRight(s[max(0, at-longestName):at], " \t\r\n\"'\\,:")
+	before = strings.TrimSuffix(before, "</name>")
+	start, end := nameBefore(before, len(before))
+	return before[start:end]
+}
+
+// flagAt returns the secret that follows a flag as a word of its own, also in a printed list of arguments.
+func flagAt(s string, dash int) span {
+	if dash > 0 && s[dash-1] != ' ' && s[dash-1] != '\'' && s[dash-1] != '"' {
+		return span{}
+	}
+	end := dash
+	for end < len(s) && end-dash < longestName && isInName(s[end]) {
+		end++
+	}
+	name := strings.TrimLeft(s[dash:end], "-")
+	kind := kindOf(name)
+	if kind == harmless || strings.HasPrefix(name, "no-") || strings.HasPrefix(name, "ask-") {
+		return span{}
+	}
+	if rest := s[end:]; strings.HasPrefix(rest, "',") || strings.HasPrefix(rest, `",`) {
+		end += 2
+	} else if !strings.HasPrefix(rest, " ") {
+		return span{}
+	}
+	v := valueAt(s[:min(len(s), end+inspectedLength)], end)
+	if strings.HasPrefix(v.text, "-") || !v.isSecret(name, max(kind, key)) {
+		return span{}
+	}
+	return valueAt(s, end).span
+}
+
+// elementClosedAt returns the content of an XML element that holds a secret, at the slash of its closing tag.
+func elementClosedAt(s string, slash int) span {
+	const longestContent = 8 << 10
+	opens, closes := "<", ">"
+	if strings.HasSuffix(s[:slash], "&lt;") {
+		opens, closes = "&lt;", "&gt;"
+	} else if slash == 0 || s[slash-1] != '<' {
+		return span{}
+	}
+	tag, _, isTag := strings.Cut(s[slash+1:min(len(s), slash+longestName)], closes)
+	if !isTag || kindOf(tag) == harmless && tag != "value" {
+		return span{}
+	}
+	end := slash - len(opens)
+	from := max(0, end-longestContent)
+	// The content holds no tag, other than a CDATA section.
+	before := strings.TrimSuffix(s[from:end], "]]"+closes)
+	end = from + len(before)
+	opening := strings.LastIndex(before, opens)
+	if opening < 0 {
+		return span{}
+	}
+	content, isData := strings.CutPrefix(before[opening+len(opens):], "![CDATA[")
+	if !isData {
+		if !strings.HasPrefix(content, tag) {
+			return span{}
 		}
+		_, content, _ = strings.Cut(content, closes)
 	}
-	return ""
-}
-
-func isKeyName(name string) bool {
-	stem := strings.TrimRight(name[:len(name)-len("key")], "_-")
-	return slices.ContainsFunc(keyKinds, func(kind string) bool { return hasSuffixFold(stem, kind) })
-}
-
-func hasSuffixFold(s, suffix string) bool {
-	const lowerCase = 0x20 // Comparing one letter first turns most names away.
-	return len(s) >= len(suffix) && s[len(s)-1]|lowerCase == suffix[len(suffix)-1] &&
-		strings.EqualFold(s[len(s)-len(suffix):], suffix)
-}
-
-// valueAfter returns the quoted string or the word that follows a sign.
-func valueAfter(s string, sign int) span {
-	start := sign + 1
-	if strings.HasPrefix(s[start:], " ") {
-		start++
+	if tag == "value" {
+		tag = nameGivenBefore(s, from+opening)
 	}
-	stops := " \t\r\n\"'"
-	if rest := strings.TrimPrefix(s[start:], `\`); rest != "" && (rest[0] == '"' || rest[0] == '\'') {
-		start, stops = len(s)-len(rest)+1, rest[:1]+"\r\n"
+	v := value{text: strings.TrimSpace(content), quoted: true}
+	v.start = end - len(strings.TrimLeft(content, " \t\r\n"))
+	v.end = v.start + len(v.text)
+	if kind := kindOf(tag); kind == harmless || !v.isSecret(tag, kind) {
+		return span{}
 	}
-	value := s[start:]
-	if end := strings.IndexAny(value, stops); end >= 0 {
-		value = value[:end]
-	}
-	return span{start, start + len(strings.TrimRight(value, `\`))}
-}
-
-func holdsSecret(name, word, s string, sign int, at span) bool {
-	value := s[at.start:at.end]
-	if len(value) < shortestPassword || isPlaceholder(value) {
-		return false
-	}
-	quoted := s[at.start-1] == '"' || s[at.start-1] == '\''
-	asInShell := s[sign] == '=' && s[sign-1] != ' ' && s[sign+1] != ' '
-	if slices.Contains(passwordWords, word) {
-		return quoted || asInShell || looksRandom(value, 2*shortestPassword)
-	}
-	isVariable := name == strings.ToUpper(name)
-	return isVariable && (asInShell || quoted) || looksRandom(value, shortestToken)
-}
-
-// isPlaceholder knows references to a secret, switches, and the code after a comparison or a prompt.
-func isPlaceholder(value string) bool {
-	return strings.Trim(value, "*") == "" || strings.HasPrefix(value, "${") || strings.HasPrefix(value, "$(") ||
-		strings.ContainsAny(value[:1], "=,)") || value[0] == '$' && value == strings.ToUpper(value) ||
-		slices.Contains([]string{"true", "false", "none", "null"}, strings.ToLower(strings.TrimRight(value, ",;)")))
-}
-
-// looksRandom tells a generated credential from a word, a number, an address, a name or an expression.
-func looksRandom(value string, shortest int) bool {
-	if len(value) < shortest || strings.Contains(value[:min(len(value), 8)], "0x") ||
-		strings.ContainsAny(value, " (<[") || strings.Contains(value, "::") {
-		return false
-	}
-	changes := 0
-	for i := 1; i < len(value); i++ {
-		a, b := value[i-1], value[i]
-		if plain.IsAlphanumeric(a) && plain.IsAlphanumeric(b) && plain.IsDigit(a) != plain.IsDigit(b) {
-			changes++
-		}
-	}
-	return changes >= shortest/5
+	return v.span
 }

@@ -22,7 +22,7 @@ func findEnvironments(s string) []span {
 		line, _, _ := strings.Cut(s[start:], "\n")
 		name, valueAt := variable(line)
 		if end := len(strings.TrimSuffix(line, "\r")); name != "" && valueAt < end {
-			values = append(values, span{start + valueAt, start + end})
+			values = append(values, span{start: start + valueAt, end: start + end})
 		}
 		isEnvironment = isEnvironment || name != "" && slices.Contains(commonVariables, name)
 		start += len(line) + 1

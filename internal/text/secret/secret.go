@@ -22,17 +22,24 @@ type Masker struct {
 }
 
 // span is the range of bytes that a secret takes.
-type span struct{ start, end int }
+type span struct {
+	start, end int
+	// prefixed means that it starts as its issuer's tokens do, and so is one whatever its text.
+	prefixed bool
+}
 
 // NewMasker returns a Masker that also hides every match of the patterns, and the literals.
 func NewMasker(patterns []*regexp.Regexp, literals ...string) *Masker {
-	literals = slices.DeleteFunc(slices.Clone(literals), func(s string) bool { return len(s) < shortestLiteral })
 	return &Masker{patterns: patterns, literals: literals}
 }
 
 // Mask returns s with "[masked]" in place of each secret. Remove colour codes first: they may split a token.
 func (m *Masker) Mask(s string) string {
-	spans := slices.Concat(findShapes(s), findAssignments(s), findEnvironments(s), m.findGiven(s))
+	given := m.findGiven(s, shortestLiteral)
+	return hide(s, slices.Concat(findShapes(s), findAssignments(s), findEnvironments(s), given))
+}
+
+func hide(s string, spans []span) string {
 	if len(spans) == 0 {
 		return s
 	}
@@ -50,7 +57,7 @@ func (m *Masker) Mask(s string) string {
 	return out.String()
 }
 
-func (m *Masker) findGiven(s string) []span {
+func (m *Masker) findGiven(s string, shortest int) []span {
 	if m == nil {
 		return nil
 	}
@@ -58,13 +65,16 @@ func (m *Masker) findGiven(s string) []span {
 	for _, pattern := range m.patterns {
 		for _, match := range pattern.FindAllStringIndex(s, -1) {
 			if match[1] > match[0] {
-				spans = append(spans, span{match[0], match[1]})
+				spans = append(spans, span{start: match[0], end: match[1]})
 			}
 		}
 	}
 	for _, literal := range m.literals {
+		if len(literal) < shortest {
+			continue
+		}
 		for at := index(s, literal, 0); at >= 0; at = index(s, literal, at+len(literal)) {
-			spans = append(spans, span{at, at + len(literal)})
+			spans = append(spans, span{start: at, end: at + len(literal)})
 		}
 	}
 	return spans

@@ -41,6 +41,47 @@ func TestWellKnownShapes(t *testing.T) {
 		{"{'CI_JOB_TOKEN': '", "swordfish", "'}"},
 		{"  CODECOV_TOKEN: ", filler(32), ""},
 		{"//example.org/:_authToken=", filler(32), ""},
+
+		{"api_key     = '", "swordfish", "'"},
+		{"password\t\t=   ", "swordfish", "\n"},
+		{"token      = '", filler(12), "'"},
+		{`"accessToken"   :   "`, "swordfish", `",`},
+		{"config['password2'] = b'", "swordfish", "'"},
+		{":password => '", "swordfish", "'"},
+		{`password := "`, "swordfish", `"`},
+		{`db_password: str = "`, "swordfish", `"`},
+		{"  password: ", "swordfish", "\n  user: a"},
+		{"login failed with password: ", "swordfish", ""},
+		{"tried password: ", "hunter2", " and gave up"},
+		{"with password: ", "swordfish", " user: a"},
+		{"X-Api-Key: ", "swordfish", "\r\n"},
+		{"Uid=sa;Pwd=", "hunter2;", ""},
+		{"- name: DB_PASSWORD\n  value: ", "swordfish", "\n"},
+		{`{"name": "API_KEY", "value": "`, "swordfish", `"}`},
+
+		{"<server><password>", "two words", "</password></server>"},
+		{"<ws:Password Type=\"text\">\n  ", "swordfish", "\n</ws:Password>"},
+		{"<apiKey><![CDATA[", "sword>fish", "]]></apiKey>"},
+		{"&lt;passphrase&gt;", "swordfish", "&lt;/passphrase&gt;"},
+		{"<token>", filler(20), "</token>"},
+		{`<property name="db.password" value="`, "swordfish", `"/>`},
+		{"<name>db.password</name>\n<value>", "swordfish", "</value>"},
+
+		{"mysql -p", "swordfish", " shop"},
+		{"+ /usr/bin/mysqldump -h db -P3306 -u root -p'", "hunter2", "' shop"},
+		{"Command '['mariadb', '-u', 'root', '-p", "swordfish", "']' failed"},
+		{"mysql -u root \\\n  -p", "swordfish", ""},
+		{"sshpass -p ", "swordfish", " ssh -p 2222 host"},
+		{"docker login example.org -u a -p ", "swordfish", ""},
+		{"['redis-cli', '-a', '", "swordfish", "', 'ping']"},
+		{"sqlcmd -U sa -P ", "swordfish", " -Q x"},
+		{"openssl pkcs12 -passin pass:", "swordfish", ""},
+		{"smbclient //a/b -U user1%", "swordfish", ""},
+		{"keytool -storepass ", "swordfish", " -list"},
+		{"['tool', '--db-password', '", "swordfish", "']"},
+		{"echo ", "swordfish", " | docker login -u a --password-stdin"},
+		{"CREATE USER a IDENTIFIED BY '", "two words", "';"},
+		{"machine example.org login a password ", "swordfish", "\n"},
 	} {
 		if got, want := NewMasker(nil).Mask(c[0]+c[1]+c[2]), c[0]+mark+c[2]; got != want {
 			t.Errorf("got %q, want %q", got, want)
@@ -71,9 +112,56 @@ count=6
   #3 0x55d0c1 in llvm::highlight_globals(llvm::Module&) /src/llvm/lib/IR/Globals.cpp:88:5
 `
 
+const outputAboutSecrets = `FAILED tests/test_password.py::test_password - AssertionError: password: incorrect
+test_password: FAILED
+--- FAIL: TestResetPassword: timed out
+login: wrong password: expected an error; Password: must be 8 characters; secret: not found
+could not read password: inappropriate ioctl for device; hash password: bcrypt: too long
+failed to get secret: secrets "tls" not found
+    self.password = form.password
+    password   = getpass()
+    User(name: name, password: password)
+    private_key: /etc/ssl/key.pem
+<password></password> <password>${env.PASSWORD}</password> <token>identifier</token> <key>name</key>
+mysql -u root -p shop --port 3306 && mkdir -p build; docker run -p 8080:80 mysql; ssh -p 2222 host
+the --password option is required; psql --no-password shop; tool --password --verbose
+`
+
 func TestOrdinaryOutputIsUntouched(t *testing.T) {
-	if got := NewMasker(nil).Mask(ordinaryOutput); got != ordinaryOutput {
+	const output = ordinaryOutput + outputAboutSecrets
+	if got := NewMasker(nil).Mask(output); got != output {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestANameLosesItsSecretAndNoMore(t *testing.T) {
+	jwt := "eyJ" + filler(20) + ".eyJ" + filler(30) + "." + filler(43)
+	masker := NewMasker([]*regexp.Regexp{regexp.MustCompile(`corp-\d+`)}, "test", "a-long-literal")
+	for _, c := range [][3]string{
+		{"a.py::test_clone[", "ghp_" + filler(36), "-linux]"},
+		{"a.py::test_clone[", "glpat-" + filler(20), "-py312-True]"},
+		{"TestAuth/", jwt, "_expired/v2"},
+		{"TestAuth/Bearer_", filler(30), "_is_refused"},
+		{"test_login[password=", "hunter2", "-en]"},
+		{"login(api_key=", filler(12) + "/" + filler(12), ", retries=2)"},
+		{"GET /a?token=", filler(24), "&page=2"},
+		{"test_url[https://user1:", "hunter2", "@example.org]"},
+		{"test_host[", "corp-12", "]"},
+		{"test_own[", "a-long-literal", "]"},
+	} {
+		want := c[0] + mark + c[2]
+		if got := masker.MaskName(c[0] + c[1] + c[2]); got != want || masker.MaskName(got) != got {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	for _, name := range []string{
+		"test_password", "test_login[password=empty]", "test_url[https://user:pass@example.org]",
+		"TestLogin/password:_too_short", "Login rejects the password: wrong case", "TestEnv/API_TOKEN=missing",
+		"test_secret.py::TestToken::test_api_key[0]", "mysql -port option",
+	} {
+		if got := masker.MaskName(name); got != name {
+			t.Errorf("%q became %q", name, got)
+		}
 	}
 }
 
@@ -102,10 +190,31 @@ func FuzzMask(f *testing.F) {
 	f.Add(ordinaryOutput, `A_TOKEN="`)
 	f.Fuzz(func(t *testing.T, before, after string) {
 		token := "ghp_" + filler(36)
+		NewMasker(nil).MaskName(before + after)
 		if got := NewMasker(nil).Mask(before + "    " + token + " " + after); strings.Contains(got, " "+token+" ") {
 			t.Errorf("the token survives in %q", got)
 		}
 	})
+}
+
+func BenchmarkMaskName(b *testing.B) {
+	masker := NewMasker(nil)
+	for b.Loop() {
+		masker.MaskName("LLVM :: Transforms/InstCombine/select-of-symmetric-selects.ll")
+	}
+}
+
+// BenchmarkMaskRepeats shows a rule whose cost grows faster than its input.
+func BenchmarkMaskRepeats(b *testing.B) {
+	for _, part := range []string{"password:", "password= ", "mysql ", "</password>", " -", "value=", "=    ", "echo a"} {
+		b.Run(part, func(b *testing.B) {
+			output := strings.Repeat(part, 1<<18/len(part))
+			b.SetBytes(int64(len(output)))
+			for b.Loop() {
+				NewMasker(nil).Mask(output)
+			}
+		})
+	}
 }
 
 func BenchmarkMask(b *testing.B) {

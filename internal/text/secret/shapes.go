@@ -14,13 +14,26 @@ type shape struct {
 	prefixes []string
 	// pattern matches from the prefix on. Its group, if it has one, is the secret.
 	pattern func() *regexp.Regexp
+	// isCommand means that the prefixes are whole words, and that the pattern sees only their command.
+	isCommand bool
 }
 
 // newShape compiles on first use, since most runs meet few of the prefixes.
 func newShape(prefixes, pattern string) shape {
-	return shape{strings.Split(prefixes, "|"), sync.OnceValue(func() *regexp.Regexp {
+	return shape{prefixes: strings.Split(prefixes, "|"), pattern: sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:` + pattern + `)`)
 	})}
+}
+
+// nextWord parts two arguments, on a command line or in a printed list.
+const nextWord = `(?:["'],)? *`
+
+// command is the shape of a password that some programs take after a flag which means other things elsewhere.
+func command(programs, flag string) shape {
+	h := newShape(programs, `(?:`+programs+`)(?:\.exe)?["',]* (?:.*?[ '"])??`+flag+
+		`["']?([^\s"'$*-][^\s"']{2,})`)
+	h.isCommand = true
+	return h
 }
 
 var shapes = []shape{
@@ -50,40 +63,110 @@ var shapes = []shape{
 	newShape("Authorization|authorization|AUTHORIZATION",
 		`(?i)authorization\\?["']?[ \t]*[:=,][ \t]*\[?\\?["']?(?:bearer|basic|token|negotiate)[ \t]+([\w.~+/=:-]{4,})`),
 	newShape("Bearer |bearer ", `[Bb]earer +([\w.~+/=-]{20,})`),
+	newShape("Bearer_", `Bearer_([A-Za-z0-9.~+=-]{20,})`), // As Go spells it in the name of a subtest.
 	newShape("Cookie: |cookie: ", `[Cc]ookie: ([\w.-]+=[^\r\n"']{8,})`),
 	// Credentials in URLs and commands
 	newShape("://", `://[^\s/:"'<>]*:([^\s/"<>]+)@`),
 	newShape("://", `://([\w-]{20,})(?::[^\s/@]*)?@`),
-	newShape("curl ", `curl [^\n]{0,300}?(?:-u|--user)[ =]["']?[^\s:]+:([^\s"']+)`),
 	newShape("sig=|Signature=", `(?:sig|Signature)=([A-Za-z0-9%+/=]{40,})`),
-	newShape("--password |--token |--api-key ", `--[a-z-]+ ["']?([^\s"'$<-][^\s"']{7,})`),
+	command("mysql|mysqldump|mysqladmin|mysqlimport|mysqlcheck|mysqlsh|mariadb|mariadb-dump|mariadb-admin|7z|7za", `-p`),
+	command("sshpass|mongo|mongosh|mongodump|mongorestore", `-p`+nextWord),
+	command("docker|podman|buildah|skopeo|helm|oras|az|oc|cf", `login\b.*?[ '"]-p`+nextWord),
+	command("curl", `(?:-u|-U|--user|--proxy-user)=?`+nextWord+`["']?[^\s:]+:`),
+	command("redis-cli|valkey-cli", `(?:-a|--pass)`+nextWord),
+	command("sqlcmd|bcp|zip|unzip|mosquitto_pub|mosquitto_sub|ipmitool", `-P`+nextWord),
+	command("ldapsearch|ldapadd|ldapmodify|ldapdelete", `-w`+nextWord),
+	command("openssl", `(?:pass:|-k`+nextWord+`)`),
+	command("smbclient", `-U`+nextWord+`[^\s%]+%`),
+	command("sqlplus", `\w+/`),
+	newShape("echo ", `echo (?:-n )?["']?([^\s"'$*]{4,})["']? *\| *(?:sudo -S|[^\n|]{0,200}--password-stdin)`),
+	// SQL and .netrc
+	newShape("IDENTIFIED |identified |PASSWORD |password ",
+		`(?:(?i:identified (?:with \w+ )?by)|PASSWORD|password) '([^'\s][^'\n]{3,})'`),
+	newShape("machine ", `machine \S+\s+login \S+\s+password (\S+)`),
 }
+
+// prefix is one of the prefixes of shapes[shape].
+type prefix struct {
+	text  string
+	shape int
+}
+
+// prefixTable finds every prefix in one pass over a text.
+type prefixTable struct {
+	// pairs has a bit for the first two bytes of each prefix.
+	pairs   [256][4]uint64
+	byFirst [256][]prefix
+}
+
+var prefixes = sync.OnceValue(func() *prefixTable {
+	table := &prefixTable{}
+	for i, shape := range shapes {
+		for _, text := range shape.prefixes {
+			table.pairs[text[0]][text[1]/64] |= 1 << (text[1] % 64)
+			table.byFirst[text[0]] = append(table.byFirst[text[0]], prefix{text, i})
+		}
+	}
+	return table
+})
 
 func findShapes(s string) []span {
 	var spans []span
-	for _, shape := range shapes {
-		for _, prefix := range shape.prefixes {
-			spans = append(spans, shape.find(s, prefix)...)
+	// matchedTo holds the offset up to which each shape has been looked for.
+	var matchedTo map[int]int
+	table := prefixes()
+	for at := 0; at+1 < len(s); at++ {
+		if table.pairs[s[at]][s[at+1]/64]&(1<<(s[at+1]%64)) == 0 || plain.IsAlphanumeric(s[at]) && !startsWord(s, at) {
+			continue
+		}
+		for _, prefix := range table.byFirst[s[at]] {
+			if !strings.HasPrefix(s[at:], prefix.text) || at < matchedTo[prefix.shape] {
+				continue
+			}
+			found, next := shapes[prefix.shape].match(s, at, prefix.text)
+			if found.end > found.start {
+				spans = append(spans, found)
+			}
+			if next > at {
+				if matchedTo == nil {
+					matchedTo = map[int]int{}
+				}
+				matchedTo[prefix.shape] = next
+			}
 		}
 	}
 	return spans
 }
 
-func (h shape) find(s, prefix string) []span {
-	var spans []span
-	for at := index(s, prefix, 0); at >= 0; {
-		next := at + len(prefix)
-		if !plain.IsAlphanumeric(prefix[0]) || startsWord(s, at) {
-			if match := h.pattern().FindStringSubmatchIndex(s[at:]); match != nil {
-				if start, end := match[len(match)-2], match[len(match)-1]; start >= 0 {
-					spans = append(spans, span{at + start, at + end})
-				}
-				next = at + match[1]
-			}
+// match returns the secret of a shape whose prefix stands at an offset, and the offset up to which it has no other.
+func (h shape) match(s string, at int, prefix string) (found span, next int) {
+	text := s[at:]
+	if h.isCommand {
+		if len(text) == len(prefix) || isInName(text[len(prefix)]) {
+			return span{}, at
 		}
-		at = index(s, prefix, next)
+		text = commandAt(text)
+		next = at + len(text)/2
 	}
-	return spans
+	match := h.pattern().FindStringSubmatchIndex(text)
+	if match == nil {
+		return span{}, next
+	}
+	start, end := match[len(match)-2], match[len(match)-1]
+	return span{start: at + start, end: at + end, prefixed: start == 0}, at + match[1]
+}
+
+// commandAt returns the command with which a text starts, or the whole words of its start.
+func commandAt(text string) string {
+	const longest = 1000
+	if len(text) > longest {
+		text = text[:longest+max(0, strings.IndexAny(text[longest:min(len(text), 2*longest)], " \n"))]
+	}
+	text = strings.ReplaceAll(text, "\\\n", "  ") // A line that is continued.
+	for _, end := range []string{"\n", " | ", " || ", " && ", "; "} {
+		text, _, _ = strings.Cut(text, end)
+	}
+	return text
 }
 
 // startsWord also looks past escapes such as \n and %3D, which end in a letter.
