@@ -9,10 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"strings"
 	"time"
 
+	"flakeboard/internal/analysis/prepare"
 	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/config"
 	"flakeboard/internal/report/check"
@@ -24,7 +23,6 @@ import (
 	"flakeboard/internal/source/sample"
 	"flakeboard/internal/store"
 	"flakeboard/internal/text/progress"
-	"flakeboard/internal/text/secret"
 )
 
 // Options say what to collect.
@@ -79,7 +77,9 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 	if old, now := writer.Formats(); old != now {
 		reporter.Say("Migrated %s from format %d to %d, which older releases cannot read.", site.Store, old, now)
 	}
-	if signed, err := writer.SignAgain(store.Signer{Version: signature.Version, Sign: signature.Sign}); err != nil {
+	masker := site.Masker()
+	signer := store.Signer{Version: signature.Version, Sign: prepare.Signer(masker)}
+	if signed, err := writer.SignAgain(signer); err != nil {
 		return Summary{}, err
 	} else if signed {
 		reporter.Say("Signed the stored failures again, from the output that was kept.")
@@ -87,7 +87,7 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	j := &job{site: site, store: writer, progress: reporter, masker: newMasker(site), stop: stop}
+	j := &job{site: site, store: writer, progress: reporter, masker: masker, stop: stop}
 	j.summary.Store = site.Store
 	if err := j.collectAll(ctx); err != nil {
 		return Summary{}, err
@@ -107,15 +107,4 @@ func newSource(site *config.Config, settings config.Source) source.Source {
 		config.IssuesSource:   issues.Source{Site: site, Config: settings},
 		config.SampleSource:   sample.Source{Site: site, Config: settings},
 	}[settings.Type]
-}
-
-// newMasker hides the site's own credentials too.
-func newMasker(site *config.Config) *secret.Masker {
-	var credentials []string
-	for _, settings := range site.Sources {
-		login := strings.TrimSpace(os.Getenv(settings.LoginEnv))
-		_, password, _ := strings.Cut(login, ":")
-		credentials = append(credentials, strings.TrimSpace(os.Getenv(settings.TokenEnv)), login, password)
-	}
-	return secret.NewMasker(site.FailureOutput.Mask, credentials...)
 }

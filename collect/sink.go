@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"flakeboard/internal/analysis/signature"
+	"flakeboard/internal/analysis/prepare"
 	"flakeboard/internal/format/tracker"
 	"flakeboard/internal/history"
 	"flakeboard/internal/source"
@@ -16,8 +16,9 @@ import (
 // sink is the source.Sink of one source: it masks, signs and stores.
 type sink struct {
 	*job
-	source string
-	marks  source.Marks
+	source   string
+	marks    source.Marks
+	renamers map[*history.Names]*history.Renamer
 }
 
 func (s *sink) Marks() source.Marks { return s.marks }
@@ -83,12 +84,14 @@ func (s *sink) putBuild(update source.Update) error {
 		*field = s.Clean(*field)
 	}
 	failed := map[string]bool{}
-	for _, step := range build.Steps {
+	sign := prepare.Signer(s.masker)
+	for i := range build.Steps {
+		step := &build.Steps[i]
+		step.Name = s.masker.MaskName(step.Name)
+		s.renamerOf(step).Rename(step)
 		for i := range step.Failures {
-			f := &step.Failures[i]
-			f.Output = s.masker.Mask(f.Output)
-			signature.Sign(f)
-			failed[f.Test] = true
+			sign(&step.Failures[i])
+			failed[step.Failures[i].Test] = true
 		}
 	}
 	changed, err := s.store.Put(store.Entry{Source: s.source, Build: build, Drop: update.Drop, Marks: update.Marks})
@@ -100,6 +103,20 @@ func (s *sink) putBuild(update source.Update) error {
 	s.summary.Builds++
 	s.summary.Failures += len(failed)
 	return nil
+}
+
+// renamerOf returns what masks the names from a step's reader.
+func (s *sink) renamerOf(step *history.Step) *history.Renamer {
+	const maxReaders = 16
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.renamers[step.Names()] == nil {
+		if s.renamers == nil || len(s.renamers) == maxReaders {
+			s.renamers = map[*history.Names]*history.Renamer{}
+		}
+		s.renamers[step.Names()] = &history.Renamer{NewName: s.masker.MaskName}
+	}
+	return s.renamers[step.Names()]
 }
 
 // putIssues stores each issue joined with what the store has of it.
@@ -115,30 +132,13 @@ func (s *sink) putIssues(exported []history.Issue) error {
 	}
 	all := tracker.NewSet(stored)
 	for _, issue := range exported {
-		all.Add(s.maskIssue(issue))
+		masked := issue.Masked(s.masker.Mask)
+		if masked.Title != issue.Title {
+			masked.Key = "" // It may hold words of the title.
+		}
+		all.Add(masked)
 	}
 	changed, err := s.store.PutIssues(all.All())
 	s.summary.Issues += changed
 	return err
-}
-
-func (s *sink) maskIssue(issue history.Issue) history.Issue {
-	if title := s.masker.Mask(issue.Title); title != issue.Title {
-		issue.Title = title
-		issue.Key = "" // It may hold words of the title.
-	}
-	if s.masker.Mask(issue.URL) != issue.URL {
-		issue.URL = ""
-	}
-	for i, label := range issue.Labels {
-		issue.Labels[i] = s.masker.Mask(label)
-	}
-	for i, assignee := range issue.Assignees {
-		issue.Assignees[i] = s.masker.Mask(assignee)
-	}
-	for i, post := range issue.Posts {
-		issue.Posts[i].Author = s.masker.Mask(post.Author)
-		issue.Posts[i].Text = s.masker.Mask(post.Text)
-	}
-	return issue
 }

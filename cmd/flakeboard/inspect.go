@@ -15,6 +15,7 @@ import (
 	"flakeboard/internal/format/results"
 	"flakeboard/internal/format/tracker"
 	"flakeboard/internal/text/plain"
+	"flakeboard/internal/text/secret"
 )
 
 // inspection is what was read from one file. Its JSON is promised.
@@ -59,7 +60,8 @@ func runInspect(command *cobra.Command, name, format string) error {
 	}
 	found, faults := inspect(name, source)
 	for _, fault := range faults {
-		fmt.Fprintln(command.ErrOrStderr(), "flakeboard:", plain.Line(name+": "+fault.Error()))
+		message := secret.NewMasker(nil).Mask(plain.Line(name + ": " + fault.Error()))
+		fmt.Fprintln(command.ErrOrStderr(), "flakeboard:", message)
 	}
 	if found == nil {
 		return exitCode(exitFailed)

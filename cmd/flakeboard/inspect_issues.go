@@ -33,9 +33,10 @@ func inspectIssues(export tracker.Export) *inspectedExport {
 	// JSON gets an empty list, never null.
 	list := func(names []string) []string { return append([]string{}, names...) }
 	for _, issue := range export.Issues {
+		issue = issue.Masked(masker.Mask)
 		facts := issuefacts.Extract(issue, issuefacts.Options{})
 		shown := inspectedIssue{
-			Title: masker.Mask(issue.Title), Flaky: facts.Flaky,
+			Title: issue.Title, Flaky: facts.Flaky,
 			Tests: list(issuefacts.Names(facts.Tests)), Builders: list(issuefacts.Names(facts.Builders)),
 			Platforms: list(facts.PlatformNames()), FixedBy: list(issuefacts.Names(facts.FixedBy)),
 		}

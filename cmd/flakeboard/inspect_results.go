@@ -95,6 +95,7 @@ func inspectFailures(steps []history.Step) []inspectedFailure {
 	indexOf := map[string]int{}
 	for _, step := range steps {
 		for _, f := range step.Failures {
+			f.Test = masker.MaskName(f.Test)
 			if i, seen := indexOf[f.Test]; seen {
 				failures[i].Retried = failures[i].Retried && f.Retried
 				continue

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"flakeboard/internal/text/secret"
 	"flakeboard/internal/text/textfile"
 	"flakeboard/internal/text/tomlfile"
 )
@@ -108,6 +109,17 @@ func Parse(path, text string) (*Config, error) {
 // Remark places a message at the [[table]] of that name and index.
 func (c *Config) Remark(table string, index int, message string) *Error {
 	return tomlfile.File{Path: c.Path, Text: c.Text}.Remark(table, index, message)
+}
+
+// Masker hides the site's patterns, and the credentials that its sources take from the environment.
+func (c *Config) Masker() *secret.Masker {
+	var credentials []string
+	for _, source := range c.Sources {
+		login := strings.TrimSpace(os.Getenv(source.LoginEnv))
+		_, password, _ := strings.Cut(login, ":")
+		credentials = append(credentials, strings.TrimSpace(os.Getenv(source.TokenEnv)), login, password)
+	}
+	return secret.NewMasker(c.FailureOutput.Mask, credentials...)
 }
 
 // Simulated reports whether the site shows the sample farm.

@@ -30,6 +30,24 @@ type Issue struct {
 	Posts []Post `json:"posts"`
 }
 
+// Masked returns the issue with a function applied to all that people wrote in it. It reuses the issue's lists.
+func (i Issue) Masked(mask func(text string) string) Issue {
+	i.Title = mask(i.Title)
+	if mask(i.URL) != i.URL {
+		i.URL = ""
+	}
+	for _, names := range [][]string{i.Labels, i.Assignees} {
+		for n, name := range names {
+			names[n] = mask(name)
+		}
+	}
+	for n, post := range i.Posts {
+		i.Posts[n].Author = mask(post.Author)
+		i.Posts[n].Text = mask(post.Text)
+	}
+	return i
+}
+
 // The values of StateReason, which are GitHub's.
 const (
 	Completed  = "completed"

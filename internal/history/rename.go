@@ -106,14 +106,8 @@ func (s *Snapshot) renameFailures(ids []TestID) {
 	for i := range s.Failures {
 		s.Failures[i].Test = ids[s.Failures[i].Test]
 	}
-	retried := func(f FailureRecord) int {
-		if f.Retried {
-			return 1
-		}
-		return 0
-	}
 	slices.SortStableFunc(s.Failures, func(a, b FailureRecord) int {
-		return cmp.Or(cmp.Compare(a.Test, b.Test), cmp.Compare(a.Build, b.Build), cmp.Compare(retried(a), retried(b)))
+		return cmp.Or(cmp.Compare(a.Test, b.Test), cmp.Compare(a.Build, b.Build), falseFirst(a.Retried, b.Retried))
 	})
 	kept := s.Failures[:0]
 	for _, f := range s.Failures {

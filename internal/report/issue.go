@@ -79,7 +79,7 @@ func (r *Report) addIssues(issues []history.Issue) {
 		}
 		// Comments whose issue was never exported have no title.
 		if known && stored.Title != "" {
-			r.Issues = append(r.Issues, &Issue{Issue: r.maskIssue(stored), Path: pagePath("issues", stored.Key)})
+			r.Issues = append(r.Issues, &Issue{Issue: stored.Masked(r.masker.Mask), Path: pagePath("issues", stored.Key)})
 		}
 	}
 	linker := issuefacts.NewLinker(r.History)
@@ -104,17 +104,6 @@ func (r *Report) addIssues(issues []history.Issue) {
 
 func newestFirst(a, b *Issue) int {
 	return cmp.Or(b.Opened.Compare(a.Opened), cmp.Compare(b.Number, a.Number), cmp.Compare(a.Key, b.Key))
-}
-
-// maskIssue applies patterns that were added to site.toml after the issue was collected.
-func (r *Report) maskIssue(issue history.Issue) history.Issue {
-	if len(r.Config.FailureOutput.Mask) > 0 {
-		issue.Title = r.masker.Mask(issue.Title)
-		for i := range issue.Posts {
-			issue.Posts[i].Text = r.masker.Mask(issue.Posts[i].Text)
-		}
-	}
-	return issue
 }
 
 // link ties an issue to its tests. reported holds, by short name, the tests that only issues name.

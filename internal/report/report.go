@@ -86,7 +86,8 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	if !options.AsOf.IsZero() {
 		r.asOf = options.AsOf.UTC().Truncate(day).Add(day - time.Second)
 	}
-	filter := store.Filter{Until: r.asOf, Signer: &store.Signer{Version: signature.Version, Sign: signature.Sign}}
+	signer := &store.Signer{Version: signature.Version, Sign: prepare.Signer(r.masker)}
+	filter := store.Filter{Until: r.asOf, Signer: signer}
 	for _, source := range site.Sources {
 		filter.Sources = append(filter.Sources, source.Name)
 	}

@@ -16,15 +16,14 @@ import (
 func Snapshot(s *history.Snapshot, site *config.Config) {
 	platform.Assign(s.Builders, site.Platforms)
 	markTryBuilds(s, site)
+	masker := secret.NewMasker(site.FailureOutput.Mask)
+	maskNames(s, masker)
 	correction.Rename(s, site.Tests)
 	settleRevisions(s)
 	signature.Learn(s)
 	correction.JoinBlankSignatures(s)
-	// Patterns may have been added to site.toml after the failures were collected.
-	if len(site.FailureOutput.Mask) > 0 {
-		masker := secret.NewMasker(site.FailureOutput.Mask)
-		for i := range s.Signatures {
-			s.Signatures[i].Title = masker.Mask(s.Signatures[i].Title)
-		}
+	// Rules and patterns may have been added since the failures were collected.
+	for i := range s.Signatures {
+		s.Signatures[i].Title = masker.Mask(s.Signatures[i].Title)
 	}
 }

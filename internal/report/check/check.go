@@ -13,7 +13,6 @@ import (
 	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
-	"flakeboard/internal/text/secret"
 )
 
 // Answer is what the history says of a failure. The values are promised.
@@ -102,13 +101,15 @@ func Runs(site *config.Config, runs []Run, origin Origin, now time.Time) (Result
 		return Result{}, err
 	}
 	t := locate(&x.farm, origin, site.Platforms)
+	masker := site.Masker()
+	maskNames(runs, masker)
 	result := summarise(runs)
 	result.Simulated = x.Simulated
 	result.Notes = slices.Concat(result.Notes, t.assumed, staleness(&x.farm, now))
 	if !x.Start.IsZero() {
 		result.Since = x.Start.Format(time.DateOnly)
 	}
-	failures := gather(runs, secret.NewMasker(site.FailureOutput.Mask))
+	failures := gather(runs, masker)
 	alike := map[string]int{}
 	for _, f := range failures {
 		alike[f.Signature.Title]++

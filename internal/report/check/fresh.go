@@ -23,6 +23,23 @@ type freshFailure struct {
 	failed, runs int
 }
 
+// maskNames gives the tests the names that collect would store.
+func maskNames(runs []Run, masker *secret.Masker) {
+	renamer := history.Renamer{NewName: masker.MaskName}
+	// A run may name 100,000 passes, which matter only if they share a name with a failure.
+	holdsSecret := func(f history.Failure) bool { return masker.MaskName(f.Test) != f.Test }
+	isNeeded := slices.ContainsFunc(runs, func(run Run) bool { return slices.ContainsFunc(run.Failures, holdsSecret) })
+	for i := range runs {
+		step := &runs[i].Step
+		if isNeeded {
+			renamer.Rename(step)
+		}
+		for i, problem := range step.Problems {
+			step.Problems[i] = masker.Mask(problem)
+		}
+	}
+}
+
 // gather keeps each way in which a test failed once, though a log and a report may both tell of it.
 func gather(runs []Run, masker *secret.Masker) (failures []*freshFailure) {
 	type way struct{ test, key, lines, numbers string }
