@@ -94,9 +94,11 @@ func TestASecretThatIsStoredAlreadyStaysOffTheSite(t *testing.T) {
 	names := history.NewNames()
 	for number := 1; number <= 20; number++ {
 		step := history.Step{Coverage: history.Named, Passed: names.NewSet(tokenTest(number, "mac"))}
+		step.Counts.Tests = 2
 		if test := tokenTest(number, "linux"); number%6 == 3 {
 			step.Failures = []history.Failure{{Test: test, Output: "Error: mysql -p" + canary + " failed in " + test}}
 			signature.Sign(&step.Failures[0])
+			step.Failures[0].Signature.Version-- // As an earlier release would have.
 			step.Counts.Failed = 1
 		} else {
 			step.Passed.Add(test)
