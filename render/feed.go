@@ -12,11 +12,6 @@ import (
 	"flakeboard/internal/site/view"
 )
 
-const (
-	feedPath  = "feed.xml"
-	feedWeeks = 12
-)
-
 type atomFeed struct {
 	XMLName xml.Name    `xml:"http://www.w3.org/2005/Atom feed"`
 	Title   string      `xml:"title"`
@@ -46,17 +41,17 @@ type atomContent struct {
 	HTML string `xml:",chardata"`
 }
 
-// writeFeed writes the digests of the newest weeks as an Atom feed.
-func (w *writer) writeFeed() error {
+// writeFeed writes some digests as an Atom feed.
+func (w *writer) writeFeed(digests view.Feed) error {
 	site := w.view.Site
+	links := markdown.Links{Page: digests.Path, BaseURL: site.BaseURL}
 	feed := atomFeed{
-		Title: site.Title, ID: feedID(site, feedPath), Author: site.Title,
+		Title: digests.Title, ID: feedID(site, digests.Path), Author: site.Title,
 		Updated: cmp.Or(site.End, time.Unix(0, 0).UTC()),
-		Links:   []atomLink{{"self", site.BaseURL + feedPath}, {"alternate", site.BaseURL + view.FrontPath}},
+		Links:   []atomLink{{"self", links.Portable("/" + digests.Path)}, {"alternate", links.Portable("/" + digests.Page)}},
 	}
-	weeks := w.view.WeekPages()
-	for _, week := range slices.Backward(weeks[max(0, len(weeks)-feedWeeks):]) {
-		entry, err := w.feedEntry(week)
+	for _, digest := range digests.Entries {
+		entry, err := w.feedEntry(digest, links)
 		if err != nil {
 			return err
 		}
@@ -66,33 +61,32 @@ func (w *writer) writeFeed() error {
 	if err != nil {
 		return err
 	}
-	return w.stage.Write(feedPath, slices.Concat([]byte(xml.Header), text, []byte("\n")))
+	return w.stage.Write(digests.Path, slices.Concat([]byte(xml.Header), text, []byte("\n")))
 }
 
-func (w *writer) feedEntry(week view.Page) (atomEntry, error) {
+func (w *writer) feedEntry(entry view.FeedEntry, links markdown.Links) (atomEntry, error) {
 	site := w.view.Site
-	data, err := w.view.Data(week)
+	data, err := w.view.Data(entry.Page)
 	if err != nil {
 		return atomEntry{}, err
 	}
-	// The week's own page writes any chart that the digest has; here only its address is wanted.
-	p := w.newPage(week)
-	p.links.Page = feedPath
+	// The page itself writes any chart that its digest has; here only its address is wanted.
+	p := w.newPage(entry.Page)
+	p.links = links
 	p.skipCharts = true
-	digest, err := p.execute("snippets/"+week.Snippet+".md", data)
+	digest, err := p.execute("snippets/"+entry.Snippet+".md", data)
 	if err != nil {
 		return atomEntry{}, err
 	}
 	// The published Markdown has absolute links and plain tables, which is what a feed reader can show.
-	content, err := w.converter.Convert(markdown.Document{Source: digest.Markdown, Links: p.links, Expand: p.expand})
-	// A finished week is a new entry, so that readers who saw it in progress are told.
-	id, updated := week.Path, data.Week.End
+	content, err := w.converter.Convert(markdown.Document{Source: digest.Markdown, Links: links, Expand: p.expand})
+	updated := data.Week.End
 	if data.Week.InProgress {
-		id, updated = id+"#in-progress", site.End
+		updated = site.End
 	}
 	return atomEntry{
-		Title: digest.Title, ID: feedID(site, id), Updated: updated, Summary: digest.Lead,
-		Link: atomLink{"alternate", site.BaseURL + week.Path}, Content: atomContent{"html", content.HTML},
+		Title: digest.Title, ID: feedID(site, entry.ID), Updated: updated, Summary: digest.Lead,
+		Link: atomLink{"alternate", links.Portable("/" + entry.Path)}, Content: atomContent{"html", content.HTML},
 	}, err
 }
 

@@ -68,10 +68,13 @@ func (w *writer) writeGeneratedPage(generated view.Page) error {
 	return cmp.Or(p.write(body, snippet.Markdown), p.writeDigestOrBadge(data, snippet.Markdown))
 }
 
-// writeDigestOrBadge writes a week's digest, or the badge of whatever has one.
+// writeDigestOrBadge writes a week's or an owner's digest, or the badge of whatever has one.
 func (p *page) writeDigestOrBadge(data *view.Data, snippet markdown.Text) error {
 	if p.Kind == "week" {
 		return p.stage.Write(data.Week.Digest[1:], []byte(snippet))
+	}
+	if data.Owner != nil {
+		return p.stage.Write(data.Owner.Digest[1:], []byte(snippet))
 	}
 	if data.Badge != "" {
 		return p.stage.Write(data.Badge[1:], p.view.Badge(p.Subject))

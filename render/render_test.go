@@ -16,6 +16,7 @@ import (
 
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
+	"flakeboard/internal/site/view"
 )
 
 const withAddresses = "base_url = \"" + baseURL + "\"\n[tracker]\nurl = \"https://example.org/kiln\""
@@ -59,7 +60,7 @@ func TestMarkdownAndFeedWorkElsewhere(t *testing.T) {
 	site := newFarm(t, withAddresses).render()
 	relative := regexp.MustCompile(`\]\([^h][^)]*\)|` + "```(chart|table)")
 	for file, text := range site.files {
-		if found := relative.FindString(text); found != "" && (path.Ext(file) == ".md" || file == feedPath) {
+		if found := relative.FindString(text); found != "" && (path.Ext(file) == ".md" || file == view.FeedPath) {
 			t.Errorf("%s has %s", file, found)
 		}
 	}
@@ -67,7 +68,7 @@ func TestMarkdownAndFeedWorkElsewhere(t *testing.T) {
 		t.Errorf("digest of %d bytes:\n%s", len(digest), digest)
 	}
 	var feed atomFeed
-	must(t, xml.Unmarshal([]byte(site.files[feedPath]), &feed))
+	must(t, xml.Unmarshal([]byte(site.files[view.FeedPath]), &feed))
 	if len(feed.Entries) != 6 {
 		t.Fatalf("%d entries for 6 weeks", len(feed.Entries))
 	}

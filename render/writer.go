@@ -72,9 +72,11 @@ func (w *writer) publish(ctx context.Context, v *view.View, output string) (publ
 func (w *writer) jobs() []func() error {
 	jobs := []func() error{
 		func() error { return w.stage.Stream("data/search.js", w.view.WriteSearchIndex) },
-		w.writeFeed,
 		// Without this file, GitHub Pages may turn each published Markdown file into a page of its own.
 		func() error { return w.stage.Write(".nojekyll", nil) },
+	}
+	for _, feed := range w.view.Feeds() {
+		jobs = append(jobs, func() error { return w.writeFeed(feed()) })
 	}
 	for _, download := range w.view.Downloads() {
 		for _, format := range download.Formats {

@@ -50,9 +50,9 @@ func (r *Runs) brokenOn(builders []*Builder, moment time.Time) *verdict.Regressi
 }
 
 // addBroken lists in each week the regressions in which some test was still broken at its end.
-func (r *Report) addBroken() {
-	for i := range slices.Backward(r.Verdicts.Regressions) {
-		regression := &r.Verdicts.Regressions[i]
+func (r *Report) addBroken(regressions []verdict.RegressionRecord) {
+	for i := range slices.Backward(regressions) {
+		regression := &regressions[i]
 		for _, w := range r.Weeks[r.WeekOf(regression.FirstBad).Index:] {
 			end := r.lastMoment(w)
 			isBroken := func(test history.TestID) bool { return r.RunsOf(test).isBroken(regression, end) }

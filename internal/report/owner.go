@@ -22,6 +22,9 @@ type Owner struct {
 	Regressions []verdict.RegressionRecord
 }
 
+// NoOwner is the name of Report.Unowned.
+const NoOwner = "no owner"
+
 // ownership is what the report knows of owners.
 type ownership struct {
 	// ruled holds what the [[test]] tables say.
@@ -31,24 +34,28 @@ type ownership struct {
 	byKey  map[string]*Owner
 }
 
-func (r *Report) addOwners() error {
+func (r *Report) addOwners(options Options) error {
+	r.Unowned = &Owner{Name: NoOwner}
+	if options.WithoutOwners {
+		return nil
+	}
 	r.owners = ownership{ruled: map[history.TestID]string{}, byKey: map[string]*Owner{}}
-	hasRule := false
 	for _, rule := range slices.Backward(r.Config.Tests) {
 		if rule.Owner != "" {
-			hasRule = true
 			for _, id := range r.FindTests(rule.Name) {
 				r.owners.ruled[id] = rule.Owner
 			}
 		}
 	}
-	if err := r.readCodeowners(); err != nil || !hasRule && r.owners.finder == nil {
+	if err := r.readCodeowners(); err != nil {
 		return err
 	}
 	for _, test := range r.Tests {
 		for _, o := range r.enrol(r.owners.written(test.Name, test.Rule.Owner)) {
 			o.Tests = append(o.Tests, test)
-			test.Owners = append(test.Owners, o.Name)
+			if o != r.Unowned {
+				test.Owners = append(test.Owners, o.Name)
+			}
 		}
 	}
 	r.addOwnersRegressions()
@@ -100,12 +107,15 @@ func (r *Report) addOwnersRegressions() {
 
 // enrol returns the owners of these names, each once, and gives a page to those that have none.
 func (r *Report) enrol(names []string) (owners []*Owner) {
+	if len(names) == 0 {
+		return []*Owner{r.Unowned}
+	}
 	for _, name := range names {
-		key := owner.Key(name)
-		if r.owners.byKey[key] == nil {
-			r.owners.byKey[key] = &Owner{Name: name, Path: pagePath("owners", key)}
+		if key := owner.Key(name); r.OwnerNamed(name) == nil {
+			// With its @, a name always gets a hash, and so leaves the plain paths to written pages.
+			r.owners.byKey[key] = &Owner{Name: name, Path: pagePath("owners", "@"+key)}
 		}
-		if o := r.owners.byKey[key]; !slices.Contains(owners, o) {
+		if o := r.OwnerNamed(name); !slices.Contains(owners, o) {
 			owners = append(owners, o)
 		}
 	}
@@ -128,5 +138,10 @@ func (r *Report) OwnersOf(id history.TestID) []string {
 	return r.owners.written(r.History.Tests[id], r.owners.ruled[id])
 }
 
-// OwnerNamed returns the owner of that name in any spelling, or nil if it has no page.
-func (r *Report) OwnerNamed(name string) *Owner { return r.owners.byKey[owner.Key(name)] }
+// OwnerNamed returns the owner of that name in any spelling, or nil if it is not on record.
+func (r *Report) OwnerNamed(name string) *Owner {
+	if name == NoOwner {
+		return r.Unowned
+	}
+	return r.owners.byKey[owner.Key(name)]
+}

@@ -4,6 +4,7 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"runtime"
 	"sync"
@@ -60,19 +61,22 @@ type Report struct {
 	Issues []*Issue
 	// Owners are ordered by name.
 	Owners []*Owner
+	// Unowned stands for the tests that have no owner. It has no page.
+	Unowned *Owner
 	// Omissions are what the latest collection left out, and what had to be assumed.
 	Omissions []history.Omission
 	// Unmatched are the rules in site.toml that fit nothing, and the lines of CODEOWNERS that are skipped.
 	Unmatched []*config.Error
 
 	// asOf is the last second of the day that is replayed, or zero.
-	asOf   time.Time
-	store  *store.Reader
-	farm   *trend.Farm
-	masker *secret.Masker
-	finder func() *correction.Finder
-	skips  *skipIndex
-	owners ownership
+	asOf    time.Time
+	store   *store.Reader
+	farm    *trend.Farm
+	masker  *secret.Masker
+	finder  func() *correction.Finder
+	skips   *skipIndex
+	owners  ownership
+	commits *commitLog
 	// tests is indexed by TestID, and signatures by SignatureID. Both hold nil for what has no page.
 	tests      []*Test
 	signatures []*Signature
@@ -126,11 +130,9 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	r.skips = r.indexSkips()
 	r.fillWeeks()
 	r.fillQuarters()
-	r.addBroken()
-	if !options.WithoutOwners {
-		if err := r.addOwners(); err != nil {
-			return nil, errors.Join(err, r.Close())
-		}
+	r.addBroken(r.Verdicts.Regressions)
+	if err := cmp.Or(r.addOwners(options), r.addCommits()); err != nil {
+		return nil, errors.Join(err, r.Close())
 	}
 	r.testedBefore = countBefore(r.History.Tested, len(r.History.Builds))
 	return r, nil

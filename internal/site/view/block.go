@@ -69,6 +69,7 @@ func resolve[T any](
 	if err := settings.check(block, strings.Fields(from.subjects)); err != nil {
 		return nil, from.answer, err
 	}
+	page.owner = nil // Table passes it on to the blocks that have a use for it.
 	subject, key, err := v.choose(page, settings.selection)
 	if err != nil {
 		return nil, from.answer, MissingError{block.Errorf(key, "%v", err)}

@@ -75,6 +75,7 @@ func (l listing) fullInData() listing { return l.fullIn("the full data", "source
 type tableSettings struct {
 	blockSettings
 	Columns []string `toml:"columns"`
+	Owner   string   `toml:"owner"`
 }
 
 const (
@@ -113,6 +114,8 @@ func tableSources() map[string]source[func(*query) listing] {
 		"omissions":      {"", false, (*query).omissions},
 		"downloads":      {"", false, (*query).downloads},
 
+		"owners":            {"", false, (*query).ownerTable},
+		"suspects":          {"week test", false, (*query).suspects},
 		"quarters":          {"", false, (*query).quarterTable},
 		"quarter_summary":   {"quarter", true, (*query).quarterSummary},
 		"quarter_platforms": {"quarter", true, (*query).quarterPlatforms},
@@ -132,7 +135,13 @@ func (v *View) Table(page Subject, block markdown.Block) (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := q.narrow(settings.Data, settings.Owner, page.owner); err != nil {
+		return nil, err
+	}
 	l := answer(q)
+	if q.owner != nil {
+		l.all = q.restOf(settings.Data)
+	}
 	keys := transform(l.columns, func(c table.Column) string { return c.Key })
 	if len(settings.Columns) == 0 {
 		settings.Columns = keep(keys, func(key string) bool { return !slices.Contains(l.hidden, key) })
@@ -151,6 +160,8 @@ func (v *View) canFill(column string) bool {
 	switch column {
 	case "trend":
 		return !v.IsDaily()
+	case "owner":
+		return len(v.Owners) > 0
 	case "hours":
 		return v.Seconds > 0 || v.Red == 0
 	}

@@ -18,6 +18,7 @@ type Data struct {
 	Notes     markdown.Text
 	Week      *Week
 	Quarter   *Quarter
+	Owner     *Owner
 	Test      *Test
 	Place     *Place
 	Issue     *Issue
@@ -76,6 +77,8 @@ type Week struct {
 	Regressions, Outages int
 	// Broken counts the regressions that had not ended by the week's end.
 	Broken int
+	// Suspected counts the Regressions whose commits are known.
+	Suspected int
 }
 
 // Test is a test that has a page.
@@ -95,6 +98,11 @@ type Test struct {
 	// FormerNames are those that site.toml has joined to it. Rename is the table that would join a likely successor.
 	FormerNames []string
 	Rename      string
+	// Owners lead to their pages. Assignees are those of the Tracker, while it is open.
+	Owners    []Link
+	Assignees []string
+	// Suspects is nil where no commits can be linked or listed.
+	Suspects *Suspects
 	// Report is set on a flake that no issue tracks.
 	Report *Report
 }

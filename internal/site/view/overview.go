@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 
@@ -14,6 +15,11 @@ func (v *View) Data(page Page) (*Data, error) {
 	data := &Data{Site: v.Site, Path: "/" + page.Path, Successor: page.successor}
 	var err error
 	switch s := page.Subject; {
+	case s.owner != nil:
+		week := cmp.Or(s.week, v.newestWeek())
+		if data.Owner = v.ownerData(s.owner, week); week != nil {
+			data.Week = v.weekData(week)
+		}
 	case s.week != nil:
 		data.Week, data.Notes = v.weekData(s.week), v.notes[s.week.Path]
 		if i := s.week.Index; s.week.InProgress && i > 0 && v.Weeks[i-1].Runs > 0 {
@@ -91,6 +97,7 @@ func (v *View) weekData(w *report.Week) *Week {
 		Change: changeSentence(w.Change), Harm: harmSentence(w.Counts),
 		Regressions: len(w.Regressions), Outages: len(w.Outages), Broken: len(w.Broken),
 	}
+	week.Suspected = v.countSuspects(w)
 	if w.Index > 0 {
 		week.Previous = new(linkTo(v.Weeks[w.Index-1].Name, v.Weeks[w.Index-1].Path))
 	}

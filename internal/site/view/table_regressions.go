@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
@@ -45,11 +44,7 @@ func (q *query) regressionList(rows []verdict.RegressionRecord, empty string) li
 			}
 			return table.Of(placeSpan(&q.Builders[r.Builders[0]].Place))
 		}),
-		text("commits", "Broke in", func(r row) table.Cell {
-			commits := cmp.Or(q.commitRange(trend.Window{After: r.LastGood, By: r.FirstBad}),
-				shortRevision(q.Build(r.FirstBad).Revision), nothing)
-			return table.Text(commits).Over(shortName(r.Branch))
-		}),
+		text("commits", "Broke in", q.rangeCell),
 		text("time", "First failure", func(r row) table.Cell { return q.momentCell(r.FirstBad) }),
 		text("ended", "Passed again", func(r row) table.Cell {
 			if !r.Ended() {

@@ -22,6 +22,9 @@ func (v *View) testData(t *report.Test) (*Test, error) {
 		test.Tracker, test.Fix = new(linkTo(cmp.Or(when(tracker.Number > 0, "#%d", tracker.Number), tracker.Title),
 			tracker.Path)), fixSentence(tracker, t)
 	}
+	test.Owners = transform(t.Owners, v.ownerLink)
+	test.Assignees = assigneesOf(t.Tracker())
+	test.Suspects = v.suspectsData(t)
 	if t.ID == history.NoTest {
 		return test, nil
 	}

@@ -24,6 +24,7 @@ type View struct {
 	// testNames indexes Report.Tests.
 	testNames  *testname.Index
 	signatures map[string]*report.Signature
+	owned      map[*report.Owner]func() ownedView
 }
 
 // New returns the view of a report.
@@ -35,6 +36,7 @@ func New(r *report.Report) *View {
 		v.signatures[signature.Key] = signature
 	}
 	v.Site = v.site()
+	v.addOwners()
 	return v
 }
 
@@ -52,8 +54,10 @@ type Page struct {
 
 // Subject is what a page is about, and so what its blocks show unless they say otherwise.
 type Subject struct {
-	week      *report.Week
-	quarter   *report.Quarter
+	week    *report.Week
+	quarter *report.Quarter
+	// owner narrows the lists of tests, and may stand beside week.
+	owner     *report.Owner
 	test      *report.Test
 	platform  *report.Platform
 	builder   *report.Builder
@@ -90,6 +94,13 @@ func fixedPages() []Page {
 
 // Menu lists the generated pages that the menu leads to.
 func (v *View) Menu() []Link {
+	if len(v.Owners) == 0 {
+		return v.usualMenu()
+	}
+	return slices.Insert(v.usualMenu(), 2, Link{"Owners", ownersPath})
+}
+
+func (v *View) usualMenu() []Link {
 	if v.Builds == 0 {
 		return []Link{{"Overview", FrontPath}, {"Tests", testsPath}, {"Platforms", platformsPath}, {"Issues", issuesPath}}
 	}
@@ -110,6 +121,7 @@ func (v *View) Pages() []Page {
 	}
 	pages = append(pages, v.WeekPages()...)
 	pages = append(pages, v.quarterPages()...)
+	pages = append(pages, v.ownerPages()...)
 	for _, test := range v.Tests {
 		add(test.Path, "test", testsPath, "test", Subject{test: test})
 		for _, alias := range test.Aliases {

@@ -1,0 +1,217 @@
+package report
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"sort"
+	"strings"
+	"sync"
+
+	"flakeboard/internal/analysis/testname"
+	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/history"
+)
+
+// Suspects are the commits between two builds. It is zero where the builds bound no range.
+type Suspects struct {
+	// From is the last revision before the range, and To the last in it.
+	From, To string
+	// URL is the page that compares them, or empty.
+	URL string
+	// Commits are the first few of Count: the nearest to the tests first, and then the newest.
+	Commits []Suspect
+	Count   int
+	// Whole means that the source has described every commit that it announced between the two.
+	Whole bool
+	// OtherBranches means that the source also builds other branches, whose commits it does not tell apart.
+	OtherBranches bool
+}
+
+// Suspect is one commit. Its URL may be empty.
+type Suspect struct {
+	Revision, Subject, URL string
+	Touches                Touch
+}
+
+// Touch is how near to a test a commit has changed something.
+type Touch uint8
+
+// The nearer is the greater.
+const (
+	TouchesNeither Touch = iota
+	TouchesFolder
+	TouchesFile
+)
+
+// commitLog is what the sources have told of commits.
+type commitLog struct {
+	bySource map[string][]history.Commit
+	locator  func() *testname.Locator
+	branches func() branchIndex
+}
+
+// branchIndex tells on which branches the sources have built each revision. A try build's is tryBranch.
+type branchIndex struct {
+	ofRevision, ofSource map[string][]string
+}
+
+const tryBranch = "\x00"
+
+func (r *Report) addCommits() (err error) {
+	r.commits = &commitLog{locator: sync.OnceValue(r.locatorOfCommits), branches: sync.OnceValue(r.indexBranches)}
+	r.commits.bySource, err = r.store.Commits()
+	return err
+}
+
+// locatorOfCommits knows the folders that commits have touched, and the files that are called as tests are.
+func (r *Report) locatorOfCommits() *testname.Locator {
+	seen := map[string]bool{}
+	var paths []string
+	for _, commits := range r.commits.bySource {
+		for _, commit := range commits {
+			for file := range strings.SplitSeq(commit.Files, "\n") {
+				folder, name := path.Split(file)
+				if !strings.Contains(name, "test") && !strings.Contains(name, "Test") {
+					file = folder
+				}
+				if !seen[file] {
+					seen[file] = true
+					paths = append(paths, file)
+				}
+			}
+		}
+	}
+	return testname.NewLocator(r.History.Tests, paths)
+}
+
+func (r *Report) indexBranches() branchIndex {
+	x := branchIndex{map[string][]string{}, map[string][]string{}}
+	add := func(to map[string][]string, key, branch string) {
+		if known := to[key]; !slices.Contains(known, branch) {
+			to[key] = append(known, branch)
+		}
+	}
+	for i := range r.History.Builds {
+		build := &r.History.Builds[i]
+		branch := build.Branch
+		if build.Try {
+			branch = tryBranch
+		}
+		if build.Position != 0 && branch != "" {
+			add(x.ofRevision, build.Revision, branch)
+			add(x.ofSource, build.Source, branch)
+		}
+	}
+	return x
+}
+
+// SuspectWindow is when a test broke, or its flake got worse or came back, or else when that began.
+func SuspectWindow(state trend.State) trend.Window {
+	switch state.Status {
+	case trend.StatusBroken, trend.StatusWorse, trend.StatusReturned:
+		return state.Change
+	}
+	return state.Onset
+}
+
+// SuspectsIn returns the range in which something happened to some tests, with at most so many of its commits.
+func (r *Report) SuspectsIn(window trend.Window, most int, tests ...history.TestID) Suspects {
+	if window.After == history.NoBuild || window.By == history.NoBuild {
+		return Suspects{}
+	}
+	after, by := r.Build(window.After), r.Build(window.By)
+	isPlaced := after.Source == by.Source && after.Position != 0 && by.Position != 0
+	if after.Revision == "" || by.Revision == "" || after.Revision == by.Revision ||
+		after.Branch != by.Branch && after.Branch != "" && by.Branch != "" || isPlaced && after.Position > by.Position {
+		return Suspects{}
+	}
+	s := Suspects{From: after.Revision, To: by.Revision, URL: r.forgeURL("compare", after.Revision, by.Revision)}
+	if isPlaced && len(r.commits.bySource[by.Source]) > 0 {
+		r.listSuspects(&s, after, by, most, tests)
+	}
+	return s
+}
+
+func (r *Report) listSuspects(s *Suspects, after, by *history.BuildRecord, most int, tests []history.TestID) {
+	commits := r.commits.bySource[by.Source]
+	upTo := func(position int64) int {
+		return sort.Search(len(commits), func(i int) bool { return commits[i].Position > position })
+	}
+	commits = commits[upTo(after.Position):upTo(by.Position)]
+	s.Whole = int64(len(commits)) == by.Position-after.Position
+	if most == 0 {
+		tests = nil
+	}
+	branches, touch := r.commits.branches(), r.touchOf(tests)
+	for _, commit := range slices.Backward(commits) {
+		built := branches.ofRevision[commit.Revision]
+		if len(built) == 0 || by.Branch == "" {
+			s.OtherBranches = len(branches.ofSource[by.Source]) > 1
+		} else if !slices.Contains(built, by.Branch) {
+			continue
+		}
+		s.Commits = append(s.Commits, Suspect{Revision: commit.Revision, Subject: commit.Subject, Touches: touch(commit)})
+	}
+	slices.SortStableFunc(s.Commits, func(a, b Suspect) int { return cmp.Compare(b.Touches, a.Touches) })
+	s.Count = len(s.Commits)
+	s.Commits = s.Commits[:min(most, s.Count)]
+	for i := range s.Commits {
+		commit := &s.Commits[i]
+		commit.Subject = r.masker.Mask(commit.Subject)
+		commit.URL = r.forgeURL("commit", commit.Revision)
+	}
+}
+
+// touchOf returns a function that says how near to any of some tests a commit has come.
+func (r *Report) touchOf(tests []history.TestID) func(history.Commit) Touch {
+	const mostTests = 200
+	files, folders := map[string]bool{}, map[string]bool{}
+	for _, test := range tests[:min(len(tests), mostTests)] {
+		if test == history.NoTest {
+			continue
+		}
+		for _, file := range r.commits.locator().Paths(r.History.Tests[test]) {
+			folder, _ := path.Split(file)
+			files[file] = true
+			folders[folder] = folder != ""
+		}
+	}
+	return func(commit history.Commit) (touch Touch) {
+		if len(files) == 0 {
+			return TouchesNeither
+		}
+		for file := range strings.SplitSeq(commit.Files, "\n") {
+			if files[file] || files[strings.TrimSuffix(file, path.Ext(file))] {
+				return TouchesFile
+			}
+			if folder, _ := path.Split(file); folders[folder] {
+				touch = TouchesFolder
+			}
+		}
+		return touch
+	}
+}
+
+// gitHash matches a hash, also at the end of what `git describe` prints.
+var gitHash = regexp.MustCompile(`^(?:.+-\d+-g)?([0-9a-fA-F]{7,64})$`)
+
+// forgeURL is the repository's page of a commit, or of a comparison. It is empty unless each revision is git's.
+func (r *Report) forgeURL(page string, revisions ...string) string {
+	const wholeHash = 40
+	repository := r.Config.Tracker.URL
+	var hashes []string
+	for _, revision := range revisions {
+		hash := gitHash.FindStringSubmatch(revision)
+		// Digits alone are more likely a build's number, a date, or a revision of Subversion.
+		if repository == "" || hash == nil || len(revision) < wholeHash && strings.Trim(revision, "0123456789") == "" {
+			return ""
+		}
+		hashes = append(hashes, hash[1])
+	}
+	if strings.Contains(repository, "gitlab") {
+		repository += "/-"
+	}
+	return repository + "/" + page + "/" + strings.Join(hashes, "...")
+}

@@ -1,0 +1,246 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"flakeboard/internal/report"
+	"flakeboard/internal/site/table"
+	"flakeboard/internal/text/plain"
+)
+
+const ownersPath = "owners/index.html"
+
+// Owner is a team or a person that owns tests.
+type Owner struct {
+	Name, Path string
+	// Digest and Feed are paths.
+	Digest, Feed string
+	// Recent is the dates of the recent weeks, up to the page's Week.
+	Recent string
+	// Verdict is sentences on what its flakes did in those weeks, and Latest on the Week alone.
+	Verdict, Latest string
+	// FlakyTests and Regressions cover the whole history.
+	FlakyTests, Regressions int
+	// NewRegressions began in the Week, and Broken counts those that had not ended by its end.
+	NewRegressions, Broken int
+	// ReportedTests counts those that an issue calls flaky, and that have not been seen to flake.
+	ReportedTests int
+}
+
+// ownedView is the view of one owner's tests.
+type ownedView struct {
+	*View
+	// harm is indexed as the weeks are.
+	harm []report.Counts
+}
+
+// addOwners prepares each owner's view, which is worked out when it is first wanted.
+func (v *View) addOwners() {
+	v.owned = map[*report.Owner]func() ownedView{}
+	for _, o := range append(slices.Clone(v.Owners), v.Unowned) {
+		v.owned[o] = sync.OnceValue(func() ownedView {
+			narrowed := *v
+			narrowed.Report = v.OwnedBy(o)
+			return ownedView{&narrowed, v.HarmOf(o)}
+		})
+	}
+}
+
+func (v *View) ownerPages() (pages []Page) {
+	if len(v.Owners) > 0 {
+		pages = append(pages, Page{Path: ownersPath, Kind: "owners", Section: ownersPath})
+	}
+	for _, o := range v.Owners {
+		pages = append(pages, ownerPage(o, nil))
+	}
+	return pages
+}
+
+// ownerPage is as of a week, or of the present if that is nil.
+func ownerPage(o *report.Owner, week *report.Week) Page {
+	return Page{Path: o.Path, Kind: "owner", Section: ownersPath, Snippet: "owner", Subject: Subject{week: week, owner: o}}
+}
+
+// recentHarm returns the recent weeks that end with one, and what an owner's flakes did in them.
+func (v ownedView) recentHarm(week *report.Week) (weeks []*report.Week, sum report.Counts) {
+	weeks = last(v.Weeks[:week.Index+1], report.RecentWeeks)
+	for _, w := range weeks {
+		sum = sum.Plus(v.harm[w.Index])
+	}
+	return weeks, sum
+}
+
+// daysOf words the days of some consecutive weeks that the history covers.
+func (v *View) daysOf(weeks []*report.Week) string {
+	from, to := weeks[0].Start, weeks[len(weeks)-1].End.AddDate(0, 0, -1)
+	if from.Before(v.Start) {
+		from = v.Start.UTC()
+	}
+	if to.After(v.End) {
+		to = v.End.UTC()
+	}
+	if date(from) == date(to) {
+		return to.Format("2 January 2006")
+	}
+	return dateRange(from, to)
+}
+
+func (v *View) ownerData(o *report.Owner, week *report.Week) *Owner {
+	owner := &Owner{
+		Name: shortName(o.Name), Path: "/" + o.Path, Digest: "/" + Sibling("", o.Path, ".digest.md"),
+		Feed: "/" + ownerFeedPath(o), FlakyTests: len(keep(o.Tests, hasFlaked)), Regressions: len(o.Regressions),
+		ReportedTests: len(keep(o.Tests, func(t *report.Test) bool { return isReportedFlaky(t) && !hasFlaked(t) })),
+		Verdict:       "No builds are on record, so no flake has been measured.",
+	}
+	if week == nil {
+		return owner
+	}
+	owned := v.owned[o]()
+	weeks, recent := owned.recentHarm(week)
+	owner.Recent = v.daysOf(weeks)
+	owner.NewRegressions = len(owned.Weeks[week.Index].Regressions)
+	owner.Broken = len(owned.Weeks[week.Index].Broken)
+	owner.Verdict = owner.Recent + ": " + ownerHarmSentence(recent)
+	owner.Latest = when(len(weeks) > 1, "In %s (%s), %s", week.Name, v.daysOf(last(weeks, 1)),
+		ownerHarmSentence(owned.harm[week.Index]))
+	return owner
+}
+
+func ownerHarmSentence(harm report.Counts) string {
+	builds := plain.Count(harm.Runs, "tested build")
+	switch {
+	case harm.Runs == 0:
+		return "no build finished its tests."
+	case harm.Flaky == 0:
+		return "none of their tests flaked, in " + builds + "."
+	}
+	return fmt.Sprintf("their tests flaked in %s of the farm's %s%s.", plain.Number(harm.Flaky), builds,
+		when(harm.Red > 0, ", and helped to turn %s red", plain.Number(harm.Red)))
+}
+
+// ownedTables are those that can be narrowed to an owner's tests.
+var ownedTables = strings.Fields("flakes try_flakes changes untracked regressions broken suspects reported")
+
+// narrow keeps a table to the tests of the owner that its block names, or else of its page's.
+func (q *query) narrow(data, name string, owner *report.Owner) error {
+	if !slices.Contains(ownedTables, data) {
+		if name != "" {
+			return q.block.Errorf("owner", "the table %q cannot be narrowed by owner", data)
+		}
+		return nil
+	}
+	if name != "" {
+		if q.place() != nil || q.test != nil {
+			return q.block.Errorf("owner", "owner goes with week, and with no other subject")
+		}
+		if owner = q.OwnerNamed(name); owner == nil {
+			return MissingError{q.block.Errorf("owner", "no flaky or broken test has the owner %q", name)}
+		}
+	}
+	if owner != nil && q.place() == nil && q.test == nil {
+		q.owner = owner
+		q.View = q.owned[owner]().View
+		if q.week != nil {
+			q.week = q.Weeks[q.week.Index]
+		}
+	}
+	return nil
+}
+
+// restOf leads to the rest of a list that is narrowed to an owner, where the owner's page has it.
+func (q *query) restOf(data string) Link {
+	section := map[string]string{"flakes": "all-their-flaky-tests", "changes": "what-changed", "broken": "broken"}[data]
+	if section == "" || q.owner == q.Unowned || q.isPast() {
+		return Link{}
+	}
+	return linkTo("the owner's page", q.owner.Path+"#"+section)
+}
+
+// ownerRow is an owner, and what its tests did in the recent weeks.
+type ownerRow struct {
+	*report.Owner
+	ownedView
+	recent report.Counts
+	flakes []report.Ranked
+}
+
+func (q *query) ownerTable() listing {
+	var rows []ownerRow
+	for _, o := range append(slices.Clone(q.Owners), q.Unowned) {
+		row := ownerRow{Owner: o, ownedView: q.owned[o]()}
+		if week := q.newestWeek(); week != nil {
+			var weeks []*report.Week
+			weeks, row.recent = row.recentHarm(week)
+			row.flakes = row.FlakedIn(weeks)
+		}
+		if o != q.Unowned || len(o.Tests)+len(o.Regressions) > 0 {
+			rows = append(rows, row)
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b ownerRow) int { return report.CompareHarm(a.recent, b.recent) })
+	inNewestWeek := func(count func(*report.Week) int) func(ownerRow) table.Cell {
+		return func(r ownerRow) table.Cell { return numberCell(count(cmp.Or(r.newestWeek(), &report.Week{}))) }
+	}
+	l := list(rows, "No flaky test has an owner.",
+		text("owner", "Owner", func(r ownerRow) table.Cell { return table.Of(q.ownerSpan(r.Name)) }),
+		figure("tests", "Tests that flaked", func(r ownerRow) table.Cell { return numberCell(len(r.flakes)) }),
+		figure("builds", "Builds hit", func(r ownerRow) table.Cell { return numberCell(r.recent.Flaky) }),
+		figure("red", "Red builds", func(r ownerRow) table.Cell { return numberCell(r.recent.Red) }),
+		figure("untracked", "With no issue", inNewestWeek(func(w *report.Week) int { return len(w.Work.Untracked) })),
+		figure("broken", "Open regressions", inNewestWeek(func(w *report.Week) int { return len(w.Broken) })),
+	)
+	if len(q.Weeks) > 0 {
+		l.legend = []table.Span{{Text: q.daysOf(last(q.Weeks, report.RecentWeeks)) +
+			". A test with several owners counts for each. "}}
+	}
+	return l
+}
+
+// ownerLink has a path if the owner has a page.
+func (v *View) ownerLink(name string) Link {
+	switch o := v.OwnerNamed(name); o {
+	case nil:
+		return Link{Name: shortName(name)}
+	case v.Unowned:
+		return linkTo(name, testsPath+"?owner="+url.QueryEscape(name))
+	default:
+		return linkTo(o.Name, o.Path)
+	}
+}
+
+func (v *View) ownerSpan(name string) table.Span {
+	span := linkSpan(v.ownerLink(name))
+	// As code, a name notifies nobody.
+	span.Name = name != report.NoOwner
+	return span
+}
+
+// ownerCell gives some owners, over those to whom an issue is assigned. The issue may be nil.
+func (v *View) ownerCell(owners []string, issue *report.Issue) table.Cell {
+	cell := table.Text(nothing)
+	if len(owners) > 0 {
+		cell = table.Of(table.Join(transform(owners, v.ownerSpan), 3)...)
+	}
+	return cell.Over(when(len(assigneesOf(issue)) > 0, "assigned to %s", listed(assigneesOf(issue), 2)))
+}
+
+// assigneesOf is empty once an issue is closed, when nobody is at work on it.
+func assigneesOf(issue *report.Issue) []string {
+	if issue == nil || issue.IsClosed() {
+		return nil
+	}
+	return issue.Assignees
+}
+
+// ownerValues are a test's in the control for owners.
+func (v *View) ownerValues(owners []string) []string {
+	if len(owners) == 0 && len(v.Owners) > 0 {
+		return []string{report.NoOwner}
+	}
+	return owners
+}

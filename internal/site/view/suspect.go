@@ -1,0 +1,132 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+
+	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/analysis/verdict"
+	"flakeboard/internal/report"
+	"flakeboard/internal/site/table"
+	"flakeboard/internal/text/plain"
+)
+
+// Suspects are the commits among which a test broke, or its flake began or grew.
+type Suspects struct {
+	// Summary is a sentence on what happened, and when.
+	Summary string
+	// Range is in git's notation. It leads to the repository's comparison, if that is known.
+	Range Link
+	// Count is zero where the source does not describe commits.
+	Count int
+}
+
+// suspectsData is nil where there is neither a link nor a list to offer.
+func (v *View) suspectsData(t *report.Test) *Suspects {
+	window := report.SuspectWindow(t.State)
+	s := v.SuspectsIn(window, 0)
+	if s.URL == "" && s.Count == 0 {
+		return nil
+	}
+	event := cmp.Or(when(t.Status == trend.StatusBroken, "It broke"),
+		when(t.Status == trend.StatusWorse, "The flake probably got worse"),
+		when(t.Status == trend.StatusReturned, "The flake probably came back"), "The flake probably began")
+	return &Suspects{Range: rangeLink(s), Count: s.Count, Summary: event + " between the builds of " +
+		moment(v.TimeOf(window.After)) + " and " + moment(v.TimeOf(window.By)) + " UTC."}
+}
+
+func rangeLink(s report.Suspects) Link {
+	return Link{shortRevision(s.From) + ".." + shortRevision(s.To), s.URL}
+}
+
+func (v *View) suspectsOf(r verdict.RegressionRecord, most int) report.Suspects {
+	return v.SuspectsIn(trend.Window{After: r.LastGood, By: r.FirstBad}, most, r.Tests...)
+}
+
+// rangeCell gives the range in which a regression began, over a link to its commits if they are known.
+func (v *View) rangeCell(r verdict.RegressionRecord) table.Cell {
+	s := v.suspectsOf(r, 0)
+	if s.To == "" {
+		return table.Text(cmp.Or(shortRevision(v.Build(r.FirstBad).Revision), nothing)).Over(shortName(r.Branch))
+	}
+	cell := table.Of(linkSpan(rangeLink(s))).Over(shortName(r.Branch))
+	if s.Count > 0 {
+		if len(cell.Detail) > 0 {
+			cell.Detail = append(cell.Detail, table.Span{Text: " · "})
+		}
+		cell.Detail = append(cell.Detail, table.Span{
+			Text: plain.Count(s.Count, "commit"), Link: "/" + v.WeekOf(r.FirstBad).Path + "#suspect-commits",
+		})
+	}
+	return cell
+}
+
+// suspect is a row of the table. In a week's, it names the regression that it is suspected of.
+type suspect struct {
+	report.Suspect
+	among report.Suspects
+	tests table.Cell
+}
+
+// suspectsOfRegression is how many commits a week's table gives for each.
+const suspectsOfRegression = 5
+
+func (q *query) suspects() listing {
+	if q.test != nil {
+		s := q.SuspectsIn(report.SuspectWindow(q.test.State), cmp.Or(q.limit, defaultRows), q.test.ID)
+		l := suspectList(suspectRows(s, testCell(q.test))).hiding("tests")
+		// The rows past the limit are counted, and never drawn.
+		l.rows = s.Count
+		if s.URL != "" {
+			l.all = Link{"the whole range", s.URL}
+		}
+		return l
+	}
+	var rows []suspect
+	for _, week := range slices.Backward(q.weeks(true)) {
+		for _, r := range slices.Backward(week.Regressions) {
+			s := q.suspectsOf(r, suspectsOfRegression)
+			others := table.Span{Text: when(len(r.Tests) > 1, " and %s more", plain.Number(len(r.Tests)-1))}
+			tests := table.Of(q.anyTestSpan(r.Tests[0]), others)
+			tests.Detail = []table.Span{
+				{Text: when(len(s.Commits) < s.Count, "%d of ", len(s.Commits)) + plain.Count(s.Count, "commit") + " in "},
+				linkSpan(rangeLink(s)),
+			}
+			rows = append(rows, suspectRows(s, tests)...)
+		}
+	}
+	return suspectList(rows)
+}
+
+func suspectRows(s report.Suspects, tests table.Cell) []suspect {
+	return transform(s.Commits, func(commit report.Suspect) suspect { return suspect{commit, s, tests} })
+}
+
+func suspectList(rows []suspect) listing {
+	l := list(rows, "No commits are on record for this.",
+		text("tests", "Regression in", func(s suspect) table.Cell { return s.tests }),
+		text("commit", "Commit", func(s suspect) table.Cell {
+			return table.Of(table.Span{Text: shortRevision(s.Revision), Link: s.URL, Name: true})
+		}),
+		text("subject", "Subject", func(s suspect) table.Cell { return table.Text(cmp.Or(s.Subject, nothing)) }),
+		text("touches", "Touches", func(s suspect) table.Cell {
+			return labelCell([...]string{"", "its folder", "its file"}[s.Touches], labelWarning)
+		}),
+	)
+	doubts := sentences(
+		when(slices.ContainsFunc(rows, func(s suspect) bool { return !s.among.Whole }),
+			"The source has not described every commit, so some may be missing."),
+		when(slices.ContainsFunc(rows, func(s suspect) bool { return s.among.OtherBranches }),
+			"It does not say which branch a commit is on, so some may be another branch's."))
+	if doubts != "" {
+		l.legend = []table.Span{{Text: doubts + " "}}
+	}
+	return l
+}
+
+// countSuspects counts the week's regressions whose commits are known.
+func (v *View) countSuspects(w *report.Week) int {
+	return len(keep(w.Regressions, func(r verdict.RegressionRecord) bool {
+		return v.SuspectsIn(trend.Window{After: r.LastGood, By: r.FirstBad}, 0).Count > 0
+	}))
+}
