@@ -21,12 +21,16 @@ import (
 
 	"flakeboard/collect"
 	"flakeboard/internal/dev/testenv"
+	"flakeboard/internal/source/sample"
 )
+
+var sampleFarm = sample.Options{Builders: 6, Tests: 400, Days: 35, Seed: 1}
 
 func sampleSite(t *testing.T) published {
 	t.Helper()
 	s := &testSite{t: t, dir: t.TempDir()}
-	s.write("site.toml", "[[source]]\ntype = \"sample\"\nbuilders = 6\ntests = 400\ndays = 35\n")
+	s.write("site.toml", fmt.Sprintf("[[source]]\ntype = 'sample'\nbuilders = %d\ntests = %d\ndays = %d\nseed = %d\n",
+		sampleFarm.Builders, sampleFarm.Tests, sampleFarm.Days, sampleFarm.Seed))
 	_, err := collect.Run(t.Context(), collect.Options{Config: s.path("site.toml")})
 	must(t, err)
 	return s.render()
@@ -78,12 +82,17 @@ func TestInChromium(t *testing.T) {
 		testenv.Missing(t, "the chart runtime, which `make` copies into the theme")
 	}
 	chromium, farm := startChromium(t), newFarm(t, "").render()
+	runners := newRunnersFarm(t, "").render()
 	for name, root := range map[string]func(published) string{"file": published.fileRoot, "prefix": published.serve} {
 		t.Run(name+"/charts", func(t *testing.T) { testCharts(openTab(chromium, t, root(sample)), sample) })
 		t.Run(name+"/tables", func(t *testing.T) { testTables(openTab(chromium, t, root(sample))) })
-		t.Run(name+"/search", func(t *testing.T) { testSearch(openTab(chromium, t, root(farm))) })
+		t.Run(name+"/search", func(t *testing.T) { testSearch(openTab(chromium, t, root(runners))) })
 		t.Run(name+"/copy", func(t *testing.T) { testCopy(openTab(chromium, t, root(farm)), farm) })
 	}
+	t.Run("search, sample", func(t *testing.T) { testSearchForLogs(openTab(chromium, t, sample.fileRoot()), sample) })
+	t.Run("search, enter", func(t *testing.T) { testSearchEnter(openTab(chromium, t, runners.fileRoot())) })
+	t.Run("search, check", func(t *testing.T) { testSearchAgreesWithCheck(chromium, t) })
+	t.Run("search, large", func(t *testing.T) { testSearchLoadsLittle(chromium, t) })
 	t.Run("filters", func(t *testing.T) { testFilters(chromium, t) })
 	t.Run("not found", func(t *testing.T) { testNotFound(openTab(chromium, t, farm.serve())) })
 	t.Run("policy", func(t *testing.T) { testPolicy(openTab(chromium, t, farm.serve())) })
@@ -128,25 +137,6 @@ func testTables(b *tab) {
 	b.await(filtered)
 	b.do(chromedp.Reload())
 	b.await(filtered)
-}
-
-func testSearch(b *tab) {
-	b.open("search.html")
-	if slices.Contains(b.take(&b.requests), b.root+"data/search.js") {
-		b.t.Error("the index loaded before it was used")
-	}
-	for query, want := range map[string]string{
-		`C:\ws\kiln\test\Net\bind.test`:         "Kiln :: Net/bind.test",
-		"FAIL: Kiln :: Net/bind.test (3 of 12)": "Kiln :: Net/bind.test",
-		"#12":                                   "#12 Kiln :: Cache/unmended.test",
-		"address already in use":                "could not bind the listening socket",
-		"parse/SOUND":                           "320 runs, no failure",
-		"broken.test":                           "6 regression failures",
-		"other/test/Net/absent.test":            "Nothing like it is on record",
-	} {
-		b.open("search.html?" + url.Values{"q": {query}}.Encode())
-		b.await(fmt.Sprintf(`document.querySelector("article").textContent.includes(%q)`, want))
-	}
 }
 
 func testCopy(b *tab, site published) {
@@ -197,9 +187,9 @@ func testKeyboard(b *tab) {
 	b.await(`document.activeElement.matches(".skip") && document.activeElement.getBoundingClientRect().top >= 0`)
 	b.do(chromedp.Focus(chromedp.CSS(".table")), chromedp.KeyEvent(kb.Tab+kb.Enter))
 	b.await(`location.search === "?sort=test"`)
-	b.do(chromedp.KeyEvent("/listen" + kb.Enter))
+	b.do(chromedp.KeyEvent("/net listen" + kb.Enter))
 	b.await(`document.querySelector("#results a")`)
-	b.do(chromedp.KeyEvent(kb.Enter + kb.Enter))
+	b.do(chromedp.KeyEvent(kb.Enter))
 	b.await(`document.querySelector("h1").textContent === "Kiln :: Net/listen.test"`)
 }
 

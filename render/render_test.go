@@ -34,7 +34,7 @@ func TestPagesTellWhatWasPlanted(t *testing.T) {
 	site.has("platforms/linux-x86_64.md", "No flake has hit any of the 160 tested builds here.")
 	site.has("weeks/2026-W11.md", "9 to 15 March 2026", "weeks/2026-W10.html", "weeks/2026-W12.html", "! in progress", "! broken.test")
 	site.has("weeks/2026-W15.md", "(in progress)", "broken.test", "not yet")
-	site.has("data/search.js", `["Kiln :: Parse/sound.test","320 runs, no failure."]`)
+	site.has("data/search.js", `["Kiln :: Parse/sound.test","320 runs, no failure."`)
 	site.has("data/tests.csv", "Kiln :: Net/bind.test,windows-arm64")
 }
 

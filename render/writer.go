@@ -71,7 +71,7 @@ func (w *writer) publish(ctx context.Context, v *view.View, output string) (publ
 // jobs lists the work, the longest first. To bound memory, a job keeps nothing once it has written its files.
 func (w *writer) jobs() []func() error {
 	jobs := []func() error{
-		func() error { return w.stage.Stream("data/search.js", w.view.WriteSearchIndex) },
+		w.writeSearchIndex,
 		// Without this file, GitHub Pages may turn each published Markdown file into a page of its own.
 		func() error { return w.stage.Write(".nojekyll", nil) },
 	}
@@ -124,6 +124,14 @@ func (w *writer) run(ctx context.Context, jobs []func() error) error {
 		return cmp.Or(errs...)
 	}
 	return ctx.Err()
+}
+
+func (w *writer) writeSearchIndex() error {
+	index, err := w.view.SearchIndex()
+	if err != nil {
+		return err
+	}
+	return index.Write(w.stage.Write)
 }
 
 func (w *writer) copy(f file) error {

@@ -1,6 +1,7 @@
 package signature
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -166,3 +167,8 @@ func tellingWords(message string) int {
 }
 
 func isTelling(word string) bool { return len(word) > 2 && !slices.Contains(commonWords, word) }
+
+var placeholder = regexp.MustCompile(`<(?:n|test|path|url|temp|address)>|(^|[^A-Z])N\b`)
+
+// WithValues puts a zero for each value that a title or an extract leaves out, so that it reads like an output.
+func WithValues(scrubbed string) string { return placeholder.ReplaceAllString(scrubbed, "${1}0") }

@@ -2,109 +2,140 @@ package view
 
 import (
 	"cmp"
-	"encoding/json"
-	"io"
+	"slices"
 	"strings"
-	"unicode"
 
+	"flakeboard/internal/analysis/signature"
+	"flakeboard/internal/analysis/testname"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
+	"flakeboard/internal/site/search"
 	"flakeboard/internal/text/plain"
 )
 
-// searchGroup is a heading of the results. An entry is a name, a note, a page, and other words to find it by.
-type searchGroup struct {
-	Title   string     `json:"title"`
-	Entries [][]string `json:"entries"`
+const (
+	// searchedOutputs bounds the work on a large store. The newest of each variant is read in any case.
+	searchedOutputs = 20_000
+	// relatedTests of a failure are listed under it.
+	relatedTests = 5
+)
+
+// standingWords head the failures of each standing, and complete "This error is …".
+var standingWords = [...]struct{ title, is string }{
+	report.StandingBroken: {"Broken now", "on record from a real break that is still going on"},
+	report.StandingMixed: {
+		"Flakes in some tests, real breaks in others", "on record as a flake in some tests, and a real break in others",
+	},
+	report.StandingFlake:       {"Flakes", "a known flake"},
+	report.StandingFormerFlake: {"Former flakes", "on record from a flake that has since been fixed or disabled"},
+	report.StandingRegression:  {"Past breaks", "on record from a real break that is over, so it may be broken again"},
+	report.StandingOutage:      {"Outages", "on record from an outage, in which many unrelated tests failed"},
+	report.StandingRare:        {"Rare failures", "on record too seldom to be excused"},
+	report.StandingUndecided:   {"Undecided failures", "on record, but no run has yet shown what it is"},
 }
 
-// WriteSearchIndex writes the script that the search page loads.
-func (v *View) WriteSearchIndex(w io.Writer) error {
-	signatures, err := v.signatureEntries()
-	if err != nil {
-		return err
-	}
-	places := transform(v.Platforms, func(p *report.Platform) []string { return placeEntry(&p.Place, "Platform") })
-	places = append(places, transform(v.Builders,
-		func(b *report.Builder) []string { return placeEntry(&b.Place, "Builder") })...)
-	groups := []searchGroup{
-		{"Flaky and reported tests", transform(v.Tests, v.testEntry)},
-		{"Issues", transform(v.Issues, v.issueEntry)},
-		{"Failures", signatures},
-		{"Platforms and builders", places},
-		{"Tests that have never flaked", v.otherTestEntries()},
-	}
-	if _, err := io.WriteString(w, "window.flakeboardSearch = "); err != nil {
-		return err
-	}
-	return json.NewEncoder(w).Encode(groups)
+// indexer fills the search index.
+type indexer struct {
+	*View
+	*search.Index
+	standings report.Standings
+	// signatureOrder and testOrder are as the index has them. The ids are those of their entries, or -1 without one.
+	signatureOrder        []history.SignatureID
+	testOrder             []history.TestID
+	signatureIDs, testIDs []int
 }
 
-func (v *View) testEntry(test *report.Test) []string {
-	words := transform(test.Issues, (*report.Issue).Ref)
-	if test.Signature != nil {
-		words = append(words, v.signatureLink(test.Signature.Signature).Name)
+// SearchIndex gathers all that the search page can find.
+func (v *View) SearchIndex() (*search.Index, error) {
+	x := &indexer{View: v, Index: search.New(), standings: v.Standings()}
+	x.order()
+	x.addTests()
+	if err := x.addFailures(); err != nil {
+		return nil, err
 	}
-	return []string{plain.Line(test.Name), plain.Line(v.verdictSentence(test)), test.Path, strings.Join(words, " ")}
+	x.addIssues()
+	addPages(x, "Platforms", v.Platforms, func(p *report.Platform) search.Entry { return placeEntry(&p.Place) })
+	addPages(x, "Builders", v.Builders, func(b *report.Builder) search.Entry { return placeEntry(&b.Place) })
+	addPages(x, "Owners", v.Owners, func(o *report.Owner) search.Entry { return pageEntry(o.Name, o.Path) })
+	addPages(x, "Weeks", v.Weeks, func(w *report.Week) search.Entry { return pageEntry(w.Name, w.Path) })
+	addPages(x, "Quarters", v.Quarters, func(q *report.Quarter) search.Entry { return pageEntry(q.Name, q.Path) })
+	return x.Index, nil
 }
 
-func (v *View) issueEntry(issue *report.Issue) []string {
-	answer, _ := fixAnswer(issue.Fix)
-	words := transform(first(issue.Tests, maxReportedTests), func(test report.IssueTest) string {
-		return shortName(test.Name)
+// addPages adds a kind of page, each found by the words of its name.
+func addPages[T any](x *indexer, title string, subjects []T, entry func(T) search.Entry) {
+	x.Begin(search.Group{Title: title, Kind: search.Pages})
+	for _, subject := range subjects {
+		x.add(entry(subject))
+	}
+}
+
+func (x *indexer) add(entry search.Entry) {
+	entry.Name = plain.Line(entry.Name)
+	entry.Note = plain.Line(entry.Note)
+	x.Add(entry)
+}
+
+// order gives out the ids by which tests and failures refer to each other: the tests with a page, the rest, and then
+// the signatures by standing.
+func (x *indexer) order() {
+	x.testIDs = make([]int, len(x.History.Tests))
+	for i, test := range x.Tests {
+		if test.ID != history.NoTest {
+			x.testIDs[test.ID] = i
+		}
+	}
+	for id := range history.TestID(len(x.History.Tests)) {
+		if x.TestOf(id) == nil {
+			x.testIDs[id] = len(x.Tests) + len(x.testOrder)
+			x.testOrder = append(x.testOrder, id)
+		}
+	}
+	records := x.standings.Signatures
+	x.signatureIDs = slices.Repeat([]int{-1}, len(records))
+	for id, record := range records {
+		if len(record.Tests) > 0 && (record.Page != nil || x.hasOutput(&record)) {
+			x.signatureOrder = append(x.signatureOrder, history.SignatureID(id))
+		}
+	}
+	slices.SortFunc(x.signatureOrder, func(i, j history.SignatureID) int {
+		a, b := &records[i], &records[j]
+		return cmp.Or(cmp.Compare(a.Standing, b.Standing), cmp.Compare(b.Counts.Total(), a.Counts.Total()),
+			cmp.Compare(a.Key, b.Key))
 	})
-	for _, output := range v.pastedOutputs(issue) {
-		words = append(words, output.Signature.Name, distinctWords(output.Text))
-	}
-	return []string{
-		plain.Line(issueTitle(issue)), cmp.Or(answer, standing(issue)) + ".", issue.Path, strings.Join(words, " "),
+	for i, id := range x.signatureOrder {
+		x.signatureIDs[id] = len(x.Tests) + len(x.testOrder) + i
 	}
 }
 
-func placeEntry(place *report.Place, kind string) []string {
-	return []string{
-		plain.Line(place.Name), kind + ". Builds that a flake hit: " + Rate(place.Rate).String() + ".", place.Path,
+// hasOutput is false for most failures without useful output: an outage gives one to each test that it strikes.
+func (x *indexer) hasOutput(record *report.SignatureRecord) bool {
+	return x.Config.FailureOutput.Publish && !signature.IsUnrecorded(record.Signature) &&
+		(!record.Blank || record.Standing <= report.StandingRegression)
+}
+
+func (x *indexer) addTests() {
+	x.Begin(search.Group{Title: "Flaky and reported tests", Kind: search.Tests})
+	for _, test := range x.Tests {
+		words := strings.Join(transform(test.Issues, (*report.Issue).Ref), " ")
+		x.addTest(test.ID, search.Entry{Name: test.Name, Note: x.verdictSentence(test), Page: test.Path, Words: words})
+	}
+	x.Begin(search.Group{Title: "Tests that have never flaked", Kind: search.Tests})
+	for _, id := range x.testOrder {
+		x.addTest(id, search.Entry{Name: x.History.Tests[id], Note: x.recordSentence(x.TestSummary(id))})
 	}
 }
 
-func (v *View) signatureEntries() ([][]string, error) {
-	entries := make([][]string, len(v.Signatures))
-	for i, s := range v.Signatures {
-		signature, err := v.signatureData(s)
-		if err != nil {
-			return nil, err
-		}
-		entries[i] = []string{
-			plain.Line(signature.Title), plain.Line(signature.Verdict), s.Path,
-			s.Key + " " + distinctWords(signature.Output.Text),
+func (x *indexer) addTest(id history.TestID, entry search.Entry) {
+	if suite := testname.Family(entry.Name); suite != "" && !slices.Contains(x.Facts.Suites, suite) {
+		x.Facts.Suites = append(x.Facts.Suites, suite)
+	}
+	if id != history.NoTest {
+		for _, way := range x.standings.Tests[id] {
+			entry.Related = append(entry.Related, x.signatureIDs[way.Signature], int(way.Standing))
 		}
 	}
-	return entries, nil
-}
-
-// distinctWords keeps what someone might search an output for, within a bound.
-func distinctWords(output string) string {
-	const most = 200
-	var words []string
-	seen := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(strings.ToLower(output),
-		func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }) {
-		if !seen[word] && len(word) <= 40 && len(words) < most {
-			seen[word], words = true, append(words, word)
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-// otherTestEntries says what is on record for each test without a page.
-func (v *View) otherTestEntries() [][]string {
-	entries := [][]string{}
-	for i, name := range v.History.Tests {
-		if id := history.TestID(i); v.TestOf(id) == nil {
-			entries = append(entries, []string{plain.Line(name), v.recordSentence(v.TestSummary(id))})
-		}
-	}
-	return entries
+	x.add(entry)
 }
 
 func (v *View) recordSentence(record report.TestSummary) string {
@@ -116,4 +147,71 @@ func (v *View) recordSentence(record report.TestSummary) string {
 		return "No run is on record."
 	}
 	return plain.Count(record.Runs, "run") + ", no failure."
+}
+
+func (x *indexer) addFailures() error {
+	printed, err := x.Printed(searchedOutputs)
+	if err != nil {
+		return err
+	}
+	x.Facts.Withheld = !x.Config.FailureOutput.Publish
+	x.Facts.Sampled = printed.Sampled
+	rest := x.signatureOrder
+	for standing, words := range standingWords {
+		x.Facts.Standings = append(x.Facts.Standings, words.is)
+		x.Begin(search.Group{Title: words.title, Kind: search.Failures, Standing: standing})
+		for ; len(rest) > 0 && int(x.standings.Signatures[rest[0]].Standing) == standing; rest = rest[1:] {
+			record := &x.standings.Signatures[rest[0]]
+			x.add(x.failureEntry(record))
+			if err := printed.Each(rest[0], record, x.AddOutput); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// failureEntry leads to the signature's page or, if it has none, to the week that lists its regression or outage.
+func (x *indexer) failureEntry(record *report.SignatureRecord) search.Entry {
+	entry := search.Entry{
+		Name: x.signatureLink(record.Signature).Name, Words: record.Key,
+		Note: verdictCounts(record.Counts) + " in " + plain.Count(len(record.Tests), "test") + ", last on " +
+			x.dateOf(record.Newest) + ".",
+		Related: transform(first(record.Tests, relatedTests), func(test history.TestID) int { return x.testIDs[test] }),
+	}
+	if len(record.Tests) == 1 {
+		entry.Note = shortName(x.History.Tests[record.Tests[0]]) + ": " + verdictCounts(record.Counts) + ", last on " +
+			x.dateOf(record.Newest) + "."
+	}
+	switch {
+	case record.Page != nil:
+		entry.Page = record.Page.Path
+	case record.Onset != history.NoBuild:
+		entry.Page = x.WeekOf(record.Onset).Path
+	case record.Standing == report.StandingOutage:
+		entry.Page = x.WeekOf(record.Newest).Path
+	}
+	return entry
+}
+
+func (x *indexer) addIssues() {
+	x.Begin(search.Group{Title: "Issues", Kind: search.Pages})
+	for _, issue := range x.Issues {
+		answer, _ := fixAnswer(issue.Fix)
+		tests := transform(first(issue.Tests, maxReportedTests), func(test report.IssueTest) string { return test.Name })
+		x.add(search.Entry{
+			Name: issueTitle(issue), Note: cmp.Or(answer, standing(issue)) + ".", Page: issue.Path,
+			Words: strings.Join(tests, " "),
+		})
+		for _, output := range x.pastedOutputs(issue) {
+			x.AddOutput(output.Text)
+		}
+	}
+}
+
+func pageEntry(name, page string) search.Entry { return search.Entry{Name: name, Page: page} }
+
+func placeEntry(place *report.Place) search.Entry {
+	note := "Builds that a flake hit: " + Rate(place.Rate).String() + "."
+	return search.Entry{Name: place.Name, Note: note, Page: place.Path}
 }

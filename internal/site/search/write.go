@@ -1,0 +1,143 @@
+package search
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"maps"
+	"slices"
+)
+
+// The index is scripts, since a page at file:// may load those but fetch nothing. The root names the shards.
+const (
+	folder   = "data/search/"
+	rootPath = folder + "index.js"
+	// listPath has every entry, for a theme with its own search.js.
+	listPath = "data/search.js"
+
+	// A shard has up to shardBytes, or as many more as keep the words, or the entries, to about maxShards files.
+	shardBytes = 24 << 10
+	maxShards  = 350
+)
+
+type root struct {
+	Facts
+	Groups  []Group `json:"groups"`
+	Sizes   string  `json:"sizes"`
+	Words   []shard `json:"words"`
+	Entries []shard `json:"entries"`
+}
+
+type shard struct {
+	// First is the word or the id of its first record.
+	First any    `json:"first"`
+	Path  string `json:"path"`
+	Bytes int    `json:"bytes"`
+}
+
+// Write hands each file of the index to write.
+func (x *Index) Write(write func(path string, data []byte) error) error {
+	r := root{Facts: x.Facts, Groups: x.groups, Sizes: string(x.sizes)}
+	words := slices.SortedFunc(maps.Values(x.words), func(a, b *word) int { return cmp.Compare(a.text, b.text) })
+	words = slices.Compact(words)
+	var err error
+	r.Words, err = writeShards(write, "words", len(words), func(i int) (any, []any) {
+		return words[i].text, words[i].record()
+	})
+	if err != nil {
+		return err
+	}
+	r.Entries, err = writeShards(write, "entries", len(x.entries), func(id int) (any, []any) {
+		e := &x.entries[id]
+		return id, []any{e.Name, e.Note, e.Page, append([]int{}, e.Related...)}
+	})
+	if err != nil {
+		return err
+	}
+	return cmp.Or(writeScript(write, rootPath, "flakeboardIndex", r),
+		writeScript(write, listPath, "flakeboardSearch", x.list()))
+}
+
+// record is the word, the entries that have it in their name, those that printed it loose, and those that printed it
+// before each other word.
+func (w *word) record() []any {
+	before := make(map[string]ids, len(w.before))
+	for next, list := range w.before {
+		before[cmp.Or(next, &word{}).text] = list.steps()
+	}
+	return []any{w.text, w.named.steps(), w.loose.steps(), before}
+}
+
+// steps gives each id as its distance from the one before, which takes fewer digits.
+func (list ids) steps() ids {
+	steps := make(ids, len(list))
+	var before int32
+	for i, id := range list {
+		steps[i] = id - before
+		before = id
+	}
+	return steps
+}
+
+// writeShards puts a checksum in each path, so that a cache never joins the shards of two renders.
+func writeShards(
+	write func(string, []byte) error, name string, count int, record func(int) (key any, fields []any),
+) ([]shard, error) {
+	var all bytes.Buffer
+	encoder := json.NewEncoder(&all)
+	encoder.SetEscapeHTML(false)
+	keys := make([]any, count)
+	starts := make([]int, count+1)
+	for i := range count {
+		var fields []any
+		keys[i], fields = record(i)
+		if err := encoder.Encode(fields); err != nil {
+			return nil, err
+		}
+		all.WriteByte(',')
+		starts[i+1] = all.Len()
+	}
+	size := max(shardBytes, all.Len()/maxShards)
+	shards := []shard{}
+	for first := 0; first < count; {
+		// A very common word has a shard to itself, which its neighbours need not load.
+		end, _ := slices.BinarySearch(starts, starts[first]+size)
+		end = max(end-1, first+1)
+		script := fmt.Appendf(nil, "window.flakeboardIndex = [\n%s];\n", all.Bytes()[starts[first]:starts[end]])
+		path := fmt.Sprintf("%s%s-%d-%08x.js", folder, name, len(shards), crc32.ChecksumIEEE(script))
+		if err := write(path, script); err != nil {
+			return nil, err
+		}
+		shards = append(shards, shard{keys[first], path, len(script)})
+		first = end
+	}
+	return shards, nil
+}
+
+type listedGroup struct {
+	Title   string      `json:"title"`
+	Entries [][4]string `json:"entries"`
+}
+
+func (x *Index) list() []listedGroup {
+	groups := make([]listedGroup, len(x.groups))
+	end := len(x.entries)
+	for i, group := range slices.Backward(x.groups) {
+		groups[i] = listedGroup{group.Title, [][4]string{}}
+		for _, e := range x.entries[group.First:end] {
+			groups[i].Entries = append(groups[i].Entries, [4]string{e.Name, e.Note, e.Page, e.Words})
+		}
+		end = group.First
+	}
+	return groups
+}
+
+func writeScript(write func(string, []byte) error, path, variable string, value any) error {
+	script := bytes.NewBufferString("window." + variable + " = ")
+	if err := json.NewEncoder(script).Encode(value); err != nil {
+		return err
+	}
+	return write(path, script.Bytes())
+}
