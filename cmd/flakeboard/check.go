@@ -12,6 +12,7 @@ import (
 
 	"flakeboard/internal/config"
 	"flakeboard/internal/format/input"
+	"flakeboard/internal/format/results"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report/check"
 	"flakeboard/internal/text/dates"
@@ -19,6 +20,7 @@ import (
 
 func newCheckCommand() *cobra.Command {
 	var origin check.Origin
+	var status int
 	command := &cobra.Command{
 		Use:   "check [FILE...]",
 		Short: "Say whether each failure in a fresh log is a known flake",
@@ -35,7 +37,7 @@ Otherwise it says why it stopped, and exits with 4, or with 1 if the run did not
 finish. With no file, or with -, it reads standard input. It never changes the
 store.`,
 		Example: `  flakeboard check test.log --builder flang-arm64-windows-msvc
-  ninja check-all 2>&1 | flakeboard check
+  ninja check-all >test.log 2>&1; flakeboard check test.log --exit-code $?
   flakeboard check reports/*.xml --format markdown > comment.md`,
 	}
 	format := addFormatFlag(command, "text", "markdown", "json")
@@ -43,6 +45,8 @@ store.`,
 		"the `NAME` of the builder that ran the tests, which tells the platform (default: any)")
 	command.Flags().StringVar(&origin.Branch, "branch", "",
 		"the `NAME` of the branch that the change is based on (default: the commonest)")
+	command.Flags().IntVar(&status, "exit-code", 0,
+		"the `CODE` with which the tests' command exited; one that no failed test explains stops the run")
 	command.RunE = func(command *cobra.Command, files []string) error {
 		if len(files) == 0 {
 			if isTerminal(command.InOrStdin()) {
@@ -50,7 +54,7 @@ store.`,
 			}
 			files = []string{"-"}
 		}
-		return runCheck(command, files, origin, format.value)
+		return runCheck(command, files, origin, status, format.value)
 	}
 	return command
 }
@@ -60,19 +64,14 @@ func isTerminal(stream io.Reader) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-func runCheck(command *cobra.Command, files []string, origin check.Origin, format string) error {
+func runCheck(command *cobra.Command, files []string, origin check.Origin, status int, format string) error {
 	site, err := config.Load(configPath(command))
 	if err != nil {
 		return err
 	}
-	reader := input.NewReader(dates.Unsettled)
-	var runs []check.Run
-	for _, name := range files {
-		read, err := readRuns(command, reader, name)
-		if err != nil {
-			return err
-		}
-		runs = append(runs, read...)
+	runs, err := readRuns(command, files, status)
+	if err != nil {
+		return err
 	}
 	result, err := check.Runs(site, runs, origin, time.Now())
 	if err != nil {
@@ -99,33 +98,67 @@ func runCheck(command *cobra.Command, files []string, origin check.Origin, forma
 	return exitCode(exitNotAFlake)
 }
 
-// readRuns gives a file that holds no test run, or none that can be read, as one that did not finish.
-func readRuns(command *cobra.Command, reader *input.Reader, name string) (runs []check.Run, err error) {
-	source, label := command.InOrStdin(), "standard input"
-	if name != "-" {
-		file, err := os.Open(name)
-		if err != nil {
+// readRuns reads the files together, since one may be the retry of another. status is their command's exit code.
+func readRuns(command *cobra.Command, files []string, status int) (runs []check.Run, err error) {
+	reader := input.NewReader(dates.Unsettled)
+	documents := make([][]input.Document, len(files))
+	var all []*input.Document
+	for i, name := range files {
+		if documents[i], err = readDocuments(command, reader, name); err != nil {
 			return nil, err
 		}
-		defer file.Close()
-		source, label = file, name
-	}
-	unfinished := func(problem string) check.Run {
-		return check.Run{File: label, Step: history.Step{Coverage: history.Incomplete, Problems: []string{problem}}}
-	}
-	documents := reader.Read(name, source)
-	for _, document := range documents {
-		for _, fault := range document.Faults {
-			runs = append(runs, unfinished(fault.Error()))
+		for j := range documents[i] {
+			all = append(all, &documents[i][j])
 		}
 	}
-	ranTests := len(runs) > 0
-	for _, step := range input.Steps(documents) {
-		runs = append(runs, check.Run{File: label, Step: step})
-		ranTests = ranTests || step.Counts.Tests > 0 || step.Coverage != history.Named
+	input.MergeRetries(all)
+	for i, name := range files {
+		if name == "-" {
+			name = "standard input"
+		}
+		runs = append(runs, runsOf(name, documents[i])...)
 	}
-	if !ranTests {
-		runs = append(runs, unfinished("it holds no test run; give the log or report of the step that ran the tests"))
+	steps := make([]history.Step, len(runs))
+	for i, run := range runs {
+		steps[i] = run.Step
+	}
+	if problem := results.ExitProblem(status, steps); problem != "" {
+		last := &runs[len(runs)-1]
+		last.Problems = append(last.Problems, problem)
 	}
 	return runs, nil
+}
+
+func readDocuments(command *cobra.Command, reader *input.Reader, name string) ([]input.Document, error) {
+	if name == "-" {
+		return reader.Read(name, command.InOrStdin()), nil
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return reader.Read(name, file), nil
+}
+
+// runsOf gives a file that holds no test run, or none that can be read, as one that did not finish.
+func runsOf(file string, documents []input.Document) (runs []check.Run) {
+	problems := input.EmptyShards(documents)
+	holdsTests := false
+	for _, document := range documents {
+		holdsTests = holdsTests || document.Report.Format != "" || len(document.History) > 0
+		for _, fault := range document.Faults {
+			problems = append(problems, fault.Error())
+		}
+	}
+	if !holdsTests && len(problems) == 0 {
+		problems = []string{"it holds no test run; give the log or report of the step that ran the tests"}
+	}
+	if len(problems) > 0 {
+		runs = append(runs, check.Run{File: file, Step: history.Step{Coverage: history.Incomplete, Problems: problems}})
+	}
+	for _, step := range input.Steps(documents) {
+		runs = append(runs, check.Run{File: file, Step: step})
+	}
+	return runs
 }

@@ -30,6 +30,10 @@ type inspectedResults struct {
 	Revision *string    `json:"revision"`
 	// Failures holds each test that failed on any attempt, once.
 	Failures []inspectedFailure `json:"failures"`
+	// Problems are the signs of failure that no named test accounts for.
+	Problems []string `json:"problems"`
+	// MayHaveStopped means that the runner can stop at a failure without saying so, and nothing shows that it went on.
+	MayHaveStopped bool `json:"may_have_stopped"`
 }
 
 type inspectedFailure struct {
@@ -64,6 +68,14 @@ func inspectResults(documents []input.Document) (*inspectedResults, []error) {
 	found.Skipped, found.Retried = counts.Skipped, counts.Retried
 	found.Coverage = leastCoverage(steps).String()
 	found.Failures = inspectFailures(steps)
+	found.Problems = append([]string{}, input.EmptyShards(documents)...)
+	masker := secret.NewMasker(nil)
+	for _, step := range steps {
+		found.MayHaveStopped = found.MayHaveStopped || step.MayHaveStopped
+		for _, problem := range step.Problems {
+			found.Problems = append(found.Problems, masker.Mask(problem))
+		}
+	}
 	return found, faults
 }
 
@@ -130,6 +142,9 @@ func (r *inspectedResults) writeText(w io.Writer) {
 	writeField(w, "Tests", fmt.Sprintf("%s: %s failed, %s skipped, %s passed on retry",
 		plain.Number(r.Tests), plain.Number(r.Failed), plain.Number(r.Skipped), plain.Number(r.Retried)))
 	writeField(w, "Passes", coverageWords[r.Coverage])
+	for _, problem := range r.Problems {
+		writeField(w, "Problem", problem)
+	}
 	for _, failure := range r.Failures {
 		label := failure.Kind
 		if failure.Retried {

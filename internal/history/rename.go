@@ -17,6 +17,8 @@ type FormerName struct {
 	Failed bool
 	// Unseen means that only site.toml knows the name.
 	Unseen bool
+	// Varying means that it is one of many that differ only in a hash, a port or the like.
+	Varying bool
 }
 
 // Former returns the names in FormerNames.

@@ -191,5 +191,6 @@ func (s *Snapshot) FailureIn(test TestID, build BuildID) (int, bool) {
 type NamedStep struct {
 	NamedTests
 	Format string
-	Tests  int32
+	// Tests includes the SkippedTests.
+	Tests, SkippedTests int32
 }

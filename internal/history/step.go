@@ -86,6 +86,10 @@ type Failure struct {
 	Kind Kind
 	// Retried means that it passed in the end.
 	Retried bool
+	// Repeated means that the runner did not call that pass a retry, so the failure may still have failed the run.
+	Repeated bool
+	// Later holds the output of each failed attempt after the first, where it is known. Neither field is stored.
+	Later []string
 	// Output is valid UTF-8 without control codes. Past MaxOutput it keeps its two ends.
 	Output string
 	// These are filled in on collection, not by readers. Numbers are the small ones in the extract, with spaces between.
@@ -93,6 +97,9 @@ type Failure struct {
 	Extract   Extract
 	Numbers   string
 }
+
+// FailsTheRun is false for a failure that the runner forgave after a retry.
+func (f *Failure) FailsTheRun() bool { return !f.Retried || f.Repeated }
 
 // Kind is the way in which a test failed. The values are stored.
 type Kind uint8

@@ -142,7 +142,9 @@ func (r *Report) addAliases() {
 			continue
 		}
 		test, path := r.tests[former.Test], pagePath("tests", former.Name)
-		test.FormerNames = append(test.FormerNames, former.Name)
+		if !former.Varying {
+			test.FormerNames = append(test.FormerNames, former.Name)
+		}
 		if !taken[path] {
 			taken[path] = true
 			test.Aliases = append(test.Aliases, path)

@@ -34,8 +34,10 @@ func (r *Reader) visitSteps(
 		step
 		history.NamedStep
 	}
-	steps, err := list(r.db, "SELECT series, roster, text, tests FROM steps JOIN labels ON labels.id = format WHERE build = ?",
-		func(s *row) columns { return columns{&s.series, &s.tested, &s.Format, &s.Tests} }, r.rows.buildRows[build])
+	steps, err := list(r.db,
+		"SELECT series, roster, text, tests, skipped FROM steps JOIN labels ON labels.id = format WHERE build = ?",
+		func(s *row) columns { return columns{&s.series, &s.tested, &s.Format, &s.Tests, &s.SkippedTests} },
+		r.rows.buildRows[build])
 	if err != nil {
 		return false, err
 	}

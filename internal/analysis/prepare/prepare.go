@@ -18,6 +18,7 @@ func Snapshot(s *history.Snapshot, site *config.Config) {
 	markTryBuilds(s, site)
 	masker := secret.NewMasker(site.FailureOutput.Mask)
 	maskNames(s, masker)
+	joinVaryingNames(s)
 	correction.Rename(s, site.Tests)
 	settleRevisions(s)
 	signature.Learn(s)

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"flakeboard/internal/format/results"
 )
 
 // Log is one of a step's logs.
@@ -46,6 +48,11 @@ const (
 // Text returns a line without its prefix, and whether the command printed it.
 func (kind LogType) Text(line string) (text string, isOutput bool) {
 	if kind == StreamLog {
+		// Of the header, only this is wanted: it blames the test that hung. The rest of its line is the command.
+		if strings.HasPrefix(line, "hcommand timed out: ") {
+			text, _, _ = strings.Cut(strings.TrimSpace(line[1:]), " running ")
+			return text, true
+		}
 		if line[0] != 'o' && line[0] != 'e' {
 			return "", false
 		}
@@ -59,6 +66,10 @@ func (kind LogType) Text(line string) (text string, isOutput bool) {
 func (kind LogType) AppendOutput(output []byte, chunk string) []byte {
 	for line := range strings.Lines(chunk) {
 		if text, isOutput := kind.Text(line); isOutput {
+			// The line before may only have had the length of a piece. At a chunk's start, it is out of sight.
+			if !bytes.HasSuffix(output, []byte("\n")) && results.IsResult([]byte(text)) {
+				output = append(output, '\n')
+			}
 			output = append(output, text...)
 			if !wasSplit(text) {
 				output = append(output, '\n')
@@ -114,5 +125,5 @@ func SavedLog(data []byte) (output []byte, ok bool) {
 			kind = TextLog
 		}
 	}
-	return kind.AppendOutput(nil, whole.String()), true
+	return bytes.TrimLeft(kind.AppendOutput(nil, whole.String()), "\n"), true
 }

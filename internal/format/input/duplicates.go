@@ -29,12 +29,13 @@ func Steps(documents []Document) []history.Step {
 // Dedupe removes from one attempt's reports each step that another one holds too:
 // a copy of a file, or a run in a second format, as a lit log beside its xunit XML.
 func Dedupe(reports []*Document) {
+	MergeRetries(reports)
 	seen := map[string]bool{}
 	for _, doc := range reports {
 		if seen[doc.Digest] {
 			doc.Report.Steps = nil
 		}
-		seen[doc.Digest] = true
+		seen[doc.Digest] = seen[doc.Digest] || len(doc.Report.Steps) > 0
 	}
 	type counts struct{ tests, failed int32 }
 	alike := map[counts][]*history.Step{}
@@ -74,6 +75,7 @@ func markDuplicates(steps []*history.Step, duplicates map[*history.Step]bool) {
 			if available && sameRun(best, other) {
 				duplicates[other] = true
 				formats = append(formats, other.Format)
+				best.Problems = append(best.Problems, other.Problems...)
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"hash/crc32"
 	"io"
 	"path"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -39,7 +40,10 @@ type Document struct {
 	// Member is the path within the archive, and Modified the time that it records. Both are empty outside one.
 	Member   string
 	Modified time.Time
-	Format   string
+	// Path is the file's name and the Member.
+	Path    string
+	Format  string
+	isEmpty bool
 	// Digest is the same for the same content, however that was packed.
 	Digest string
 
@@ -68,11 +72,12 @@ func NewReader(order dates.Order) *Reader {
 }
 
 // Read returns a document for the file or, if it is an archive, for each file in it.
-// The name only serves to know a run.json and a build.json.
+// The name only serves to know a run.json, a build.json and the report of a retry.
 func (r *Reader) Read(name string, source io.Reader) []Document {
 	var documents []Document
 	archive.Walk(source, func(member archive.Member) {
 		doc := Document{Member: member.Path, Modified: member.Modified}
+		doc.Path = path.Join(filepath.ToSlash(name), member.Path)
 		err := member.Err
 		if err == nil {
 			err = r.readText(&doc, MetadataName(path.Join(name, member.Path)), member.Text)
@@ -97,6 +102,7 @@ func (r *Reader) readText(doc *Document, metadata string, text io.Reader) (err e
 	var content digest
 	r.buffer.Reset(io.TeeReader(text, &content))
 	head, _ := r.buffer.Peek(csvfile.HeadSize) // text repeats the error to whoever reads on.
+	doc.isEmpty = len(bytes.TrimSpace(head)) == 0
 	switch {
 	case metadata != "" || mayBeReply(head):
 		err = r.readJSON(doc, metadata)

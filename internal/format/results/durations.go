@@ -13,6 +13,8 @@ type durations struct {
 	all []history.TestDuration
 	// floor is what a pass must exceed to be among the slowest.
 	floor time.Duration
+	// renamed holds the new names that all has yet to get.
+	renamed map[string]string
 }
 
 // took notes how long an attempt lasted, once its result is recorded. Zero is for a time that is not given.
@@ -26,6 +28,13 @@ func (r *run) took(test testID, elapsed time.Duration) {
 	if len(d.all) > 2*(len(r.failures)+history.MaxDurations) {
 		d.slowest(r.failures)
 	}
+}
+
+func (d *durations) rename(from, to string) {
+	if d.renamed == nil {
+		d.renamed = map[string]string{}
+	}
+	d.renamed[from] = to
 }
 
 // timedTest is a time that a runner gives before the test's result.
@@ -44,6 +53,9 @@ func (r *run) tookAll(times []timedTest) {
 func (d *durations) slowest(failures []history.Failure) []history.TestDuration {
 	if len(d.all) == 0 {
 		return nil
+	}
+	for i := range d.all {
+		d.all[i].Test = cmp.Or(d.renamed[d.all[i].Test], d.all[i].Test)
 	}
 	slices.SortStableFunc(d.all, func(a, b history.TestDuration) int { return cmp.Compare(b.Duration, a.Duration) })
 	failed := failedTests(&history.Step{Failures: failures})

@@ -63,8 +63,8 @@ func (e *excerpt) addWithoutEnvironments(text []byte) {
 
 // finalOutput turns an excerpt into a failure's output, within the file's budget.
 func (f *fileParser) finalOutput(output *excerpt) string {
-	limit := outputLimit(f.finalBytes)
-	if limit == 0 {
+	limit := outputLimit(f.spent.final)
+	if limit == 0 || output == nil {
 		return ""
 	}
 	// Cleaning may lengthen the text, so it is bounded before and after.
@@ -72,18 +72,18 @@ func (f *fileParser) finalOutput(output *excerpt) string {
 	if text = strings.TrimLeft(strings.TrimRight(text, " \t\n"), "\n"); len(text) > limit {
 		text = string(bothEnds([]byte(text), limit))
 	}
-	f.finalBytes += len(text)
+	f.spent.final += len(text)
 	return text
 }
 
 // copyOutput copies an excerpt whose test is not known yet, within a budget like that of finalOutput.
 func (f *fileParser) copyOutput(output *excerpt) *excerpt {
-	limit := outputLimit(f.copiedBytes)
+	limit := outputLimit(f.spent.copied)
 	if limit == 0 {
 		return &excerpt{}
 	}
 	held := &excerpt{text: bytes.Clone(bothEnds(output.text, limit))}
-	f.copiedBytes += len(held.text)
+	f.spent.copied += len(held.text)
 	return held
 }
 

@@ -12,7 +12,9 @@ type reportFormat struct {
 var reportFormats = []reportFormat{
 	{isJUnit, readJUnit},
 	{isTestNG, readTestNG},
+	{isTRX, readTRX},
 	{isLitJSON, readLitJSON},
+	{isWebKit, readWebKit},
 }
 
 // logFormat is a runner's output, which may stand anywhere in a log.
@@ -31,6 +33,10 @@ var logFormats = []logFormat{
 	{opensRegrtest, startRegrtest},
 	{opensPytest, startPytest},
 	{opensTAP, startTAP},
+	{opensCTest, startCTest},
+	{opensCargo, startCargo},
+	{opensNextest, startNextest},
+	{opensMTR, startMTR},
 	{opensPrinted, startPrinted},
 }
 

@@ -13,7 +13,7 @@ import (
 
 // goJSONParser reads the events of `go test -json`, one a line. Those of several packages may be mixed.
 type goJSONParser struct {
-	*run
+	goRun
 	open map[string]*goPackage
 	// builds holds the compiler's output by import path, and unbuilt the paths whose failure no package has claimed.
 	builds  map[string]*excerpt
@@ -36,8 +36,8 @@ func opensGoJSON(line []byte) bool {
 
 func startGoJSON(file *fileParser) logParser {
 	return &goJSONParser{
-		run:  file.newRun("go-test-json"),
-		open: map[string]*goPackage{}, builds: map[string]*excerpt{}, unbuilt: map[string]bool{},
+		goRun: newGoRun(file.newRun("go-test-json")),
+		open:  map[string]*goPackage{}, builds: map[string]*excerpt{}, unbuilt: map[string]bool{},
 	}
 }
 
@@ -55,7 +55,7 @@ func (p *goJSONParser) read(line []byte) lineUse {
 	}
 	// Before Go 1.24, a package that did not build is reported in plain text.
 	if summary, ok := parseGoSummary(line); ok && bytes.HasSuffix(line, []byte(" failed]")) {
-		p.fail(p.id([]byte(summary.name)), history.KindFail, &excerpt{text: line})
+		p.failBuild(summary.name, &excerpt{text: line})
 		return taken
 	}
 	if len(p.open) > 0 || bytes.HasSuffix(line, []byte(".test]")) {
@@ -76,7 +76,7 @@ func (p *goJSONParser) readEvent(event *goEvent) {
 	case "start":
 		p.packageOf(event)
 	case "run":
-		p.packageOf(event).start(p.file, []byte(event.Test))
+		p.packageOf(event).announce(p.file, []byte(event.Test))
 	case "output":
 		p.readOutput(event)
 	case "pass", "bench":
@@ -125,18 +125,23 @@ func (p *goJSONParser) readEnd(event *goEvent, outcome outcome) {
 		pkg.output = excerpt{text: slices.Concat(compiler.text, pkg.output.text)}
 	}
 	p.file.noteTime(event.Time, 0)
-	pkg.record(p.run, event.Package, outcome)
+	p.recordPackage(pkg, event.Package, outcome)
 	delete(p.unbuilt, event.FailedBuild)
 	delete(p.open, event.Package)
+}
+
+func (p *goJSONParser) failBuild(name string, output *excerpt) {
+	p.fail(p.id([]byte(name)), history.KindFail, output)
+	p.leftTestsOut("the package " + name + " did not build")
 }
 
 func (p *goJSONParser) finish() {
 	for _, path := range slices.Sorted(maps.Keys(p.unbuilt)) {
 		name, _, _ := strings.Cut(path, " ")
-		p.fail(p.id([]byte(strings.TrimSuffix(name, ".test"))), history.KindFail, p.builds[path])
+		p.failBuild(strings.TrimSuffix(name, ".test"), p.builds[path])
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.open)) {
-		p.open[name].record(p.run, name, noOutcome)
+		p.recordPackage(p.open[name], name, noOutcome)
 	}
 	switch {
 	case p.events == 0:

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"flakeboard/internal/history"
 	"flakeboard/internal/text/plain"
 )
 
@@ -24,6 +23,11 @@ type goPackage struct {
 	timedOut       []string
 	listingTimeout bool
 	cached         bool
+	// hasVerdict means that the test binary lived to print PASS or FAIL, and complaint is a fault that it printed next.
+	hasVerdict bool
+	complaint  string
+	// wentOn means that a test started after another had failed, which -failfast would have prevented.
+	hasFailure, wentOn bool
 }
 
 type goTest struct {
@@ -44,6 +48,14 @@ func (p *goPackage) start(file *fileParser, name []byte) {
 	p.latest[p.current.name] = p.current
 }
 
+// announce takes a test's own word that it starts.
+func (p *goPackage) announce(file *fileParser, name []byte) {
+	p.wentOn = p.wentOn || p.hasFailure
+	p.hasVerdict = false
+	p.complaint = ""
+	p.start(file, name)
+}
+
 // resume makes a test the current one.
 func (p *goPackage) resume(file *fileParser, name []byte) {
 	if p.current = p.latest[string(name)]; p.current == nil {
@@ -57,11 +69,16 @@ func (p *goPackage) end(file *fileParser, name []byte, outcome outcome) {
 	}
 	p.current.outcome = outcome
 	if outcome == failedOutcome {
+		p.hasFailure = true
 		p.current.output = *file.copyOutput(&p.current.output)
 	} else {
 		p.current.output = excerpt{}
 	}
 }
+
+// goComplaint tells what TestMain finds wrong after the tests from what it says as it tidies up.
+var goComplaint = regexp.MustCompile(`(?i)\b(error|fail|leak|panic|fatal|data race|unexpected|signal: )|Sanitizer|` +
+	`^exit status (?:[2-9]|1\d)`)
 
 // print takes output of the current test, or of the package if there is none.
 func (p *goPackage) print(text []byte) {
@@ -74,47 +91,16 @@ func (p *goPackage) print(text []byte) {
 	} else {
 		p.listingTimeout = string(line) == "running tests:" && len(p.panicked.text) > 0 && p.timedOut == nil
 	}
+	if p.current == nil && (string(line) == "PASS" || string(line) == "FAIL") {
+		p.hasVerdict = true
+	} else if p.hasVerdict && p.complaint == "" && goComplaint.Match(line) && !hasAnyPrefix(line, "FAIL\t", "ok  \t") {
+		p.complaint = quote(line)
+	}
 	switch {
 	case p.current == nil:
 		p.output.add(text)
 	case p.current.outcome == noOutcome || p.current.outcome == failedOutcome:
 		p.current.output.add(text)
-	}
-}
-
-// record adds the results of a package that has ended. An empty name is a test binary run by hand.
-func (p *goPackage) record(r *run, name string, outcome outcome) {
-	if outcome == failedOutcome {
-		p.copyPanicToSubtest()
-		p.failUnfinished(r.file)
-	}
-	prefix := ""
-	if name != "" {
-		prefix = name + "."
-	}
-	anyFailed := false
-	for _, test := range p.attempts {
-		id := r.id([]byte(prefix + test.name))
-		switch result := p.outcomeOf(test, outcome); {
-		case result == failedOutcome:
-			anyFailed = true
-			r.fail(id, history.KindFail, &test.output)
-		case result == skippedOutcome:
-			r.skip(id)
-		case result == noOutcome || p.cached && r.failure(id) == nil:
-			r.noteInconclusive(id)
-		default:
-			r.pass(id)
-		}
-		r.took(id, test.elapsed)
-	}
-	if outcome == failedOutcome && !anyFailed {
-		if len(p.panicked.text) > 0 {
-			p.output = p.panicked
-		}
-		r.fail(r.id([]byte(name)), history.KindFail, &p.output)
-	} else if name != "" && !p.cached && (outcome == passedOutcome || anyFailed) {
-		r.passGroup(r.id([]byte(name)))
 	}
 }
 
@@ -131,7 +117,7 @@ func (p *goPackage) outcomeOf(test *goTest, whole outcome) outcome {
 }
 
 // failUnfinished fails the tests that ended the process. Those that merely ran beside them get no result.
-func (p *goPackage) failUnfinished(file *fileParser) {
+func (p *goPackage) failUnfinished(file *fileParser) bool {
 	names := p.timedOut
 	if last := p.lastActive(); len(names) == 0 && last != nil && p.outcomeOf(last, failedOutcome) == noOutcome {
 		names = []string{last.name}
@@ -145,6 +131,7 @@ func (p *goPackage) failUnfinished(file *fileParser) {
 		}
 		p.end(file, []byte(name), failedOutcome)
 	}
+	return len(names) > 0
 }
 
 // copyPanicToSubtest gives a subtest its panic, which -json reports for the test at the top.

@@ -10,7 +10,7 @@ import (
 
 // goTextParser reads what `go test` prints, with or without -v.
 type goTextParser struct {
-	*run
+	goRun
 	pkg *goPackage
 	// binaryResult is the bare PASS or FAIL that a test binary ends with.
 	binaryResult outcome
@@ -20,6 +20,8 @@ type goTextParser struct {
 	hasSummaries bool
 	// ranTests is false while every package was cached, empty or broken.
 	ranTests bool
+	// awaitsFail means that a package failed, and the FAIL with which `go test` ends a list of them has not come.
+	awaitsFail bool
 	// cutOff means that the last line is the first part of one of go's own.
 	cutOff bool
 	line   []byte
@@ -44,7 +46,7 @@ func opensGoText(line []byte) bool {
 }
 
 func startGoText(file *fileParser) logParser {
-	return &goTextParser{run: file.newPart("go-test"), pkg: newGoPackage()}
+	return &goTextParser{goRun: newGoRun(file.newPart("go-test")), pkg: newGoPackage()}
 }
 
 func (p *goTextParser) read(line []byte) lineUse {
@@ -53,6 +55,7 @@ func (p *goTextParser) read(line []byte) lineUse {
 		p.pkg.cached = summary.cached
 		p.hasSummaries = true
 		if summary.outcome == failedOutcome {
+			p.awaitsFail = p.awaitsFail || !bytes.HasSuffix(p.pkg.output.text, []byte("exit status 1\n"))
 			p.pkg.output.addLine(line)
 		}
 		p.endPackage(summary.name, summary.outcome)
@@ -62,16 +65,34 @@ func (p *goTextParser) read(line []byte) lineUse {
 		return taken
 	}
 	if outcome := goOutcomes[string(line)]; (outcome == passedOutcome || outcome == failedOutcome) && !p.inTest() {
-		p.binaryResult = outcome
-		p.pkg.current = nil
+		p.readVerdict(outcome, line)
 		return taken
 	}
 	p.print(line)
-	if len(p.pkg.attempts) > 0 && p.binaryResult == noOutcome || len(p.pkg.panicked.text) > 0 {
+	if len(p.pkg.attempts) > 0 && (p.binaryResult == noOutcome || string(line) == "exit status 1") ||
+		len(p.pkg.panicked.text) > 0 {
+		return taken
+	}
+	if len(line) > 0 && opensGoText(line) {
 		return taken
 	}
 	p.cutOff = startsGoLine(line)
 	return unrelated
+}
+
+// readVerdict takes the bare PASS or FAIL that ends a test binary, or the FAIL that ends `go test` itself.
+func (p *goTextParser) readVerdict(outcome outcome, line []byte) {
+	p.pkg.current = nil
+	p.binaryResult = outcome
+	p.pkg.hasVerdict = len(p.pkg.attempts) > 0
+	if !p.ended || len(p.pkg.attempts) > 0 || outcome != failedOutcome {
+		return
+	}
+	// It is the next package's own if a summary follows, and that is then a failure outside any test.
+	if !p.awaitsFail {
+		p.problem("go test ends with " + quote(line) + ", though no package failed")
+	}
+	p.awaitsFail = false
 }
 
 func (p *goTextParser) inTest() bool {
@@ -99,7 +120,7 @@ func (p *goTextParser) readMarker(line []byte) bool {
 	case "RUN":
 		p.endBinary()
 		p.verbose = true
-		p.pkg.start(p.file, name)
+		p.pkg.announce(p.file, name)
 	case "CONT", "NAME", "PAUSE":
 		p.pkg.resume(p.file, name)
 		if string(verb) == "NAME" {
@@ -167,7 +188,7 @@ func (p *goTextParser) endBinary() {
 
 func (p *goTextParser) endPackage(name string, outcome outcome) {
 	p.ranTests = p.ranTests || len(p.pkg.attempts) > 0 || outcome == passedOutcome && !p.pkg.cached
-	p.pkg.record(p.run, name, outcome)
+	p.recordPackage(p.pkg, name, outcome)
 	p.pkg = newGoPackage()
 	p.binaryResult = noOutcome
 	p.ended = true
@@ -177,14 +198,32 @@ func (p *goTextParser) finish() {
 	if p.verbose && !p.cutOff {
 		p.endBinary()
 	}
+	p.mayHaveStopped = p.mayHaveStopped || p.awaitsFail
 	switch {
 	case len(p.pkg.attempts) > 0 || len(p.pkg.panicked.text) > 0 || p.cutOff && p.ended:
-		p.pkg.record(p.run, "", noOutcome)
+		p.recordPackage(p.pkg, "", noOutcome)
 		p.finishDamaged("the output of go test ends within a package")
 	case !p.ended:
 	case p.verbose || !p.ranTests:
-		p.file.addOrExtend(p.step(history.Named))
+		p.file.addOrExtend(p.step(history.Named), retry)
 	default:
-		p.file.addOrExtend(p.step(history.Assumed))
+		p.addAssumed()
 	}
+}
+
+// addAssumed joins the pieces into which its tests' output may have cut the log. If a package died in any of them,
+// none may have its passes assumed.
+func (p *goTextParser) addAssumed() {
+	step := p.step(history.Assumed)
+	steps := p.file.Steps
+	if n := len(steps); n > 0 && steps[n-1].Format == p.format && p.file.damage == nil &&
+		min(steps[n-1].Coverage, step.Coverage) == history.Incomplete && steps[n-1].Coverage != history.Named {
+		steps[n-1].Coverage, step.Coverage = history.Assumed, history.Assumed
+		defer func() {
+			for i := n - 1; i < len(p.file.Steps); i++ {
+				p.file.Steps[i].Coverage = history.Incomplete
+			}
+		}()
+	}
+	p.file.addOrExtend(step, retry)
 }

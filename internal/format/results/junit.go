@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"path"
 	"regexp"
+	"strings"
+	"time"
 
 	"flakeboard/internal/text/plain"
 )
@@ -13,22 +16,30 @@ import (
 // count attempts in some dialects and tests in others.
 type junitReader struct {
 	*run
-	xml    xmlScanner
-	root   junitDialect
-	suites []junitSuite
-	test   junitCase
-	// failedIn is where each test first failed. A pass in another suite is another test of that name.
+	xml         xmlScanner
+	suites      []junitSuite
+	lastDialect junitDialect
+	test        junitCase
+	identities  junitNames
+	ending      junitEnding
+	// failedIn is where each test first failed. A pass on another host or line is no retry.
 	failedIn map[testID]string
 	// records counts the cases, unnamed those without a name, and claimed the tests that suites say they have.
 	records, unnamed, claimed int
-	name                      []byte
+	// failureRecords counts all that a writer may count as a failure.
+	failureRecords int
+	testName       []byte
 }
 
+// junitSuite is a <testsuite>, or the <testsuites> around them.
 type junitSuite struct {
-	name, host string
-	dialect    junitDialect
-	// claimed is the suite's own count of its tests, and recordsBefore the number of cases that came before it.
-	claimed, recordsBefore int
+	// path has the names of the suites around it too, and project is Playwright's.
+	name, path, host, project string
+	dialect                   junitDialect
+	elapsed                   time.Duration
+	// These are the suite's own totals, and the reader's counts when it began.
+	claimed, claimedFailures, claimedSkips int
+	recordsBefore, failuresBefore          int
 	// repeated holds the tests of pytest that had a record of a pass, and then another.
 	repeated []testID
 }
@@ -46,6 +57,7 @@ func isJUnit(head []byte) bool {
 func readJUnit(file *fileParser) {
 	r := &junitReader{run: file.newRun("junit"), xml: xmlScanner{file: file}, failedIn: map[testID]string{}}
 	r.suites = []junitSuite{{}}
+	r.xml.onComment = r.readComment
 	for token := r.xml.next(); token != xmlDone; token = r.xml.next() {
 		if token == xmlStart {
 			r.start()
@@ -59,10 +71,15 @@ func readJUnit(file *fileParser) {
 	if r.records == 0 && r.claimed > 0 && len(r.failures) == 0 {
 		file.damaged(fmt.Sprintf("the report counts %s but lists none", plain.Count(r.claimed, "test")))
 	}
+	r.settle()
 	r.finishReport()
 }
 
 func (r *junitReader) suite() *junitSuite { return &r.suites[len(r.suites)-1] }
+
+func isSuiteElement(name []byte) bool {
+	return string(name) == "testsuite" || string(name) == "testsuites"
+}
 
 func (r *junitReader) start() {
 	switch name := r.xml.name; {
@@ -71,11 +88,7 @@ func (r *junitReader) start() {
 		r.startCase()
 	case r.test.depth > 0:
 		r.test.startChild(&r.xml)
-	case string(name) == "testsuites":
-		r.root = rootDialect(&r.xml)
-		r.suite().dialect = r.root
-		r.readTime()
-	case string(name) == "testsuite":
+	case isSuiteElement(name):
 		r.recordCase()
 		r.startSuite()
 	case string(name) == "property":
@@ -92,17 +105,30 @@ func (r *junitReader) end() {
 	r.test.endChild(&r.xml)
 	if r.xml.depth() < r.test.depth {
 		r.test.depth = 0
-	} else if r.test.depth == 0 && string(r.xml.name) == "testsuite" && len(r.suites) > 1 {
+	} else if r.test.depth == 0 && isSuiteElement(r.xml.name) && len(r.suites) > 1 {
 		r.recordCase()
 		r.endSuite()
 	}
 }
 
 func (r *junitReader) startSuite() {
-	suite := junitSuite{name: r.xml.value("name"), host: r.xml.value("hostname"), recordsBefore: r.records}
-	suite.dialect = suiteDialect(&r.xml, r.root)
-	suite.claimed, _, _ = cutNumber(r.xml.raw("tests"))
-	r.claimed = max(r.claimed, suite.claimed)
+	xml, outer := &r.xml, r.suite()
+	suite := junitSuite{
+		recordsBefore: r.records, failuresBefore: r.failureRecords, elapsed: seconds(xml.raw("time")),
+		claimed: xml.number("tests"), claimedFailures: xml.number("failures") + xml.number("errors"),
+		claimedSkips: xml.number("skipped") + xml.number("disabled"),
+	}
+	if string(xml.name) == "testsuites" {
+		suite.dialect = rootDialect(xml)
+	} else {
+		suite.name, suite.host = xml.value("name"), xml.value("hostname")
+		suite.path = plain.Clip(strings.TrimPrefix(outer.path+" > "+suite.name, " > "), maxName)
+		suite.dialect = suiteDialect(xml, outer.dialect)
+		r.claimed = max(r.claimed, suite.claimed)
+	}
+	if suite.dialect == playwrightDialect {
+		suite.project = suite.host
+	}
 	r.suites = append(r.suites, suite)
 	r.readTime()
 }
@@ -118,22 +144,40 @@ func (r *junitReader) endSuite() {
 	if suite.dialect == goDialect && r.records > suite.recordsBefore {
 		r.passGroup(r.id([]byte(suite.name)))
 	}
+	r.checkTotals(suite)
 	r.suites = r.suites[:len(r.suites)-1]
 }
 
 func (r *junitReader) startCase() {
-	r.records++
-	r.name = r.suite().appendTestName(r.name[:0], &r.xml)
-	if len(bytes.TrimSpace(r.xml.raw("name"))) == 0 && len(r.xml.raw("classname")) == 0 {
-		r.unnamed++
-		r.name = fmt.Appendf(r.name, "(unnamed %d)", r.unnamed)
+	suite := r.suite()
+	class, name := bytes.TrimSpace(r.xml.raw("classname")), bytes.TrimSpace(r.xml.raw("name"))
+	if suite.dialect == bareDialect {
+		suite.dialect = caseDialect(&r.xml)
 	}
-	r.test.begin(r.id(r.name), &r.xml)
+	r.lastDialect = suite.dialect
+	r.records++
+	if suite.dialect == pytestDialect && (len(name) == 0 || string(class) == "pytest" && string(name) == "internal") {
+		// pytest opens a record as a test starts, and names it once the test has ended.
+		r.cutShort("pytest was interrupted, or had an internal error")
+		if len(name) == 0 {
+			return
+		}
+	}
+	r.testName = suite.appendTestName(r.testName[:0], class, name, &r.xml)
+	if len(name) == 0 && len(class) == 0 {
+		r.unnamed++
+		r.testName = fmt.Appendf(r.testName, "(unnamed %d)", r.unnamed)
+	}
+	r.test.begin(class, suite.dialect, &r.xml)
+	r.test.isSetUp = isSetUp(class, name) && suite.dialect != ctestDialect || suite.dialect == pytestDialect && len(class) == 0
+	r.test.id = r.identify(r.id(r.testName), r.test.file)
 }
 
 // startSuiteFailure handles a suite that failed outside its cases, as when a class does not load.
 func (r *junitReader) startSuiteFailure() {
-	r.test.begin(r.id([]byte(r.suite().name)), &r.xml)
+	r.test.begin(nil, r.suite().dialect, &r.xml)
+	r.test.id = r.id([]byte(r.suite().name))
+	r.test.isSetUp = true
 	r.test.startChild(&r.xml)
 }
 
@@ -144,6 +188,8 @@ func (r *junitReader) recordCase() {
 		return
 	}
 	test.pending = false
+	r.failureRecords += test.failureRecords
+	r.noteCase(test)
 	switch {
 	case test.flaky || test.failedAttempt && !test.failed:
 		r.fail(test.id, test.kind, test.fullOutput())
@@ -152,9 +198,9 @@ func (r *junitReader) recordCase() {
 		if r.failure(test.id) == nil {
 			r.failedIn[test.id] = r.scope()
 		}
-		r.fail(test.id, test.kind, test.fullOutput())
+		r.failAttempt(test.id, test.kind, test.fullOutput())
 	case test.skipped:
-		r.skip(test.id)
+		r.recordSkip(test)
 	default:
 		r.recordPass(test.id)
 	}
@@ -162,26 +208,34 @@ func (r *junitReader) recordCase() {
 	test.failed = false
 }
 
+func (r *junitReader) recordSkip(test *junitCase) {
+	r.skip(test.id)
+	// lit gives the same reason for a GoogleTest case that skips itself, but those have no extension.
+	if _, isShard := shardBinary(r.testName); test.interrupted && (isShard || path.Ext(r.name(test.id)) != "") {
+		r.cutShort("lit skipped its remaining tests")
+	}
+}
+
 func (r *junitReader) recordPass(test testID) {
 	suite := r.suite()
 	switch {
 	case r.failure(test) != nil:
-		if suite.repeatsAreRetries(r.file.names.Name(test)) && r.failedIn[test] == r.scope() {
+		if suite.repeatsAreRetries(r.name(test)) && r.failedIn[test] == r.scope() {
 			r.pass(test)
+			r.ending.repeats = append(r.ending.repeats, test)
 		}
 	case suite.dialect == testNGDialect && r.skipped.Test(uint(test)):
 		r.passOnRetry(test, nil) // TestNG records a failed attempt as a skip.
-	case suite.dialect == pytestDialect && r.passed.Test(uint(test)):
-		suite.repeated = append(suite.repeated, test)
-	default:
+	case !r.passed.Test(uint(test)):
 		r.pass(test)
+	case suite.dialect == pytestDialect:
+		suite.repeated = append(suite.repeated, test)
+	case suite.repeatsAreRetries(r.name(test)) && (suite.dialect != goDialect || !strings.Contains(r.name(test), "/")):
+		r.ending.passRepeated = true
 	}
 }
 
-// scope tells apart the files, browsers and devices that may each have a test of one name.
-func (r *junitReader) scope() string {
-	return r.suite().name + "\n" + r.suite().host + "\n" + string(r.test.source)
-}
+func (r *junitReader) scope() string { return fmt.Sprintln(r.suite().host, r.test.line) }
 
 // revisionKey matches the names under which build tools state the commit.
 var (

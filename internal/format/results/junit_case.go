@@ -10,14 +10,19 @@ import (
 
 // junitCase is one <testcase>.
 type junitCase struct {
-	id testID
-	// source is the file that holds the test, if the report says.
-	source []byte
+	id      testID
+	dialect junitDialect
+	// file and line are where the test is, if the report says.
+	class, file []byte
+	line        int
 	// depth is that of its element while that is open, and pending means that it is not recorded yet.
 	depth   int
 	pending bool
 
 	failed, skipped bool
+	// isSetUp marks a stand-in for what is no test. notRun is ctest's status, and interrupted lit's reason for a skip.
+	isSetUp, notRun, interrupted bool
+	failureRecords               int
 	// todo is Node's mark of a failure that is expected.
 	todo bool
 	// failedAttempt is Surefire's and nextest's record of a retry, and flaky is Flank's mark.
@@ -31,8 +36,11 @@ type junitCase struct {
 	textDepth int
 }
 
-func (c *junitCase) begin(id testID, xml *xmlScanner) {
-	*c = junitCase{id: id, depth: xml.depth(), pending: true, source: c.source[:0], textDepth: c.textDepth}
+func (c *junitCase) begin(class []byte, dialect junitDialect, xml *xmlScanner) {
+	*c = junitCase{
+		dialect: dialect, class: append(c.class[:0], class...), file: c.file[:0],
+		depth: xml.depth(), pending: true, textDepth: c.textDepth,
+	}
 	for _, attribute := range xml.attributes {
 		switch string(attribute.name) {
 		case "status", "result":
@@ -42,7 +50,9 @@ func (c *junitCase) begin(id testID, xml *xmlScanner) {
 		case "flaky":
 			c.flaky = string(attribute.value) == "true"
 		case "file":
-			c.source = append(c.source, attribute.value...)
+			c.file = appendUnescaped(c.file, attribute.value)
+		case "line":
+			c.line, _, _ = cutNumber(attribute.value)
 		}
 	}
 }
@@ -54,14 +64,18 @@ func (c *junitCase) readStatus(status []byte) {
 	switch string(bytes.ToLower(status)) {
 	case "notrun", "disabled", "skipped", "skip", "suppressed", "ignored", "pending", "untested":
 		c.skipped = true
+		c.notRun = string(status) == "notrun"
 	case "fail", "failed", "failure", "error":
 		c.failed = true
+		c.failureRecords++
 	}
 }
 
 func (c *junitCase) startChild(xml *xmlScanner) {
 	switch string(xml.name) {
 	case "failure", "error":
+		c.failureRecords++
+		c.isSetUp = c.isSetUp || string(xml.raw("type")) == "hookFailed"
 		c.skipped = c.skipped || string(xml.raw("type")) == testNGSkip
 		c.failed = !c.todo && string(xml.raw("type")) != testNGSkip
 		c.startFailure(xml)
@@ -70,9 +84,17 @@ func (c *junitCase) startChild(xml *xmlScanner) {
 			c.startFailure(xml)
 		}
 		c.failedAttempt = true
+		c.failureRecords++
 	case "skipped", "ignored":
 		c.skipped = true
 		c.todo = string(xml.raw("type")) == "todo"
+		message := xml.raw("message")
+		c.interrupted = string(message) == "User interrupt"
+		// ctest fails a test that it could not start, and reports it like one that skipped itself.
+		if c.notRun && c.dialect == ctestDialect && len(message) > 0 && !hasAnyPrefix(message, "SKIP_", "Disabled") {
+			c.failed = true
+			c.startFailure(xml)
+		}
 	case "system-out", "system-err":
 		if xml.text != nil {
 			xml.text = &c.streams

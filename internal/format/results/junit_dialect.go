@@ -16,8 +16,16 @@ const (
 	litDialect
 	goDialect
 	testNGDialect
-	// singleRecordDialect writes one record a test, so that two of one name are two tests.
+	gradleDialect
+	regrtestDialect
+	// bareDialect has a root without attributes, and only its cases can tell more.
+	bareDialect
+	// These write one record a test, so that two of one name are two tests.
 	singleRecordDialect
+	surefireDialect
+	playwrightDialect
+	nodeDialect
+	ctestDialect
 )
 
 // testNGComment stands before the suite in TestNG's report, and alone tells that dialect.
@@ -30,8 +38,20 @@ func rootDialect(xml *xmlScanner) junitDialect {
 	case "jest tests", "vitest tests", "Mocha Tests":
 		return singleRecordDialect
 	}
-	if len(xml.attributes) == 1 && xml.attributesStart("time") {
+	switch {
+	case len(xml.attributes) == 0:
+		return bareDialect
+	case len(xml.attributes) == 1 && xml.attributesStart("time"):
 		return litDialect
+	case xml.attributesStart("id", "name", "tests", "failures", "skipped"):
+		return playwrightDialect
+	}
+	return plainDialect
+}
+
+func caseDialect(xml *xmlScanner) junitDialect {
+	if xml.attributesStart("name", "time", "classname") {
+		return nodeDialect
 	}
 	return plainDialect
 }
@@ -44,7 +64,14 @@ func suiteDialect(xml *xmlScanner, root junitDialect) junitDialect {
 	case strings.Contains(xml.lastComment, testNGComment):
 		return testNGDialect
 	case bytes.Contains(xml.raw("xsi:noNamespaceSchemaLocation"), []byte("surefire")):
-		return singleRecordDialect
+		return surefireDialect
+	case xml.attributesStart("name", "tests", "failures", "disabled", "skipped", "hostname"):
+		return ctestDialect
+	case root >= singleRecordDialect:
+	case xml.attributesStart("name", "tests", "skipped", "failures", "errors", "timestamp", "hostname"):
+		return gradleDialect
+	case xml.attributesStart("start"):
+		return regrtestDialect
 	case root == litDialect && !xml.attributesStart("name", "tests", "failures", "skipped"):
 		return plainDialect
 	}
@@ -55,13 +82,12 @@ func suiteDialect(xml *xmlScanner, root junitDialect) junitDialect {
 func (s *junitSuite) repeatsAreRetries(test string) bool {
 	// JUnit 5 names the cases of every parameterised method in a class "[1] …".
 	_, parameter, _ := strings.Cut(test, ".[")
-	repeats := s.dialect != singleRecordDialect && s.dialect != testNGDialect && s.dialect != litDialect
-	return repeats && !hasShape([]byte(parameter), "0")
+	repeats := s.dialect < singleRecordDialect && s.dialect != testNGDialect && s.dialect != litDialect
+	return repeats && !hasShape([]byte(parameter), "0") && !strings.Contains(test, ".repetition ")
 }
 
 // appendTestName names the <testcase> at hand, as its runner's own output does where that is possible.
-func (s *junitSuite) appendTestName(out []byte, xml *xmlScanner) []byte {
-	class, name := bytes.TrimSpace(xml.raw("classname")), bytes.TrimSpace(xml.raw("name"))
+func (s *junitSuite) appendTestName(out, class, name []byte, xml *xmlScanner) []byte {
 	if string(class) == "test" { // Node gives every test this class.
 		class = nil
 	}

@@ -11,6 +11,8 @@ const (
 	// maxTests is for one run, and maxRuns for one file.
 	maxTests = 2_000_000
 	maxRuns  = 10_000
+	// maxLater bounds the failed attempts that are kept of one test.
+	maxLater = 100
 	// A longer name is shortened, in characters.
 	maxName = 4000
 )

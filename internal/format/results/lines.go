@@ -66,11 +66,28 @@ func (r *lineReader) rejoin(part []byte) []byte {
 			r.in.refuseLine()
 			break
 		}
+		if len(r.block) == 0 {
+			hadEscapes = hadEscapes || r.hasEscapes
+			r.nextBlock()
+		}
+		if next, _, _ := bytes.Cut(r.block, []byte("\n")); IsResult(next) {
+			break
+		}
 		part, _ = r.nextPart()
 		r.joined = append(r.joined, part...)
 	}
 	r.hasEscapes = r.hasEscapes || hadEscapes
 	return r.joined
+}
+
+// IsResult reports whether a line reads as a test's result or a run's counts. After a line
+// that is as long as those that Buildbot splits, it is then a line of its own, and not the rest of that.
+func IsResult(line []byte) bool {
+	line = trimEnd(withoutTimestamps(withoutEscapes(line)))
+	text := bytes.TrimLeft(line, " ")
+	return len(text) > 0 && (formatOpenedBy(line) != nil || formatOpenedBy(text) != nil ||
+		hasAnyPrefix(text, "FAIL", "not ok", "[       OK ] ", "[  PASSED  ] ", "Bail out!", litRow) ||
+		hasAnyPrefix(text, "test ") && bytes.Contains(text, []byte(" ... ")) || nextestResult.Match(line))
 }
 
 // nextBlock takes all the whole lines that the window holds.

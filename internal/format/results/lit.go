@@ -2,6 +2,7 @@ package results
 
 import (
 	"bytes"
+	"strings"
 
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/plain"
@@ -23,8 +24,8 @@ type litParser struct {
 	start     runStart
 	// total and index are those of the last "(index of total)", and shown is how many there were.
 	total, index, shown int
-	// interrupted means that lit gave up on the remaining tests.
-	interrupted bool
+	// interruption is the line with which lit gave up on the remaining tests.
+	interruption string
 	// afterResult means that the line before this one was a result, whose output may follow.
 	afterResult bool
 	// slowestTests is the list of --time-tests, which comes before that of the failures.
@@ -85,7 +86,7 @@ func (p *litParser) read(line []byte) lineUse {
 		return taken
 	}
 	if isLitInterruption(line) {
-		p.interrupted = true
+		p.interruption = quote(line)
 	}
 	return p.readSummary(line)
 }
@@ -119,7 +120,7 @@ func (p *litParser) readResult(result *litResult) lineUse {
 	if outcome != noOutcome && !outcome.isFailure() { // Then every test has its line.
 		p.start.note(p.file.line, result.index)
 	}
-	if _, ok := shardBinary(result.name); ok {
+	if _, ok := shardBinary(result.name); ok || outcome.isFailure() && unshardedFolder(result.name) != nil {
 		p.shards.report(result.name, outcome)
 	} else if outcome.isFailure() || outcome == retriedOutcome {
 		p.record(p.id(result.name), outcome, nil)
@@ -134,7 +135,7 @@ func (p *litParser) finish() {
 	if p.block.active {
 		p.closeBlock()
 	}
-	if p.summary.listedFailures == 0 {
+	if p.summary.listedFailures == 0 || p.summary.hasPaths {
 		p.shards.failAll(p.run)
 	}
 	if !p.hasHeader && len(p.failures) == 0 && p.shown == 0 && !p.summary.isLit() {
@@ -143,14 +144,19 @@ func (p *litParser) finish() {
 	p.tookAll(p.slowestTests)
 	p.file.Duration += p.summary.elapsed
 	p.file.end = p.end()
-	allNamed := p.shown > 0 && p.shown == p.total && !p.shards.seen
+	allNamed := p.shown > 0 && p.shown == p.total && !p.shards.seen && p.summary.byOutcome[passedOutcome] <= p.shown
+	// The last test to run may be the one that reaches --max-failures.
+	if p.interruption != "" && (!allNamed || !strings.Contains(p.interruption, "maximum number")) {
+		p.cutShort("lit stopped early: " + p.interruption)
+	}
+	if p.summary.hasPaths && p.summary.listedFailures > len(p.failures) {
+		p.problem("lit lists failures by their path alone")
+	}
 	switch {
 	case !p.summary.isWhole(p.total, len(p.failures)):
 		p.finishDamaged("lit's closing counts are missing or do not add up")
 	case allNamed:
 		p.file.add(p.countedStep(history.Named, p.summary.counts()))
-	case p.interrupted:
-		p.file.add(p.countedStep(history.Incomplete, p.summary.counts()))
 	default:
 		p.file.add(p.countedStep(history.Assumed, p.summary.counts()))
 	}

@@ -131,7 +131,7 @@ func (b *litBlock) followQuotedLog(line []byte) {
 func (p *litParser) closeBlock() {
 	b := &p.block
 	b.active = false
-	switch _, isShard := shardBinary(b.test); {
+	switch _, isShard := failedBinary(b.test); {
 	case len(b.test) == 0:
 	case isShard:
 		p.shards.attachOutput(p.file, b.test, &b.output)

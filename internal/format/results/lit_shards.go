@@ -28,6 +28,23 @@ func shardBinary(name []byte) ([]byte, bool) {
 	return binary, ok && slash && index < total
 }
 
+// failedBinary is shardBinary for a failure. With --no-gtest-sharding, the one shard has its binary's name.
+func failedBinary(name []byte) ([]byte, bool) {
+	if binary, isShard := shardBinary(name); isShard {
+		return binary, true
+	}
+	return name, unshardedFolder(name) != nil
+}
+
+// unshardedFolder returns the "Suite :: folder/" of "Suite :: folder/./Binary", and nil for any other name.
+func unshardedFolder(name []byte) []byte {
+	folder, ok := cutSuffix(name[:bytes.LastIndexByte(name, '/')+1], "./")
+	if !ok || !bytes.HasSuffix(folder, []byte("/")) && !bytes.HasSuffix(folder, []byte(" :: ")) {
+		return nil
+	}
+	return folder
+}
+
 func (s *litShards) report(shard []byte, outcome outcome) {
 	s.seen = true
 	if outcome.isFailure() {
@@ -49,8 +66,12 @@ func (s *litShards) attachOutput(file *fileParser, shard []byte, output *excerpt
 
 // litCaseName spells GoogleTest's "Fixture.Case" as lit's groups do.
 func litCaseName(shard, gtestName []byte) []byte {
+	name := bytes.Replace(gtestName, []byte("."), []byte("/"), 1)
+	if folder := unshardedFolder(shard); folder != nil {
+		return slices.Concat(folder, name)
+	}
 	binary, _ := shardBinary(shard)
-	return slices.Concat(binary, []byte("/"), bytes.Replace(gtestName, []byte("."), []byte("/"), 1))
+	return slices.Concat(binary, []byte("/"), name)
 }
 
 // attachCaseOutput gives a listed case the output that its shard had for it.
@@ -63,7 +84,12 @@ func (s *litShards) attachCaseOutput(r *run, test testID, name []byte) {
 // fail records a shard that died without a report.
 func (s *litShards) fail(r *run, shard []byte, outcome outcome) {
 	output := s.failed[string(shard)]
+	r.problem(shardProblem(shard))
 	r.record(r.id(shardTestName(shard, output)), outcome, output)
+}
+
+func shardProblem(shard []byte) string {
+	return "the shard " + cleanName(shard) + " died before its report"
 }
 
 // shardTestName names the case that was running when a shard died or, if there was none, its binary.
@@ -76,7 +102,7 @@ func shardTestName(shard []byte, output *excerpt) []byte {
 			}
 		}
 	}
-	binary, _ := shardBinary(shard)
+	binary, _ := failedBinary(shard)
 	return binary
 }
 

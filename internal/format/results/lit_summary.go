@@ -28,6 +28,7 @@ type litSummary struct {
 	groupLeft int
 	// listedFailures counts the names in the groups of failures.
 	listedFailures int
+	hasPaths       bool
 
 	hasTime, hasTotal, hasCounts bool
 	elapsed                      time.Duration
@@ -58,6 +59,11 @@ func (p *litParser) readSummary(line []byte) lineUse {
 		p.readListed(name)
 		return taken
 	}
+	if s.groupLeft > 0 && hasShape(line, "  ") && !bytes.Contains(line, []byte(": ")) {
+		s.countListed() // With -r it is a path, and only the test's result has its name.
+		s.hasPaths = true
+		return taken
+	}
 	if s.readCount(line) {
 		return taken
 	}
@@ -83,16 +89,20 @@ func (p *litParser) readSummary(line []byte) lineUse {
 // readListed takes a name from a group. For GoogleTest, only the groups name the cases.
 func (p *litParser) readListed(name []byte) {
 	s := &p.summary
-	s.groupLeft--
-	if s.group.isFailure() {
-		s.listedFailures++
-	}
-	if _, isShard := shardBinary(name); !isShard {
+	s.countListed()
+	if _, isShard := failedBinary(name); !isShard {
 		test := p.id(name)
 		p.record(test, s.group, nil)
 		p.shards.attachCaseOutput(p.run, test, name)
 	} else if s.group.isFailure() {
 		p.shards.fail(p.run, name, s.group)
+	}
+}
+
+func (s *litSummary) countListed() {
+	s.groupLeft--
+	if s.group.isFailure() {
+		s.listedFailures++
 	}
 }
 

@@ -85,8 +85,8 @@ func TestLit(t *testing.T) {
 			"lit named {1 1 0 0}; fail " + long,
 		},
 		{
-			"what follows a break is no line of its own",
-			buildbotHeader + litHeader(2) + brokenByBuildbot(strings.Repeat("x", 4095)+"FAIL: S :: c (1 of 2)") + strings.TrimPrefix(passing, litHeader(2)),
+			"a result is never the rest of a line",
+			buildbotHeader + litHeader(2) + strings.Repeat("x", 4095) + "\n" + strings.TrimPrefix(passing, litHeader(2)),
 			"lit named {2 0 0 0}",
 		},
 	})

@@ -3,8 +3,6 @@ package results
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"io"
 	"time"
 )
 
@@ -25,13 +23,8 @@ func isLitJSON(head []byte) bool {
 
 func readLitJSON(file *fileParser) {
 	r := file.newRun("lit-json")
-	source := &jsonSource{in: file.in}
-	source.decoder = json.NewDecoder(source)
-	if err := r.readLitReport(source.decoder); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		file.damaged("the JSON is cut off")
-	} else if err != nil {
-		file.damage = &DamageError{Fault: "the JSON is not as lit writes it (" + cleanName([]byte(err.Error())) + ")"}
-	}
+	file.noteJSONError(r.readLitReport(newJSONDecoder(file.in)), "lit")
+	r.mayHaveStopped = true // The report is sorted, and leaves out what --max-failures skipped.
 	r.finishReport()
 }
 
@@ -62,46 +55,14 @@ func (r *run) readLitTest(decoder *json.Decoder) error {
 	if outcome.isFailure() {
 		output.add([]byte(test.Output))
 	}
-	if _, isShard := shardBinary(name); isShard {
+	if _, isShard := failedBinary(name); isShard {
+		if outcome.isFailure() {
+			r.problem(shardProblem(name))
+		}
 		name = shardTestName(name, &output)
 	}
 	id := r.id(name)
 	r.record(id, outcome, &output)
 	r.took(id, time.Duration(min(test.Elapsed, maxSeconds)*float64(time.Second)))
 	return nil
-}
-
-// eachMember calls read for each member of the object or array that comes next, without holding them all.
-func eachMember(decoder *json.Decoder, read func() error) error {
-	if _, err := decoder.Token(); err != nil {
-		return err
-	}
-	for decoder.More() {
-		if err := read(); err != nil {
-			return err
-		}
-	}
-	_, err := decoder.Token()
-	return err
-}
-
-// jsonSource feeds a decoder, and stops it from gathering a value without end.
-type jsonSource struct {
-	in      *input
-	decoder *json.Decoder
-	given   int64
-}
-
-func (s *jsonSource) Read(into []byte) (int, error) {
-	if s.given-s.decoder.InputOffset() > maxLine {
-		s.in.refuseLine()
-		return 0, io.EOF
-	}
-	if len(s.in.window) == 0 && !s.in.more() {
-		return 0, io.EOF
-	}
-	n := copy(into, s.in.window)
-	s.in.take(n)
-	s.given += int64(n)
-	return n, nil
 }

@@ -17,46 +17,63 @@ const (
 	taken lineUse = iota
 	// unrelated is a line that means nothing to the parser. If it opens a run, the parser's own has ended.
 	unrelated
+	// printed is like unrelated, for a line that a test may have printed. It is no sign of failure.
+	printed
 	// afterRun is a line that comes after the run, which has therefore ended.
 	afterRun
 )
 
-// readLog finds the runs in a log, among whatever else the build printed.
+// logReader finds the runs in a log, among whatever else the build printed.
+type logReader struct {
+	file   *fileParser
+	parser logParser
+	prefix []byte
+}
+
 func readLog(file *fileParser) {
-	lines := newLineReader(file.in)
-	var parser logParser
-	var prefix []byte
+	lines, log := newLineReader(file.in), logReader{file: file}
 	for line, ok := lines.next(); ok; line, ok = lines.next() {
 		file.line++
-		isOtherRun := false
-		if line = trimEnd(line); len(prefix) > 0 {
-			isOtherRun = opensOtherRun(line, prefix)
-			line = withoutPrefix(line, prefix)
-		}
-		use := afterRun
-		if parser != nil && !isOtherRun {
-			if use = parser.read(line); use == taken {
-				continue
-			}
-		}
-		format := formatOpenedBy(line)
-		if parser != nil && (use == afterRun || format != nil) {
-			parser.finish()
-			parser = nil
-		}
-		if parser == nil && format == nil {
-			if prefix = linePrefixOf(line); prefix != nil {
-				line = line[len(prefix):]
-				format = formatOpenedBy(line)
-			}
-		}
-		if format != nil {
-			parser = format.start(file)
-			parser.read(line)
+		log.read(trimEnd(line))
+	}
+	log.finishRun()
+}
+
+func (l *logReader) read(line []byte) {
+	isOtherRun := false
+	if len(l.prefix) > 0 {
+		isOtherRun = opensOtherRun(line, l.prefix)
+		line = withoutPrefix(line, l.prefix)
+	}
+	use := afterRun
+	if l.parser != nil && !isOtherRun {
+		if use = l.parser.read(line); use == taken {
+			return
 		}
 	}
-	if parser != nil {
-		parser.finish()
+	format := formatOpenedBy(line)
+	if use == afterRun || format != nil {
+		l.finishRun()
+	}
+	if l.parser == nil && format == nil {
+		if l.prefix = linePrefixOf(line); l.prefix != nil {
+			line = line[len(l.prefix):]
+			format = formatOpenedBy(line)
+		}
+	}
+	if format != nil {
+		l.file.signs.startRun(l.file.line)
+		l.parser = format.start(l.file)
+		l.parser.read(line)
+	} else if use != printed && len(line) > 0 {
+		l.file.signs.read(line, l.file.line)
+	}
+}
+
+func (l *logReader) finishRun() {
+	if l.parser != nil {
+		l.parser.finish()
+		l.parser = nil
 	}
 }
 

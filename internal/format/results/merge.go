@@ -3,31 +3,50 @@ package results
 import (
 	"iter"
 	"maps"
+	"slices"
 
 	"flakeboard/internal/history"
 )
 
+// rerun is what a run of nothing but the tests that just failed may be taken for.
+type rerun uint8
+
+const (
+	// noRetry is for runners that never run a test again: the name is shared.
+	noRetry rerun = iota
+	maybeRetry
+	retry
+)
+
 // addOrRetry adds a step, unless it only ran again what the last one failed, as `pytest --last-failed` does.
-func (f *fileParser) addOrRetry(step history.Step) {
-	if last := f.lastFinished(step); last == nil || !MergeRetry(last, &step) {
+func (f *fileParser) addOrRetry(step history.Step, kind rerun) {
+	if last := f.lastFinished(step); last == nil || kind == noRetry || !IsRetryOf(last, &step) {
 		f.add(step)
+	} else {
+		MergeRetry(last, &step, kind == retry)
 	}
 }
 
-// MergeRetry marks the failures of a run that a second one passed, if that ran nothing else. It reports whether it did.
-// A run that also repeats passes may be another configuration, so it is no retry.
-func MergeRetry(first, second *history.Step) bool {
-	if !isRetryOf(first, second) {
-		return false
+// MergeRetry gives the failures of a run what became of them in a later attempt. sure means that it was meant as one.
+func MergeRetry(first, second *history.Step, sure bool) {
+	again := map[string]*history.Failure{}
+	for i := range second.Failures {
+		again[second.Failures[i].Test] = &second.Failures[i]
 	}
 	for i := range first.Failures {
-		if failure := &first.Failures[i]; !failure.Retried && second.Passed.Has(failure.Test) {
+		failure := &first.Failures[i]
+		later := again[failure.Test]
+		if later != nil {
+			failure.Later = slices.Concat(failure.Later, []string{later.Output}, later.Later)
+		}
+		if !failure.Retried && (second.Passed.Has(failure.Test) || later != nil && later.Retried) {
 			failure.Retried = true
+			failure.Repeated = !sure
 			first.Counts.Failed--
 			first.Counts.Retried++
 		}
 	}
-	return true
+	first.Problems = addProblems(first.Problems, second.Problems...)
 }
 
 // newPart starts a run that addOrExtend may join to the last step. It then numbers its tests for itself:
@@ -41,10 +60,10 @@ func (f *fileParser) newPart(format string) *run {
 }
 
 // addOrExtend is like addOrRetry, and also joins runs that share no test: a suite may be thousands of small programs.
-func (f *fileParser) addOrExtend(step history.Step) {
+func (f *fileParser) addOrExtend(step history.Step, kind rerun) {
 	last := f.lastFinished(step)
 	if last == nil || last.Coverage != step.Coverage || f.lastHasAnyOf(&step) {
-		f.addOrRetry(step)
+		f.addOrRetry(step, kind)
 		return
 	}
 	for _, failure := range step.Failures {
@@ -54,6 +73,8 @@ func (f *fileParser) addOrExtend(step history.Step) {
 	addAll(last.Skipped, step.Skipped)
 	last.Failures = append(last.Failures, step.Failures...)
 	last.Durations = append(last.Durations, step.Durations...)
+	last.Problems = addProblems(last.Problems, step.Problems...)
+	last.MayHaveStopped = last.MayHaveStopped || step.MayHaveStopped
 	last.Counts.Tests += step.Counts.Tests
 	last.Counts.Failed += step.Counts.Failed
 	last.Counts.Skipped += step.Counts.Skipped
@@ -98,14 +119,16 @@ func (f *fileParser) lastFinished(next history.Step) *history.Step {
 	return nil
 }
 
-func isRetryOf(first, second *history.Step) bool {
+// IsRetryOf reports whether a run holds nothing but the failures of another.
+// One that also repeats passes may be another configuration.
+func IsRetryOf(first, second *history.Step) bool {
 	if second.Counts.Tests == 0 || second.Counts.Tests >= first.Counts.Tests ||
 		int(second.Counts.Tests) > len(first.Failures) {
 		return false
 	}
 	again, failedAgain := int32(0), failedTests(second)
 	for _, failure := range first.Failures {
-		if failedAgain[failure.Test] || second.Passed.Has(failure.Test) {
+		if !failure.Retried && (failedAgain[failure.Test] || second.Passed.Has(failure.Test)) {
 			again++
 		}
 	}

@@ -21,7 +21,8 @@ const litJSONStart = `  "__version__": [`
 
 func opensPrinted(line []byte) bool {
 	return string(line) == litJSONStart ||
-		line[0] == '<' && (isJUnit(line) || isTestNG(line) || bytes.Contains(line, []byte(testNGComment)))
+		line[0] == '<' && (isJUnit(line) || isTestNG(line) || isTRX(line) ||
+			bytes.Contains(line, []byte(testNGComment)))
 }
 
 func startPrinted(file *fileParser) logParser { return &printedParser{file: file} }

@@ -36,7 +36,7 @@ type pytestParser struct {
 	times map[testID]time.Duration
 
 	reports pytestReports
-	stopped bool
+	ending  pytestEnding
 	counts  *pytestCounts
 }
 
@@ -46,6 +46,8 @@ func opensPytest(line []byte) bool {
 		return true
 	}
 	switch last := line[len(line)-1]; {
+	case last == '!': // With -q, nothing before it may show whose output this is.
+		return containsAny(pytestTitle(line, '!'), "KeyboardInterrupt", "outcomes.Exit: ", "stopping after", "Interrupted: ")
 	case hasAnyPrefix(line, "FAILED ", "ERROR "):
 		return bytes.Contains(line, []byte(".py::"))
 	case last == ']' && bytes.HasSuffix(line, []byte("%]")):
@@ -62,6 +64,9 @@ func startPytest(file *fileParser) logParser {
 
 func (p *pytestParser) read(line []byte) lineUse {
 	if p.counts != nil {
+		if p.readSign(line) { // It may come late, through another stream.
+			return taken
+		}
 		return afterRun
 	}
 	title := pytestTitle(line, '=')
@@ -79,9 +84,8 @@ func (p *pytestParser) read(line []byte) lineUse {
 	case isPytestSection(title):
 		p.section = string(title)
 		p.reports.close(p.file)
-	case pytestTitle(line, '!') != nil:
-		p.stopped = true
-		p.reports.close(p.file)
+	case p.readSign(line):
+		return taken
 	case p.section == "":
 		p.readProgress(line)
 	case p.section == "FAILURES" || p.section == "ERRORS":
@@ -125,7 +129,13 @@ func (p *pytestParser) readHeader(line []byte) lineUse {
 func (p *pytestParser) readProgress(line []byte) {
 	text := withoutPytestProgress(line)
 	hasProgress := len(text) < len(line)
+	if hasProgress {
+		p.ending.readProgress(line[len(text):])
+	} else if !p.ending.hasProgress && len(p.running) == 0 && p.passed.None() {
+		p.ending.readHeader(line)
+	}
 	if bytes.HasPrefix(line, []byte("[gw")) { // xdist: "[gw0] [ 12%] PASSED id".
+		p.ending.readProgress(line[:min(len(line), len("[gw00] [100%] "))])
 		for bytes.HasPrefix(text, []byte("[")) {
 			_, text, _ = bytes.Cut(text, []byte(" "))
 			if hasShape(bytes.TrimLeft(text, " "), "0") {
@@ -141,10 +151,12 @@ func (p *pytestParser) readProgress(line []byte) {
 	} else if outcome := lastPytestOutcome(text); len(p.running) > 0 && outcome != noOutcome {
 		p.note(p.running, outcome, &p.failedLines)
 		p.running = p.running[:0]
+		p.ending.last.reset()
 	} else if !p.hasHeader && p.readOutcomeFirst(line, &p.summaryLines) {
 		p.section = "short test summary info"
 	} else {
 		p.readLetters(text)
+		p.ending.last.addLine(text)
 	}
 }
 
@@ -156,6 +168,8 @@ func (p *pytestParser) readVerbose(id, rest []byte, hasProgress bool) {
 	switch {
 	case outcome == noOutcome:
 		p.running = append(p.running[:0], id...)
+		p.ending.last.reset()
+		p.ending.last.addLine(rest)
 	case len(p.running) == 0 || hasProgress: // Otherwise the running test printed this line.
 		p.note(id, outcome, &p.failedLines)
 		p.running = p.running[:0]
@@ -228,7 +242,14 @@ func (p *pytestParser) finish() {
 	for _, test := range p.rerun {
 		if passed := p.passed.Test(uint(test)) || whole && !allNamed; p.failure(test) == nil && passed {
 			p.passOnRetry(test, nil)
+		} else {
+			p.noteLater(test, nil)
 		}
+	}
+	if counts == nil {
+		p.blameLast()
+	} else {
+		p.settleCounts()
 	}
 	for _, test := range slices.Sorted(maps.Keys(p.times)) {
 		p.took(test, p.times[test])
@@ -236,6 +257,7 @@ func (p *pytestParser) finish() {
 	switch {
 	case counts == nil && !p.hasHeader && len(p.failures) == 0 && p.section == "":
 		p.file.fallback = func() { p.finishDamaged("the output of pytest ends before its closing counts") }
+		p.file.signs.unfinished("pytest")
 	case counts == nil:
 		p.finishDamaged("the output of pytest ends before its closing counts")
 	case !whole:
@@ -264,8 +286,6 @@ func (p *pytestParser) addFinished(allNamed bool) {
 	coverage := history.Assumed
 	if allNamed {
 		coverage = history.Named
-	} else if p.stopped {
-		coverage = history.Incomplete
 	}
-	p.file.addOrRetry(p.countedStep(coverage, counted))
+	p.file.addOrRetry(p.countedStep(coverage, counted), retry)
 }

@@ -71,6 +71,9 @@ func (r *pytestReports) attachOutput(run *run, someUnnamed bool) {
 		tests := byTitle[report.title]
 		if len(tests) > 0 {
 			test := report.pick(tests, run)
+			if run.failure(run.id([]byte(test))).Output != "" { // Its teardown failed too, or another subtest.
+				run.noteLater(run.id([]byte(test)), report.output)
+			}
 			run.attachOutput(run.id([]byte(test)), history.KindFail, report.output)
 		} else if someUnnamed {
 			run.fail(run.id([]byte(report.guessID())), history.KindFail, report.output)

@@ -187,11 +187,16 @@ func (p *regrtestParser) switchModule(module string) {
 }
 
 func (p *regrtestParser) finish() {
+	// In a sequential run, the watchdog or a crash ends the whole process.
+	if module := p.modules[p.module]; module != nil && module.state == moduleStarted && !p.summary.ended {
+		p.failLast([]byte(p.module), &p.output)
+	}
 	p.switchModule("")
 	for _, name := range p.order {
 		p.recordModule(name, p.modules[name])
 	}
 	s := &p.summary
+	p.settleResult()
 	p.file.end = End{Format: p.format, Clean: s.result == "SUCCESS", start: p.start}
 	switch {
 	case len(p.order) == 0 && !s.ended && !p.hasProgress && s.result == "":
@@ -202,8 +207,6 @@ func (p *regrtestParser) finish() {
 		p.finishDamaged("regrtest was interrupted")
 	case p.hasProgress && int(p.passed.Count()) >= s.passed:
 		p.run.finish(history.Named)
-	case s.hasOmitted:
-		p.run.finish(history.Incomplete)
 	default:
 		step := p.step(history.Assumed)
 		step.Counts.Tests += count32(s.passed - int(p.passed.Count()))

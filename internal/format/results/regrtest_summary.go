@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -167,6 +168,26 @@ func (p *regrtestParser) readListed(name string) {
 		p.summary.hasOmitted = true
 	default:
 		module.state = moduleSkipped
+	}
+}
+
+// settleResult notes what the closing lines tell beyond the modules that failed.
+func (p *regrtestParser) settleResult() {
+	s := &p.summary
+	if s.hasOmitted {
+		p.leftTestsOut("regrtest omitted some tests")
+	}
+	if !s.ended || strings.HasSuffix(s.result, "SUCCESS") {
+		return
+	}
+	for _, name := range p.order {
+		// Beside a failure, the result does not show whether this would have failed the run too.
+		if p.modules[name].state == moduleChangedEnvironment && !strings.HasSuffix(s.result, "ENV CHANGED") {
+			p.problem(name + " changed the environment")
+		}
+	}
+	if !slices.ContainsFunc(p.failures, func(f history.Failure) bool { return !f.Retried }) {
+		p.problem("no failed test explains regrtest's result " + quote([]byte(s.result)))
 	}
 }
 

@@ -69,7 +69,8 @@ func (r *Reader) Read(source io.Reader) (File, error) {
 }
 
 func (r *Reader) parse(source io.Reader) *fileParser {
-	file := &fileParser{names: r.names, in: &input{source: textfile.OpenLines(source), buffer: r.buffer}}
+	in := &input{source: textfile.OpenLines(source), buffer: r.buffer}
+	file := &fileParser{names: r.names, in: in, spent: &outputBytes{}}
 	if read := formatOf(file.in.head()); read != nil {
 		read(file)
 	}
@@ -85,8 +86,8 @@ type fileParser struct {
 	line int
 	// damage is the first that was met.
 	damage *DamageError
-	// finalBytes and copiedBytes are the bytes of output that finalOutput and copyOutput have returned.
-	finalBytes, copiedBytes int
+	spent  *outputBytes
+	signs  signs
 	// lastFailed holds the failures of the last step, once another run may be joined to it.
 	lastFailed map[string]bool
 	// end is filled in by the runners whose closing lines count a whole run.
@@ -94,6 +95,9 @@ type fileParser struct {
 	// fallback adds a doubtful run, and is called only if the file turns out to hold no other.
 	fallback func()
 }
+
+// outputBytes counts what finalOutput and copyOutput have returned.
+type outputBytes struct{ final, copied int }
 
 // damaged notes a fault at the present place in the input.
 func (f *fileParser) damaged(fault string) {
@@ -135,6 +139,8 @@ func (f *fileParser) result() (File, error) {
 	}
 	if len(f.Steps) > 0 {
 		f.Format = f.Steps[0].Format
+		last := &f.Steps[len(f.Steps)-1]
+		last.Problems = addProblems(last.Problems, f.signs.settle()...)
 	}
 	switch {
 	case f.damage != nil:

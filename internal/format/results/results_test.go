@@ -65,7 +65,7 @@ var samples = map[string]string{
 	"pytest.xml":         "junit named {8 3 2 1}" + pytestRetry,
 
 	"go-v.log": "go-test named {13 8 1 0}" + goFailures,
-	"go.log":   "go-test assumed {8 8 0 0}" + goFailures,
+	"go.log":   "go-test incomplete {8 8 0 0}" + goFailures,
 	"go.jsonl": "go-test-json named {13 8 1 0}; crash example.org/m/panics.TestNil" + strings.Replace(goFailures, "; fail example.org/m/panics.TestNil", "", 1),
 
 	"regrtest-parallel.log":   "regrtest named {6 3 1 0}; crash test_dies; fail test_broken; fail test_wobbly",

@@ -1,6 +1,9 @@
 package results
 
 import (
+	"fmt"
+	"hash/crc32"
+	"slices"
 	"strings"
 
 	"github.com/bits-and-blooms/bitset"
@@ -29,6 +32,11 @@ type run struct {
 	failures     []history.Failure
 	failureOf    map[testID]int
 	durations    durations
+	problems     []string
+	// hasUnrun and isCutShort lower the coverage. mayHaveStopped counts only in a run with a failure.
+	hasUnrun, isCutShort, mayHaveStopped bool
+	// longNames holds a sum of the whole name of each test whose name is shortened.
+	longNames map[testID]uint32
 	// namesBefore is the size of the table of names when the run began.
 	namesBefore int
 	// nextID follows the number that was last looked up.
@@ -36,7 +44,10 @@ type run struct {
 }
 
 func (f *fileParser) newRun(format string) *run {
-	return &run{file: f, format: format, names: f.names, failureOf: map[testID]int{}, namesBefore: f.names.Len()}
+	return &run{
+		file: f, format: format, names: f.names, namesBefore: f.names.Len(),
+		failureOf: map[testID]int{}, longNames: map[testID]uint32{},
+	}
 }
 
 // id numbers a test, after making its name one line of valid text.
@@ -59,10 +70,20 @@ func (r *run) newID(name []byte) testID {
 	if r.names.Len()-r.namesBefore >= maxTests {
 		r.file.refuseTests()
 	}
-	if !isCleanName(name) {
-		name = []byte(cleanName(name))
+	if isCleanName(name) {
+		return r.names.Number(name)
 	}
-	return r.names.Number(name)
+	test := r.names.Number([]byte(cleanName(name)))
+	if len(name) <= maxName {
+		return test
+	}
+	// Of names that differ only past the limit, the first is just shortened, and the others end in their sum.
+	sum := crc32.ChecksumIEEE(name)
+	if first, seen := r.longNames[test]; seen && first != sum {
+		return r.names.Number(fmt.Appendf(nil, "%s %08x", plain.Clip(r.name(test), maxName-9), sum))
+	}
+	r.longNames[test] = sum
+	return test
 }
 
 func isCleanName(name []byte) bool {
@@ -107,15 +128,34 @@ func (r *run) fail(test testID, kind history.Kind, output *excerpt) {
 	r.attachOutput(test, kind, output)
 }
 
+// failAttempt is fail for a runner that tells of each attempt once.
+func (r *run) failAttempt(test testID, kind history.Kind, output *excerpt) {
+	r.noteLater(test, output)
+	r.fail(test, kind, output)
+}
+
+// noteLater counts another failed attempt of a test that has failed; output may be nil.
+func (r *run) noteLater(test testID, output *excerpt) {
+	if failure := r.failure(test); failure != nil && len(failure.Later) < maxLater {
+		failure.Later = append(failure.Later, r.file.finalOutput(output))
+	}
+}
+
+// passAgain records a pass that the runner does not call a retry. It shows a flake, and still the run has failed.
+func (r *run) passAgain(test testID) {
+	r.pass(test)
+	if failure := r.failure(test); failure != nil {
+		failure.Repeated = true
+	}
+}
+
 // attachOutput gives a failure its output, if it has none yet. Output that tells of a crash or a timeout sets the kind.
 func (r *run) attachOutput(test testID, kind history.Kind, output *excerpt) {
 	failure := r.failure(test)
 	if failure == nil || failure.Output != "" {
 		return
 	}
-	if output != nil {
-		failure.Output = r.file.finalOutput(output)
-	}
+	failure.Output = r.file.finalOutput(output)
 	if kind == history.KindFail {
 		kind = kindOf(failure.Output)
 	}
@@ -149,16 +189,21 @@ func (r *run) step(coverage history.Coverage) history.Step {
 			retried++
 		}
 	}
-	if tests == 0 && coverage == history.Named {
+	if slices.ContainsFunc(r.failures, func(f history.Failure) bool { return f.FailsTheRun() }) {
+		r.file.signs.noteFailedRun()
+	}
+	if coverage = r.coverage(coverage); tests == 0 && coverage == history.Named {
 		coverage = history.NoTests
 	}
 	return history.Step{
-		Format:    r.format,
-		Coverage:  coverage,
-		Passed:    history.TestSet{Names: r.names, Bits: passed},
-		Skipped:   history.TestSet{Names: r.names, Bits: notRun},
-		Failures:  r.failures,
-		Durations: r.durations.all,
+		Format:         r.format,
+		Coverage:       coverage,
+		Passed:         history.TestSet{Names: r.names, Bits: passed},
+		Skipped:        history.TestSet{Names: r.names, Bits: notRun},
+		Failures:       r.failures,
+		Problems:       r.problems,
+		MayHaveStopped: r.mayHaveStopped && len(r.failures) > retried,
+		Durations:      r.durations.slowest(r.failures),
 		Counts: history.Counts{
 			Tests:   count32(tests),
 			Failed:  count32(len(r.failures) - retried),

@@ -132,8 +132,10 @@ func TestAReportIsReadInTheEncodingThatItDeclares(t *testing.T) {
 func TestOnlyBuildbotsOwnLogsHaveLongLinesJoined(t *testing.T) {
 	long := "ok 1 - " + strings.Repeat("é", 4095-len("ok 1 - "))
 	for log, want := range map[string]string{
-		"1..2\n" + long + "\nnot ok 2 - drains\n":                            "tap named {2 1 0 0}; fail drains",
-		buildbotHeader + "1..2\n" + long + "\nnot ok 7\nnot ok 2 - drains\n": "tap named {2 1 0 0}; fail drains",
+		"1..2\n" + long + "\nnot ok 2 - drains\n":                          "tap named {2 1 0 0}; fail drains",
+		buildbotHeader + "1..2\n" + long + "\nnot ok 2 - drains\n":         "tap named {2 1 0 0}; fail drains",
+		buildbotHeader + "1..1\nnot " + long[:len(long)-8] + "\n # TODO\n": "tap named {1 0 0 0}",
+		"1..1\nnot " + long[:len(long)-8] + "\n # TODO\n":                  "tap named {1 1 0 0}; fail " + strings.Repeat("é", 3999) + "…",
 	} {
 		if got := summary(read(log)); got != want {
 			t.Errorf("%.20q: got %s, want %s", log, got, want)

@@ -42,6 +42,15 @@ func hasAnyPrefix(text []byte, prefixes ...string) bool {
 	return false
 }
 
+func containsAny(text []byte, parts ...string) bool {
+	for _, part := range parts {
+		if bytes.Contains(text, []byte(part)) {
+			return true
+		}
+	}
+	return false
+}
+
 // hasShape reports whether text starts like shape, in which 0 stands for any digit.
 func hasShape(text []byte, shape string) bool {
 	if len(text) < len(shape) {

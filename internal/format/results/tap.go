@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"flakeboard/internal/history"
+	"flakeboard/internal/text/plain"
 )
 
 // tapParser reads one stream of the Test Anything Protocol, alone or as one file of `prove -v`.
@@ -15,8 +16,10 @@ type tapParser struct {
 	hasVersion, hasPlan bool
 	// plan is the number of tests promised, and seen the number that came, both at the top level.
 	plan, seen int
-	// exitedNonZero means that prove reported an exit code, and bailed that the stream gave up.
-	exitedNonZero, bailed bool
+	// exitCode is the one that prove reports, and counted the failures in the closing comments.
+	exitCode, counted int
+	// bailed means that the stream gave up, and lastFailed that its last result is a failure.
+	bailed, lastFailed bool
 
 	// points holds the results that may yet get a parent, since subtests come before theirs.
 	points []tapPoint
@@ -67,7 +70,12 @@ func (p *tapParser) read(line []byte) lineUse {
 			return use
 		}
 	}
+	if comment, ok := cutPrefix(line, "# "); ok {
+		p.readComment(comment)
+	}
 	switch _, isPlan := parseTAPPlan(text); {
+	case hasAnyPrefix(text, "Bail out!"):
+		p.bailed = true
 	case string(text) == "}" && len(p.braced) > 0:
 		p.addPoint(p.braced[len(p.braced)-1])
 		p.braced = p.braced[:len(p.braced)-1]
@@ -92,19 +100,38 @@ func (p *tapParser) readBoundary(line []byte) lineUse {
 		return afterRun
 	case isPlan:
 		p.plan, p.hasPlan = plan, true
+		p.mayHaveStopped = p.lastFailed // A plan that comes last counts only what ran.
 	case script != nil:
 		p.script = string(script)
 	case isTAPVersion(line):
 		p.hasVersion = true
-	case bytes.HasPrefix(line, []byte("Bail out!")):
-		p.bailed = true
 	case bytes.HasPrefix(line, []byte("Dubious, test returned ")):
-		p.exitedNonZero = true
+		p.exitCode, _, _ = cutNumber(line[len("Dubious, test returned "):])
 	default:
 		return unrelated
 	}
 	p.stopCollecting()
 	return taken
+}
+
+// readComment reads what a runner says of the whole stream.
+func (p *tapParser) readComment(text []byte) {
+	word, number, _ := bytes.Cut(text, []byte(" "))
+	switch {
+	case (string(word) == "fail" || string(word) == "cancelled") && p.isWhole():
+		count, _, _ := cutNumber(bytes.TrimSpace(number))
+		p.counted += count
+		// Once a test has failed, Node does not report that its file then died.
+		p.mayHaveStopped = p.mayHaveStopped || string(word) == "cancelled"
+	case isNodeError(text), hasAnyPrefix(text, "Looks like your test exited with "):
+		p.problem("outside any test, the stream has " + quote(text))
+	}
+}
+
+// isNodeError knows Node's diagnostics of an error after a test's end, of a crash, and of too little coverage.
+func isNodeError(text []byte) bool {
+	return hasAnyPrefix(text, "Node.js v") || hasAnyPrefix(text, "Error: ", "Warning: ") &&
+		plain.ContainsAny(string(text), "asynchronous activity", "does not meet threshold")
 }
 
 // readYAML keeps a block of diagnostics from being read as results.
@@ -124,6 +151,11 @@ func (p *tapParser) readYAML(line, text []byte, indent int) bool {
 	case bytes.HasPrefix(text, []byte("duration_ms: ")) && len(p.points) > 0:
 		p.points[len(p.points)-1].elapsed = milliseconds(text[len("duration_ms: "):])
 	case p.collecting:
+		if point := &p.points[len(p.points)-1]; hasAnyPrefix(text, "exitCode: ", "failureType: 'hookFailed'") {
+			point.failedItself = true
+		} else if point.isSuite && hasAnyPrefix(text, "failureType: ") {
+			point.failedItself = string(text) != "failureType: 'subtestsFailed'"
+		}
 		p.output.addLine(line[min(indent, p.yaml):])
 	}
 	return true
@@ -135,6 +167,7 @@ func (p *tapParser) readPoint(point tapPoint) lineUse {
 			return afterRun
 		}
 		p.seen++
+		p.lastFailed = point.outcome == failedOutcome
 	}
 	if point.name == "" {
 		point.name = fmt.Sprintf("test %d", max(point.number, 1))
@@ -179,7 +212,7 @@ func (p *tapParser) stopCollecting() {
 func (p *tapParser) recordPoints(points []tapPoint) {
 	for _, point := range points {
 		// A suite only groups tests, unless it fails on its own account.
-		if point.isSuite && (point.outcome != failedOutcome || point.hasFailedChild) {
+		if point.isSuite && (point.outcome != failedOutcome || point.hasFailedChild && !point.failedItself) {
 			continue
 		}
 		if p.script != "" {
@@ -191,6 +224,9 @@ func (p *tapParser) recordPoints(points []tapPoint) {
 		}
 		p.record(test, point.outcome, point.output)
 		p.took(test, point.elapsed)
+		if point.failedItself {
+			p.failedOutsideTests(p.name(test))
+		}
 	}
 }
 
@@ -199,8 +235,16 @@ func (p *tapParser) isWhole() bool { return p.hasPlan && p.seen == p.plan && len
 func (p *tapParser) finish() {
 	p.stopCollecting()
 	p.recordPoints(p.points)
-	if p.script != "" && p.seen > 0 {
-		if script := p.id([]byte(p.script)); p.exitedNonZero && len(p.failures) == 0 {
+	if p.counted > len(p.failures) {
+		p.problem(fmt.Sprintf("the stream counts %s and names %d", plain.Count(p.counted, "failure"), len(p.failures)))
+	}
+	died := p.exitCode != 0 && p.script != ""
+	// Test::More exits with the number of its failures.
+	if died && (!p.isWhole() || len(p.failures) == 0 || p.exitCode > len(p.failures)) {
+		p.failedOutsideTests(p.script)
+	}
+	if p.script != "" && (p.seen > 0 || died) {
+		if script := p.id([]byte(p.script)); died && len(p.failures) == 0 {
 			p.fail(script, history.KindFail, nil)
 		} else {
 			p.passGroup(script)
@@ -210,8 +254,8 @@ func (p *tapParser) finish() {
 	switch {
 	case p.bailed:
 		p.finishDamaged("the TAP stream bailed out")
-	case p.seen > 0 && (p.isWhole() || p.exitedNonZero && p.script != ""):
-		p.file.addOrExtend(p.step(history.Named))
+	case p.seen > 0 && p.isWhole() || died:
+		p.file.addOrExtend(p.step(history.Named), noRetry)
 	case p.seen > 2, p.seen > 0 && (p.hasPlan || p.hasVersion || p.script != ""), p.hasVersion && !p.isWhole():
 		finishDamaged()
 	// What is left is a line or two that any program might print.
@@ -219,5 +263,6 @@ func (p *tapParser) finish() {
 		p.file.fallback = func() { p.run.finish(history.Named) }
 	case p.hasPlan || p.seen > 1 || len(p.failures) > 0:
 		p.file.fallback = finishDamaged
+		p.file.signs.unfinished("TAP")
 	}
 }

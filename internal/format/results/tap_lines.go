@@ -15,7 +15,9 @@ type tapPoint struct {
 	// braced marks a parent whose subtests follow it, between braces.
 	braced                  bool
 	isSuite, hasFailedChild bool
-	output                  *excerpt
+	// failedItself marks a file, a suite or a hook that failed outside its tests.
+	failedItself bool
+	output       *excerpt
 }
 
 func parseTAPPoint(line []byte) (point tapPoint, ok bool) {

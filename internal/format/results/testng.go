@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"flakeboard/internal/history"
@@ -29,6 +30,7 @@ type testNGReader struct {
 	skippedFailures map[testID]*excerpt
 	// failedFinally holds the tests with a failure that no retry followed.
 	failedFinally map[testID]bool
+	failedSetUps  []testID
 }
 
 func isTestNG(head []byte) bool {
@@ -57,7 +59,25 @@ func readTestNG(file *fileParser) {
 	for test := range r.failureOf {
 		r.failure(test).Retried = !r.failedFinally[test] && r.passed.Test(uint(test))
 	}
+	r.settleSetUps()
+	r.mayHaveStopped = r.skipped.Difference(r.passed.Union(&r.failed)).Any() // They may depend on what failed.
 	r.finishReport()
+}
+
+// settleSetUps finds the set-ups that failed and then worked: every test that their class skipped has also passed.
+func (r *testNGReader) settleSetUps() {
+	classOf := func(test testID) string { return r.name(test)[:max(0, strings.LastIndexByte(r.name(test), '.'))] }
+	recovered := map[string]bool{}
+	for test := range r.skipped.EachSet() {
+		before, seen := recovered[classOf(testID(test))]
+		recovered[classOf(testID(test))] = r.passed.Test(test) && (before || !seen)
+	}
+	for _, setUp := range r.failedSetUps {
+		r.failure(setUp).Retried = r.passedGroups.Test(uint(setUp)) && recovered[classOf(setUp)]
+		if !r.failure(setUp).Retried {
+			r.failedOutsideTests(r.name(setUp))
+		}
+	}
 }
 
 func (r *testNGReader) start() {
@@ -86,10 +106,15 @@ func (r *testNGReader) record() {
 	case r.retried:
 		r.fail(r.test, history.KindFail, &r.output)
 	case r.status == "FAIL":
-		r.fail(r.test, history.KindFail, &r.output)
+		r.failAttempt(r.test, history.KindFail, &r.output)
 		r.failedFinally[r.test] = true
+		if r.isSetup {
+			r.failedSetUps = append(r.failedSetUps, r.test)
+		}
 	case r.isSetup:
-		r.passGroup(r.test)
+		if r.status == "PASS" {
+			r.passGroup(r.test)
+		}
 	case r.status == "PASS":
 		r.pass(r.test)
 	default:

@@ -18,6 +18,8 @@ type xmlScanner struct {
 	text *excerpt
 	// lastComment is the start of the last comment.
 	lastComment string
+	// onComment, unless it is nil, gets the start of each.
+	onComment func(text []byte)
 
 	// path holds the names of the open elements end to end, and starts says where each begins.
 	path       []byte
@@ -101,6 +103,13 @@ func (s *xmlScanner) markup() (xmlToken, bool) {
 		return xmlDone, s.skipPast("]]>", s.text)
 	case bytes.HasPrefix(window, []byte("<!--")):
 		s.lastComment = string(window[:min(len(window), 80)])
+		if s.onComment != nil {
+			if len(in.window) < 512 {
+				in.more()
+			}
+			text, _, _ := bytes.Cut(in.window[len("<!--"):min(len(in.window), 512)], []byte("-->"))
+			s.onComment(bytes.TrimSpace(text))
+		}
 		return xmlDone, s.skipPast("-->", nil)
 	case window[1] == '?' || window[1] == '!':
 		return xmlDone, s.skipPast(">", nil)
@@ -197,6 +206,12 @@ func (s *xmlScanner) raw(name string) []byte {
 
 // value returns an attribute's text, or nothing.
 func (s *xmlScanner) value(name string) string { return string(appendUnescaped(nil, s.raw(name))) }
+
+// number returns an attribute that is one, or zero.
+func (s *xmlScanner) number(name string) int {
+	number, _, _ := cutNumber(s.raw(name))
+	return number
+}
 
 // attributesStart reports whether the first attributes have these names, in this order. That can tell a writer.
 func (s *xmlScanner) attributesStart(names ...string) bool {

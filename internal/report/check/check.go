@@ -11,8 +11,10 @@ import (
 	"time"
 
 	"flakeboard/internal/analysis/signature"
+	"flakeboard/internal/analysis/testname"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
+	"flakeboard/internal/text/secret"
 )
 
 // Answer is what the history says of a failure. The values are promised.
@@ -103,7 +105,7 @@ func Runs(site *config.Config, runs []Run, origin Origin, now time.Time) (Result
 	t := locate(&x.farm, origin, site.Platforms)
 	masker := site.Masker()
 	maskNames(runs, masker)
-	result := summarise(runs)
+	result := summarise(runs, masker)
 	result.Simulated = x.Simulated
 	result.Notes = slices.Concat(result.Notes, t.assumed, staleness(&x.farm, now))
 	if !x.Start.IsZero() {
@@ -114,7 +116,6 @@ func Runs(site *config.Config, runs []Run, origin Origin, now time.Time) (Result
 	for _, f := range failures {
 		alike[f.Signature.Title]++
 	}
-	var endedEarly []Stop
 	for _, f := range failures {
 		q := question{target: t, fresh: f, minFlakes: site.Check.MinFlakes, alike: alike[f.Signature.Title]}
 		q.rules, q.now = site.Verdicts, now
@@ -125,14 +126,15 @@ func Runs(site *config.Config, runs []Run, origin Origin, now time.Time) (Result
 			result.Notes = append(result.Notes, fmt.Sprintf("%s failed, and site.toml says that it is no test.", f.name))
 			continue
 		}
-		finding := q.answer()
-		if stop, ok := q.endedEarly(); ok && finding.Answer == KnownFlake {
-			endedEarly = append(endedEarly, stop)
-		}
-		result.Failures = append(result.Failures, finding)
+		result.Failures = append(result.Failures, q.answer())
 	}
 	result.Failures = worstOfEachTest(result.Failures)
-	result.Stopped = slices.Concat(result.Stopped, failureStops(result.Failures, site.Check.MaxFailures), endedEarly)
+	result.Stopped = slices.Concat(result.Stopped, failureStops(result.Failures, site.Check.MaxFailures))
+	if len(result.Stopped) == 0 {
+		if result.Stopped, err = x.endedEarly(runs, t); err != nil {
+			return Result{}, err
+		}
+	}
 	result.OK = len(result.Stopped) == 0
 	// A reader of the JSON gets lists, never null.
 	result.Stopped, result.Notes = append([]Stop{}, result.Stopped...), append([]string{}, result.Notes...)
@@ -140,15 +142,15 @@ func Runs(site *config.Config, runs []Run, origin Origin, now time.Time) (Result
 }
 
 // summarise is what the logs alone say.
-func summarise(runs []Run) Result {
+func summarise(runs []Run, masker *secret.Masker) Result {
 	result := Result{Failures: []Finding{}, Retried: []string{}}
 	for i := range runs {
 		run := &runs[i]
 		result.Tests += int(run.Counts.Tests)
 		result.Unnamed += unnamed(&run.Step)
-		result.Stopped = append(result.Stopped, wholeness(run)...)
+		result.Stopped = append(result.Stopped, wholeness(run, masker)...)
 		for _, f := range run.Failures {
-			if f.Retried {
+			if !f.FailsTheRun() {
 				result.Retried = append(result.Retried, f.Test)
 			}
 		}
@@ -158,12 +160,23 @@ func summarise(runs []Run) Result {
 	return result
 }
 
+// findPresent returns the record of a test under the name that it now has, or nil.
+func (x *index) findPresent(name string) (*testRecord, error) {
+	record, err := x.findTest(name)
+	if stable := testname.Stable(name); stable != name && err == nil && (record == nil || record.Name != name) {
+		var joined *testRecord
+		joined, err = x.findTest(stable)
+		record = cmp.Or(joined, record)
+	}
+	if record != nil && record.NewName != "" {
+		return x.findTest(record.NewName)
+	}
+	return record, err
+}
+
 // lookUp gives a question what is on record.
 func (x *index) lookUp(q *question) (err error) {
-	if q.record, err = x.findTest(q.fresh.name); q.record != nil && q.record.NewName != "" {
-		q.record, err = x.findTest(q.record.NewName)
-	}
-	if err != nil {
+	if q.record, err = x.findPresent(q.fresh.name); err != nil {
 		return err
 	}
 	if q.record == nil {

@@ -49,15 +49,19 @@ func gather(runs []Run, masker *secret.Masker) (failures []*freshFailure) {
 	for i := range runs {
 		step := &runs[i].Step
 		for _, f := range step.Failures {
-			if f.Retried {
+			if !f.FailsTheRun() {
 				continue
 			}
-			failed[format{f.Test, step.Format}]++
-			f.Output = masker.Mask(f.Output)
-			fresh := signature.NewFresh(&f)
-			if w := (way{f.Test, f.Signature.Key, f.Extract.Lines, f.Numbers}); !seen[w] {
-				seen[w] = true
-				failures = append(failures, &freshFailure{Fresh: fresh, name: f.Test, step: step})
+			failed[format{f.Test, step.Format}] += 1 + len(f.Later)
+			for i, output := range append([]string{f.Output}, f.Later...) {
+				attempt := f
+				attempt.Output = masker.Mask(output)
+				fresh := signature.NewFresh(&attempt)
+				w := way{f.Test, attempt.Signature.Key, attempt.Extract.Lines, attempt.Numbers}
+				if !seen[w] && (i == 0 || output != "") {
+					seen[w] = true
+					failures = append(failures, &freshFailure{Fresh: fresh, name: f.Test, step: step})
+				}
 			}
 		}
 	}

@@ -83,8 +83,8 @@ type testOnBuilder struct {
 	Status    trend.Status
 	QuietRuns int
 	Issue     *Issue
-	// Peers is how many other tests ran with it when it last passed, in a run of that Format.
-	Peers  int
+	// Peers are the tests that ran with it when it last passed, in a run of that Format.
+	Peers  peers
 	Format string
 }
 

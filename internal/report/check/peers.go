@@ -32,6 +32,28 @@ func isPeer(test, other string) bool {
 	return other != test && !strings.HasPrefix(other, test+"/") && !strings.HasPrefix(test, other+"/")
 }
 
+// peers counts the other tests of a run, and for Go those of the same package.
+type peers struct{ Run, Package int }
+
+// countPeers takes a run's counts, and names among which are all those that start like the test's.
+func countPeers(test, format string, tests, skipped int, names iter.Seq[string]) peers {
+	prefix := peerPrefix(test, format)
+	if prefix == "" {
+		return peers{Run: tests - skipped - 1} // Some runners report the tests after a stop as skipped.
+	}
+	found := peers{Run: tests}
+	for name := range names {
+		switch {
+		case !strings.HasPrefix(name, prefix):
+		case !isPeer(test, name):
+			found.Run--
+		case peerPrefix(name, format) == prefix:
+			found.Package++
+		}
+	}
+	return found
+}
+
 // countPeers fills in how many tests usually run with each flaky one.
 func (x *indexer) countPeers(records []testRecord) error {
 	s := x.History
@@ -39,48 +61,38 @@ func (x *indexer) countPeers(records []testRecord) error {
 		return x.BuilderOf(build).Newest-build < recentBuilds && s.Tested.Test(uint(build))
 	}
 	return x.EachStep(wanted, func(build history.BuildID, step history.NamedStep) {
+		// A step that names no pass is still the test's, if it is the build's only one.
+		isOnly := step.Ran.None() && step.Tests > 0 && step.Tests == x.Build(build).Counts.Tests
+		skipped := max(int(step.SkippedTests), int(step.Skipped.Count()))
 		for _, test := range x.Tests {
-			if test.ID == history.NoTest || !step.Ran.Test(uint(test.ID)) {
+			if test.ID == history.NoTest || !isOnly && !step.Ran.Test(uint(test.ID)) {
 				continue
 			}
 			on := records[test.ID].on(x.Build(build).Builder)
 			if _, failed := s.FailureIn(test.ID, build); failed || on == nil {
 				continue
 			}
-			on.Format, on.Peers = step.Format, int(step.Tests)-1
-			if prefix := peerPrefix(test.Name, step.Format); prefix != "" {
-				on.Peers = 0
+			on.Format = step.Format
+			on.Peers = countPeers(test.Name, step.Format, int(step.Tests), skipped, func(yield func(string) bool) {
+				prefix := peerPrefix(test.Name, step.Format)
 				for id := sort.SearchStrings(s.Tests, prefix); id < len(s.Tests) && strings.HasPrefix(s.Tests[id], prefix); id++ {
-					named := step.Ran.Test(uint(id)) || step.Skipped.Test(uint(id))
-					if named && isPeer(test.Name, s.Tests[id]) && peerPrefix(s.Tests[id], step.Format) == prefix {
-						on.Peers++
+					if (step.Ran.Test(uint(id)) || step.Skipped.Test(uint(id))) && !yield(s.Tests[id]) {
+						return
 					}
 				}
-			}
+			})
 		}
 	})
 }
 
 // peersIn counts them in a fresh run.
-func peersIn(step *history.Step, test string) int {
-	prefix := peerPrefix(test, step.Format)
-	if prefix == "" {
-		return int(step.Counts.Tests) - 1
-	}
-	var failed []string
-	for _, f := range step.Failures {
-		// The parents of a subtest that failed may go unnamed.
-		for name := f.Test; len(name) > len(prefix); name = name[:max(0, strings.LastIndex(name, "/"))] {
-			failed = append(failed, name)
+func peersIn(step *history.Step, test string) peers {
+	names := func(yield func(string) bool) {
+		all := slices.AppendSeq(slices.Collect(step.Passed.All()), step.Skipped.All())
+		for _, f := range step.Failures {
+			all = append(all, f.Test)
 		}
+		slices.Values(all)(yield)
 	}
-	peers := map[string]bool{}
-	for _, names := range []iter.Seq[string]{step.Passed.All(), step.Skipped.All(), slices.Values(failed)} {
-		for name := range names {
-			if isPeer(test, name) && peerPrefix(name, step.Format) == prefix {
-				peers[name] = true
-			}
-		}
-	}
-	return len(peers)
+	return countPeers(test, step.Format, int(step.Counts.Tests), max(int(step.Counts.Skipped), step.Skipped.Len()), names)
 }

@@ -7,6 +7,7 @@ import (
 
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/plain"
+	"flakeboard/internal/text/secret"
 )
 
 // staleDays without a build are long enough for a flake to have turned into a regression unseen.
@@ -19,12 +20,14 @@ type Stop struct {
 }
 
 // wholeness lists the signs that a run did not end well, other than its named failures.
-func wholeness(run *Run) (stops []Stop) {
+func wholeness(run *Run, masker *secret.Masker) (stops []Stop) {
 	const remedy = "Mend that and run the tests again; no flake excuses it"
 	for _, problem := range run.Problems {
-		stops = append(stops, Stop{run.File + ": " + problem, remedy})
+		stops = append(stops, Stop{run.File + ": " + masker.Mask(problem), remedy})
 	}
-	if len(stops) == 0 && !run.Coverage.Finished() {
+	if len(stops) == 0 && run.Coverage == history.NoTests {
+		stops = append(stops, Stop{run.File + ": no test ran", remedy})
+	} else if len(stops) == 0 && !run.Coverage.Finished() {
 		stops = append(stops, Stop{run.File + ": the run did not finish", remedy})
 	}
 	if n := unnamed(&run.Step); n > 0 {
@@ -46,31 +49,57 @@ func unnamed(step *history.Step) int {
 	return max(0, n)
 }
 
-// endedEarly finds that a known flake may have kept other tests from running, where its runner does not say.
-func (q *question) endedEarly() (Stop, bool) {
-	step := q.fresh.step
-	if !step.MayHaveStopped && !isGo(step.Format) {
-		return Stop{}, false
-	}
-	if isGo(step.Format) && step.Coverage != history.Named {
-		return Stop{
-			q.fresh.name + " failed, and the log does not show that the tests after it ran",
-			"Run go test with -v or -json",
-		}, true
-	}
-	usual := -1
-	for _, on := range q.record.Builders {
-		comparable := on.Format == step.Format || isGo(on.Format) && isGo(step.Format)
-		if comparable && (on.Builder == q.builder || q.record.on(q.builder) == nil) && (usual < 0 || on.Peers < usual) {
-			usual = on.Peers
+// endedEarly finds a failure that may have kept other tests from running, where its runner does not say.
+func (x *index) endedEarly(runs []Run, t target) ([]Stop, error) {
+	for i := range runs {
+		step := &runs[i].Step
+		for _, f := range step.Failures {
+			if !step.MayHaveStopped {
+				break
+			}
+			if isGo(step.Format) && step.Coverage != history.Named {
+				return []Stop{{
+					f.Test + " failed, and the log does not show that the tests after it ran", "Run go test with -v or -json",
+				}}, nil
+			}
+			record, err := x.findPresent(f.Test)
+			if err != nil {
+				return nil, err
+			}
+			if missing := record.missingPeers(step, f.Test, t.builder); missing != "" {
+				return []Stop{{
+					f.Test + " failed, and " + missing + " that usually run with it did not",
+					"Run them all, without an option that stops at the first failure",
+				}}, nil
+			}
 		}
 	}
-	missing := usual - peersIn(step, q.fresh.name)
-	return Stop{
-		fmt.Sprintf("%s failed, and %s of the %s that usually run with it did not", q.fresh.name,
-			plain.Number(missing), plain.Count(usual, "test")),
-		"Run them all, without an option that stops at the first failure",
-	}, missing > 0
+	return nil, nil
+}
+
+// missingPeers words how many fewer tests a run has than the smallest that is usual here, or is empty.
+func (r *testRecord) missingPeers(step *history.Step, test string, builder history.BuilderID) string {
+	if r == nil {
+		return ""
+	}
+	var usual *peers
+	for _, on := range r.Builders {
+		// A table of results does not say which tests shared a run.
+		comparable := on.Format != "" && on.Format != "csv" && isGo(on.Format) == isGo(step.Format)
+		if comparable && (on.Builder == builder || r.on(builder) == nil) && (usual == nil || on.Peers.Run < usual.Run) {
+			usual = &on.Peers
+		}
+	}
+	if usual == nil {
+		return ""
+	}
+	ran := peersIn(step, test)
+	for _, counts := range [][2]int{{usual.Package, ran.Package}, {usual.Run, ran.Run}} {
+		if counts[0] > counts[1] {
+			return plain.Number(counts[0]-counts[1]) + " of the " + plain.Count(counts[0], "test")
+		}
+	}
+	return ""
 }
 
 // failureStops words the failures that no flake excuses, and a number of flakes that luck does not.

@@ -85,7 +85,7 @@ func endsLikeReport(end []byte) bool {
 	end = bytes.TrimSpace(end)
 	lastLine := end[bytes.LastIndexByte(end, '\n')+1:]
 	isXML := bytes.HasSuffix(lastLine, []byte(">")) && bytes.Contains(lastLine, []byte("</"))
-	return isXML || bytes.HasSuffix(lastLine, []byte("}"))
+	return isXML || bytes.HasSuffix(bytes.TrimSuffix(lastLine, []byte(");")), []byte("}"))
 }
 
 // followRuns goes up a log from run to run, and skips the results of each that is clean.

@@ -20,6 +20,9 @@ type group struct {
 	metadataFiles map[*filelist.File][]*filelist.File
 	// sharesMetadata marks a group whose build.json or run.json also describes another group.
 	sharesMetadata bool
+	// earlier is the builder's build before this one, and bySize finds the files that may be copies of others.
+	earlier *group
+	bySize  func() map[nameAndSize][]*filelist.File
 	dated
 }
 
@@ -61,6 +64,7 @@ func (c *collector) groups(files []*filelist.File) []*group {
 		}
 	}
 	sortNewestFirst(groups)
+	linkEarlier(groups)
 	return groups
 }
 

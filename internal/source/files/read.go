@@ -54,6 +54,7 @@ func (c *collector) read(ctx context.Context, reader *input.Reader, g *group) (*
 	}
 	contents.assignAll(documents)
 	contents.noteUnknownFiles(documents)
+	contents.dropCached(ctx, reader)
 	contents.finishRuns()
 	return contents, nil
 }

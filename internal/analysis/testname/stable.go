@@ -1,0 +1,57 @@
+package testname
+
+import (
+	"regexp"
+	"strings"
+)
+
+// varyingParts may differ each time that a test runs. The first group of each, and any second, stays.
+var varyingParts = []struct {
+	// Few names have any of the hints, which spares them the pattern.
+	hints   []string
+	pattern *regexp.Regexp
+}{
+	{
+		[]string{"tmp", "emp", "EMP", "/folders/"},
+		regexp.MustCompile(`(?i)((?:^|[^\w.-])(?:/private|/var)?/tmp/|[\\/]te?mp\\+|/var/folders/[^/]+/[^/]+/T/)` +
+			`(?:pytest-of-[^/\\]+[/\\]+)?[^\s/\\'",)\]]+()`),
+	},
+	{[]string{"-"}, regexp.MustCompile(`()(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})()`)},
+	{[]string{"$$Lambda"}, regexp.MustCompile(`(\$\$Lambda)[$/][\w/]+()`)},
+	{[]string{"@"}, regexp.MustCompile(`([\w$;…]@)[0-9a-f]{4,8}($|[^\w.@-])`)},
+	{[]string{"0x"}, regexp.MustCompile(`(0x)[0-9a-fA-F]{7,16}\b()`)},
+	{[]string{":", "ort"}, regexp.MustCompile(`((?:localhost|\d\.\d+\.\d+\.\d+|\]):|(?i:port)[ =:_-]{0,2})\d{4,5}\b()`)},
+	// The ports that a system hands out.
+	{[]string{"3", "4", "5", "6"}, regexp.MustCompile(`([\[(:=, ])[3-6]\d{4}($|[\]),/ ])`)},
+}
+
+// Stable puts "…" for the parts of a name that may differ from run to run. Only a history can tell whether they do.
+func Stable(name string) string {
+	if !mayVary(name) {
+		return name
+	}
+	for _, part := range varyingParts {
+		for _, hint := range part.hints {
+			if strings.Contains(name, hint) {
+				name = part.pattern.ReplaceAllString(name, "$1…$2")
+				break
+			}
+		}
+	}
+	return name
+}
+
+// mayVary looks for four hexadecimal digits in a row with a decimal one among them, a hash's mark, or a temporary folder.
+func mayVary(name string) bool {
+	run, hasDigit := 0, false
+	for _, b := range []byte(name) {
+		isDigit := '0' <= b && b <= '9'
+		if !isDigit && (b|0x20 < 'a' || b|0x20 > 'f') {
+			run, hasDigit = 0, false
+		} else if run, hasDigit = run+1, hasDigit || isDigit; run >= 4 && hasDigit {
+			return true
+		}
+	}
+	return strings.Contains(name, "@") || strings.Contains(name, "mp/") || strings.Contains(name, `mp\`) ||
+		strings.Contains(name, "/T/")
+}
