@@ -27,7 +27,7 @@ func TestPagesTellWhatWasPlanted(t *testing.T) {
 	site.has("tests/kiln-net-bind-*.md", "only on windows-arm64, in 12% (20 of 160) of its runs there; 0 of 160 elsewhere",
 		"20 flaky failures on windows-arm64", socketOutput, "https://ci.example.org/builds/154", "| 20 (which took 20 hours) |")
 	site.has("tests/kiln-cache-mended-*.md", "Fixed, after flaking", "[\\#11]("+baseURL+"issues/11.html)", "The fix held.", "! Report it")
-	site.has("issues/11.md", "**The fix held.** No flake in 103 runs since it was closed")
+	site.has("issues/11.md", "**The fix held.** No flake in the last 105 runs, against 25% (14 of 55) before.")
 	site.has("issues/12.md", "**Still failing.**", "linked by name")
 	site.has("charts/issues/11.rate.svg", ">opened<", ">#11 closed<")
 	site.has("badges/issues/11.svg", "fix held")

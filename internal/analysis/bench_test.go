@@ -27,7 +27,8 @@ const (
 // bigFarm makes some days of a farm of LLVM's size. The first bigFlakes tests flake.
 func bigFarm(days int) *history.Snapshot {
 	random, each := seeded(8), days*24*hour/bigPace
-	s := &history.Snapshot{End: at(days * 24), Variants: []history.Variant{{}}, Tests: make([]string, bigTests), Edges: slices.Repeat([][]history.BuildID{{0}}, bigTests)}
+	s := &history.Snapshot{End: at(days * 24), Variants: []history.Variant{{}}, Tests: make([]string, bigTests)}
+	s.Edges = slices.Repeat([][]history.BuildID{{0}}, bigTests)
 	for id := range history.BuilderID(bigBuilders) {
 		os, arch := fmt.Sprint("os", id%4), fmt.Sprint("arch", id%5)
 		first := history.BuildID(len(s.Builds))
@@ -38,14 +39,16 @@ func bigFarm(days int) *history.Snapshot {
 		for n := range each {
 			start := int64(n*bigPace + random.IntN(bigPace))
 			s.Builds = append(s.Builds, history.BuildRecord{
-				Builder: id, Start: monday + start, Revision: strconv.FormatInt(start/600, 10), Position: start/600 + 1, Worker: s.Builders[id].Name,
+				Builder: id, Start: monday + start, Revision: strconv.FormatInt(start/600, 10), Position: start/600 + 1,
+				Worker: s.Builders[id].Name,
 			})
 		}
 	}
 	s.Tested = bitset.New(uint(len(s.Builds))).Complement()
 	addBigFailures(s, random, each, days)
-	slices.SortFunc(s.Failures, func(a, b history.FailureRecord) int { return cmp.Or(int(a.Test-b.Test), int(a.Build-b.Build)) })
-	s.Failures = slices.CompactFunc(s.Failures, func(a, b history.FailureRecord) bool { return a.Test == b.Test && a.Build == b.Build })
+	compare := func(a, b history.FailureRecord) int { return cmp.Or(int(a.Test-b.Test), int(a.Build-b.Build)) }
+	slices.SortFunc(s.Failures, compare)
+	s.Failures = slices.CompactFunc(s.Failures, func(a, b history.FailureRecord) bool { return compare(a, b) == 0 })
 	return s
 }
 
@@ -53,7 +56,8 @@ func addBigFailures(s *history.Snapshot, random *rand.Rand, each, days int) {
 	order := history.NewTimeOrder(s)
 	fail := func(test, build int) {
 		s.Failures = append(s.Failures, history.FailureRecord{
-			Test: history.TestID(test), Build: history.BuildID(build), Signature: history.SignatureID(len(s.Signatures) - 1),
+			Test: history.TestID(test), Build: history.BuildID(build),
+			Signature: history.SignatureID(len(s.Signatures) - 1),
 		})
 	}
 	// A cause reaches every builder, an os, a platform or one builder.
@@ -106,6 +110,10 @@ func BenchmarkClassify(b *testing.B) {
 // BenchmarkFollow asks of one flake what a report does.
 func BenchmarkFollow(b *testing.B) {
 	farm := trend.NewFarm(verdict.Classify(bigFarm(365)))
+	platforms := map[string][]history.BuilderID{}
+	for id, builder := range farm.Snapshot.Builders {
+		platforms[builder.RunsOn.Name] = append(platforms[builder.RunsOn.Name], history.BuilderID(id))
+	}
 	test := history.TestID(0)
 	for b.Loop() {
 		record := farm.RunsOf(test % bigFlakes)
@@ -113,6 +121,9 @@ func BenchmarkFollow(b *testing.B) {
 		timeline := record.Timeline()
 		for w := range 52 {
 			timeline.At(at((w + 1) * week))
+		}
+		for _, builders := range platforms {
+			record.Timeline(builders...).At(farm.Snapshot.End)
 		}
 		test++
 	}

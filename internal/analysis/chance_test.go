@@ -84,67 +84,106 @@ func classifyMany(tests, builders int, results func() string) (*story, *trend.Fa
 	return s, trend.NewFarm(verdict.Classify(s.Snapshot))
 }
 
-func TestAConstantRateIsSeldomCalledAChange(t *testing.T) {
+// isNews reports whether a status says that something has changed.
+func isNews(status trend.Status) bool {
+	return status != trend.StatusNone && status != trend.StatusSteady
+}
+
+// streakyRuns flake at a rate, and a flake strikes again in six of ten next runs.
+func streakyRuns(random *rand.Rand, rate float64, n int) string {
+	runs := []byte(flakyRuns(random, rate*0.4, n))
+	for i := 1; i < n; i++ {
+		if runs[i-1] == 'R' && random.Float64() < 0.6 {
+			runs[i] = 'R'
+		}
+	}
+	return string(runs)
+}
+
+// loadedRuns flake five times as often in a fifth of the time, in stretches of about ten runs.
+func loadedRuns(random *rand.Rand, rate float64, n int) (runs string) {
+	for len(runs) < n {
+		runs += flakyRuns(random, rate/1.8, int(40*random.ExpFloat64()))
+		runs += flakyRuns(random, 5*rate/1.8, int(10*random.ExpFloat64()))
+	}
+	return runs[:n]
+}
+
+func TestFalseNewsIsRareOverAWholeSite(t *testing.T) {
 	testenv.Slow(t)
-	const tests, weeks = 200, 20
-	for _, builders := range []int{1, 3} {
-		for _, rate := range []float64{0.005, 0.02, 0.1, 0.3} {
-			random := seeded(3)
-			s, farm := classifyMany(tests, builders, func() string { return flakyRuns(random, rate, weeks*week) })
-			seen := map[trend.Status]float64{}
+	const tests, seeds = 300, 10
+	for name, tc := range map[string]struct {
+		draw           func(*rand.Rand, float64, int) string
+		rate           float64
+		runs, builders int
+	}{
+		"4%":          {flakyRuns, 0.04, 400, 1},
+		"150 runs":    {flakyRuns, 0.04, 150, 1},
+		"2,000 runs":  {flakyRuns, 0.04, 2000, 1},
+		"8 builders":  {flakyRuns, 0.04, 150, 8},
+		"0.5%":        {flakyRuns, 0.005, 1000, 1},
+		"20%":         {flakyRuns, 0.2, 400, 1},
+		"in streaks":  {streakyRuns, 0.04, 600, 1},
+		"under loads": {loadedRuns, 0.04, 600, 1},
+	} {
+		most, all := 0, 0
+		for seed := range uint64(seeds) {
+			random, news := seeded(seed), 0
+			s, farm := classifyMany(tests, tc.builders, func() string { return tc.draw(random, tc.rate, tc.runs) })
 			for test := range s.testIDs() {
-				timeline := farm.RunsOf(test).Timeline()
-				for w := 1; w <= weeks; w++ {
-					seen[timeline.At(at(w*week)).Status] += 1.0 / (tests * weeks)
+				if isNews(farm.RunsOf(test).Timeline().At(s.End).Status) {
+					news++
 				}
 			}
-			changed := seen[trend.StatusWorse] + seen[trend.StatusBetter]
-			t.Logf("%d builders at %g: worse or better %.4f, fixed %.4f, returned %.4f, new %.4f",
-				builders, rate, changed, seen[trend.StatusFixed], seen[trend.StatusReturned], seen[trend.StatusNew])
-			// A rate that rests on a few flakes is often too high, so "once in 100" comes true somewhat more often.
-			if changed >= 0.02 || seen[trend.StatusReturned] >= 0.05 || seen[trend.StatusFixed] >= 0.05 {
-				t.Errorf("%d builders at %g: too many false statuses", builders, rate)
-			}
+			most, all = max(most, news), all+news
+		}
+		t.Logf("%s: %.1f of %d constant flakes are news, and at most %d", name, float64(all)/seeds, tests, most)
+		if most > 3 {
+			t.Errorf("%s: want at most 3", name)
 		}
 	}
 }
 
-func TestARiseIsFoundWithin200Runs(t *testing.T) {
-	const tests = 400
-	for _, earlier := range []int{200, 300, 500, 2000} {
-		random := seeded(4)
-		s, farm := classifyMany(tests, 1, func() string { return flakyRuns(random, 0.02, earlier) + flakyRuns(random, 0.1, 200) })
-		found, atEnd := 0.0, 0.0
-		for test := range s.testIDs() {
-			timeline := farm.RunsOf(test).Timeline()
-			for runs := 10; runs <= 200; runs += 10 {
-				if timeline.At(at(earlier+runs-1)).Status == trend.StatusWorse {
+func TestAChangeIsFoundAmongConstantFlakes(t *testing.T) {
+	testenv.Slow(t)
+	for _, tc := range []struct {
+		from, to          float64
+		before, after     int
+		constant, changed int
+		want              trend.Status
+		least             float64
+	}{
+		{0.02, 0.25, 400, 60, 300, 10, trend.StatusWorse, 0.9},
+		{0.02, 0.25, 400, 100, 300, 10, trend.StatusWorse, 0.97},
+		{0.15, 0, 400, 60, 300, 10, trend.StatusFixed, 0.85},
+		{0.15, 0, 400, 100, 300, 10, trend.StatusFixed, 0.97},
+		{0, 0.1, 400, 100, 300, 10, trend.StatusNew, 0.9},
+		{0.3, 0.05, 400, 100, 300, 10, trend.StatusBetter, 0.8},
+		{0.02, 0.1, 500, 200, 300, 10, trend.StatusWorse, 0.55},
+		{0.02, 0.1, 500, 200, 2, 1, trend.StatusWorse, 0.8},
+	} {
+		const trials = 300
+		random, found := seeded(4), 0.0
+		for range trials / tc.changed {
+			drawn := 0
+			s, farm := classifyMany(tc.constant+tc.changed, 1, func() string {
+				if drawn++; drawn > tc.changed {
+					return flakyRuns(random, 0.04, tc.before+tc.after)
+				}
+				return flakyRuns(random, tc.from, tc.before) + flakyRuns(random, tc.to, tc.after)
+			})
+			for n := range tc.changed {
+				test, _ := s.FindTest(fmt.Sprint("test", n))
+				if farm.RunsOf(test).Timeline().At(s.End).Status == tc.want {
 					found++
-					break
 				}
 			}
-			if timeline.At(s.End).Status == trend.StatusWorse {
-				atEnd++
-			}
 		}
-		t.Logf("after %d runs at 2%%: worse within 200 runs at 10%% %.3f, and at the 200th %.3f", earlier, found/tests, atEnd/tests)
-		if found/tests < 0.8 {
-			t.Errorf("after %d runs at 2%%: found %.3f, want at least 0.8", earlier, found/tests)
+		t.Logf("%g to %g among %d: %s in %.2f after %d runs",
+			tc.from, tc.to, tc.constant, tc.want, found/trials, tc.after)
+		if found/trials < tc.least {
+			t.Errorf("want at least %g", tc.least)
 		}
-	}
-}
-
-func TestAFallIsSeldomCalledAFix(t *testing.T) {
-	const tests = 300
-	random := seeded(6)
-	s, farm := classifyMany(tests, 1, func() string { return flakyRuns(random, 0.3, 200) + flakyRuns(random, 0.05, 100) })
-	seen := map[trend.Status]float64{}
-	for test := range s.testIDs() {
-		seen[farm.RunsOf(test).Timeline().At(s.End).Status] += 1.0 / tests
-	}
-	t.Logf("100 runs after a fall from 30%% to 5%%: better %.2f, fixed %.2f", seen[trend.StatusBetter], seen[trend.StatusFixed])
-	if seen[trend.StatusBetter] < 0.7 || seen[trend.StatusFixed] > 0.1 {
-		t.Error("want at least 0.7 better, and at most 0.1 fixed")
 	}
 }
 

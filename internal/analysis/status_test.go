@@ -22,40 +22,44 @@ func TestStatus(t *testing.T) {
 	often, seldom := every(10, 1000, "a"), every(50, 1000, "a")
 	for _, tc := range []struct {
 		name string
-		// builders are the test's results on each.
-		builders []string
-		want     trend.Status
+		// builders are the test's results on each, with a space between them.
+		builders string
+		want     string
 	}{
-		{"never flaked", []string{passes(100)}, trend.StatusNone},
-		{"the same all along", []string{often}, trend.StatusSteady},
-		{"began this week", []string{passes(1000) + every(10, 50, "a")}, trend.StatusNew},
-		{"flaky since it was added this week", []string{skips(1000) + every(10, 50, "a")}, trend.StatusNew},
-		{"began long ago", []string{passes(1000) + often}, trend.StatusSteady},
-		{"five times as often", []string{seldom + every(10, 200, "a")}, trend.StatusWorse},
-		{"worse long ago", []string{seldom + often}, trend.StatusSteady},
-		{"a fifth as often", []string{often + every(40, 400, "a")}, trend.StatusBetter},
-		{"quiet for a little", []string{often + passes(30)}, trend.StatusSteady},
-		{"quiet for long enough", []string{often + passes(50)}, trend.StatusFixed},
-		{"one early flake says little of a rate", []string{"..R" + passes(40)}, trend.StatusSteady},
-		{"a short burst says little of a rate", []string{passes(1000) + "RR.R" + passes(20)}, trend.StatusNew},
-		{"a fall that began with a long gap", []string{every(4, 1000, "R") + passes(55) + every(20, 100, "R")}, trend.StatusBetter},
-		{"a stray flake after a fall is no fix", []string{every(4, 400, "R") + passes(55) + "R" + passes(40)}, trend.StatusBetter},
-		{"nor is one long after a fix", []string{every(4, 400, "R") + passes(400) + "R" + passes(40)}, trend.StatusReturned},
-		{"back after a fix", []string{often + passes(300) + "a.."}, trend.StatusReturned},
-		{"no longer run", []string{often + skips(300)}, trend.StatusDisabled},
-		{"no longer run where it flaked", []string{often + skips(300), passes(1300)}, trend.StatusDisabled},
-		{"no longer run where it mostly flaked", []string{often + skips(900), seldom + passes(900)}, trend.StatusDisabled},
-		{"often left out", []string{strings.Repeat("..---a.--.", 50) + skips(4)}, trend.StatusSteady},
-		{"its builder was retired", []string{often + noBuilds(300), passes(1300)}, trend.StatusSteady},
-		{"quiet only where it was always rare", []string{often + noBuilds(150), every(250, 1000, "a") + passes(150)}, trend.StatusSteady},
-		{"a worse builder joined", []string{seldom + every(50, 300, "a"), noBuilds(1000) + every(5, 300, "a")}, trend.StatusSteady},
-		{"retries were turned on", []string{often + every(10, 50, "R")}, trend.StatusMasked},
-		{"retries were turned on, and sometimes run out", []string{often + every(10, 100, "R") + "..a..R"}, trend.StatusMasked},
-		{"always retried", []string{every(10, 1000, "R")}, trend.StatusSteady},
-		{"broken, then removed", []string{often + "..bbbbb" + skips(20)}, trend.StatusDisabled},
+		{"never flaked", passes(100), ""},
+		{"the same all along", often, "steady"},
+		{"began this week", passes(1000) + every(10, 50, "a"), "new"},
+		{"flaky since it was added this week", skips(1000) + every(10, 50, "a"), "new"},
+		{"began long ago", passes(1000) + often, "steady"},
+		{"five times as often", seldom + every(10, 200, "a"), "worse"},
+		{"worse long ago", seldom + often, "steady"},
+		{"a fifth as often", often + every(40, 400, "a"), "better"},
+		{"quiet for a little", often + passes(30), "steady"},
+		{"quiet for long enough", often + passes(50), "fixed"},
+		{"one early flake says little of a rate", "..R" + passes(40), "steady"},
+		{"a short burst says little of a rate", passes(1000) + "RR.R" + passes(20), "new"},
+		{"a fall after a long gap", every(4, 1000, "R") + passes(55) + every(20, 100, "R"), "better"},
+		{"stray flakes after a fall", every(4, 400, "R") + passes(55) + "R" + every(40, 80, "R"), "better"},
+		{"one flake long after a fix", every(4, 400, "R") + passes(400) + "R" + passes(40), "returned"},
+		{"three flakes and eleven quiet runs", "R.R.R" + passes(11), "steady"},
+		{"a retry in every run", every(50, 1000, "R") + strings.Repeat("R", 80), "worse"},
+		{"it always comes and goes", strings.Repeat(every(3, 30, "R")+passes(90), 12), "steady"},
+		{"a burst long ago", passes(1000) + every(4, 24, "R") + passes(1000), "fixed"},
+		{"back after a fix", often + passes(300) + "a..", "returned"},
+		{"no longer run", often + skips(300), "disabled"},
+		{"no longer run where it flaked", often + skips(300) + " " + passes(1300), "disabled"},
+		{"no longer run where it mostly flaked", often + skips(900) + " " + seldom + passes(900), "disabled"},
+		{"often left out", strings.Repeat("..---a.--.", 50) + skips(4), "steady"},
+		{"its builder was retired", often + noBuilds(300) + " " + passes(1300), "steady"},
+		{"quiet where it was rare", often + noBuilds(150) + " " + every(250, 1000, "a") + passes(150), "steady"},
+		{"a worse builder joined", seldom + every(50, 300, "a") + " " + noBuilds(1000) + every(5, 300, "a"), "steady"},
+		{"retries were turned on", often + every(10, 50, "R"), "masked"},
+		{"retries sometimes run out", often + every(10, 100, "R") + "..a..R", "masked"},
+		{"always retried", every(10, 1000, "R"), "steady"},
+		{"broken, then removed", often + "..bbbbb" + skips(20), "disabled"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			if got := onBuilders(tc.builders...).state(); got.Status != tc.want {
+			if got := onBuilders(strings.Fields(tc.builders)...).state(); got.Status.String() != tc.want {
 				t.Errorf("status is %s, want %s: %+v", got.Status, tc.want, got)
 			}
 		})
@@ -70,18 +74,75 @@ func onBuilders(results ...string) *story {
 	return tellLines(lines...)
 }
 
-func TestAFlakeThatStillStrikesElsewhereTakesLongerToBeFixed(t *testing.T) {
-	s := onBuilders(every(10, 300, "a")+passes(100), every(7, 399, "a")+".")
-	timeline := s.record().Timeline(0)
-	if soon, late := timeline.At(at(350)).Status, timeline.At(s.End).Status; soon != trend.StatusSteady || late != trend.StatusFixed {
-		t.Errorf("after 50 quiet runs it is %s, and after 100 %s", soon, late)
+func TestATestAndItsPlatformsTellOneStory(t *testing.T) {
+	quiet, often, long := passes(300), every(10, 300, "R"), every(8, 800, "R")
+	for name, tc := range map[string]struct {
+		a, b string
+		want string
+	}{
+		"it began on both":            {quiet + every(8, 96, "R"), quiet + passes(95) + "R", "new: new new"},
+		"it began long ago":           {quiet + long, quiet + long, "steady: steady steady"},
+		"it ended, and was rare on b": {often + quiet, every(150, 300, "R") + quiet, "fixed: fixed fixed"},
+		"it ended only on a":          {often + passes(60), often + every(10, 60, "R"), "steady: fixed steady"},
+		"it rose only on a":           {often + every(2, 200, "R"), often + every(10, 200, "R"), "worse: worse steady"},
+		"it came back only on a":      {often + quiet + "R..R", often + quiet + "....", "returned: returned fixed"},
+	} {
+		s := onBuilders(tc.a, tc.b)
+		runs := s.record()
+		whole, a, b := runs.Timeline().At(s.End), runs.Timeline(0).At(s.End), runs.Timeline(1).At(s.End)
+		if got := fmt.Sprintf("%s: %s %s", whole.Status, a.Status, b.Status); got != tc.want {
+			t.Errorf("%s: got %q, want %q", name, got, tc.want)
+		}
+	}
+}
+
+func TestAFlakeThatHasJustBegunNeverReturned(t *testing.T) {
+	for seed := range uint64(100) {
+		s := onBuilders(passes(2000) + flakyRuns(seeded(seed), 0.1, 2*week))
+		timeline := s.record().Timeline()
+		for column := 2000; column < 2000+2*week; column += 24 {
+			if got := timeline.At(at(column)); got.Status == trend.StatusReturned {
+				t.Errorf("seed %d, column %d: %+v", seed, column, got)
+			}
+		}
+	}
+}
+
+func TestAChangeOnAWeeklyBuilderIsNewsOnceItShows(t *testing.T) {
+	s := onBuilders(every(50, 200, "R") + every(4, 100, "R")).each(func(column int, build *history.BuildRecord) {
+		build.Start = at(column * week).Unix()
+	})
+	timeline, weeks := s.record().Timeline(), 0
+	for column := 200; column < 300; column++ {
+		if timeline.At(at(column*week)).Status == trend.StatusWorse {
+			weeks++
+		}
+	}
+	if weeks < 13 || weeks > 16 {
+		t.Errorf("it was worse for %d weeks, want about 91 days", weeks)
+	}
+}
+
+func TestTooFewFlakesGiveNoRunsToFixed(t *testing.T) {
+	got := onBuilders(every(40, 80, "R") + passes(8)).state()
+	if got.Status != trend.StatusSteady || got.RunsToFixed != 0 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAStateAccountsForEveryRun(t *testing.T) {
+	got := onBuilders(every(5, 500, "R") + every(100, 1000, "R") + every(5, 200, "R")).state()
+	all := got.Earlier.Plus(got.Before).Plus(got.Since)
+	if got.Earlier != (stats.Rate{Flaky: 100, Runs: 500}) || all != (stats.Rate{Flaky: 150, Runs: 1700}) {
+		t.Errorf("got %+v", got)
 	}
 }
 
 func TestAFlakeFromOnsetToEnd(t *testing.T) {
 	s := onBuilders(passes(500) + every(10, 1000, "a") + passes(500))
 	timeline := s.record().Timeline()
-	for column, want := range map[int]trend.Status{400: trend.StatusNone, 600: trend.StatusNew, 1400: trend.StatusSteady} {
+	statuses := map[int]trend.Status{400: trend.StatusNone, 600: trend.StatusNew, 1400: trend.StatusSteady}
+	for column, want := range statuses {
 		if got := timeline.At(at(column)).Status; got != want {
 			t.Errorf("status at %d is %s, want %s", column, got, want)
 		}
@@ -90,7 +151,8 @@ func TestAFlakeFromOnsetToEnd(t *testing.T) {
 	if quiet := timeline.At(at(1509)); quiet.QuietRuns != 10 || quiet.RunsToFixed != 34 {
 		t.Errorf("after 10 quiet runs: %+v", quiet)
 	}
-	if before, after := timeline.At(at(1542)), timeline.At(at(1543)); before.Status == trend.StatusFixed || after.Status != trend.StatusFixed {
+	before, after := timeline.At(at(1542)), timeline.At(at(1543))
+	if before.Status == trend.StatusFixed || after.Status != trend.StatusFixed {
 		t.Errorf("after 43 quiet runs it is %s, and after 44 %s", before.Status, after.Status)
 	}
 	end := timeline.At(s.End)
@@ -129,23 +191,39 @@ func TestDidTheFixHold(t *testing.T) {
 		runs    int
 	}{
 		{before + passes(100), trend.OutcomeHeld, 0},
-		{before + passes(10), trend.OutcomeTooEarly, 34},
-		{before, trend.OutcomeTooEarly, 44},
+		{before + passes(10), trend.OutcomeTooEarly, 38},
+		{before, trend.OutcomeTooEarly, 48},
 		{before + every(10, 100, "a"), trend.OutcomeStillFailing, 0},
 		{before + "..a" + passes(100), trend.OutcomeHeld, 0},
+		{before + "..a" + passes(10), trend.OutcomeTooEarly, 37},
 		{before + skips(100), trend.OutcomeDisabled, 0},
 		{before + "....R...", trend.OutcomeMasked, 0},
 		{every(10, 400, "R"), trend.OutcomeStillFailing, 0},
 		{passes(400), trend.OutcomeUnknown, 0},
 	} {
-		if got := onBuilders(tc.results).record().Timeline().Fix(at(299)); got.Outcome != tc.want || got.RunsToHeld != tc.runs {
+		got := onBuilders(tc.results).record().Timeline().Fix(at(299))
+		if got.Outcome != tc.want || got.RunsToHeld != tc.runs {
 			t.Errorf("got %s %+v, want %s and %d more runs", got.Outcome, got, tc.want, tc.runs)
 		}
 	}
 }
 
+func TestAFixIsComparedWithTheFlakeWhileItWasActive(t *testing.T) {
+	timeline := onBuilders(every(10, 300, "a") + passes(1500)).record().Timeline()
+	for _, days := range []int{0, 7, 30, 60, 90} {
+		got := timeline.Fix(at(299 + 24*days))
+		if got.Outcome != trend.OutcomeHeld || got.Before.Value() != 0.1 || got.QuietRuns != 1500 {
+			t.Errorf("closed %d days after the last flake: %+v", days, got)
+		}
+	}
+	got := timeline.Fix(at(295))
+	if got.Outcome != trend.OutcomeHeld || got.Forgiven != 1 || got.Since != (stats.Rate{Runs: 1500}) {
+		t.Errorf("closed four hours before the last flake: %+v", got)
+	}
+}
+
 func TestWhere(t *testing.T) {
-	builders := []string{"linux-arm", "linux-x64-debug", "linux-x64-release", "mac-arm", "win-arm", "win-x64", "zos-s390"}
+	builders := strings.Fields("linux-arm linux-x64-debug linux-x64-release mac-arm win-arm win-x64 zos-s390")
 	flaky, rare := every(10, 300, "R"), passes(150)+"R"+passes(149)
 	for _, tc := range []struct {
 		results map[string]string

@@ -63,15 +63,6 @@ func (r Rate) ChanceAbove(other Rate) float64 {
 	return sum
 }
 
-// LogLikelihood is that of the runs, at the rate that fits them best.
-func (r Rate) LogLikelihood() float64 {
-	if r.Flaky == 0 || r.Flaky == r.Runs {
-		return 0
-	}
-	p := r.Value()
-	return float64(r.Flaky)*math.Log(p) + float64(r.Runs-r.Flaky)*math.Log1p(-p)
-}
-
 // LogChoose is the logarithm of the binomial coefficient.
 func LogChoose(n, k int) float64 {
 	return logGamma(float64(n+1)) - logGamma(float64(k+1)) - logGamma(float64(n-k+1))

@@ -1,9 +1,11 @@
 package trend
 
 import (
+	"slices"
 	"time"
 
 	"flakeboard/internal/analysis/stats"
+	"flakeboard/internal/history"
 )
 
 // Outcome answers "did the fix hold?".
@@ -27,51 +29,71 @@ func (o Outcome) String() string {
 // Fix is what the runs say about a fix.
 type Fix struct {
 	Outcome Outcome
-	// Before and Since are the rates on either side of the fix.
+	// Before is the rate while the flake was last active before the fix, however long ago that was.
+	// Since covers the runs after the fix, or after the last of the Forgiven.
 	Before, Since stats.Rate
-	// RunsToHeld is how many more quiet runs it takes, when it is too early.
+	// Forgiven counts the flakes in the day after the fix, if none came later. Those builds may not have had it.
+	Forgiven int
+	// QuietRuns have passed since the last flake. They are the evidence that it held,
+	// since an issue is often closed some time after its fix.
+	QuietRuns int
+	// RunsToHeld is how many more it takes, when it is too early. It is zero where there is no useful figure.
 	RunsToHeld int
 	Caveats
 }
 
 // Fix judges a fix that was made at the given moment, by all the runs on record.
 func (t *Timeline) Fix(made time.Time) Fix {
-	then, now := t.prefixAt(made.Unix()), t.prefixAt(max(made.Unix(), t.test.farm.Snapshot.End.Unix()))
-	state := t.At(time.Unix(now.moment, 0))
-	// Builds that start soon after a fix may not have it yet. They are forgiven once the flake has proved to be gone.
-	if state.Status == StatusFixed {
-		if last := t.order.Starts[state.End.After]; last > then.moment && last <= then.moment+day {
-			then = t.prefixAt(last)
-		}
+	c := t.courseAt(max(made.Unix(), t.test.farm.Snapshot.End.Unix()))
+	if len(c.flakes) == 0 {
+		return Fix{}
 	}
-	fix := Fix{Before: then.activeRate(), Since: now.end().since(then.end()), Caveats: now.caveats(then.moment + 1)}
-	_, disabled := now.disabled()
-	switch {
-	case len(now.flakes) == 0:
-	case disabled:
+	at, last := t.order.After(made.Unix()), c.flakes[len(c.flakes)-1].position
+	fix := Fix{Before: c.activeBefore(at), Since: t.rate(at, c.end), QuietRuns: t.rate(last+1, c.end).Runs}
+	fix.Caveats = t.caveats(min(made.Unix(), t.order.StartAt(last))+1, history.End)
+	if _, disabled := c.disabled(); disabled {
 		fix.Outcome = OutcomeDisabled
-	case now.maskedSince(then):
-		fix.Outcome = OutcomeMasked
-	case fix.Since.Flaky > 0:
-		fix.Outcome = OutcomeStillFailing
-	case state.RunsToFixed > 0:
-		// Issues are often closed some time after the fix, so every run since the last flake counts.
-		fix.Outcome, fix.RunsToHeld = OutcomeTooEarly, state.RunsToFixed
-	default:
-		fix.Outcome = OutcomeHeld
+		return fix
 	}
+	forgiven := t.order.StartAt(last) <= made.Unix()+graceSeconds
+	held := forgiven && c.status() == StatusFixed
+	switch {
+	case !held && c.maskedSince(at):
+		fix.Outcome = OutcomeMasked
+		return fix
+	case !forgiven:
+		fix.Outcome = OutcomeStillFailing
+		return fix
+	case held:
+		fix.Outcome = OutcomeHeld
+	default:
+		fix.Outcome, fix.RunsToHeld = OutcomeTooEarly, c.runsToFixed
+	}
+	fix.Forgiven, fix.Since = fix.Since.Flaky, t.rate(max(at, last+1), c.end)
 	return fix
 }
 
-// maskedSince reports whether retries have been hiding the flake since an earlier prefix.
-func (p prefix) maskedSince(then prefix) bool {
-	if len(then.flakes) == 0 || len(p.flakes) == len(then.flakes) {
+// activeBefore is the rate in the period of the last flake before a position, up to that position.
+func (c *course) activeBefore(position int) stats.Rate {
+	flakes := c.flakesBefore(position)
+	for i, p := range slices.Backward(c.periods) {
+		if len(flakes) > 0 && p.from <= flakes[len(flakes)-1].position {
+			return c.rate(p.from, min(position, c.endOf(i)))
+		}
+	}
+	return c.rate(0, position)
+}
+
+// maskedSince reports whether retries have been hiding the flake since a position.
+func (c *course) maskedSince(position int) bool {
+	then := c.flakesBefore(position)
+	if len(then) == 0 || len(then) == len(c.flakes) {
 		return false
 	}
-	if _, masked := p.masked(); masked {
+	if _, masked := c.masked(); masked {
 		return true
 	}
 	// With the date known, less evidence will do.
-	red := then.flakes[len(then.flakes)-1].redThrough()
-	return 2*red > len(then.flakes) && p.flakes[len(p.flakes)-1].redThrough() == red
+	red := then[len(then)-1].redThrough()
+	return 2*red > len(then) && c.flakes[len(c.flakes)-1].redThrough() == red
 }

@@ -1,9 +1,7 @@
-// Package trend measures a flake: how often, where, since when, and whether a fix held.
-// Everything is a pure function of the verdicts. docs/method.md explains the rules.
 package trend
 
 import (
-	"slices"
+	"sync"
 
 	"github.com/bits-and-blooms/bitset"
 
@@ -11,33 +9,6 @@ import (
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 )
-
-// Farm is what the measuring of every test shares. It is safe for concurrent use.
-type Farm struct {
-	*verdict.Verdicts
-	// buildsByWorker leaves out the builds that name none.
-	buildsByWorker map[string][]history.BuildID
-	// assumed and unnamedRetries hold the builds that raise Caveats.
-	assumed, unnamedRetries *bitset.BitSet
-}
-
-// NewFarm indexes the builds of a history.
-func NewFarm(v *verdict.Verdicts) *Farm {
-	size := uint(len(v.Snapshot.Builds))
-	f := &Farm{
-		Verdicts: v, buildsByWorker: map[string][]history.BuildID{},
-		assumed: bitset.New(size), unnamedRetries: bitset.New(size),
-	}
-	for id := range size {
-		build := &v.Snapshot.Builds[id]
-		f.assumed.SetTo(id, build.Coverage == history.Assumed)
-		f.unnamedRetries.SetTo(id, build.UnnamedRetries)
-		if build.Worker != "" {
-			f.buildsByWorker[build.Worker] = append(f.buildsByWorker[build.Worker], history.BuildID(id))
-		}
-	}
-	return f
-}
 
 // TestRuns is what counts towards one test's rates. Its sets are indexed by BuildID and
 // take a bit for every build on the farm, so keep its answers and let it go.
@@ -52,8 +23,9 @@ type TestRuns struct {
 	ran *bitset.BitSet
 	// retried holds the flakes that passed on a retry.
 	retried *bitset.BitSet
-	// flakeStarts are the starts of the builds in Flaky, in rising order.
-	flakeStarts []int64
+	whole   func() *Timeline
+	// comesInStreaks is set with the whole timeline.
+	comesInStreaks bool
 }
 
 // RunsOf gathers a test's runs.
@@ -75,10 +47,11 @@ func (f *Farm) RunsOf(test history.TestID) *TestRuns {
 		}
 	}
 	r.Flaky, r.TryFlaky = flaky.Intersection(r.Runs), flaky.Intersection(r.TryRuns)
-	for build := range r.Flaky.EachSet() {
-		r.flakeStarts = append(r.flakeStarts, f.Order.Starts[build])
-	}
-	slices.Sort(r.flakeStarts)
+	r.whole = sync.OnceValue(func() *Timeline {
+		t := r.wholeTimeline()
+		t.search = t.fit()
+		return t
+	})
 	return r
 }
 
@@ -93,16 +66,5 @@ func (r *TestRuns) TryRate() stats.Rate {
 }
 
 func (r *TestRuns) rateOn(builder history.BuilderID) stats.Rate {
-	return r.rateBetween(builder, history.Beginning, history.End)
-}
-
-// rateBetween counts a builder's builds that started in [from, to), in Unix seconds.
-func (r *TestRuns) rateBetween(builder history.BuilderID, from, to int64) stats.Rate {
-	return r.Rate(r.farm.Order.Between(builder, from, to))
-}
-
-// flakedBetween reports whether the test flaked on any builder in [from, to).
-func (r *TestRuns) flakedBetween(from, to int64) bool {
-	next, _ := slices.BinarySearch(r.flakeStarts, from)
-	return next < len(r.flakeStarts) && r.flakeStarts[next] < to
+	return r.Rate(r.farm.Order.Between(builder, history.Beginning, history.End))
 }

@@ -1,18 +1,11 @@
 package trend
 
 import (
+	"math"
 	"time"
 
 	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/history"
-)
-
-const (
-	// A change is news for newsDays, and on builders too slow to show it by then, for newsRuns, up to oldNewsDays.
-	newsDays    = 28
-	newsRuns    = 250
-	oldNewsDays = 91
-	day         = 24 * 60 * 60
 )
 
 // Status says how a flake is going.
@@ -51,7 +44,8 @@ type State struct {
 	Status Status
 	// Before and Since are the rates on either side of the latest change that chance does not explain:
 	// the onset, rise, fall, return or end. With no such change, Since covers every run.
-	Before, Since stats.Rate
+	// Earlier covers the runs ahead of Before, so that the three make up all runs on the builders where it flakes.
+	Earlier, Before, Since stats.Rate
 	// Change is when that happened, or when the test was disabled, masked or broken.
 	Change Window
 	// Onset ends at the first flake. Its After is the latest run at which the flake
@@ -60,6 +54,7 @@ type State struct {
 	// End starts at the last flake. Its By is set once the flake is fixed: the run by which it was probably gone.
 	End Window
 	// QuietRuns have passed since the last flake, and RunsToFixed more would make it fixed.
+	// That is zero once it is fixed, and where it has flaked too seldom for a useful figure.
 	QuietRuns, RunsToFixed int
 	Caveats
 }
@@ -76,78 +71,113 @@ type Caveats struct {
 func (t *Timeline) At(moment time.Time) State {
 	none := Window{history.NoBuild, history.NoBuild}
 	state := State{Change: none, Onset: none, End: none}
-	p := t.prefixAt(moment.Unix())
-	state.Since = p.whole()
-	if len(p.flakes) > 0 {
-		p.readFlakes(&state)
+	c := t.courseAt(moment.Unix())
+	state.Since = t.rate(0, c.end)
+	if len(c.flakes) == 0 {
+		return state
 	}
-	if gone, ok := p.disabled(); ok {
+	c.describe(&state)
+	if gone, ok := c.disabled(); ok {
 		state.Status, state.Change, state.RunsToFixed = StatusDisabled, gone, 0
 		state.End.By = history.NoBuild
+	} else if masked, ok := c.masked(); ok && state.Status != StatusFixed {
+		state.Status, state.Change = StatusMasked, masked
 	}
 	return state
 }
 
-// readFlakes fills in all that the flakes and the runs between them tell.
-func (p prefix) readFlakes(state *State) {
-	first, last := p.flakes[0], p.flakes[len(p.flakes)-1]
-	state.Status = StatusSteady
-	state.Onset.By, state.End.After = p.buildAt(first.position), p.buildAt(last.position)
-	state.QuietRuns, state.Caveats = p.runs-last.run-1, p.caveats(p.order.StartAt(last.position)+1)
+// describe fills in all that the flakes and the runs between them tell.
+func (c *course) describe(state *State) {
+	first, last := c.flakes[0].position, c.flakes[len(c.flakes)-1].position
+	state.Onset.By, state.End.After = c.order.Builds[first], c.order.Builds[last]
+	state.QuietRuns, state.RunsToFixed = c.rate(last+1, c.end).Runs, c.runsToFixed
+	state.Caveats = c.caveats(c.order.StartAt(last)+1, c.moment+1)
+	state.Status = c.status()
 
-	p.describeLatestChange(state)
-	active := p.until(len(p.flakes) - 1).activeRate()
-	state.RunsToFixed = max(0, p.runsToFixed(active, p.order.StartAt(last.position)+1)-state.QuietRuns)
-	if state.RunsToFixed == 0 {
-		state.End.By = p.buildOfRun(last.run + min(state.QuietRuns, runsToMiss(active.Value(), luckChance)))
-		state.Status, state.Change = StatusFixed, state.End
-		state.Before, state.Since = active, stats.Rate{Runs: state.QuietRuns}
-	} else if masked, ok := p.masked(); ok {
-		state.Status, state.Change = StatusMasked, masked
-	}
-}
-
-// describeLatestChange sets the status by the latest change, if that is still news.
-func (p prefix) describeLatestChange(state *State) {
-	for _, c := range p.changes() {
-		state.Status, state.Before, state.Since = StatusSteady, c.before, p.end().since(c.at)
-		if p.isRecent(c.at) {
-			state.Status = c.status
+	latest := len(c.periods) - 1
+	if latest == 0 {
+		if state.Status == StatusNew {
+			state.Change = state.Onset
 		}
-		if c.status == StatusBetter {
-			// The rate had fallen by the run at which the old one would probably have given another flake.
-			by := min(p.runs-1, c.at.runs-1+runsToMiss(c.before.Value(), luckChance))
-			state.Change = Window{p.buildOfRun(c.at.runs - 1), p.buildOfRun(by)}
-		} else {
-			state.Change = p.arrival(c.at.runs-c.before.Runs, c.at)
+		return
+	}
+	state.Earlier = c.rate(0, c.periods[latest-1].from)
+	state.Before, state.Since = c.rateIn(latest-1), c.rateIn(latest)
+	state.Change = c.window(latest)
+	if c.periods[1].began == StatusNew {
+		state.Onset = c.window(1)
+	}
+	if state.Status == StatusFixed {
+		state.End = state.Change
+	}
+}
+
+// status is the latest change, while that is news.
+func (c *course) status() Status {
+	latest := c.periods[len(c.periods)-1]
+	switch {
+	case latest.began == StatusFixed:
+		return StatusFixed
+	case c.follows != nil:
+		return c.follows.status()
+	case latest.began != StatusSteady && c.isNews(latest):
+		return latest.began
+	case latest.began == StatusSteady && c.isNewTest():
+		return StatusNew
+	}
+	return StatusSteady
+}
+
+func (c *course) isRecent(p period) bool { return c.moment-c.order.StartAt(p.from) <= newsDays*day }
+
+func (c *course) isNews(latest period) bool {
+	if c.isRecent(latest) {
+		return true
+	}
+	if c.whole.rate(latest.from, c.end).Runs > newsRuns*len(c.whole.Builders) {
+		return false
+	}
+	then := c.moment - slowNewsDays*day
+	if c.order.StartAt(latest.from) >= then {
+		return true
+	}
+	// The first period is as old as the test, so nothing had to show it.
+	known := c.ownCourse(then).periods
+	return latest.began != StatusSteady && (len(known) == 0 || known[len(known)-1].began != latest.began)
+}
+
+// isNewTest reports whether the test first ran lately, and its builders were at work long before.
+func (c *course) isNewTest() bool {
+	born := c.runs.position(0)
+	if !c.isNews(period{born, StatusSteady}) {
+		return false
+	}
+	for _, builder := range c.Builders {
+		first, end := c.order.Between(builder, history.Beginning, c.order.StartAt(born))
+		without := history.Count(c.test.farm.Counted, first, end)
+		if without >= missesToBeGone+c.runs.before(c.end)/10 && history.Count(c.test.ran, first, end) == 0 {
+			return true
 		}
-		if c.status == StatusNew {
-			state.Onset = state.Change
-		}
 	}
-	if state.Change.By == history.NoBuild && p.isRecent(point{}) && p.isNewTest() {
-		state.Status, state.Change = StatusNew, state.Onset
-	}
+	return false
 }
 
-// arrival bounds the start of a rate whose first flake is at a point, and that began no sooner than a run.
-// It may have been at work, unseen, for as long as it can go without a flake.
-func (p prefix) arrival(earliest int, at point) Window {
-	unseen := runsToMiss(p.earlyRate(at), luckChance)
-	return Window{p.buildOfRun(max(earliest, at.runs-unseen)), p.buildOfRun(at.runs)}
-}
-
-// earlyRate is the rate over the first few flakes from a point.
-func (p prefix) earlyRate(at point) float64 {
-	const few = 20
-	end := p.before(min(at.flakes+few, len(p.flakes)-1))
-	if end.flakes == at.flakes {
-		end = p.end()
+// window bounds the change with which period i began. On the side of the higher rate a flake dates it.
+// On the other, that rate may have been at work, unseen, for as long as it can go without one.
+func (c *course) window(i int) Window {
+	from, at, to := c.periods[i-1].from, c.periods[i].from, c.endOf(i)
+	earlier := c.flakesBefore(at)
+	if began := c.periods[i].began; began == StatusBetter || began == StatusFixed {
+		last := earlier[len(earlier)-1].position
+		return Window{c.order.Builds[last], c.buildNear(last, runsUnseen(c.rateIn(i-1)), last, to)}
 	}
-	return end.since(at).Value()
+	first := c.flakes[len(earlier)].position
+	return Window{c.buildNear(first, -runsUnseen(c.rateIn(i)), from, first+1), c.order.Builds[first]}
 }
 
-func (p prefix) isRecent(at point) bool {
-	age := p.moment - p.startOfRun(at.runs)
-	return age <= newsDays*day || p.runs-at.runs <= newsRuns && age <= oldNewsDays*day
+func runsUnseen(rate stats.Rate) int {
+	if rate.Flaky == 0 {
+		return math.MaxInt32
+	}
+	return int(math.Log(unseenChance)/math.Log1p(-rate.Value())) + 1
 }

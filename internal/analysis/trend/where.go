@@ -59,13 +59,16 @@ func (r *TestRuns) Where() Where {
 // worstWorker returns the worker with most flakes.
 func (r *TestRuns) worstWorker(all stats.Rate) Where {
 	farm := r.farm
-	places := map[string]stats.Rate{}
+	flakes := make([]int, len(farm.Workers))
 	for id := range r.Flaky.EachSet() {
-		worker := farm.Snapshot.Builds[id].Worker
-		places[worker] = places[worker].Plus(stats.Rate{Flaky: 1})
+		flakes[farm.WorkerOf[id]]++
 	}
-	worst := worstPlace(history.ScopeWorker, places, all)
-	for _, build := range farm.buildsByWorker[worst.Name] {
+	worker := slices.Index(flakes, slices.Max(flakes))
+	if worker == 0 {
+		return Where{}
+	}
+	worst := Where{Scope: history.ScopeWorker, Name: farm.Workers[worker], Here: stats.Rate{Flaky: flakes[worker]}}
+	for _, build := range farm.buildsByWorker[worker] {
 		if r.Runs.Test(uint(build)) {
 			worst.Here.Runs++
 		}

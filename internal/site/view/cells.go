@@ -78,7 +78,7 @@ func statusCell(status trend.Status) table.Cell {
 }
 
 func fixCell(fix trend.Fix) table.Cell {
-	return labelCell(fix.Outcome.String(), fixLabel(fix.Outcome)).Over(when(fix.Outcome == trend.OutcomeTooEarly,
+	return labelCell(fix.Outcome.String(), fixLabel(fix.Outcome)).Over(when(fix.RunsToHeld > 0,
 		"%s to go", plain.Count(fix.RunsToHeld, "run")))
 }
 

@@ -73,12 +73,16 @@ func (v *View) issueData(i *report.Issue) *Issue {
 func fixAnswer(fix trend.Fix) (answer, evidence string) {
 	before, since := Rate(fix.Before), Rate(fix.Since)
 	was := when(before.Runs > 0, ", against %s before", before)
+	quiet := sentences(fmt.Sprintf("No flake in the last %s%s.", plain.Count(fix.QuietRuns, "run"), was),
+		when(fix.Forgiven > 0, "It had %s in the day after it was closed, when builds may not have had the fix.",
+			plain.Count(fix.Forgiven, "flake")))
 	switch fix.Outcome {
 	case trend.OutcomeHeld:
-		return "The fix held", fmt.Sprintf("No flake in %s since it was closed%s.", plain.Count(since.Runs, "run"), was)
+		return "The fix held", quiet
 	case trend.OutcomeTooEarly:
-		return "Too early to tell", fmt.Sprintf("No flake in %s since it was closed%s. It takes %s more to say that the fix held.",
-			plain.Count(since.Runs, "run"), was, plain.Number(fix.RunsToHeld))
+		return "Too early to tell", sentences(quiet,
+			when(fix.RunsToHeld > 0, "It takes %s more to say that the fix held.", plain.Number(fix.RunsToHeld)),
+			when(fix.RunsToHeld == 0, "It flaked too seldom to say how many more it takes."))
 	case trend.OutcomeStillFailing:
 		return "Still failing", fmt.Sprintf("Since it was closed, %s of runs have flaked%s.", since, was)
 	case trend.OutcomeDisabled:
