@@ -79,7 +79,8 @@ func (r *Report) addIssues(issues []history.Issue) {
 		}
 		// Comments whose issue was never exported have no title.
 		if known && stored.Title != "" {
-			r.Issues = append(r.Issues, &Issue{Issue: stored.Masked(r.masker.Mask), Path: pagePath("issues", stored.Key)})
+			stored = stored.Masked(r.masker.Mask) // Rules and patterns may have been added since it was collected.
+			r.Issues = append(r.Issues, &Issue{Issue: stored, Path: pagePath("issues", stored.Key)})
 		}
 	}
 	linker := issuefacts.NewLinker(r.History)

@@ -20,6 +20,8 @@ var (
 	// triple is a compiler's target, and never a builder.
 	triple = regexp.MustCompile(`-(?:unknown|pc|apple|none|w64|ibm|sun|redhat|suse)-|` +
 		`^\w+-linux-(?:gnu|musl|android)`)
+	// timeOfDay comes before the builder in a line of Go's watchflakes.
+	timeOfDay = regexp.MustCompile(`\d\d:\d\d$`)
 	adjective = regexp.MustCompile(`^non-|-(?:specific|only|based)$`)
 	// workFolder is a builder's folder on its worker.
 	workFolder = regexp.MustCompile(`(?i)[/\\](?:b|bbot|[\w-]*(?:worker|slave|buildbots?)[\w-]*)[/\\]+` +
@@ -94,11 +96,11 @@ func (t *text) isBuilder(s *sentence, i int, aboutTests bool) bool {
 		return true
 	case s.word(i+1) == "::" || s.tokens[i].wordClass != 0:
 		return false
-	case besideCIWord && strings.Count(name, "-") >= 2:
+	case (besideCIWord || s.field == buildersField && aboutTests) && strings.Count(name, "-") >= 2:
 		return hyphenated.MatchString(name) && !triple.MatchString(name)
 	}
 	introduced := s.precededBy(i, 1, locates) || s.word(i-1) == "and" || s.tokens[i].punctuation == comma ||
-		s.isListItem()
+		s.isListItem() || timeOfDay.MatchString(s.word(i-1))
 	return (besideCIWord || aboutTests && introduced && strings.Count(name, "-") >= 2) && looksLikeBuilder(name)
 }
 

@@ -7,7 +7,8 @@ import (
 	"flakeboard/internal/history"
 )
 
-var testLabel = regexp.MustCompile(`(?i)^(?:\w+[:/] ?)?(?:tests?|testing|test[- ]?suite|test[- ]failure)$`)
+var testLabel = regexp.MustCompile(`(?i)^(?:\w+[:/] ?|[A-Z]-|>)?` +
+	`(?:tests?|testing|test[- ]?suite|test[- ]failure|fail(?:ed|ing)[- ]test)$`)
 
 // Extract reads the facts in an issue's title, labels and posts.
 func Extract(issue history.Issue, options Options) Facts {
@@ -16,7 +17,7 @@ func Extract(issue history.Issue, options Options) Facts {
 	facts := Facts{Builds: t.buildLinks()}
 	hasTestLabel := slices.ContainsFunc(issue.Labels, testLabel.MatchString)
 	testsFail := title.has(fails|chance) && (len(facts.Builds) > 0 || hasTestLabel || t.opensWithFailingTests())
-	facts.Tests = t.tests(testsFail)
+	facts.Tests = t.tests(testsFail, hasTestLabel)
 	facts.FixedBy, facts.FixedAt = t.fixes()
 	namesTests := len(facts.Tests) > 0
 	aboutTests := namesTests || testsFail || title.has(testWord|ciWord|flake)
@@ -24,8 +25,12 @@ func Extract(issue history.Issue, options Options) Facts {
 	facts.Builders = t.failingBuilders(facts.Builds, aboutTests)
 	facts.Platforms = t.platforms(facts.Builders, facts.Tests, issue.Labels)
 	facts.Failures = t.failures(facts.Tests)
+	if facts.Flaky || testsFail || title.has(fails) && (namesTests || title.has(testWord)) {
+		facts.passages = t.passages(namesTests)
+	}
 	switch {
 	case namesTests:
+		facts.qualifiers = t.qualifiers()
 	case facts.Flaky:
 		facts.literals = t.literals()
 	default:

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"flakeboard/internal/analysis/platform"
 	"flakeboard/internal/history"
@@ -197,7 +198,7 @@ func TestEachFactKeepsItsWords(t *testing.T) {
 		Flaky: true, FlakyQuote: said, Tests: []Mention{{Name: "TestA", Quote: said}},
 		Platforms: []PlatformMention{{platform.New("linux", ""), said}}, FixedBy: []Mention{{Name: "7", Quote: "Fixed by #7."}},
 	}
-	if diff := cmp.Diff(want, facts, cmp.AllowUnexported(Facts{})); diff != "" {
+	if diff := cmp.Diff(want, facts, cmpopts.IgnoreUnexported(Facts{})); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -43,6 +43,9 @@ type Facts struct {
 
 	// literals may be names of tests, which only a history can tell.
 	literals []Mention
+	// passages may hold such names, and qualifiers tell apart the tests that one name fits.
+	passages   []passage
+	qualifiers []string
 }
 
 // Mention is a name, and the words around it.

@@ -9,11 +9,12 @@ import (
 )
 
 var (
-	flakyLabel = regexp.MustCompile(`(?i)flak(?:y|ey|iness|es?\b)|intermittent`)
+	flakyLabel = regexp.MustCompile(`(?i)flak(?:y|ey|iness|es?\b)|intermittent|\bspurious(?:[- ]fail\w*)?$`)
 	// someRuns is a rate, or a way to say "now and then". It matches a normalized sentence.
 	someRuns = regexp.MustCompile(` (?:now and (?:then|again)|time to time|once in a while|every so often|` +
 		`on and off|at random|(?:some|half|most) of the time|not every time|` +
 		`\S*\b\d{1,2}(?:\.\d+)? ?% of (?:the |all )?(?:time|runs|builds)|failure rate|` +
+		`\d{1,2}(?:\.\d+)?% fail rate|` +
 		`(?:one|once|twice|[1-9]\d?) (?:(?:time|run|build|failure)s? )?(?:in|out of|every|per) (?:\w+ ){1,2}` +
 		`(?:runs|builds|times|tries|attempts)|[1-9]\d?/\d+ (?:runs|builds|times)|under (?:\w+ ){0,2}load|` +
 		`one (?:run|build|time) in \w+|once (?:a|per|every) (?:day|week|month)) `)
@@ -43,6 +44,11 @@ func (t *text) isFlaky(labels, flakyLabels []string, namesTests, aboutTests bool
 	if !namesTests && title.has(proposes) && title.mentionsFlakesInGeneral() {
 		return false, quote(title.text, 0)
 	}
+	if title.says(" consistent failure ") {
+		return false, quote(title.text, 0)
+	}
+	evidence = t.flakeMark()
+	flaky = evidence != ""
 	mayBeChance := aboutTests && (namesTests || title.has(fails|chance)) && !title.saysAlwaysFails()
 	for i := range t.sentences {
 		s := &t.sentences[i]
@@ -58,6 +64,16 @@ func (t *text) isFlaky(labels, flakyLabels []string, namesTests, aboutTests bool
 		}
 	}
 	return flaky, evidence
+}
+
+// flakeMark returns the line that only the form for a flaky test has, or a script for Go's watchflakes.
+func (t *text) flakeMark() string {
+	for _, p := range t.pastes {
+		if p.section == inReport && len(p.lines) > 0 && strings.TrimSpace(p.lines[0]) == "#!watchflakes" {
+			return "#!watchflakes"
+		}
+	}
+	return quote(strings.Trim(t.flakeForm, "#* "), 0)
 }
 
 // mentionsFlakesInGeneral tells "detect flaky tests" from "feature detection tests are flaky".

@@ -49,6 +49,7 @@ type Linker struct {
 	snapshot *history.Snapshot
 	// Each index is made when an issue first needs it.
 	names, formerNames func() *testname.Index
+	phrases            func() *testname.Phrases
 	builds             func() *buildIndex
 	signatures         func() map[string][]history.TestID
 }
@@ -59,6 +60,7 @@ func NewLinker(snapshot *history.Snapshot) *Linker {
 		snapshot:    snapshot,
 		names:       sync.OnceValue(func() *testname.Index { return testname.NewIndex(snapshot.Tests) }),
 		formerNames: sync.OnceValue(func() *testname.Index { return testname.NewIndex(snapshot.Former()) }),
+		phrases:     sync.OnceValue(func() *testname.Phrases { return testname.NewPhrases(snapshot.Tests) }),
 		builds:      sync.OnceValue(func() *buildIndex { return indexBuilds(snapshot) }),
 		signatures:  sync.OnceValue(func() map[string][]history.TestID { return indexSignatures(snapshot) }),
 	}
@@ -85,11 +87,12 @@ func (l *Linker) Link(facts Facts, rule config.IssueRule) Links {
 		links.Flaky, links.FlakyQuote = *rule.Flaky, "set in site.toml"
 	}
 	for _, spelling := range rule.Link {
-		l.linkName(&links, Mention{Name: spelling, Quote: spelling}, ByConfig)
+		l.linkName(&links, Mention{Name: spelling, Quote: spelling}, ByConfig, nil)
 	}
 	for _, test := range facts.Tests {
-		l.linkName(&links, test, ByName)
+		l.linkName(&links, test, ByName, facts.qualifiers)
 	}
+	l.linkPassages(&links, facts.passages)
 	l.linkLiterals(&links, facts.literals)
 	l.linkBuilds(&links, facts)
 	l.linkSignatures(&links, facts.Failures)
@@ -110,8 +113,29 @@ func (l *Linker) Link(facts Facts, rule config.IssueRule) Links {
 	return links
 }
 
-func (l *Linker) linkName(links *Links, test Mention, how How) {
-	found := l.names().Find(test.Name)
+// findName tries a name as it is, and then within each package or file that the issue gives.
+func (l *Linker) findName(name string, qualifiers []string) []int {
+	if test, ok := l.snapshot.FindTest(name); ok {
+		return []int{int(test)}
+	}
+	if strings.HasPrefix(name, "[") {
+		return l.phrasesIn(passage{text: name, isSubject: true})
+	}
+	found := l.names().Find(name)
+	for i := 0; len(found) == 0 && i < len(qualifiers); i++ {
+		found = slices.DeleteFunc(l.names().Find(qualifiers[i]+name), func(test int) bool {
+			return testname.Stem(l.snapshot.Tests[test]) != testname.Stem(name)
+		})
+	}
+	// The history may lack a parameter that has changed since, or was cut short.
+	if body, _, isCut := strings.Cut(name, "["); len(found) == 0 && isCut && strings.HasSuffix(name, "]") {
+		return l.findName(body, qualifiers)
+	}
+	return found
+}
+
+func (l *Linker) linkName(links *Links, test Mention, how How, qualifiers []string) {
+	found := l.findName(test.Name, qualifiers)
 	for _, other := range test.Others {
 		found = append(found, l.names().Find(other)...)
 	}

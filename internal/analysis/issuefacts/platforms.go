@@ -42,6 +42,9 @@ func (t *text) platforms(builders, tests []Mention, labels []string) []PlatformM
 			hypothetical := s.section != inTitle && (s.isQuestion() || s.precededBy(first, 8, conditional))
 			isBackend := p.OS == history.Unknown && s.word(first-1) != "on" && !inList && !s.followedBy(last, 1, ciWord)
 			switch polarity := s.tokens[first].polarity; {
+			case s.field == platformsField && len(tests) > 0 && polarity != notFailing:
+				said.add(p, s.quoteAt(first))
+			case s.field == testsField, s.section == inTitle && isWithinName(s.word(first), tests):
 			case polarity == notFailing, hypothetical, isBackend:
 			case s.section == inTitle && located,
 				polarity == failing && (located || s.followedBy(last, 2, fails|flake)):
@@ -67,6 +70,13 @@ func (t *text) platforms(builders, tests []Mention, labels []string) []PlatformM
 		said.complete(incidental)
 	}
 	return said
+}
+
+// isWithinName reports whether a word is one of a test whose name is a sentence.
+func isWithinName(word string, tests []Mention) bool {
+	return slices.ContainsFunc(tests, func(test Mention) bool {
+		return strings.HasPrefix(test.Name, "[") && strings.Contains(strings.ToLower(test.Name), word)
+	})
 }
 
 // hostField is a line of a report's form, such as "OS: macOS 13".
@@ -146,7 +156,8 @@ func (s *sentence) platformWord(i int) string {
 	case word == "apple" && s.word(i+1) == "silicon":
 		return "macos arm64"
 	case word == "msvc" || word == "win": // These also name a compiler's dialect, and are an ordinary word.
-		if s.word(i-1) != "on" && !s.followedBy(i, 1, ciWord) && !strings.Contains(s.text, "["+s.tokens[i].text+"]") {
+		isPlace := s.field == platformsField || s.word(i-1) == "on" || s.followedBy(i, 1, ciWord)
+		if !isPlace && !strings.Contains(s.text, "["+s.tokens[i].text+"]") {
 			return ""
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"flakeboard/internal/analysis/testname"
 )
 
 // resultLine is a runner's way to say that one test failed. The pattern's groups make the name.
@@ -28,6 +30,11 @@ var resultLines = []resultLine{
 	{": test", regexp.MustCompile(`^(?:FAIL|ERROR): (test\w+) \(([\w.]+)\)`), "$2.$1"},
 	{"test_", regexp.MustCompile(`(?:^test |\] )(test_[\w.]+) (?:failed|crashed|timed out|worker non-zero)`), "$1"},
 	{" - ", regexp.MustCompile(`^\d+ - (\S+) \((?:Failed|Timeout|SEGFAULT|ILLEGAL|\w+ aborted)\)`), "$1"},
+	{" stdout ----", regexp.MustCompile(`---- (?:\[[\w-]+\] )?(\S+) stdout ----`), "$1"},
+	{" ... FAILED", regexp.MustCompile(`\btest (?:\[[\w-]+\] )?(\S+) \.\.\. FAILED`), "$1"},
+	{"not ok ", regexp.MustCompile(`\bnot ok \d+ (?:- )?(\S*[/_.]\S*\w)(?: #.*)?$`), "$1"},
+	{"TEST-UNEXPECTED-", regexp.MustCompile(`TEST-UNEXPECTED-\w+ \| ([\w/.-]+\.\w+) \|`), "$1"},
+	{" FAILED", regexp.MustCompile(`^([\w.]+) > (\w+)(?:\(\))? FAILED$`), "$1.$2"},
 	{"<<< ", regexp.MustCompile(`(\w+\([\w.$]+\)|[\w$]+(?:\.[\w$]+)+) +(?:-- )?Time elapsed.*<<< ` +
 		`(?:FAILURE|ERROR)`), "$1"},
 }
@@ -92,7 +99,11 @@ func failedIn(line string) string {
 			continue
 		}
 		if match := form.pattern.FindStringSubmatchIndex(line); match != nil {
-			return string(form.pattern.ExpandString(nil, form.name, line, match))
+			name := string(form.pattern.ExpandString(nil, form.name, line, match))
+			if testname.IsFile(name) { // Rust writes the path as Windows does.
+				name = strings.ReplaceAll(name, `\`, "/")
+			}
+			return name
 		}
 	}
 	return ""

@@ -23,7 +23,9 @@ var (
 	// caseName knows Go's, lldb's, Python's, GoogleTest's and JUnit's names.
 	caseName = regexp.MustCompile(`^(?:(?:[\w./-]+[./])?Test[A-Z_0-9]\w*(?:[./#][\w#=-]+)*|` +
 		`(?:\w+\.)*test_\w+(?:\.\w+)*|[\w./\\-]+\.py::[\w:]+|libc\.test(?:\.\w+){2,}|` +
+		`(?:\w+::)+(?:tests?::(?:\w+::)*\w+|test_\w+)|` +
 		`(?:[\w.-]+/)*(?:[a-z]\w*\.)*[A-Z]\w*Tests?(?:\.exe)?(?:[./#][A-Za-z]\w*)+(?:/\d+)?)$`)
+	nodeTestName   = regexp.MustCompile(`^(?:[a-z-]+[./])?test-\w+(?:-\w+)+$`)
 	googleTestName = regexp.MustCompile(`^[A-Z]\w*[a-z]\w*\.[A-Z]\w*[a-z]\w*$`)
 	shard          = regexp.MustCompile(`/\d+/\d+$|^(?:[\w/]*\./)?[\w-]+Tests?(?:\.exe)?(?:/\d+)?$`)
 	testFile       = regexp.MustCompile(`(?:^|/)(?:Test\w+\.py|test_\w+\.py)$|\.(?:pass|verify|fail|sh)\.\w+$|` +
@@ -43,7 +45,7 @@ var (
 
 // spelling returns a token as the name of a test, if it can be one.
 func spelling(word string) (string, certainty) {
-	if len(word) < 5 || len(word) > 400 || !strings.ContainsAny(word, "./_") && !strings.HasPrefix(word, "Test") {
+	if len(word) < 5 || len(word) > 400 || !strings.ContainsAny(word, "./_:") && word[1:4] != "est" {
 		return "", noTest
 	}
 	if filter, ok := strings.CutPrefix(word, "--gtest_filter="); ok && googleTestName.MatchString(filter) {
@@ -62,7 +64,8 @@ func spelling(word string) (string, certainty) {
 	if isCase && !isShard(word) && !notACase.MatchString(word) {
 		return word, surelyTest
 	}
-	if plain.IsUpper(word[0]) && googleTestName.MatchString(word) {
+	if plain.IsUpper(word[0]) && googleTestName.MatchString(word) ||
+		strings.Contains(word, "test-") && !strings.Contains(word, "test-suite") && nodeTestName.MatchString(word) {
 		return word, maybeTest
 	}
 	return "", noTest

@@ -25,20 +25,31 @@ type testSearch struct {
 }
 
 // tests is told whether more than its title shows the issue to be about failing tests.
-func (t *text) tests(testsFail bool) []Mention {
+func (t *text) tests(testsFail, hasTestLabel bool) []Mention {
 	title := &t.sentences[0]
 	titleSays := title.has(testWord) && title.has(fails)
 	search := testSearch{filesAreTests: testsFail || titleSays || slices.ContainsFunc(t.pastes, paste.showsResult)}
-	search.addNamed(title, true)
+	search.addFromBotTitle(title, hasTestLabel)
+	if name := taggedName(title.text, false); name == "" {
+		search.addNamed(title, true)
+	} else if !t.hasField(testsField) { // A title is often cut short.
+		search.add(name, quote(title.text, 0))
+	}
 	search.titled = len(search.testList) > 0
-	search.testsAreTopic = search.titled || testsFail || title.has(flake|chance|testWord|ciWord)
+	search.testsAreTopic = search.titled || testsFail || t.flakeForm != "" || title.has(flake|chance|testWord|ciWord)
 	pastes := t.pastes
 	for i := range t.sentences {
 		s := &t.sentences[i]
-		if i > 0 {
+		isAnswer := s.field == testsField && search.testsAreTopic
+		if i > 0 && (!isAnswer || !search.addAnswer(s.text)) {
 			search.readSentence(s)
 		}
 		for ; len(pastes) > 0 && pastes[0].lead == i; pastes = pastes[1:] {
+			if pastes[0].field == testsField && search.testsAreTopic {
+				for _, line := range pastes[0].lines {
+					search.addAnswer(line)
+				}
+			}
 			search.addPasted(&pastes[0], pastes[0].section == inReport || !search.titled || s.has(adds), search.listing)
 		}
 	}
@@ -58,7 +69,11 @@ func (t *text) tests(testsFail bool) []Mention {
 
 func (x *testSearch) readSentence(s *sentence) {
 	listed := x.listing && s.isListItem()
-	presumed := listed || s.section == inReport && !x.titled && x.testsAreTopic
+	presumed := listed || s.section == inReport && (!x.titled || s.field == testsField) && x.testsAreTopic
+	if name := taggedName(s.text, false); name != "" && presumed {
+		x.add(name, quote(s.text, 0))
+		return
+	}
 	if presumed || s.has(fails|flake|recurs) && x.mayAddTests(s) {
 		x.addNamed(s, presumed)
 	}
@@ -112,9 +127,12 @@ func (x *testSearch) addNamed(s *sentence, presumed bool) {
 
 func (s *sentence) eachName(visit func(i int, name string, sure certainty)) {
 	for i := 0; i < len(s.tokens); i++ {
-		if s.tokens[i].text != "::" {
+		if name, end := s.compoundName(i); name != "" {
+			visit(i, name, surelyTest)
+			i += count(s.tokens[i+1:], func(t token) bool { return t.offset < end })
+		} else if s.tokens[i].text != "::" {
 			if name, sure := spelling(s.tokens[i].text); sure != noTest {
-				visit(i, name, sure)
+				visit(i, s.withParameters(i, name), sure)
 			}
 		} else if name, ok := s.litName(i); ok {
 			visit(i, name, surelyTest)

@@ -31,6 +31,8 @@ type text struct {
 	sentences []sentence
 	pastes    []paste
 	builders  []KnownBuilder
+	// flakeForm is the heading by which a form asks for a flaky test, if it does.
+	flakeForm string
 }
 
 // paste is a block of code or of a program's output.
@@ -38,7 +40,8 @@ type paste struct {
 	section section
 	lines   []string
 	// lead is the index of the sentence before it.
-	lead int
+	lead  int
+	field field
 }
 
 // origin is the post that a sentence is from.
@@ -46,6 +49,8 @@ type origin struct {
 	section section
 	post    int
 	time    time.Time
+	// field is the part of the report's form that it is in.
+	field field
 }
 
 var (
@@ -94,8 +99,14 @@ func (t *text) addPost(post string, from origin) {
 	for len(lines) > 0 {
 		line := strings.TrimSpace(lines[0])
 		used := 1
+		asked, answer, isHeading := fieldOf(line)
+		if isHeading {
+			from.field = noField
+		}
 		switch fence := fenceOf(line); {
 		case line == "":
+		case asked != noField && from.section == inReport:
+			from.field = t.addQuestion(line, answer, asked, from)
 		case fence != "":
 			used = 1 + count(lines[1:], func(line string) bool { return !strings.Contains(line, fence) })
 			t.addPaste(lines[1:used], from)
@@ -103,6 +114,8 @@ func (t *text) addPost(post string, from origin) {
 		case isOutput(line):
 			used = outputLength(lines)
 			t.addPaste(lines[:used], from)
+		case from.field == testsField: // Each line is a name, whatever its full stops.
+			t.sentences = append(t.sentences, t.newSentence(line, from))
 		default:
 			used = wrappedLength(lines)
 			t.addProse(strings.Join(lines[:used], " "), from)
@@ -169,7 +182,8 @@ func wrappedLength(lines []string) int {
 }
 
 func (t *text) addPaste(lines []string, from origin) {
-	t.pastes = append(t.pastes, paste{section: from.section, lines: lines, lead: len(t.sentences) - 1})
+	lead := len(t.sentences) - 1
+	t.pastes = append(t.pastes, paste{section: from.section, field: from.field, lines: lines, lead: lead})
 }
 
 func (t *text) addProse(paragraph string, from origin) {

@@ -3,6 +3,7 @@ package testname
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Index finds reported tests by any spelling. It is safe for concurrent use.
@@ -12,6 +13,9 @@ type Index struct {
 	last     map[string]int32
 	previous []int32
 	families map[string]bool
+	// crowds holds an *endings for each last word that many tests share, once it is asked for.
+	// ambiguous holds the spellings that were found to fit several tests.
+	crowds, ambiguous sync.Map
 }
 
 // NewIndex indexes the names of tests as their runners report them. It keeps the slice.
@@ -36,9 +40,15 @@ func NewIndex(tests []string) *Index {
 // different tests equally well. A case that is not reported finds the module
 // or the parent test that is.
 func (x *Index) Find(spelling string) []int {
+	if _, known := x.ambiguous.Load(spelling); known {
+		return nil
+	}
 	wanted := parse(spelling)
 	for len(wanted.parts) > 0 {
 		found, fits := x.best(spelling, wanted)
+		if fits && found == nil {
+			x.ambiguous.Store(spelling, true)
+		}
 		if fits {
 			return found
 		}
@@ -60,8 +70,7 @@ func (x *Index) best(spelling string, wanted name) (found []int, fits bool) {
 	var first name
 	var top int
 	var several bool
-	for at := x.last[wanted.parts[len(wanted.parts)-1]]; at > 0; at = x.previous[at-1] {
-		i := int(at - 1)
+	for _, i := range x.candidates(wanted) {
 		if x.tests[i] == spelling {
 			return []int{i}, true
 		}
@@ -79,8 +88,50 @@ func (x *Index) best(spelling string, wanted name) (found []int, fits bool) {
 	if several {
 		return nil, true
 	}
-	slices.Reverse(found)
+	slices.Sort(found)
 	return found, top > 0
+}
+
+// endings indexes the tests that share a last word: by their whole names, and by each shorter ending.
+type endings struct{ whole, partial map[string][]int }
+
+// endingKey does not tell a dot from an underscore, as lit's XML does not.
+func endingKey(parts []string) string { return strings.Join(parts, "_") }
+
+// candidates returns at least the tests whose names end in the wanted one, or that it ends in.
+func (x *Index) candidates(wanted name) (tests []int) {
+	const crowd = 32
+	word := wanted.parts[len(wanted.parts)-1]
+	known, isCrowd := x.crowds.Load(word)
+	if !isCrowd {
+		for at := x.last[word]; at > 0; at = x.previous[at-1] {
+			tests = append(tests, int(at-1))
+		}
+		if len(tests) < crowd {
+			return tests
+		}
+		known, _ = x.crowds.LoadOrStore(word, x.newEndings(tests))
+	}
+	index := known.(*endings)
+	tests = slices.Clone(index.partial[endingKey(wanted.parts)])
+	for i := range wanted.parts {
+		tests = append(tests, index.whole[endingKey(wanted.parts[i:])]...)
+	}
+	return tests
+}
+
+func (x *Index) newEndings(tests []int) *endings {
+	index := &endings{whole: map[string][]int{}, partial: map[string][]int{}}
+	for _, test := range tests {
+		parts := parse(x.tests[test]).parts
+		into := index.whole
+		for i := range parts {
+			key := endingKey(parts[i:])
+			into[key] = append(into[key], test)
+			into = index.partial
+		}
+	}
+	return index
 }
 
 // closeness ranks the reported tests that a spelling fits. It is zero for one that it does not.

@@ -104,3 +104,17 @@ func BenchmarkNewIndex(b *testing.B) {
 		NewIndex(names)
 	}
 }
+
+func TestACrowdOfTestsWithOneLastWordChangesNoAnswer(t *testing.T) {
+	few := []string{"LLVM :: a.b/basic.ll", "LLVM :: X86/basic.ll", "Clang :: X86/basic.c", "pkg.Suite.basic", "basic"}
+	many := slices.Clone(few)
+	for i := range 100 {
+		many = append(many, fmt.Sprintf("LLVM :: Part%d/basic.ll", i))
+	}
+	crowded := NewIndex(many)
+	for _, spelling := range append(few, "llvm/test/X86/basic.ll", "LLVM :: a_b/basic.ll", "Suite.basic", "X86/basic") {
+		if got, want := crowded.Find(spelling), NewIndex(few).Find(spelling); !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", spelling, got, want)
+		}
+	}
+}

@@ -23,7 +23,7 @@ type name struct {
 
 // extensions are those of files that hold tests, with the commonest first.
 var extensions = strings.Fields(`ll c cpp test py s mir mlir f90 cc cxx cppm m mm cu cl clcpp hip hlsl fir cir td asm f
-	f95 f03 f08 cuf sh txt yaml swift sil rs go js ts tsx jsx java kt rb t pdll toy`)
+	f95 f03 f08 cuf sh txt yaml swift sil rs go js mjs ts tsx jsx java kt rb t pdll toy`)
 
 // kinds are what libc++ puts before the extension.
 var kinds = strings.Fields("pass compile verify fail sh gen link bench")

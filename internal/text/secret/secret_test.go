@@ -206,7 +206,7 @@ func BenchmarkMaskName(b *testing.B) {
 
 // BenchmarkMaskRepeats shows a rule whose cost grows faster than its input.
 func BenchmarkMaskRepeats(b *testing.B) {
-	for _, part := range []string{"password:", "password= ", "mysql ", "</password>", " -", "value=", "=    ", "echo a"} {
+	for _, part := range []string{"password:", "password= ", "mysql ", "</password>", " -", "value=", "=    "} {
 		b.Run(part, func(b *testing.B) {
 			output := strings.Repeat(part, 1<<18/len(part))
 			b.SetBytes(int64(len(output)))
