@@ -45,18 +45,23 @@ func zipOf(t *testing.T, pairs ...string) string {
 	return packed.String()
 }
 
-// wantRows compares some columns of an exported table, joined by spaces, in the table's order.
-func (s *testSite) wantRows(table, columns string, want ...string) {
+// rows returns some columns of an exported table, joined.
+func (s *testSite) rows(table, columns, separator string) (got []string) {
 	s.t.Helper()
-	var got []string
 	for _, row := range s.table(table) {
 		var cells []string
 		for column := range strings.FieldsSeq(columns) {
 			cells = append(cells, row[column])
 		}
-		got = append(got, strings.TrimSpace(strings.Join(cells, " ")))
+		got = append(got, strings.TrimSpace(strings.Join(cells, separator)))
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
+	return got
+}
+
+// wantRows compares some columns of an exported table, joined by spaces, in the table's order.
+func (s *testSite) wantRows(table, columns string, want ...string) {
+	s.t.Helper()
+	if diff := cmp.Diff(want, s.rows(table, columns, " ")); diff != "" {
 		s.t.Errorf("%s (%s), -want +got:\n%s", table, columns, diff)
 	}
 }

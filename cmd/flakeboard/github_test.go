@@ -45,14 +45,7 @@ func (s githubSite) collect(code, logs, artifacts int, args ...string) outcome {
 // wantSorted is wantRows for rows in any order.
 func (s githubSite) wantSorted(table, columns string, want ...string) {
 	s.t.Helper()
-	var got []string
-	for _, row := range s.table(table) {
-		var cells []string
-		for column := range strings.FieldsSeq(columns) {
-			cells = append(cells, row[column])
-		}
-		got = append(got, strings.Join(cells, "|"))
-	}
+	got := s.rows(table, columns, "|")
 	if slices.Sort(got); !slices.Equal(got, want) {
 		s.t.Errorf("%s (%s):\n got %q\nwant %q", table, columns, got, want)
 	}
@@ -118,6 +111,7 @@ func TestGitHubReadsArtifactsOrElseLogsAndNothingTwice(t *testing.T) {
 	if builds := site.table("builds"); len(builds) != 7 {
 		t.Errorf("got %v", builds)
 	}
+	site.want(0, "render")
 	store := site.read("history.db")
 	for _, text := range []string{githubtest.Token, "signature-of-the-address", "only-in-the-header"} {
 		if strings.Contains(store, text) {
@@ -291,6 +285,18 @@ func TestGitHubTakesAnExpiredLogForPruned(t *testing.T) {
 	site.wantSorted("builds", "builder coverage tests", "damaged|none|0", "gone|pruned|0", "logged|named|1")
 }
 
+func TestGitHubSaysWhoseRedBuildsHoldNoTest(t *testing.T) {
+	site := newGitHubSite(t, "")
+	site.Push("ci.yml", daysAgo(2)).Job("unit", "ubuntu-latest", "success", goTestOf("TestA"))
+	run := site.Push("ci.yml", daysAgo(1))
+	run.Job("unit", "ubuntu-latest", "failure", "The compiler failed.\n")
+	run.Job("odd", "ubuntu-latest", "failure", "3 checks went wrong.\n")
+	said := site.collect(0, 3, 0).stderr
+	if !strings.Contains(said, "odd: its red builds hold no test") || strings.Contains(said, "unit:") {
+		t.Error(said)
+	}
+}
+
 func TestGitHubStopsAtARateLimitAndGoesOnLater(t *testing.T) {
 	site := newGitHubSite(t, "")
 	for day := range 3 {
@@ -318,6 +324,25 @@ func TestGitHubStopsAtARateLimitAndGoesOnLater(t *testing.T) {
 	site.SetFault(nil)
 	site.collect(0, 3, 0)
 	site.wantSorted("builds", "build builder", "1|one", "1|two", "2|one", "2|two", "3|one", "3|two")
+}
+
+func TestGitHubStopsAtMaxTimeAndGoesOnLater(t *testing.T) {
+	site := newGitHubSite(t, "")
+	older := site.Push("ci.yml", daysAgo(2)).Job("test", "ubuntu-latest", "success", goTestOf("TestA"))
+	site.Push("ci.yml", daysAgo(1)).Job("test", "ubuntu-latest", "success", goTestOf("TestA"))
+	site.SetFault(func(_ http.ResponseWriter, r *http.Request) bool {
+		stalls := strings.Contains(r.URL.Path, fmt.Sprint(older.GetID()))
+		if stalls {
+			<-r.Context().Done()
+		}
+		return stalls
+	})
+	if said := site.want(3, "collect", "--max-time", "2s").stderr; !strings.Contains(said, "stopped at --max-time") {
+		t.Error(said)
+	}
+	site.SetFault(nil)
+	site.want(0, "collect")
+	site.wantSorted("builds", "build tests", "1|1", "2|1")
 }
 
 func TestGitHubNamesWhatIsWrongWithTheSource(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"flakeboard/internal/analysis/platform"
+	"flakeboard/internal/config"
 	"flakeboard/internal/history"
 )
 
@@ -212,8 +213,11 @@ var typicalIssue = "[flang] Lower/one.f90 fails intermittently on Windows\n" +
 func FuzzExtract(f *testing.F) {
 	f.Add(typicalIssue)
 	f.Add("test_a :: b/c.d on AMD64 Arch 3.x\n| OS | Linux |\n1 test failed:\n  test_b\n@@\n#1 fixes it")
+	f.Add("[Flake] a: test_a[b] (c.TestD) CartIT test {a}\nPlatforms: win\n" + fmt.Sprintf(flakeForm, podsStart))
+	linker := NewLinker(historyOf([]string{podsStart, "a b", "[a] [b]", "c.TestD.test_a[b]"}))
 	f.Fuzz(func(t *testing.T, text string) {
 		facts := Extract(issueOf(text), Options{})
+		linker.Link(facts, config.IssueRule{})
 		quotes := []string{facts.FlakyQuote}
 		for _, mention := range append(append(facts.Tests, facts.Builders...), facts.FixedBy...) {
 			if quotes = append(quotes, mention.Quote); mention.Name == "" {

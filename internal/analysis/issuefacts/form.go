@@ -134,6 +134,14 @@ func (l *testList) addAnswer(line string) bool {
 	return name != ""
 }
 
+func (x *testSearch) addPastedAnswers(p *paste) {
+	if p.field == testsField && x.testsAreTopic {
+		for _, line := range p.lines {
+			x.addAnswer(line)
+		}
+	}
+}
+
 // addFromBotTitle adds the test in a title whose form leaves no doubt, whatever its name looks like.
 func (l *testList) addFromBotTitle(title *sentence, hasTestLabel bool) {
 	match := botTitle.FindStringSubmatch(title.text)

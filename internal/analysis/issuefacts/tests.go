@@ -45,11 +45,7 @@ func (t *text) tests(testsFail, hasTestLabel bool) []Mention {
 			search.readSentence(s)
 		}
 		for ; len(pastes) > 0 && pastes[0].lead == i; pastes = pastes[1:] {
-			if pastes[0].field == testsField && search.testsAreTopic {
-				for _, line := range pastes[0].lines {
-					search.addAnswer(line)
-				}
-			}
+			search.addPastedAnswers(&pastes[0])
 			search.addPasted(&pastes[0], pastes[0].section == inReport || !search.titled || s.has(adds), search.listing)
 		}
 	}

@@ -188,6 +188,7 @@ func TestALongValueIsMaskedToItsEnd(t *testing.T) {
 
 func FuzzMask(f *testing.F) {
 	f.Add(ordinaryOutput, `A_TOKEN="`)
+	f.Add(outputAboutSecrets, `<name>apiKey</name><value><![CDATA[abcd]]></value> -p 'a' --password", "abcd`)
 	f.Fuzz(func(t *testing.T, before, after string) {
 		token := "ghp_" + filler(36)
 		NewMasker(nil).MaskName(before + after)
