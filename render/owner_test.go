@@ -32,13 +32,13 @@ func TestEachOwnerHasAPageADigestAndAFeed(t *testing.T) {
 	site.has("index.html", `href="owners/index.html">Owners<`)
 	// Of the builds from 16 March on, bind.test fails 13 and listen.test is retried in 7 others.
 	site.has("owners/kiln-net-??????????.md", "16 March to 10 April 2026: their tests flaked in 19 of the farm's 208",
-		"helped to turn 13 red", "Net/bind.test", "assigned to user7", "! Cache/", "! Parse/")
+		"helped to turn 13 red", "Net/bind.test", "| user7 |", "! Cache/", "! Parse/")
 	site.has("owners/kiln-net-*.digest.md", "2026-W15", "Net/listen.test", "! Cache/")
 	site.has("owners/ann-??????????.md", "Cache/mended.test", "Net/bind.test")
 	site.has("owners/parser-??????????.md", "none of their tests flaked", "## Broken", "Parse/broken.test")
 	site.has("owners/index.md", "@kiln/net", "no owner", "Cache/unmended.test", "! Cache/mended.test")
 	site.has("tests/kiln-net-bind-*.md", "It is owned by [`@kiln/net`]("+baseURL+"owners/kiln-net-", "assigned to user7")
-	site.has("tests/index.html", "no owner")
+	site.has("tests/index.html", "no owner", "assigned to user7")
 
 	if feed := site.feed("owners/parser-*.xml"); len(feed.Entries) != 1 ||
 		!strings.Contains(feed.Entries[0].Content.HTML, "Parse/broken.test") {

@@ -106,8 +106,10 @@ func (v *View) ownerData(o *report.Owner, week *report.Week) *Owner {
 	owner.NewRegressions = len(owned.Weeks[week.Index].Regressions)
 	owner.Broken = len(owned.Weeks[week.Index].Broken)
 	owner.Verdict = owner.Recent + ": " + ownerHarmSentence(recent)
-	owner.Latest = when(len(weeks) > 1, "In %s (%s), %s", week.Name, v.daysOf(last(weeks, 1)),
-		ownerHarmSentence(owned.harm[week.Index]))
+	if own := owned.harm[week.Index]; len(weeks) > 1 && recent.Flaky > 0 {
+		owner.Latest = fmt.Sprintf("In %s alone (%s), it was %s of %s%s.", week.Name, v.daysOf(last(weeks, 1)),
+			plain.Number(own.Flaky), plain.Number(own.Runs), when(own.Red > 0, ", with %s red", plain.Number(own.Red)))
+	}
 	return owner
 }
 
@@ -227,6 +229,10 @@ func (v *View) ownerCell(owners []string, issue *report.Issue) table.Cell {
 		cell = table.Of(table.Join(transform(owners, v.ownerSpan), 3)...)
 	}
 	return cell.Over(when(len(assigneesOf(issue)) > 0, "assigned to %s", listed(assigneesOf(issue), 2)))
+}
+
+func assigneeCell(issue *report.Issue) table.Cell {
+	return table.Text(cmp.Or(listed(assigneesOf(issue), 2), nothing))
 }
 
 // assigneesOf is empty once an issue is closed, when nobody is at work on it.

@@ -88,11 +88,15 @@ func (q *query) suspects() listing {
 			s := q.suspectsOf(r, suspectsOfRegression)
 			others := table.Span{Text: when(len(r.Tests) > 1, " and %s more", plain.Number(len(r.Tests)-1))}
 			tests := table.Of(q.anyTestSpan(r.Tests[0]), others)
-			tests.Detail = []table.Span{
+			own := suspectRows(s, tests)
+			if len(own) == 0 {
+				continue
+			}
+			own[0].tests.Detail = []table.Span{
 				{Text: when(len(s.Commits) < s.Count, "%d of ", len(s.Commits)) + plain.Count(s.Count, "commit") + " in "},
 				linkSpan(rangeLink(s)),
 			}
-			rows = append(rows, suspectRows(s, tests)...)
+			rows = append(rows, own...)
 		}
 	}
 	return suspectList(rows)

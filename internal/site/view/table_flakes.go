@@ -42,6 +42,7 @@ func (q *query) flakes() listing {
 		text("last_seen", "Last seen", func(r report.Ranked) table.Cell { return q.seenCell(r.LastSeen) }),
 		text("issue", "Issue", func(r report.Ranked) table.Cell { return trackerCell(r.Test) }),
 		text("owner", "Owner", func(r report.Ranked) table.Cell { return q.ownerCell(r.Owners, r.Tracker()) }),
+		text("assignee", "Assignee", func(r report.Ranked) table.Cell { return assigneeCell(r.Tracker()) }),
 		filter("platform", "Platform", func(r report.Ranked) []string {
 			if place := q.place(); place != nil {
 				return []string{place.Builders[0].Platform.Name}
@@ -51,7 +52,7 @@ func (q *query) flakes() listing {
 		filter("status", "Status", func(r report.Ranked) []string { return []string{r.StatusThere.String()} }),
 		filter("issue", "Issue", func(r report.Ranked) []string { return tracking(r.Test) }),
 		filter("owner", "Owner", func(r report.Ranked) []string { return q.ownerValues(r.Owners) }),
-	).hiding("interval", "first_seen", "last_seen", "owner").fullIn("all flaky tests", testsPath)
+	).hiding("interval", "first_seen", "last_seen", "owner", "assignee").fullIn("all flaky tests", testsPath)
 }
 
 func (q *query) rankedTrend(r report.Ranked) table.Cell {
