@@ -49,6 +49,7 @@ type contentFile struct {
 	settings markdown.Settings
 	// Its links start at the site's root, so that it can stand on any page.
 	markdown.Document
+	localLinks []markdown.LocalLink
 }
 
 // contentDir is what the content folder holds.
@@ -97,6 +98,7 @@ func (c *contentDir) read(f file, converter *markdown.Converter) error {
 	if err := text.settings.Decode(&text.frontMatter); err != nil {
 		return err
 	}
+	text.localLinks = converter.LocalLinks(text.Document)
 	var heading string
 	text.Source, heading = converter.Detach(text.Document)
 	switch {
@@ -139,4 +141,20 @@ func (f *contentFile) subjectKey() string {
 		return "week"
 	}
 	return "test"
+}
+
+// warnOfDeadLinks only warns, since a page goes when its test leaves the history.
+func (w *writer) warnOfDeadLinks() {
+	for _, file := range slices.Concat(w.content.pages, w.content.notes) {
+		for _, link := range file.localLinks {
+			if !w.stage.Has(link.File) {
+				w.log.Say("%s:%d: the link to %q leads nowhere: the site has no %q", file.File, link.Line, link.Written,
+					link.File)
+			}
+		}
+	}
+	if w.view.Site.BaseURL == "" {
+		w.log.Say("The links in the feed and in published Markdown are relative, so they lead nowhere once pasted; " +
+			"set base_url in site.toml to the site's address.")
+	}
 }

@@ -65,6 +65,7 @@ func (w *writer) publish(ctx context.Context, v *view.View, output string) (publ
 	if err := w.run(ctx, w.jobs()); err != nil {
 		return publish.Summary{}, err
 	}
+	w.warnOfDeadLinks()
 	return w.stage.Commit()
 }
 

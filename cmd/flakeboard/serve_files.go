@@ -37,6 +37,13 @@ func (p *preview) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(file))
 		return
 	}
+	// As on GitHub Pages, /weeks is /weeks/ and /trends is /trends.html.
+	for _, page := range []string{name + "/index.html", name + ".html"} {
+		if _, err := root.Stat(page[1:]); err == nil && !strings.Contains(name, "/.") {
+			http.Redirect(w, r, (&url.URL{Path: page, RawQuery: r.URL.RawQuery}).String(), http.StatusFound)
+			return
+		}
+	}
 	page, err := root.ReadFile("404.html")
 	if err != nil {
 		page = []byte("No such page.")

@@ -81,7 +81,12 @@ func TestServeFollowsEditsAndOutlivesMistakes(t *testing.T) {
 		t.Errorf("a port in use gave %q", got.stderr)
 	}
 
-	for _, path := range []string{"absent.html", "weeks", ".flakeboard-files", "%2e%2e/site.toml"} {
+	for path, file := range map[string]string{"weeks": "weeks/index.html", "trends": "trends.html"} {
+		if got := page(path)(); got != "200 OK\n"+site.read("public/"+file) {
+			t.Errorf("%s gave %.100s", path, got)
+		}
+	}
+	for _, path := range []string{"absent.html", "assets", ".flakeboard-files", "%2e%2e/site.toml"} {
 		if got := page(path)(); got != "404 Not Found\n"+site.read("public/404.html") {
 			t.Errorf("%s gave %.100s", path, got)
 		}

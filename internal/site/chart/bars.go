@@ -22,7 +22,6 @@ type Bar struct {
 const (
 	barRow       = 34
 	barThickness = 9
-	barNameLimit = 54
 	// barReach leaves room for the figure after the longest bar.
 	barReach = 0.86
 )
@@ -50,7 +49,7 @@ func (b Bars) draw(c *canvas) {
 		y := i * barRow
 		width := across(bar.Value / end)
 		c.linked(bar.Link, func() {
-			c.text(clipStart(bar.Name, barNameLimit), `y="%d" fill="%s"`, y+15, c.colour(ink))
+			c.text(clipStart(bar.Name, nameLimit), `y="%d" fill="%s"`, y+15, c.colour(ink))
 			c.printf(`<rect y="%d" width="%s" height="%d" fill="%s"/>`, y+21, width, barThickness, c.colour(bar.tone()))
 			c.text(bar.Figure, `x="%s" dx="5" y="%d" fill="%s"`, width, y+30, c.colour(muted))
 		})
@@ -62,7 +61,7 @@ func (b Bars) upgrade() upgrade {
 	var names []string
 	var data []opts.BarData
 	for _, bar := range b {
-		names = append(names, clipStart(bar.Name, barNameLimit))
+		names = append(names, clipStart(bar.Name, nameLimit))
 		style := &opts.ItemStyle{Color: bar.tone().variable()}
 		data = append(data, opts.BarData{Name: bar.Figure, Value: rounded(bar.Value), ItemStyle: style})
 		u.add(bar.Tip, bar.Link)

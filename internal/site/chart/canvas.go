@@ -103,6 +103,9 @@ func short(x float64) string { return strconv.FormatFloat(math.Round(x*10)/10, '
 // across writes a fraction of the width.
 func across(x float64) string { return strconv.FormatFloat(math.Round(x*1e4)/100, 'f', -1, 64) + "%" }
 
+// nameLimit is how many characters fit across a phone.
+const nameLimit = 54
+
 // clipStart shortens a name from its start, since the end tells tests apart.
 func clipStart(name string, limit int) string {
 	if runes := []rune(plain.Line(name)); len(runes) > limit {

@@ -35,7 +35,9 @@ type frame struct {
 	kind string
 	// height is the plot's, and left the room that its labels need, in pixels.
 	height, left int
-	legend       []Series
+	// minWidth, where it is set, is the width under which the plot scrolls.
+	minWidth int
+	legend   []Series
 }
 
 // upgrade is what the page's script needs to draw a plot with ECharts.
@@ -62,7 +64,12 @@ func (c *Chart) HTML(number int, upgradable bool) (string, error) {
 		}
 		out.WriteString("</ul>")
 	}
-	out.printf(`<div class="plot" role="img" tabindex="0" aria-label="%s"><div>`, escape(c.Alternative()))
+	out.printf(`<div class="plot" role="img" tabindex="0" aria-label="%s">`, escape(c.Alternative()))
+	if frame.minWidth > 0 {
+		out.printf(`<div style="min-width: %dpx">`, frame.minWidth)
+	} else {
+		out.WriteString("<div>")
+	}
 	out.printf(`<svg width="100%%" height="%d" overflow="visible" aria-hidden="true" font-size="12">`, frame.height)
 	c.Plot.draw(out)
 	out.WriteString("</svg></div></div>")

@@ -3,12 +3,14 @@ package chart
 import (
 	"math"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 )
 
 // Heatmap shows an amount for each pair of a row and a column. Every cell also has its figure in words.
+// Each name stands above its row, so that long names fit a narrow screen.
 type Heatmap struct {
 	Rows, Columns []string
 	// Cells leaves out the pairs about which nothing is known.
@@ -23,16 +25,24 @@ type Cell struct {
 }
 
 const (
-	heatRow       = 26
-	heatTop       = 36
-	heatLeft      = 310
-	heatNameLimit = 46
+	// A row takes two lines: its name, and its cells.
+	heatLine = 21
+	heatTop  = 32
+	// headingLimit is in characters, which take about headingCharacter pixels each.
+	headingLimit     = 14
+	headingCharacter = 7
 	// The deepest shade is light enough for the page's own text to be read on it.
 	heatPalest, heatDeepest = 0.04, 0.6
 )
 
 func (h *Heatmap) frame() frame {
-	return frame{kind: "heatmap", height: heatTop + heatRow*len(h.Rows), left: heatLeft}
+	longest := len("0.01%")
+	for _, column := range h.Columns {
+		first, second := headingLines(column)
+		longest = max(longest, utf8.RuneCountInString(first), utf8.RuneCountInString(second))
+	}
+	width := (longest*headingCharacter + 4) * len(h.Columns)
+	return frame{kind: "heatmap", height: heatTop + 2*heatLine*len(h.Rows), minWidth: width}
 }
 
 // shades returns each cell's opacity. A square root keeps rare flakes visible beside common ones.
@@ -48,10 +58,13 @@ func (h *Heatmap) shades() []float64 {
 	return shades
 }
 
-// headingLines breaks a platform's name between its os and its arch.
+// headingLines breaks a platform's name between its os and its arch, or else after its first word.
 func headingLines(name string) (first, second string) {
-	first, second, _ = strings.Cut(name, "-")
-	return clipStart(first, 12), clipStart(second, 12)
+	first, second, found := strings.Cut(name, "-")
+	if !found && len(name) > headingLimit {
+		first, second, _ = strings.Cut(name, "_")
+	}
+	return clipStart(first, headingLimit), clipStart(second, headingLimit)
 }
 
 func (h *Heatmap) draw(c *canvas) {
@@ -62,17 +75,17 @@ func (h *Heatmap) draw(c *canvas) {
 		c.text(second, `x="%s" y="28"`, across(middle(i, len(h.Columns))))
 	}
 	for i, row := range h.Rows {
-		c.text(clipStart(row, heatNameLimit), `x="-8" y="%d" text-anchor="end"`, heatTop+i*heatRow+17)
+		c.text(clipStart(row, nameLimit), `y="%d" text-anchor="start"`, heatTop+2*i*heatLine+15)
 	}
 	width := 1 / float64(len(h.Columns))
 	for i, shade := range h.shades() {
 		cell := h.Cells[i]
-		x, y := across(float64(cell.Column)*width), heatTop+cell.Row*heatRow
+		x, y := across(float64(cell.Column)*width), heatTop+(2*cell.Row+1)*heatLine
 		c.linked(cell.Link, func() {
 			c.printf(`<rect x="%s" y="%d" width="%s" height="%d" fill="%s" fill-opacity="%v" `,
-				x, y, across(width), heatRow, c.colour(Flaky), shade)
+				x, y, across(width), heatLine, c.colour(Flaky), shade)
 			c.printf(`stroke="%s" stroke-width="2"/>`, c.colour(paper))
-			c.text(cell.Figure, `x="%s" y="%d"`, across(middle(cell.Column, len(h.Columns))), y+17)
+			c.text(cell.Figure, `x="%s" y="%d"`, across(middle(cell.Column, len(h.Columns))), y+15)
 		})
 	}
 	c.WriteString("</g>")
@@ -83,29 +96,31 @@ func (h *Heatmap) upgrade() upgrade {
 	var data []opts.HeatMapData
 	for i, shade := range h.shades() {
 		cell := h.Cells[i]
-		data = append(data, opts.HeatMapData{Name: cell.Figure, Value: []any{cell.Column, cell.Row, shade}})
+		data = append(data, opts.HeatMapData{Name: cell.Figure, Value: []any{cell.Column, 2*cell.Row + 1, shade}})
 		u.add(cell.Tip, cell.Link)
 	}
 	var rows, columns []string
 	for _, row := range h.Rows {
-		rows = append(rows, clipStart(row, heatNameLimit))
+		rows = append(rows, clipStart(row, nameLimit), "")
 	}
 	for _, column := range h.Columns {
 		first, second := headingLines(column)
 		columns = append(columns, first+"\n"+second)
 	}
-	labels := &opts.AxisLabel{Color: ink.variable(), Interval: "0"}
+	// Without a line height, ECharts measures a Chinese character, which a machine may have no font for.
+	headings := &opts.AxisLabel{Color: ink.variable(), Interval: "0", LineHeight: "14", Margin: 2}
+	names := &opts.AxisLabel{Color: ink.variable(), Interval: "0", Inside: opts.Bool(true), Margin: 0.01}
 	noLine := &opts.AxisLine{Show: opts.Bool(false)}
 	colours := &opts.VisualMapInRange{Color: []string{paper.variable(), Flaky.variable()}}
 	heatmap := charts.NewHeatMap()
 	heatmap.SetGlobalOptions(
-		grid(heatLeft, heatTop, 0, 0),
+		grid(0, heatTop, 0, 0),
 		charts.WithTooltipOpts(opts.Tooltip{Trigger: "item"}),
 		charts.WithXAxisOpts(opts.XAxis{
-			Type: "category", Position: "top", Data: columns, AxisLabel: labels, AxisLine: noLine,
+			Type: "category", Position: "top", Data: columns, AxisLabel: headings, AxisLine: noLine,
 		}),
 		charts.WithYAxisOpts(opts.YAxis{
-			Type: "category", Inverse: opts.Bool(true), Data: rows, AxisLabel: labels, AxisLine: noLine,
+			Type: "category", Inverse: opts.Bool(true), Data: rows, AxisLabel: names, AxisLine: noLine,
 		}),
 		charts.WithVisualMapOpts(opts.VisualMap{Show: opts.Bool(false), Max: 1, InRange: colours}),
 	)

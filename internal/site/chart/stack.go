@@ -20,7 +20,9 @@ type Series struct {
 	Counts []int
 }
 
-func (s *Stack) frame() frame { return frame{"stack", timeHeight, timeLeft, s.Series} }
+func (s *Stack) frame() frame {
+	return frame{kind: "stack", height: timeHeight, left: timeLeft, legend: s.Series}
+}
 
 func (s *Stack) scale() scale {
 	highest := 0

@@ -132,13 +132,16 @@ func linkInstead(image *ast.Image) {
 	image.Parent().ReplaceChild(image.Parent(), image, link)
 }
 
-// replaceSlice edits the part of the source that goldmark handed out as a slice of it.
-// It keeps no position for a destination.
 func (t *tree) replaceSlice(part []byte, with string) {
-	start := cap(t.source) - cap(part)
-	if len(part) > 0 && start >= 0 && start < len(t.source) && &t.source[start] == &part[0] {
+	if start, ok := t.startOf(part); ok {
 		t.edits = append(t.edits, edit{start, start + len(part), with})
 	}
+}
+
+// startOf finds a part of the source that goldmark handed out as a slice of it. It keeps no position for a destination.
+func (t *tree) startOf(part []byte) (start int, ok bool) {
+	start = cap(t.source) - cap(part)
+	return start, len(part) > 0 && start >= 0 && start < len(t.source) && &t.source[start] == &part[0]
 }
 
 var notQuoteMark = regexp.MustCompile(`[^>]`)

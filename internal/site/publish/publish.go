@@ -99,6 +99,14 @@ func (s *Stage) Stream(path string, write func(io.Writer) error) error {
 	})
 }
 
+// Has reports whether a file of exactly this path has been staged.
+func (s *Stage) Has(path string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f, ok := s.files[strings.ToLower(path)]
+	return ok && f.path == path
+}
+
 // add fills a new file, and remembers any failure so that Commit cannot publish a part of a site.
 func (s *Stage) add(path string, fill func(*file) error) error {
 	f, err := s.reserve(path)

@@ -29,7 +29,7 @@ func (d drawing) periodName(p report.Period) string {
 func (d drawing) step(p report.Period, figures string) chart.Period {
 	layout := "2 Jan"
 	if len(d.weeks(false)) > 53 {
-		layout = "Jan 2006"
+		layout = "2 Jan ’06"
 	}
 	heading := d.periodName(p) + when(!d.IsDaily(), ", %s", datesOf(p.Week)) + when(d.End.Before(p.End), ", in progress")
 	return chart.Period{Label: p.Start.Format(layout), Tip: heading + "\n" + figures, Link: d.href(p.Week.Path)}

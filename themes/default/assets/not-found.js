@@ -3,12 +3,24 @@
 "use strict";
 (() => {
   const base = document.currentScript.dataset.base;
-  const basePath = base && new URL(base).pathname;
-  const [, guess, name] = location.pathname.match(/^(.*?\/)(?:(?:tests|platforms|builders|issues|signatures|weeks)\/)?([^/]*)$/);
-  const root = location.origin + (base && location.href.startsWith(base) ? basePath : guess);
+  const generated = /\/(tests|platforms|builders|issues|signatures|weeks|quarters|owners|causes)\/$/;
+  const [, folder, name] = location.pathname.match(/^(.*\/)([^/]*)$/);
 
-  addEventListener("DOMContentLoaded", () => {
+  // The root is the nearest folder that has the site's icon. The page's policy lets it ask for nothing but an image.
+  async function findRoot() {
+    if (base && location.href.startsWith(base)) return base;
+    const hasIcon = (path) => Object.assign(new Image(), { src: `${location.origin}${path}assets/icon.svg` })
+      .decode().then(() => true, () => false);
+    const guess = folder.replace(generated, "/");
+    for (let path = guess; path; path = path.replace(/[^/]*\/$/, "")) {
+      if (await hasIcon(path)) return location.origin + path;
+    }
+    return location.origin + (guess === folder || (await hasIcon(folder)) ? folder : guess);
+  }
+
+  addEventListener("DOMContentLoaded", async () => {
     if (location.protocol === "file:") return;
+    const root = await findRoot();
     const form = document.querySelector('[role="search"]');
     for (const [element, attribute] of [...[...document.links].map((link) => [link, "href"]), [form, "action"]]) {
       const path = element.getAttribute(attribute);

@@ -121,17 +121,20 @@
   }
 
   // Without base_url the links in a snippet are relative, but a page on the web knows where it is.
-  function withAbsoluteLinks(markdown) {
-    if (!location.protocol.startsWith("http")) return markdown;
-    return markdown.replace(/(?<!\\)\]\(([^():\s]+)\)/g, (_, path) => `](${new URL(path, location.href)})`);
+  const snippet = document.querySelector("#snippet");
+  if (snippet && location.protocol.startsWith("http")) {
+    const code = snippet.firstElementChild ?? snippet;
+    const absolute = (_, path) => `](${new URL(path, location.href)})`;
+    code.textContent = code.textContent.replace(/(?<!\\)\]\(([^():\s]+)\)/g, absolute);
+    document.querySelector(".relative-links")?.remove();
   }
 
-  function copyOnClick(button, source, prepare) {
+  function copyOnClick(button, source) {
     const label = button.textContent;
     button.ariaLive = "polite";
     button.addEventListener("click", async () => {
       try {
-        await navigator.clipboard.writeText(prepare(source.textContent));
+        await navigator.clipboard.writeText(source.textContent);
         button.textContent = "Copied";
       } catch {
         // Plain http has no clipboard API.
@@ -140,6 +143,7 @@
         source.scrollIntoView({ block: "nearest" });
         button.textContent = document.execCommand("copy") ? "Copied" : "Selected: now copy it";
       }
+      if (source === snippet && document.querySelector(".relative-links")) button.append(", with relative links");
       setTimeout(() => (button.textContent = label), 2000);
     });
   }
@@ -154,12 +158,12 @@
 
   for (const button of document.querySelectorAll("[data-copy]")) {
     button.hidden = false;
-    copyOnClick(button, document.getElementById(button.dataset.copy), withAbsoluteLinks);
+    copyOnClick(button, document.getElementById(button.dataset.copy));
   }
   for (const source of document.querySelectorAll('pre[data-language="markdown"]')) {
     const button = element("button", { type: "button", textContent: "Copy this report" });
     source.before(button);
-    copyOnClick(button, source, (markdown) => markdown);
+    copyOnClick(button, source);
   }
 
   for (const time of document.querySelectorAll("time[data-age]")) {
