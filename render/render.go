@@ -72,7 +72,11 @@ func Site(ctx context.Context, options Options) (Summary, error) {
 	}
 	defer history.Close()
 
-	files, err := w.publish(ctx, view.New(history), output)
+	v, err := view.New(history)
+	if err != nil {
+		return Summary{}, err
+	}
+	files, err := w.publish(ctx, v, output)
 	if err != nil {
 		return Summary{}, err
 	}

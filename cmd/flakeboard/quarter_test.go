@@ -103,14 +103,14 @@ func TestTrendsSaysWhetherItIsGettingBetter(t *testing.T) {
 		"a rise": {letters{linux: {"a": both(oneIn(13), oneIn(4))}}, []string{"No, it got worse."}},
 		"a flaky builder that went": {
 			letters{linux: {"a": steady}, "windows-arm64": {"a": days(q2Days, oneIn(3))}},
-			[]string{"There is no clear change."},
+			[]string{"Not clearly."},
 		},
 		"one quarter": {
 			letters{linux: {"a": days(20, oneIn(3)) + days(20, ".")}},
 			[]string{"Yes. From the first half of the history (1 to 20 April 2026) to the second (21 April to 10 May 2026)"},
 		},
 		"three days of a new quarter": {
-			letters{linux: {"a": steady + days(3, oneIn(2))}}, []string{"no clear change. From 2026-Q2 to 2026-Q3"},
+			letters{linux: {"a": steady + days(3, oneIn(2))}}, []string{"Not clearly. From 2026-Q2 to 2026-Q3"},
 		},
 		"a few days": {letters{linux: {"a": days(5, oneIn(3))}}, []string{"It is too early to say"}},
 	} {

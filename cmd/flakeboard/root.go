@@ -34,6 +34,7 @@ writes a static site.
 		newRenderCommand(),
 		newCheckCommand(),
 		newExportCommand(),
+		newQuarantineCommand(),
 		newInspectCommand(),
 		newServeCommand(),
 		newInitCommand(),

@@ -122,6 +122,8 @@ func tableSources() map[string]source[func(*query) listing] {
 		"appeared":          {"quarter", true, (*query).appeared},
 		"fixed":             {"quarter", true, (*query).fixed},
 		"hidden":            {"quarter", true, (*query).hidden},
+		"quarantine":        {"", false, (*query).quarantineTable},
+		"release":           {"", false, (*query).releaseTable},
 	}
 }
 

@@ -46,7 +46,8 @@ type Site struct {
 	// Caveats are sentences on what the logs do not tell.
 	Caveats []string
 	// Progress is sentences on whether it is getting better.
-	Progress string
+	Progress   string
+	Quarantine *Quarantine
 	// Silent are the builders that have stopped building, the latest first.
 	Silent []Link
 	// Unmatched are sentences on the rules in site.toml that match nothing.

@@ -55,6 +55,7 @@ func (v *View) site() *Site {
 		LeftOut:       len(keep(v.Omissions, func(o history.Omission) bool { return !o.Harmless })),
 		Caveats:       caveatsOf(v.Totals),
 		Progress:      v.progressSentences(),
+		Quarantine:    v.quarantineData(),
 	}
 	if v.Builds > 0 {
 		site.Start, site.End = v.Start.UTC(), v.End.UTC()

@@ -87,9 +87,7 @@ func (v *View) progressSentences() string {
 		answer = "No, flakes were only hidden."
 	case p.Direction == report.Up:
 		answer = "No, it got worse."
-	case p.Direction == report.Level:
-		answer = "There is no clear change."
-	case skipping == report.SkippingPartOfDrop && p.LikeTests.Direction != report.Down:
+	case p.Direction == report.Level, skipping == report.SkippingPartOfDrop && p.LikeTests.Direction != report.Down:
 		answer = "Not clearly."
 	default:
 		answer = "Yes."

@@ -25,19 +25,24 @@ type View struct {
 	testNames  *testname.Index
 	signatures map[string]*report.Signature
 	owned      map[*report.Owner]func() ownedView
+	quarantine report.Quarantine
 }
 
 // New returns the view of a report.
-func New(r *report.Report) *View {
+func New(r *report.Report) (*View, error) {
 	v := &View{Report: r, notes: map[string]markdown.Text{}, signatures: map[string]*report.Signature{}}
 	names := transform(r.Tests, func(test *report.Test) string { return test.Name })
 	v.testNames = testname.NewIndex(names)
 	for _, signature := range r.Signatures {
 		v.signatures[signature.Key] = signature
 	}
+	var err error
+	if v.quarantine, err = r.Quarantine(report.QuarantineOptions{MinRate: report.DefaultMinRate}); err != nil {
+		return nil, err
+	}
 	v.Site = v.site()
 	v.addOwners()
-	return v
+	return v, nil
 }
 
 // Page is a generated page. Its data is worked out only when it is written.
@@ -104,10 +109,10 @@ func (v *View) usualMenu() []Link {
 	if v.Builds == 0 {
 		return []Link{{"Overview", FrontPath}, {"Tests", testsPath}, {"Platforms", platformsPath}, {"Issues", issuesPath}}
 	}
-	return []Link{
+	return append([]Link{
 		{"This week", FrontPath}, {"Tests", testsPath}, {"Platforms", platformsPath},
 		{"Issues", issuesPath}, {"Weeks", weeksPath}, {"Trends", trendsPath},
-	}
+	}, v.quarantineMenu()...)
 }
 
 // Pages lists every generated page.
@@ -122,6 +127,7 @@ func (v *View) Pages() []Page {
 	pages = append(pages, v.WeekPages()...)
 	pages = append(pages, v.quarterPages()...)
 	pages = append(pages, v.ownerPages()...)
+	add(quarantinePath, "quarantine", quarantinePath, "", Subject{})
 	for _, test := range v.Tests {
 		add(test.Path, "test", testsPath, "test", Subject{test: test})
 		for _, alias := range test.Aliases {

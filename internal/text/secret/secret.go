@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// mark stands where a secret was.
-const mark = "[masked]"
+// Mark stands where a secret was.
+const Mark = "[masked]"
 
 // shortestLiteral keeps a password such as "a" from being masked inside every word.
 const shortestLiteral = 4
@@ -49,7 +49,7 @@ func hide(s string, spans []span) string {
 	for i, found := range spans {
 		if i == 0 || found.start > copied {
 			out.WriteString(s[copied:found.start])
-			out.WriteString(mark)
+			out.WriteString(Mark)
 		}
 		copied = max(copied, found.end)
 	}

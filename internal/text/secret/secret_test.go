@@ -83,7 +83,7 @@ func TestWellKnownShapes(t *testing.T) {
 		{"CREATE USER a IDENTIFIED BY '", "two words", "';"},
 		{"machine example.org login a password ", "swordfish", "\n"},
 	} {
-		if got, want := NewMasker(nil).Mask(c[0]+c[1]+c[2]), c[0]+mark+c[2]; got != want {
+		if got, want := NewMasker(nil).Mask(c[0]+c[1]+c[2]), c[0]+Mark+c[2]; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -149,7 +149,7 @@ func TestANameLosesItsSecretAndNoMore(t *testing.T) {
 		{"test_host[", "corp-12", "]"},
 		{"test_own[", "a-long-literal", "]"},
 	} {
-		want := c[0] + mark + c[2]
+		want := c[0] + Mark + c[2]
 		if got := masker.MaskName(c[0] + c[1] + c[2]); got != want || masker.MaskName(got) != got {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -181,7 +181,7 @@ func TestGivenPatternsAndLiterals(t *testing.T) {
 }
 
 func TestALongValueIsMaskedToItsEnd(t *testing.T) {
-	if got := NewMasker(nil).Mask("DEPLOY_TOKEN=" + strings.Repeat("x", 20_000) + " set"); got != "DEPLOY_TOKEN="+mark+" set" {
+	if got := NewMasker(nil).Mask("DEPLOY_TOKEN=" + strings.Repeat("x", 20_000) + " set"); got != "DEPLOY_TOKEN="+Mark+" set" {
 		t.Errorf("got %.60q", got)
 	}
 }

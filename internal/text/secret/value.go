@@ -115,7 +115,7 @@ func (v value) isSecret(name string, kind nameKind) bool {
 // isPlaceholder knows references to a secret, switches, and the code after a comparison or a prompt.
 func isPlaceholder(text string) bool {
 	return strings.Trim(text, "*") == "" || strings.HasPrefix(text, "${") || strings.HasPrefix(text, "$(") ||
-		strings.HasPrefix(text, "{{") || strings.HasPrefix(text, mark) ||
+		strings.HasPrefix(text, "{{") || strings.HasPrefix(text, Mark) ||
 		strings.ContainsAny(text[:1], "=,)") || text[0] == '$' && text == strings.ToUpper(text) ||
 		slices.Contains([]string{"true", "false", "none", "null"}, strings.ToLower(strings.TrimRight(text, ",;)")))
 }

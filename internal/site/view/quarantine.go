@@ -1,0 +1,116 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"flakeboard/internal/history"
+	"flakeboard/internal/report"
+	"flakeboard/internal/site/table"
+	"flakeboard/internal/text/plain"
+)
+
+const quarantinePath = "quarantine.html"
+
+// Quarantine sums up the list that the quarantine command prints without flags, as templates see it.
+type Quarantine struct {
+	// Listed counts its tests, of which Skipped are left out by builders on which they flaked.
+	Listed, Skipped, Releasable int
+	// MinRate is like "1%".
+	MinRate string
+}
+
+func (v *View) quarantineData() *Quarantine {
+	listed := v.quarantine.Listed
+	return &Quarantine{
+		Listed: len(listed), Releasable: len(v.quarantine.Releasable),
+		Skipped: len(keep(listed, func(e quarantined) bool { return !e.SkippedSince.IsZero() })),
+		MinRate: strings.Replace(plain.Percent(report.DefaultMinRate), ".0", "", 1),
+	}
+}
+
+// quarantineMenu is empty unless the page has something to show.
+func (v *View) quarantineMenu() []Link {
+	if len(v.quarantine.Listed)+len(v.quarantine.Releasable) == 0 {
+		return nil
+	}
+	return []Link{{"Quarantine", quarantinePath}}
+}
+
+type quarantined = *report.QuarantineEntry
+
+func (q *query) quarantineTable() listing {
+	return q.quarantineListing(q.quarantine.Listed, "No test is on the list.",
+		figure("rate", "Rate", func(e quarantined) table.Cell {
+			return rateCell(e.Rate.Rate).Over(when(e.Rate.Runs > 0, "%s to %s", date(e.Rate.From), date(e.Rate.To)))
+		}),
+		figure("age", "Age", func(e quarantined) table.Cell { return q.ageCell(e.Since) }),
+		text("status", "In builds", skippedCell),
+		text("release", "To release it", releaseCell),
+	)
+}
+
+func (q *query) releaseTable() listing {
+	return q.quarantineListing(q.quarantine.Releasable, "No test is ready to be released.",
+		text("last_seen", "Last flake", func(e quarantined) table.Cell { return q.seenCell(e.LastFlake) }),
+		figure("runs", "Passes since", func(e quarantined) table.Cell {
+			return numberCell(e.QuietRuns).Over(when(e.AssumedPasses, "some are assumed"))
+		}),
+		text("release", "To do", func(e quarantined) table.Cell {
+			switch {
+			case e.Pinned:
+				return table.Text("Remove it from site.toml")
+			case !e.SkippedSince.IsZero():
+				return table.Text("Run it again").Over("left out since " + date(e.SkippedSince))
+			}
+			return table.Text("Nothing").Over("it runs")
+		}),
+	)
+}
+
+func (v *View) quarantineListing(entries []quarantined, empty string, columns ...column[quarantined]) listing {
+	return list(entries, empty, slices.Concat(
+		[]column[quarantined]{text("test", "Test", func(e quarantined) table.Cell {
+			return testCell(e.Test).Over(listed(e.Test.FlakyPlatforms(), 2))
+		})},
+		columns,
+		[]column[quarantined]{
+			text("issue", "Issue", func(e quarantined) table.Cell { return trackerCell(e.Test) }),
+			text("owner", "Owner", func(e quarantined) table.Cell { return v.ownerCell(e.Test.Owners, e.Issue) }),
+			filter("owner", "Owner", func(e quarantined) []string { return v.ownerValues(e.Test.Owners) }),
+			filter("platform", "Platform", func(e quarantined) []string { return e.Test.FlakyPlatforms() }),
+			filter("issue", "Issue", func(e quarantined) []string { return tracking(e.Test) }),
+		},
+	)...)
+}
+
+// ageCell counts the days up to the end of the history.
+func (v *View) ageCell(since time.Time) table.Cell {
+	if since.IsZero() {
+		return table.Text(nothing)
+	}
+	age := v.End.Sub(since)
+	return table.Text(daysTaken(age, false)).Over("since " + date(since)).SortedBy(age.Hours())
+}
+
+func skippedCell(e quarantined) table.Cell {
+	switch {
+	case !e.AssumedUntil.IsZero():
+		return labelCell("absent", labelWarning).Over("since " + date(e.SkippedSince))
+	case !e.SkippedSince.IsZero():
+		return labelCell("skipped", labelWarning).Over("since " + date(e.SkippedSince))
+	case e.LastFlake == history.NoBuild:
+		return table.Text(nothing)
+	}
+	return labelCell("still run", labelPlain)
+}
+
+func releaseCell(e quarantined) table.Cell {
+	needs := when(!e.Fixed && e.RunsToGo > 0, "%s", e.Needs())
+	if e.Pinned {
+		return table.Text("Remove it from site.toml").Over(when(needs != "", "after %s", needs))
+	}
+	return table.Text(cmp.Or(needs, nothing))
+}
