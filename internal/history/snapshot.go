@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/bits-and-blooms/bitset"
 )
 
@@ -177,8 +178,8 @@ func (s *Snapshot) Spans(test TestID) iter.Seq2[BuildID, BuildID] {
 	}
 }
 
-// NamedTests are the tests that a build's steps name, indexed by TestID. Failures may be among Ran.
-type NamedTests struct{ Ran, Skipped *bitset.BitSet }
+// NamedTests are the tests that a build's steps name, by TestID. Failures may be among Ran.
+type NamedTests struct{ Ran, Skipped *roaring.Bitmap }
 
 // FailureIn returns the index in Failures of a test's failure in a build.
 func (s *Snapshot) FailureIn(test TestID, build BuildID) (int, bool) {

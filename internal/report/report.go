@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/bits-and-blooms/bitset"
 	"golang.org/x/sync/errgroup"
 
@@ -172,15 +173,15 @@ func (r *Report) EachStep(wanted func(history.BuildID) bool, visit func(history.
 func (r *Report) EachNamed(
 	wanted func(history.BuildID) bool, visit func(history.BuildID, history.NamedTests) bool,
 ) error {
-	all := history.NamedTests{Ran: bitset.New(0), Skipped: bitset.New(0)}
+	all := history.NamedTests{Ran: roaring.New(), Skipped: roaring.New()}
 	return r.store.EachStep(wanted, func(build history.BuildID, step *history.NamedStep) bool {
 		if step == nil {
-			defer all.Ran.ClearAll()
-			defer all.Skipped.ClearAll()
+			defer all.Ran.Clear()
+			defer all.Skipped.Clear()
 			return visit(build, all)
 		}
-		all.Ran.InPlaceUnion(step.Ran)
-		all.Skipped.InPlaceUnion(step.Skipped)
+		all.Ran.Or(step.Ran)
+		all.Skipped.Or(step.Skipped)
 		return true
 	})
 }

@@ -3,7 +3,7 @@ package store
 import (
 	"slices"
 
-	"github.com/bits-and-blooms/bitset"
+	"github.com/RoaringBitmap/roaring/v2"
 
 	"flakeboard/internal/history"
 )
@@ -19,17 +19,15 @@ type builderRuns struct {
 	latestBuild []*deltaChain
 	// unlisted holds the tests that the builder names only when they fail, such as
 	// GoogleTest's cases under lit. failedSince holds those that failed after the latest full test set.
-	unlisted, failedSince bitset.BitSet
-	scratch               *bitset.BitSet
+	unlisted, failedSince roaring.Bitmap
 }
 
 // newBuilderRuns looks through a builder's steps, newest first, so that it ends at the first test sets.
 func (l *loader) newBuilderRuns(builder history.BuilderRecord) (*builderRuns, error) {
-	r := &builderRuns{
-		loader: l, chains: newChains(l.db), latest: map[stepKey]*deltaChain{},
-		scratch: bitset.New(l.testRows),
-	}
-	var listed bitset.BitSet
+	r := &builderRuns{loader: l, chains: newChains(l.db), latest: map[stepKey]*deltaChain{}}
+	var listed roaring.Bitmap
+	// merged holds the test set of each series that was last added to listed.
+	merged := map[int32]int32{}
 	for build := builder.End - 1; build >= builder.First; build-- {
 		var full []*deltaChain
 		for _, s := range l.steps.of(build) {
@@ -37,8 +35,11 @@ func (l *loader) newBuilderRuns(builder history.BuilderRecord) (*builderRuns, er
 			if err != nil {
 				return nil, err
 			}
-			listed.InPlaceUnion(own.ran)
-			listed.InPlaceUnion(own.skipped)
+			if merged[s.series] != s.tested {
+				merged[s.series] = s.tested
+				listed.Or(own.ran)
+				listed.Or(own.skipped)
+			}
 			if r.isFull(s) && l.countsAsRun(build) {
 				r.latest[l.series[s.series].stepKey], full = own, append(full, own)
 			}
@@ -47,29 +48,35 @@ func (l *loader) newBuilderRuns(builder history.BuilderRecord) (*builderRuns, er
 			r.latestBuild = full
 		}
 		for _, test := range l.ranUnnamed[build] {
-			r.unlisted.Set(uint(test))
+			r.unlisted.Add(uint32(test))
 		}
 	}
-	if listed.Len() > l.testRows {
+	if !listed.IsEmpty() && uint(listed.Maximum()) >= l.testRows {
 		return nil, damageError("a set of tests names one that is missing")
 	}
-	r.unlisted.InPlaceDifference(&listed)
-	l.known.InPlaceUnion(&listed)
+	r.unlisted.AndNot(&listed)
+	l.known.InPlaceUnion(listed.ToBitSet())
 	return r, nil
 }
 
 func (r *builderRuns) isFull(s step) bool { return r.series[s.series].namesPasses }
 
+// runsAlike reports whether a build surely ran the same tests as the one before it, as most do.
+func (r *builderRuns) runsAlike(before, build history.BuildID) bool {
+	return before != history.NoBuild && slices.Equal(r.steps.of(before), r.steps.of(build)) &&
+		len(r.ranUnnamed[before])+len(r.ranUnnamed[build]) == 0
+}
+
 // run adds the tests that ran in a build to the set. Builds must come in order.
-func (r *builderRuns) run(build history.BuildID, ran *bitset.BitSet) error {
+func (r *builderRuns) run(build history.BuildID, ran *roaring.Bitmap) error {
 	steps := r.steps.of(build)
 	hasFull := slices.ContainsFunc(steps, r.isFull)
 	if hasFull {
 		r.latestBuild = r.latestBuild[:0]
-		r.failedSince.ClearAll()
+		r.failedSince.Clear()
 	}
 	for _, test := range r.ranUnnamed[build] {
-		r.failedSince.Set(uint(test))
+		r.failedSince.Add(uint32(test))
 	}
 	for _, s := range steps {
 		if !s.coverage.Finished() {
@@ -82,31 +89,31 @@ func (r *builderRuns) run(build history.BuildID, ran *bitset.BitSet) error {
 		if r.isFull(s) {
 			r.latest[r.series[s.series].stepKey], r.latestBuild = own, append(r.latestBuild, own)
 		}
-		ran.InPlaceUnion(own.ran)
+		ran.Or(own.ran)
 		if s.coverage == history.Assumed {
 			assumed := r.assumed(s, hasFull)
-			assumed.InPlaceDifference(own.skipped)
-			ran.InPlaceUnion(assumed)
+			assumed.AndNot(own.skipped)
+			ran.Or(assumed)
 		}
 	}
 	return nil
 }
 
-// assumed returns the tests that a step which does not name every pass is taken
-// to have run. The set is valid until the next call.
-func (r *builderRuns) assumed(s step, besideFull bool) *bitset.BitSet {
-	tests := r.scratch.ClearAll()
+// assumed returns the tests that a step which does not name every pass is taken to have run.
+func (r *builderRuns) assumed(s step, besideFull bool) *roaring.Bitmap {
+	tests := roaring.New()
 	sets := r.latestBuild
 	if full := r.latest[r.series[s.series].stepKey]; full != nil {
 		sets = []*deltaChain{full}
 	} else if besideFull || len(sets) == 0 {
 		// The builder's other test sets stand in only if they may be this step's under another name.
-		return tests.SetAll()
+		tests.AddRange(0, uint64(r.testRows))
+		return tests
 	}
 	for _, full := range sets {
-		tests.InPlaceUnion(full.ran)
+		tests.Or(full.ran)
 	}
-	tests.InPlaceUnion(&r.unlisted)
-	tests.InPlaceUnion(&r.failedSince)
+	tests.Or(&r.unlisted)
+	tests.Or(&r.failedSince)
 	return tests
 }

@@ -3,7 +3,7 @@ package store
 import (
 	"slices"
 
-	"github.com/bits-and-blooms/bitset"
+	"github.com/RoaringBitmap/roaring/v2"
 
 	"flakeboard/internal/history"
 )
@@ -42,7 +42,7 @@ func passedAfter(steps []*stepRow, failedIn *stepRow, test uint32, attempt int) 
 		if later.coverage == history.Assumed {
 			return later.series == failedIn.series
 		}
-		return later.coverage == history.Named && later.tested.ran.Test(uint(test))
+		return later.coverage == history.Named && later.tested.ran.Contains(test)
 	})
 }
 
@@ -52,7 +52,7 @@ func countTests(steps []*stepRow) history.Counts {
 	if len(steps) == 1 {
 		return steps[0].counts
 	}
-	var ran, skipped, failed, retried bitset.BitSet
+	var ran, skipped, failed, retried roaring.Bitmap
 	unnamed := map[int]history.Counts{}
 	for _, step := range steps {
 		rest := unnamed[step.attempt]
@@ -65,14 +65,14 @@ func countTests(steps []*stepRow) history.Counts {
 				rest.Failed--
 			}
 			if f.outcome == stayedFailed {
-				failed.Set(uint(f.test))
+				failed.Add(f.test)
 			} else {
-				retried.Set(uint(f.test))
+				retried.Add(f.test)
 			}
 		}
 		if step.coverage == history.Named {
-			ran.InPlaceUnion(step.tested.ran)
-			skipped.InPlaceUnion(step.tested.skipped)
+			ran.Or(step.tested.ran)
+			skipped.Or(step.tested.skipped)
 		} else {
 			rest.Tests += step.counts.Tests
 			rest.Skipped += step.counts.Skipped
@@ -87,9 +87,9 @@ func countTests(steps []*stepRow) history.Counts {
 		}
 	}
 	return history.Counts{
-		Tests:   most.Tests + int32(ran.UnionCardinality(&skipped)),
-		Failed:  most.Failed + int32(failed.Count()),
-		Skipped: most.Skipped + int32(skipped.DifferenceCardinality(&ran)),
-		Retried: most.Retried + int32(retried.DifferenceCardinality(&failed)),
+		Tests:   most.Tests + int32(ran.OrCardinality(&skipped)),
+		Failed:  most.Failed + int32(failed.GetCardinality()),
+		Skipped: most.Skipped + int32(roaring.AndNot(&skipped, &ran).GetCardinality()),
+		Retried: most.Retried + int32(roaring.AndNot(&retried, &failed).GetCardinality()),
 	}
 }

@@ -115,25 +115,26 @@ func findOrAdd[K comparable](
 // dictionary is a table of dense ids and their text, held whole.
 type dictionary struct {
 	table string
-	ids   map[string]uint32
+	ids   *history.Names
 	// unsaved holds id and text of each row that is still to be inserted.
 	unsaved []any
 }
 
 func loadDictionary(db *session, table string) (*dictionary, error) {
 	texts, err := db.texts("SELECT * FROM " + table + " ORDER BY id")
-	d := &dictionary{table: table, ids: make(map[string]uint32, len(texts))}
+	d := &dictionary{table: table, ids: history.NewNames()}
 	for id, text := range texts {
-		d.ids[text] = uint32(id)
+		if d.ids.Number([]byte(text)) != uint32(id) {
+			return nil, damageError("the table " + table + " holds one text twice")
+		}
 	}
 	return d, err
 }
 
 func (d *dictionary) id(text string) uint32 {
-	id, ok := d.ids[text]
-	if !ok {
-		id = uint32(len(d.ids))
-		d.ids[text] = id
+	known := d.ids.Len()
+	id := d.ids.Number([]byte(text))
+	if int(id) == known {
 		d.unsaved = append(d.unsaved, int64(id), text)
 	}
 	return id

@@ -1,7 +1,9 @@
 package store
 
 import (
-	"github.com/bits-and-blooms/bitset"
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
 
 	"flakeboard/internal/history"
 )
@@ -55,12 +57,14 @@ func (r *Reader) visitSteps(
 }
 
 // byTestID turns a set of rows into a new set of TestIDs.
-func (r *Reader) byTestID(rows *bitset.BitSet) *bitset.BitSet {
-	tests := bitset.New(uint(len(r.rowsOfTests)))
-	for row := range rows.EachSet() {
+func (r *Reader) byTestID(rows *roaring.Bitmap) *roaring.Bitmap {
+	tests := make([]uint32, 0, rows.GetCardinality())
+	rows.Iterate(func(row uint32) bool {
 		if test := lookUp(r.testsByRow, int(row)); test >= 0 {
-			tests.Set(uint(test))
+			tests = append(tests, uint32(test))
 		}
-	}
-	return tests
+		return true
+	})
+	slices.Sort(tests)
+	return roaring.BitmapOf(tests...)
 }

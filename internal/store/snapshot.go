@@ -1,8 +1,8 @@
 package store
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/bits-and-blooms/bitset"
 
@@ -66,16 +66,23 @@ func loadOnlyBuilds(db *session, sources []string) (*history.Snapshot, error) {
 // orderTests keeps the tests that the loaded builds name, and turns rows into ids in the order of their names.
 func (l *loader) orderTests(names []string) {
 	s := l.snapshot
-	rows := l.known.AsSlice(make([]uint, l.known.Count()))
-	slices.SortFunc(rows, func(a, b uint) int { return cmp.Compare(names[a], names[b]) })
+	type namedRow struct {
+		name string
+		row  uint32
+	}
+	rows := make([]namedRow, 0, l.known.Count())
+	for row := range l.known.EachSet() {
+		rows = append(rows, namedRow{names[row], uint32(row)})
+	}
+	slices.SortFunc(rows, func(a, b namedRow) int { return strings.Compare(a.name, b.name) })
 	ids := make([]history.TestID, len(names))
 	edges := make([][]history.BuildID, len(rows))
 	s.Tests, l.rows.tests = make([]string, len(rows)), make([]uint32, len(rows))
-	for id, row := range rows {
-		ids[row] = history.TestID(id)
-		edges[id] = s.Edges[row]
-		s.Tests[id] = names[row]
-		l.rows.tests[id] = uint32(row)
+	for id, test := range rows {
+		ids[test.row] = history.TestID(id)
+		edges[id] = s.Edges[test.row]
+		s.Tests[id] = test.name
+		l.rows.tests[id] = test.row
 	}
 	s.Edges = edges
 	for i := range s.Failures {

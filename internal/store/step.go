@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/bits-and-blooms/bitset"
+	"github.com/RoaringBitmap/roaring/v2"
 
 	"flakeboard/internal/history"
 )
@@ -96,7 +96,7 @@ func (c *cache) stepRow(series int64, step *history.Step) (*stepRow, error) {
 		row.failures = append(row.failures, f)
 		// With the failures in it, a test set stays the same whether the build is red or green.
 		if step.Coverage == history.Named {
-			row.tested.ran.Set(uint(f.test))
+			row.tested.ran.Add(f.test)
 		}
 	}
 	row.digest = row.contentDigest()
@@ -112,13 +112,20 @@ func (s *stepRow) contentDigest() int64 {
 		content = append(content, f.numbers...)
 	}
 	content = append(content, s.durations...)
-	for _, tests := range []*bitset.BitSet{s.tested.ran, s.tested.skipped} {
-		words := tests.Words()
-		for len(words) > 0 && words[len(words)-1] == 0 {
-			words = words[:len(words)-1]
+	// Equal sets may be held in different ways, so each is written as the bounds of its runs.
+	var ids [256]uint32
+	for _, tests := range []*roaring.Bitmap{s.tested.ran, s.tested.skipped} {
+		content = binary.AppendUvarint(content, tests.GetCardinality())
+		var next uint32
+		batches := tests.ManyIterator()
+		for n := batches.NextMany(ids[:]); n > 0; n = batches.NextMany(ids[:]) {
+			for _, id := range ids[:n] {
+				if id != next {
+					content = binary.AppendUvarint(binary.AppendUvarint(content, uint64(next)), uint64(id))
+				}
+				next = id + 1
+			}
 		}
-		content = binary.AppendUvarint(content, uint64(len(words)))
-		content, _ = binary.Append(content, binary.LittleEndian, words) // Words always encode.
 	}
 	return digestOf(content)
 }

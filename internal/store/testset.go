@@ -2,17 +2,16 @@ package store
 
 import (
 	"github.com/RoaringBitmap/roaring/v2"
-	"github.com/bits-and-blooms/bitset"
 )
 
-// testSet is the tests of one step.
+// testSet is the tests of one step. Its cost follows their number, and not that of all the tests in the store.
 type testSet struct {
 	// number is its place in its series; 0 is the empty test set.
 	number       int32
-	ran, skipped *bitset.BitSet
+	ran, skipped *roaring.Bitmap
 }
 
-func emptyTestSet() *testSet { return &testSet{ran: bitset.New(0), skipped: bitset.New(0)} }
+func emptyTestSet() *testSet { return &testSet{ran: roaring.New(), skipped: roaring.New()} }
 
 // difference is a row of the rosters table.
 type difference struct{ ran, skipped []byte }
@@ -46,28 +45,25 @@ func (c *deltaChain) seek(number int32) error {
 	return nil
 }
 
-func flip(tests *bitset.BitSet, encoded []byte) error {
+func flip(tests *roaring.Bitmap, encoded []byte) error {
 	if len(encoded) == 0 {
 		return nil
 	}
 	var changed roaring.Bitmap
-	if _, err := changed.FromBuffer(encoded); err != nil || changed.Validate() != nil {
+	if err := changed.UnmarshalBinary(encoded); err != nil || changed.Validate() != nil {
 		return damageError("a set of tests cannot be read")
 	}
 	// A store of a billion tests is a damaged one, whose set must not be made.
 	if !changed.IsEmpty() && changed.Maximum() >= 1<<30 {
 		return damageError("a set of tests names one that is missing")
 	}
-	changed.Iterate(func(id uint32) bool {
-		tests.Flip(uint(id))
-		return true
-	})
+	tests.Xor(&changed)
 	return nil
 }
 
 // addTestSet gives the test set its number in the series, and stores how it differs from the last one, if it does.
 func (c *cache) addTestSet(series int64, next *testSet) error {
-	if next.ran.None() && next.skipped.None() {
+	if next.ran.IsEmpty() && next.skipped.IsEmpty() {
 		return nil
 	}
 	head, err := c.head(series)
@@ -111,8 +107,8 @@ func (c *cache) head(series int64) (*testSet, error) {
 	return &head, nil
 }
 
-func encodeDifference(from, to *bitset.BitSet) ([]byte, error) {
-	changed := roaring.FromDense(from.SymmetricDifference(to).Words(), false)
+func encodeDifference(from, to *roaring.Bitmap) ([]byte, error) {
+	changed := roaring.Xor(from, to)
 	if changed.IsEmpty() {
 		return nil, nil
 	}

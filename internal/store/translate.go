@@ -1,8 +1,7 @@
 package store
 
 import (
-	"math/bits"
-
+	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/bits-and-blooms/bitset"
 
 	"flakeboard/internal/history"
@@ -16,7 +15,10 @@ type translator struct {
 }
 
 // translation is the last set that was translated. The next is much like it, so only the difference is looked up.
-type translation struct{ from, to bitset.BitSet }
+type translation struct {
+	from bitset.BitSet
+	to   roaring.Bitmap
+}
 
 func (c *cache) testSetOf(step *history.Step) *testSet {
 	return &testSet{
@@ -25,20 +27,29 @@ func (c *cache) testSetOf(step *history.Step) *testSet {
 	}
 }
 
-func (c *cache) translate(set history.TestSet, pick func(*translator) *translation) *bitset.BitSet {
-	if set.Bits == nil || set.Bits.None() {
-		return bitset.New(0)
+func (c *cache) translate(set history.TestSet, pick func(*translator) *translation) *roaring.Bitmap {
+	if set.Len() == 0 {
+		return roaring.New()
 	}
 	t := c.translatorOf(set.Names)
+	idOf := func(number uint32) uint32 {
+		if t.ids[number] == 0 {
+			t.ids[number] = c.tests.id(set.Names.Name(number)) + 1
+		}
+		return t.ids[number] - 1
+	}
+	if set.Bits == nil {
+		ids := roaring.New()
+		for _, number := range set.Few {
+			ids.Add(idOf(number))
+		}
+		return ids
+	}
 	last := pick(t)
 	last.from.InPlaceSymmetricDifference(set.Bits)
-	for i, changed := range last.from.Words() {
-		for ; changed != 0; changed &= changed - 1 {
-			number := i*64 + bits.TrailingZeros64(changed)
-			if t.ids[number] == 0 {
-				t.ids[number] = c.tests.id(set.Names.Name(uint32(number))) + 1
-			}
-			last.to.Flip(uint(t.ids[number] - 1))
+	for number := range last.from.EachSet() {
+		if id := idOf(uint32(number)); !last.to.CheckedAdd(id) {
+			last.to.Remove(id)
 		}
 	}
 	set.Bits.CopyFull(&last.from)

@@ -83,6 +83,7 @@ func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
 	for _, f := range c.Failures[first:end] {
 		runs.passes.SetTo(uint(f.Build), f.Retried)
 	}
+	runs.boundPasses()
 	for _, streak := range runs.streaks(onTry) {
 		if streak.confirmed {
 			c.confirm(&streak)

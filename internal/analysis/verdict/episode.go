@@ -32,8 +32,38 @@ type testRuns struct {
 	decisions []decision
 	// passes include those on a retry.
 	passes *bitset.BitSet
+	// No pass has a rank outside these bounds, so a search for one can end there.
+	lowestRank, highestRank int32
 	// allStreaks are those on the main lines, whatever their signatures.
 	allStreaks []episode
+}
+
+// boundPasses finds the ranks of a test that has few passes, as one has whose name holds that of its build.
+func (t *testRuns) boundPasses() {
+	const fewPasses = 256
+	t.lowestRank, t.highestRank = int32(len(t.builds)), -1
+	seen := 0
+	for build := range t.passes.EachSet() {
+		if seen++; seen > fewPasses {
+			t.lowestRank, t.highestRank = 0, int32(len(t.builds))
+			return
+		}
+		t.lowestRank = min(t.lowestRank, t.rank[build])
+		t.highestRank = max(t.highestRank, t.rank[build])
+	}
+}
+
+// passesAround returns the nearest passes on a build's builder and branch.
+func (t *testRuns) passesAround(build history.BuildID) (before, after history.BuildID) {
+	nearest := func(links []history.BuildID, isBeyond func(rank int32) bool) history.BuildID {
+		found := follow(links, build, func(b uint) bool { return t.passes.Test(b) || isBeyond(t.rank[b]) })
+		if found == history.NoBuild || !t.passes.Test(uint(found)) {
+			return history.NoBuild
+		}
+		return found
+	}
+	return nearest(t.previous, func(rank int32) bool { return rank < t.lowestRank }),
+		nearest(t.next, func(rank int32) bool { return rank > t.highestRank })
 }
 
 // streaks splits failures into consecutive ones on a builder and branch, and returns them in commit order.
@@ -44,7 +74,7 @@ func (t *testRuns) streaks(failures []int32) []episode {
 	streaks := make([]episode, 0, len(failures))
 	for len(failures) > 0 {
 		first := t.buildOf(failures[0])
-		before, after := follow(t.previous, first, t.passes.Test), follow(t.next, first, t.passes.Test)
+		before, after := t.passesAround(first)
 		n := 1
 		for ; n < len(failures); n++ {
 			build := t.buildOf(failures[n])

@@ -74,7 +74,8 @@ func (t *testRuns) narrow(s span, scope history.Scope, place int32) (span, bool)
 	nearestPass := func(step int, limit history.BuildID) history.BuildID {
 		for rank := int(t.rank[s.first]) + step; rank >= 0 && rank < len(t.builds); rank += step {
 			build := t.builds[rank]
-			if build == limit || t.branch[build] != t.branch[s.first] {
+			beyond := step < 0 && rank < int(t.lowestRank) || step > 0 && rank > int(t.highestRank)
+			if build == limit || beyond || t.branch[build] != t.branch[s.first] {
 				break
 			}
 			if t.passes.Test(uint(build)) && t.placeOf(build, scope) == place {

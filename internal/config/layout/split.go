@@ -71,12 +71,13 @@ func (s Split) Apply(path []string, guessed BuildPath) (SplitPath, bool) {
 		if depth == len(path)-1 {
 			name, attempt = Bare(Stem(path[depth]))
 		}
-		if isPlain(name) {
+		switch {
+		case isPlain(name):
 			skipped = append(skipped, name)
-		} else if s.Skip > 0 {
+		case s.Skip > 0:
 			s.Skip--
 			skipped = append(skipped, name)
-		} else {
+		default:
 			found.Name = shardEnding.ReplaceAllString(name, "")
 			if s.Numbered {
 				found.Name = numberedPattern.ReplaceAllString(found.Name, "")

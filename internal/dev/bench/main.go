@@ -30,6 +30,7 @@ var rows = []row{
 	{"lit", "collect on lit -v logs of 100,000 tests", (*bench).litLogs},
 	{"junit", "collect on JUnit XML", (*bench).junitFiles},
 	{"programs", "collect on a log of many failing GoogleTest programs", (*bench).manyPrograms},
+	{"csv", "a CSV history whose test names are new in every build", (*bench).newNames},
 	{"buildbot", "collect from the sample farm on loopback", (*bench).traffic},
 	{"scale", "ten times the builds, tests or failures", (*bench).scaling},
 	{"year", "a year of a large farm", (*bench).year},

@@ -72,6 +72,10 @@ func (s *rowScanner) split(data []byte, atEOF bool) (size int, row []byte, err e
 		return bufio.ScanBytes(data, atEOF)
 	}
 	s.unparsed.Reset(data)
+	// Only a quote carries a row past its line, and the parser would copy much more than that.
+	if end := bytes.IndexByte(data, '\n') + 1; end > len("\r\n") && bytes.IndexByte(data[:end], '"') < 0 {
+		s.unparsed.Reset(data[:end])
+	}
 	s.buffer.Reset(&s.unparsed)
 	start := s.parser.InputOffset()
 	s.row.cells, err = s.parser.Read()

@@ -4,24 +4,23 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
-	"github.com/bits-and-blooms/bitset"
+	"github.com/RoaringBitmap/roaring/v2"
 
 	"flakeboard/internal/config/layout"
 	"flakeboard/internal/format/csvfile"
+	"flakeboard/internal/format/results"
 	"flakeboard/internal/format/teststatus"
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/plain"
 )
 
-// maxOutput is in runes, of at most four bytes each.
-const maxOutput = history.MaxOutput / 4
-
 // testTable numbers each test within its scope, such as its suite.
 type testTable struct {
 	names, scoped *history.Names
-	// nameOf maps the numbers of scoped to those of names.
-	nameOf []uint
+	// nameOf maps the numbers of scoped to those of names. Without scopes, these are the same.
+	nameOf []uint32
 	key    []byte
 }
 
@@ -29,24 +28,39 @@ func newTestTable(names *history.Names) *testTable {
 	return &testTable{names: names, scoped: history.NewNames()}
 }
 
-func (t *testTable) number(name string, row csvfile.Row, scopes []int) uint {
+func (t *testTable) number(name string, row csvfile.Row, scopes []int) uint32 {
 	t.key = append(t.key[:0], name...)
+	if len(scopes) == 0 {
+		return t.names.Number(t.key)
+	}
 	for _, column := range scopes {
 		t.key = append(append(t.key, 0), row.Cell(column)...)
 	}
-	number := uint(t.scoped.Number(t.key))
-	if number == uint(len(t.nameOf)) {
-		t.nameOf = append(t.nameOf, uint(t.names.Number(t.key[:len(name)])))
+	number := t.scoped.Number(t.key)
+	if int(number) == len(t.nameOf) {
+		t.nameOf = append(t.nameOf, t.names.Number(t.key[:len(name)]))
 	}
 	return number
 }
 
-func (t *testTable) set(scoped *bitset.BitSet) history.TestSet {
-	set := t.names.NewSet()
-	for number := range scoped.EachSet() {
-		set.Bits.Set(t.nameOf[number])
+func (t *testTable) unscoped(test uint32) uint32 {
+	if t.nameOf == nil {
+		return test
 	}
-	return set
+	return t.nameOf[test]
+}
+
+func (t *testTable) name(test uint32) string { return t.names.Name(t.unscoped(test)) }
+
+func (t *testTable) unscopedSet(tests *roaring.Bitmap) *roaring.Bitmap {
+	if t.nameOf == nil {
+		return tests
+	}
+	numbers := roaring.New()
+	for test := range roaring.Values(tests) {
+		numbers.Add(t.nameOf[test])
+	}
+	return numbers
 }
 
 // build gathers the rows of one build.
@@ -59,29 +73,38 @@ type build struct {
 
 // attempt holds results by the numbers of a testTable.
 type attempt struct {
-	seen, passed bitset.BitSet
-	failures     map[uint]history.Failure
+	// passed and other hold the tests that have a row with a pass, and those that have one without.
+	passed, other roaring.Bitmap
+	failures      map[uint32]history.Failure
+	durations     durations
 }
 
 func (b *build) attempt(number int) *attempt {
-	if b.attempts[number] == nil {
-		b.attempts[number] = &attempt{failures: map[uint]history.Failure{}}
+	found := b.attempts[number]
+	if found == nil {
+		found = &attempt{failures: map[uint32]history.Failure{}}
+		b.attempts[number] = found
 	}
-	return b.attempts[number]
+	return found
 }
 
-func (b *build) has(number int, test uint) bool {
-	return b.attempts[number] != nil && b.attempts[number].seen.Test(test)
+func (b *build) has(number int, test uint32) bool {
+	a := b.attempts[number]
+	return a != nil && (a.passed.Contains(test) || a.other.Contains(test))
 }
 
-func (a *attempt) add(test uint, result teststatus.Status, output string) {
-	a.seen.Set(test)
+func (a *attempt) add(test uint32, result teststatus.Status, output string, duration time.Duration) {
 	if result.Passed {
-		a.passed.Set(test)
+		a.passed.Add(test)
+	} else {
+		a.other.Add(test)
 	}
 	if result.Failed {
-		failure := history.Failure{Kind: result.Kind, Output: plain.Clip(plain.Text(output), maxOutput)}
+		failure := history.Failure{Kind: result.Kind, Output: results.BothEnds(plain.Text(output))}
 		a.failures[test] = worse(a.failures[test], failure)
+	}
+	if duration > 0 && (result.Passed || result.Failed) {
+		a.durations.add(timedTest{test, duration}, a.failures)
 	}
 }
 
@@ -109,23 +132,25 @@ func (b *build) steps(tests *testTable) []history.Step {
 
 // step counts a test that both failed and passed as retried, since the order of rows means nothing.
 func (a *attempt) step(tests *testTable) history.Step {
-	step := history.Step{Format: Format, Coverage: history.Named, Passed: tests.set(&a.passed)}
-	step.Skipped = tests.set(&a.seen)
-	step.Counts.Tests = int32(step.Skipped.Len())
+	step := history.Step{Format: Format, Coverage: history.Named, Durations: a.durations.named(tests, a.failures)}
 	byName := map[string]history.Failure{}
+	failed := roaring.New()
 	for test, failure := range a.failures {
-		number := tests.nameOf[test]
-		failure.Test = tests.names.Name(uint32(number))
-		failure.Retried = a.passed.Test(test)
+		failure.Test = tests.name(test)
+		failure.Retried = a.passed.Contains(test)
 		if other, ok := byName[failure.Test]; ok {
 			failure = worse(other, failure)
 		}
 		byName[failure.Test] = failure
-		step.Passed.Bits.Clear(number)
-		step.Skipped.Bits.Clear(number)
+		failed.Add(tests.unscoped(test))
 	}
-	step.Skipped.Bits.InPlaceDifference(step.Passed.Bits)
+	passed, skipped := tests.unscopedSet(&a.passed), tests.unscopedSet(&a.other)
+	passed.AndNot(failed)
+	skipped.AndNot(failed)
+	skipped.AndNot(passed)
+	step.Passed, step.Skipped = tests.names.SetOf(passed.ToArray()), tests.names.SetOf(skipped.ToArray())
 	step.Counts.Skipped = int32(step.Skipped.Len())
+	step.Counts.Tests = int32(step.Passed.Len() + step.Skipped.Len() + len(byName))
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		step.Failures = append(step.Failures, byName[name])
 		if byName[name].Retried {

@@ -13,8 +13,8 @@ import (
 
 // columns says where a table has each thing, or csvfile.Absent.
 type columns struct {
-	test, class, status, output, date int
-	fields                            [layout.FieldCount]int
+	test, class, status, output, date, seconds, milliseconds int
+	fields                                                   [layout.FieldCount]int
 	// scopes tell apart two results of one name in a build, which are then no retry.
 	scopes []int
 }
@@ -27,6 +27,9 @@ func findColumns(header csvfile.Header) columns {
 		output: header.Find("output", "failure output", "failure message", "error message", "message", "error",
 			"stack trace", "log", "details"),
 		date: header.Find("date", "run date", "build date", "start date", "day"),
+		seconds: header.Find("duration", "test duration", "duration s", "duration sec", "duration seconds", "seconds",
+			"elapsed"),
+		milliseconds: header.Find("duration ms", "elapsed ms", "milliseconds"),
 		scopes: header.FindAll("step", "stage", "suite", "test suite", "suite name", "package", "module", "file",
 			"config", "variant", "browser", "arch"),
 	}
@@ -77,7 +80,7 @@ func (c *columns) timeText(row csvfile.Row) string {
 	date, text := row.Cell(c.date), row.Cell(c.fields[layout.Time])
 	const longestClock = len("12:00:00.000 PM")
 	switch {
-	case text == "" || isDuration(text) && max(c.date, c.fields[layout.Build]) != csvfile.Absent:
+	case text == "" || c.isTestTime(text):
 		return date
 	case date != "" && len(text) <= longestClock && strings.Contains(text[:min(len(text), 3)], ":"):
 		return date + " " + text
@@ -85,10 +88,11 @@ func (c *columns) timeText(row csvfile.Row) string {
 	return text
 }
 
-// isDuration knows a "time" that is a test's length in seconds, as in JUnit.
-func isDuration(text string) bool {
+// isTestTime knows a "time" that is a test's length in seconds, as in JUnit.
+func (c *columns) isTestTime(text string) bool {
 	const longest = 20_000
-	if strings.ContainsAny(text, ":/ T") {
+	if text == "" || strings.Count(text, "-") > 1 || strings.ContainsAny(text, ":/ T") ||
+		max(c.date, c.fields[layout.Build]) == csvfile.Absent {
 		return false
 	}
 	seconds, err := strconv.ParseFloat(strings.Replace(strings.TrimRight(text, "ms"), ",", ".", 1), 64)

@@ -1,5 +1,5 @@
 // Package csvhistory reads a table in which every row is one test's result in
-// one build. Rows may come in any order; a pass takes one bit of memory.
+// one build. Rows may come in any order; a pass takes a few bytes of memory at most.
 package csvhistory
 
 import (
@@ -66,8 +66,10 @@ type table struct {
 
 	byKey  map[buildKey][]*build
 	builds []*build
-	// last is the build of the latest good row.
-	last *build
+	// These are of the latest good row.
+	last        *build
+	lastAttempt *attempt
+	lastCells   [layout.FieldCount]string
 
 	faults  []error
 	badRows int
@@ -118,19 +120,47 @@ func (t *table) addRow(row csvfile.Row) error {
 	if err != nil {
 		return err
 	}
+	test := t.tests.number(name, row, t.columns.scopes)
+	if !t.continuesBuild(row) {
+		if err := t.startRows(row, test); err != nil {
+			return err
+		}
+	}
+	t.lastAttempt.add(test, result, row.Cell(t.columns.output), t.columns.durationOf(row))
+	return nil
+}
+
+// continuesBuild reports whether a row says the same of its build as the last good one, as most do.
+// Without a number, it may still be of another.
+func (t *table) continuesBuild(row csvfile.Row) bool {
+	if t.last == nil || t.last.facts.Build == "" || t.columns.timeText(row) != t.lastCells[layout.Time] {
+		return false
+	}
+	for field, column := range t.columns.fields {
+		if layout.Field(field) != layout.Time && row.Cell(column) != t.lastCells[field] {
+			return false
+		}
+	}
+	return true
+}
+
+// startRows finds the build and the attempt of a row, and of those that continue it.
+func (t *table) startRows(row csvfile.Row, test uint32) error {
 	var facts layout.Facts
 	for _, field := range identifyingFields {
 		if err := facts.Set(field, row.Cell(t.columns.fields[field]), dates.Unsettled); err != nil {
 			return err
 		}
 	}
-	test := t.tests.number(name, row, t.columns.scopes)
 	b, err := t.buildOf(row, facts, test)
 	if err != nil {
 		return err
 	}
-	b.attempt(facts.Attempt).add(test, result, row.Cell(t.columns.output))
-	t.last = b
+	t.last, t.lastAttempt = b, b.attempt(facts.Attempt)
+	for field, column := range t.columns.fields {
+		t.lastCells[field] = row.Cell(column)
+	}
+	t.lastCells[layout.Time] = t.columns.timeText(row)
 	return nil
 }
 
@@ -155,6 +185,7 @@ func (t *table) finish() (builds []history.Build, faults []error) {
 			continue
 		}
 		record := history.Build{Steps: b.steps(t.tests)}
+		b.attempts = nil
 		b.facts.Time = start
 		b.facts.Builder = t.spellings[strings.ToLower(b.facts.Builder)]
 		b.facts.Platform = t.spellings[strings.ToLower(b.facts.Platform)]

@@ -137,3 +137,61 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestALongOutputKeepsBothEnds(t *testing.T) {
+	output := "the start\n" + strings.Repeat("a line of é\n", 5000) + "the assertion"
+	builds, _ := Read(strings.NewReader("test,build,status,output\na,1,fail,\""+output+"\"\n"), history.NewNames(), "")
+	kept := builds[0].Steps[0].Failures[0].Output
+	if len(kept) > history.MaxOutput || !strings.HasPrefix(kept, output[:8000]) || !strings.HasSuffix(kept, output[len(output)-8000:]) {
+		t.Errorf("%d bytes are kept: %.40q…", len(kept), kept)
+	}
+}
+
+func TestDurations(t *testing.T) {
+	durationsOf := func(text string) []history.TestDuration {
+		builds, faults := Read(strings.NewReader(text), history.NewNames(), dates.Unsettled)
+		if len(faults) > 0 {
+			t.Fatal(faults)
+		}
+		return builds[0].Steps[0].Durations
+	}
+	for cell, want := range map[string]string{
+		"duration 1.5": "1.5s", "Duration(s) 1,5": "1.5s", "duration 1,250.5": "20m50.5s", "duration 1.250,5": "20m50.5s",
+		"elapsed 0:01:30": "1m30s", "duration 1m 30s": "1m30s", "duration 250 ms": "250ms", "duration_ms 250": "250ms",
+		"time 2.5": "2.5s", "time 2026-09-14": "", "duration n/a": "", "duration NaN": "", "duration -1": "", "duration 1e30": "",
+	} {
+		column, value, _ := strings.Cut(cell, " ")
+		got := ""
+		for _, d := range durationsOf(fmt.Sprintf("test,build,status,%s\na,1,pass,%q\n", column, value)) {
+			got += d.Duration.String()
+		}
+		if got != want {
+			t.Errorf("%s is %q, want %q", cell, got, want)
+		}
+	}
+
+	text := "test,build,status,duration\nfailed,1,fail,0.1\nskipped,1,skip,999\n"
+	for _, n := range rand.New(rand.NewPCG(1, 2)).Perm(500) {
+		text += fmt.Sprintf("t%d,1,pass,%[1]d\n", n+1)
+	}
+	var want []history.TestDuration
+	for n := 500; len(want) < history.MaxDurations; n-- {
+		want = append(want, history.TestDuration{Test: fmt.Sprint("t", n), Duration: time.Duration(n) * time.Second})
+	}
+	want = append(want, history.TestDuration{Test: "failed", Duration: 100 * time.Millisecond})
+	if diff := cmp.Diff(want, durationsOf(text)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestASetIsNoLargerThanItsBuild(t *testing.T) {
+	text := "test,build,status\n"
+	for n := range 1000 {
+		text += fmt.Sprintf("steady,%d,pass\nnew%[1]d,%[1]d,pass\n", n)
+	}
+	builds, _ := Read(strings.NewReader(text), history.NewNames(), dates.Unsettled)
+	passed := builds[999].Steps[0].Passed
+	if passed.Bits != nil || passed.Len() != 2 || !passed.Has("steady") || !passed.Has("new999") || passed.Has("new998") {
+		t.Errorf("the last build passed %q, in %v", slices.Collect(passed.All()), passed.Bits)
+	}
+}

@@ -18,7 +18,7 @@ import (
 type buildKey struct{ builder, platform, number, time string }
 
 // buildOf finds or starts a row's build, and adds what the row tells of it.
-func (t *table) buildOf(row csvfile.Row, facts layout.Facts, test uint) (*build, error) {
+func (t *table) buildOf(row csvfile.Row, facts layout.Facts, test uint32) (*build, error) {
 	timeText := t.columns.timeText(row)
 	key := buildKey{strings.ToLower(facts.Builder), strings.ToLower(facts.Platform), facts.Build, ""}
 	if key.number == "" {
@@ -63,7 +63,7 @@ func (t *table) parseTime(candidates []*build, text string, line int) (timestamp
 }
 
 // accepts tells apart builds that share a key, or a failure in one and a pass in another would be a retry.
-func (b *build) accepts(facts layout.Facts, when timestamp, test uint) bool {
+func (b *build) accepts(facts layout.Facts, when timestamp, test uint32) bool {
 	agree := func(x, y string) bool { return x == y || x == "" || y == "" }
 	// With only a day to go by, a test's second result is from the day's second run.
 	ranAgain := facts.Build == "" && when.isWholeDay() && b.has(facts.Attempt, test)

@@ -130,3 +130,11 @@ func lastLines(text []byte, size int) []byte {
 	}
 	return text
 }
+
+// BothEnds shortens a failure's output to history.MaxOutput by leaving out its middle.
+func BothEnds(output string) string {
+	if len(output) <= history.MaxOutput {
+		return output
+	}
+	return string(bothEnds([]byte(output), history.MaxOutput))
+}

@@ -65,7 +65,7 @@ func (x *indexer) countPeers(records []testRecord) error {
 		isOnly := step.Ran.None() && step.Tests > 0 && step.Tests == x.Build(build).Counts.Tests
 		skipped := max(int(step.SkippedTests), int(step.Skipped.Count()))
 		for _, test := range x.Tests {
-			if test.ID == history.NoTest || !isOnly && !step.Ran.Test(uint(test.ID)) {
+			if test.ID == history.NoTest || !isOnly && !step.Ran.Contains(uint32(test.ID)) {
 				continue
 			}
 			on := records[test.ID].on(x.Build(build).Builder)
@@ -76,7 +76,7 @@ func (x *indexer) countPeers(records []testRecord) error {
 			on.Peers = countPeers(test.Name, step.Format, int(step.Tests), skipped, func(yield func(string) bool) {
 				prefix := peerPrefix(test.Name, step.Format)
 				for id := sort.SearchStrings(s.Tests, prefix); id < len(s.Tests) && strings.HasPrefix(s.Tests[id], prefix); id++ {
-					if (step.Ran.Test(uint(id)) || step.Skipped.Test(uint(id))) && !yield(s.Tests[id]) {
+					if (step.Ran.Contains(uint32(id)) || step.Skipped.Contains(uint32(id))) && !yield(s.Tests[id]) {
 						return
 					}
 				}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"flakeboard/internal/history"
 )
 
@@ -130,28 +132,32 @@ type resultRow struct {
 func (e *exporter) results(yield func(resultRow) bool) {
 	failures := e.chosenFailures()
 	wanted := func(build history.BuildID) bool { return e.hasBuild(e.Build(build)) }
+	var chosen *roaring.Bitmap
+	if e.chosenTests != nil {
+		chosen = roaring.FromBitSet(e.chosenTests)
+	}
 	e.err = e.EachNamed(wanted, func(build history.BuildID, named history.NamedTests) bool {
-		failed := map[uint]text{}
-		tests := named.Ran.Union(named.Skipped)
+		failed := map[uint32]text{}
+		tests := roaring.Or(named.Ran, named.Skipped)
 		for ; len(failures) > 0 && e.History.Failures[failures[0]].Build == build; failures = failures[1:] {
 			f := e.History.Failures[failures[0]]
-			tests.Set(uint(f.Test))
-			failed[uint(f.Test)] = "fail"
+			tests.Add(uint32(f.Test))
+			failed[uint32(f.Test)] = "fail"
 			if f.Retried {
-				failed[uint(f.Test)] = "flaky"
+				failed[uint32(f.Test)] = "flaky"
 			}
 		}
-		if e.chosenTests != nil {
-			tests.InPlaceIntersection(e.chosenTests)
+		if chosen != nil {
+			tests.And(chosen)
 		}
 		b, builder := e.Build(build), e.BuilderOf(build)
 		row := resultRow{
 			Builder: text(builder.Name), Build: id(b.Number), Platform: text(builder.Platform.Name), Time: timestamp(b.Time()),
 		}
-		for test := range tests.EachSet() {
+		for test := range roaring.Values(tests) {
 			row.Test = text(e.History.Tests[test])
 			row.Status = cmp.Or(failed[test], "skip")
-			if failed[test] == "" && named.Ran.Test(test) {
+			if failed[test] == "" && named.Ran.Contains(test) {
 				row.Status = "pass"
 			}
 			if !yield(row) {

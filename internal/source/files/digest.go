@@ -8,6 +8,7 @@ import (
 
 	"flakeboard/internal/history"
 	"flakeboard/internal/source/filelist"
+	"flakeboard/internal/text/plain"
 )
 
 func shortSum(values ...any) string {
@@ -49,9 +50,11 @@ func rowsDigest(step *history.Step) string {
 		output    string
 		signature history.Signature
 	}
+	const releasedOutput = 4096
 	failures := make([]failure, len(step.Failures))
 	for i, f := range step.Failures {
-		failures[i] = failure{f.Test, f.Kind.String(), f.Retried, f.Output, history.Signature{}}
+		output := plain.Clip(f.Output, releasedOutput)
+		failures[i] = failure{f.Test, f.Kind.String(), f.Retried, output, history.Signature{}}
 	}
 	return shortSum(step.Attempt, uint8(step.Coverage), sums, failures)
 }

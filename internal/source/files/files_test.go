@@ -17,6 +17,7 @@ import (
 	"flakeboard/internal/history"
 	"flakeboard/internal/source"
 	"flakeboard/internal/source/filelist"
+	"flakeboard/internal/text/plain"
 	"flakeboard/internal/text/progress"
 )
 
@@ -156,5 +157,16 @@ func TestMarksKeepTheirReleasedForm(t *testing.T) {
 	delete(upgraded.marks, surveyMarkPrefix+"results")
 	if diff := cmp.Diff(released, fresh.marks) + cmp.Diff(released, upgraded.marks); diff != "" {
 		t.Errorf("-released +written:\n%s", diff)
+	}
+}
+
+// Rows that a released store has, from a file that is gone, must keep their origin when another export repeats them.
+func TestTheOriginOfRowsLeavesOutWhatTheReleaseDidNotRead(t *testing.T) {
+	output := strings.Repeat("a line\n", 1000)
+	released := history.Step{Failures: []history.Failure{{Test: "a", Output: plain.Clip(output, 4096)}}}
+	now := history.Step{Failures: []history.Failure{{Test: "a", Output: output}}}
+	now.Durations = []history.TestDuration{{Test: "a", Duration: time.Second}}
+	if rowsDigest(&released) != rowsDigest(&now) {
+		t.Error("the origins differ")
 	}
 }

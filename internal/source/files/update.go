@@ -93,6 +93,10 @@ func (c *collector) metadataOf(run *run, before map[string]buildMetadata) buildM
 	steps := []any{c.rules}
 	for _, step := range b.Steps {
 		steps = append(steps, step.Origin, step.Name)
+		// The origin of a CSV's rows leaves out their durations.
+		if len(step.Durations) > 0 {
+			steps = append(steps, step.Durations[0])
+		}
 	}
 	metadata := buildMetadata{
 		Start: b.Start.Unix(), TimeSource: run.timeSource, Duration: b.Duration, Result: b.Result, Branch: b.Branch,
