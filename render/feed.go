@@ -66,7 +66,7 @@ func (w *writer) writeFeed(digests view.Feed) error {
 
 func (w *writer) feedEntry(entry view.FeedEntry, links markdown.Links) (atomEntry, error) {
 	site := w.view.Site
-	data, err := w.view.Data(entry.Page)
+	data, err := w.view.Data(entry.Page, w.executeDraft)
 	if err != nil {
 		return atomEntry{}, err
 	}

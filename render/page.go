@@ -44,16 +44,9 @@ func (w *writer) writeContentPage(text contentFile) error {
 
 func (w *writer) writeGeneratedPage(generated view.Page) error {
 	p := w.newPage(generated)
-	data, err := w.view.Data(generated)
+	data, err := w.view.Data(generated, w.executeDraft)
 	if err != nil {
 		return err
-	}
-	if data.Test != nil && data.Test.Report != nil {
-		text, err := p.execute("snippets/report.md", data)
-		if err != nil {
-			return err
-		}
-		w.view.Finish(data.Test.Report, text)
 	}
 	body, err := p.execute("pages/"+p.Kind+".md", data)
 	if err != nil {
@@ -66,6 +59,12 @@ func (w *writer) writeGeneratedPage(generated view.Page) error {
 		}
 	}
 	return cmp.Or(p.write(body, snippet.Markdown), p.writeDigestOrBadge(data, snippet.Markdown))
+}
+
+func (w *writer) executeDraft(template string, data *view.Data) (markdown.Page, error) {
+	p := w.newPage(view.Page{Path: data.Path[1:]})
+	p.skipCharts = true
+	return p.execute(template, data)
 }
 
 // writeDigestOrBadge writes a week's or an owner's digest, or the badge of whatever has one.
@@ -96,8 +95,10 @@ func (p *page) write(body markdown.Page, snippet markdown.Text) error {
 	return p.stage.Write(view.Sibling("", p.Path, ".md"), []byte(body.Markdown))
 }
 
-// hasMarkdown is false for the pages that are tools, with nothing to paste.
-func (p *page) hasMarkdown() bool { return p.Kind != "search" && p.Path != view.NotFoundPath }
+// hasMarkdown is false for the pages that are tools or signposts, with nothing to paste.
+func (p *page) hasMarkdown() bool {
+	return p.Kind != "search" && p.Kind != "moved-cause" && p.Path != view.NotFoundPath
+}
 
 func (p *page) execute(template string, data *view.Data) (markdown.Page, error) {
 	document, err := p.theme.execute(template, data)
@@ -129,7 +130,12 @@ func (p *page) expand(block markdown.Block) (markdown.Expansion, error) {
 }
 
 func (p *page) table(block markdown.Block) (markdown.Expansion, error) {
-	t, err := p.view.Table(p.Subject, block)
+	t, whole, err := p.view.Table(p.Subject, block)
+	if whole != nil && !p.content.hasPage(whole.Path) {
+		if _, written := p.lists.LoadOrStore(whole.Path, true); !written {
+			err = p.writeGeneratedPage(*whole)
+		}
+	}
 	if err != nil {
 		return markdown.Expansion{}, err
 	}

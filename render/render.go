@@ -35,6 +35,8 @@ type Summary struct {
 	Written, Unchanged, Removed int
 	// Worst holds the few flakes that the front page ranks first.
 	Worst []Flake
+	// RecentWeeks are the last weeks of the history that they are ranked over: four, or more where builds are few.
+	RecentWeeks int
 	// StaticCharts is set when the program was built without the chart runtime.
 	// Site has then said so in Options.Log.
 	StaticCharts bool
@@ -42,12 +44,14 @@ type Summary struct {
 
 // Flake is a flaky test, as the front page sums it up.
 type Flake struct {
-	Test      string
-	Platforms []string
-	Status    string
-	// In the last four weeks, Flaky of Runs runs flaked on the builders where it flakes,
-	// and RedBuilds builds were turned red.
-	Flaky, Runs, RedBuilds int
+	Test string
+	// OtherTests flake through the same cause, and a build counts once for all of them.
+	OtherTests int
+	Platforms  []string
+	Status     string
+	// In Summary.RecentWeeks, Flaky of Runs runs flaked on the builders where it flakes.
+	// That failed FailedBuilds builds, and turned RedBuilds red.
+	Flaky, Runs, RedBuilds, FailedBuilds int
 	// Page is a path under Summary.Output.
 	Page string
 }
@@ -86,7 +90,7 @@ func Site(ctx context.Context, options Options) (Summary, error) {
 	}
 	return Summary{
 		Output: output, Written: files.Written, Unchanged: files.Unchanged, Removed: files.Removed,
-		Worst: worstFlakes(w.view), StaticCharts: !w.theme.hasChartRuntime(),
+		Worst: worstFlakes(w.view), RecentWeeks: history.RecentWeeks, StaticCharts: !w.theme.hasChartRuntime(),
 	}, nil
 }
 
@@ -118,10 +122,11 @@ func worstFlakes(v *view.View) []Flake {
 	const few = 3
 	var flakes []Flake
 	worst := v.Worst()
-	for _, test := range worst[:min(few, len(worst))] {
+	for _, cause := range worst[:min(few, len(worst))] {
 		flakes = append(flakes, Flake{
-			Test: test.Name, Platforms: test.FlakyPlatforms(), Status: test.Status.String(),
-			Flaky: test.Within.Flaky, Runs: test.Within.Runs, RedBuilds: test.Within.Red, Page: test.Path,
+			Test: cause.Lead().Name, OtherTests: len(cause.Tests) - 1, Platforms: cause.FlakyPlatforms(),
+			Status: cause.Status.String(), Page: cause.Path,
+			Flaky: cause.Within.Flaky, Runs: cause.Within.Runs, RedBuilds: cause.Within.Red, FailedBuilds: cause.Within.Failed,
 		})
 	}
 	return flakes

@@ -6,6 +6,7 @@ import (
 	"io"
 	"runtime"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -25,6 +26,8 @@ type writer struct {
 	content   contentDir
 	view      *view.View
 	stage     *publish.Stage
+	// lists holds the paths of the whole lists that have been written. Many pages may lead to one.
+	lists sync.Map
 }
 
 // newWriter reads the theme and the content, so that a mistake in them shows before the long work starts.

@@ -48,13 +48,16 @@ func runRender(command *cobra.Command, options render.Options) error {
 	}
 	var text strings.Builder
 	if len(summary.Worst) > 0 {
-		text.WriteString("The flakes that hurt most in the last four weeks:\n")
+		fmt.Fprintf(&text, "The flakes that hurt most in the last %d weeks of the history:\n", summary.RecentWeeks)
 	}
 	for _, flake := range summary.Worst {
 		test := plain.Clip(plain.Line(flake.Test), 120)
+		if flake.OtherTests > 0 {
+			test += " and " + plain.Count(flake.OtherTests, "other test")
+		}
 		platforms := plain.Clip(plain.Line(strings.Join(flake.Platforms, ", ")), 80)
-		fmt.Fprintf(&text, "  %s\n    %s; %s of %s on %s; %s\n", test, flake.Status, plain.Number(flake.Flaky),
-			plain.Count(flake.Runs, "run"), platforms, plain.Count(flake.RedBuilds, "red build"))
+		fmt.Fprintf(&text, "  %s\n    %s; %s of %s on %s; failed %s, and turned %s red\n", test, flake.Status, plain.Number(flake.Flaky),
+			plain.Count(flake.Runs, "run"), platforms, plain.Count(flake.FailedBuilds, "build"), plain.Number(flake.RedBuilds))
 	}
 	front := plain.Line(filepath.Join(summary.Output, "index.html"))
 	fmt.Fprintf(&text, "The site is at %s (%s written, %s unchanged).\n",

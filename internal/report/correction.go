@@ -67,7 +67,6 @@ func (r *Report) applyTestRules() {
 		}
 		for _, test := range tests {
 			test.Rule.Owner = cmp.Or(test.Rule.Owner, rule.Owner)
-			test.Rule.Ignore = cmp.Or(test.Rule.Ignore, rule.Ignore)
 			test.Rule.Quarantine = cmp.Or(test.Rule.Quarantine, rule.Quarantine)
 		}
 		for _, was := range rule.Was {

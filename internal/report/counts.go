@@ -15,6 +15,10 @@ type Counts struct {
 	// Red counts the builds that flakes alone turned red, and Seconds is how long those took.
 	Red     int
 	Seconds int64
+	// Failed counts the builds in which a flake did not pass on a retry, whatever else failed there.
+	Failed int
+	// Harm is what a flake is ranked by: Red or, on a farm that is RedAnyway, Failed.
+	Harm int
 }
 
 // Hours is how long the red builds took.
@@ -22,13 +26,17 @@ func (t Counts) Hours() float64 { return float64(t.Seconds) / 3600 }
 
 // Plus pools two counts.
 func (t Counts) Plus(other Counts) Counts {
-	return Counts{Rate: t.Rate.Plus(other.Rate), Red: t.Red + other.Red, Seconds: t.Seconds + other.Seconds}
+	return Counts{
+		Rate: t.Rate.Plus(other.Rate), Red: t.Red + other.Red, Seconds: t.Seconds + other.Seconds,
+		Failed: t.Failed + other.Failed, Harm: t.Harm + other.Harm,
+	}
 }
 
-// CompareHarm orders the more harmful first: by red builds, by their hours, and
+// CompareHarm orders the more harmful first: by builds, by their hours, and
 // then by flaky runs, so that 1 in 2 never outranks 40 in 900.
 func CompareHarm(a, b Counts) int {
-	return cmp.Or(cmp.Compare(b.Red, a.Red), cmp.Compare(b.Seconds, a.Seconds), cmp.Compare(b.Flaky, a.Flaky))
+	return cmp.Or(cmp.Compare(b.Harm, a.Harm), cmp.Compare(b.Red, a.Red), cmp.Compare(b.Seconds, a.Seconds),
+		cmp.Compare(b.Failed, a.Failed), cmp.Compare(b.Flaky, a.Flaky))
 }
 
 // VerdictCounts counts failures, and is indexed by their verdict.
@@ -68,7 +76,16 @@ func (r *Report) totalsOf(id history.BuildID) Totals {
 	if j.Red.Test(uint(id)) {
 		totals.Red, totals.Seconds = 1, int64(build.Seconds)
 	}
+	totals.Failed = count(j.Failed.Test(uint(id)))
+	totals.Counts = r.withHarm(totals.Counts)
 	return totals
+}
+
+func (r *Report) withHarm(counts Counts) Counts {
+	if counts.Harm = counts.Red; r.RedAnyway {
+		counts.Harm = counts.Failed
+	}
+	return counts
 }
 
 func count(yes bool) int {

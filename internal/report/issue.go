@@ -27,8 +27,16 @@ type Issue struct {
 	// FixTime is when it was closed or, failing that, when its fix was named. It
 	// is zero if it is open, or if the export does not say.
 	FixTime time.Time
-	// Fix is the least favourable of its tests' fixes.
-	Fix trend.Fix
+	Kind    IssueKind
+	// Answer is the least favourable of its tests'.
+	Answer Answer
+	// Causes are those that it reports.
+	Causes []*Cause
+
+	historyEnd time.Time
+	// causeKeys are those of the drafts that it was made from, and lastUpdate the week of the last update posted on it.
+	causeKeys  []string
+	lastUpdate string
 }
 
 // IssueTest is a link from an issue to a test.
@@ -36,12 +44,17 @@ type IssueTest struct {
 	*Test
 	How   issuefacts.How
 	Quote string
-	// Builders are where the test has flaked, of the places that the issue names, or else anywhere.
+	// Builders are where the test has flaked, of the places that the issue speaks of.
 	Builders []*Builder
-	Fix      trend.Fix
+	// There is its record on those or, without any, in all of those places.
+	There  Stats
+	State  FlakeState
+	Answer Answer
+	// Fix is set if the issue was closed as fixed.
+	Fix trend.Fix
 
-	// stillFlakyOn are other builders, where the flake goes on though the fix worked on these.
-	stillFlakyOn []*Builder
+	// statuses is indexed by week, and nil without Builders.
+	statuses []trend.Status
 }
 
 // Ref is the issue's number or, where it has none, its key.
@@ -57,10 +70,11 @@ func (i *Issue) IsClosed() bool {
 	return i.State == "closed" || i.State == "" && len(i.Facts.FixedBy) > 0
 }
 
-// existedAt and closedAt take a zero moment for the present. What has no date holds at all times.
+// existedAt takes a zero moment for the present. What has no date holds at all times.
 func (i *Issue) existedAt(moment time.Time) bool { return moment.IsZero() || !i.Opened.After(moment) }
 
-func (i *Issue) closedAt(moment time.Time) bool {
+// ClosedAt is IsClosed at a moment, which is zero for the present.
+func (i *Issue) ClosedAt(moment time.Time) bool {
 	return i.IsClosed() && (moment.IsZero() || !i.FixTime.After(moment))
 }
 
@@ -80,14 +94,16 @@ func (r *Report) addIssues(issues []history.Issue) {
 		// Comments whose issue was never exported have no title.
 		if known && stored.Title != "" {
 			stored = stored.Masked(r.masker.Mask) // Rules and patterns may have been added since it was collected.
-			r.Issues = append(r.Issues, &Issue{Issue: stored, Path: pagePath("issues", stored.Key)})
+			r.Issues = append(r.Issues, &Issue{Issue: stored, Path: pagePath("issues", stored.Key), historyEnd: r.End})
 		}
 	}
 	linker := issuefacts.NewLinker(r.History)
 	links := make([]issuefacts.Links, len(r.Issues))
 	inParallel(len(r.Issues), func(i int) {
 		issue := r.Issues[i]
+		issue.readMarks()
 		issue.Facts = issuefacts.Extract(issue.Issue, options)
+		issue.Facts.Flaky = issue.Facts.Flaky || len(issue.causeKeys) > 0
 		links[i] = linker.Link(issue.Facts, issuefacts.RuleFor(issue.Issue, r.Config.Issues))
 	})
 	reported := map[string][]*Test{}
@@ -113,6 +129,7 @@ func (r *Report) link(issue *Issue, links issuefacts.Links, reported map[string]
 	if issue.IsClosed() {
 		issue.FixTime = cmp.Or(issue.Closed, issue.Facts.FixedAt)
 	}
+	issue.Kind = r.kindOf(issue)
 	for _, link := range links.Tests {
 		issue.Tests = append(issue.Tests, IssueTest{Test: r.knownTest(link.Test), How: link.How, Quote: link.Quote})
 	}

@@ -5,24 +5,28 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 )
 
-// OwnedBy returns the report with its lists of tests and regressions narrowed to an owner's. All else is shared.
+// OwnedBy returns the report with its lists of tests, causes and regressions narrowed to an owner's. All else is shared.
 func (r *Report) OwnedBy(o *Owner) *Report {
 	owned := make(map[*Test]bool, len(o.Tests))
 	for _, test := range o.Tests {
 		owned[test] = true
 	}
 	narrowed := *r
-	narrowed.Tests = o.Tests
+	isOwned := func(c *Cause) bool {
+		return slices.ContainsFunc(c.Tests, func(test Counted[*Test]) bool { return owned[test.Item] })
+	}
+	narrowed.Tests, narrowed.Causes = o.Tests, filter(r.Causes, isOwned)
 	narrowed.Weeks = make([]*Week, len(r.Weeks))
 	regressions := o.Regressions
 	for i, whole := range r.Weeks {
 		w := *whole
 		w.Changed = filter(w.Changed, func(test *Test) bool { return owned[test] })
-		w.Work = Work{Untracked: filter(w.Work.Untracked, func(row TestCounts) bool { return owned[row.Test] })}
+		w.Work = Work{Untracked: filter(w.Work.Untracked, func(row RankedCause) bool { return isOwned(row.Cause) })}
 		w.Regressions, regressions = splitWhile(regressions, func(b *verdict.RegressionRecord) bool {
 			return r.WeekOf(b.FirstBad).Index <= i
 		})
@@ -36,7 +40,7 @@ func (r *Report) OwnedBy(o *Owner) *Report {
 // HarmOf counts, for each week, the farm's tested builds, and those that the flakes of an owner's tests hit
 // and turned red. A build counts once, however many of them flaked in it.
 func (r *Report) HarmOf(o *Owner) []Counts {
-	var hit, red bitset.BitSet
+	var hit, failed bitset.BitSet
 	for _, test := range o.Tests {
 		if test.Flaky == 0 {
 			continue
@@ -44,8 +48,8 @@ func (r *Report) HarmOf(o *Owner) []Counts {
 		for i, end := r.History.FailuresOf(test.ID); i < end; i++ {
 			if f := &r.History.Failures[i]; r.Verdicts.Of(i) == verdict.Flaky && r.Verdicts.Hit.Test(uint(f.Build)) {
 				hit.Set(uint(f.Build))
-				if !f.Retried && r.Verdicts.Red.Test(uint(f.Build)) {
-					red.Set(uint(f.Build))
+				if !f.Retried {
+					failed.Set(uint(f.Build))
 				}
 			}
 		}
@@ -57,9 +61,10 @@ func (r *Report) HarmOf(o *Owner) []Counts {
 	for build := range hit.EachSet() {
 		in := &weeks[r.WeekOf(history.BuildID(build)).Index]
 		in.Flaky++
-		if red.Test(build) {
-			in.Red++
-			in.Seconds += int64(r.Build(history.BuildID(build)).Seconds)
+		if failed.Test(build) {
+			harm := r.totalsOf(history.BuildID(build)).Counts
+			harm.Rate = stats.Rate{}
+			*in = in.Plus(harm)
 		}
 	}
 	return weeks

@@ -15,7 +15,7 @@ type Place struct {
 	Totals
 	Weeks    []Totals
 	Builders []*Builder
-	// Flakes are the tests that have flaked here, the most harmful first.
+	// Flakes are the tests that have flaked here.
 	Flakes []TestCounts
 }
 

@@ -136,7 +136,7 @@ func (r *Report) clearAssumptions(entries []*QuarantineEntry) error {
 	wanted := func(build history.BuildID) bool { return len(asked[build]) > 0 }
 	return r.EachStep(wanted, func(build history.BuildID, step history.NamedStep) {
 		for _, e := range asked[build] {
-			if step.Skipped.Test(uint(e.Test.ID)) {
+			if step.Skipped.Contains(uint32(e.Test.ID)) {
 				e.AssumedUntil = time.Time{}
 			}
 		}

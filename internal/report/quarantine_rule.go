@@ -280,5 +280,5 @@ func (c *candidate) wasFixedLately() bool {
 // recentStart is the start of the weeks that were recent at a moment.
 func (r *Report) recentStart(moment time.Time) time.Time {
 	week := sort.Search(len(r.Weeks)-1, func(i int) bool { return r.Weeks[i].End.After(moment) })
-	return latest(r.Start, r.Weeks[max(0, week+1-RecentWeeks)].Start)
+	return latest(r.Start, r.Weeks[max(0, week+1-r.RecentWeeks)].Start)
 }

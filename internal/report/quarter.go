@@ -201,7 +201,7 @@ func (r *Report) sortInto(q *Quarter, test *Test) {
 	if q.Index < len(r.Quarters)-1 {
 		moment = r.endOf(q)
 	}
-	in.Tracker = test.trackerAt(moment)
+	in.Tracker = test.TrackerAt(moment)
 	if q.holds(r.TimeOf(in.First)) && !in.Older {
 		q.Appeared = append(q.Appeared, in.QuarterFlake)
 	}

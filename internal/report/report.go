@@ -48,11 +48,19 @@ type Report struct {
 	Weeks []*Week
 	// Quarters are oldest first.
 	Quarters []*Quarter
+	// RecentWeeks is how many of them a list of recent flakes covers.
+	RecentWeeks int
+	// HeadlineWeeks are the newest and, while they hold too few builds for a rate, those before it.
+	HeadlineWeeks []*Week
+	// RedAnyway means that most builds which a flake failed had other failures too, so that few are Red.
+	RedAnyway bool
 	// Periods are the steps of charts, oldest first, and FailuresByPeriod is indexed alike.
 	Periods          []Period
 	FailuresByPeriod []VerdictCounts
 	// Tests have flaked or are named by an issue. The most harmful comes first.
 	Tests []*Test
+	// Causes hold every flaky failure. The most harmful comes first.
+	Causes []*Cause
 	// Platforms are ordered by name, and Builders are indexed by BuilderID.
 	Platforms []*Platform
 	Builders  []*Builder
@@ -81,6 +89,10 @@ type Report struct {
 	// tests is indexed by TestID, and signatures by SignatureID. Both hold nil for what has no page.
 	tests      []*Test
 	signatures []*Signature
+	summaries  map[history.TestID]bool
+	// causeOf is indexed like History.Failures.
+	causeOf    []*Cause
+	causeByKey map[string]*Cause
 	// testedBefore counts, for each BuildID, the tested builds with a lower id.
 	testedBefore []int32
 }
@@ -114,10 +126,13 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	r.Verdicts = verdict.Classify(r.History, overrules...)
 	r.farm = trend.NewFarm(r.Verdicts)
 
+	r.chooseHarm()
 	r.addWeeks()
 	r.addQuarters()
 	r.addPeriods()
 	r.addPlaces()
+	r.chooseRecentWeeks()
+	r.HeadlineWeeks = r.chooseHeadlineWeeks()
 	r.addTests()
 	r.addIssues(loaded.Issues)
 	r.addAliases()
@@ -126,7 +141,9 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	r.rankTests()
 	r.suggestRenames()
 	r.addSignatures()
-	r.judgeFixes()
+	r.addCauses()
+	r.addTrackers()
+	r.answerIssues()
 	r.addDrafts()
 	r.skips = r.indexSkips()
 	r.fillWeeks()

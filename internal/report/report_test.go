@@ -169,7 +169,7 @@ func TestWorkLists(t *testing.T) {
 		work := r.Weeks[week].Work
 		var untracked []string
 		for _, share := range work.Untracked {
-			untracked = append(untracked, share.Test.Name)
+			untracked = append(untracked, share.Lead().Name)
 		}
 		slices.Sort(untracked)
 		if got := fmt.Sprintf("untracked %v, still failing %v, quiet %v", untracked, refs(work.StillFailing), refs(work.Quiet)); got != want {
@@ -178,14 +178,14 @@ func TestWorkLists(t *testing.T) {
 	}
 
 	both := r.Issues[0].Tests[0]
-	if both.TrackerOn(r.Builders[0]) == nil || both.TrackerOn(r.Builders[1]) != nil || both.Draft.Platform != r.Builders[1].Platform {
+	if both.TrackerOn(r.Builders[0]) == nil || both.TrackerOn(r.Builders[1]) != nil || both.Draft.Platforms[0] != r.Builders[1].Platform {
 		t.Error("a fix for Linux should track the flake there, and leave that on Windows to be reported")
 	}
 }
 
 func TestMailWithoutAStateIsJudgedFromThePostThatNamesTheFix(t *testing.T) {
 	mail := history.Issue{Key: "mail", Title: "test_a is flaky", Posts: []history.Post{{}, {Text: "Fixed by #12.", Time: startOf(3 * buildsAWeek)}}}
-	if got := (farm{"linux": {"test_a": weeks(3, 5) + weeks(3, 0)}}).report(t, mail).Issues[0].Fix; got.Outcome != trend.OutcomeHeld {
+	if got := (farm{"linux": {"test_a": weeks(3, 5) + weeks(3, 0)}}).report(t, mail).Issues[0].Answer; got != AnswerHeld {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -193,7 +193,7 @@ func TestMailWithoutAStateIsJudgedFromThePostThatNamesTheFix(t *testing.T) {
 func TestAFlakeThatNowAlwaysFailsWasNotFixed(t *testing.T) {
 	results := weeks(3, 5) + weeks(2, 0) + strings.Repeat("F", 20)
 	r := farm{"linux": {"test_a": results}}.report(t, issueOn(1, "test_a is flaky", 3))
-	if got := r.Issues[0].Fix; got.Outcome != trend.OutcomeStillFailing {
+	if got := r.Issues[0].Answer; got != AnswerBroken {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -18,29 +18,43 @@ type Runs struct {
 	runs   *trend.TestRuns
 	// regressions are the test's, newest first.
 	regressions []*verdict.RegressionRecord
-	// red holds, in order, the builds that this test helped to turn red; seconds sums their times, from 0.
-	red     []history.BuildID
-	seconds []int64
+	// failed holds, in order, the builds that the flake failed, and red those that
+	// it helped to turn red; seconds sums the times of the latter, from 0.
+	failed, red []history.BuildID
+	seconds     []int64
 }
 
 // RunsOf gathers the runs of a test of the history.
 func (r *Report) RunsOf(test history.TestID) *Runs {
-	runs := &Runs{report: r, test: test, runs: r.farm.RunsOf(test), seconds: []int64{0}}
+	runs := &Runs{report: r, test: test, runs: r.farm.RunsOf(test)}
+	var failed []history.BuildID
 	first, end := r.History.FailuresOf(test)
 	for i := first; i < end; i++ {
 		f := r.History.Failures[i]
 		if regression := r.Verdicts.RegressionOf(i); regression != nil && !slices.Contains(runs.regressions, regression) {
 			runs.regressions = append(runs.regressions, regression)
 		}
-		if !f.Retried && runs.runs.Flaky.Test(uint(f.Build)) && r.Verdicts.Red.Test(uint(f.Build)) {
-			runs.seconds = append(runs.seconds, runs.seconds[len(runs.red)]+int64(r.Build(f.Build).Seconds))
-			runs.red = append(runs.red, f.Build)
+		if !f.Retried {
+			failed = append(failed, f.Build)
 		}
 	}
+	runs.countHarm(failed)
 	slices.SortFunc(runs.regressions, func(a, b *verdict.RegressionRecord) int {
 		return r.TimeOf(b.FirstBad).Compare(r.TimeOf(a.FirstBad))
 	})
 	return runs
+}
+
+// countHarm takes, in rising order, the builds with a failure that no retry made good.
+func (r *Runs) countHarm(failed []history.BuildID) {
+	r.failed = slices.DeleteFunc(failed, func(build history.BuildID) bool { return !r.runs.Flaky.Test(uint(build)) })
+	r.seconds = []int64{0}
+	for _, build := range r.failed {
+		if r.report.Verdicts.Red.Test(uint(build)) {
+			r.seconds = append(r.seconds, r.seconds[len(r.red)]+int64(r.report.Build(build).Seconds))
+			r.red = append(r.red, build)
+		}
+	}
 }
 
 // counts counts the builds with first <= id < end.
@@ -50,8 +64,11 @@ func (r *Runs) counts(first, end history.BuildID) Counts {
 		from, _ := slices.BinarySearch(r.red, first)
 		to, _ := slices.BinarySearch(r.red, end)
 		counts.Red, counts.Seconds = to-from, r.seconds[to]-r.seconds[from]
+		from, _ = slices.BinarySearch(r.failed, first)
+		to, _ = slices.BinarySearch(r.failed, end)
+		counts.Failed = to - from
 	}
-	return counts
+	return r.report.withHarm(counts)
 }
 
 // On counts all the runs on a builder.

@@ -100,8 +100,9 @@ type FailureGroup struct {
 	OutputBuild history.BuildID
 }
 
-// FailureGroups groups the failures of a test of the history by signature: the flakiest first, then the commonest.
-func (r *Report) FailureGroups(test history.TestID) ([]*FailureGroup, error) {
+// FailureGroups groups the failures of a test of the history by signature: the recent
+// first, then the flakiest, then the commonest. The first so many get their output.
+func (r *Report) FailureGroups(test history.TestID, withOutput int) ([]*FailureGroup, error) {
 	s := r.History
 	groups := map[history.SignatureID]*FailureGroup{}
 	first, end := s.FailuresOf(test)
@@ -119,29 +120,61 @@ func (r *Report) FailureGroups(test history.TestID) ([]*FailureGroup, error) {
 		r.sortNewestFirst(group.Failures)
 		group.Platforms = countUp(group.Failures, r.platformOfFailure)
 	}
-	if r.Config.FailureOutput.Publish {
-		if err := r.addOutputs(test, groups); err != nil {
+	isRecent := func(group *FailureGroup) int {
+		return count(!r.TimeOf(s.Failures[group.Failures[0]].Build).Before(r.RecentTo(len(r.Weeks) - 1)[0].Start))
+	}
+	sorted := slices.SortedFunc(maps.Values(groups), func(a, b *FailureGroup) int {
+		return cmp.Or(cmp.Compare(isRecent(b), isRecent(a)), cmp.Compare(b.Counts[verdict.Flaky], a.Counts[verdict.Flaky]),
+			cmp.Compare(len(b.Failures), len(a.Failures)), cmp.Compare(a.Key, b.Key))
+	})
+	if withOutput == 0 || !r.Config.FailureOutput.Publish {
+		return sorted, nil
+	}
+	maps.DeleteFunc(groups, func(_ history.SignatureID, group *FailureGroup) bool {
+		return !slices.Contains(sorted[:min(withOutput, len(sorted))], group)
+	})
+	return sorted, r.addOutputs(test, groups)
+}
+
+// NewestOutput returns some failures, which are newest first, as a group. It has the signature
+// and the output of the newest whose output was kept: from a try build only if no other was.
+func (r *Report) NewestOutput(failures []int32) (*FailureGroup, error) {
+	const mostTried = 5
+	s := r.History
+	group := &FailureGroup{Failures: failures, Platforms: countUp(failures, r.platformOfFailure), OutputBuild: history.NoBuild}
+	wanted := map[int]bool{}
+	for _, i := range failures {
+		group.Counts[r.Verdicts.Of(int(i))]++
+		wanted[int(i)] = true
+	}
+	isTry := func(i int32) int { return count(r.Build(s.Failures[i].Build).Try) }
+	byPreference := slices.SortedStableFunc(slices.Values(failures), func(a, b int32) int { return isTry(a) - isTry(b) })
+	shown := int(byPreference[0])
+	tests := countUp(byPreference[:min(mostTried, len(failures))], func(i int32) history.TestID { return s.Failures[i].Test })
+	for _, test := range tests {
+		isBetter := func(failure int) bool {
+			build := r.Build(s.Failures[failure].Build)
+			return wanted[failure] && r.Config.FailureOutput.Publish && (group.OutputBuild == history.NoBuild ||
+				cmp.Or(isTry(int32(shown))-isTry(int32(failure)), cmp.Compare(build.Start, r.Build(group.OutputBuild).Start)) > 0)
+		}
+		if err := r.eachOutput(test.Item, isBetter, func(failure int, output string) {
+			shown = failure
+			group.Output, group.OutputBuild = output, s.Failures[failure].Build
+		}); err != nil {
 			return nil, err
 		}
 	}
-	return slices.SortedFunc(maps.Values(groups), func(a, b *FailureGroup) int {
-		return cmp.Or(cmp.Compare(b.Counts[verdict.Flaky], a.Counts[verdict.Flaky]),
-			cmp.Compare(len(b.Failures), len(a.Failures)), cmp.Compare(a.Key, b.Key))
-	}), nil
-}
-
-// FlakyGroups are those of a test's FailureGroups that hold a flake. They are read once, however many pages quote them.
-func (t *Test) FlakyGroups() ([]*FailureGroup, error) { return t.flakyGroups() }
-
-func (r *Report) readFlakyGroups(test history.TestID) ([]*FailureGroup, error) {
-	groups, err := r.FailureGroups(test)
-	return slices.DeleteFunc(groups, func(group *FailureGroup) bool { return group.Counts[verdict.Flaky] == 0 }), err
+	group.Signature, group.Page = s.Signatures[s.Failures[shown].Signature].Signature, r.signatures[s.Failures[shown].Signature]
+	return group, nil
 }
 
 // addOutputs gives each group its newest output, from a try build only if no other was kept.
 func (r *Report) addOutputs(test history.TestID, groups map[history.SignatureID]*FailureGroup) error {
 	groupOf := func(failure int) *FailureGroup { return groups[r.History.Failures[failure].Signature] }
 	return r.eachOutput(test, func(failure int) bool {
+		if groupOf(failure) == nil {
+			return false
+		}
 		shown := groupOf(failure).OutputBuild
 		return shown == history.NoBuild || r.Build(shown).Try && !r.Build(r.History.Failures[failure].Build).Try
 	}, func(failure int, output string) {

@@ -31,8 +31,8 @@ type Week struct {
 	Totals
 	// Change compares it with the week before.
 	Change Comparison
-	// Flakes are the tests that flaked in it, the most harmful first.
-	Flakes []TestCounts
+	// FlakyTests counts those that flaked in it.
+	FlakyTests int
 	// Changed are the tests whose status at its end is not that of the week before, and is not steady.
 	Changed []*Test
 	// Regressions and Outages started in it. They are slices of the Verdicts's.
@@ -43,15 +43,11 @@ type Week struct {
 	Work   Work
 }
 
-// TestCounts is one test's part in a week or a place.
+// TestCounts is one test's part in a place.
 type TestCounts struct {
 	Test *Test
 	Counts
-}
-
-func sortByHarm(shares []TestCounts) {
-	// They arrive in the order of Report.Tests, which settles ties.
-	slices.SortStableFunc(shares, func(a, b TestCounts) int { return CompareHarm(a.Counts, b.Counts) })
+	Status trend.Status
 }
 
 func (r *Report) addWeeks() {
@@ -110,15 +106,12 @@ func (r *Report) fillWeeks() {
 		w.Work = r.workOf(w)
 		for _, test := range r.Tests {
 			now := test.Weeks[w.Index]
-			if now.Flaky > 0 {
-				w.Flakes = append(w.Flakes, TestCounts{test, now.Counts})
-			}
-			if now.Status != trend.StatusNone && now.Status != trend.StatusSteady &&
+			w.FlakyTests += count(now.Flaky > 0)
+			if !test.Summary && now.Status != trend.StatusNone && now.Status != trend.StatusSteady &&
 				(w.Index == 0 || test.Weeks[w.Index-1].Status != now.Status) {
 				w.Changed = append(w.Changed, test)
 			}
 		}
-		sortByHarm(w.Flakes)
 	}
 }
 

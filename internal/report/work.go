@@ -2,81 +2,66 @@ package report
 
 import (
 	"slices"
-	"time"
 
+	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/analysis/verdict"
+	"flakeboard/internal/config"
 )
-
-// RecentWeeks is how far back a work list looks, the week itself included.
-const RecentWeeks = 4
 
 // Work is what is to be done, as of a week's end. The newest week's lists take the issues as they are now.
 type Work struct {
-	// Untracked are recent flakes that no issue tracks, by their recent harm.
-	Untracked []TestCounts
-	// StillFailing are closed issues whose tests have flaked recently, after the closing.
+	// Untracked are recent causes that go on, and that no issue tracks, by their recent harm.
+	Untracked []RankedCause
+	// StillFailing are issues that were closed as fixed, and whose tests have flaked recently, after the closing.
 	StillFailing []*Issue
-	// Quiet are open reports of a flake whose tests are fixed or disabled, or have run without a recent flake.
+	// Quiet are open reports of a flake that is fixed.
 	Quiet []*Issue
 }
 
-func (r *Report) workOf(w *Week) Work {
-	var work Work
-	var moment time.Time
-	if w.Index < len(r.Weeks)-1 {
-		moment = r.lastMoment(w)
-	}
-	for _, test := range r.Tests {
-		if recent := test.Recent(w.Index, RecentWeeks); recent.Flaky > 0 && !test.Weeks[w.Index].Status.Over() &&
-			test.trackerAt(moment) == nil {
-			work.Untracked = append(work.Untracked, TestCounts{test, recent})
-		}
-	}
-	sortByHarm(work.Untracked)
+// HasIssues reports whether anything can be said of what is tracked.
+func (r *Report) HasIssues() bool {
+	return len(r.Issues) > 0 ||
+		slices.ContainsFunc(r.Config.Sources, func(source config.Source) bool { return source.Type == config.IssuesSource })
+}
+
+func (r *Report) workOf(w *Week) (work Work) {
+	moment := r.MomentOf(w)
+	work.Untracked = slices.DeleteFunc(r.CausesIn(r.RecentTo(w.Index)), func(row RankedCause) bool {
+		return row.StatusThere.Over() || row.TrackerAt(moment) != nil
+	})
 	for _, issue := range r.Issues {
 		switch {
 		case !issue.Flaky || !issue.existedAt(moment):
-		case !issue.closedAt(moment):
-			if r.isQuiet(issue, w) {
+		case !issue.ClosedAt(moment):
+			if isQuiet(issue, w) {
 				work.Quiet = append(work.Quiet, issue)
 			}
-		case slices.ContainsFunc(issue.Tests, func(test IssueTest) bool { return r.stillFails(issue, test, w, moment) }):
+		case slices.ContainsFunc(issue.Tests, func(test IssueTest) bool { return r.stillFails(issue, &test, w) }):
 			work.StillFailing = append(work.StillFailing, issue)
 		}
 	}
 	return work
 }
 
-func (r *Report) isQuiet(issue *Issue, w *Week) bool {
-	// A fresh report says that the flake is alive, whatever the runs show.
-	fresh := issue.Opened.After(w.End.Add(-RecentWeeks * week))
-	quiet := false
-	for _, test := range issue.Tests {
-		recent := test.Recent(w.Index, RecentWeeks)
-		switch {
-		case test.Weeks[w.Index].Status.Over():
-			quiet = true
-		case recent.Flaky > 0 || recent.Runs > 0 && fresh:
-			return false
-		case recent.Runs > 0:
-			quiet = true
-		}
+func isQuiet(issue *Issue, w *Week) bool {
+	answer := AnswerNone
+	for i := range issue.Tests {
+		answer = max(answer, answerFor(StillOpen, issue.Tests[i].stateIn(w.Index), trend.OutcomeUnknown))
 	}
-	return quiet
+	return answer == AnswerQuiet
 }
 
 // stillFails is false once another issue, which is open, has taken the flake over.
-func (r *Report) stillFails(issue *Issue, test IssueTest, w *Week, moment time.Time) bool {
-	if !goesOn(test.Fix) || test.Weeks[w.Index].Status.Over() {
+func (r *Report) stillFails(issue *Issue, test *IssueTest, w *Week) bool {
+	moment, state := r.MomentOf(w), test.stateIn(w.Index)
+	if tracker := test.TrackerAt(moment); issue.Kind != ClosedAsFixed || tracker != nil && !tracker.ClosedAt(moment) {
 		return false
 	}
-	if slices.ContainsFunc(test.Issues,
-		func(other *Issue) bool { return other.Flaky && other.existedAt(moment) && !other.closedAt(moment) }) {
-		return false
+	if state != Flaking || test.Fix.Outcome == trend.OutcomeHeld || test.Fix.Outcome == trend.OutcomeTooEarly {
+		return state == Broken
 	}
-	since := max(issue.FixTime.Unix(), w.End.Add(-RecentWeeks*week).Unix())
-	first, end := r.History.FailuresOf(test.ID)
-	for i := first; i < end; i++ {
+	since := max(issue.FixTime.Add(day).Unix(), r.RecentTo(w.Index)[0].Start.Unix())
+	for i, end := r.History.FailuresOf(test.ID); i < end; i++ {
 		build := r.Build(r.History.Failures[i].Build)
 		if build.Start > since && build.Start < w.End.Unix() && !build.Try &&
 			r.Verdicts.Of(i) == verdict.Flaky && slices.Contains(test.Builders, r.Builders[build.Builder]) {
@@ -84,33 +69,4 @@ func (r *Report) stillFails(issue *Issue, test IssueTest, w *Week, moment time.T
 		}
 	}
 	return false
-}
-
-// Draft is the untracked tests that flake the same way on one platform. One issue serves them all.
-type Draft struct {
-	Platform *Platform
-	// Signature is nil for a test whose failures give no useful output, which is then alone.
-	Signature *Signature
-	// Tests are ordered by harm.
-	Tests []*Test
-}
-
-func (r *Report) addDrafts() {
-	type key struct {
-		platform  *Platform
-		signature *Signature
-	}
-	groups := map[key]*Draft{}
-	for _, test := range r.Tests {
-		if test.Flaky == 0 || test.Tracker() != nil || test.Status.Over() {
-			continue
-		}
-		live := slices.IndexFunc(test.Platforms, func(on TestPlatform) bool { return on.Flaky > 0 && !on.Status.Over() })
-		k := key{test.Platforms[max(0, live)].Platform, test.Signature}
-		if groups[k] == nil || test.Signature == nil {
-			groups[k] = &Draft{Platform: k.platform, Signature: k.signature}
-		}
-		test.Draft = groups[k]
-		test.Draft.Tests = append(test.Draft.Tests, test)
-	}
 }

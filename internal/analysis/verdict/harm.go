@@ -6,7 +6,7 @@ import (
 	"flakeboard/internal/history"
 )
 
-// countHarm fills in Counted, Hit and Red from the verdicts.
+// countHarm fills in Counted, Hit, Failed and Red from the verdicts.
 func (v *Verdicts) countHarm() {
 	s := v.Snapshot
 	size := uint(len(s.Builds))
@@ -17,7 +17,7 @@ func (v *Verdicts) countHarm() {
 		}
 	}
 
-	v.Hit, v.Red = bitset.New(size), bitset.New(size)
+	v.Hit, v.Failed, v.Red = bitset.New(size), bitset.New(size), bitset.New(size)
 	otherCause := bitset.New(size)
 	finalFlakes := make([]int32, size)
 	for i, f := range s.Failures {
@@ -29,6 +29,7 @@ func (v *Verdicts) countHarm() {
 		case f.Retried:
 		case flaky:
 			finalFlakes[f.Build]++
+			v.Failed.SetTo(uint(f.Build), v.Counted.Test(uint(f.Build)))
 		default:
 			otherCause.Set(uint(f.Build))
 		}

@@ -15,8 +15,9 @@ type Verdicts struct {
 	Regressions []RegressionRecord
 	Outages     []OutageRecord
 	// These are sets of builds. Counted holds those that count for a platform's rate: finished, on a main
-	// line and outside an outage. Hit holds those with a flake, and Red those that flakes alone turned red.
-	Counted, Hit, Red, Try *bitset.BitSet
+	// line and outside an outage. Hit holds those with a flake, Failed those with one that no retry made good,
+	// and Red those that flakes alone turned red.
+	Counted, Hit, Failed, Red, Try *bitset.BitSet
 
 	decisions []decision
 	patterns  []pattern

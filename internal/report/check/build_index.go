@@ -10,6 +10,7 @@ import (
 	"flakeboard/internal/analysis/prepare"
 	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/analysis/testname"
+	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
@@ -121,8 +122,9 @@ func (x *indexer) recordOf(id history.TestID) (testRecord, error) {
 
 func (x *indexer) withIssues(record testRecord, test *report.Test) testRecord {
 	record.Page = x.Config.BaseURL + test.Path
-	if tracker := test.Tracker(); tracker != nil {
-		record.Issue, record.Reported = x.issue(tracker), tracker.Flaky
+	record.Issue, record.Reported = x.issue(test.Tracker()), test.Tracker() != nil
+	if other := test.OtherIssueAt(time.Time{}); test.Flaky == 0 || test.Status == trend.StatusBroken {
+		record.Issue = cmp.Or(record.Issue, x.issue(other))
 	}
 	for _, issue := range test.Issues {
 		if !issue.Flaky || issue.IsClosed() || len(issue.Facts.Failures) == 0 {

@@ -62,8 +62,8 @@ func (x *indexer) countPeers(records []testRecord) error {
 	}
 	return x.EachStep(wanted, func(build history.BuildID, step history.NamedStep) {
 		// A step that names no pass is still the test's, if it is the build's only one.
-		isOnly := step.Ran.None() && step.Tests > 0 && step.Tests == x.Build(build).Counts.Tests
-		skipped := max(int(step.SkippedTests), int(step.Skipped.Count()))
+		isOnly := step.Ran.IsEmpty() && step.Tests > 0 && step.Tests == x.Build(build).Counts.Tests
+		skipped := max(int(step.SkippedTests), int(step.Skipped.GetCardinality()))
 		for _, test := range x.Tests {
 			if test.ID == history.NoTest || !isOnly && !step.Ran.Contains(uint32(test.ID)) {
 				continue

@@ -97,6 +97,7 @@ type failureRow struct {
 	Confirmed   bool         `json:"confirmed"`
 	Try         bool         `json:"try"`
 	Worker      text         `json:"worker"`
+	Cause       text         `json:"cause"`
 	Probability *json.Number `json:"probability"`
 }
 
@@ -112,7 +113,7 @@ func (e *exporter) failures(yield func(failureRow) bool) {
 			Time: timestamp(b.Time()), Test: text(s.Tests[f.Test]), Verdict: text(v.Of(i).String()),
 			Reason: text(v.Reason(i)), Signature: text(s.Signatures[f.Signature].Key), Issue: issueID(e.IssueOf(i)),
 			URL: text(b.URL()), Kind: text(f.Kind.String()), Retried: f.Retried, Confirmed: v.Confirmed(i), Try: b.Try,
-			Worker: text(b.Worker), Probability: rounded(v.Probability(i), 3),
+			Worker: text(b.Worker), Cause: causeKey(e.CauseOf(i)), Probability: rounded(v.Probability(i), 3),
 		}) {
 			return
 		}

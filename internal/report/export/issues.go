@@ -28,7 +28,7 @@ func (e *exporter) issues(yield func(issueRow) bool) {
 		row := issueRow{
 			Number: positive(issue.Number), Title: text(issue.Title), Flaky: issue.Flaky,
 			Builders: issuefacts.Names(issue.Facts.Builders), Platforms: issue.Facts.PlatformNames(),
-			FixedBy: issuefacts.Names(issue.Facts.FixedBy), Fix: text(issue.Fix.Outcome.String()),
+			FixedBy: issuefacts.Names(issue.Facts.FixedBy), Fix: text(issue.FixOutcome()),
 			Page: text(issue.Path), State: text(issue.State),
 			Opened: timestamp(issue.Opened), Closed: timestamp(issue.Closed), URL: text(issue.URL),
 		}

@@ -2,11 +2,12 @@ package view
 
 import (
 	"cmp"
+	"fmt"
 
-	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/chart"
+	"flakeboard/internal/text/plain"
 )
 
 // Badge returns the SVG badge of a test, a place or an issue, and nil for any other subject.
@@ -15,7 +16,7 @@ func (v *View) Badge(s Subject) []byte {
 	var tone chart.Tone
 	switch {
 	case s.test != nil:
-		label = "flaky test"
+		label = cmp.Or(when(len(s.test.Causes) > 0 && s.test.Status != trend.StatusBroken, "flaky test"), "test")
 		message, tone = v.testBadge(s.test)
 	case s.issue != nil:
 		label = sentences("issue", when(s.issue.Number > 0, "#%d", s.issue.Number))
@@ -35,22 +36,23 @@ func (v *View) testBadge(t *report.Test) (string, chart.Tone) {
 	case t.Status == trend.StatusFixed || t.Status == trend.StatusDisabled || t.Status == trend.StatusBroken:
 		return t.Status.String(), tone
 	case t.Flaky > 0:
-		recent := Rate(v.RunsOf(t.ID).LastDays(30, t.FlakyBuilders()...).Rate)
-		return t.Status.String() + ", " + recent.String() + " in 30 days", tone
+		return fmt.Sprintf("%s, %s, %s", t.Status, Rate(t.Headline.Rate), days(t.Headline.From, t.Headline.To)), tone
 	case t.Try.Flaky > 0:
 		return Rate(t.Try).String() + " in try builds", chart.Flaky
 	case t.Runs > 0:
-		return Rate(t.Rate).String(), chart.Undecided
+		return "no flake in " + plain.Count(t.Runs, "run"), chart.Undecided
 	}
 	return "no runs on record", chart.Undecided
 }
 
 func issueBadge(i *report.Issue) (string, chart.Tone) {
 	switch {
-	case i.Fix.Outcome == trend.OutcomeHeld:
+	case i.Answer == report.AnswerHeld:
 		return "fix held", chart.Good
-	case i.Fix.Outcome != trend.OutcomeUnknown:
-		return i.Fix.Outcome.String(), badgeTone(fixLabel(i.Fix.Outcome))
+	case i.Answer > report.AnswerNeverSeen && i.Answer != report.AnswerUnmeasured:
+		return i.Answer.String(), badgeTone(answerLabel(i.Answer))
+	case closingOf(i) != "":
+		return "closed, " + closingOf(i), chart.Undecided
 	case !i.Flaky:
 		return "not a flake", chart.Undecided
 	}
@@ -58,10 +60,8 @@ func issueBadge(i *report.Issue) (string, chart.Tone) {
 }
 
 func (v *View) placeBadge(p *report.Place) (string, chart.Tone) {
-	var recent stats.Rate
-	for _, week := range last(p.Weeks, report.RecentWeeks) {
-		recent = recent.Plus(week.Rate)
-	}
+	weeks := v.RecentTo(len(v.Weeks) - 1)
+	recent := p.In(weeks).Rate
 	tone := chart.Flaky
 	switch {
 	case recent.Runs == 0:
@@ -69,7 +69,7 @@ func (v *View) placeBadge(p *report.Place) (string, chart.Tone) {
 	case recent.Flaky == 0:
 		tone = chart.Good
 	}
-	return Rate(recent).String() + " in 4 weeks", tone
+	return Rate(recent).String() + ", " + days(v.Covered(weeks)), tone
 }
 
 func badgeTone(label string) chart.Tone {

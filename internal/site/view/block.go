@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,6 +20,7 @@ type selection struct {
 	Builder   string `toml:"builder"`
 	Issue     int    `toml:"issue"`
 	Signature string `toml:"signature"`
+	Cause     string `toml:"cause"`
 }
 
 // blockSettings holds the keys that charts and tables share.
@@ -105,7 +105,7 @@ func (s blockSettings) check(block markdown.Block, subjects []string) error {
 func (s selection) keys() []string {
 	return present(when(s.Week != "", "week"), when(s.Test != "", "test"), when(s.Platform != "", "platform"),
 		when(s.Builder != "", "builder"), when(s.Issue != 0, "issue"), when(s.Signature != "", "signature"),
-		when(s.Quarter != "", "quarter"))
+		when(s.Quarter != "", "quarter"), when(s.Cause != "", "cause"))
 }
 
 const latestWeek = "latest"
@@ -137,6 +137,10 @@ func (v *View) choose(page Subject, s selection) (subject Subject, key string, e
 		subject.builder, err = find(v.Builders, "builder", s.Builder, func(b *report.Builder) string { return b.Name })
 	case s.Issue != 0:
 		subject.issue, err = find(v.Issues, "issue", strconv.Itoa(s.Issue), (*report.Issue).Ref)
+	case s.Cause != "":
+		if subject.cause = v.CauseByKey(s.Cause); subject.cause == nil {
+			err = fmt.Errorf("the history has no cause %q; `flakeboard export causes` lists them", s.Cause)
+		}
 	case s.Signature != "":
 		subject.signature, err = find(v.Signatures, "signature", s.Signature, func(s *report.Signature) string {
 			return s.Key
@@ -153,28 +157,6 @@ func find[T any](items []*T, kind, name string, nameOf func(*T) string) (*T, err
 	}
 	return nil, fmt.Errorf("the history has no %s %q%s", kind, name,
 		when(len(items) > 0, "; it has %s", listed(transform(items, nameOf), 8)))
-}
-
-// only drops a page's subject where a block has no use for it.
-func (s Subject) only(keys []string) Subject {
-	key := cmp.Or(when(s.week != nil, "week"), when(s.test != nil, "test"), when(s.platform != nil, "platform"),
-		when(s.builder != nil, "builder"), when(s.issue != nil, "issue"), when(s.quarter != nil, "quarter"),
-		"signature")
-	if slices.Contains(keys, key) {
-		return s
-	}
-	return Subject{}
-}
-
-// place returns the subject if that is a platform or a builder.
-func (s Subject) place() *report.Place {
-	switch {
-	case s.platform != nil:
-		return &s.platform.Place
-	case s.builder != nil:
-		return &s.builder.Place
-	}
-	return nil
 }
 
 // builders are those of the subject's place, or else all.
@@ -194,7 +176,7 @@ func (q *query) weeks(alone bool) []*report.Week {
 	}
 	switch {
 	case q.window > 0:
-		return last(weeks, q.window)
+		return q.WeeksTo(len(weeks)-1, q.window)
 	case q.week != nil && alone:
 		return last(weeks, 1)
 	}

@@ -35,16 +35,17 @@ func statusLabel(status trend.Status) string {
 	return labelPlain
 }
 
-func fixLabel(outcome trend.Outcome) string {
-	switch outcome {
-	case trend.OutcomeHeld:
+func answerLabel(answer report.Answer) string {
+	switch answer {
+	case report.AnswerHeld, report.AnswerQuiet:
 		return labelGood
-	case trend.OutcomeStillFailing:
+	case report.AnswerStillFailing, report.AnswerBroken:
 		return labelBad
-	case trend.OutcomeDisabled, trend.OutcomeMasked:
+	case report.AnswerDisabled, report.AnswerMasked:
 		return labelWarning
+	default:
+		return labelPlain
 	}
-	return labelPlain
 }
 
 // shownVerdicts lists the verdicts in the order in which pages give them.
@@ -77,9 +78,12 @@ func statusCell(status trend.Status) table.Cell {
 	return labelCell(status.String(), statusLabel(status))
 }
 
-func fixCell(fix trend.Fix) table.Cell {
-	return labelCell(fix.Outcome.String(), fixLabel(fix.Outcome)).Over(when(fix.RunsToHeld > 0,
-		"%s to go", plain.Count(fix.RunsToHeld, "run")))
+func answerCell(link *report.IssueTest) table.Cell {
+	if link == nil {
+		return table.Text(nothing)
+	}
+	return labelCell(link.Answer.String(), answerLabel(link.Answer)).Over(
+		when(link.Answer == report.AnswerTooEarly && link.Fix.RunsToHeld > 0, "%s to go", plain.Count(link.Fix.RunsToHeld, "run")))
 }
 
 func nameSpan(name, page string) table.Span {
@@ -98,23 +102,31 @@ func placeSpan(place *report.Place) table.Span { return linkSpan(linkTo(place.Na
 
 func issueSpan(issue *report.Issue) table.Span { return linkSpan(linkTo(issueName(issue), issue.Path)) }
 
-func trackerCell(test *report.Test) table.Cell {
-	tracker := test.Tracker()
+// trackerCell is the issue of a flake, as of a moment that is zero for the present.
+func trackerCell(flake *report.Flake, draft *report.Draft, moment time.Time) table.Cell {
+	tracker := flake.TrackerAt(moment)
 	switch {
 	case tracker != nil:
-		return table.Of(issueSpan(tracker)).Over(when(tracker.IsClosed(), "closed"))
-	case test.Draft != nil:
-		return table.Of(table.Span{Text: "untracked", Link: "/" + test.Path + issueDraftAnchor})
+		return table.Of(issueSpan(tracker)).Over(when(tracker.ClosedAt(moment), "closed"))
+	case draft != nil:
+		return table.Of(table.Span{Text: "untracked", Link: draftLink(draft)})
 	}
 	return table.Text(nothing)
 }
 
-// tracking is what a trackerCell says, as the value of a filter.
-func tracking(test *report.Test) []string {
-	return []string{cmp.Or(when(test.Tracker() != nil, "tracked"), when(test.Draft != nil, "untracked"))}
+func testTrackerCell(test *report.Test) table.Cell {
+	return trackerCell(&test.Flake, test.Draft, time.Time{})
 }
 
-// issueDraftAnchor is the heading of the issue draft on a test's page.
+// tracking is what a trackerCell says, as the value of a filter.
+func (v *View) tracking(flake *report.Flake, draft *report.Draft, moment time.Time) []string {
+	tracked := flake.TrackerAt(moment) != nil
+	return []string{cmp.Or(when(tracked, "tracked"), when(draft != nil && v.HasIssues(), "untracked"))}
+}
+
+func draftLink(draft *report.Draft) string { return "/" + draft.Cause.Path + issueDraftAnchor }
+
+// issueDraftAnchor is the heading of the issue draft on the page of a cause or a test.
 const issueDraftAnchor = "#report-it"
 
 func numberCell(n int) table.Cell { return table.Text(plain.Number(n)).SortedBy(float64(n)) }
@@ -131,6 +143,12 @@ func rateCell(rate stats.Rate) table.Cell {
 		return table.Text(nothing)
 	}
 	return table.Text(Rate(rate).Percent()).Over(Rate(rate).Counts()).SortedBy(rate.Value())
+}
+
+// headlineCell gives its period, unless that is the table's.
+func headlineCell(h report.Headline, period string) table.Cell {
+	own := during(h.From, h.To) != period && h.Runs > 0
+	return rateCell(h.Rate).Over(when(own, "%s, %s", Rate(h.Rate).Counts(), days(h.From, h.To)))
 }
 
 // intervalCell is a rateCell that also gives the interval.

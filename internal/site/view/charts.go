@@ -20,8 +20,8 @@ type drawing struct {
 
 func chartSources() map[string]source[func(drawing) *chart.Chart] {
 	return map[string]source[func(drawing) *chart.Chart]{
-		"rate":     {"week platform builder test issue", false, drawing.rate},
-		"failures": {"week test signature", false, drawing.failureChart},
+		"rate":     {"week platform builder test cause issue", false, drawing.rate},
+		"failures": {"week test cause signature", false, drawing.failureChart},
 		"builds":   {"week platform builder", false, drawing.buildChart},
 		"harm":     {"week platform builder", false, drawing.harm},
 		"heatmap":  {"week", false, drawing.heatmap},
@@ -47,15 +47,8 @@ func (v *View) Chart(
 }
 
 func (q *query) subjectName() string {
-	switch {
-	case q.test != nil:
-		return q.test.Name
-	case q.place() != nil:
-		return q.place().Name
-	case q.issue != nil:
-		return issueName(q.issue)
-	case q.signature != nil:
-		return "Signature " + q.signature.Key
+	if key, name, _ := q.identify(); key != "" && key != "week" {
+		return name
 	}
 	return q.Site.Title
 }

@@ -17,51 +17,60 @@ const (
 	maxHeatmapColumns  = 8
 )
 
-// span words the weeks that a block covers.
-func (d drawing) span() string {
-	weeks := d.weeks(true)
-	if len(weeks) == 1 {
-		return weeks[0].Name
-	}
-	return weeks[0].Name + " to " + weeks[len(weeks)-1].Name
+// harmed is a bar of the chart of harm.
+type harmed struct {
+	name, path string
+	report.Counts
 }
 
-// harm shares out the red builds. One that two flakes hit counts for both, so the shares are of the sum over tests.
+// harm shares out the builds: among causes or, at a place, tests.
+// One that two flakes hit counts for both, so the shares are of the sum over flakes.
 func (d drawing) harm() *chart.Chart {
-	rows := keep(d.rank(), func(r report.Ranked) bool { return r.Within.Red > 0 })
+	noun := "cause"
+	causes := keep(d.CausesIn(d.weeks(true)), func(r report.RankedCause) bool { return d.window == 0 || r.Hurts() })
+	rows := transform(causes, func(r report.RankedCause) harmed { return harmed{causeName(r.Cause), r.Path, r.Within} })
+	if d.place() != nil {
+		noun = "test"
+		rows = transform(d.rankedTests(), func(r report.Ranked) harmed { return harmed{r.Name, r.Path, r.Within} })
+	}
+	rows = keep(rows, func(r harmed) bool { return r.Harm > 0 })
 	if len(rows) == 0 {
 		return nil
 	}
 	total := 0
 	for _, row := range rows {
-		total += row.Within.Red
+		total += row.Harm
 	}
 	bar := func(name string, red int) chart.Bar {
 		share := float64(red) / float64(total)
 		return chart.Bar{
 			Name: name, Value: share, Figure: plain.Percent(share),
-			Tip: fmt.Sprintf("%s\n%s, %s of the harm", shortName(name), plain.Count(red, "red build"), plain.Percent(share)),
+			Tip: fmt.Sprintf("%s\n%s, %s of the harm", shortName(name), d.harmCount(report.Counts{Harm: red}), plain.Percent(share)),
 		}
 	}
 	var bars chart.Bars
 	rest := total
 	for _, row := range first(rows, cmp.Or(d.limit, defaultBars)) {
-		b := bar(row.Name, row.Within.Red)
-		b.Link, rest = d.href(row.Path), rest-row.Within.Red
+		b := bar(row.name, row.Harm)
+		b.Link, rest = d.href(row.path), rest-row.Harm
 		bars = append(bars, b)
 	}
 	summary := fmt.Sprintf("%s did %s of the harm; the worst is %s, with %s.",
-		plain.Count(len(bars), "test"), plain.Percent(1-float64(rest)/float64(total)), shortName(rows[0].Name),
+		plain.Count(len(bars), noun), plain.Percent(1-float64(rest)/float64(total)), shortName(rows[0].name),
 		bars[0].Figure)
 	if rest > 0 {
-		b := bar(plain.Count(len(rows)-len(bars), "other test"), rest)
+		b := bar(plain.Count(len(rows)-len(bars), "other "+noun), rest)
 		b.Rest = true
 		bars = append(bars, b)
 	}
 	return &chart.Chart{
-		Title: "Share of the harm, by test", Units: "Share of the builds that each turned red, " + d.span(),
+		Title: "Share of the harm, by " + noun, Units: "Share of " + d.Site.Ranking + ", " + d.period(),
 		Summary: summary, Plot: bars,
 	}
+}
+
+func (d drawing) rankedTests() []report.Ranked {
+	return keep(d.rank(), func(r report.Ranked) bool { return !r.Summary })
 }
 
 // platformRates is one column of a heatmap.
@@ -91,7 +100,7 @@ func (d drawing) heatmapColumns(rows []report.Ranked) []platformRates {
 }
 
 func (d drawing) heatmap() *chart.Chart {
-	rows := first(d.rank(), cmp.Or(d.limit, defaultHeatmapRows))
+	rows := first(d.rankedTests(), cmp.Or(d.limit, defaultHeatmapRows))
 	if len(rows) == 0 {
 		return nil
 	}
@@ -110,7 +119,7 @@ func (d drawing) heatmap() *chart.Chart {
 	hottest := slices.MaxFunc(plot.Cells, func(a, b chart.Cell) int { return cmp.Compare(a.Value, b.Value) })
 	return &chart.Chart{
 		Title: "Where the worst tests flake",
-		Units: "Share of runs that flaked, " + d.span() + "; blank where a test did not run", Plot: plot,
+		Units: "Share of runs that flaked, " + d.period() + "; blank where a test did not run", Plot: plot,
 		Summary: fmt.Sprintf("%s on %s. The highest rate: %s.", plain.Count(len(rows), "test"),
 			plain.Count(len(plot.Columns), "platform"), plain.Line(hottest.Tip)),
 	}

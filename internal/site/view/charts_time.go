@@ -25,13 +25,17 @@ func (d drawing) periodName(p report.Period) string {
 	return p.Week.Name
 }
 
+func (d drawing) daysOf(periods []report.Period) string {
+	return d.periodOf(d.Weeks[periods[0].Week.Index : periods[len(periods)-1].Week.Index+1])
+}
+
 // step words one of a chart's periods, for its axis and its tooltip.
 func (d drawing) step(p report.Period, figures string) chart.Period {
 	layout := "2 Jan"
-	if len(d.weeks(false)) > 53 {
+	if weeks := d.weeks(false); weeks[len(weeks)-1].End.Sub(weeks[0].Start) > 53*7*24*time.Hour {
 		layout = "2 Jan ’06"
 	}
-	heading := d.periodName(p) + when(!d.IsDaily(), ", %s", datesOf(p.Week)) + when(d.End.Before(p.End), ", in progress")
+	heading := d.periodName(p) + when(!d.IsDaily(), ", %s", d.datesCovered(p.Week))
 	return chart.Period{Label: p.Start.Format(layout), Tip: heading + "\n" + figures, Link: d.href(p.Week.Path)}
 }
 
@@ -45,6 +49,10 @@ func (d drawing) rate() *chart.Chart {
 		}
 		return d.rateChart("How often it flakes", units, "runs",
 			d.pooledRate(report.IssueTest{Test: d.test, Builders: builders}), d.test.Tracker())
+	case d.cause != nil:
+		runs, builders := d.runs(), d.cause.FlakyBuilders()
+		return d.rateChart("How often it strikes", "Builds hit, as a share of those on "+namedOrCounted(builders), "builds",
+			func(p report.Period) stats.Rate { return runs.Between(p.Start, p.End, builders...).Rate }, d.cause.Tracker())
 	case d.issue != nil:
 		tests := keep(d.issue.Tests, func(test report.IssueTest) bool { return len(test.Builders) > 0 })
 		units := "Flaky runs, as a share of runs where they flake"
@@ -105,7 +113,7 @@ func (d drawing) rateChart(
 	return &chart.Chart{
 		Title: title + ", by " + d.periodUnit(), Units: units + ", with 95% intervals", Plot: plot,
 		Summary: sentences(
-			fmt.Sprintf("%s of %s over %s.", Rate(all), noun, plain.Count(len(periods), d.periodUnit())),
+			fmt.Sprintf("%s of %s %s.", Rate(all), noun, d.daysOf(periods)),
 			when(len(known) > 1 && all.Flaky > 0, "Highest: %s, %s. Latest: %s, %s.", d.periodName(peak), Rate(rateIn(peak)),
 				d.periodName(newest), Rate(rateIn(newest)))),
 	}
@@ -134,12 +142,12 @@ func marksOf(issue *report.Issue, periods []report.Period) []chart.Mark {
 }
 
 func (d drawing) failureChart() *chart.Chart {
-	if d.signature != nil {
+	if d.signature != nil || d.cause != nil {
 		counts := make([]int, len(d.Periods))
-		for _, failure := range d.signature.Failures {
+		for _, failure := range d.newestFailures() {
 			counts[d.PeriodOf(d.History.Failures[failure].Build)]++
 		}
-		return d.stack("Flaky failures with this signature", "Number of failures",
+		return d.stack("Flaky failures of this kind", "Number of failures",
 			layer{"flaky", chart.Flaky, func(p report.Period) int { return counts[p.Index] }})
 	}
 	counts := d.FailuresByPeriod
@@ -192,6 +200,6 @@ func (d drawing) stack(title, units string, layers ...layer) *chart.Chart {
 	}
 	return &chart.Chart{
 		Title: title + ", by " + d.periodUnit(), Units: units, Plot: plot,
-		Summary: listed(totals, len(totals)) + " over " + plain.Count(len(periods), d.periodUnit()) + ".",
+		Summary: listed(totals, len(totals)) + " " + d.daysOf(periods) + ".",
 	}
 }

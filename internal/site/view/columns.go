@@ -21,9 +21,14 @@ type listing struct {
 	filters []func(rows int) table.Filter
 	// hidden are the keys of columns that a block must ask for.
 	hidden []string
-	// empty stands for a table without rows, and all leads to the rows past the limit.
+	// title heads the page that holds all the rows, and period says what time they cover, as in "on 7 Sep 2026".
+	title, period string
+	// empty stands for a table without rows.
 	empty string
-	all   Link
+	// command, where it is set, gives the rows past the limit, which are too many for a page.
+	command string
+	// elsewhere, where it is set, leads to those rows.
+	elsewhere Link
 	// legend follows the rows, to explain them or sum them up.
 	legend []table.Span
 }
@@ -68,9 +73,9 @@ func (l listing) as(layout table.Layout) listing { l.layout = layout; return l }
 
 func (l listing) hiding(keys ...string) listing { l.hidden = append(l.hidden, keys...); return l }
 
-func (l listing) fullIn(name, page string) listing { l.all = linkTo(name, page); return l }
+func (l listing) titled(title, period string) listing { l.title, l.period = title, period; return l }
 
-func (l listing) fullInData() listing { return l.fullIn("the full data", "sources.html#data") }
+func (l listing) exportedBy(command string) listing { l.command = command; return l }
 
 type tableSettings struct {
 	blockSettings
@@ -88,8 +93,9 @@ func tableSources() map[string]source[func(*query) listing] {
 	const places, anywhere = "platform builder", "week platform builder"
 	return map[string]source[func(*query) listing]{
 		"summary":        {anywhere, false, (*query).summary},
-		"test_summary":   {"test", true, (*query).testSummary},
+		"test_summary":   {"test cause", true, (*query).testSummary},
 		"flakes":         {anywhere, false, (*query).flakes},
+		"causes":         {"week test", false, (*query).causes},
 		"try_flakes":     {"", false, (*query).tryFlakes},
 		"changes":        {"week", false, (*query).changes},
 		"untracked":      {"week", false, (*query).untracked},
@@ -102,20 +108,21 @@ func tableSources() map[string]source[func(*query) listing] {
 		"platforms":      {"week", false, (*query).platformTable},
 		"builders":       {"platform", false, (*query).builderTable},
 		"workers":        {"builder", true, (*query).workers},
-		"test_platforms": {"test", true, (*query).testPlatforms},
+		"test_platforms": {"test cause", true, (*query).testPlatforms},
 		"runs":           {"test", true, (*query).strips},
-		"failures":       {"test signature", true, (*query).failures},
-		"signatures":     {"", false, (*query).signatureTable},
-		"alike":          {"signature", true, (*query).alike},
+		"failures":       {"test cause signature", true, (*query).failures},
+		"signatures":     {"test", false, (*query).signatureTable},
+		"alike":          {"cause signature", true, (*query).alike},
 		"issues":         {"test", false, (*query).issueTable},
 		"reported":       {"", false, (*query).reported},
 		"issue_tests":    {"issue", true, (*query).issueTests},
 		"facts":          {"issue", true, (*query).facts},
+		"sources":        {"", false, (*query).sources},
 		"omissions":      {"", false, (*query).omissions},
 		"downloads":      {"", false, (*query).downloads},
 
 		"owners":            {"", false, (*query).ownerTable},
-		"suspects":          {"week test", false, (*query).suspects},
+		"suspects":          {"week test cause", false, (*query).suspects},
 		"quarters":          {"", false, (*query).quarterTable},
 		"quarter_summary":   {"quarter", true, (*query).quarterSummary},
 		"quarter_platforms": {"quarter", true, (*query).quarterPlatforms},
@@ -127,34 +134,56 @@ func tableSources() map[string]source[func(*query) listing] {
 	}
 }
 
-// Table answers a table block on a page about a subject.
-func (v *View) Table(page Subject, block markdown.Block) (*table.Table, error) {
+// Table answers a table block on a page about a subject. If it is cut short, it links to whole, which holds every row.
+func (v *View) Table(page Subject, block markdown.Block) (t *table.Table, whole *Page, err error) {
 	var settings tableSettings
 	if err := block.Decode(&settings); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	q, answer, err := resolve(v, page, block, settings.blockSettings, tableSources())
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := q.narrow(settings.Data, settings.Owner, page.owner); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	l := answer(q)
-	if q.owner != nil {
-		l.all = q.restOf(settings.Data)
-	}
 	keys := transform(l.columns, func(c table.Column) string { return c.Key })
+	usual := keep(keys, func(key string) bool { return !slices.Contains(l.hidden, key) })
 	if len(settings.Columns) == 0 {
-		settings.Columns = keep(keys, func(key string) bool { return !slices.Contains(l.hidden, key) })
+		settings.Columns = usual
 	}
-	settings.Columns = keep(settings.Columns, v.canFill)
+	settings.Columns = keep(settings.Columns, func(key string) bool {
+		return v.canFill(key) && (key != "issue" || v.HasIssues() || len(settings.Columns) == 1)
+	})
 	chosen := transform(settings.Columns, func(key string) int { return slices.Index(keys, key) })
 	if i := slices.Index(chosen, -1); i >= 0 {
-		return nil, block.Errorf("columns", "the table %q has no column %q; it has %s", settings.Data, settings.Columns[i],
+		return nil, nil, block.Errorf("columns", "the table %q has no column %q; it has %s", settings.Data, settings.Columns[i],
 			strings.Join(keys, ", "))
 	}
-	return l.table(chosen, cmp.Or(q.limit, defaultRows)), nil
+	limit := cmp.Or(q.limit, defaultRows)
+	if l.rows > limit && l.command == "" && l.elsewhere.Name == "" {
+		whole = q.listPage(settings.Data, l.title, usual)
+	}
+	return l.table(chosen, limit, whole), whole, nil
+}
+
+// listPage is the same for every block that shows the start of one list.
+func (q *query) listPage(data, title string, columns []string) *Page {
+	list := &List{
+		Title: cmp.Or(title, capitalised(strings.ReplaceAll(data, "_", " "))), Data: data, Weeks: q.window,
+		Columns: keep(columns, func(key string) bool { return key != "trend" }),
+	}
+	_, name, page := q.identify()
+	if page != "" {
+		list.Subject = new(linkTo(name, page))
+	}
+	if q.owner != nil {
+		list.Subject = new(q.ownerLink(q.owner.Name))
+		page = Sibling("", cmp.Or(q.owner.Path, "owners/none"), when(name != "", ".%s", name))
+	}
+	path := Sibling("lists", cmp.Or(page, "all"), "."+data+when(q.window > 0, "-%d", q.window)+".html")
+	return &Page{Path: path, Kind: "list", Subject: q.Subject, list: list}
 }
 
 // canFill is false for a column that this history would leave without meaning.
@@ -165,12 +194,14 @@ func (v *View) canFill(column string) bool {
 	case "owner":
 		return len(v.Owners) > 0
 	case "hours":
-		return v.Seconds > 0 || v.Red == 0
+		return v.Seconds > 0 && !v.RedAnyway || v.Failed == 0
+	case "untracked":
+		return v.HasIssues()
 	}
 	return true
 }
 
-func (l listing) table(columns []int, limit int) *table.Table {
+func (l listing) table(columns []int, limit int, whole *Page) *table.Table {
 	t := &table.Table{
 		Layout: l.layout, Empty: l.empty, Columns: transform(columns, func(i int) table.Column { return l.columns[i] }),
 	}
@@ -181,16 +212,28 @@ func (l listing) table(columns []int, limit int) *table.Table {
 	if limit > excerptRows {
 		t.Filters = transform(l.filters, func(of func(int) table.Filter) table.Filter { return of(limit) })
 	}
-	if l.rows > 0 {
-		t.Footer = l.legend
+	if l.rows == 0 {
+		t.Empty = cmp.Or(when(l.period != "", "%s %s.", strings.TrimSuffix(l.empty, "."), l.period), l.empty)
+		return t
 	}
-	if l.rows > limit {
-		t.Footer = append(t.Footer, table.Span{Text: "The first " + plain.Number(limit) + " of " +
-			plain.Number(l.rows) + "."})
-		if l.all.Path != "" {
-			t.Footer = append(t.Footer, table.Span{Text: " See "}, table.Span{Text: l.all.Name, Link: l.all.Path},
-				table.Span{Text: "."})
-		}
-	}
+	t.Footer = slices.Concat(l.legend, l.extent(limit, whole))
 	return t
+}
+
+// extent says what period the rows cover, and where those past the limit are.
+func (l listing) extent(limit int, whole *Page) []table.Span {
+	shown := "The first " + plain.Number(limit) + " of " + plain.Number(l.rows) + when(l.period != "", ", %s", l.period) + ". "
+	switch {
+	case whole != nil:
+		return []table.Span{{Text: shown}, {Text: "See all " + plain.Number(l.rows), Link: "/" + whole.Path}, {Text: "."}}
+	case l.rows > limit && l.command == "":
+		return []table.Span{{Text: shown + when(l.elsewhere.Path != "", "See ")}, {
+			Text: when(l.elsewhere.Path != "", "%s", l.elsewhere.Name), Link: l.elsewhere.Path,
+		}}
+	case l.rows > limit:
+		return []table.Span{{Text: shown + "For all, run "}, {Text: l.command, Name: true}, {Text: "."}}
+	case l.period != "":
+		return []table.Span{{Text: capitalised(l.period) + "."}}
+	}
+	return nil
 }

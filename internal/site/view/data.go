@@ -20,12 +20,16 @@ type Data struct {
 	Quarter   *Quarter
 	Owner     *Owner
 	Test      *Test
+	Cause     *Cause
 	Place     *Place
 	Issue     *Issue
 	Signature *Signature
-	// LastFullWeek is set while Week is in progress, if the week before it had tested builds.
+	// List is set on a page that holds the whole of a list, and Headline on the front page.
+	List     *List
+	Headline *Headline
+	// LastFullWeek is set while Week is in progress, if the history covers the week before it.
 	LastFullWeek *Week
-	// Successor is set on the page of a signature or a platform that has moved.
+	// Successor is set on the page of a signature, a cause or a platform that has moved.
 	Successor *Link
 }
 
@@ -39,6 +43,14 @@ type Site struct {
 	Rate                              Rate
 	Builds, Builders, Platforms       int
 	FlakyTests, ReportedTests, Issues int
+	// Causes leaves out the Summaries, which are the rows that are a job's result.
+	Causes    int
+	Summaries []Link
+	// RecentWeeks is how many weeks a list of recent flakes should cover. Ranking is what flakes are ranked by.
+	RecentWeeks int
+	Ranking     string
+	// HasIssues is false without a source of issues, when nothing is known of what is tracked.
+	HasIssues bool
 	// TryFlakes counts the tests that flaked in try builds, which enter no other figure.
 	TryFlakes int
 	// LeftOut counts the inputs that collection could not read.
@@ -56,6 +68,27 @@ type Site struct {
 	Renames string
 }
 
+// Headline is the newest week and, if that has few builds, some before it.
+type Headline struct {
+	// Period is like "from 7 to 11 Sep 2026".
+	Period string
+	Weeks  int
+	Rate   Rate
+	// Change and Harm are as for a Week.
+	Change, Harm string
+	// Worst is the cause that has hurt most of late, or nil.
+	Worst *Link
+}
+
+// List is the whole of a list that a page cuts short. Data, Weeks and Columns are its block's keys.
+type List struct {
+	Title   string
+	Subject *Link
+	Data    string
+	Weeks   int
+	Columns []string
+}
+
 // Link is a name and where it leads: a path from the site's root, an address on the web, or nowhere.
 type Link struct{ Name, Path string }
 
@@ -70,6 +103,8 @@ type Week struct {
 	Digest string
 	// Start is its Monday, and End the next one.
 	Start, End time.Time
+	// Period is the days of it that the history covers, like "from 7 to 11 Sep 2026".
+	Period     string
 	InProgress bool
 	Rate       Rate
 	// Change is a sentence that compares it with the week before, and Harm one on its red builds.
@@ -87,7 +122,13 @@ type Test struct {
 	Name, Path, Status string
 	// Verdict is one sentence: whether it is flaky, how often and where. Course says since when, and how it is going.
 	Verdict, Course string
-	Caveats         []string
+	// Where is the evidence for its place, and Tally counts its failures. Both are sentences, or empty.
+	Where, Tally string
+	// Summary marks a row that is a job's result.
+	Summary bool
+	// Causes are those of its causes that have a page of their own.
+	Causes  []Link
+	Caveats []string
 	// Rate covers every run on the main lines, and Try those in try builds.
 	Rate, Try Rate
 	// Tracker is the issue that tracks it, or nil. Once that is closed, Fix says whether the fix held.
@@ -95,7 +136,9 @@ type Test struct {
 	Fix      string
 	Issues   int
 	Failures int
-	Outputs  []Output
+	// Outputs are the first few of Signatures.
+	Outputs    []Output
+	Signatures int
 	// FormerNames are those that site.toml has joined to it. Rename is the table that would join a likely successor.
 	FormerNames []string
 	Rename      string
@@ -108,6 +151,23 @@ type Test struct {
 	Report *Report
 }
 
+// Cause is flaky failures that share a cause. Its fields are as for a Test.
+type Cause struct {
+	// FailsWith is the line that most of them print, or empty.
+	Key, Name, FailsWith, Status string
+	// Bond is a sentence on why they are one cause.
+	Verdict, Bond, Where, Course, Tally string
+	Caveats                             []string
+	Rate                                Rate
+	Tests, Signatures                   int
+	Tracker                             *Link
+	Owners                              []Link
+	Assignees                           []string
+	Suspects                            *Suspects
+	Outputs                             []Output
+	Report                              *Report
+}
+
 // Output is the failures that share a signature.
 type Output struct {
 	// Signature has a path only if the signature has a page.
@@ -118,14 +178,29 @@ type Output struct {
 	// Text is one failure's output, from Build. It may be empty.
 	Text  string
 	Build Link
+	// Time is when that build started, and Try whether it was a try build.
+	Time time.Time
+	Try  bool
 }
 
-// Report is a draft issue for the untracked tests that flake the same way on a platform.
+// Report is a draft issue for a cause that no issue tracks.
 type Report struct {
-	Platform string
-	// Tests are the first few of Count.
-	Tests  []ReportedTest
-	Count  int
+	// Platform names those on which it goes on, and Path is the page of its cause.
+	Platform, Path string
+	// These are as for a Cause.
+	FailsWith, Verdict, Bond, Where, Course string
+	// Tests, OtherTests and so many Unnamed ones make up Count.
+	Tests          []ReportedTest
+	OtherTests     []string
+	Unnamed, Count int
+	Owners         []string
+	// Suspects may be nil. Commits are the likeliest few, each with its subject.
+	Suspects *Suspects
+	Commits  []Link
+	// Related are the issues that name its tests, and do not track it.
+	Related []Link
+	// Mark must be in the text, for the issue to be known once it has been opened.
+	Mark   string
 	Builds []Link
 	Output Output
 	// Markdown and NewIssue are what snippets/report.md makes of the rest. NewIssue is empty without a tracker.
@@ -135,8 +210,9 @@ type Report struct {
 // ReportedTest is one test in a Report.
 type ReportedTest struct {
 	Link
-	// Rate is on the report's platform.
+	// Rate is its headline rate, over Period.
 	Rate                Rate
+	Period              string
 	FirstSeen, LastSeen time.Time
 	Platforms           []string
 	// Change is a sentence on how its rate changed, and is empty for a steady flake.
@@ -164,7 +240,7 @@ type Issue struct {
 	State          string
 	Opened, Closed time.Time
 	Flaky          bool
-	// Fix is "held", "too early", "still failing", "disabled", "masked" or empty.
+	// Fix is "held", "too early", "still failing", "disabled", "masked", "broken" or empty.
 	Fix string
 	// Answer is a few words on how it stands, and Evidence the sentences behind them.
 	Answer, Evidence string
@@ -190,4 +266,6 @@ type Signature struct {
 	// Verdict is a sentence on how many tests flake this way, and where.
 	Verdict string
 	Output  Output
+	// Cause is set if its failures are of a cause that has a page of its own.
+	Cause *Link
 }

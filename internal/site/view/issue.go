@@ -1,12 +1,10 @@
 package view
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"flakeboard/internal/analysis/issuefacts"
-	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/text/plain"
@@ -49,15 +47,13 @@ func stateName(issue *report.Issue) string {
 func (v *View) issueData(i *report.Issue) *Issue {
 	issue := &Issue{
 		Name: when(i.Number > 0, "#%d", i.Number), Title: i.Title, Path: "/" + i.Path, URL: webAddress(i.URL),
-		State: stateName(i), Opened: i.Opened, Closed: i.FixTime, Flaky: i.Flaky, Fix: i.Fix.Outcome.String(),
+		State: stateName(i), Opened: i.Opened, Closed: i.FixTime, Flaky: i.Flaky, Fix: i.FixOutcome(),
 		Tests: len(i.Tests), Outputs: v.pastedOutputs(i),
 		Measured: isMeasured(i),
 	}
-	if issue.Answer, issue.Evidence = fixAnswer(i.Fix); issue.Answer == "" {
-		issue.Answer, issue.Evidence = standing(i), sentences(reportedSentence(i), fixedBySentence(i), v.measuredSentence(i))
-	}
-	if i.Fix.Since.Flaky == 0 {
-		issue.Caveats = doubtSentences(i.Fix.Caveats)
+	issue.Answer, issue.Evidence = answerWords(i, i.Answer), v.issueEvidence(i)
+	if link := i.Decisive(); link != nil && link.Fix.Since.Flaky == 0 {
+		issue.Caveats = doubtSentences(link.Fix.Caveats)
 	}
 	// The text of an issue is mostly pasted output.
 	if v.Config.FailureOutput.Publish {
@@ -67,43 +63,6 @@ func (v *View) issueData(i *report.Issue) *Issue {
 		})
 	}
 	return issue
-}
-
-// fixAnswer answers "did the fix hold?", or is empty where the runs cannot.
-func fixAnswer(fix trend.Fix) (answer, evidence string) {
-	before, since := Rate(fix.Before), Rate(fix.Since)
-	was := when(before.Runs > 0, ", against %s before", before)
-	quiet := sentences(fmt.Sprintf("No flake in the last %s%s.", plain.Count(fix.QuietRuns, "run"), was),
-		when(fix.Forgiven > 0, "It had %s in the day after it was closed, when builds may not have had the fix.",
-			plain.Count(fix.Forgiven, "flake")))
-	switch fix.Outcome {
-	case trend.OutcomeHeld:
-		return "The fix held", quiet
-	case trend.OutcomeTooEarly:
-		return "Too early to tell", sentences(quiet,
-			when(fix.RunsToHeld > 0, "It takes %s more to say that the fix held.", plain.Number(fix.RunsToHeld)),
-			when(fix.RunsToHeld == 0, "It flaked too seldom to say how many more it takes."))
-	case trend.OutcomeStillFailing:
-		return "Still failing", fmt.Sprintf("Since it was closed, %s of runs have flaked%s.", since, was)
-	case trend.OutcomeDisabled:
-		return "Hidden, not fixed", fmt.Sprintf("The test no longer runs where it flaked in %s of runs.", before)
-	case trend.OutcomeMasked:
-		return "Hidden, not fixed", fmt.Sprintf("Since it was closed, %s of runs have flaked and passed on retry%s.",
-			since, was)
-	}
-	return "", ""
-}
-
-func standing(i *report.Issue) string {
-	switch {
-	case !i.Flaky:
-		return "Not a report of a flake"
-	case i.IsClosed():
-		return "A flake, reported and closed"
-	case i.State == "open":
-		return "An open report of a flake"
-	}
-	return "A report of a flake"
 }
 
 func reportedSentence(i *report.Issue) string {
@@ -125,26 +84,6 @@ func changeName(name string) string {
 		return "#" + name
 	}
 	return shortRevision(name)
-}
-
-func (v *View) measuredSentence(i *report.Issue) string {
-	var all, recent report.Counts
-	for _, test := range i.Tests {
-		if all = all.Plus(test.Counts); len(test.Builders) > 0 {
-			recent = recent.Plus(v.RunsOf(test.ID).LastDays(30, test.Builders...))
-		}
-	}
-	switch {
-	case len(i.Tests) == 0:
-		return ""
-	case all.Runs == 0:
-		return "No run is on record, so no rate is known."
-	case all.Flaky == 0:
-		return fmt.Sprintf("The history has no flake in %s.", plain.Count(all.Runs, "run"))
-	case recent.Runs == 0:
-		return "The history has flakes, but no run on the same builders in its last 30 days."
-	}
-	return fmt.Sprintf("In the last 30 days, %s of runs flaked on the builders where it occurs.", Rate(recent.Rate))
 }
 
 // pastedOutputs groups an issue's pasted failures by signature.

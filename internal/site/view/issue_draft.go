@@ -1,46 +1,116 @@
 package view
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 
 	"flakeboard/internal/analysis/trend"
-	"flakeboard/internal/analysis/verdict"
+	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/markdown"
 	"flakeboard/internal/text/plain"
 )
 
 const (
-	maxReportedTests  = 20
-	maxReportedBuilds = 5
-	maxReportedOutput = 2500
-	// maxAddress is what GitHub and the servers before it are known to take.
-	maxAddress = 7500
+	maxReportedTests   = 20
+	maxReportedBuilds  = 5
+	maxReportedCommits = 3
+	maxReportedOutput  = 2500
+	// maxReportedNames is in bytes, and keeps a draft within the 65,536 characters of a GitHub issue.
+	maxReportedNames = 40_000
+	// maxAddress leaves room for GitHub's login, which encodes the address again.
+	maxAddress = 5900
 )
 
-func (v *View) issueDraft(subject *report.Draft) (*Report, error) {
-	group, err := v.failureGroupOf(subject.Tests[0], subject.Signature)
+// Execute runs one of the theme's templates.
+type Execute func(template string, data *Data) (markdown.Page, error)
+
+// drafted is a draft in words.
+type drafted struct {
+	once   sync.Once
+	report *Report
+	text   markdown.Page
+	err    error
+}
+
+// addDraft gives a page the draft of its cause. That is worded once, however many pages show it.
+func (v *View) addDraft(page Page, data *Data, execute Execute) (err error) {
+	switch s := page.Subject; {
+	case data.Test != nil && s.test.Draft != nil:
+		data.Test.Report, _, err = v.draft(s.test.Draft, execute)
+	case data.Cause != nil && s.cause.Draft != nil:
+		data.Cause.Report, _, err = v.draft(s.cause.Draft, execute)
+	}
+	return err
+}
+
+func (v *View) draft(subject *report.Draft, execute Execute) (*Report, markdown.Page, error) {
+	d := v.drafts[subject]
+	d.once.Do(func() {
+		if d.report, d.err = v.draftData(subject); d.err == nil {
+			d.text, d.err = v.finish(subject, d.report, execute)
+		}
+	})
+	return d.report, d.text, d.err
+}
+
+func (v *View) draftData(subject *report.Draft) (*Report, error) {
+	cause := subject.Cause
+	shown := keep(subject.Failures, func(i int32) bool {
+		return cause.Signature != nil && v.History.Failures[i].Signature == cause.Signature.ID
+	})
+	if len(shown) == 0 {
+		shown = subject.Failures
+	}
+	group, err := v.NewestOutput(shown)
 	if err != nil {
 		return nil, err
 	}
-	draft := &Report{Platform: shortName(subject.Platform.Name), Count: len(subject.Tests), Output: v.output(group)}
-	draft.Output.Text = bothEnds(draft.Output.Text, maxReportedOutput)
-	for _, test := range first(subject.Tests, maxReportedTests) {
-		on := test.Platforms[slices.IndexFunc(test.Platforms,
-			func(on report.TestPlatform) bool { return on.Platform == subject.Platform })]
-		draft.Tests = append(draft.Tests, ReportedTest{
-			Link: Link{test.Name, "/" + test.Path}, Rate: Rate(on.Rate), Platforms: test.FlakyPlatforms(),
-			FirstSeen: v.Build(test.FirstSeen).Time(), LastSeen: v.Build(test.LastSeen).Time(),
-			Change: when(test.Status != trend.StatusSteady, "%s", v.courseSentences(test)),
-		})
+	draft := &Report{
+		Platform: listed(transform(subject.Platforms, func(p *report.Platform) string { return p.Name }), 2),
+		Count:    len(cause.Tests), Output: v.output(group), Path: "/" + cause.Path, FailsWith: v.failsWith(cause),
+		Verdict: v.flakeSentence(cause.Flake, cmp.Or(when(cause.HasPage(), "builds"), "runs")),
+		Where:   whereSentence(cause.Flake), Course: v.courseSentences(cause.Flake), Owners: cause.Owners(),
+		Bond: when(cause.HasPage(), "%s", bondSentence(cause)), Mark: report.CauseMark + " " + cause.Key,
 	}
-	for _, failure := range group.Failures {
-		if v.Verdicts.Of(int(failure)) == verdict.Flaky && len(draft.Builds) < maxReportedBuilds {
-			draft.Builds = append(draft.Builds, v.buildLink(v.History.Failures[failure].Build))
+	if cause.Signature != nil && group.Page != cause.Signature {
+		draft.FailsWith = ""
+	}
+	draft.Output.Text = bothEnds(draft.Output.Text, maxReportedOutput)
+	draft.Suspects = v.suspectsData(cause.Flake)
+	commits := v.SuspectsIn(report.SuspectWindow(cause.State), maxReportedCommits, cause.TestIDs()...).Commits
+	draft.Commits = transform(commits, func(c report.Suspect) Link {
+		return Link{sentences(shortRevision(c.Revision), plain.Clip(c.Subject, 80)), c.URL}
+	})
+	room := maxReportedNames
+	for i, counted := range cause.Tests {
+		test := counted.Item
+		if room -= len(test.Name); i >= maxReportedTests && room > 0 {
+			draft.OtherTests = append(draft.OtherTests, test.Name)
+		} else if i < maxReportedTests {
+			draft.Tests = append(draft.Tests, ReportedTest{
+				Link: Link{test.Name, "/" + test.Path}, Platforms: test.FlakyPlatforms(),
+				Rate: Rate(test.Headline.Rate), Period: days(test.Headline.From, test.Headline.To),
+				FirstSeen: v.TimeOf(test.FirstSeen), LastSeen: v.TimeOf(test.LastSeen),
+				Change: when(test.Status != trend.StatusSteady, "%s", v.courseSentences(&test.Flake)),
+			})
+		}
+		for _, issue := range test.Issues {
+			link := Link{issueName(issue), cmp.Or(webAddress(issue.URL), when(v.Site.BaseURL != "", "/%s", issue.Path))}
+			if len(draft.Related) < maxReportedBuilds && !slices.Contains(draft.Related, link) {
+				draft.Related = append(draft.Related, link)
+			}
 		}
 	}
+	draft.Unnamed = draft.Count - len(draft.Tests) - len(draft.OtherTests)
+	builds := slices.Compact(transform(subject.Failures, func(i int32) history.BuildID { return v.History.Failures[i].Build }))
+	draft.Builds = transform(first(builds, maxReportedBuilds), func(id history.BuildID) Link {
+		link := v.buildLink(id)
+		return Link{link.Name + ", " + v.dateOf(id), link.Path}
+	})
 	return draft, nil
 }
 
@@ -59,38 +129,69 @@ func bothEnds(output string, limit int) string {
 	return strings.ToValidUTF8(head+"\n[…]\n"+tail, "")
 }
 
-// Finish gives a report its text, and a link that opens a new issue with it. The page's title is the issue's.
-func (v *View) Finish(draft *Report, text markdown.Page) {
+// finish gives a report its text, and a link that opens a new issue with it. The text's title is the issue's.
+func (v *View) finish(subject *report.Draft, draft *Report, execute Execute) (markdown.Page, error) {
+	word := func(draft *Report) (markdown.Page, error) {
+		lead := subject.Cause.Lead()
+		return execute("snippets/report.md", &Data{Site: v.Site, Path: draft.Path, Test: &Test{
+			Name: lead.Name, Path: "/" + lead.Path, Status: lead.Status.String(), Verdict: v.verdictSentence(lead),
+			Course: v.courseSentences(&lead.Flake), Rate: Rate(lead.Rate), Try: Rate(lead.Try), Report: draft,
+		}})
+	}
+	text, err := word(draft)
 	draft.Markdown = string(text.Markdown)
 	tracker := v.Config.Tracker.URL
-	if tracker == "" {
-		return
-	}
-	body := draft.Markdown
-	if strings.HasPrefix(body, "# ") {
-		_, body, _ = strings.Cut(body, "\n\n")
+	if err != nil || tracker == "" {
+		return text, err
 	}
 	form, titleKey, bodyKey := tracker+"/issues/new?", "title", "body"
 	if strings.Contains(tracker, "gitlab") {
 		form, titleKey, bodyKey = tracker+"/-/issues/new?", "issue[title]", "issue[description]"
 	}
 	form += url.Values{titleKey: {plain.Clip(text.Title, 200)}}.Encode() + "&" + url.QueryEscape(bodyKey) + "="
-	draft.NewIssue = form + url.QueryEscape(fitAddress(body, maxAddress-len(form)))
+	linked := text
+	if len(form)+len(url.QueryEscape(bodyOf(text))) > maxAddress {
+		linked, err = word(shortened(*draft))
+	}
+	draft.NewIssue = form + url.QueryEscape(fitAddress(bodyOf(linked), draft.Mark, maxAddress-len(form)))
+	return text, err
+}
+
+// shortened still names every test, but gives the figures of only a few.
+func shortened(draft Report) *Report {
+	const few, output = 3, 700
+	names := transform(draft.Tests[min(few, len(draft.Tests)):], func(test ReportedTest) string { return test.Name })
+	draft.Tests, draft.OtherTests = first(draft.Tests, few), append(names, draft.OtherTests...)
+	draft.Builds = first(draft.Builds, few)
+	draft.Output.Text = bothEnds(draft.Output.Text, output)
+	return &draft
+}
+
+func bodyOf(text markdown.Page) string {
+	body := string(text.Markdown)
+	if strings.HasPrefix(body, "# ") {
+		_, body, _ = strings.Cut(body, "\n\n")
+	}
+	return body
 }
 
 // fitAddress cuts Markdown to what an address has room for: at the end of a line, and never within a fence.
-func fitAddress(body string, room int) string {
+func fitAddress(body, mark string, room int) string {
 	if len(url.QueryEscape(body)) <= room {
 		return body
 	}
-	const notice = "\n(The rest did not fit in a link. Copy it from the test's page.)\n"
+	notice := "\n(The rest did not fit in a link. Copy it from the page that this came from.)\n\n" + mark + "\n"
 	var kept strings.Builder
+	outsideFence, inFence := 0, false
 	room -= len(url.QueryEscape(notice))
 	for line := range strings.Lines(body) {
-		if room -= len(url.QueryEscape(line)); room < 0 || strings.HasPrefix(line, "```") {
+		if room -= len(url.QueryEscape(line)); room < 0 {
 			break
 		}
 		kept.WriteString(line)
+		if inFence = inFence != strings.HasPrefix(line, "```"); !inFence {
+			outsideFence = kept.Len()
+		}
 	}
-	return kept.String() + notice
+	return kept.String()[:outsideFence] + notice
 }

@@ -2,7 +2,6 @@ package view
 
 import (
 	"fmt"
-	"slices"
 
 	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/history"
@@ -26,6 +25,7 @@ func (v *View) output(group *report.FailureGroup) Output {
 	}
 	if group.Output != "" && group.OutputBuild != history.NoBuild {
 		output.Build = v.buildLink(group.OutputBuild)
+		output.Time, output.Try = v.TimeOf(group.OutputBuild), v.Build(group.OutputBuild).Try
 	}
 	return output
 }
@@ -63,24 +63,17 @@ func (v *View) signatureData(s *report.Signature) (*Signature, error) {
 	platforms := platformNames(s.Platforms)
 	signature := &Signature{
 		Key: s.Key, Title: v.signatureLink(s.Signature).Name,
-		Verdict: fmt.Sprintf("This is how %s flaked, %s in all, on %s. It was last seen on %s.",
+		Verdict: fmt.Sprintf("This is how %s flaked, %s %s, on %s. It was last seen on %s.",
 			plain.Count(len(s.Tests), "test"),
-			plain.Count(len(s.Failures), "time"), listed(platforms, 3), v.dateOf(v.History.Failures[s.Failures[0]].Build)),
+			plain.Count(len(s.Failures), "time"), v.periodOf(v.Weeks), listed(platforms, 3), v.dateOf(v.History.Failures[s.Failures[0]].Build)),
 	}
-	group, err := v.failureGroupOf(s.Tests[0].Item, s)
+	if cause := v.CauseOf(int(s.Failures[0])); cause.HasPage() && !s.Weak {
+		signature.Cause = new(causeLink(cause))
+	}
+	group, err := v.NewestOutput(s.Failures)
 	if err != nil {
 		return nil, err
 	}
 	signature.Output = v.output(group)
 	return signature, nil
-}
-
-// failureGroupOf returns the failures of a flaky test that have a signature or, given none, its flakiest.
-func (v *View) failureGroupOf(test *report.Test, signature *report.Signature) (*report.FailureGroup, error) {
-	groups, err := test.FlakyGroups()
-	if err != nil {
-		return nil, err
-	}
-	return groups[max(0, slices.IndexFunc(groups,
-		func(group *report.FailureGroup) bool { return signature != nil && group.Page == signature }))], nil
 }

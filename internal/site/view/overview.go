@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"slices"
 
@@ -10,11 +11,12 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-// Data works out what a page's templates show.
-func (v *View) Data(page Page) (*Data, error) {
-	data := &Data{Site: v.Site, Path: "/" + page.Path, Successor: page.successor}
+// Data works out what a page's templates show. It needs the theme for the draft of an issue.
+func (v *View) Data(page Page, execute Execute) (*Data, error) {
+	data := &Data{Site: v.Site, Path: "/" + page.Path, Successor: page.successor, List: page.list}
 	var err error
 	switch s := page.Subject; {
+	case page.list != nil:
 	case s.owner != nil:
 		week := cmp.Or(s.week, v.newestWeek())
 		if data.Owner = v.ownerData(s.owner, week); week != nil {
@@ -22,9 +24,14 @@ func (v *View) Data(page Page) (*Data, error) {
 		}
 	case s.week != nil:
 		data.Week, data.Notes = v.weekData(s.week), v.notes[s.week.Path]
-		if i := s.week.Index; s.week.InProgress && i > 0 && v.Weeks[i-1].Runs > 0 {
-			data.LastFullWeek = v.weekData(v.Weeks[i-1])
+		if before := v.wholeWeekBefore(s.week); s.week.InProgress && before != nil {
+			data.LastFullWeek = v.weekData(before)
 		}
+		if page.Path == FrontPath {
+			data.Headline = v.headline()
+		}
+	case s.cause != nil:
+		data.Cause, err = v.causeData(s.cause)
 	case s.quarter != nil:
 		data.Quarter = v.quarterData(s.quarter)
 	case s.test != nil:
@@ -42,7 +49,23 @@ func (v *View) Data(page Page) (*Data, error) {
 	if data.Test != nil || data.Place != nil || data.Issue != nil {
 		data.Badge = "/" + Sibling("badges", page.Path, ".svg")
 	}
-	return data, err
+	if err != nil {
+		return nil, err
+	}
+	return data, v.addDraft(page, data, execute)
+}
+
+func (v *View) headline() *Headline {
+	weeks := v.HeadlineWeeks
+	sum := v.In(weeks)
+	h := &Headline{Period: v.periodOf(weeks), Weeks: len(weeks), Rate: Rate(sum.Rate), Harm: v.harmSentence(sum.Counts)}
+	if len(weeks) == 1 {
+		h.Change = changeSentence(weeks[0].Change)
+	}
+	if worst := v.Worst(); len(worst) > 0 {
+		h.Worst = new(causeLink(worst[0].Cause))
+	}
+	return h
 }
 
 func (v *View) site() *Site {
@@ -57,6 +80,10 @@ func (v *View) site() *Site {
 		Progress:      v.progressSentences(),
 		Quarantine:    v.quarantineData(),
 	}
+	site.RecentWeeks, site.HasIssues, site.Causes = v.RecentWeeks, v.HasIssues(), len(v.CausesIn(v.Weeks))
+	site.Ranking = cmp.Or(when(v.RedAnyway, "the builds that each failed"), "the builds that each turned red")
+	site.Summaries = transform(keep(v.Tests, func(t *report.Test) bool { return t.Summary }),
+		func(t *report.Test) Link { return linkTo(t.Name, t.Path) })
 	if v.Builds > 0 {
 		site.Start, site.End = v.Start.UTC(), v.End.UTC()
 	}
@@ -93,9 +120,9 @@ func caveatsOf(t report.Totals) []string {
 func (v *View) weekData(w *report.Week) *Week {
 	week := &Week{
 		Name: w.Name, Dates: datesOf(w), Path: "/" + w.Path, Digest: "/" + Sibling("", w.Path, ".digest.md"), Start: w.Start,
-		End:        w.End,
-		InProgress: w.InProgress, Rate: Rate(w.Rate),
-		Change: changeSentence(w.Change), Harm: harmSentence(w.Counts),
+		End:    w.End,
+		Period: v.periodOf([]*report.Week{w}), InProgress: w.InProgress, Rate: Rate(w.Rate),
+		Change: changeSentence(w.Change), Harm: v.harmSentence(w.Counts),
 		Regressions: len(w.Regressions), Outages: len(w.Outages), Broken: len(w.Broken),
 	}
 	week.Suspected = v.countSuspects(w)
@@ -110,10 +137,24 @@ func (v *View) weekData(w *report.Week) *Week {
 
 func datesOf(w *report.Week) string { return dateRange(w.Start, w.End.AddDate(0, 0, -1)) }
 
-func harmSentence(t report.Counts) string {
+// datesCovered are a week's dates, and which of them the history has, if not all.
+func (v *View) datesCovered(w *report.Week) string {
+	covered := days(v.Covered([]*report.Week{w}))
+	if covered == days(w.Start, w.End.AddDate(0, 0, -1)) {
+		return datesOf(w)
+	}
+	return covered + " only"
+}
+
+func (v *View) harmSentence(t report.Counts) string {
 	switch {
 	case t.Flaky == 0:
 		return ""
+	case t.Failed == 0:
+		return "Each flake passed on a retry."
+	case v.RedAnyway && t.Red < t.Failed:
+		return fmt.Sprintf("Flakes failed %s, %s other failures too.", plain.Count(t.Failed, "build"),
+			cmp.Or(when(t.Red == 0, "which had"), plain.Number(t.Failed-t.Red)+" of which had"))
 	case t.Red == 0:
 		return "No build turned red through flakes alone."
 	}

@@ -68,26 +68,11 @@ func ownerPage(o *report.Owner, week *report.Week) Page {
 
 // recentHarm returns the recent weeks that end with one, and what an owner's flakes did in them.
 func (v ownedView) recentHarm(week *report.Week) (weeks []*report.Week, sum report.Counts) {
-	weeks = last(v.Weeks[:week.Index+1], report.RecentWeeks)
+	weeks = v.RecentTo(week.Index)
 	for _, w := range weeks {
 		sum = sum.Plus(v.harm[w.Index])
 	}
 	return weeks, sum
-}
-
-// daysOf words the days of some consecutive weeks that the history covers.
-func (v *View) daysOf(weeks []*report.Week) string {
-	from, to := weeks[0].Start, weeks[len(weeks)-1].End.AddDate(0, 0, -1)
-	if from.Before(v.Start) {
-		from = v.Start.UTC()
-	}
-	if to.After(v.End) {
-		to = v.End.UTC()
-	}
-	if date(from) == date(to) {
-		return to.Format("2 January 2006")
-	}
-	return dateRange(from, to)
 }
 
 func (v *View) ownerData(o *report.Owner, week *report.Week) *Owner {
@@ -102,12 +87,12 @@ func (v *View) ownerData(o *report.Owner, week *report.Week) *Owner {
 	}
 	owned := v.owned[o]()
 	weeks, recent := owned.recentHarm(week)
-	owner.Recent = v.daysOf(weeks)
+	owner.Recent = days(v.Covered(weeks))
 	owner.NewRegressions = len(owned.Weeks[week.Index].Regressions)
 	owner.Broken = len(owned.Weeks[week.Index].Broken)
 	owner.Verdict = owner.Recent + ": " + ownerHarmSentence(recent)
 	if own := owned.harm[week.Index]; len(weeks) > 1 && recent.Flaky > 0 {
-		owner.Latest = fmt.Sprintf("In %s alone (%s), it was %s of %s%s.", week.Name, v.daysOf(last(weeks, 1)),
+		owner.Latest = fmt.Sprintf("In %s alone (%s), it was %s of %s%s.", week.Name, days(v.Covered(last(weeks, 1))),
 			plain.Number(own.Flaky), plain.Number(own.Runs), when(own.Red > 0, ", with %s red", plain.Number(own.Red)))
 	}
 	return owner
@@ -126,7 +111,7 @@ func ownerHarmSentence(harm report.Counts) string {
 }
 
 // ownedTables are those that can be narrowed to an owner's tests.
-var ownedTables = strings.Fields("flakes try_flakes changes untracked regressions broken suspects reported")
+var ownedTables = strings.Fields("causes flakes try_flakes changes untracked regressions broken suspects reported")
 
 // narrow keeps a table to the tests of the owner that its block names, or else of its page's.
 func (q *query) narrow(data, name string, owner *report.Owner) error {
@@ -152,15 +137,6 @@ func (q *query) narrow(data, name string, owner *report.Owner) error {
 		}
 	}
 	return nil
-}
-
-// restOf leads to the rest of a list that is narrowed to an owner, where the owner's page has it.
-func (q *query) restOf(data string) Link {
-	section := map[string]string{"flakes": "all-their-flaky-tests", "changes": "what-changed", "broken": "broken"}[data]
-	if section == "" || q.owner == q.Unowned || q.isPast() {
-		return Link{}
-	}
-	return linkTo("the owner's page", q.owner.Path+"#"+section)
 }
 
 // ownerRow is an owner, and what its tests did in the recent weeks.
@@ -192,12 +168,12 @@ func (q *query) ownerTable() listing {
 		text("owner", "Owner", func(r ownerRow) table.Cell { return table.Of(q.ownerSpan(r.Name)) }),
 		figure("tests", "Tests that flaked", func(r ownerRow) table.Cell { return numberCell(len(r.flakes)) }),
 		figure("builds", "Builds hit", func(r ownerRow) table.Cell { return numberCell(r.recent.Flaky) }),
-		figure("red", "Red builds", func(r ownerRow) table.Cell { return numberCell(r.recent.Red) }),
+		figure("red", q.harmTitle(), func(r ownerRow) table.Cell { return numberCell(r.recent.Harm) }),
 		figure("untracked", "With no issue", inNewestWeek(func(w *report.Week) int { return len(w.Work.Untracked) })),
 		figure("broken", "Open regressions", inNewestWeek(func(w *report.Week) int { return len(w.Broken) })),
 	)
 	if len(q.Weeks) > 0 {
-		l.legend = []table.Span{{Text: q.daysOf(last(q.Weeks, report.RecentWeeks)) +
+		l.legend = []table.Span{{Text: capitalised(q.recentPeriod()) +
 			". A test with several owners counts for each. "}}
 	}
 	return l

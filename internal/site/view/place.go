@@ -15,13 +15,13 @@ func (v *View) placeData(p *report.Place) *Place {
 	case p.Runs == 0:
 		place.Verdict = "No build here counts towards a rate: each was a try build, or finished no tests."
 	case p.Flaky == 0:
-		place.Verdict = fmt.Sprintf("No flake has hit any of the %s here.", plain.Count(p.Runs, "tested build"))
+		place.Verdict = fmt.Sprintf("No flake hit any of the %s here %s.", plain.Count(p.Runs, "tested build"), v.periodOf(v.Weeks))
 	default:
-		place.Verdict = sentences(fmt.Sprintf("Flakes have hit %s of the builds here.", place.Rate), harmSentence(p.Counts))
+		place.Verdict = sentences(fmt.Sprintf("Flakes hit %s of the builds here %s.", place.Rate, v.periodOf(v.Weeks)), v.harmSentence(p.Counts))
 	}
-	if week := v.newestWeek(); p.Flaky > 0 && p.Weeks[week.Index].Runs > 0 {
+	if week := v.newestWeek(); p.Flaky > 0 && len(v.Weeks) > 1 && p.Weeks[week.Index].Runs > 0 {
 		place.Change = sentences(
-			fmt.Sprintf("In %s%s, flakes hit %s.", week.Name, when(week.InProgress, " so far"), Rate(p.Weeks[week.Index].Rate)),
+			fmt.Sprintf("%s they hit %s.", capitalised(v.periodOf(last(v.Weeks, 1))), Rate(p.Weeks[week.Index].Rate)),
 			changeSentence(v.Compare(p.Builders, week.Index)))
 	}
 	return place

@@ -77,11 +77,13 @@ func (v *View) quarantineListing(entries []quarantined, empty string, columns ..
 		})},
 		columns,
 		[]column[quarantined]{
-			text("issue", "Issue", func(e quarantined) table.Cell { return trackerCell(e.Test) }),
+			text("issue", "Issue", func(e quarantined) table.Cell { return testTrackerCell(e.Test) }),
 			text("owner", "Owner", func(e quarantined) table.Cell { return v.ownerCell(e.Test.Owners, e.Issue) }),
 			filter("owner", "Owner", func(e quarantined) []string { return v.ownerValues(e.Test.Owners) }),
 			filter("platform", "Platform", func(e quarantined) []string { return e.Test.FlakyPlatforms() }),
-			filter("issue", "Issue", func(e quarantined) []string { return tracking(e.Test) }),
+			filter("issue", "Issue", func(e quarantined) []string {
+				return v.tracking(&e.Test.Flake, e.Test.Draft, time.Time{})
+			}),
 		},
 	)...)
 }

@@ -33,7 +33,7 @@ func (v *View) quarterData(q *report.Quarter) *Quarter {
 	quarter := &Quarter{
 		Name: q.Name, Dates: daysOf(q.Covered), Path: "/" + q.Path, LastDay: q.Covered.End.AddDate(0, 0, -1),
 		Partial: q.Covered != q.Span, Compared: q.Change.Direction != report.Incomparable, Rate: Rate(q.Rate),
-		Change: quarterChange(q), Harm: harmSentence(q.Counts), TimeToFix: v.timeToFixSentence(q),
+		Change: quarterChange(q), Harm: v.harmSentence(q.Counts), TimeToFix: v.timeToFixSentence(q),
 		Appeared: len(q.Appeared), Fixed: len(q.Fixed), Hidden: len(q.Hidden),
 	}
 	for _, week := range v.Weeks {

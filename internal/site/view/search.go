@@ -197,10 +197,9 @@ func (x *indexer) failureEntry(record *report.SignatureRecord) search.Entry {
 func (x *indexer) addIssues() {
 	x.Begin(search.Group{Title: "Issues", Kind: search.Pages})
 	for _, issue := range x.Issues {
-		answer, _ := fixAnswer(issue.Fix)
 		tests := transform(first(issue.Tests, maxReportedTests), func(test report.IssueTest) string { return test.Name })
 		x.add(search.Entry{
-			Name: issueTitle(issue), Note: cmp.Or(answer, standing(issue)) + ".", Page: issue.Path,
+			Name: issueTitle(issue), Note: answerWords(issue, issue.Answer) + ".", Page: issue.Path,
 			Words: strings.Join(tests, " "),
 		})
 		for _, output := range x.pastedOutputs(issue) {

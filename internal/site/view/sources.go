@@ -3,7 +3,9 @@ package view
 import (
 	"cmp"
 	"slices"
+	"time"
 
+	"flakeboard/internal/config"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report/export"
 	"flakeboard/internal/site/table"
@@ -22,7 +24,7 @@ func (q *query) omissions() listing {
 			if o.Assumed {
 				return labelCell("assumed", labelPlain)
 			} else if o.Harmless {
-				return labelCell("only listed", labelPlain)
+				return labelCell("noted", labelPlain)
 			}
 			return labelCell("left out", labelBad)
 		}),
@@ -31,6 +33,43 @@ func (q *query) omissions() listing {
 			return table.Of(nameSpan(cmp.Or(o.Subject, "the whole source"), ""))
 		}),
 		text("reason", "Why", func(o row) table.Cell { return table.Text(plain.Clip(o.Reason, 500)) }),
+	).titled("Left out", "")
+}
+
+// origin is the builds of one source.
+type origin struct {
+	config.Source
+	builds      int
+	first, last time.Time
+}
+
+// sources says where the data came from. It names no folder, since a path may be private.
+func (q *query) sources() listing {
+	rows := transform(q.Config.Sources, func(source config.Source) *origin { return &origin{Source: source} })
+	for i := range q.History.Builds {
+		build := &q.History.Builds[i]
+		if n := slices.IndexFunc(rows, func(o *origin) bool { return o.Name == build.Source }); n >= 0 {
+			o := rows[n]
+			if o.builds++; o.builds == 1 || build.Time().Before(o.first) {
+				o.first = build.Time()
+			}
+			if build.Time().After(o.last) {
+				o.last = build.Time()
+			}
+		}
+	}
+	return list(rows, "site.toml names no source.",
+		text("source", "Source", func(o *origin) table.Cell {
+			return table.Of(table.Span{Text: shortName(o.Name), Link: o.URL}).Over(o.Repo)
+		}),
+		text("kind", "Type", func(o *origin) table.Cell { return table.Text(string(o.Type)) }),
+		figure("builds", "Builds", func(o *origin) table.Cell {
+			if o.Type == config.IssuesSource {
+				return table.Text(nothing)
+			}
+			return numberCell(o.builds)
+		}),
+		text("time", "Dates", func(o *origin) table.Cell { return table.Text(cmp.Or(days(o.first, o.last), nothing)) }),
 	)
 }
 

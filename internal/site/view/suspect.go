@@ -22,7 +22,7 @@ type Suspects struct {
 }
 
 // suspectsData is nil where there is neither a link nor a list to offer.
-func (v *View) suspectsData(t *report.Test) *Suspects {
+func (v *View) suspectsData(t *report.Flake) *Suspects {
 	window := report.SuspectWindow(t.State)
 	s := v.SuspectsIn(window, 0)
 	if s.URL == "" && s.Count == 0 {
@@ -72,14 +72,13 @@ type suspect struct {
 const suspectsOfRegression = 5
 
 func (q *query) suspects() listing {
-	if q.test != nil {
-		s := q.SuspectsIn(report.SuspectWindow(q.test.State), cmp.Or(q.limit, defaultRows), q.test.ID)
-		l := suspectList(suspectRows(s, testCell(q.test))).hiding("tests")
+	if flake := q.flake(); flake != nil {
+		s := q.SuspectsIn(report.SuspectWindow(flake.State), cmp.Or(q.limit, defaultRows), q.testIDs()...)
+		_, name, page := q.identify()
+		l := suspectList(suspectRows(s, table.Of(nameSpan(name, page)))).hiding("tests")
 		// The rows past the limit are counted, and never drawn.
 		l.rows = s.Count
-		if s.URL != "" {
-			l.all = Link{"the whole range", s.URL}
-		}
+		l.elsewhere = Link{"the whole range", s.URL}
 		return l
 	}
 	var rows []suspect
@@ -99,7 +98,7 @@ func (q *query) suspects() listing {
 			rows = append(rows, own...)
 		}
 	}
-	return suspectList(rows)
+	return suspectList(rows).titled("Suspect commits", "")
 }
 
 func suspectRows(s report.Suspects, tests table.Cell) []suspect {

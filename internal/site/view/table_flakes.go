@@ -7,6 +7,7 @@ import (
 	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/table"
+	"flakeboard/internal/text/plain"
 )
 
 // flaked lists the tests that flaked within the block's weeks and place, the most harmful first.
@@ -20,49 +21,96 @@ func (q *query) flaked() []report.Ranked {
 // rank leaves out the flakes that are over, if the block asks what hurts now by giving a window of weeks.
 func (q *query) rank() []report.Ranked {
 	if q.window > 0 {
-		return report.StillActive(q.flaked())
+		return keep(q.flaked(), report.Ranked.Hurts)
 	}
 	return q.flaked()
 }
 
-func (q *query) flakes() listing {
-	return list(q.rank(), "No flakes.",
-		text("test", "Test", func(r report.Ranked) table.Cell {
-			return testCell(r.Test).Over(when(q.place() == nil, "%s", listed(r.FlakyPlatforms(), 2)))
-		}),
-		text("status", "Status", func(r report.Ranked) table.Cell { return statusCell(r.StatusThere) }),
-		text("trend", "By week", q.rankedTrend),
-		figure("rate", "Rate", func(r report.Ranked) table.Cell { return rateCell(r.Within.Rate) }),
-		figure("interval", "95% interval", func(r report.Ranked) table.Cell {
-			return table.Text(Rate(r.Within.Rate).Interval())
-		}),
-		figure("red", "Red builds", func(r report.Ranked) table.Cell { return numberCell(r.Within.Red) }),
-		figure("hours", "Hours", func(r report.Ranked) table.Cell { return hoursCell(r.Within) }),
-		text("first_seen", "First seen", func(r report.Ranked) table.Cell { return q.seenCell(r.FirstSeen) }),
-		text("last_seen", "Last seen", func(r report.Ranked) table.Cell { return q.seenCell(r.LastSeen) }),
-		text("issue", "Issue", func(r report.Ranked) table.Cell { return trackerCell(r.Test) }),
-		text("owner", "Owner", func(r report.Ranked) table.Cell { return q.ownerCell(r.Owners, r.Tracker()) }),
-		text("assignee", "Assignee", func(r report.Ranked) table.Cell { return assigneeCell(r.Tracker()) }),
-		filter("platform", "Platform", func(r report.Ranked) []string {
+// rankedFlake is what a row of a ranking has, whether it is a test or a cause.
+type rankedFlake struct {
+	*report.Flake
+	report.Share
+	draft  *report.Draft
+	owners []string
+}
+
+// showsHeadlines reports whether a ranking is of the present, and so gives each flake's one rate.
+func (q *query) showsHeadlines() bool {
+	return q.place() == nil && q.moment().IsZero() && (q.window == q.RecentWeeks || q.week == nil && q.window == 0)
+}
+
+// rankingColumns are all but the first.
+func rankingColumns[Row any](q *query, of func(Row) rankedFlake, trend func(Row) table.Cell) []column[Row] {
+	rate := func(r Row) report.Headline { return of(r).Headline }
+	title := "Rate"
+	if !q.showsHeadlines() && len(q.Weeks) > 0 {
+		from, to := q.Covered(q.weeks(true))
+		rate = func(r Row) report.Headline { return report.Headline{Counts: of(r).Within, From: from, To: to} }
+		title = cmp.Or(when(q.place() != nil, "Rate here"), "Rate in this period")
+	}
+	period := q.period()
+	return []column[Row]{
+		text("status", "Status", func(r Row) table.Cell { return statusCell(of(r).StatusThere) }),
+		text("trend", "By week", trend),
+		figure("rate", title, func(r Row) table.Cell { return headlineCell(rate(r), period) }),
+		figure("interval", "95% interval", func(r Row) table.Cell { return table.Text(Rate(rate(r).Rate).Interval()) }),
+		figure("harm", q.harmTitle(), func(r Row) table.Cell { return numberCell(of(r).Within.Harm) }),
+		figure("red", "Red builds", func(r Row) table.Cell { return numberCell(of(r).Within.Red) }),
+		figure("hours", "Hours", func(r Row) table.Cell { return hoursCell(of(r).Within) }),
+		text("first_seen", "First seen", func(r Row) table.Cell { return q.seenCell(of(r).FirstSeen) }),
+		text("last_seen", "Last seen", func(r Row) table.Cell { return q.seenCell(of(r).LastSeen) }),
+		text("issue", "Issue", func(r Row) table.Cell { return q.rankedTracker(of(r)) }),
+		text("owner", "Owner", func(r Row) table.Cell { return q.ownerCell(of(r).owners, of(r).TrackerAt(q.moment())) }),
+		text("assignee", "Assignee", func(r Row) table.Cell { return assigneeCell(of(r).TrackerAt(q.moment())) }),
+		filter("platform", "Platform", func(r Row) []string {
 			if place := q.place(); place != nil {
 				return []string{place.Builders[0].Platform.Name}
 			}
-			return r.FlakyPlatforms()
+			return of(r).FlakyPlatformsBy(q.moment())
 		}),
-		filter("status", "Status", func(r report.Ranked) []string { return []string{r.StatusThere.String()} }),
-		filter("issue", "Issue", func(r report.Ranked) []string { return tracking(r.Test) }),
-		filter("owner", "Owner", func(r report.Ranked) []string { return q.ownerValues(r.Owners) }),
-	).hiding("interval", "first_seen", "last_seen", "owner", "assignee").fullIn("all flaky tests", testsPath)
+		filter("status", "Status", func(r Row) []string { return []string{of(r).StatusThere.String()} }),
+		filter("issue", "Issue", func(r Row) []string { return q.tracking(of(r).Flake, of(r).draft, q.moment()) }),
+		filter("owner", "Owner", func(r Row) []string { return q.ownerValues(of(r).owners) }),
+	}
+}
+
+func (q *query) rankedTracker(r rankedFlake) table.Cell {
+	if place := q.place(); place != nil && r.Tracker() != nil && r.TrackerOn(place.Builders...) == nil {
+		return trackerCell(&report.Flake{}, r.draft, q.moment())
+	}
+	return trackerCell(r.Flake, r.draft, q.moment())
+}
+
+func (v *View) harmTitle() string { return cmp.Or(when(v.RedAnyway, "Builds failed"), "Red builds") }
+
+// harmCount is like "3 red builds".
+func (v *View) harmCount(counts report.Counts) string {
+	return plain.Count(counts.Harm, cmp.Or(when(v.RedAnyway, "failed build"), "red build"))
+}
+
+func (q *query) flakes() listing {
+	type row = report.Ranked
+	name := text("test", "Test", func(r row) table.Cell {
+		platforms := when(q.place() == nil, "%s", listed(r.FlakyPlatformsBy(q.moment()), 2))
+		return testCell(r.Test).Over(details(when(r.Summary, "a job's summary"), platforms))
+	})
+	of := func(r row) rankedFlake { return rankedFlake{&r.Flake, r.Share, r.Draft, r.Owners} }
+	return list(q.rank(), "No test flaked.", append([]column[row]{name}, rankingColumns(q, of, q.rankedTrend)...)...).
+		hiding("interval", "red", "first_seen", "last_seen", "owner", "assignee").titled("Flaky tests", q.period())
 }
 
 func (q *query) rankedTrend(r report.Ranked) table.Cell {
 	if q.place() == nil {
-		return trendCell(q.weeksSoFar(), 0, func(week *report.Week) stats.Rate { return r.Weeks[week.Index].Here })
+		return q.flakeTrend(&r.Flake)
 	}
 	runs := q.RunsOf(r.ID)
 	return trendCell(q.Weeks, 0, func(week *report.Week) stats.Rate {
 		return runs.InWeek(week.Index, q.builders()...).Rate
 	})
+}
+
+func (q *query) flakeTrend(flake *report.Flake) table.Cell {
+	return trendCell(q.weeksSoFar(), 0, func(week *report.Week) stats.Rate { return flake.Weeks[week.Index].Here })
 }
 
 func (q *query) tryFlakes() listing {
@@ -73,8 +121,8 @@ func (q *query) tryFlakes() listing {
 		text("test", "Test", testCell),
 		figure("try", "In try builds", func(t row) table.Cell { return rateCell(t.Try) }),
 		figure("rate", "On the main lines", func(t row) table.Cell { return rateCell(t.Rate) }),
-		text("issue", "Issue", trackerCell),
-	).fullIn("all flaky tests", testsPath+"#in-try-builds")
+		text("issue", "Issue", testTrackerCell),
+	).titled("Flakes in try builds", q.periodOf(q.Weeks))
 }
 
 // weeksSoFar end with the block's week, or with the newest.

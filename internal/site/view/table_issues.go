@@ -23,15 +23,26 @@ func (q *query) issueTable() listing {
 				3)).SortedBy(float64(i.Number))
 		}),
 		text("kind", "Reports", func(i row) table.Cell { return table.Text(cmp.Or(when(i.Flaky, "a flake"), "no flake")) }),
-		text("status", "State", func(i row) table.Cell { return labelCell(stateName(i), labelPlain) }),
-		text("fix", "Did the fix hold?", func(i row) table.Cell { return fixCell(i.Fix) }),
+		text("status", "State", func(i row) table.Cell { return labelCell(stateName(i), labelPlain).Over(closingOf(i)) }),
+		text("fix", "The runs say", func(i row) table.Cell { return answerCell(i.Decisive()) }),
 		figure("tests", "Tests", func(i row) table.Cell { return numberCell(len(i.Tests)) }),
 		text("time", "Opened", func(i row) table.Cell { return dateCell(i.Opened) }),
-	).fullInData()
+		filter("platform", "Platform", sightedPlatforms),
+		filter("state", "State", func(i row) []string { return []string{stateName(i)} }),
+		filter("status", "The runs say", func(i row) []string { return []string{i.Answer.String()} }),
+	).titled("Issues", "")
 	if q.Builds == 0 {
 		return l.hiding("fix")
 	}
 	return l
+}
+
+// closingOf says why a closed issue has no answer.
+func closingOf(issue *report.Issue) string {
+	return map[report.IssueKind]string{
+		report.ClosedAsDuplicate: "as a duplicate", report.ClosedAsNotPlanned: "as not planned",
+		report.ClosedUndated: "date unknown", report.ClosedBeforeHistory: "before the history",
+	}[issue.Kind]
 }
 
 // sighting is a test that issues report as flaky on a platform, which may be empty.
@@ -65,7 +76,8 @@ func (q *query) reported() listing {
 			fixes := transform(issue.Facts.FixedBy, func(fix issuefacts.Mention) string { return changeName(fix.Name) })
 			return labelCell(stateName(issue), labelPlain).Over(when(len(fixes) > 0, "fixed by %s", listed(fixes, 2)))
 		}),
-	).fullInData()
+		filter("platform", "Platform", func(s sighting) []string { return []string{s.platform} }),
+	).titled("Reported flaky tests", "")
 }
 
 func (q *query) issueTests() listing {
@@ -77,14 +89,14 @@ func (q *query) issueTests() listing {
 			}
 			return testCell(t.Test).Over("linked by " + t.How.String())
 		}),
-		text("status", "Status", func(t row) table.Cell { return statusCell(t.Status) }),
-		figure("rate", "Rate", func(t row) table.Cell { return rateCell(cmp.Or(t.Here.Rate, t.Rate)) }),
-		figure("before", "Before closing", func(t row) table.Cell { return rateCell(t.Fix.Before) }),
-		figure("since", "Since", func(t row) table.Cell { return rateCell(t.Fix.Since) }),
-		text("fix", "Did the fix hold?", func(t row) table.Cell { return fixCell(t.Fix) }),
-		text("last_seen", "Last seen", func(t row) table.Cell { return q.seenCell(t.LastSeen) }),
-	).fullInData()
-	if q.issue.Fix.Outcome.String() == "" {
+		text("status", "Status", func(t row) table.Cell { return statusCell(t.There.Status) }),
+		figure("rate", "Rate", func(t row) table.Cell { return headlineCell(t.Headline, "") }),
+		figure("before", "While active", func(t row) table.Cell { return rateCell(t.Fix.Before) }),
+		figure("since", "Since closing", func(t row) table.Cell { return rateCell(t.Fix.Since) }),
+		text("fix", "The runs say", func(t row) table.Cell { return answerCell(&t) }),
+		text("last_seen", "Last seen", func(t row) table.Cell { return q.seenCell(t.There.LastSeen) }),
+	).titled("Tests", "")
+	if q.issue.FixOutcome() == "" {
 		l = l.hiding("before", "since", "fix")
 	} else {
 		l = l.hiding("rate")

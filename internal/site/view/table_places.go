@@ -12,12 +12,13 @@ import (
 )
 
 // countColumns are the figures of any group of builds.
-func countColumns[Row any](countsOf func(Row) report.Counts) []column[Row] {
+func countColumns[Row any](v *View, countsOf func(Row) report.Counts) []column[Row] {
 	return []column[Row]{
 		figure("rate", "Builds hit", func(r Row) table.Cell { return rateCell(countsOf(r).Rate) }),
 		figure("interval", "95% interval", func(r Row) table.Cell {
 			return table.Text(cmp.Or(when(countsOf(r).Runs > 0, "%s", Rate(countsOf(r).Rate).Interval()), nothing))
 		}),
+		figure("harm", v.harmTitle(), func(r Row) table.Cell { return numberCell(countsOf(r).Harm) }),
 		figure("red", "Red builds", func(r Row) table.Cell { return numberCell(countsOf(r).Red) }),
 		figure("hours", "Hours", func(r Row) table.Cell { return hoursCell(countsOf(r)) }),
 	}
@@ -26,23 +27,20 @@ func countColumns[Row any](countsOf func(Row) report.Counts) []column[Row] {
 // placeRow is a platform or a builder within the block's weeks.
 type placeRow struct {
 	*report.Place
-	Within report.Counts
+	Within report.Totals
 	// builder is nil for a platform.
 	builder *report.Builder
 	detail  string
 }
 
 func (q *query) placeRow(place *report.Place, builder *report.Builder, detail string) placeRow {
-	row := placeRow{Place: place, builder: builder, detail: detail}
-	for _, week := range q.weeks(true) {
-		row.Within = row.Within.Plus(place.Weeks[week.Index].Counts)
-	}
-	return row
+	return placeRow{place, place.In(q.weeks(true)), builder, detail}
 }
 
 // placeList ranks places by harm.
 func (q *query) placeList(key, title string, rows []placeRow, more ...column[placeRow]) listing {
-	slices.SortStableFunc(rows, func(a, b placeRow) int { return report.CompareHarm(a.Within, b.Within) })
+	rows = keep(rows, func(r placeRow) bool { return r.Within.Builds > 0 })
+	slices.SortStableFunc(rows, func(a, b placeRow) int { return report.CompareHarm(a.Within.Counts, b.Within.Counts) })
 	// The sparklines share a scale, which a week of a few builds does not set.
 	top := 0.0
 	for _, row := range rows {
@@ -53,14 +51,15 @@ func (q *query) placeList(key, title string, rows []placeRow, more ...column[pla
 		text("trend", "By week", func(r placeRow) table.Cell {
 			return trendCell(q.weeksSoFar(), top, func(week *report.Week) stats.Rate { return r.Weeks[week.Index].Rate })
 		}),
-	}, countColumns(func(r placeRow) report.Counts { return r.Within }), more)...)
+	}, countColumns(q.View, func(r placeRow) report.Counts { return r.Within.Counts }), more)...).
+		hiding("red").titled(title+"s", q.period())
 }
 
 func (q *query) platformTable() listing {
 	rows := transform(q.Platforms, func(p *report.Platform) placeRow {
 		return q.placeRow(&p.Place, nil, plain.Count(len(p.Builders), "builder"))
 	})
-	return q.placeList("platform", "Platform", rows).fullIn("all platforms", platformsPath)
+	return q.placeList("platform", "Platform", rows)
 }
 
 func (q *query) builderTable() listing {
@@ -69,9 +68,9 @@ func (q *query) builderTable() listing {
 			when(b.Try == b.Builds, "try builds only")), " · "))
 	})
 	return q.placeList("builder", "Builder", rows,
-		figure("builds", "Builds", func(r placeRow) table.Cell { return numberCell(r.Builds) }),
-		figure("assumed", "Passes assumed", func(r placeRow) table.Cell { return numberCell(r.Assumed) }),
-		figure("pruned", "Logs pruned", func(r placeRow) table.Cell { return numberCell(r.Pruned) }),
+		figure("builds", "Builds", func(r placeRow) table.Cell { return numberCell(r.Within.Builds) }),
+		figure("assumed", "Passes assumed", func(r placeRow) table.Cell { return numberCell(r.Within.Assumed) }),
+		figure("pruned", "Logs pruned", func(r placeRow) table.Cell { return numberCell(r.Within.Pruned) }),
 		text("last_seen", "Last build", func(r placeRow) table.Cell {
 			cell := q.seenCell(r.builder.Newest)
 			if r.builder.Silent {
@@ -79,7 +78,9 @@ func (q *query) builderTable() listing {
 			}
 			return cell
 		}),
-	).fullIn("all builders", "builders/index.html")
+		filter("platform", "Platform", func(r placeRow) []string { return []string{r.builder.Platform.Name} }),
+		filter("status", "Status", func(r placeRow) []string { return []string{cmp.Or(when(r.builder.Silent, "silent"), "building")} }),
+	)
 }
 
 func (q *query) workers() listing {
@@ -89,8 +90,8 @@ func (q *query) workers() listing {
 	return list(rows, "Its builds name no worker.", slices.Concat(
 		[]column[report.Worker]{text("name", "Worker",
 			func(w report.Worker) table.Cell { return table.Of(nameSpan(w.Name, "")) })},
-		countColumns(func(w report.Worker) report.Counts { return w.Counts }),
-	)...)
+		countColumns(q.View, func(w report.Worker) report.Counts { return w.Counts }),
+	)...).hiding("red").titled("Workers", q.periodOf(q.Weeks))
 }
 
 func (q *query) weekTable() listing {
@@ -99,9 +100,9 @@ func (q *query) weekTable() listing {
 	type week = *report.Week
 	l := list(weeks, "No builds.", slices.Concat(
 		[]column[week]{text("week", "Week", func(w week) table.Cell {
-			return table.Of(linkSpan(linkTo(w.Name, w.Path))).Over(datesOf(w) + when(w.InProgress, ", in progress"))
+			return table.Of(linkSpan(linkTo(w.Name, w.Path))).Over(q.datesCovered(w))
 		})},
-		countColumns(func(w week) report.Counts { return q.totalsIn(w).Counts }),
+		countColumns(q.View, func(w week) report.Counts { return q.totalsIn(w).Counts }),
 		[]column[week]{
 			text("change", "Against the week before", func(w week) table.Cell {
 				return changeCell(q.Compare(q.builders(), w.Index))
@@ -110,7 +111,7 @@ func (q *query) weekTable() listing {
 			figure("regressions", "Regressions", func(w week) table.Cell { return numberCell(len(w.Regressions)) }),
 			figure("outages", "Outages", func(w week) table.Cell { return numberCell(len(w.Outages)) }),
 		},
-	)...).fullIn("all weeks", weeksPath)
+	)...).hiding("red").titled("Weeks", "")
 	if q.place() != nil {
 		// Those two count the whole farm.
 		l = l.hiding("regressions", "outages")

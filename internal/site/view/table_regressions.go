@@ -17,7 +17,7 @@ func (q *query) regressions() listing {
 		rows = append(rows, week.Regressions...)
 	}
 	slices.Reverse(rows)
-	return q.regressionList(rows, "No regressions.")
+	return q.regressionList(rows, "No regression began.").titled("Regressions", q.period())
 }
 
 func (q *query) broken() listing {
@@ -25,14 +25,15 @@ func (q *query) broken() listing {
 	if week := cmp.Or(q.week, q.newestWeek()); week != nil {
 		rows = week.Broken
 	}
-	return q.regressionList(rows, "Nothing is broken.").hiding("ended")
+	return q.regressionList(rows, "Nothing was broken.").hiding("ended").titled("Broken tests", q.asOf())
 }
 
 func (q *query) regressionList(rows []verdict.RegressionRecord, empty string) listing {
 	type row = verdict.RegressionRecord
 	return list(rows, empty,
 		text("tests", "Tests", func(r row) table.Cell {
-			cell := table.Of(q.anyTestSpan(r.Tests[0]))
+			lead := max(0, slices.IndexFunc(r.Tests, func(test history.TestID) bool { return !q.IsSummary(test) }))
+			cell := table.Of(q.anyTestSpan(r.Tests[lead]))
 			if len(r.Tests) > 1 {
 				cell.Spans = append(cell.Spans, table.Span{Text: " and " + plain.Number(len(r.Tests)-1) + " more"})
 			}
@@ -47,13 +48,24 @@ func (q *query) regressionList(rows []verdict.RegressionRecord, empty string) li
 		text("commits", "Broke in", q.rangeCell),
 		text("time", "First failure", func(r row) table.Cell { return q.momentCell(r.FirstBad) }),
 		text("ended", "Passed again", func(r row) table.Cell {
-			if !r.Ended() {
-				return labelCell("not yet", labelBad)
+			if moment := q.moment(); !r.Ended() || !moment.IsZero() && q.TimeOf(r.FirstGood).After(moment) {
+				return q.unendedCell(r)
 			}
 			return q.momentCell(r.FirstGood)
 		}),
 		figure("failures", "Failures", func(r row) table.Cell { return numberCell(r.Failures) }),
-	).fullInData()
+		filter("platform", "Platform", func(r row) []string { return q.platformsOf(r.Builders) }),
+	)
+}
+
+func (q *query) unendedCell(r verdict.RegressionRecord) table.Cell {
+	week := cmp.Or(q.week, q.newestWeek())
+	if slices.ContainsFunc(week.Broken, func(b verdict.RegressionRecord) bool {
+		return b.FirstBad == r.FirstBad && b.LastBad == r.LastBad && slices.Contains(b.Tests, r.Tests[0])
+	}) {
+		return labelCell("not yet", labelBad)
+	}
+	return labelCell("no longer run", labelWarning)
 }
 
 // anyTestSpan links a test of the history only if it has a page.
@@ -64,8 +76,8 @@ func (q *query) anyTestSpan(id history.TestID) table.Span {
 	return nameSpan(q.History.Tests[id], "")
 }
 
-func (q *query) platformsOf(builders []history.BuilderID) []string {
-	names := transform(builders, func(id history.BuilderID) string { return q.Builders[id].Platform.Name })
+func (v *View) platformsOf(builders []history.BuilderID) []string {
+	names := transform(builders, func(id history.BuilderID) string { return v.Builders[id].Platform.Name })
 	slices.Sort(names)
 	return slices.Compact(names)
 }
@@ -78,14 +90,14 @@ func (q *query) outages() listing {
 	}
 	slices.Reverse(rows)
 	type row = verdict.OutageRecord
-	return list(rows, "No outages.",
+	return list(rows, "No outage began.",
 		text("builder", "Builder", func(o row) table.Cell { return table.Of(placeSpan(&q.Builders[o.Builder].Place)) }),
 		text("worker", "Worker", func(o row) table.Cell { return table.Text(cmp.Or(shortName(o.Worker), nothing)) }),
 		text("time", "First build", func(o row) table.Cell { return q.momentCell(o.Builds[0]) }),
 		figure("builds", "Builds", func(o row) table.Cell { return numberCell(len(o.Builds)) }),
 		figure("tests", "Tests", func(o row) table.Cell { return numberCell(o.Tests) }),
 		figure("failures", "Failures", func(o row) table.Cell { return numberCell(o.Failures) }),
-	).fullInData()
+	).titled("Outages", q.period())
 }
 
 // covers reports whether a builder is within the block's place, if it has one.

@@ -14,33 +14,28 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-// runs is nil for a test that only an issue names, which has no rows either.
-func (q *query) runs() *report.Runs {
-	if q.test.ID == history.NoTest {
-		return nil
-	}
-	return q.RunsOf(q.test.ID)
-}
-
 func (q *query) testPlatforms() listing {
 	type row = report.TestPlatform
 	runs := q.runs()
 	lastDays := func(days int) column[row] {
-		return figure(fmt.Sprintf("days_%d", days), fmt.Sprintf("Last %d days", days), func(r row) table.Cell {
+		return figure(fmt.Sprintf("days_%d", days), fmt.Sprintf("%d days to %s", days, q.End.UTC().Format("2 Jan")), func(r row) table.Cell {
 			return intervalCell(runs.LastDays(days, r.Platform.Builders...).Rate)
 		})
 	}
-	l := list(q.test.Platforms, "No run is on record.",
+	l := list(q.flake().Platforms, "No run is on record.",
 		text("platform", "Platform", func(r row) table.Cell { return table.Of(placeSpan(&r.Platform.Place)) }),
 		text("status", "Status", func(r row) table.Cell { return statusCell(r.Status) }),
 		lastDays(7), lastDays(30), lastDays(90),
 		figure("rate", "All time", func(r row) table.Cell { return intervalCell(r.Rate) }),
+		figure("harm", q.harmTitle(), func(r row) table.Cell { return numberCell(r.Harm) }),
 		figure("red", "Red builds", func(r row) table.Cell { return numberCell(r.Red) }),
 		text("last_seen", "Last seen", func(r row) table.Cell { return q.seenCell(r.LastSeen) }),
-	).fullInData()
-	if q.End.Before(q.Start.AddDate(0, 0, 90)) {
-		// It would repeat the column before it.
-		return l.hiding("rate")
+	).hiding("red").titled("Platforms", q.periodOf(q.Weeks))
+	for _, days := range []int{7, 30, 90} {
+		// It would repeat the column of all time, or rest on a run or two.
+		if q.End.Before(q.Start.AddDate(0, 0, days)) || days*4 < q.RecentWeeks*7 {
+			l = l.hiding(fmt.Sprintf("days_%d", days))
+		}
 	}
 	return l
 }
@@ -62,7 +57,7 @@ func (q *query) strips() listing {
 		figure("rate", "All time", func(b row) table.Cell {
 			return table.Text(Rate(total(b).Rate).String()).SortedBy(total(b).Value())
 		}),
-	).fullInData()
+	).exportedBy(exportCommand("test_weeks", q.test))
 	l.legend = stripLegend()
 	return l
 }
@@ -108,6 +103,8 @@ func stripLegend() []table.Span {
 func (q *query) newestFailures() []int32 {
 	if q.signature != nil {
 		return q.signature.Failures
+	} else if q.cause != nil {
+		return q.cause.Failures
 	}
 	var failures []int32
 	for i, end := q.History.FailuresOf(q.test.ID); i < end; i++ {
@@ -136,34 +133,20 @@ func (q *query) failures() listing {
 			return labelCell(cause.String(), verdictLooks[cause].label)
 		}),
 		text("reason", "Why", func(i int32) table.Cell { return table.Text(q.reason(int(i))) }),
-	).fullInData()
-	if q.signature != nil {
-		return l.hiding("verdict")
+	).titled("Failures", q.periodOf(q.Weeks))
+	switch {
+	case q.cause != nil:
+		return l.hiding("verdict").exportedBy("flakeboard export failures | grep " + q.cause.Key)
+	case q.signature != nil:
+		return l.hiding("verdict").exportedBy("flakeboard export failures | grep " + q.signature.Key)
 	}
-	return l.hiding("test")
+	return l.hiding("test").exportedBy(exportCommand("failures", q.test))
 }
 
-func (q *query) signatureTable() listing {
-	type row = *report.Signature
-	return list(q.Signatures, "No flake has left any output.",
-		text("signature", "Signature", func(s row) table.Cell {
-			platforms := platformNames(s.Platforms)
-			return table.Of(linkSpan(q.signatureLink(s.Signature))).Over(listed(platforms, 3) + when(s.Weak, " · weak"))
-		}),
-		figure("tests", "Tests", func(s row) table.Cell { return numberCell(len(s.Tests)) }),
-		figure("failures", "Flaky failures", func(s row) table.Cell { return numberCell(len(s.Failures)) }),
-		text("last_seen", "Last seen", func(s row) table.Cell { return q.seenCell(q.History.Failures[s.Failures[0]].Build) }),
-	).fullIn("all signatures", "signatures/index.html")
-}
-
-// alike lists the tests that flake with one signature.
-func (q *query) alike() listing {
-	type row = report.Counted[*report.Test]
-	return list(q.signature.Tests, "",
-		text("test", "Test", func(r row) table.Cell { return testCell(r.Item).Over(listed(r.Item.FlakyPlatforms(), 2)) }),
-		text("status", "Status", func(r row) table.Cell { return statusCell(r.Item.Status) }),
-		figure("failures", "Failures this way", func(r row) table.Cell { return numberCell(r.Failures) }),
-		figure("rate", "Rate, in any way", func(r row) table.Cell { return rateCell(r.Item.Here.Rate) }),
-		text("issue", "Issue", func(r row) table.Cell { return trackerCell(r.Item) }),
-	).fullInData()
+// exportCommand quotes a test's name for a shell.
+func exportCommand(table string, test *report.Test) string {
+	if len(test.Name) > maxName {
+		return "flakeboard export " + table
+	}
+	return "flakeboard export " + table + " --test '" + strings.ReplaceAll(test.Name, "'", `'\''`) + "'"
 }

@@ -1,6 +1,9 @@
 package view
 
 import (
+	"cmp"
+	"time"
+
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/table"
 	"flakeboard/internal/text/plain"
@@ -9,53 +12,65 @@ import (
 // summary is the headline figures of the builds in the block's scope.
 func (q *query) summary() listing {
 	weeks := q.weeks(true)
-	var sum report.Counts
-	builds := 0
-	for _, week := range weeks {
-		sum, builds = sum.Plus(q.totalsIn(week).Counts), builds+q.totalsIn(week).Builds
+	sum := q.In(weeks)
+	if place := q.place(); place != nil {
+		sum = place.In(weeks)
 	}
-	// A single week is set against the one before, and anything longer is only described.
+	// A single week is set against the one before, if the history covers that. Anything longer is only described.
 	var before *report.Week
-	if len(weeks) == 1 && weeks[0].Index > 0 && q.place() == nil {
-		before = q.Weeks[weeks[0].Index-1]
+	if len(weeks) == 1 && q.place() == nil {
+		before = q.wholeWeekBefore(weeks[0])
 	}
-	against := func(figure func(*report.Week) string, otherwise string) string {
+	against := func(figure func(*report.Week) int, otherwise string) string {
 		if before == nil {
 			return otherwise
 		}
-		return figure(before) + " in " + when(weeks[0].InProgress, "all of ") + before.Name[len("2026-"):]
+		return plain.Number(figure(before)) + " in " + when(weeks[0].InProgress, "all of ") + before.Name[len("2026-"):]
 	}
+	failed := tile("failed", "Builds failed by a flake", numberCell(sum.Failed).Over(plain.Number(sum.Red)+" by flakes alone"))
+	red := tile("red", "Builds turned red", numberCell(sum.Red).Over(against(func(w *report.Week) int { return w.Red }, "by flakes alone")))
 	l := tiles(
 		tile("rate", "Builds hit by a flake", rateCell(sum.Rate).Over(when(sum.Runs > 0, "%s · 95%% interval %s",
 			Rate(sum.Rate).Counts(), Rate(sum.Rate).Interval()))),
-		tile("red", "Builds turned red", numberCell(sum.Red).Over(against(func(w *report.Week) string { return plain.Number(w.Red) }, "by flakes alone"))),
-		tile("hours", "Hours lost", hoursCell(sum).Over(against(func(w *report.Week) string { return hoursCell(w.Counts).Spans[0].Text }, "in those builds"))),
+		failed, red,
+		tile("hours", "Hours lost", hoursCell(sum.Counts).Over("in those builds")),
 		tile("tests", "Tests that flaked",
-			numberCell(len(q.flaked())).Over(against(func(w *report.Week) string { return plain.Number(len(w.Flakes)) }, ""))),
-		tile("builds", "Builds", numberCell(builds).Over(plain.Number(sum.Runs)+" count towards the rate")),
-		tile("untracked", "Flakes with no issue", numberCell(len(q.work().Untracked)).Over("seen in the last four weeks")),
-	)
+			numberCell(len(q.flaked())).Over(against(func(w *report.Week) int { return w.FlakyTests }, ""))),
+		tile("builds", "Builds", numberCell(sum.Builds).Over(plain.Number(sum.Runs)+" count towards the rate")),
+		tile("untracked", "Causes with no issue", numberCell(len(q.work().Untracked)).Over("seen "+q.recentPeriod())),
+	).hiding(cmp.Or(when(q.RedAnyway, "red"), "failed")).titled("", q.period())
 	if q.week != nil {
 		return l.hiding("builds")
 	}
 	return l.hiding("untracked")
 }
 
-func (q *query) testSummary() listing {
-	t := q.test
-	var recent report.Counts
-	if t.Flaky > 0 {
-		recent = q.RunsOf(t.ID).LastDays(30, t.FlakyBuilders()...)
+// wholeWeekBefore is nil unless the history covers the week before from its first day, and that had tested builds.
+func (v *View) wholeWeekBefore(w *report.Week) *report.Week {
+	weeks := v.WeeksTo(w.Index, 2)
+	if len(weeks) < 2 || weeks[0].Runs == 0 || !v.Start.Before(weeks[0].Start.AddDate(0, 0, 1)) {
+		return nil
 	}
+	return weeks[0]
+}
+
+func (q *query) testSummary() listing {
+	f, draft := q.flake(), (*report.Draft)(nil)
+	if q.cause != nil {
+		draft = q.cause.Draft
+	} else {
+		draft = q.test.Draft
+	}
+	whole := when(f.Runs > 0, "%s", days(q.Start, q.End))
 	return tiles(
-		tile("status", "Status", statusCell(t.Status)),
-		tile("rate", "Last 30 days", rateCell(recent.Rate).Over(when(recent.Runs > 0, "%s where it flakes",
-			Rate(recent.Rate).Counts()))),
-		tile("red", "Builds turned red", numberCell(t.Red).Over(when(t.Seconds > 0, "which took %s", timeSpent(t.Seconds)))),
-		tile("first_seen", "First seen", q.seenCell(t.FirstSeen)),
-		tile("last_seen", "Last seen", q.seenCell(t.LastSeen)),
-		tile("issue", "Issue", trackerCell(t)),
-	)
+		tile("status", "Status", statusCell(f.Status)),
+		tile("rate", "Rate", headlineCell(f.Headline, "")),
+		tile("failed", "Builds failed", numberCell(f.Failed).Over(whole)),
+		tile("red", "Builds turned red", numberCell(f.Red).Over(details(when(f.Seconds > 0, "%s", timeSpent(f.Seconds)), whole))),
+		tile("first_seen", "First seen", q.seenCell(f.FirstSeen)),
+		tile("last_seen", "Last seen", q.seenCell(f.LastSeen)),
+		tile("issue", "Issue", trackerCell(f, draft, time.Time{})),
+	).hiding(cmp.Or(when(q.RedAnyway, "red"), "failed"))
 }
 
 func tile(key, title string, cell table.Cell) column[struct{}] {

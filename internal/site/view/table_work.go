@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/report"
@@ -19,7 +18,7 @@ type change struct {
 
 func (c change) status() trend.Status { return c.Weeks[c.week.Index].Status }
 
-// changes lists the statuses that were taken on within the block's weeks and still hold, bad news first.
+// changes lists the statuses that were taken on within the block's weeks and still hold: the newest first, and bad news before good.
 func (q *query) changes() listing {
 	var rows []change
 	weeks := q.weeks(true)
@@ -37,15 +36,17 @@ func (q *query) changes() listing {
 		trend.StatusFixed, trend.StatusMasked, trend.StatusDisabled, trend.StatusBetter,
 	}
 	slices.SortStableFunc(rows, func(a, b change) int {
-		return cmp.Compare(slices.Index(order, a.status()), slices.Index(order, b.status()))
+		return cmp.Or(cmp.Compare(b.week.Index, a.week.Index),
+			cmp.Compare(slices.Index(order, a.status()), slices.Index(order, b.status())))
 	})
-	l := list(rows, "No test is new, worse, better or fixed.",
+	l := list(rows, "No test became new, worse, better or fixed.",
 		text("status", "Status", func(c change) table.Cell { return statusCell(c.status()) }),
 		text("test", "Test", func(c change) table.Cell {
-			return testCell(c.Test).Over(strings.Join(present(listed(c.FlakyPlatforms(), 1),
-				when(len(weeks) > 1, "%s", c.week.Name)), " · "))
+			return testCell(c.Test).Over(details(listed(c.FlakyPlatformsBy(q.moment()), 1), when(len(weeks) > 1, "%s", c.week.Name)))
 		}),
-	).as(table.List).fullIn("all flaky tests", testsPath)
+		filter("platform", "Platform", func(c change) []string { return c.FlakyPlatformsBy(q.moment()) }),
+		filter("status", "Status", func(c change) []string { return []string{c.status().String()} }),
+	).as(table.List).titled("What changed", q.period())
 	// A list that is cut short would otherwise show only bad news.
 	if len(rows) > cmp.Or(q.limit, defaultRows) {
 		counts := present(transform(order, func(status trend.Status) string {
@@ -64,47 +65,56 @@ func (q *query) work() report.Work {
 	return report.Work{}
 }
 
+// recentPeriod is that of the work lists.
+func (q *query) recentPeriod() string { return q.periodOf(q.RecentTo(len(q.weeksSoFar()) - 1)) }
+
 func (q *query) untracked() listing {
-	return list(q.work().Untracked, "Every recent flake has an issue.",
-		text("test", "Test", func(s report.TestCounts) table.Cell {
-			cell := testCell(s.Test).Over(plain.Count(s.Flaky, "flaky run") + ", " + plain.Count(s.Red, "red build"))
-			if s.Test.Draft != nil {
-				cell.Detail = append(cell.Detail, table.Span{Text: " · "},
-					table.Span{Text: "report it", Link: "/" + s.Test.Path + issueDraftAnchor})
+	type row = report.RankedCause
+	empty := cmp.Or(when(q.HasIssues(), "An issue tracks every flake that went on"), "No flake went on")
+	return list(q.work().Untracked, empty,
+		text("test", "Cause", func(r row) table.Cell {
+			cell := q.causeCell(r.Cause, "hit "+plain.Count(r.Within.Flaky, "build"), q.harmCount(r.Within))
+			if r.Draft != nil {
+				cell.Detail = append(cell.Detail, table.Span{Text: " · "}, table.Span{Text: "report it", Link: draftLink(r.Draft)})
 			}
 			return cell
 		}),
-	).as(table.List).fullIn("all that are untracked", testsPath+"?filter=untracked")
+		filter("platform", "Platform", func(r row) []string { return r.FlakyPlatformsBy(q.moment()) }),
+	).as(table.List).titled("Flakes with no issue", q.recentPeriod())
 }
 
-// isPast reports whether the block is about an earlier week, which today's figures do not describe.
-func (q *query) isPast() bool { return q.week != nil && q.week != q.newestWeek() }
+// asOf dates a list of how things stood at the end of the block's week.
+func (q *query) asOf() string {
+	if weeks := q.weeksSoFar(); len(weeks) > 0 {
+		_, end := q.Covered(weeks)
+		return "as of " + date(end)
+	}
+	return ""
+}
 
 func (q *query) stillFailing() listing {
-	return issueList(q.work().StillFailing, "No closed issue still fails.", func(issue *report.Issue) string {
-		if q.isPast() {
+	return issueList(q.work().StillFailing, "No closed issue was still failing.", func(issue *report.Issue) string {
+		link := issue.Decisive()
+		switch {
+		case !q.moment().IsZero():
 			return "closed on " + date(issue.FixTime)
+		case link.Answer == report.AnswerBroken:
+			return "broken since " + q.dateOf(link.There.Change.By)
 		}
-		return sentences(Rate(issue.Fix.Since).String(), "since",
-			date(issue.FixTime)+when(issue.Fix.Outcome == trend.OutcomeMasked, ", behind retries"))
-	})
+		return details(when(len(issue.Tests) > 1, "%s", shortName(link.Name)),
+			Rate(link.Fix.Since).String()+" since "+date(issue.FixTime), when(link.Answer == report.AnswerMasked, "behind retries"))
+	}).titled("Closed, but still failing", q.asOf())
 }
 
 func (q *query) quiet() listing {
-	return issueList(q.work().Quiet, "No open issue has gone quiet.", func(issue *report.Issue) string {
-		test := issue.Tests[0]
-		if q.isPast() || test.Runs == 0 {
-			return ""
-		}
-		if test.Flaky == 0 {
-			return "no flake in " + plain.Count(test.Runs, "run")
-		}
-		return test.Status.String() + ", last seen " + q.dateOf(test.LastSeen)
-	})
+	return issueList(q.work().Quiet, "No open issue had gone quiet.", func(issue *report.Issue) string {
+		there := issue.Decisive().There
+		return when(q.moment().IsZero(), "no flake in %s since %s", plain.Count(there.QuietRuns, "run"), q.dateOf(there.LastSeen))
+	}).titled("Open, but gone quiet", q.asOf())
 }
 
 func issueList(issues []*report.Issue, empty string, detail func(*report.Issue) string) listing {
 	return list(issues, empty, text("title", "Issue", func(issue *report.Issue) table.Cell {
 		return table.Of(linkSpan(Link{issueTitle(issue), "/" + issue.Path})).Over(detail(issue))
-	})).as(table.List).fullIn("all issues", issuesPath)
+	})).as(table.List)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/text/plain"
@@ -15,97 +16,131 @@ import (
 func (v *View) testData(t *report.Test) (*Test, error) {
 	test := &Test{
 		Name: t.Name, Path: "/" + t.Path, Status: t.Status.String(), Rate: Rate(t.Rate), Try: Rate(t.Try),
-		Issues: len(t.Issues), FormerNames: t.FormerNames, Rename: renameTable(t),
-		Verdict: v.verdictSentence(t), Course: v.courseSentences(t), Caveats: doubtSentences(t.Caveats),
+		Issues: len(t.Issues), FormerNames: t.FormerNames, Rename: renameTable(t), Summary: t.Summary,
+		Verdict: v.verdictSentence(t), Where: whereSentence(&t.Flake), Course: v.courseSentences(&t.Flake),
+		Caveats: doubtSentences(t.Caveats),
 	}
 	if tracker := t.Tracker(); tracker != nil {
-		test.Tracker, test.Fix = new(linkTo(cmp.Or(when(tracker.Number > 0, "#%d", tracker.Number), tracker.Title),
-			tracker.Path)), fixSentence(tracker, t)
+		test.Tracker, test.Fix = new(trackerLink(tracker)), v.fixSentence(tracker, t)
 	}
 	test.Owners = transform(t.Owners, v.ownerLink)
 	test.Assignees = assigneesOf(t.Tracker())
-	test.Suspects = v.suspectsData(t)
+	test.Suspects = v.suspectsData(&t.Flake)
 	if t.ID == history.NoTest {
 		return test, nil
 	}
-	groups, err := v.FailureGroups(t.ID)
-	if err != nil {
-		return nil, err
+	for _, cause := range t.Causes {
+		if cause.Item.HasPage() {
+			test.Causes = append(test.Causes, causeLink(cause.Item))
+		}
 	}
-	start, end := v.History.FailuresOf(t.ID)
-	test.Failures, test.Outputs = end-start, transform(first(groups, maxOutputs), v.output)
-	if t.Draft != nil {
-		test.Report, err = v.issueDraft(t.Draft)
-	}
+	groups, err := v.FailureGroups(t.ID, maxOutputs)
+	summary := v.TestSummary(t.ID)
+	test.Failures, test.Tally = summary.Failures.Total(), v.tallySentence(t, summary.Failures)
+	test.Outputs, test.Signatures = transform(first(groups, maxOutputs), v.output), len(groups)
 	return test, err
 }
 
+func trackerLink(issue *report.Issue) Link {
+	return linkTo(cmp.Or(when(issue.Number > 0, "#%d", issue.Number), issue.Title), issue.Path)
+}
+
+// tallySentence accounts for every failure, so that the page's counts add up.
+func (v *View) tallySentence(t *report.Test, counts report.VerdictCounts) string {
+	uncounted := counts[verdict.Flaky] - t.Flaky
+	return when(counts.Total() > 0, "%s", sentences(
+		fmt.Sprintf("%s it had %s.", capitalised(v.periodOf(v.Weeks)), verdictCounts(counts)),
+		when(uncounted > 0, "Its rates count %s of the flaky ones, and leave out %s in try builds, outages or unfinished builds.",
+			plain.Number(t.Flaky), plain.Number(uncounted))))
+}
+
 // fixSentence is about this test alone, where its issue has several.
-func fixSentence(tracker *report.Issue, t *report.Test) string {
-	for _, linked := range tracker.Tests {
-		if answer, evidence := fixAnswer(linked.Fix); linked.Test == t && answer != "" {
-			return "That issue is closed. " + answer + ". " + evidence
+func (v *View) fixSentence(tracker *report.Issue, t *report.Test) string {
+	if !tracker.IsClosed() {
+		return ""
+	}
+	for i := range tracker.Tests {
+		if link := &tracker.Tests[i]; link.Test == t && link.Answer > report.AnswerNeverSeen {
+			return "That issue is closed. " + answerWords(tracker, link.Answer) + ". " + v.evidence(tracker, link)
 		}
 	}
-	return when(tracker.IsClosed(), "%s", sentences("That issue is closed.", fixedBySentence(tracker)))
+	return sentences("That issue is closed.", fixedBySentence(tracker))
 }
 
 func (v *View) verdictSentence(t *report.Test) string {
 	reported := when(isReportedFlaky(t), "Reported as flaky%s.",
 		when(len(reportedPlatforms(t)) > 0, " on %s", listed(reportedPlatforms(t), 3)))
 	switch {
-	case t.Flaky > 0:
-		return flakeOpening(t.Status) + ": " + rateAndPlace(t) + "."
-	case t.Try.Flaky > 0:
-		return fmt.Sprintf("Flaky in try builds only: %s of try runs, and none of %s on the main lines.", Rate(t.Try),
-			plain.Count(t.Runs, "run"))
+	case t.Flaky > 0 || t.Try.Flaky > 0:
+		return v.flakeSentence(&t.Flake, "runs")
 	case t.Status == trend.StatusBroken:
 		return sentences(reported, "It is broken, and has not been seen to flake.")
+	case len(t.Causes) > 0:
+		return sentences(reported, "It has flaked only in builds that count in no rate, such as unfinished ones.")
 	case t.Runs > 0:
-		return sentences(reported, fmt.Sprintf("It has not flaked in %s on record.", plain.Count(t.Runs, "run")))
+		return sentences(reported, fmt.Sprintf("It has not flaked in %s %s.", plain.Count(t.Runs, "run"), v.periodOf(v.Weeks)))
 	case reported != "":
 		return reported + " No run of it is on record, so its rate is not known."
+	case len(t.Issues) == 0:
+		return "No run of it counts towards a rate."
 	}
 	return "An issue names this test, but not as a flake. No run of it is on record."
 }
 
+// flakeSentence gives the headline rate, as a share of runs or of builds.
+func (v *View) flakeSentence(f *report.Flake, noun string) string {
+	if f.Flaky == 0 {
+		return fmt.Sprintf("Flaky in try builds only: %s of try %s %s, and none of %s on the main lines.", Rate(f.Try), noun,
+			v.periodOf(v.Weeks), plain.Number(f.Runs))
+	}
+	place := "on " + listed(f.FlakyPlatforms(), 3)
+	if f.Where.Scope != history.ScopeAnywhere {
+		place = placeOf(f.Where)
+	}
+	builders := "the builder"
+	if n := len(f.FlakyBuilders()); n > 1 {
+		builders = "the " + plain.Count(n, "builder")
+	}
+	return fmt.Sprintf(flakeOpening(f.Status)+": %s of %s %s, on %s where it flakes.", place, Rate(f.Headline.Rate), noun,
+		during(f.Headline.From, f.Headline.To), builders)
+}
+
+// flakeOpening is a format, for the place.
 func flakeOpening(status trend.Status) string {
 	switch status {
 	case trend.StatusFixed:
-		return "Fixed, after flaking"
+		return "Fixed, after flaking %s"
 	case trend.StatusDisabled:
-		return "Disabled, after flaking"
+		return "Disabled, after flaking %s"
 	case trend.StatusBroken:
-		return "Broken now, and flaky before"
+		return "Broken, and also flaky %s"
 	case trend.StatusNew:
-		return "Newly flaky"
+		return "Newly flaky %s"
 	case trend.StatusWorse:
-		return "Flaky, and getting worse"
+		return "Flaky %s, and getting worse"
 	case trend.StatusBetter:
-		return "Flaky, but getting better"
+		return "Flaky %s, but getting better"
 	case trend.StatusReturned:
-		return "Flaky again"
+		return "Flaky again %s"
 	case trend.StatusMasked:
-		return "Flaky, behind retries"
+		return "Flaky %s, behind retries"
+	default:
+		return "Flaky %s"
 	}
-	return "Flaky"
 }
 
-// rateAndPlace names a place only where the runs elsewhere are enough to show it.
-func rateAndPlace(t *report.Test) string {
-	where := t.Where
-	if where.Scope == history.ScopeAnywhere {
-		return fmt.Sprintf("%s of all its runs, seen on %s", Rate(t.Rate), listed(t.FlakyPlatforms(), 3))
-	}
-	extent, place := "only", shortName(where.Name)
-	if where.Elsewhere.Flaky > 0 {
-		extent = "mostly"
-	}
-	if where.Scope == history.ScopeBuilder || where.Scope == history.ScopeWorker {
-		place = where.Scope.String() + " " + place
-	}
-	return fmt.Sprintf("%s on %s, in %s of its runs there; %s elsewhere", extent, place, Rate(where.Here),
-		Rate(where.Elsewhere).Counts())
+// placeOf is like "only on worker lin2".
+func placeOf(where trend.Where) string {
+	isMachine := where.Scope == history.ScopeBuilder || where.Scope == history.ScopeWorker
+	return cmp.Or(when(where.Elsewhere.Flaky > 0, "mostly"), "only") + " on " + when(isMachine, "%s ", where.Scope) +
+		shortName(where.Name)
+}
+
+// whereSentence is the evidence for a flake's place. It has one only where the runs elsewhere are enough to show it.
+func whereSentence(f *report.Flake) string {
+	return when(f.Flaky > 0 && f.Where.Scope != history.ScopeAnywhere,
+		"Over the whole history it flaked in %s runs there, and %s elsewhere.",
+		Rate(f.Where.Here).Counts(), Rate(f.Where.Elsewhere).Counts())
 }
 
 // reportedPlatforms are those that the reports of a test's flakiness name.
@@ -121,7 +156,7 @@ func reportedPlatforms(t *report.Test) []string {
 	return names
 }
 
-func (v *View) courseSentences(t *report.Test) string {
+func (v *View) courseSentences(t *report.Flake) string {
 	if t.Status == trend.StatusNone {
 		return ""
 	}
@@ -145,12 +180,13 @@ func (v *View) courseSentences(t *report.Test) string {
 	case trend.StatusMasked:
 		return fmt.Sprintf("Retries began to cover it %s, so the flake is hidden, not fixed.", change)
 	case trend.StatusBroken:
-		return fmt.Sprintf("It broke %s, and has not passed since.", change)
+		builders := transform(t.BrokenOn, func(id history.BuilderID) string { return v.Builders[id].Name })
+		return fmt.Sprintf("It broke %s, and has not passed since on %s.", change, listed(builders, 3))
 	}
 	return sentences(onset, quietSentence(t))
 }
 
-func (v *View) onsetSentence(t *report.Test) string {
+func (v *View) onsetSentence(t *report.Flake) string {
 	switch {
 	case t.Onset.By == history.NoBuild:
 		return ""
@@ -161,7 +197,7 @@ func (v *View) onsetSentence(t *report.Test) string {
 }
 
 // quietSentence is empty within a fifth of the way to fixed, which is about the usual gap between two flakes.
-func quietSentence(t *report.Test) string {
+func quietSentence(t *report.Flake) string {
 	return when(t.RunsToFixed > 0 && 4*t.QuietRuns >= t.RunsToFixed,
 		"It has been quiet for %s; %s more would make it fixed.",
 		plain.Count(t.QuietRuns, "run"), plain.Number(t.RunsToFixed))

@@ -26,6 +26,7 @@ type View struct {
 	signatures map[string]*report.Signature
 	owned      map[*report.Owner]func() ownedView
 	quarantine report.Quarantine
+	drafts     map[*report.Draft]*drafted
 }
 
 // New returns the view of a report.
@@ -39,6 +40,10 @@ func New(r *report.Report) (*View, error) {
 	var err error
 	if v.quarantine, err = r.Quarantine(report.QuarantineOptions{MinRate: report.DefaultMinRate}); err != nil {
 		return nil, err
+	}
+	v.drafts = map[*report.Draft]*drafted{}
+	for _, cause := range r.Causes {
+		v.drafts[cause.Draft] = &drafted{}
 	}
 	v.Site = v.site()
 	v.addOwners()
@@ -55,19 +60,8 @@ type Page struct {
 	Subject Subject
 	// successor is where a page that has moved leads.
 	successor *Link
-}
-
-// Subject is what a page is about, and so what its blocks show unless they say otherwise.
-type Subject struct {
-	week    *report.Week
-	quarter *report.Quarter
-	// owner narrows the lists of tests, and may stand beside week.
-	owner     *report.Owner
-	test      *report.Test
-	platform  *report.Platform
-	builder   *report.Builder
-	issue     *report.Issue
-	signature *report.Signature
+	// list is set on the page that holds the whole of a list.
+	list *List
 }
 
 // The paths of the pages that every site has.
@@ -75,7 +69,9 @@ const (
 	FrontPath     = "index.html"
 	NotFoundPath  = "404.html"
 	testsPath     = "tests/index.html"
+	causesPath    = "causes/index.html"
 	platformsPath = "platforms/index.html"
+	buildersPath  = "builders/index.html"
 	issuesPath    = "issues/index.html"
 	weeksPath     = "weeks/index.html"
 	trendsPath    = "trends.html"
@@ -87,7 +83,7 @@ func fixedPages() []Page {
 		{Path: testsPath, Kind: "tests", Section: testsPath},
 		{Path: "signatures/index.html", Kind: "signatures", Section: testsPath},
 		{Path: platformsPath, Kind: "platforms", Section: platformsPath},
-		{Path: "builders/index.html", Kind: "builders", Section: platformsPath},
+		{Path: buildersPath, Kind: "builders", Section: buildersPath},
 		{Path: issuesPath, Kind: "issues", Section: issuesPath},
 		{Path: weeksPath, Kind: "weeks", Section: weeksPath},
 		{Path: trendsPath, Kind: "trends", Section: trendsPath},
@@ -110,8 +106,8 @@ func (v *View) usualMenu() []Link {
 		return []Link{{"Overview", FrontPath}, {"Tests", testsPath}, {"Platforms", platformsPath}, {"Issues", issuesPath}}
 	}
 	return append([]Link{
-		{"This week", FrontPath}, {"Tests", testsPath}, {"Platforms", platformsPath},
-		{"Issues", issuesPath}, {"Weeks", weeksPath}, {"Trends", trendsPath},
+		{"Overview", FrontPath}, {"Causes", causesPath}, {"Tests", testsPath}, {"Platforms", platformsPath},
+		{"Builders", buildersPath}, {"Issues", issuesPath}, {"Weeks", weeksPath}, {"Trends", trendsPath},
 	}, v.quarantineMenu()...)
 }
 
@@ -134,6 +130,7 @@ func (v *View) Pages() []Page {
 			add(alias, "moved", testsPath, "test", Subject{test: test})
 		}
 	}
+	pages = append(pages, v.causePages()...)
 	for _, path := range v.IgnoredPaths() {
 		add(path, "ignored", testsPath, "", Subject{})
 	}
@@ -149,7 +146,7 @@ func (v *View) Pages() []Page {
 		pages[len(pages)-1].successor = &link
 	}
 	for _, builder := range v.Builders {
-		add(builder.Path, "builder", platformsPath, "place", Subject{builder: builder})
+		add(builder.Path, "builder", buildersPath, "place", Subject{builder: builder})
 	}
 	for _, issue := range v.Issues {
 		add(issue.Path, "issue", issuesPath, "issue", Subject{issue: issue})

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"flakeboard/internal/analysis/stats"
+	"flakeboard/internal/report"
 	"flakeboard/internal/site/markdown"
 	"flakeboard/internal/text/plain"
 )
@@ -91,6 +92,37 @@ func dateRange(from, to time.Time) string {
 	return from.Format(layout) + " to " + to.Format("2 January 2006")
 }
 
+// days is like "30 Nov to 25 Dec 2026".
+func days(from, to time.Time) string {
+	switch from, to = from.UTC(), to.UTC(); {
+	case date(from) == date(to):
+		return date(to)
+	case from.Year() != to.Year():
+		return date(from) + " to " + date(to)
+	case from.Month() != to.Month():
+		return from.Format("2 Jan") + " to " + date(to)
+	}
+	return from.Format("2") + " to " + date(to)
+}
+
+// during names a period by its dates, which stay true whenever they are read.
+func during(from, to time.Time) string {
+	if date(from) == date(to) {
+		return "on " + date(to)
+	}
+	return "from " + days(from, to)
+}
+
+// periodOf names the part of some weeks that the history covers, and is empty without any.
+func (v *View) periodOf(weeks []*report.Week) string {
+	if len(weeks) == 0 {
+		return ""
+	}
+	return during(v.Covered(weeks))
+}
+
+func capitalised(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
 // maxName is the longest that a name is shown anywhere but on its own page.
 const maxName = 160
 
@@ -123,6 +155,9 @@ func listed(names []string, most int) string {
 
 // sentences joins those that are not empty.
 func sentences(parts ...string) string { return strings.Join(present(parts...), " ") }
+
+// details joins the parts of a cell's second line.
+func details(parts ...string) string { return strings.Join(present(parts...), " · ") }
 
 // present drops the texts that are empty.
 func present(texts ...string) []string {

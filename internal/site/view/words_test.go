@@ -25,10 +25,10 @@ func TestLongOutputKeepsBothEnds(t *testing.T) {
 
 func TestAReportIsCutToFitALinkOutsideItsFence(t *testing.T) {
 	body := "The facts.\n\n```text\n" + strings.Repeat("output | line\n", 100) + "```\n"
-	if got := fitAddress(body, 5000); got != body {
+	if got := fitAddress(body, "mark", 5000); got != body {
 		t.Errorf("a report that fits became %q", got)
 	}
-	got := fitAddress(body, 500)
+	got := fitAddress(body, "mark", 500)
 	if len(url.QueryEscape(got)) > 500 || !strings.HasPrefix(got, "The facts.") || strings.Contains(got, "```") {
 		t.Errorf("got %q", got)
 	}

@@ -1,0 +1,96 @@
+package cause
+
+import (
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"flakeboard/internal/analysis/stats"
+	"flakeboard/internal/history"
+)
+
+const (
+	// A summary fails in summaryShare of the builds in which any other test does, which are at least summaryBuilds.
+	summaryShare  = 0.8
+	summaryBuilds = 5
+	// summaryChance is how seldom chance may make a test fail so much more with others than alone.
+	summaryChance = 0.001
+	// Tests that are each in under minorShare of its failures are, between them, in minorCover of them.
+	minorShare = 0.75
+	minorCover = 0.4
+)
+
+// Summaries finds the rows that are a job's result, and no test: they fail whenever anything does.
+func Summaries(s *history.Snapshot) map[history.TestID]bool {
+	failed := make([][]history.TestID, len(s.Builds))
+	red := bitset.New(uint(len(s.Builds)))
+	for _, f := range s.Failures {
+		if !f.Retried && s.Tested.Test(uint(f.Build)) {
+			failed[f.Build] = append(failed[f.Build], f.Test)
+			red.Set(uint(f.Build))
+		}
+	}
+	summaries := map[history.TestID]bool{}
+	for first := 0; first < len(s.Failures); {
+		test := s.Failures[first].Test
+		_, end := s.FailuresOf(test)
+		var builds []history.BuildID
+		for _, f := range s.Failures[first:end] {
+			if !f.Retried && red.Test(uint(f.Build)) {
+				builds = append(builds, f.Build)
+			}
+		}
+		if len(builds) >= summaryBuilds && failsWithAny(s, test, builds, failed, red) && followsSeveral(test, builds, failed) {
+			summaries[test] = true
+		}
+		first = end
+	}
+	return summaries
+}
+
+func failsWithAny(
+	s *history.Snapshot, test history.TestID, builds []history.BuildID, failed [][]history.TestID, red *bitset.BitSet,
+) bool {
+	var withOthers, alone stats.Rate
+	for _, build := range builds {
+		if len(failed[build]) > 1 {
+			withOthers.Flaky++
+		} else {
+			alone.Flaky++
+		}
+	}
+	runs := 0
+	for first, end := range s.Spans(test) {
+		withOthers.Runs += history.Count(red, first, end)
+		runs += history.Count(s.Tested, first, end)
+	}
+	withOthers.Runs = max(withOthers.Flaky, withOthers.Runs-alone.Flaky)
+	alone.Runs = max(alone.Flaky, runs-withOthers.Runs)
+	return withOthers.Flaky >= summaryBuilds && withOthers.Value() >= summaryShare &&
+		withOthers.ChanceAbove(alone) < summaryChance
+}
+
+// followsSeveral tells a summary from one of a few tests that always fail together.
+func followsSeveral(test history.TestID, builds []history.BuildID, failed [][]history.TestID) bool {
+	meetings := map[history.TestID]int{}
+	for _, build := range builds {
+		for _, other := range failed[build] {
+			meetings[other]++
+		}
+	}
+	isMinor := func(other history.TestID) bool {
+		return other != test && float64(meetings[other]) < minorShare*float64(len(builds))
+	}
+	covered, most := 0, 0
+	for _, build := range builds {
+		if slices.ContainsFunc(failed[build], isMinor) {
+			covered++
+		}
+	}
+	for other, n := range meetings {
+		if isMinor(other) {
+			most = max(most, n)
+		}
+	}
+	return float64(covered) >= minorCover*float64(len(builds)) && float64(most) < minorShare*float64(covered)
+}

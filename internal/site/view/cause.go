@@ -1,0 +1,108 @@
+package view
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"flakeboard/internal/report"
+	"flakeboard/internal/site/table"
+	"flakeboard/internal/text/plain"
+)
+
+func (v *View) causePages() []Page {
+	pages := []Page{{Path: causesPath, Kind: "causes", Section: causesPath}}
+	for _, cause := range keep(v.Causes, (*report.Cause).HasPage) {
+		pages = append(pages, Page{
+			Path: cause.Path, Kind: "cause", Section: causesPath, Snippet: "cause", Subject: Subject{cause: cause},
+		})
+	}
+	moved := v.MovedCauses()
+	for _, path := range slices.Sorted(maps.Keys(moved)) {
+		link := causeLink(moved[path])
+		pages = append(pages, Page{Path: path, Kind: "moved-cause", Section: causesPath, successor: &link})
+	}
+	return pages
+}
+
+func otherTests(c *report.Cause) string {
+	return when(len(c.Tests) > 1, " and %s", plain.Count(len(c.Tests)-1, "other test"))
+}
+
+func causeName(c *report.Cause) string { return shortName(c.Lead().Name) + otherTests(c) }
+
+func causeLink(c *report.Cause) Link { return Link{causeName(c), "/" + c.Path} }
+
+// failsWith is the line that a cause's failures print, or empty.
+func (v *View) failsWith(c *report.Cause) string {
+	if c.Signature == nil || !v.Config.FailureOutput.Publish {
+		return ""
+	}
+	return c.Signature.Title
+}
+
+func (v *View) causeCell(c *report.Cause, detail ...string) table.Cell {
+	cell := table.Of(nameSpan(c.Lead().Name, c.Path))
+	if len(c.Tests) > 1 {
+		cell.Spans = append(cell.Spans, table.Span{Text: otherTests(c)})
+	}
+	return cell.Over(details(detail...))
+}
+
+// bondSentence says why some tests are one cause, or one test is several.
+func bondSentence(c *report.Cause) string {
+	tests := plain.Count(len(c.Tests), "test")
+	switch {
+	case len(c.Tests) == 1:
+		return fmt.Sprintf("This is one of %s in which the test flakes.", plain.Count(len(c.Lead().Causes), "way"))
+	case c.Together && len(c.Signatures) == 1:
+		return "These " + tests + " fail in the same builds, with the same signature."
+	case c.Together:
+		return "These " + tests + " are one cause because they fail in the same builds, far more often than chance explains."
+	}
+	return "These " + tests + " are one cause because they fail with the same signature."
+}
+
+func (v *View) causeData(c *report.Cause) (*Cause, error) {
+	cause := &Cause{
+		Key: c.Key, Name: causeName(c), FailsWith: v.failsWith(c), Status: c.Status.String(), Tests: len(c.Tests),
+		Verdict: v.flakeSentence(c.Flake, "builds"), Bond: bondSentence(c), Where: whereSentence(c.Flake),
+		Course: v.courseSentences(c.Flake), Caveats: doubtSentences(c.Caveats), Rate: Rate(c.Rate),
+		Tally: fmt.Sprintf("Its %s %s hit %s of the main lines.", plain.Count(len(c.Failures), "flaky failure"),
+			v.periodOf(v.Weeks), plain.Count(c.Flaky, "tested build")),
+	}
+	cause.Owners, cause.Assignees = transform(c.Owners(), v.ownerLink), assigneesOf(c.Tracker())
+	cause.Suspects = v.suspectsData(c.Flake)
+	if tracker := c.Tracker(); tracker != nil {
+		cause.Tracker = new(trackerLink(tracker))
+	}
+	const mostShown = 3
+	outputs := transform(first(c.Signatures, mostShown), func(s report.Counted[*report.Signature]) []int32 {
+		return keep(c.Failures, func(i int32) bool { return v.History.Failures[i].Signature == s.Item.ID })
+	})
+	for _, failures := range outputs {
+		group, err := v.NewestOutput(failures)
+		if err != nil {
+			return nil, err
+		}
+		cause.Outputs = append(cause.Outputs, v.output(group))
+	}
+	cause.Signatures = len(c.Signatures)
+	return cause, nil
+}
+
+// causes ranks them. Given a window of weeks, it leaves out those that were over before the last.
+func (q *query) causes() listing {
+	type row = report.RankedCause
+	rows := keep(q.CausesIn(q.weeks(true)), func(r row) bool {
+		isOfTest := func(test report.Counted[*report.Test]) bool { return test.Item == q.test }
+		return (q.window == 0 || r.Hurts()) && (q.test == nil || slices.ContainsFunc(r.Tests, isOfTest))
+	})
+	name := text("cause", "Cause", func(r row) table.Cell {
+		return q.causeCell(r.Cause, plain.Clip(q.failsWith(r.Cause), 80), listed(r.FlakyPlatformsBy(q.moment()), 1))
+	})
+	of := func(r row) rankedFlake { return rankedFlake{r.Flake, r.Share, r.Draft, r.Owners()} }
+	trend := func(r row) table.Cell { return q.flakeTrend(r.Flake) }
+	return list(rows, "No test flaked.", append([]column[row]{name}, rankingColumns(q, of, trend)...)...).
+		hiding("interval", "red", "first_seen", "last_seen", "owner").titled("Causes", q.period())
+}
