@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"flakeboard/internal/analysis/cause"
 	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/history"
 	"flakeboard/internal/site/view"
@@ -99,8 +100,8 @@ func TestTheManualListsWhatTemplatesSee(t *testing.T) {
 func TestTheManualsBlocksAndExampleWork(t *testing.T) {
 	m, s := readManual(t), newFarm(t, "")
 	subjects := map[string]string{
-		"quarter": `"latest"`,
-		"week":    `"latest"`, "platform": `"windows-arm64"`, "builder": `"kiln-arm64-windows"`, "test": `"Net/bind.test"`, "issue": "11",
+		"quarter": `"latest"`, "cause": fmt.Sprintf("%q", cause.KeyOfTest("Kiln :: Net/bind.test")),
+		"week": `"latest"`, "platform": `"windows-arm64"`, "builder": `"kiln-arm64-windows"`, "test": `"Net/bind.test"`, "issue": "11",
 		"signature": fmt.Sprintf("%q", signature.Of("", history.KindFail, socketOutput).Key),
 	}
 	// An error lists what would have been right.

@@ -31,11 +31,11 @@ func TestEachOwnerHasAPageADigestAndAFeed(t *testing.T) {
 	site := newOwnedFarm(t, withAddresses).render()
 	site.has("index.html", `href="owners/index.html">Owners<`)
 	// Of the builds from 16 March on, bind.test fails 13 and listen.test is retried in 7 others.
-	site.has("owners/kiln-net-??????????.md", "16 March to 10 April 2026: their tests flaked in 19 of the farm's 208",
+	site.has("owners/kiln-net-??????????.md", "16 Mar to 10 Apr 2026: their tests flaked in 19 of the farm's 208",
 		"helped to turn 13 red", "Net/bind.test", "| user7 |", "! Cache/", "! Parse/")
-	site.has("owners/kiln-net-*.digest.md", "2026-W15", "Net/listen.test", "! Cache/")
+	site.has("owners/kiln-net-*.digest.md", "2026-W15", "Net/bind.test`", "and 1 other test", "! Cache/")
 	site.has("owners/ann-??????????.md", "Cache/mended.test", "Net/bind.test")
-	site.has("owners/parser-??????????.md", "none of their tests flaked", "## Broken", "Parse/broken.test")
+	site.has("owners/parser-??????????.md", "none of their tests flaked", "## Still broken", "Parse/broken.test")
 	site.has("owners/index.md", "@kiln/net", "no owner", "Cache/unmended.test", "! Cache/mended.test")
 	site.has("tests/kiln-net-bind-*.md", "It is owned by [`@kiln/net`]("+baseURL+"owners/kiln-net-", "assigned to user7")
 	site.has("tests/index.html", "no owner", "assigned to user7")
@@ -45,7 +45,7 @@ func TestEachOwnerHasAPageADigestAndAFeed(t *testing.T) {
 		t.Errorf("an owner with one regression has the entries %+v", feed.Entries)
 	}
 	entries := site.feed("owners/kiln-net-*.xml").Entries
-	if len(entries) != 4 || entries[0].ID == entries[1].ID || !strings.Contains(entries[1].Summary, "to 5 April 2026") {
+	if len(entries) != 4 || entries[0].ID == entries[1].ID || !strings.Contains(entries[1].Summary, "to 5 Apr 2026") {
 		t.Errorf("the entries are %+v", entries)
 	}
 	for file := range site.files {
@@ -64,7 +64,7 @@ func TestAnOwnersFeedLinksFromItsOwnFolder(t *testing.T) {
 	site := newOwnedFarm(t, "").render()
 	page := site.find("owners/ann-*.html")
 	if entry := site.feed("owners/ann-*.xml").Entries[0]; entry.Link.Href != path.Base(page) ||
-		!strings.Contains(entry.Content.HTML, `href="../tests/`) {
+		!strings.Contains(entry.Content.HTML, `href="../causes/`) {
 		t.Errorf("the entry is %+v", entry)
 	}
 }

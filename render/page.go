@@ -131,7 +131,7 @@ func (p *page) expand(block markdown.Block) (markdown.Expansion, error) {
 
 func (p *page) table(block markdown.Block) (markdown.Expansion, error) {
 	t, whole, err := p.view.Table(p.Subject, block)
-	if whole != nil && !p.content.hasPage(whole.Path) {
+	if whole != nil && p.stage != nil && !p.content.hasPage(whole.Path) {
 		if _, written := p.lists.LoadOrStore(whole.Path, true); !written {
 			err = p.writeGeneratedPage(*whole)
 		}

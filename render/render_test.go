@@ -23,24 +23,33 @@ const withAddresses = "base_url = \"" + baseURL + "\"\n[tracker]\nurl = \"https:
 
 func TestPagesTellWhatWasPlanted(t *testing.T) {
 	site := newFarm(t, withAddresses).render()
-	site.has("index.md", "this week, so far", "2026-W15", "## Broken now", "Kiln :: Parse/broken.test", "Kiln :: Cache/unmended.test is flaky")
-	site.has("tests/kiln-net-bind-*.md", "only on windows-arm64, in 12% (20 of 160) of its runs there; 0 of 160 elsewhere",
-		"20 flaky failures on windows-arm64", socketOutput, "https://ci.example.org/builds/154", "| 20 (which took 20 hours) |")
+	site.has("index.md", "from 6 to 10 Apr 2026", "2026-W15", "## Still broken",
+		"Kiln :: Parse/broken.test", "Kiln :: Cache/unmended.test is flaky")
+	site.has("tests/kiln-net-bind-*.md", "only on windows-arm64: 12% (13 of 104) of runs from 16 Mar to 10 Apr 2026",
+		"20 of 160 runs there, and 0 of 160 elsewhere",
+		"20 flaky failures on windows-arm64", socketOutput, "https://ci.example.org/builds/154", "| 20 (20 hours")
 	site.has("tests/kiln-cache-mended-*.md", "Fixed, after flaking", "[\\#11]("+baseURL+"issues/11.html)", "The fix held.", "! Report it")
-	site.has("issues/11.md", "**The fix held.** No flake in the last 105 runs, against 25% (14 of 55) before.")
+	site.has("issues/11.md", "**The fix held.** No flake in 105 runs since its last, on 15 Mar 2026",
+		"against 25% (14 of 55) while the flake was active.")
 	site.has("issues/12.md", "**Still failing.**", "linked by name")
 	site.has("charts/issues/11.rate.svg", ">opened<", ">#11 closed<")
 	site.has("badges/issues/11.svg", "fix held")
-	site.has("platforms/linux-x86_64.md", "No flake has hit any of the 160 tested builds here.")
-	site.has("weeks/2026-W11.md", "9 to 15 March 2026", "weeks/2026-W10.html", "weeks/2026-W12.html", "! in progress", "! broken.test")
-	site.has("weeks/2026-W15.md", "(in progress)", "broken.test", "not yet")
+	site.has("platforms/linux-x86_64.md", "No flake hit any of the 160 tested builds here from 2 Mar to 10 Apr 2026.")
+	site.has("weeks/2026-W11.md", "9 to 15 March 2026", "weeks/2026-W10.html", "weeks/2026-W12.html", "! history ends", "! broken.test")
+	site.has("weeks/2026-W15.md", "where the history ends", "broken.test", "not yet")
 	site.has("data/search.js", `["Kiln :: Parse/sound.test","320 runs, no failure."`)
 	site.has("data/tests.csv", "Kiln :: Net/bind.test,windows-arm64")
 }
 
+// causeOf returns the page of the cause to which a test's page leads.
+func (p published) causeOf(glob string) string {
+	p.t.Helper()
+	return regexp.MustCompile(`causes/[0-9a-f]+\.html`).FindString(p.files[p.find(glob)])
+}
+
 func TestOneReportCoversTheTestsThatFlakeAlike(t *testing.T) {
 	site := newFarm(t, withAddresses).render()
-	link := regexp.MustCompile(`href="(https://example.org/kiln/issues/new[^"]*)"`).FindStringSubmatch(site.files[site.find("tests/kiln-net-listen-*.html")])
+	link := regexp.MustCompile(`href="(https://example.org/kiln/issues/new[^"]*)"`).FindStringSubmatch(site.files[site.causeOf("tests/kiln-net-listen-*.html")])
 	if link == nil {
 		t.Fatal("no link opens a new issue")
 	}
@@ -49,7 +58,7 @@ func TestOneReportCoversTheTestsThatFlakeAlike(t *testing.T) {
 	if title := address.Query().Get("title"); !strings.HasPrefix(title, "2 tests are flaky on windows-arm64") {
 		t.Errorf("title %q", title)
 	}
-	for _, want := range []string{"Net/bind.test", "Net/listen.test", "12% (20 of 160)", "2 Mar 2026", "https://ci.example.org/builds/154", socketOutput} {
+	for _, want := range []string{"Net/bind.test", "Net/listen.test", "12% (13 of 104)", "2 Mar 2026", "https://ci.example.org/builds/154", socketOutput} {
 		if body := address.Query().Get("body"); !strings.Contains(body, want) {
 			t.Errorf("the report lacks %q:\n%s", want, body)
 		}
@@ -64,7 +73,7 @@ func TestMarkdownAndFeedWorkElsewhere(t *testing.T) {
 			t.Errorf("%s has %s", file, found)
 		}
 	}
-	if digest := site.files["weeks/2026-W12.digest.md"]; len(digest) > 4000 || !strings.Contains(digest, "| Test | Status |") {
+	if digest := site.files["weeks/2026-W12.digest.md"]; len(digest) > 4000 || !strings.Contains(digest, "| Cause | Status |") {
 		t.Errorf("digest of %d bytes:\n%s", len(digest), digest)
 	}
 	var feed atomFeed
@@ -140,7 +149,7 @@ func TestThinHistoriesSayWhatToDoNext(t *testing.T) {
 		want   []string
 	}{
 		"empty store":   {want: []string{"# No builds yet", "flakeboard inspect", "! %"}},
-		"one build":     {builds: buildsOf("linux", 1, sound, failing), want: []string{"No flake hit any of 1 build", "No flakes so far"}},
+		"one build":     {builds: buildsOf("linux", 1, sound, failing), want: []string{"No flake hit any of 1 build", "No flakes on record"}},
 		"no tests":      {builds: untested, want: []string{"No tested builds", "flakeboard inspect"}},
 		"try builds":    {builds: tries, want: []string{"Flakes in try builds", "20% (4 of 20)"}},
 		"no flakes":     {builds: buildsOf("linux", 60, sound), want: []string{"No failure in 60 builds", "flakeboard build"}},
@@ -167,7 +176,7 @@ func TestGapsAndSilenceAreShown(t *testing.T) {
 	s.fill(append(slices.Delete(buildsOf("busy", 4*week, test), week, 2*week), buildsOf("stopped", week, test)...), nil,
 		history.Omission{Source: "results", Subject: "cut.xml", Reason: "it ends in mid-tag"})
 	site := s.render()
-	site.has("index.md", "Gone silent: [stopped](builders/stopped.html)", "1 input could not be read")
+	site.has("index.md", "Gone silent by 29 Mar 2026: [stopped](builders/stopped.html)", "1 input could not be read")
 	site.has("sources.md", "| left out | results | `cut.xml` | it ends in mid-tag |")
 	site.has("weeks/2026-W11.md", "No tested builds")
 	if points := strings.Count(site.files["charts/trends.rate.svg"], "<circle"); points != 3 {
@@ -181,7 +190,7 @@ func TestABreakThatIsNoLongerRunIsNotBrokenNow(t *testing.T) {
 	s.fill(append(buildsOf("linux", 26, sound, deleted), buildsOf("linux", 100, sound)[26:]...), nil)
 	site := s.render()
 	site.has("weeks/2026-W10.md", "`deleted`", "not yet")
-	site.has("index.md", "! Broken now")
+	site.has("index.md", "! Still broken")
 }
 
 func TestOutputCanBeKeptOffTheSite(t *testing.T) {
@@ -223,7 +232,7 @@ func TestAReplayHasAFolderOfItsOwn(t *testing.T) {
 	site := readPublished(t, s.path("then"))
 	site.crawl()
 	site.has("index.html", "11 Mar 2026, 19:00 UTC", "2026-W11", "! 2026-W12")
-	site.has("issues/11.md", "An open report of a flake")
+	site.has("issues/11.md", "Open, and still flaky")
 }
 
 func TestAShortHistoryIsChartedByDay(t *testing.T) {
@@ -232,13 +241,13 @@ func TestAShortHistoryIsChartedByDay(t *testing.T) {
 	s.fill(slices.Delete(builds, 2*buildsADay, 3*buildsADay), nil)
 	site := s.render()
 	for _, file := range []string{"charts/trends.rate.svg", "charts/tests/a.rate.svg", "charts/builders/linux.rate.svg"} {
-		site.has(file, ", by day", "(7 of 36)", "over 10 days", "Latest: 11 Mar 2026, 0% (0 of 4)")
+		site.has(file, ", by day", "(7 of 36)", "from 2 to 11 Mar 2026", "Latest: 11 Mar 2026, 0% (0 of 4)")
 		if points := strings.Count(site.files[file], "<circle"); points != 9 {
 			t.Errorf("%s has %d points for 9 days with builds", file, points)
 		}
 	}
-	site.has("charts/trends.failures.svg", "7 flaky over 10 days")
-	site.has("charts/weeks/2026-W10.rate.svg", "over 7 days")
+	site.has("charts/trends.failures.svg", "7 flaky from 2 to 11 Mar 2026")
+	site.has("charts/weeks/2026-W10.rate.svg", "from 2 to 8 Mar 2026")
 }
 
 func TestAReportSaysThatAFlakeGotWorse(t *testing.T) {

@@ -38,7 +38,7 @@ func TestWrittenPagesAndNotes(t *testing.T) {
 	s.write("content/notes/b.md", "+++\ntest = \"Net/bind.test\"\n+++\nPorts are shared.")
 	s.write("content/notes/c.md", "+++\n\nweek = \"2020-W01\"\n+++\nLong ago.")
 	site := s.render()
-	site.has("team/on call.md", "# On call", "| Test | Red builds |", "The first 1 of 4.", "![Ours. 12% (20 of 160)", "Nothing is on record for this chart")
+	site.has("team/on call.md", "# On call", "| Test | Red builds |", "The first 1 of 4,", "![Ours. 12% (20 of 160)", "Nothing is on record for this chart")
 	site.has("index.html", ">On call</a>", "! The rota")
 	site.has("rota.html", "<title>The rota", "! <script>x")
 	site.has("reading-the-numbers.html", "Our own guide.")

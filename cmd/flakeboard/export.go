@@ -1,10 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +15,7 @@ import (
 	"flakeboard/internal/report"
 	"flakeboard/internal/report/export"
 	"flakeboard/internal/text/progress"
+	"flakeboard/render"
 )
 
 type exportOptions struct {
@@ -25,7 +28,7 @@ type exportOptions struct {
 func newExportCommand() *cobra.Command {
 	var options exportOptions
 	var tables strings.Builder
-	for _, table := range export.Tables() {
+	for _, table := range exportTables() {
 		fmt.Fprintf(&tables, "\n  %-12s%s", table.Name, table.Row)
 	}
 	command := &cobra.Command{
@@ -49,17 +52,19 @@ func newExportCommand() *cobra.Command {
 	return command
 }
 
+func exportTables() []export.Table { return append(export.Tables(), export.Drafts(nil)) }
+
 func tableNames() []string {
 	var names []string
-	for _, table := range export.Tables() {
+	for _, table := range exportTables() {
 		names = append(names, table.Name)
 	}
 	return names
 }
 
 func runExport(command *cobra.Command, args []string, options *exportOptions) (err error) {
-	table, ok := export.Find(strings.Join(args, " "))
-	if !ok {
+	chosen := slices.Index(tableNames(), strings.Join(args, " "))
+	if chosen < 0 {
 		return usagef("export needs one of these tables: %s", strings.Join(tableNames(), ", "))
 	}
 	site, err := config.Load(configPath(command))
@@ -70,6 +75,10 @@ func runExport(command *cobra.Command, args []string, options *exportOptions) (e
 		return usagef("--output %s would overwrite the site's own store or configuration; choose another file",
 			options.output)
 	}
+	table := exportTables()[chosen]
+	if table.Name == "drafts" {
+		return exportDrafts(command, options)
+	}
 	r, err := report.Open(site, report.Options{AsOf: options.asOf.Time})
 	if err != nil {
 		return err
@@ -78,17 +87,28 @@ func runExport(command *cobra.Command, args []string, options *exportOptions) (e
 
 	filter := export.Filter{Tests: options.tests, Builders: options.builders, Since: options.since.Time}
 	warnings := progress.New(command.ErrOrStderr())
-	for _, remark := range r.Unmatched {
-		warnings.Say("%v", remark)
-	}
-	for _, name := range filter.Unmatched(r) {
-		warnings.Say("Nothing on record goes by %q. A short name must fit one test; a glob may fit many.", name)
-	}
+	filter.Warn(r, warnings)
 	if table.Name == "results" && len(filter.Tests)+len(filter.Builders) == 0 && filter.Since.IsZero() {
 		warnings.Say("This is every result of every build, which can be billions of rows; narrow it with --test, --builder or --since.")
 	}
 	return writeTo(command, options.output, func(w io.Writer) error {
 		return table.Write(w, r, export.Format(options.format.value), filter)
+	})
+}
+
+func exportDrafts(command *cobra.Command, options *exportOptions) error {
+	// A mistake in the theme must not empty the output file.
+	var drafts bytes.Buffer
+	if err := render.Drafts(&drafts, render.DraftOptions{
+		Options: render.Options{Config: configPath(command), AsOf: options.asOf.Time, Log: command.ErrOrStderr()},
+		JSON:    options.format.value == string(export.JSON),
+		Tests:   options.tests, Builders: options.builders, Since: options.since.Time,
+	}); err != nil {
+		return err
+	}
+	return writeTo(command, options.output, func(w io.Writer) error {
+		_, err := drafts.WriteTo(w)
+		return err
 	})
 }
 

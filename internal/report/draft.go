@@ -45,12 +45,38 @@ func (i *Issue) readMarks() {
 	}
 }
 
+// ToReport lists the causes that have a draft and have struck of late, by their recent harm.
+func (r *Report) ToReport() (causes []*Cause) {
+	if len(r.Weeks) == 0 {
+		return nil
+	}
+	for _, row := range r.Weeks[len(r.Weeks)-1].Work.Untracked {
+		if row.Draft != nil {
+			causes = append(causes, row.Cause)
+		}
+	}
+	return causes
+}
+
 // NeedUpdates lists the open reports of a flake of which the history has something to say, and has not this week.
 func (r *Report) NeedUpdates() []*Issue {
 	return slices.DeleteFunc(slices.Clone(r.Issues), func(issue *Issue) bool {
 		isMeasured := slices.ContainsFunc(issue.Tests, func(link IssueTest) bool { return link.State != NoRuns })
-		return issue.Kind != StillOpen || !isMeasured || issue.lastUpdate >= r.Weeks[len(r.Weeks)-1].Name
+		if issue.Kind != StillOpen || !isMeasured {
+			return true
+		}
+		newest := r.Weeks[len(r.Weeks)-1]
+		return issue.lastUpdate >= newest.Name || len(issue.causeKeys) > 0 && !issue.Opened.Before(newest.Start)
 	})
+}
+
+// LatestOf counts a test's runs in the headline's weeks, where an issue speaks of its flake.
+func (r *Report) LatestOf(link *IssueTest) Counts {
+	if len(link.Builders) == 0 {
+		return Counts{}
+	}
+	from, to := r.Covered(r.HeadlineWeeks)
+	return r.RunsOf(link.ID).Between(from, to.Add(time.Second), link.Builders...)
 }
 
 func (r *Report) addDrafts() {

@@ -50,15 +50,18 @@ func (r *Report) addOwners(options Options) error {
 	if err := r.readCodeowners(); err != nil {
 		return err
 	}
-	for _, test := range r.Tests {
-		for _, o := range r.enrol(r.owners.written(test.Name, test.Rule.Owner)) {
-			o.Tests = append(o.Tests, test)
-			if o != r.Unowned {
+	owners := make([][]*Owner, len(r.Tests))
+	for i, test := range r.Tests {
+		owners[i] = r.enrol(r.owners.written(test.Name, test.Rule.Owner))
+	}
+	r.addOwnersRegressions()
+	for i, test := range r.Tests {
+		for _, o := range owners[i] {
+			if o.Tests = append(o.Tests, test); o != r.Unowned {
 				test.Owners = append(test.Owners, o.Name)
 			}
 		}
 	}
-	r.addOwnersRegressions()
 	r.Owners = slices.SortedFunc(maps.Values(r.owners.byKey), func(a, b *Owner) int {
 		return cmp.Compare(owner.Key(a.Name), owner.Key(b.Name))
 	})
@@ -115,7 +118,9 @@ func (r *Report) enrol(names []string) (owners []*Owner) {
 			// With its @, a name always gets a hash, and so leaves the plain paths to written pages.
 			r.owners.byKey[key] = &Owner{Name: name, Path: pagePath("owners", "@"+key)}
 		}
-		if o := r.OwnerNamed(name); !slices.Contains(owners, o) {
+		o := r.OwnerNamed(name)
+		o.Name = min(o.Name, name) // Of several spellings, one that does not change with the ranking.
+		if !slices.Contains(owners, o) {
 			owners = append(owners, o)
 		}
 	}

@@ -155,9 +155,14 @@ func issueOn(number int, title string, closedIn int) history.Issue {
 }
 
 func TestWorkLists(t *testing.T) {
-	always, mended := weeks(8, 7), weeks(3, 5)+weeks(5, 0)
+	// Tests that failed in the same builds would be one cause.
+	always := func(shift int) string { return weeks(9, 7)[shift:][:8*buildsAWeek] }
+	mended := func(shift int) string { return weeks(3, 5)[shift:] + weeks(6, 0)[:5*buildsAWeek+shift] }
 	r := farm{
-		"linux":   {"test_untracked": always, "test_open": always, "test_unmended": always, "test_mended": mended, "test_quiet": mended, "test_both": mended},
+		"linux": {
+			"test_untracked": always(0), "test_open": always(1), "test_unmended": always(2),
+			"test_mended": mended(0), "test_quiet": mended(1), "test_both": mended(3),
+		},
 		"windows": {"test_both": weeks(8, 9)},
 	}.report(t,
 		issueOn(1, "test_open is flaky", 0), issueOn(2, "test_unmended is flaky", 3), issueOn(3, "test_mended is flaky", 3),

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"flakeboard/internal/report"
@@ -43,15 +42,6 @@ func table[Row any](name, row string, rows func(*exporter, func(Row) bool)) Tabl
 		}
 		return writeCSV(out, all)
 	}}
-}
-
-// Find returns the table of that name.
-func Find(name string) (Table, bool) {
-	tables := Tables()
-	if i := slices.IndexFunc(tables, func(t Table) bool { return t.Name == name }); i >= 0 {
-		return tables[i], true
-	}
-	return Table{}, false
 }
 
 // Format is a way to write a table.

@@ -10,6 +10,7 @@ import (
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
+	"flakeboard/internal/text/progress"
 )
 
 // selection is a Filter, applied to one report.
@@ -57,21 +58,23 @@ func findTests(s *history.Snapshot, spellings []string) *bitset.BitSet {
 	return found
 }
 
-// Unmatched returns the tests and builders of a filter that name nothing in the report.
-func (f Filter) Unmatched(r *report.Report) []string {
-	var unmatched []string
+// Warn names the rules of site.toml, and the filter's tests and builders, that match nothing in the report.
+func (f Filter) Warn(r *report.Report, log *progress.Reporter) {
+	for _, remark := range r.Unmatched {
+		log.Say("%v", remark)
+	}
+	const unmatched = "Nothing on record goes by %q. A short name must fit one test; a glob may fit many."
 	for _, test := range f.Tests {
 		if s := newSelection(r, Filter{Tests: []string{test}}); s.chosenTests.None() &&
 			!slices.ContainsFunc(r.Tests, s.hasTest) {
-			unmatched = append(unmatched, test)
+			log.Say(unmatched, test)
 		}
 	}
 	for _, builder := range f.Builders {
 		if len(newSelection(r, Filter{Builders: []string{builder}}).chosenBuilders) == 0 {
-			unmatched = append(unmatched, builder)
+			log.Say(unmatched, builder)
 		}
 	}
-	return unmatched
 }
 
 func (s *selection) hasTestID(id history.TestID) bool {

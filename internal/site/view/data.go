@@ -24,6 +24,8 @@ type Data struct {
 	Place     *Place
 	Issue     *Issue
 	Signature *Signature
+	// Update is set beside Issue, for a comment on it.
+	Update *Update
 	// List is set on a page that holds the whole of a list, and Headline on the front page.
 	List     *List
 	Headline *Headline
@@ -252,6 +254,14 @@ type Issue struct {
 	// Posts are the first few of PostCount.
 	Posts     []Post
 	PostCount int
+}
+
+// Update is what a comment on an open issue adds to its answer.
+type Update struct {
+	// Latest is a sentence on the newest builds, or empty.
+	Latest string
+	// Mark must be in the text, for the comment to be known once it has been posted.
+	Mark string
 }
 
 // Post is the text of an issue, or a comment on it.

@@ -148,7 +148,7 @@ func (v *View) finish(subject *report.Draft, draft *Report, execute Execute) (ma
 	if strings.Contains(tracker, "gitlab") {
 		form, titleKey, bodyKey = tracker+"/-/issues/new?", "issue[title]", "issue[description]"
 	}
-	form += url.Values{titleKey: {plain.Clip(text.Title, 200)}}.Encode() + "&" + url.QueryEscape(bodyKey) + "="
+	form += url.Values{titleKey: {titleOf(text)}}.Encode() + "&" + url.QueryEscape(bodyKey) + "="
 	linked := text
 	if len(form)+len(url.QueryEscape(bodyOf(text))) > maxAddress {
 		linked, err = word(shortened(*draft))
@@ -166,6 +166,8 @@ func shortened(draft Report) *Report {
 	draft.Output.Text = bothEnds(draft.Output.Text, output)
 	return &draft
 }
+
+func titleOf(text markdown.Page) string { return plain.Clip(text.Title, 200) }
 
 func bodyOf(text markdown.Page) string {
 	body := string(text.Markdown)

@@ -1,0 +1,41 @@
+package view
+
+import (
+	"fmt"
+
+	"flakeboard/internal/report"
+	"flakeboard/internal/report/export"
+	"flakeboard/internal/text/plain"
+)
+
+// Drafts words the new issues, the most harmful first, and then an update for each open one that is due.
+func (v *View) Drafts(execute Execute) (drafts []export.Draft, err error) {
+	for _, cause := range v.ToReport() {
+		_, text, err := v.draft(cause.Draft, execute)
+		if err != nil {
+			return nil, err
+		}
+		drafts = append(drafts, export.Draft{Cause: cause, Title: titleOf(text), Body: bodyOf(text)})
+	}
+	for _, issue := range v.NeedUpdates() {
+		text, err := execute("snippets/update.md", &Data{
+			Site: v.Site, Path: "/" + issue.Path, Issue: v.issueData(issue), Update: v.updateData(issue),
+		})
+		if err != nil {
+			return nil, err
+		}
+		drafts = append(drafts, export.Draft{Issue: issue, Title: issue.Title, Body: string(text.Markdown)})
+	}
+	return drafts, nil
+}
+
+func (v *View) updateData(issue *report.Issue) *Update {
+	weeks, link := v.HeadlineWeeks, issue.Decisive()
+	update := &Update{Mark: report.UpdateMark + " " + v.newestWeek().Name}
+	if in := v.LatestOf(link); in.Runs > 0 {
+		update.Latest = fmt.Sprintf("In the builds %s, it flaked in %s of %s%s.", v.periodOf(weeks),
+			plain.Number(in.Flaky), plain.Count(in.Runs, "run"),
+			when(in.Failed > 0, ", and failed %s", plain.Count(in.Failed, "build")))
+	}
+	return update
+}
