@@ -60,6 +60,9 @@ func TestVerdicts(t *testing.T) {
 			linux-x64 z*50 ` + passes(401), flaky},
 		{"a known flake stays flaky in the newest build", `
 			linux-x64 x ` + known, flaky},
+		{"a known flake is not flaky where it has never passed", `
+			linux-x64 x ` + known + `.
+			win-x64   x ` + strings.Repeat("_", 205) + "a" + strings.Repeat("_", 195), flaky + " ?"},
 		{"a known flake may fail twice in a row", `
 			linux-x64 x ` + known + "a...", flaky + "F"},
 		{"a known flake is not excused for a stretch that its rate hardly explains", `

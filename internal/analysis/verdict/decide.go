@@ -37,6 +37,18 @@ func (c *classifier) decide(t *testEvidence) {
 		}
 	}
 	c.exemptFromOutages(t.test, flakes, firstRegressed)
+	c.doubtWithoutPass(t)
+}
+
+// doubtWithoutPass undoes "flaky" on a builder that has only ever seen the test fail.
+func (c *classifier) doubtWithoutPass(t *testEvidence) {
+	for i, end := c.FailuresOf(t.test); i < end && len(t.withoutPass) > 0; i++ {
+		f, decided := &c.Failures[i], &c.verdicts.decisions[i]
+		if decided.kind.verdict() == Flaky && !decided.overruled && !f.Retried && !c.Builds[f.Build].Try &&
+			slices.Contains(t.withoutPass, c.builderOf(f.Build)) {
+			*decided = decision{kind: neverPassed, permille: decided.permille}
+		}
+	}
 }
 
 func (c *classifier) reasonFor(g *signatureGroup, e *scoredEpisode) reasonKind {

@@ -16,6 +16,8 @@ type testEvidence struct {
 	groups []signatureGroup
 	// retried marks a test that has passed on a retry.
 	retried bool
+	// withoutPass are the builders on which it has failed, and never passed.
+	withoutPass []history.BuilderID
 }
 
 // signatureGroup is a test's episodes of one signature. Either it is a flake,
@@ -81,6 +83,12 @@ func (t *testRuns) gatherEvidence(test history.TestID, episodes []episode) *test
 			e := &g.episodes[k]
 			e.regressionFit = t.fitRegression(&e.episode, buildersRunning)
 			g.retried = g.retried || retried[e.signature]
+			for _, failure := range e.failures {
+				builder := t.builderOf(t.buildOf(failure))
+				if passes[history.ScopeBuilder][builder] == 0 && !slices.Contains(evidence.withoutPass, builder) {
+					evidence.withoutPass = append(evidence.withoutPass, builder)
+				}
+			}
 		}
 		t.findPlaces(g, &passes)
 		t.measureLocalRates(g, passes[history.ScopeBuilder])

@@ -28,6 +28,7 @@ const (
 	flakeOrRegression reasonKind = iota
 	flakeOrShortRegression
 	noRunSince
+	neverPassed
 	unlandedChange
 	passedOnRetry
 	passedOnRebuild // the index is the build that passed
@@ -91,6 +92,8 @@ func (v *Verdicts) Reason(failure int) string {
 			"and has not passed on the same code"
 	case noRunSince:
 		return "failed in its newest run on this builder, not as a known flake; a later run will tell"
+	case neverPassed:
+		return "failed as it flakes elsewhere, but has never passed on this builder"
 	case flakeOrShortRegression:
 		return "failed in one build, which a break that was quickly mended explains as well as a flake"
 	default:

@@ -104,5 +104,5 @@ func (q *query) causes() listing {
 	of := func(r row) rankedFlake { return rankedFlake{r.Flake, r.Share, r.Draft, r.Owners()} }
 	trend := func(r row) table.Cell { return q.flakeTrend(r.Flake) }
 	return list(rows, "No test flaked.", append([]column[row]{name}, rankingColumns(q, of, trend)...)...).
-		hiding("interval", "red", "first_seen", "last_seen", "owner").titled("Causes", q.period())
+		hiding("interval", "red", "first_seen", "last_seen", "owner", "assignee").titled("Causes", q.period())
 }

@@ -75,6 +75,9 @@ func rankingColumns[Row any](q *query, of func(Row) rankedFlake, trend func(Row)
 }
 
 func (q *query) rankedTracker(r rankedFlake) table.Cell {
+	if moment := q.moment(); r.draft == nil && !moment.IsZero() && !r.StatusThere.Over() && r.TrackerAt(moment) == nil {
+		return table.Text("untracked") // It has ended or been reported since, and so has no draft.
+	}
 	if place := q.place(); place != nil && r.Tracker() != nil && r.TrackerOn(place.Builders...) == nil {
 		return trackerCell(&report.Flake{}, r.draft, q.moment())
 	}

@@ -27,6 +27,8 @@ type View struct {
 	owned      map[*report.Owner]func() ownedView
 	quarantine report.Quarantine
 	drafts     map[*report.Draft]*drafted
+	// hasAssignees is whether any issue has one.
+	hasAssignees bool
 }
 
 // New returns the view of a report.
@@ -45,6 +47,7 @@ func New(r *report.Report) (*View, error) {
 	for _, cause := range r.Causes {
 		v.drafts[cause.Draft] = &drafted{}
 	}
+	v.hasAssignees = slices.ContainsFunc(r.Issues, func(issue *report.Issue) bool { return len(issue.Assignees) > 0 })
 	v.Site = v.site()
 	v.addOwners()
 	return v, nil
