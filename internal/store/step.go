@@ -112,20 +112,16 @@ func (s *stepRow) contentDigest() int64 {
 		content = append(content, f.numbers...)
 	}
 	content = append(content, s.durations...)
-	// Equal sets may be held in different ways, so each is written as the bounds of its runs.
-	var ids [256]uint32
+	// Equal sets may be held in different ways, so each is written as bits or as ids, by its density.
 	for _, tests := range []*roaring.Bitmap{s.tested.ran, s.tested.skipped} {
 		content = binary.AppendUvarint(content, tests.GetCardinality())
-		var next uint32
-		batches := tests.ManyIterator()
-		for n := batches.NextMany(ids[:]); n > 0; n = batches.NextMany(ids[:]) {
-			for _, id := range ids[:n] {
-				if id != next {
-					content = binary.AppendUvarint(binary.AppendUvarint(content, uint64(next)), uint64(id))
-				}
-				next = id + 1
-			}
+		var members any
+		if tests.DenseSize() < tests.GetCardinality() {
+			members = tests.ToDense()
+		} else {
+			members = tests.ToArray()
 		}
+		content, _ = binary.Append(content, binary.LittleEndian, members) // Slices of numbers always encode.
 	}
 	return digestOf(content)
 }

@@ -15,10 +15,7 @@ type translator struct {
 }
 
 // translation is the last set that was translated. The next is much like it, so only the difference is looked up.
-type translation struct {
-	from bitset.BitSet
-	to   roaring.Bitmap
-}
+type translation struct{ from, to bitset.BitSet }
 
 func (c *cache) testSetOf(step *history.Step) *testSet {
 	return &testSet{
@@ -48,12 +45,10 @@ func (c *cache) translate(set history.TestSet, pick func(*translator) *translati
 	last := pick(t)
 	last.from.InPlaceSymmetricDifference(set.Bits)
 	for number := range last.from.EachSet() {
-		if id := idOf(uint32(number)); !last.to.CheckedAdd(id) {
-			last.to.Remove(id)
-		}
+		last.to.Flip(uint(idOf(uint32(number))))
 	}
 	set.Bits.CopyFull(&last.from)
-	return last.to.Clone()
+	return roaring.FromDense(last.to.Words(), true)
 }
 
 func (c *cache) translatorOf(names *history.Names) *translator {
