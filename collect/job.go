@@ -81,6 +81,9 @@ func (j *job) collectAll(ctx context.Context) error {
 // finish stores and tells what was left out, and drops old output.
 func (j *job) finish() (Summary, error) {
 	j.store.Keep()
+	if err := j.omitUnreadBuilders(); err != nil {
+		return Summary{}, err
+	}
 	slices.SortFunc(j.omissions, func(a, b history.Omission) int {
 		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Subject, b.Subject),
 			cmp.Compare(a.Reason, b.Reason))
@@ -122,6 +125,24 @@ func (j *job) finish() (Summary, error) {
 		}
 	}
 	return j.summary, nil
+}
+
+// omitUnreadBuilders names the builders that may use a runner that we do not read, and would seem never to fail a test.
+func (j *job) omitUnreadBuilders() error {
+	// Where tests are read, a few red builds may well have failed to compile.
+	const manyRed = 5
+	builders, err := j.store.UnreadBuilders()
+	for _, b := range builders {
+		isWanted := func(s config.Source) bool { return s.Name == b.Source && !s.Exclude.Match(b.Name) }
+		if !slices.ContainsFunc(j.site.Sources, isWanted) || b.HasTests && b.RedBuilds < manyRed {
+			continue
+		}
+		reason := "its red builds hold no test failure that can be read; " +
+			"have its runner print or upload JUnit XML or, if it runs no tests, exclude it"
+		j.omissions = append(j.omissions,
+			history.Omission{Source: b.Source, Subject: b.Name, Reason: reason, Harmless: true})
+	}
+	return err
 }
 
 func (j *job) sayFirst(limit int, label string, lines []string) {

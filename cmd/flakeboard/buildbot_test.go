@@ -164,6 +164,29 @@ func TestATestThatFailsInTwoStagesIsCountedOnce(t *testing.T) {
 	wantAll(t, said.stdout+said.stderr, "1 failure")
 }
 
+func TestCollectSaysWhoseRedBuildsHoldNoTest(t *testing.T) {
+	master := &fakemaster.Master{}
+	add := func(builder string, steps ...*fakemaster.Step) {
+		master.Add(builder, &fakemaster.Build{Start: time.Now(), Steps: steps, Result: history.ResultFailure})
+	}
+	odd := func() *fakemaster.Step { return fake.Shell("check", history.ResultFailure, "3 checks went wrong.\n") }
+	add("odd", odd())
+	add("once", fake.Lit{Tests: 5}.Step("lit"), odd())
+	add("read", fake.Lit{Tests: 5, Failed: []int{2}}.Step("lit"))
+	for range 5 {
+		add("read", odd())
+		add("partly", fake.Lit{Tests: 5}.Step("lit"), odd())
+	}
+	site := newMasterSite(t, fake.Serve(t, master))
+	for range 2 {
+		said := site.want(0, "collect").stderr
+		wantAll(t, said, "odd: its red builds hold no test", "partly: its red builds hold no test")
+		if strings.Contains(said, "once:") || strings.Contains(said, "read:") {
+			t.Error(said)
+		}
+	}
+}
+
 func TestATokenIsSentAndNeverKept(t *testing.T) {
 	const token = "quiet-meadow-river"
 	t.Setenv("FLAKEBOARD_TOKEN", token+"\n")

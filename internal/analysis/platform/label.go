@@ -46,15 +46,20 @@ func Assign(builders []history.BuilderRecord, rules []config.PlatformRule) {
 
 // label names the platform of a builder whose os and arch are unknown. It depends on no other builder.
 func label(builder string) string {
-	words := labelWord.FindAllString(strings.ToLower(builder), -1)
-	named := slices.DeleteFunc(slices.Clone(clouds), func(cloud string) bool { return !slices.Contains(words, cloud) })
-	if len(named) == 1 {
-		return named[0]
+	if cloud := cloudOf(builder); cloud != "" {
+		return cloud
 	}
+	words := labelWord.FindAllString(strings.ToLower(builder), -1)
 	tells := func(word string) bool { return !slices.Contains(jobWords, word) }
 	leading := slices.IndexFunc(words, tells)
 	slices.Reverse(words)
 	return withoutEnds(builder, leading, slices.IndexFunc(words, tells))
+}
+
+// cloudOf returns the cloud that a builder's name holds, unless it holds several.
+func cloudOf(builder string) string {
+	words := labelWord.FindAllString(strings.ToLower(builder), -1)
+	return onlyName(slices.DeleteFunc(words, func(word string) bool { return !slices.Contains(clouds, word) }))
 }
 
 // sharedEnds counts the words with which all the names begin, and those with which they end.

@@ -31,6 +31,8 @@ func Of(builder history.Builder, rules []config.PlatformRule) history.Platform {
 		found = New(fill(os, arch, respelled(builder)))
 		if !Known(found) {
 			found.Name = label(builder.Name)
+		} else if cloud := cloudOf(builder.Name); cloud != "" {
+			found.Name = strings.Replace(found.Name, history.Unknown, cloud, 1)
 		}
 	} else {
 		found = OfName(builder.Platform)

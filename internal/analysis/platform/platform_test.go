@@ -74,6 +74,9 @@ func unknown(name, former string) history.Platform {
 func TestWithoutOSOrArchTheBuildersNameTells(t *testing.T) {
 	for name, want := range map[string]string{
 		"periodic-shop-main-4.10-e2e-azure-serial": "azure",
+		"nightly-4.10-e2e-serial-aws-arm64":        "aws-arm64",
+		"e2e-linux-gcp":                            "linux-gcp",
+		"e2e-linux-arm64-gcp":                      "linux-arm64",
 		"migrate-aws-to-gcp":                       "migrate-aws-to-gcp",
 		"unit-tests-openmp-double":                 "openmp-double",
 		"disco@B_f303xc":                           "disco@B_f303xc",

@@ -164,9 +164,6 @@ func (r *runReader) note(subject, reason string, harmless bool) {
 
 func (r *runReader) putBuild(build *history.Build, j *job) error {
 	update := source.Update{Build: build, Commits: r.run.commits(), Marks: source.Marks{}}
-	if hasSteps := len(build.Steps) > 0; hasSteps || build.Result == history.ResultFailure {
-		r.showedTests[build.Builder] = r.showedTests[build.Builder] || hasSteps
-	}
 	// The newest run comes first, and so has the labels that hold now.
 	if !r.described[build.Builder] {
 		r.described[build.Builder] = true

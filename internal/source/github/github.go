@@ -45,8 +45,6 @@ type collector struct {
 	// described holds the builders whose labels are stored, and stored the builds that each had when first asked.
 	described map[string]bool
 	stored    map[string]map[history.BuildKey]bool
-	// showedTests says of each builder with a new red build, or with new results, whether it has the latter.
-	showedTests map[string]bool
 	// faults counts the builds that could not be fetched since the last that could.
 	faults int
 }
@@ -63,17 +61,10 @@ func (s Source) Collect(ctx context.Context, sink source.Sink) error {
 	c := &collector{
 		client: client, config: s.Config, sink: sink, reader: input.NewReader(dates.Unsettled),
 		since:      time.Now().UTC().Truncate(24*time.Hour).AddDate(0, 0, -s.Config.Days),
-		workflowOf: map[string]string{}, described: map[string]bool{}, showedTests: map[string]bool{},
+		workflowOf: map[string]string{}, described: map[string]bool{},
 		stored: map[string]map[history.BuildKey]bool{},
 	}
 	err = c.collect(ctx)
-	for builder, showedTests := range c.showedTests {
-		if !showedTests {
-			const reason = "its red builds hold no test that can be read; " +
-				"have it upload reports as an artifact or, if it runs no tests, name it in exclude"
-			sink.Omit(history.Omission{Subject: builder, Reason: reason, Harmless: true})
-		}
-	}
 	if limit, isLimit := errors.AsType[rateLimitError](context.Cause(ctx)); isLimit {
 		sink.Omit(history.Omission{Reason: limit.Error()})
 		return nil
