@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/net/html"
 
@@ -248,6 +249,13 @@ func TestAShortHistoryIsChartedByDay(t *testing.T) {
 	}
 	site.has("charts/trends.failures.svg", "7 flaky from 2 to 11 Mar 2026")
 	site.has("charts/weeks/2026-W10.rate.svg", "from 2 to 8 Mar 2026")
+}
+
+func TestASparseHistoryIsChartedByFourWeeks(t *testing.T) {
+	builds := buildsOf("linux", 24*7*buildsADay, plannedTest{"a", socketOutput, true, every(8*7*buildsADay, 0, 1000)})
+	s := newSite(t, "")
+	s.fill(slices.DeleteFunc(builds, func(b *history.Build) bool { return b.Start.Weekday() != time.Monday || b.Start.Hour() > 0 }), nil)
+	s.render().has("charts/tests/a.rate.svg", ", by four weeks", "(3 of 24)", "Highest: 2026-W10 to 2026-W13, 25% (1 of 4)")
 }
 
 func TestAReportSaysThatAFlakeGotWorse(t *testing.T) {

@@ -19,9 +19,10 @@ const (
 	Down         Direction = "down"
 )
 
-// Each side needs buildsToChange builds to show a change, and buildsToLevel for the lack of one to mean anything.
+// Each side needs BuildsToChange builds to show a change, and buildsToLevel for the lack of one to mean anything.
 const (
-	buildsToChange = 5
+	// BuildsToChange are the fewest that a period is compared on.
+	BuildsToChange = 5
 	buildsToLevel  = 10
 )
 
@@ -100,7 +101,7 @@ func (c *Change) judge() {
 	const z, continuity = 1.96, 0.5
 	builds := min(c.Last.Runs, c.This.Runs)
 	switch {
-	case builds < buildsToChange:
+	case builds < BuildsToChange:
 	case math.Abs(c.shift.Excess)-continuity <= z*c.shift.Spread():
 		if builds >= buildsToLevel {
 			c.Direction = Level

@@ -1,9 +1,11 @@
 package report
 
 import (
+	"slices"
 	"sort"
 	"time"
 
+	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/history"
 )
 
@@ -63,4 +65,41 @@ func (r *Report) TotalsIn(p Period, builders []*Builder) (sum Totals) {
 		}
 	}
 	return sum
+}
+
+// WeeksOf returns the weeks that a period lies in.
+func (r *Report) WeeksOf(p Period) []*Week {
+	return r.WeeksTo(p.Week.Index, max(1, int(p.End.Sub(p.Start)/week)))
+}
+
+// PeriodRate is a point of a chart.
+type PeriodRate struct {
+	Period
+	stats.Rate
+}
+
+// RatesOver gives a rate for each period. Where many weeks have too few runs for one, it pools
+// them by four, from the newest back. Such a period has the Index and Week of its last.
+func (r *Report) RatesOver(periods []Period, rateIn func(Period) stats.Rate) (points []PeriodRate, pooled bool) {
+	const fewRuns, minWeeks, pool = 5, 12, 4 * week
+	known, thin := 0, 0
+	for _, p := range periods {
+		rate := rateIn(p)
+		points = append(points, PeriodRate{p, rate})
+		known += count(rate.Runs > 0)
+		thin += count(rate.Runs > 0 && rate.Runs < fewRuns)
+	}
+	if r.IsDaily() || known < minWeeks || 3*thin < known {
+		return points, false
+	}
+	var pools []PeriodRate
+	for _, p := range slices.Backward(points) {
+		if n := len(pools) - 1; n >= 0 && pools[n].Start.Equal(p.End) && pools[n].End.Sub(p.Start) <= pool {
+			pools[n].Start, pools[n].Rate = p.Start, pools[n].Plus(p.Rate)
+		} else {
+			pools = append(pools, p)
+		}
+	}
+	slices.Reverse(pools)
+	return pools, true
 }

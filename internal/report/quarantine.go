@@ -35,7 +35,7 @@ type Quarantine struct {
 type QuarantineEntry struct {
 	Test *Test
 	// Rate is the one that it was weighed by.
-	Rate PeriodRate
+	Rate Headline
 	// Issue tracks the flake, or is nil.
 	Issue *Issue
 	// Since is when it earned its place, and zero if only site.toml gives it one.
@@ -49,12 +49,6 @@ type QuarantineEntry struct {
 	Proof
 
 	skippedOn []*Builder
-}
-
-// PeriodRate is a rate, and the moments between which it was counted.
-type PeriodRate struct {
-	Counts
-	From, To time.Time
 }
 
 // Proof is how far runs have gone to show a flake fixed.

@@ -138,11 +138,10 @@ func (c *candidate) weighAt(e *QuarantineEntry, moment time.Time) {
 // weigh gives an entry its Rate at a moment, and its Since if the flake was harmful then.
 func (c *candidate) weigh(e *QuarantineEntry, moment time.Time, state trend.State) {
 	r := c.report
-	const enough = 3
 	recent := r.recentStart(moment)
-	e.Rate = PeriodRate{c.Between(recent, moment.Add(time.Second), c.rated...), recent, moment}
-	if e.Rate.Flaky < enough {
-		e.Rate = PeriodRate{c.Between(r.Start, moment.Add(time.Second), c.rated...), r.Start, moment}
+	e.Rate = Headline{c.Between(recent, moment.Add(time.Second), c.rated...), recent, moment}
+	if e.Rate.Flaky < minRecentFlakes {
+		e.Rate = Headline{c.Between(r.Start, moment.Add(time.Second), c.rated...), r.Start, moment}
 	}
 	hasFallenBelow := state.Since.Value() < min(state.Before.Value(), c.options.MinRate)
 	if e.Rate.Value() < c.options.MinRate || hasFallenBelow || state.Status == trend.StatusMasked {
@@ -280,5 +279,5 @@ func (c *candidate) wasFixedLately() bool {
 // recentStart is the start of the weeks that were recent at a moment.
 func (r *Report) recentStart(moment time.Time) time.Time {
 	week := sort.Search(len(r.Weeks)-1, func(i int) bool { return r.Weeks[i].End.After(moment) })
-	return latest(r.Start, r.Weeks[max(0, week+1-r.RecentWeeks)].Start)
+	return latest(r.Start, r.RecentTo(week)[0].Start)
 }

@@ -43,4 +43,16 @@ func (r *Report) suggestRenames() {
 			}
 		}
 	}
+	// A new test succeeds one old test at most.
+	closest := map[string]*Test{}
+	for _, test := range r.Tests {
+		if rival := closest[test.NewName]; rival == nil || distances[test] < distances[rival] {
+			closest[test.NewName] = test
+		}
+	}
+	for _, test := range r.Tests {
+		if closest[test.NewName] != test {
+			test.NewName = ""
+		}
+	}
 }

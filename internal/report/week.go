@@ -107,7 +107,9 @@ func (r *Report) fillWeeks() {
 		for _, test := range r.Tests {
 			now := test.Weeks[w.Index]
 			w.FlakyTests += count(now.Flaky > 0)
-			if !test.Summary && now.Status != trend.StatusNone && now.Status != trend.StatusSteady &&
+			// That a test stops running is no news if it has flaked only once.
+			isMinor := test.Summary || now.Status == trend.StatusDisabled && test.Flaky < 2
+			if !isMinor && now.Status != trend.StatusNone && now.Status != trend.StatusSteady &&
 				(w.Index == 0 || test.Weeks[w.Index-1].Status != now.Status) {
 				w.Changed = append(w.Changed, test)
 			}

@@ -2,6 +2,7 @@ package signature
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	"flakeboard/internal/history"
@@ -9,6 +10,9 @@ import (
 
 // A line that comes with minCompanions different complaints is about none of them in particular.
 const minCompanions = 3
+
+// diagnosticPattern matches a compiler's error, which no harness prints.
+var diagnosticPattern = regexp.MustCompile(`\.\w+(:N)*: (fatal )?error: `)
 
 // candidate is a line that may be a variant's message.
 type candidate struct {
@@ -55,7 +59,8 @@ func chooseMessages(variants []*variant, recurs map[string]bool) {
 		best := lines[0]
 		for _, line := range lines {
 			// Of lines that always come together, none is another's boilerplate.
-			if line.rivals(lines[0]) && len(companions[best.skeleton]) >= minCompanions*max(1, len(companions[line.skeleton])) {
+			if line.rivals(lines[0]) && !diagnosticPattern.MatchString(v.lines[best.index]) &&
+				len(companions[best.skeleton]) >= minCompanions*max(1, len(companions[line.skeleton])) {
 				best = line
 			}
 		}

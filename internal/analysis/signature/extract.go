@@ -108,7 +108,7 @@ func severityOf(line string) severity {
 	case plain.ContainsAny(line, errorMarks...):
 		return marked
 	case !isLogged && !isTroubled && !plain.ContainsAny(line, "fault", "panic", "abort"),
-		progressPattern.MatchString(line):
+		progressPattern.MatchString(line), isCommand(line):
 		return neutral
 	case markPattern.MatchString(line):
 		return marked
@@ -118,6 +118,13 @@ func severityOf(line string) severity {
 		return logged
 	}
 	return neutral
+}
+
+// isCommand knows a line that is mostly options, among which -Werror is no complaint.
+func isCommand(line string) bool {
+	const minOptions = 5
+	options := strings.Count(line, " -") - strings.Count(line, " - ")
+	return options >= minOptions && 2*options > strings.Count(line, " ")
 }
 
 var (

@@ -74,6 +74,13 @@ func TestSignaturesAreLearnedFromTheHistory(t *testing.T) {
 			}),
 			[]string{"Assertion failed: " + faults[0], "Assertion failed: " + faults[1], "Assertion failed: " + faults[2], "Assertion failed: " + faults[3]},
 		},
+		"a compiler's error outranks its command and any warning": {
+			each(6, func(i int) printed {
+				return printed{"lib.case", "warning: expected that " + faults[i%4] + "\nFAILED: main.o\ncc -D" + hosts[i] + " -Werror=format -fno-default-inline -O2 -Wall -c main.c\n" +
+					"util.h:5:8: error: the comparison is always true"}
+			}),
+			[]string{"util.h:N: error: the comparison is always true"},
+		},
 		"a long common start does not join different ends": {
 			each(6, func(i int) printed {
 				return printed{fmt.Sprint("e2e.case", i), "fail " + strings.Repeat("in the shared helper ", 7) + faults[i%2]}

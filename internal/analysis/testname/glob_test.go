@@ -30,6 +30,10 @@ func TestARenamedTestResemblesItself(t *testing.T) {
 		{"a/test_x.py::test_login", "b/test_y.py::test_login"}:          true,
 		{"shop.TestCartTotal", "shop.TestCartTotalWithTax"}:             true,
 		{"LLVM :: hash.ll", "LLVM :: Hash/table.ll"}:                    true,
+		{"net.subsys.dhcp.lease", "net.dhcp.lease"}:                     true,
+		{"net.dhcp.lease", "net.mdns.query"}:                            false,
+		{"disk.fat.mount.basic", "radio.mesh.basic"}:                    false,
+		{"disk.fat.read_only_mount", "disk.fat.read_large_file"}:        false,
 		{"LLVM :: CodeGen/X86/add.ll", "LLVM :: CodeGen/X86/mul.ll"}:    false,
 		{"tests/test_api.py::test_get", "tests/test_api.py::test_post"}: false,
 	} {

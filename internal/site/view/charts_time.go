@@ -22,6 +22,9 @@ func (d drawing) periodName(p report.Period) string {
 	if d.IsDaily() {
 		return date(p.Start)
 	}
+	if weeks := d.WeeksOf(p); len(weeks) > 1 {
+		return weeks[0].Name + " to " + p.Week.Name
+	}
 	return p.Week.Name
 }
 
@@ -35,7 +38,7 @@ func (d drawing) step(p report.Period, figures string) chart.Period {
 	if weeks := d.weeks(false); weeks[len(weeks)-1].End.Sub(weeks[0].Start) > 53*7*24*time.Hour {
 		layout = "2 Jan ’06"
 	}
-	heading := d.periodName(p) + when(!d.IsDaily(), ", %s", d.datesCovered(p.Week))
+	heading := d.periodName(p) + when(!d.IsDaily() && len(d.WeeksOf(p)) == 1, ", %s", d.datesCovered(p.Week))
 	return chart.Period{Label: p.Start.Format(layout), Tip: heading + "\n" + figures, Link: d.href(p.Week.Path)}
 }
 
@@ -92,30 +95,29 @@ func (d drawing) rateChart(
 	title, units, noun string, rateIn func(report.Period) stats.Rate, issue *report.Issue,
 ) *chart.Chart {
 	periods := d.coveredPeriods()
-	known := keep(periods, func(p report.Period) bool { return rateIn(p).Runs > 0 })
+	points, pooled := d.RatesOver(periods, rateIn)
+	known := keep(points, func(p report.PeriodRate) bool { return p.Runs > 0 })
 	if len(known) == 0 {
 		return nil
 	}
-	plot := &chart.Rate{Marks: marksOf(issue, periods)}
+	plot := &chart.Rate{Marks: marksOf(issue, transform(points, func(p report.PeriodRate) report.Period { return p.Period }))}
 	var all stats.Rate
-	for _, p := range periods {
-		rate := rateIn(p)
-		figures := cmp.Or(when(rate.Runs > 0, "%s of %s\n95%% interval %s", Rate(rate), noun, Rate(rate).Interval()),
+	for _, p := range points {
+		figures := cmp.Or(when(p.Runs > 0, "%s of %s\n95%% interval %s", Rate(p.Rate), noun, Rate(p.Rate).Interval()),
 			"No "+noun)
-		plot.Periods = append(plot.Periods, d.step(p, figures))
-		plot.Points = append(plot.Points, pointOf(rate, d.End.Before(p.End)))
-		all = all.Plus(rate)
+		plot.Periods = append(plot.Periods, d.step(p.Period, figures))
+		plot.Points = append(plot.Points, pointOf(p.Rate, d.End.Before(p.End)))
+		all = all.Plus(p.Rate)
 	}
 	newest := known[len(known)-1]
-	peak := slices.MaxFunc(known, func(a, b report.Period) int {
-		return cmp.Compare(rateIn(a).Value(), rateIn(b).Value())
-	})
+	peak := slices.MaxFunc(known, func(a, b report.PeriodRate) int { return cmp.Compare(a.Value(), b.Value()) })
 	return &chart.Chart{
-		Title: title + ", by " + d.periodUnit(), Units: units + ", with 95% intervals", Plot: plot,
+		Title: title + ", by " + cmp.Or(when(pooled, "four weeks"), d.periodUnit()),
+		Units: units + ", with 95% intervals", Plot: plot,
 		Summary: sentences(
 			fmt.Sprintf("%s of %s %s.", Rate(all), noun, d.daysOf(periods)),
-			when(len(known) > 1 && all.Flaky > 0, "Highest: %s, %s. Latest: %s, %s.", d.periodName(peak), Rate(rateIn(peak)),
-				d.periodName(newest), Rate(rateIn(newest)))),
+			when(len(known) > 1 && all.Flaky > 0, "Highest: %s, %s. Latest: %s, %s.", d.periodName(peak.Period),
+				Rate(peak.Rate), d.periodName(newest.Period), Rate(newest.Rate))),
 	}
 }
 

@@ -45,10 +45,10 @@ func (q *query) summary() listing {
 	return l.hiding("untracked")
 }
 
-// wholeWeekBefore is nil unless the history covers the week before from its first day, and that had tested builds.
+// wholeWeekBefore is nil unless the history covers the week before from its first day, and that had builds enough to cite.
 func (v *View) wholeWeekBefore(w *report.Week) *report.Week {
 	weeks := v.WeeksTo(w.Index, 2)
-	if len(weeks) < 2 || weeks[0].Runs == 0 || !v.Start.Before(weeks[0].Start.AddDate(0, 0, 1)) {
+	if len(weeks) < 2 || weeks[0].Runs < report.BuildsToChange || !v.Start.Before(weeks[0].Start.AddDate(0, 0, 1)) {
 		return nil
 	}
 	return weeks[0]
