@@ -30,10 +30,9 @@ func (b *bench) newNames(dir string) {
 	}
 	for i, command := range commands {
 		what, before, after := strings.Join(command, " "), usages[0][i], usages[1][i]
-		atMost("10× rows: "+what+", CPU", "%.1f×", ratio(after.CPU, before.CPU), 12)
+		linear("10× rows: "+what, before, after)
 		if before.Memory > 0 {
 			atMost("400,000 rows: "+what+", memory", "%.0f MiB", float64(before.Memory)/mebibyte, 300)
-			atMost("10× rows: "+what+", memory", "%.1f×", ratio(after.Memory, before.Memory), 12)
 		}
 	}
 }

@@ -32,6 +32,15 @@ func atLeast(what, format string, figure, limit float64) {
 	judge(what, fmt.Sprintf(format, figure), "at least "+fmt.Sprintf(format, limit), figure >= limit)
 }
 
+// linear judges what ten times the input cost.
+func linear(what string, before, after usage) {
+	const most = 12
+	atMost(what+", CPU", "%.1f×", ratio(after.CPU, before.CPU), most)
+	if before.Memory > 0 {
+		atMost(what+", memory", "%.1f×", ratio(after.Memory, before.Memory), most)
+	}
+}
+
 func notMeasured(what, why string) { printFigure("-", what, "not measured", why) }
 
 // note prints what a figure rests on.

@@ -2,7 +2,9 @@ package main
 
 import (
 	"encoding/xml"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -77,14 +79,27 @@ func junitReport(_ *sample.Farm, build *history.Build) string {
 }
 
 // sizeOf adds up the bytes of a file, or of all the files in a folder.
-func sizeOf(dir, name string) (bytes float64) {
+func sizeOf(dir, name string) float64 {
+	_, bytes := contentsOf(dir, name)
+	return bytes
+}
+
+func contentsOf(dir, name string) (files int, bytes float64) {
 	check(filepath.Walk(filepath.Join(dir, name), func(_ string, info fs.FileInfo, err error) error {
 		if err == nil && !info.IsDir() {
+			files++
 			bytes += float64(info.Size())
 		}
 		return err
 	}))
-	return bytes
+	return files, bytes
+}
+
+func copyFile(from, to string) {
+	check(os.MkdirAll(filepath.Dir(to), 0o755))
+	in, out := must(os.Open(from)), must(os.Create(to))
+	must(io.Copy(out, in))
+	check(errors.Join(in.Close(), out.Close()))
 }
 
 // failingPrograms gives each test a GoogleTest program of its own, which fails.

@@ -4,7 +4,7 @@
 // prints each figure beside its target. Time is CPU time unless a line says
 // otherwise, and memory is peak resident size. A miss is reported, and is no error.
 //
-//	go run ./internal/dev/bench [-only ROW,ROW] [-year] [-keep DIR]
+//	go run ./internal/dev/bench [-only ROW,ROW] [-year] [-keep DIR] [-against REVISION]
 package main
 
 import (
@@ -31,6 +31,7 @@ var rows = []row{
 	{"junit", "collect on JUnit XML", (*bench).junitFiles},
 	{"programs", "collect on a log of many failing GoogleTest programs", (*bench).manyPrograms},
 	{"csv", "a CSV history whose test names are new in every build", (*bench).newNames},
+	{"messages", "ten flaky tests whose message is new each time", (*bench).newMessages},
 	{"buildbot", "collect from the sample farm on loopback", (*bench).traffic},
 	{"scale", "ten times the builds, tests or failures", (*bench).scaling},
 	{"year", "a year of a large farm", (*bench).year},
@@ -43,6 +44,8 @@ type bench struct {
 	// kept holds what is slow to make: Allure, and the year's store.
 	kept     string
 	fullYear bool
+	// against is the revision of an earlier release, or empty.
+	against string
 }
 
 // failure ends a row. No figure means anything after an error, so check and must raise one, and try reports it.
@@ -92,6 +95,7 @@ func runRows() {
 	only := flag.String("only", strings.Join(names, ","), "the `rows` to measure")
 	fullYear := flag.Bool("year", false, "measure the year at its full size, not at a tenth")
 	kept := flag.String("keep", "", "a `folder` in which to keep Allure and the year's store for the next run")
+	against := flag.String("against", "", "the git `revision` of an earlier release, to measure the year beside")
 	flag.Parse()
 	chosen := strings.Split(*only, ",")
 	if flag.NArg() > 0 || slices.ContainsFunc(chosen, func(name string) bool { return !slices.Contains(names, name) }) {
@@ -105,6 +109,7 @@ func runRows() {
 		self:     must(os.Executable()),
 		kept:     must(filepath.Abs(cmp.Or(*kept, filepath.Join(scratch, "kept")))),
 		fullYear: *fullYear,
+		against:  *against,
 	}
 	output("", "go", "build", "-o", b.binary, "flakeboard/cmd/flakeboard")
 

@@ -39,10 +39,7 @@ func (b *bench) manyPrograms(dir string) {
 		note("%d programs: %v", programs, usages[len(usages)-1])
 		b.expectBuilds(site, 1)
 	}
-	atMost("10× programs, CPU", "%.1f×", ratio(usages[1].CPU, usages[0].CPU), 12)
-	if usages[0].Memory > 0 {
-		atMost("10× programs, memory", "%.1f×", ratio(usages[1].Memory, usages[0].Memory), 12)
-	}
+	linear("10× programs", usages[0], usages[1])
 }
 
 // collectBeside measures a collection from nothing, and a helper on the same files.

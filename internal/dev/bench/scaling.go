@@ -24,11 +24,7 @@ func (b *bench) scaling(dir string) {
 	}{{"builds", moreBuilds}, {"tests", moreTests}, {"failures", withMoreFailures(base, 10)}} {
 		after := b.measureFarm(filepath.Join(dir, larger.what), larger.options)
 		for i, command := range scaledCommands {
-			what := "10× " + larger.what + ": " + strings.Join(command, " ")
-			atMost(what+", CPU", "%.1f×", ratio(after[i].CPU, before[i].CPU), 12)
-			if before[i].Memory > 0 {
-				atMost(what+", memory", "%.1f×", ratio(after[i].Memory, before[i].Memory), 12)
-			}
+			linear("10× "+larger.what+": "+strings.Join(command, " "), before[i], after[i])
 		}
 	}
 }

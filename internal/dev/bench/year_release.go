@@ -1,0 +1,40 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+)
+
+// againstRelease renders the year with an earlier release. That reads only its own
+// format, so its own benchmark fills its store, from the same simulated farm.
+func (b *bench) againstRelease(scratch, year string, render usage) {
+	const what = "render's CPU, against the release's"
+	if b.against == "" {
+		notMeasured(what, "name one with -against")
+		return
+	}
+	source, binary := filepath.Join(scratch, "source"), filepath.Join(scratch, "flakeboard.exe")
+	output("", "git", "clone", "--quiet", "--no-checkout", ".", source)
+	output(source, "git", "checkout", "--quiet", b.against)
+	output(source, "go", "build", "-o", binary, "./cmd/flakeboard")
+	kept := filepath.Join(b.kept, "release-"+b.against)
+	dir := filepath.Join(kept, year)
+	if !isFilled(dir) {
+		benchmark := "./internal/dev/bench"
+		if _, err := os.Stat(filepath.Join(source, benchmark)); err != nil {
+			benchmark = "./internal/bench"
+		}
+		output(source, "go", "run", benchmark, "-only=year", "-year="+strconv.FormatBool(b.fullYear), "-keep", kept)
+	}
+	released := b.renderAnew(binary, dir)
+	note("render by %s: %v; a store of %.0f MB, and a site of %.0f MB", b.against, released,
+		sizeOf(dir, storeFile)/megabyte, sizeOf(dir, siteFolder)/megabyte)
+	b.judgeYear(atMost, what, "%.2f×", ratio(render.CPU, released.CPU), 0.5)
+
+	// That store is marked as simulated, so only a sample source can collect into it.
+	migrated := filepath.Join(scratch, "migrated")
+	writeConfig(migrated, "type = 'sample'\nname = 'more'\nbuilders = 1\ndays = 1")
+	copyFile(filepath.Join(dir, storeFile), filepath.Join(migrated, storeFile))
+	note("collect, migrating its store: %v", b.flakeboard(migrated, "collect"))
+}
