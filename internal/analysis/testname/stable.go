@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// folder matches a character of a folder's name.
+const folder = `[^\s/\\'",)\]]`
+
 // varyingParts may differ each time that a test runs. The first group of each, and any second, stays.
 var varyingParts = []struct {
 	// Few names have any of the hints, which spares them the pattern.
@@ -13,8 +16,9 @@ var varyingParts = []struct {
 }{
 	{
 		[]string{"tmp", "emp", "EMP", "/folders/"},
-		regexp.MustCompile(`(?i)((?:^|[^\w.-])(?:/private|/var)?/tmp/|[\\/]te?mp\\+|/var/folders/[^/]+/[^/]+/T/)` +
-			`(?:pytest-of-[^/\\]+[/\\]+)?[^\s/\\'",)\]]+()`),
+		regexp.MustCompile(`(?i)((?:^|[^\w.-])(?:/private|/var)?/tmp/|[\\/]te?mp\\+|/_temp/|/var/folders/[^/]+/[^/]+/T/)` +
+			`(?:pytest-of-[^/\\]+[/\\]+)?` + folder + `+` +
+			`(?:(?:[/\\]+` + folder + `+)*[/\\]+` + folder + `*\d{3}` + folder + `*)?()`),
 	},
 	{[]string{"-"}, regexp.MustCompile(`()(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})()`)},
 	{[]string{"$$Lambda"}, regexp.MustCompile(`(\$\$Lambda)[$/][\w/]+()`)},
@@ -22,7 +26,7 @@ var varyingParts = []struct {
 	{[]string{"0x"}, regexp.MustCompile(`(0x)[0-9a-fA-F]{7,16}\b()`)},
 	{[]string{":", "ort"}, regexp.MustCompile(`((?:localhost|\d\.\d+\.\d+\.\d+|\]):|(?i:port)[ =:_-]{0,2})\d{4,5}\b()`)},
 	// The ports that a system hands out.
-	{[]string{"3", "4", "5", "6"}, regexp.MustCompile(`([\[(:=, ])[3-6]\d{4}($|[\]),/ ])`)},
+	{[]string{"3", "4", "5", "6"}, regexp.MustCompile(`([\[(:=, _/-])[3-6]\d{4}($|[\]),/ _-])`)},
 }
 
 // Stable puts "…" for the parts of a name that may differ from run to run. Only a history can tell whether they do.

@@ -26,6 +26,8 @@ type cargoParser struct {
 	counted history.Counts
 	// lastFailed is about the last program that ended.
 	lastFailed, hasEnded, hasUnnamed bool
+	// lacksStart means that only the end of a program is in sight.
+	lacksStart bool
 }
 
 type cargoProgram struct {
@@ -85,7 +87,7 @@ func (p *cargoParser) readBetween(line []byte) lineUse {
 	case hasAnyPrefix(line, "    Finished "):
 		return afterRun
 	case cargoCounts.Match(line):
-		p.program = &cargoProgram{} // Only the end of one is in sight.
+		p.lacksStart = true
 	case hasAnyPrefix(line, "error: test failed", "error: doctest failed") && p.lastFailed:
 		p.lastFailed = false
 	case hasAnyPrefix(line, "  process didn't exit successfully", "error: test failed", "error: doctest failed"):
@@ -220,12 +222,14 @@ func (p *cargoParser) endProgram(died bool) {
 func (p *cargoParser) finish() {
 	switch {
 	case p.program != nil && p.program.passed == 0 && len(p.failures) == 0 && p.target == "" && !p.hasEnded &&
-		p.program.running == "" && p.program.outputs != nil:
+		p.program.running == "":
 		p.file.fallback = func() { p.finishDamaged("the output of cargo test ends before its first result") }
 		p.file.signs.unfinished("cargo test")
 	case p.program != nil:
 		p.endProgram(true)
 		p.finishDamaged("the output of cargo test ends before its closing counts")
+	case p.lacksStart:
+		p.finishDamaged("the output of cargo test has closing counts without their tests")
 	case !p.hasEnded:
 	case p.hasUnnamed:
 		p.file.addOrRetry(p.countedStep(history.Assumed, p.counted), maybeRetry)

@@ -24,6 +24,12 @@ func FuzzGTest(f *testing.F)    { fuzzFormat(f, "gtest") }
 func FuzzRegrtest(f *testing.F) { fuzzFormat(f, "regrtest") }
 func FuzzPytest(f *testing.F)   { fuzzFormat(f, "pytest") }
 func FuzzTAP(f *testing.F)      { fuzzFormat(f, "tap") }
+func FuzzCTest(f *testing.F)    { fuzzFormat(f, "ctest") }
+func FuzzCargo(f *testing.F)    { fuzzFormat(f, "cargo-test") }
+func FuzzNextest(f *testing.F)  { fuzzFormat(f, "nextest") }
+func FuzzMTR(f *testing.F)      { fuzzFormat(f, "mtr") }
+func FuzzTRX(f *testing.F)      { fuzzFormat(f, "trx") }
+func FuzzWebKit(f *testing.F)   { fuzzFormat(f, "webkit-json") }
 
 // fuzzFormat starts from the samples of one format.
 func fuzzFormat(f *testing.F, format string) {

@@ -76,9 +76,17 @@ func (p *goPackage) end(file *fileParser, name []byte, outcome outcome) {
 	}
 }
 
-// goComplaint tells what TestMain finds wrong after the tests from what it says as it tidies up.
-var goComplaint = regexp.MustCompile(`(?i)\b(error|fail|leak|panic|fatal|data race|unexpected|signal: )|Sanitizer|` +
-	`^exit status (?:[2-9]|1\d)`)
+var (
+	goOwnEnding = regexp.MustCompile(`^(?:$|FAIL\s|ok  \s|coverage: |exit status 1$|testing: warning: )`)
+	goTidying   = regexp.MustCompile(`(?i)\b(?:(?:stopp|terminat|clean)(?:ing|ed)|(?:clos|shutt|tear|remov)ing)\b`)
+	goFault     = regexp.MustCompile(`(?i)\b(?:error|fail|leak|panic|fatal|unexpected|not\b|cannot|still|left)`)
+)
+
+// isGoComplaint takes a line that follows a package's verdict. In a package with a failed test, nothing else shows
+// that TestMain found fault too, so only what is plainly tidying up is harmless.
+func isGoComplaint(line []byte) bool {
+	return !goOwnEnding.Match(line) && (goFault.Match(line) || !goTidying.Match(line))
+}
 
 // print takes output of the current test, or of the package if there is none.
 func (p *goPackage) print(text []byte) {
@@ -93,7 +101,7 @@ func (p *goPackage) print(text []byte) {
 	}
 	if p.current == nil && (string(line) == "PASS" || string(line) == "FAIL") {
 		p.hasVerdict = true
-	} else if p.hasVerdict && p.complaint == "" && goComplaint.Match(line) && !hasAnyPrefix(line, "FAIL\t", "ok  \t") {
+	} else if p.hasVerdict && p.complaint == "" && p.hasFailure && isGoComplaint(line) {
 		p.complaint = quote(line)
 	}
 	switch {

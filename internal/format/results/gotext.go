@@ -22,6 +22,8 @@ type goTextParser struct {
 	ranTests bool
 	// awaitsFail means that a package failed, and the FAIL with which `go test` ends a list of them has not come.
 	awaitsFail bool
+	// hasFailed is the same, for any form of the command: with -bench, that FAIL cannot be foreseen.
+	hasFailed bool
 	// cutOff means that the last line is the first part of one of go's own.
 	cutOff bool
 	line   []byte
@@ -56,6 +58,7 @@ func (p *goTextParser) read(line []byte) lineUse {
 		p.hasSummaries = true
 		if summary.outcome == failedOutcome {
 			p.awaitsFail = p.awaitsFail || !bytes.HasSuffix(p.pkg.output.text, []byte("exit status 1\n"))
+			p.hasFailed = true
 			p.pkg.output.addLine(line)
 		}
 		p.endPackage(summary.name, summary.outcome)
@@ -89,10 +92,10 @@ func (p *goTextParser) readVerdict(outcome outcome, line []byte) {
 		return
 	}
 	// It is the next package's own if a summary follows, and that is then a failure outside any test.
-	if !p.awaitsFail {
+	if !p.hasFailed {
 		p.problem("go test ends with " + quote(line) + ", though no package failed")
 	}
-	p.awaitsFail = false
+	p.awaitsFail, p.hasFailed = false, false
 }
 
 func (p *goTextParser) inTest() bool {

@@ -22,7 +22,7 @@ type junitReader struct {
 	test        junitCase
 	identities  junitNames
 	ending      junitEnding
-	// failedIn is where each test first failed. A pass on another host or line is no retry.
+	// failedIn is where each test first failed. A pass on another host, in another file or at another line is no retry.
 	failedIn map[testID]string
 	// records counts the cases, unnamed those without a name, and claimed the tests that suites say they have.
 	records, unnamed, claimed int
@@ -33,10 +33,10 @@ type junitReader struct {
 
 // junitSuite is a <testsuite>, or the <testsuites> around them.
 type junitSuite struct {
-	// path has the names of the suites around it too, and project is Playwright's.
-	name, path, host, project string
-	dialect                   junitDialect
-	elapsed                   time.Duration
+	// path has the names of the suites around it too. project is its package or, for Playwright, its browser.
+	name, path, host, project, file string
+	dialect                         junitDialect
+	elapsed                         time.Duration
 	// These are the suite's own totals, and the reader's counts when it began.
 	claimed, claimedFailures, claimedSkips int
 	recordsBefore, failuresBefore          int
@@ -122,6 +122,11 @@ func (r *junitReader) startSuite() {
 		suite.dialect = rootDialect(xml)
 	} else {
 		suite.name, suite.host = xml.value("name"), xml.value("hostname")
+		suite.project = cmp.Or(xml.value("package"), outer.project)
+		suite.file = cmp.Or(xml.value("file"), xml.value("filepath"), outer.file)
+		if suite.name == "Root Suite" { // Cypress names the file only here, before the file's suites.
+			outer.file = suite.file
+		}
 		suite.path = plain.Clip(strings.TrimPrefix(outer.path+" > "+suite.name, " > "), maxName)
 		suite.dialect = suiteDialect(xml, outer.dialect)
 		r.claimed = max(r.claimed, suite.claimed)
@@ -189,6 +194,7 @@ func (r *junitReader) recordCase() {
 	}
 	test.pending = false
 	r.failureRecords += test.failureRecords
+	r.separate(test)
 	r.noteCase(test)
 	switch {
 	case test.flaky || test.failedAttempt && !test.failed:
@@ -235,7 +241,7 @@ func (r *junitReader) recordPass(test testID) {
 	}
 }
 
-func (r *junitReader) scope() string { return fmt.Sprintln(r.suite().host, r.test.line) }
+func (r *junitReader) scope() string { return fmt.Sprintln(r.suite().host, r.test.file, r.test.line) }
 
 // revisionKey matches the names under which build tools state the commit.
 var (

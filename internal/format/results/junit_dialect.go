@@ -35,7 +35,7 @@ func rootDialect(xml *xmlScanner) junitDialect {
 	switch string(xml.raw("name")) {
 	case "pytest tests":
 		return pytestDialect
-	case "jest tests", "vitest tests", "Mocha Tests":
+	case "jest tests", "vitest tests", "Mocha Tests", "bun test":
 		return singleRecordDialect
 	}
 	switch {
@@ -67,6 +67,8 @@ func suiteDialect(xml *xmlScanner, root junitDialect) junitDialect {
 		return surefireDialect
 	case xml.attributesStart("name", "tests", "failures", "disabled", "skipped", "hostname"):
 		return ctestDialect
+	case string(xml.raw("name")) == "rspec":
+		return singleRecordDialect
 	case root >= singleRecordDialect:
 	case xml.attributesStart("name", "tests", "skipped", "failures", "errors", "timestamp", "hostname"):
 		return gradleDialect

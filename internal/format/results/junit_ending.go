@@ -79,6 +79,8 @@ func (r *junitReader) checkTotals(suite *junitSuite) {
 	case records+failures == 0 && suite.claimed > suite.claimedSkips:
 		r.problem(fmt.Sprintf("%s counts %s and lists none", name, plain.Count(suite.claimed, "test")))
 	}
+	// That another suite went on shows nothing of this one: -failfast ends only its own package.
+	r.ending.hidesStops = r.ending.hidesStops || failures > 0 && !r.ending.wentOn
 	switch suite.dialect {
 	case pytestDialect:
 		// Under xdist, the other workers finish their tests after a stop. Starting them takes time that no case has.

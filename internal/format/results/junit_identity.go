@@ -32,6 +32,9 @@ type placedTest struct {
 // identify returns the test that the case at hand is a record of.
 func (r *junitReader) identify(test testID, file []byte) testID {
 	n, suite := &r.identities, r.suite()
+	if len(file) == 0 {
+		file = []byte(suite.file)
+	}
 	if n.place == nil || n.place.suite != suite.path || n.place.project != suite.project || n.place.file != string(file) {
 		n.place = &junitPlace{suite.project, string(file), suite.path}
 	}
@@ -57,18 +60,37 @@ func (r *junitReader) identify(test testID, file []byte) testID {
 		test = r.id([]byte(here))
 	}
 	if suite.dialect == nodeDialect && first == here {
-		n.repeats[test]++
-		return r.id(fmt.Appendf(nil, "%s (%d)", r.name(test), n.repeats[test]+1))
+		return r.namesake(test)
 	}
 	return test
 }
 
+// namesake numbers one more test of the same name and place.
+func (r *junitReader) namesake(test testID) testID {
+	r.identities.repeats[test]++
+	return r.id(fmt.Appendf(nil, "%s (%d)", r.name(test), r.identities.repeats[test]+1))
+}
+
+// separate is for the writers that have one record a test, in an order that changes. Of tests that nothing tells
+// apart, those that fail get the lowest numbers: a broken one that moved between two names would look flaky.
+func (r *junitReader) separate(test *junitCase) {
+	hasRun := r.passed.Test(uint(test.id)) || r.failure(test.id) != nil
+	if test.dialect != singleRecordDialect || !hasRun || test.skipped || test.isSetUp {
+		return
+	}
+	if other := r.namesake(test.id); test.failed && r.failure(test.id) == nil {
+		r.rename(test.id, other)
+	} else {
+		test.id = other
+	}
+}
+
 // qualify adds to a name what it does not yet say of the place.
 func (p *junitPlace) qualify(name string) string {
-	// The start of a path may be that of a workspace, which differs from build to build.
-	folder, file := path.Split(strings.ReplaceAll(p.file, `\`, "/"))
-	if folder != "" {
-		file = path.Join(path.Base(folder), file)
+	file := strings.TrimPrefix(strings.ReplaceAll(p.file, `\`, "/"), "./")
+	// The start of an absolute path is that of a workspace, which may differ from build to build.
+	if path.IsAbs(file) || strings.Contains(file, ":/") {
+		file = path.Join(path.Base(path.Dir(file)), path.Base(file))
 	}
 	var parts []string
 	if p.project != "" {

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/plain"
 )
@@ -25,15 +27,21 @@ type nextestParser struct {
 	isPrinting bool
 	kind       history.Kind
 	output     excerpt
+	// slow holds the tests that were called slow and have not ended.
+	slow bitset.BitSet
 	// These are from the summary.
 	ended            bool
 	counted          history.Counts
 	passedCount, ran int
 }
 
+// nextestName matches a test's place in the run, its program and its name.
+const nextestName = `(?:\(.*?\) )?([^\s(]+) (.+)`
+
 var (
 	nextestHeader = regexp.MustCompile(`^ {4}Starting \d+ tests? across \d+ binar`)
-	nextestResult = regexp.MustCompile(`^ *(TRY \d+ )?([A-Z][A-Z +-]*|FLAKY \d+/\d+) \[ *([\d.]*)s?\] (?:\(.*?\) )?(\S+) (.+)`)
+	nextestResult = regexp.MustCompile(`^ *(TRY \d+ )?([A-Z][A-Z +-]*|FLAKY \d+/\d+) \[ *([\d.]*)s?\] ` + nextestName)
+	nextestSlow   = regexp.MustCompile(`^ *(?:TRY \d+ )?SLOW \[> *[\d.]+s\] ` + nextestName)
 	nextestCounts = regexp.MustCompile(`^ {5}Summary \[ *([\d.]+)s\] (\d+)(?:/(\d+))? tests? run: (\d+) passed` +
 		`(?: \((?:\d+ slow, )?(\d+) flaky)?.*?(?:(\d+) skipped)?$`)
 )
@@ -54,12 +62,19 @@ func (p *nextestParser) read(line []byte) lineUse {
 		}
 		p.hasHeader = true
 	case bytes.Contains(line, []byte("] ")) && (p.readResult(line) || p.readCounts(line)):
+	case bytes.Contains(line, []byte("SLOW [>")) && nextestSlow.Match(line):
+		p.endOutput()
+		p.slow.Set(uint(p.id(nextestSlow.ReplaceAll(line, []byte("$1.$2")))))
+	case !p.ended && p.slow.Any() && containsAny(line, timeLimitMarks...):
+		for test := range p.slow.EachSet() {
+			p.fail(testID(test), history.KindTimeout, &excerpt{text: line})
+		}
 	case string(line) == "error: test run failed" && len(p.failures) > 0, hasAnyPrefix(text, "Cancel", "──────"):
 		p.endOutput()
 	case p.ended && len(line) > 0 && (!p.isPrinting || hasAnyPrefix(line, "warning: ")):
 		return unrelated
 	// Each test runs in a harness of its own, whose counts say nothing of it.
-	case p.isPrinting && !hasAnyPrefix(text, "test result: ", "running 1 test", "failures:"):
+	case p.isPrinting && !hasAnyPrefix(text, "test result: ", "running 1 test", "failures:", "stdout ", "stderr "):
 		p.output.addLine(bytes.TrimPrefix(line, []byte("    ")))
 	}
 	return taken
@@ -76,6 +91,7 @@ func (p *nextestParser) readResult(line []byte) bool {
 		return true
 	}
 	test := p.id(bytes.Join(match[4:], []byte("."))) // As its JUnit report names it.
+	p.slow.Clear(uint(test))
 	switch {
 	case status == "SKIP":
 		p.skip(test)
@@ -105,7 +121,8 @@ func (p *nextestParser) endOutput() {
 	case !p.isPrinting:
 	case !p.ended:
 		p.failAttempt(p.printing, p.kind, &p.output)
-	case p.failure(p.printing) == nil:
+	// A name that is new once all the failures are known was cut off.
+	case p.failure(p.printing) == nil && int(p.failed.Difference(&p.passed).Count()) < p.ran-p.passedCount:
 		p.fail(p.printing, p.kind, &p.output)
 	default:
 		p.attachOutput(p.printing, p.kind, &p.output)

@@ -23,7 +23,8 @@ type pytestEnding struct {
 var (
 	pytestSelected = regexp.MustCompile(`collected (\d+) items?(?:.* (\d+) selected)?|` +
 		`workers \[(\d+) items?\]|^gw0 \[(\d+)\]`)
-	pytestFrame = regexp.MustCompile(`(?m)^ *File "(.*\.py)", line \d+,? in (test\w*)$`)
+	pytestComplaint = regexp.MustCompile(`^(?:ERROR|FAILED|FAIL|FATAL|(?i:error)): |(?i:\bleaked\b)`)
+	pytestFrame     = regexp.MustCompile(`(?m)^ *File "(.*\.py)", line \d+,? in (test\w*)$`)
 )
 
 // readSign reports whether the line is one with which pytest or a plugin fails the session itself.
@@ -35,7 +36,9 @@ func (p *pytestParser) readSign(line []byte) bool {
 		p.cutShort("pytest was interrupted: " + quote([]byte(banner)))
 	case hasAnyPrefix(line, "INTERNALERROR>"):
 		p.cutShort("pytest had an internal error")
-	case hasAnyPrefix(line, "FAIL Required test coverage", "ERROR: Coverage failure", "Tests pass, but maximum allowed"):
+	case hasAnyPrefix(line, "FAIL Required test coverage", "ERROR: Coverage failure", "Tests pass, but maximum allowed"),
+		// A hook that fails the session prints its reason after the last test.
+		p.ending.reachedEnd && p.section == "" && p.counts == nil && pytestComplaint.Match(line):
 		p.problem("pytest failed the session: " + quote(line))
 	default:
 		return false

@@ -24,6 +24,8 @@ type regrtestParser struct {
 	module  string
 	output  excerpt
 	outputs map[string]*excerpt
+	// slow is the module that a parallel run last named as the only one that is still running.
+	slow string
 	// inEnvironment means that the next lines show os.environ before and after a test.
 	inEnvironment bool
 
@@ -37,6 +39,7 @@ var (
 	regrtestProgress = regexp.MustCompile(`^\[ *(\d+)(?:/(\d+))?(?:/\d+)?\] ([\w.]+)(.*)`)
 	regrtestRerun    = regexp.MustCompile(`^Re-running (?:test )?'?([\w.]+)'? in verbose mode`)
 	regrtestReruns   = regexp.MustCompile(`^Re-running (\d+ )?failed tests in verbose mode`)
+	regrtestSlow     = regexp.MustCompile(`^running(?: \(1\))?: ([\w.]+) \([^,]*\)$`)
 	regrtestFailed   = regexp.MustCompile(`^test ([\w.]+) (failed|crashed)\b`)
 )
 
@@ -85,6 +88,13 @@ func (p *regrtestParser) read(line []byte) lineUse {
 		p.print(line)
 	case bytes.HasPrefix(text, []byte("R")) && p.readAnnouncement(text):
 	case p.readSummary(line):
+	case clocked && hasAnyPrefix(text, "running"):
+		p.slow = ""
+		if match := regrtestSlow.FindSubmatch(text); match != nil {
+			p.slow = string(match[1])
+		}
+	case p.slow != "" && p.modules[p.slow] == nil && containsAny(line, timeLimitMarks...):
+		p.fail(p.id([]byte(p.slow)), history.KindTimeout, &excerpt{text: line})
 	case !clocked:
 		p.print(line)
 		if !p.hasProgress && p.module == "" && p.summary.result == "" {

@@ -18,7 +18,7 @@ import (
 )
 
 // The samples are recorded from the runners themselves, on toy tests, but for
-// lit-old.log, regrtest-current.log and surefire.xml, which follow their sources.
+// lit-old.log, regrtest-current.log, surefire.xml, libc.log, dotnet.trx and webkit.json, which follow their sources.
 const sampleFolder = "testdata/samples"
 
 const (
@@ -45,6 +45,8 @@ var samples = map[string]string{
 	"lit-nested.log":      "lit named {5 4 0 0}; fail Demo :: nest/a.test; fail Demo :: nest/gtest.test; fail Demo :: nest/sv.test; fail Demo :: nest/v.test",
 	"lit-gtest.log":       "lit assumed {8 2 1 0}; fail Demo-Unit :: ./RingTests/Ring/Shrinks" + litUnitFits,
 	"lit-gtest-crash.log": "lit assumed {5 2 1 0}; crash Demo-Unit :: ./RingTests/Ring/Crashes" + litUnitFits,
+	"lit-r.log":           "lit named {2 1 0 0}" + litFailures,
+	"lit-unsharded.log":   "lit assumed {2 1 0 0}; fail Demo-Unit :: Ring/Shrinks",
 	"lit.json":            "lit-json named {6 1 1 1}" + litRetry,
 	"lit.xml":             "junit named {6 1 1 0}" + litFailures,
 	"lit-gtest.xml":       "junit named {8 2 1 0}; fail Demo-Unit :: ./RingTests/Ring/Shrinks" + litUnitFits,
@@ -78,6 +80,15 @@ var samples = map[string]string{
 	"perl.tap":  "tap named {6 1 1 0}; fail drains",
 	"bats.tap":  "tap named {3 1 1 0}; fail drains",
 	"prove.log": "tap named {7 1 1 0}; fail t/queue.t > drains",
+
+	"ctest.log":   "ctest named {6 3 1 1}; fail absent; fail drains; retried waits; timeout hangs",
+	"cargo.log":   "cargo-test named {6 1 1 0}; fail shop.drains",
+	"nextest.log": "nextest named {5 1 1 1}; fail shop.drains; retried shop.waits",
+	"mtr.log":     "mtr named {5 1 1 1}; fail shop.drains; retried shop.waits",
+	"libc.log":    "llvm-libc named {3 1 0 0}; fail LlvmLibcSleepTest.Wakes",
+	"dotnet.trx":  "trx named {3 1 1 0}; fail Shop.TillTests.Adds",
+	"webkit.json": "webkit-json assumed {16 2 2 1}; crash fast/cart/dies.html; fail fast/cart/adds.html; " +
+		"retried fast/cart/waits.html",
 
 	"testng.xml":       "testng named {4 1 1 1}; fail QueueTest.fits; retried QueueTest.waits",
 	"testng-junit.xml": "junit named {4 2 1 0}; fail QueueTest.fits; fail QueueTest.waits",
@@ -223,6 +234,12 @@ func TestFailuresKeepTheirOwnOutput(t *testing.T) {
 		{"go.jsonl", "example.org/m/broken", "undefined: frame", "database"},
 		{"regrtest-sequential.log", "test_wobbly", "False is not true", "1 != 2"},
 		{"regrtest-current.log", "test_regrtest", "test_quoted failed", "Timeout"},
+		{"lit-unsharded.log", "Demo-Unit :: Ring/Shrinks", "Expected equality", "GTEST_OUTPUT"},
+		{"ctest.log", "waits", "not ready", "3 left"},
+		{"cargo.log", "shop.drains", "left in the queue", "test result"},
+		{"nextest.log", "shop.waits", "not ready", "left in the queue"},
+		{"mtr.log", "shop.drains", "Result content mismatch", "saving"},
+		{"dotnet.trx", "Shop.TillTests.Adds", "Expected:<3>", "Refunds"},
 		{"node.tap", "sizes > large", "does not fit", "subtest failed"},
 		{"perl.tap", "drains", "got: '3'", "Subtest"},
 		{"testng.xml", "QueueTest.waits", "too early", "does not fit"},

@@ -21,7 +21,6 @@ func TestJUnit(t *testing.T) {
 		{"one name in two files", "<testsuites>" + suite(`name="x.js"`, fails) + suite(`name="y.js"`, passes) + "</testsuites>",
 			"junit named {2 1 0 0}; fail C.a [x.js]"},
 		{"one name on two hosts", "<testsuites>" + suite(`hostname="firefox"`, fails) + suite(`hostname="webkit"`, passes) + "</testsuites>", failed},
-		{"Jest does not record attempts", `<testsuites name="jest tests">` + suite("", fails+passes) + "</testsuites>", failed},
 		{"rows of JUnit 5", suite("", strings.ReplaceAll(fails+passes, `"a"`, `"[1] x"`)), "junit named {1 1 0 0}; fail C.[1] x"},
 		{"Flank keeps the failure", suite("", `<testcase classname="C" name="a" flaky="true"><failure>x</failure></testcase>`), retried},
 		{
@@ -49,6 +48,57 @@ func TestJUnit(t *testing.T) {
 		{"totals without cases", suite(`tests="3"`, ""), "junit incomplete {0 0 0 0} | damaged"},
 		{"a missing end tag", suite("", `<testcase name="a">`), "junit incomplete {0 0 0 0} | damaged"},
 	})
+}
+
+func TestJUnitKeepsTestsOfOneNameApart(t *testing.T) {
+	const fails, passes = `<testcase classname="C" name="a" %s><failure/></testcase>`, `<testcase classname="C" name="a" %s/>`
+	report := func(root, first, second string) string {
+		return fmt.Sprintf(`<testsuites %s><testsuite %s>`+passes+`</testsuite><testsuite %s>`+fails+`</testsuite></testsuites>`,
+			root, first, "", second, "")
+	}
+	const two, playwright = "junit named {2 1 0 0}; fail C.a", `id="" name="" tests="2" failures="1" skipped="0"`
+	checkExamples(t, []example{
+		{"the failure keeps the plain name", report(`name="jest tests"`, "", ""), two},
+		{"RSpec", fmt.Sprintf(`<testsuite name="rspec">`+fails+passes+`</testsuite>`, "", ""), two},
+		{"browsers", report(playwright, `hostname="webkit"`, `hostname="firefox"`), two + " [firefox]"},
+		{"packages", report("", `package="web"`, `package="api"`), two + " [api]"},
+		{"the suites' files", report("", `file="/ci/7/a/x.js"`, `file="/ci/7/b/x.js"`), two + " [b/x.js]"},
+		{
+			"files that differ far up",
+			fmt.Sprintf("<testsuite>"+fails+passes+"</testsuite>", `file="a/test/x.js"`, `file="b/test/x.js"`),
+			two + " [a/test/x.js]",
+		},
+	})
+}
+
+func TestAClassWhoseSetUpFailsAndThenWorks(t *testing.T) {
+	const gradle = `<testsuite name="C" tests="2" skipped="0" failures="1" errors="0" timestamp="" hostname="h">%s</testsuite>`
+	const setUp, test = `<testcase classname="C" name="classMethod"><failure/></testcase>`, `<testcase classname="C" name="a"/>`
+	checkExamples(t, []example{
+		{"set-up", fmt.Sprintf(gradle, setUp+test), "junit named {2 0 0 1}; retried C.classMethod"},
+		{"tear-down", fmt.Sprintf(gradle, test+setUp), "junit named {2 1 0 0}; fail C.classMethod"},
+	})
+}
+
+func TestAHangBelongsToTheTestThatTheLogNames(t *testing.T) {
+	const killed = "\ncommand timed out: 1200 seconds without output, attempting to kill\n"
+	for test, log := range map[string]string{
+		"a.py::y": "=== test session starts ===\na.py::x PASSED [ 50%]\na.py::y ",
+		"B":       "=== RUN   A\n--- PASS: A (0.00s)\n=== RUN   B",
+		"A.a":     "[==========] Running 2 tests from 1 test suite.\n[ RUN      ] A.a",
+		"b":       "Test project /b\n    Start 1: a\n1/2 Test #1: a ....   Passed    0.01 sec\n    Start 2: b",
+		"c":       "running 2 tests\ntest a ... ok\ntest c has been running for over 60 seconds",
+		"shop.b":  "    Starting 2 tests across 1 binary\n        SLOW [> 60.000s] (───) shop b",
+		"test_b": "0:00:00 Run tests in parallel using 2 child processes\n0:00:01 [1/2] test_a passed\n" +
+			"0:20:01 running (1): test_b (20 min)",
+	} {
+		if got := summary(read(log + killed)); !strings.HasSuffix(got, "}; timeout "+test+" | damaged") {
+			t.Errorf("%s: %s", test, got)
+		}
+		if got := summary(read(log)); strings.Contains(got, ";") {
+			t.Errorf("a log that merely stops blames a test: %s", got)
+		}
+	}
 }
 
 func TestBazelGivesOutputToTheSuite(t *testing.T) {

@@ -75,7 +75,9 @@ var waysToLog = map[string]func(string) string{
 	"a progress bar":  func(s string) string { return "  1% [=   ]\r 99% [====]\r" + s },
 }
 
-func isLog(name string) bool { return path.Ext(name) != ".xml" && path.Ext(name) != ".json" }
+func isLog(name string) bool {
+	return !slices.Contains([]string{".xml", ".json", ".trx"}, path.Ext(name))
+}
 
 func TestEveryWayToSaveGivesTheSameResult(t *testing.T) {
 	for name := range samples {
@@ -94,6 +96,9 @@ func TestEveryWayToSaveGivesTheSameResult(t *testing.T) {
 			check(way, strings.NewReader(save(text)))
 		}
 		for way, save := range waysToLog {
+			if name == "webkit.json" {
+				break // No job prints it.
+			}
 			if isLog(name) || way != "trailing spaces" && way != "a web page" {
 				check(way, strings.NewReader(save(text)))
 			}
@@ -188,7 +193,10 @@ func TestThePlaceInAFileChangesNothing(t *testing.T) {
 }
 
 // These hold several runs end to end, and nothing marks the last. A cut between two leaves the first ones whole.
-var severalRuns = map[string]bool{"go.log": true, "go-v.log": true, "go.jsonl": true, "gtest-repeat.log": true, "prove.log": true}
+var severalRuns = map[string]bool{
+	"go.log": true, "go-v.log": true, "go.jsonl": true, "gtest-repeat.log": true, "prove.log": true, "cargo.log": true,
+	"libc.log": true,
+}
 
 func TestACutFileIsNeverACleanRun(t *testing.T) {
 	reader := results.NewReader()

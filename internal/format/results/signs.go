@@ -52,11 +52,11 @@ var (
 		`process killed by signal`, `The operation was canceled`, `ninja: build stopped: interrupted`,
 		// Runners that never got to their tests, or found fault with them afterwards.
 		`ERROR: (?:usage|file or directory not found|not found):`, `ImportError while loading conftest`, `Exit: `,
-		`INTERNALERROR>`, `No tests were found`, `\d+ error(?:\(s\) in tests|s, exiting)`, `Coverage failure`,
+		`Could not find '.*'$`, `INTERNALERROR>`, `No tests were found`, `\d+ error(?:\(s\) in tests|s, exiting)`, `Coverage failure`,
 		`FAILED--Further testing stopped`, `Bail out!`, `  (?:Non-zero wait status|Parse errors): `,
 		// The failures of runners that we do not read.
 		`FAILED \((?:failures|errors)=`, ` *(?:Tests|Test Suites):? +[1-9]\d* failed`, `  [1-9]\d* failing$`,
-		`ℹ fail [1-9]`, `\d+ examples?, [1-9]\d* failures?`,
+		`ℹ fail [1-9]`, `\d+ examples?, [1-9]\d* failures?`, `Failed tests:$`,
 	)
 	// Setting up a job prints such lines all the time, and survives them.
 	laterFailureSign = anyOf(
@@ -84,7 +84,7 @@ var (
 		"Killed", "Termin", "Bus ", "Illegal ", "proc", "prog", "Process ", "The ", "ImportError", "Exit", "INTERNAL",
 		"No ", "Coverage ", "FAILED", "Bail ", "  Non-zero", "  Parse ", "Test", "ℹ ", "Traceback", "  + Exc", "error",
 		"exit ", "npm ", "Result: ", "BUILD ", "[INFO] BUILD", "[ERROR] COMP", "Errors ", "CMake Error", "ninja: ", "Too ",
-		"command ", "Cancelling ",
+		"command ", "Cancelling ", "Could not ", "Failed ",
 	}
 	signWords = []string{" error", " fail", " exit", ": ***", ": fatal", ".go:", ": undefined ", ": line ", ": not found"}
 )
