@@ -251,7 +251,7 @@ func TestWhere(t *testing.T) {
 		s.each(func(column int, build *history.BuildRecord) {
 			build.Worker = fmt.Sprint(builders[build.Builder], "/", column%3)
 		})
-		got := s.record().Where()
+		got := s.record().OnWorker(s.record().Where(), "mac-arm/0")
 		if name := got.Scope.String() + " " + got.Name; name != tc.want || got.Here.Runs+got.Elsewhere.Runs != 2100 {
 			t.Errorf("got %s %+v, want %s", name, got, tc.want)
 		}

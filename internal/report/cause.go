@@ -77,7 +77,7 @@ func (r *Report) RunsOfCause(c *Cause) *Runs {
 		return r.RunsOf(c.Lead().ID)
 	}
 	tests := c.TestIDs()
-	runs := &Runs{report: r, test: tests[0], runs: r.farm.RunsOfGroup(tests, c.Failures)}
+	runs := &Runs{report: r, test: tests[0], others: tests[1:], runs: r.farm.RunsOfGroup(tests, c.Failures)}
 	var failed []history.BuildID
 	for _, i := range c.Failures {
 		if f := &r.History.Failures[i]; !f.Retried {

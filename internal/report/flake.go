@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"flakeboard/internal/analysis/clue"
 	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/history"
@@ -24,6 +25,8 @@ type Flake struct {
 	// Try is its confirmed flakes among try runs, which enter no other figure.
 	Try   stats.Rate
 	Where trend.Where
+	// Clues are what goes with it more often than chance explains.
+	Clues []clue.Clue
 	// Platforms are those on which it ran, the most harmed first.
 	Platforms []TestPlatform
 	Weeks     []TestWeek
@@ -86,6 +89,7 @@ func (r *Report) newFlake() Flake {
 func (r *Report) measure(f *Flake, runs *Runs) *trend.Timeline {
 	f.Try = runs.runs.TryRate()
 	f.Where = runs.runs.Where()
+	r.findClues(f, runs)
 	for _, platform := range r.Platforms {
 		if on := runs.Stats(time.Time{}, platform.Builders...); on.Runs > 0 || on.Status != trend.StatusNone {
 			f.Platforms = append(f.Platforms, TestPlatform{platform, on})

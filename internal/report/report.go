@@ -15,6 +15,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 	"golang.org/x/sync/errgroup"
 
+	"flakeboard/internal/analysis/clue"
 	"flakeboard/internal/analysis/correction"
 	"flakeboard/internal/analysis/prepare"
 	"flakeboard/internal/analysis/signature"
@@ -81,6 +82,7 @@ type Report struct {
 	asOf    time.Time
 	store   *store.Reader
 	farm    *trend.Farm
+	clues   *clue.Finder
 	masker  *secret.Masker
 	finder  func() *correction.Finder
 	skips   *skipIndex
@@ -137,6 +139,9 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	r.addIssues(loaded.Issues)
 	r.addAliases()
 	r.applyTestRules()
+	if r.clues, err = clue.NewFinder(r.Verdicts, r.summaries, r.store.EachDuration); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
 	r.measureTests()
 	r.rankTests()
 	r.suggestRenames()

@@ -15,6 +15,8 @@ import (
 type Runs struct {
 	report *Report
 	test   history.TestID
+	// others are the rest of a cause's tests.
+	others []history.TestID
 	runs   *trend.TestRuns
 	// regressions are the test's, newest first.
 	regressions []*verdict.RegressionRecord

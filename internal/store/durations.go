@@ -19,12 +19,12 @@ func (c *cache) encodeDurations(durations []history.TestDuration) (encoded []byt
 	return encoded
 }
 
-// EachDuration calls visit with every duration that was kept of the loaded tests and builds.
+// EachDuration calls visit with every duration that was kept of the loaded tests and builds, build by build.
 func (r *Reader) EachDuration(visit func(history.TestID, history.BuildID, time.Duration)) error {
 	return r.read(func() error {
 		var row int
 		var encoded []byte
-		return r.db.each("SELECT build, tests FROM durations", columns{&row, &encoded}, func() error {
+		return r.db.each("SELECT build, tests FROM durations ORDER BY build", columns{&row, &encoded}, func() error {
 			for build := lookUp(r.rows.builds, row); build >= 0 && len(encoded) > 0; {
 				testRow, n := binary.Uvarint(encoded)
 				units, m := binary.Uvarint(encoded[max(0, n):])

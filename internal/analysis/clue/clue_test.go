@@ -79,7 +79,7 @@ func TestChanceSeldomGivesAClue(t *testing.T) {
 		"by builder, own hours":     {test: byBuilder, change: ownHours},
 		"slow failures, all slower": {test: timed(func(pass float64) float64 { return 1.5 * pass }), change: growSlower},
 		"quick failures":            {test: timed(func(pass float64) float64 { return pass / 10 }), change: growSlower},
-		"hangs, all slower":         {test: timed(func(float64) float64 { return 600 }), change: growSlower},
+		"hangs, all slower":         {test: timed(func(float64) float64 { return 160 }), change: growSlower},
 		"hangs, no test timed":      {test: timed(func(float64) float64 { return 600 }), untimed: true},
 		"by builder, own workers": {test: byBuilder, change: func(_ *rand.Rand, b *build) bool {
 			b.worker += 2 * b.builder

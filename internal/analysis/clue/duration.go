@@ -15,13 +15,13 @@ const (
 	// A flake ran into a limit if it took longer than slowPasses of the last stage, but at most nearLimit times that.
 	slowPasses = 0.95
 	nearLimit  = 1.5
-	// fixedLimit is how far apart the quartiles of such flakes may be, if one timeout stopped them all.
-	fixedLimit = 1.01
+	// If one timeout stopped them all, their quartiles are within fixedLimit, and slow passes within reachedLimit.
+	fixedLimit   = 1.01
+	reachedLimit = 1.2
 )
 
 // Creep is how a test's passes have grown towards the time at which it fails.
 type Creep struct {
-	Test history.TestID
 	// Stages are oldest first, and end with the last flake. They are on the builder where it has flaked most.
 	Stages []Stage
 	// Limit is the median seconds of the AtLimit flakes that outlasted nearly every pass, among so many Timed.
@@ -48,7 +48,7 @@ func (f *Finder) creep(flake Flake) *Creep {
 		return nil
 	}
 	slices.SortFunc(passes, func(a, b timed) int { return cmp.Compare(a.build, b.build) })
-	c := &Creep{Test: flake.Tests[0]}
+	c := &Creep{}
 	var seconds [stages][]float64
 	for i := range stages {
 		stage := passes[i*len(passes)/stages : (i+1)*len(passes)/stages]
@@ -74,13 +74,13 @@ func (f *Finder) creep(flake Flake) *Creep {
 	if c.Limit, c.AtLimit = quantile(atLimit, 0.5), len(atLimit); c.AtLimit < fewestFlakes || 2*c.AtLimit < c.Timed {
 		return nil
 	}
-	// Where the other tests have slowed as much, the flakes must share one limit, and have come with the growth.
+	// Where the other tests have slowed as much, the flakes must share one timeout, and have come with the growth.
 	if growth < leastGrowth*f.growthOfAll(first, last) {
 		rate := func(first, end history.BuildID) stats.Rate {
 			return stats.Rate{Flaky: history.Count(flake.Flaky, first, end), Runs: history.Count(flake.Runs, first, end)}
 		}
 		middle := c.Stages[stages/2].First
-		if quantile(atLimit, 0.75) > fixedLimit*quantile(atLimit, 0.25) ||
+		if quantile(atLimit, 0.75) > fixedLimit*quantile(atLimit, 0.25) || c.Limit > reachedLimit*slow ||
 			rate(middle, history.BuildID(lastFlake)).ChanceAbove(rate(first.First, middle)) >= kindChance {
 			return nil
 		}

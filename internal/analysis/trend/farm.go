@@ -19,11 +19,7 @@ type Farm struct {
 	*verdict.Verdicts
 	// FlakyTests have flaked on a main line.
 	FlakyTests []history.TestID
-	// Workers names the workers, of which the first stands for none. WorkerOf indexes it, by BuildID.
-	Workers  []string
-	WorkerOf []int32
 
-	buildsByWorker [][]history.BuildID
 	// builderAt is indexed by position in the order of time.
 	builderAt []history.BuilderID
 	// assumed and unnamedRetries hold, by BuilderID, the starts of the builds that raise Caveats.
@@ -51,29 +47,10 @@ func NewFarm(v *verdict.Verdicts) *Farm {
 			f.unnamedRetries[build.Builder] = append(f.unnamedRetries[build.Builder], build.Start)
 		}
 	}
-	f.indexWorkers()
 	f.countStatuses()
 	f.clumping = sync.OnceValue(f.measureClumping)
 	f.comesInStreaks = sync.OnceValue(f.measureStreaks)
 	return f
-}
-
-func (f *Farm) indexWorkers() {
-	builds := f.Snapshot.Builds
-	ids := map[string]int32{"": 0}
-	f.Workers, f.WorkerOf = []string{""}, make([]int32, len(builds))
-	f.buildsByWorker = make([][]history.BuildID, 1)
-	for build := range builds {
-		name := builds[build].Worker
-		id, known := ids[name]
-		if !known {
-			id = int32(len(f.Workers))
-			ids[name] = id
-			f.Workers, f.buildsByWorker = append(f.Workers, name), append(f.buildsByWorker, nil)
-		}
-		f.WorkerOf[build] = id
-		f.buildsByWorker[id] = append(f.buildsByWorker[id], history.BuildID(build))
-	}
 }
 
 // countStatuses finds the flaky tests, and sets the chance that each of their statuses is held to.

@@ -28,7 +28,7 @@ type Where struct {
 
 // Where returns the narrowest place that the runs elsewhere are enough to show. A place must
 // stand out from the wider one around it: a builder is not named for a flake of its whole platform.
-// Where several names fit the same runs, it gives the platform.
+// Where several names fit the same runs, it gives the platform. Package clue finds workers.
 func (r *TestRuns) Where() Where {
 	s := r.farm.Snapshot
 	rates := make([]stats.Rate, len(s.Builders))
@@ -50,31 +50,21 @@ func (r *TestRuns) Where() Where {
 			best = found
 		}
 	}
-	if found := r.worstWorker(all); found.narrows(best) {
-		return found
-	}
 	return best
 }
 
-// worstWorker returns the worker with most flakes.
-func (r *TestRuns) worstWorker(all stats.Rate) Where {
-	farm := r.farm
-	flakes := make([]int, len(farm.Workers))
-	for id := range r.Flaky.EachSet() {
-		flakes[farm.WorkerOf[id]]++
-	}
-	worker := slices.Index(flakes, slices.Max(flakes))
-	if worker == 0 {
-		return Where{}
-	}
-	worst := Where{Scope: history.ScopeWorker, Name: farm.Workers[worker], Here: stats.Rate{Flaky: flakes[worker]}}
-	for _, build := range farm.buildsByWorker[worker] {
-		if r.Runs.Test(uint(build)) {
-			worst.Here.Runs++
+// OnWorker narrows a place to a worker that is known to stand out, if that has most of the flakes.
+func (r *TestRuns) OnWorker(wider Where, name string) Where {
+	w := Where{Scope: history.ScopeWorker, Name: name}
+	for build := range r.Runs.EachSet() {
+		if r.farm.Snapshot.Builds[build].Worker == name {
+			w.Here = w.Here.Plus(r.Rate(history.BuildID(build), history.BuildID(build+1)))
 		}
 	}
-	worst.Elsewhere = all.Minus(worst.Here)
-	return worst
+	if w.Elsewhere = wider.Here.Plus(wider.Elsewhere).Minus(w.Here); w.holdsMost() {
+		return w
+	}
+	return wider
 }
 
 // worstPlace returns the place with most flakes.

@@ -30,6 +30,7 @@ func Tables() []Table {
 		table("issues", "an issue", (*exporter).issues),
 		table("results", "every named result, passes too", (*exporter).results),
 		table("causes", "flaky failures that share a cause, in one test or many", (*exporter).causes),
+		table("clues", "one finding about why a test flakes", (*exporter).clues),
 	}
 }
 

@@ -15,7 +15,7 @@ type Bar struct {
 	// Figure is the value as it is written at the bar's end.
 	Figure    string
 	Tip, Link string
-	// Rest marks the bar that sums up all the others.
+	// Rest marks the bar that sums up all the others, or any that is there for comparison.
 	Rest bool
 }
 

@@ -72,7 +72,7 @@ func (v *View) causeData(c *report.Cause) (*Cause, error) {
 			v.periodOf(v.Weeks), plain.Count(c.Flaky, "tested build")),
 	}
 	cause.Owners, cause.Assignees = transform(c.Owners(), v.ownerLink), assigneesOf(c.Tracker())
-	cause.Suspects = v.suspectsData(c.Flake)
+	cause.Suspects, cause.Clues = v.suspectsData(c.Flake), v.cluesData(c.Flake)
 	if tracker := c.Tracker(); tracker != nil {
 		cause.Tracker = new(trackerLink(tracker))
 	}

@@ -10,12 +10,15 @@ import (
 type chartSettings struct {
 	blockSettings
 	Title string `toml:"title"`
+	Kind  string `toml:"kind"`
 }
 
 // drawing is a chart block, and the page that its links start from.
 type drawing struct {
 	*query
 	links markdown.Links
+	// kind chooses among a flake's clues.
+	kind string
 }
 
 func chartSources() map[string]source[func(drawing) *chart.Chart] {
@@ -25,6 +28,7 @@ func chartSources() map[string]source[func(drawing) *chart.Chart] {
 		"builds":   {"week platform builder", false, drawing.buildChart},
 		"harm":     {"week platform builder", false, drawing.harm},
 		"heatmap":  {"week", false, drawing.heatmap},
+		"clue":     {"test cause", true, drawing.clue},
 	}
 }
 
@@ -36,11 +40,14 @@ func (v *View) Chart(
 	if err := block.Decode(&settings); err != nil {
 		return nil, "", err
 	}
+	if err := checkClueKind(block, settings); err != nil {
+		return nil, "", err
+	}
 	q, answer, err := resolve(v, page, block, settings.blockSettings, chartSources())
 	if err != nil || len(v.Weeks) == 0 {
 		return nil, "", err
 	}
-	if c = answer(drawing{q, links}); c != nil {
+	if c = answer(drawing{q, links, settings.Kind}); c != nil {
 		c.Title, c.Subject = cmp.Or(settings.Title, c.Title), q.subjectName()+when(v.Site.Simulated, " (simulated)")
 	}
 	return c, settings.Data, nil

@@ -149,6 +149,7 @@ type Test struct {
 	Assignees []string
 	// Suspects is nil where no commits can be linked or listed.
 	Suspects *Suspects
+	Clues    []Clue
 	// Report is set on a flake that no issue tracks.
 	Report *Report
 }
@@ -166,9 +167,13 @@ type Cause struct {
 	Owners                              []Link
 	Assignees                           []string
 	Suspects                            *Suspects
+	Clues                               []Clue
 	Outputs                             []Output
 	Report                              *Report
 }
+
+// Clue is something that goes with a flake. Kind is that of its chart, and Finding is in sentences.
+type Clue struct{ Kind, Finding string }
 
 // Output is the failures that share a signature.
 type Output struct {
@@ -199,6 +204,7 @@ type Report struct {
 	// Suspects may be nil. Commits are the likeliest few, each with its subject.
 	Suspects *Suspects
 	Commits  []Link
+	Clues    []Clue
 	// Related are the issues that name its tests, and do not track it.
 	Related []Link
 	// Mark must be in the text, for the issue to be known once it has been opened.

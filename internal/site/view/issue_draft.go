@@ -80,7 +80,7 @@ func (v *View) draftData(subject *report.Draft) (*Report, error) {
 		draft.FailsWith = ""
 	}
 	draft.Output.Text = bothEnds(draft.Output.Text, maxReportedOutput)
-	draft.Suspects = v.suspectsData(cause.Flake)
+	draft.Suspects, draft.Clues = v.suspectsData(cause.Flake), v.cluesData(cause.Flake)
 	commits := v.SuspectsIn(report.SuspectWindow(cause.State), maxReportedCommits, cause.TestIDs()...).Commits
 	draft.Commits = transform(commits, func(c report.Suspect) Link {
 		return Link{sentences(shortRevision(c.Revision), plain.Clip(c.Subject, 80)), c.URL}

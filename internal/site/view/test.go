@@ -25,7 +25,7 @@ func (v *View) testData(t *report.Test) (*Test, error) {
 	}
 	test.Owners = transform(t.Owners, v.ownerLink)
 	test.Assignees = assigneesOf(t.Tracker())
-	test.Suspects = v.suspectsData(&t.Flake)
+	test.Suspects, test.Clues = v.suspectsData(&t.Flake), v.cluesData(&t.Flake)
 	if t.ID == history.NoTest {
 		return test, nil
 	}
