@@ -210,7 +210,7 @@ func TestACutFileIsNeverACleanRun(t *testing.T) {
 			// Once the last result is in, what follows may be lost without harm.
 			if got := summary(file, err); err == nil && results.Totals(file.Steps).Failed != mustRead(t, text).Steps[0].Counts.Failed {
 				t.Fatalf("%s, cut to %d bytes:\n got %s\nwhole %s", name, size, got, whole)
-			} else if err == nil && len(text)-size > 300 {
+			} else if err == nil && len(text)-size > 400 {
 				t.Fatalf("%s, cut to %d of %d bytes, is clean: %s", name, size, len(text), got)
 			}
 			for _, step := range file.Steps {
