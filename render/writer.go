@@ -56,8 +56,13 @@ func (w *writer) publish(ctx context.Context, v *view.View, output string) (publ
 	}
 	if v.Site.Renames != "" {
 		w.log.Say("Some flaky tests vanished as tests of like names appeared. If they were renamed, add to site.toml:")
-		for line := range strings.Lines(v.Site.Renames) {
+		const mostShown = 5
+		tables := strings.Split(v.Site.Renames, "\n\n")
+		for line := range strings.Lines(strings.Join(tables[:min(len(tables), mostShown)], "\n\n")) {
 			w.log.Say("%s", strings.TrimSpace(line))
+		}
+		if len(tables) > mostShown {
+			w.log.Say("# sources.html has all %d.", len(tables))
 		}
 	}
 	var err error

@@ -196,3 +196,8 @@ func TestAnEmptyQuarantineStaysOutOfTheMenu(t *testing.T) {
 		t.Errorf("the JSON is %q", got)
 	}
 }
+
+func TestAFewPassesDoNotReleaseARareFlake(t *testing.T) {
+	rare := days(1, ".F..") + days(10, ".") + "F..s" + days(1, ".")
+	letters{linux: {"rare": rare, "sound": days(13, ".")}}.collect(t, "").wantQuarantined("rare")
+}

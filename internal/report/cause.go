@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"flakeboard/internal/analysis/cause"
+	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/plain"
@@ -17,7 +18,8 @@ type Cause struct {
 	Key string
 	// Path is that of its test's page, if it is all that one test flakes with.
 	Path string
-	// Tests are ordered by their failures, most first, and so are Signatures. Blank ones are left out.
+	// Tests and Signatures are ordered by their failures, most first, but tests whose flake is over come last.
+	// Blank signatures are left out.
 	Tests      []Counted[*Test]
 	Signatures []Counted[*Signature]
 	// Signature is the one that at least half of its latest failures have, or nil.
@@ -33,7 +35,7 @@ type Cause struct {
 	otherKeys []string
 }
 
-// Lead is the test that has most of its failures.
+// Lead is the test by which it is named.
 func (c *Cause) Lead() *Test { return c.Tests[0].Item }
 
 // HasPage reports whether it has a page other than its test's.
@@ -54,14 +56,22 @@ func (c *Cause) Owners() (owners []string) {
 // IsSummary reports whether its test is a job's summary row.
 func (c *Cause) IsSummary() bool { return c.Lead().Summary }
 
-// TitleOf names a cause by its tests and, unless site.toml keeps output off the site, by what they print.
+// FailsWith is the line that a cause's failures print. It is empty if that says nothing, or output is kept off the site.
+func (r *Report) FailsWith(c *Cause) string {
+	if c.Signature == nil || !r.Config.FailureOutput.Publish || !signature.IsTelling(c.Signature.Title) {
+		return ""
+	}
+	return c.Signature.Title
+}
+
+// TitleOf names a cause by its tests, and by what they print.
 func (r *Report) TitleOf(c *Cause) string {
 	title := c.Lead().Name
 	if len(c.Tests) > 1 {
 		title += " and " + plain.Count(len(c.Tests)-1, "other test")
 	}
-	if c.Signature != nil && r.Config.FailureOutput.Publish {
-		title += ": " + c.Signature.Title
+	if line := r.FailsWith(c); line != "" {
+		title += ": " + line
 	}
 	return title
 }
@@ -104,6 +114,9 @@ func (r *Report) addCauses() {
 		c := &Cause{Key: group.Keys[0], Failures: group.Failures, Together: group.Together, otherKeys: group.Keys[1:]}
 		r.sortNewestFirst(c.Failures)
 		c.Tests = countUp(c.Failures, func(i int32) *Test { return r.tests[r.History.Failures[i].Test] })
+		slices.SortStableFunc(c.Tests, func(a, b Counted[*Test]) int {
+			return cmp.Compare(count(a.Item.Status.Over()), count(b.Item.Status.Over()))
+		})
 		c.Signatures = r.signaturesOf(c.Failures)
 		latest := c.Failures[:min(latestFailures, len(c.Failures))]
 		if common := r.signaturesOf(latest); len(common) > 0 && 2*common[0].Failures >= len(latest) {

@@ -30,6 +30,8 @@ type Flake struct {
 	// Platforms are those on which it ran, the most harmed first.
 	Platforms []TestPlatform
 	Weeks     []TestWeek
+	// RunsBeforeFirst passed on its builders before it first struck. It is zero unless they are too many for its rate.
+	RunsBeforeFirst int
 	// BrokenOn are the builders on which it is broken at the end of the history.
 	BrokenOn []history.BuilderID
 
@@ -110,6 +112,13 @@ func (r *Report) measure(f *Flake, runs *Runs) *trend.Timeline {
 	f.State = runs.stateAt(timeline, r.Builders, r.End)
 	r.measureWeeks(f, runs, timeline)
 	r.chooseHeadline(f, runs)
+	if f.Flaky > 0 {
+		const expectedFlakes = 3 // Luck gives none in their place once in 20.
+		before := runs.Between(r.Start, r.TimeOf(f.FirstSeen), f.FlakyBuilders()...).Runs
+		if before*(f.Here.Flaky-1) >= expectedFlakes*(f.Here.Runs-before) {
+			f.RunsBeforeFirst = before
+		}
+	}
 	for _, regression := range runs.BrokenAt(r.End) {
 		f.BrokenOn = append(f.BrokenOn, regression.Builders...)
 	}

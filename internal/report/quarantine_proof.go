@@ -32,7 +32,11 @@ func (c *candidate) proofAt(moment time.Time) Proof {
 	r := c.report
 	p := Proof{LastFlake: c.lastFlakeBy(moment)}
 	last := r.TimeOf(p.LastFlake)
-	needed := max(1, c.timeline().At(last).RunsToFixed)
+	needed := c.timeline().At(last).RunsToFixed
+	if needed == 0 {
+		// The status gives no figure for so rare a flake. Luck would give this quiet once in 100.
+		needed = int(math.Ceil(math.Log(100) / c.Between(r.Start, last.Add(time.Second), c.flaky...).Value()))
+	}
 	active, quiet := Span{r.recentStart(last), last.Add(time.Second)}, Span{last.Add(time.Second), moment.Add(time.Second)}
 	shares, total := map[*Platform]int{}, 0
 	for _, builder := range c.flaky {

@@ -51,6 +51,7 @@ func (r *Report) suggestRenames() {
 		}
 	}
 	for _, test := range r.Tests {
+		test.isSuccessor = closest[test.Name] != nil
 		if closest[test.NewName] != test {
 			test.NewName = ""
 		}

@@ -18,6 +18,8 @@ type Test struct {
 	Aliases, FormerNames []string
 	// NewName is that of a like test which appeared as this one vanished, or empty.
 	NewName string
+	// isSuccessor marks the test that another has as its NewName.
+	isSuccessor bool
 	// Rule joins what the [[test]] tables say of it. For each key the first counts.
 	Rule config.TestRule
 	// Owners are those of its Rule, or else of CODEOWNERS.

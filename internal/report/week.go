@@ -107,10 +107,7 @@ func (r *Report) fillWeeks() {
 		for _, test := range r.Tests {
 			now := test.Weeks[w.Index]
 			w.FlakyTests += count(now.Flaky > 0)
-			// That a test stops running is no news if it has flaked only once.
-			isMinor := test.Summary || now.Status == trend.StatusDisabled && test.Flaky < 2
-			if !isMinor && now.Status != trend.StatusNone && now.Status != trend.StatusSteady &&
-				(w.Index == 0 || test.Weeks[w.Index-1].Status != now.Status) {
+			if test.isNews(now.Status) && (w.Index == 0 || test.Weeks[w.Index-1].Status != now.Status) {
 				w.Changed = append(w.Changed, test)
 			}
 		}
@@ -123,4 +120,18 @@ func splitWhile[T any](items []T, belongs func(*T) bool) (front, rest []T) {
 		n++
 	}
 	return items[:n:n], items[n:]
+}
+
+// isNews is false for what a rename explains, and for the end of a test that has flaked only once.
+func (t *Test) isNews(status trend.Status) bool {
+	switch status {
+	case trend.StatusNone, trend.StatusSteady:
+		return false
+	case trend.StatusDisabled:
+		return !t.Summary && t.Flaky > 1 && t.NewName == ""
+	case trend.StatusNew:
+		return !t.Summary && !t.isSuccessor
+	default:
+		return !t.Summary
+	}
 }

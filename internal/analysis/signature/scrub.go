@@ -155,6 +155,9 @@ func distinctive(message string) bool { return tellingWords(message) >= distinct
 // saysAnything reports whether a scrubbed message says more than that the test failed.
 func saysAnything(message string) bool { return tellingWords(message) > 0 }
 
+// IsTelling reports whether a title says more than that a test failed.
+func IsTelling(title string) bool { return saysAnything(placeholders.Replace(title)) }
+
 func tellingWords(message string) int {
 	words := 0
 	for word := range strings.FieldsSeq(strings.ToLower(message)) {

@@ -33,14 +33,6 @@ func causeName(c *report.Cause) string { return shortName(c.Lead().Name) + other
 
 func causeLink(c *report.Cause) Link { return Link{causeName(c), "/" + c.Path} }
 
-// failsWith is the line that a cause's failures print, or empty.
-func (v *View) failsWith(c *report.Cause) string {
-	if c.Signature == nil || !v.Config.FailureOutput.Publish {
-		return ""
-	}
-	return c.Signature.Title
-}
-
 func (v *View) causeCell(c *report.Cause, detail ...string) table.Cell {
 	cell := table.Of(nameSpan(c.Lead().Name, c.Path))
 	if len(c.Tests) > 1 {
@@ -65,7 +57,7 @@ func bondSentence(c *report.Cause) string {
 
 func (v *View) causeData(c *report.Cause) (*Cause, error) {
 	cause := &Cause{
-		Key: c.Key, Name: causeName(c), FailsWith: v.failsWith(c), Status: c.Status.String(), Tests: len(c.Tests),
+		Key: c.Key, Name: causeName(c), FailsWith: v.FailsWith(c), Status: c.Status.String(), Tests: len(c.Tests),
 		Verdict: v.flakeSentence(c.Flake, "builds"), Bond: bondSentence(c), Where: whereSentence(c.Flake),
 		Course: v.courseSentences(c.Flake), Caveats: doubtSentences(c.Caveats), Rate: Rate(c.Rate),
 		Tally: fmt.Sprintf("Its %s %s hit %s of the main lines.", plain.Count(len(c.Failures), "flaky failure"),
@@ -99,7 +91,7 @@ func (q *query) causes() listing {
 		return (q.window == 0 || r.Hurts()) && (q.test == nil || slices.ContainsFunc(r.Tests, isOfTest))
 	})
 	name := text("cause", "Cause", func(r row) table.Cell {
-		return q.causeCell(r.Cause, plain.Clip(q.failsWith(r.Cause), 80), listed(r.FlakyPlatformsBy(q.moment()), 1))
+		return q.causeCell(r.Cause, plain.Clip(q.FailsWith(r.Cause), 80), listed(r.FlakyPlatformsBy(q.moment()), 1))
 	})
 	of := func(r row) rankedFlake { return rankedFlake{r.Flake, r.Share, r.Draft, r.Owners()} }
 	trend := func(r row) table.Cell { return q.flakeTrend(r.Flake) }

@@ -193,6 +193,8 @@ func (v *View) canFill(column string) bool {
 		return !v.IsDaily()
 	case "owner":
 		return len(v.Owners) > 0
+	case "commits":
+		return v.hasRevisions
 	case "assignee":
 		return v.hasAssignees
 	case "hours":

@@ -71,7 +71,7 @@ func (v *View) draftData(subject *report.Draft) (*Report, error) {
 	}
 	draft := &Report{
 		Platform: listed(transform(subject.Platforms, func(p *report.Platform) string { return p.Name }), 2),
-		Count:    len(cause.Tests), Output: v.output(group), Path: "/" + cause.Path, FailsWith: v.failsWith(cause),
+		Count:    len(cause.Tests), Output: v.output(group), Path: "/" + cause.Path, FailsWith: v.FailsWith(cause),
 		Verdict: v.flakeSentence(cause.Flake, cmp.Or(when(cause.HasPage(), "builds"), "runs")),
 		Where:   whereSentence(cause.Flake), Course: v.courseSentences(cause.Flake), Owners: cause.Owners(),
 		Bond: when(cause.HasPage(), "%s", bondSentence(cause)), Mark: report.CauseMark + " " + cause.Key,

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
@@ -13,6 +14,9 @@ import (
 	"flakeboard/internal/site/table"
 	"flakeboard/internal/text/plain"
 )
+
+// maxQuietRows is how many places without a flake are worth a row each.
+const maxQuietRows = 6
 
 func (q *query) testPlatforms() listing {
 	type row = report.TestPlatform
@@ -22,7 +26,19 @@ func (q *query) testPlatforms() listing {
 			return intervalCell(runs.LastDays(days, r.Platform.Builders...).Rate)
 		})
 	}
-	l := list(q.flake().Platforms, "No run is on record.",
+	rows := q.flake().Platforms
+	quiet := keep(rows, func(r row) bool { return r.Status == trend.StatusNone })
+	var legend []table.Span
+	if len(quiet) > maxQuietRows && len(quiet) < len(rows) {
+		rows = keep(rows, func(r row) bool { return r.Status != trend.StatusNone })
+		passes := 0
+		for _, r := range quiet {
+			passes += r.Runs
+		}
+		legend = []table.Span{{Text: fmt.Sprintf("It did not flake in %s on %s. ", plain.Count(passes, "run"),
+			plain.Count(len(quiet), "other platform"))}}
+	}
+	l := list(rows, "No run is on record.",
 		text("platform", "Platform", func(r row) table.Cell { return table.Of(placeSpan(&r.Platform.Place)) }),
 		text("status", "Status", func(r row) table.Cell { return statusCell(r.Status) }),
 		lastDays(7), lastDays(30), lastDays(90),
@@ -31,6 +47,7 @@ func (q *query) testPlatforms() listing {
 		figure("red", "Red builds", func(r row) table.Cell { return numberCell(r.Red) }),
 		text("last_seen", "Last seen", func(r row) table.Cell { return q.seenCell(r.LastSeen) }),
 	).hiding("red").titled("Platforms", q.periodOf(q.Weeks))
+	l.legend = legend
 	for _, days := range []int{7, 30, 90} {
 		// It would repeat the column of all time, or rest on a run or two.
 		if q.End.Before(q.Start.AddDate(0, 0, days)) || days*4 < q.RecentWeeks*7 {
@@ -59,6 +76,7 @@ func (q *query) strips() listing {
 		}),
 	).exportedBy(exportCommand("test_weeks", q.test))
 	l.legend = stripLegend()
+	q.limit = min(cmp.Or(q.limit, defaultRows), flaky+maxQuietRows)
 	return l
 }
 

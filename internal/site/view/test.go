@@ -97,11 +97,14 @@ func (v *View) flakeSentence(f *report.Flake, noun string) string {
 	if f.Where.Scope != history.ScopeAnywhere {
 		place = placeOf(f.Where)
 	}
-	builders := "the builder"
-	if n := len(f.FlakyBuilders()); n > 1 {
-		builders = "the " + plain.Count(n, "builder")
+	builders := ", on the builder where it flakes"
+	if flaky := f.FlakyBuilders(); len(flaky) > 1 {
+		builders = ", on the " + plain.Count(len(flaky), "builder") + " where it flakes"
+	} else if len(flaky[0].Platform.Builders) == 1 && f.Where.Scope >= history.ScopePlatform &&
+		f.Where.Scope != history.ScopeWorker {
+		builders = ""
 	}
-	return fmt.Sprintf(flakeOpening(f.Status)+": %s of %s %s, on %s where it flakes.", place, Rate(f.Headline.Rate), noun,
+	return fmt.Sprintf(flakeOpening(f.Status)+": %s of %s %s%s.", place, Rate(f.Headline.Rate), noun,
 		during(f.Headline.From, f.Headline.To), builders)
 }
 
@@ -162,14 +165,15 @@ func (v *View) courseSentences(t *report.Flake) string {
 	}
 	before, since, change := Rate(t.Before), Rate(t.Since), v.window(t.Change)
 	onset := v.onsetSentence(t)
+	earlier := when(t.Earlier.Runs > 0, "Earlier still, it was %s.", Rate(t.Earlier))
 	switch t.Status {
 	case trend.StatusNew:
 		return sentences(onset, fmt.Sprintf("Since then, %s of its runs have flaked on the builders where it occurs.",
 			since), quietSentence(t))
 	case trend.StatusWorse:
-		return fmt.Sprintf("Its rate rose from %s to %s %s.", before, since, change)
+		return sentences(fmt.Sprintf("Its rate rose from %s to %s %s.", before, since, change), earlier)
 	case trend.StatusBetter:
-		return sentences(fmt.Sprintf("Its rate fell from %s to %s %s.", before, since, change), quietSentence(t))
+		return sentences(fmt.Sprintf("Its rate fell from %s to %s %s.", before, since, change), earlier, quietSentence(t))
 	case trend.StatusReturned:
 		return fmt.Sprintf("It came back %s, and has flaked in %s of runs since.", change, since)
 	case trend.StatusFixed:
@@ -190,6 +194,9 @@ func (v *View) onsetSentence(t *report.Flake) string {
 	switch {
 	case t.Onset.By == history.NoBuild:
 		return ""
+	case t.Onset.After == history.NoBuild && t.RunsBeforeFirst > 0:
+		return "It was first seen on " + v.dateOf(t.Onset.By) + ", after " + plain.Count(t.RunsBeforeFirst, "run") +
+			" without it."
 	case t.Onset.After == history.NoBuild:
 		return "It was first seen on " + v.dateOf(t.Onset.By) + ", and may be older than the history."
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"flakeboard/internal/analysis/testname"
+	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/markdown"
 	"flakeboard/internal/text/plain"
@@ -27,8 +28,8 @@ type View struct {
 	owned      map[*report.Owner]func() ownedView
 	quarantine report.Quarantine
 	drafts     map[*report.Draft]*drafted
-	// hasAssignees is whether any issue has one.
-	hasAssignees bool
+	// These say whether any issue, and any build, has one.
+	hasAssignees, hasRevisions bool
 }
 
 // New returns the view of a report.
@@ -48,6 +49,7 @@ func New(r *report.Report) (*View, error) {
 		v.drafts[cause.Draft] = &drafted{}
 	}
 	v.hasAssignees = slices.ContainsFunc(r.Issues, func(issue *report.Issue) bool { return len(issue.Assignees) > 0 })
+	v.hasRevisions = slices.ContainsFunc(r.History.Builds, func(b history.BuildRecord) bool { return b.Revision != "" })
 	v.Site = v.site()
 	v.addOwners()
 	return v, nil

@@ -44,7 +44,7 @@ func (r Rate) Counts() string { return plain.Number(r.Flaky) + " of " + plain.Nu
 // Interval is the 95% interval, like "1.7–5.3%".
 func (r Rate) Interval() string {
 	low, high := stats.Rate(r).Interval()
-	if plain.Percent(low) == plain.Percent(high) && high > 0.01 {
+	if plain.Percent(low) == plain.Percent(high) && high > 0.01 || strings.HasPrefix(plain.Percent(high), ">") {
 		return fmt.Sprintf("%.1f–%.1f%%", math.Floor(1000*low)/10, math.Ceil(1000*high)/10)
 	}
 	return strings.TrimSuffix(plain.Percent(low), "%") + "–" + plain.Percent(high)

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"maps"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+// atRandom is so many days in which a test fails once in so many runs, on average.
+func atRandom(length, runs int, seed uint64) string {
+	random := rand.New(rand.NewPCG(seed, 0))
+	return strings.Map(func(r rune) rune {
+		if random.IntN(runs) == 0 {
+			return 'F'
+		}
+		return r
+	}, days(length, "."))
+}
+
+func (s *testSite) causesByTests() map[string]map[string]string {
+	causes := map[string]map[string]string{}
+	for _, row := range s.table("causes") {
+		causes[row["tests"]] = row
+	}
+	return causes
+}
+
+func TestTestsThatFailTogetherAreOneCauseWithItsHarmOnce(t *testing.T) {
+	t.Parallel()
+	together := days(60, oneIn(12))
+	farm := letters{linux: {"a": together, "b": together, "c": together, "alone": days(60, "F..........."), "sound": days(60, ".")}}
+	site := farm.collect(t, "")
+	causes := site.causesByTests()
+	if joint := causes["a; b; c"]; len(causes) != 2 || joint["flaky"] != "60" || joint["red_builds"] != "20" {
+		t.Fatalf("the causes are %v", causes)
+	}
+	site.want(0, "render")
+	if rows := linkedRows(site.section("index.md", "What hurts most")); len(rows) != 2 {
+		t.Errorf("the front page ranks %q", rows)
+	}
+
+	// Before they were known to be one, each had a key of its own.
+	single := letters{linux: {"c": together, "sound": days(60, ".")}}.collect(t, "").causesByTests()["c"]
+	site.says("causes/"+single["cause"]+".html", strings.TrimPrefix(causes["a; b; c"]["page"], "causes/"))
+}
+
+func TestIndependentFlakesAreNeverJoinedAndASummaryIsNotRanked(t *testing.T) {
+	t.Parallel()
+	tests, overall := map[string]string{}, []byte(days(100, "."))
+	for i := range 30 {
+		results := atRandom(100, 40, uint64(i))
+		tests["test"+strings.Repeat("x", i)] = results
+		for build := range results {
+			if results[build] == 'F' {
+				overall[build] = 'F'
+			}
+		}
+	}
+	withSummary := maps.Clone(tests)
+	withSummary["overall"] = string(overall)
+	site := letters{linux: withSummary}.collect(t, "")
+	for names, row := range site.causesByTests() {
+		if strings.Contains(names, ";") || (row["summary"] == "true") != (names == "overall") {
+			t.Errorf("a cause is %v", row)
+		}
+	}
+	site.want(0, "render")
+	if ranking := site.section("index.md", "What hurts most"); strings.Contains(ranking, "overall") || len(linkedRows(ranking)) != 7 {
+		t.Errorf("the front page ranks\n%s", ranking)
+	}
+}

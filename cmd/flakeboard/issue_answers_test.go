@@ -1,0 +1,69 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestAnIssuesPageAnswersFromItsFlake(t *testing.T) {
+	t.Parallel()
+	const all = 120
+	closed := func(day int, more string) string {
+		at := time.Date(2026, 4, 1+day, 0, 0, 0, 0, time.UTC).Format(time.RFC3339)
+		return fmt.Sprintf(`"state": "CLOSED", "closedAt": %q%s`, at, more)
+	}
+	const open = `"state": "OPEN"`
+	cases := []struct {
+		// The test flakes once in ten runs for so many days, and then has the rest of its results.
+		flakyDays    int
+		rest         string
+		title, state string
+		says         []string
+		needsIssue   bool
+	}{
+		{30, ".", "is flaky", open, []string{"**Open, but gone quiet.**"}, false},
+		{112, ".", "is flaky", open, []string{"**Open, and still flaky.**"}, false},
+		{100, "F", "is flaky", open, []string{"**The test is broken.**"}, false},
+		{60, "s", "is flaky", open, []string{"**Hidden, not fixed.**"}, false},
+		{30, ".", "is flaky", closed(37, ""), []string{"**The fix held.**", "(12 of 1", "while the flake was active"}, false},
+		{30, ".", "is flaky", closed(90, ""), []string{"**The fix held.**", "(12 of 1"}, false},
+		{all, ".", "is flaky", closed(125, ""), []string{"**Too early to tell.**", "! in 0 runs"}, false},
+		{80, "F", "is flaky", closed(80, ""), []string{"**The test is broken.**", "! 0% (0 of"}, false},
+		{all, ".", "is flaky", closed(100, ""), []string{"**Still failing.**"}, false},
+		{all, ".", "is flaky", closed(10, ""), []string{"**Still failing.**"}, true},
+		{all, ".", "is flaky", closed(50, `, "stateReason": "DUPLICATE"`), []string{"There is no fix to judge."}, true},
+		{all, ".", "is flaky", closed(-700, ""), []string{"**Closed before the history begins.**"}, true},
+		{all, ".", "is flaky", `"state": "CLOSED"`, []string{"export the issues with their closing dates"}, true},
+		{all, ".", "fails on Solaris", open, []string{"**Not a report of a flake.**"}, true},
+		{all, ".", "is flaky on Windows", closed(100, ""), []string{"of which this issue does not speak"}, true},
+	}
+	farm, issues := letters{}, []string{}
+	for i, c := range cases {
+		// On builders of their own, no two are one cause.
+		test := fmt.Sprintf("test_case_%c", 'a'+i)
+		farm[fmt.Sprint(linux, "-", i)] = map[string]string{
+			test: days(c.flakyDays, oneIn(10)) + days(all-c.flakyDays, c.rest), "sound": days(all, "."),
+		}
+		issues = append(issues, fmt.Sprintf(`{"number": %d, "title": "%s %s", "createdAt": "2024-01-01T00:00:00Z", %s}`,
+			i+1, test, c.title, c.state))
+	}
+	site := farm.collect(t, "")
+	site.write("site.toml", filesSite+issuesSource)
+	site.write("issues/export.json", "["+strings.Join(issues, ",")+"]")
+	site.want(0, "build")
+	drafted := map[string]bool{}
+	for _, row := range site.table("drafts") {
+		drafted[row["tests"]] = drafted[row["tests"]] || row["issue"] == ""
+	}
+	for i, c := range cases {
+		site.says(fmt.Sprintf("issues/%d.md", i+1), c.says...)
+		if test := fmt.Sprintf("test_case_%c", 'a'+i); drafted[test] != c.needsIssue {
+			t.Errorf("%s has a draft: %v", test, drafted[test])
+		}
+	}
+	if quiet := site.section("index.md", "Needs attention"); len(linkedRows(quiet[strings.Index(quiet, "gone quiet"):])) != 1 {
+		t.Errorf("only the first has gone quiet:\n%s", quiet)
+	}
+}
