@@ -96,7 +96,7 @@ var (
 	// progressPattern matches a runner's line about a case or a run, whatever the case is called.
 	progressPattern = regexp.MustCompile(`^\W*(pass(ed)?|ok|start(ing|ed)?|run(ning)?|skip(ped)?)\b|` +
 		`\bsuccess(ful(ly)?)?\W*$|^\W*fail(ed)?\W+\S+\W+(in|duration =) [\d.]+ ?(s|ms|seconds)\W*$|` +
-		`\bfail(ed|ures)? ?[=:] ?0\b|\b0 (failed|failures|errors)\b`)
+		`\bfail(ed|ures)? ?[=:] ?0\b|\b0 (failed|failures|errors)\b|\bpass(ed)? ?[=:] ?\S+ fail(ed)? ?[=:]`)
 )
 
 func severityOf(line string) severity {

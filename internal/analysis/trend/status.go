@@ -122,7 +122,7 @@ func (c *course) status() Status {
 		return c.follows.status()
 	case latest.began != StatusSteady && c.isNews(latest):
 		return latest.began
-	case latest.began == StatusSteady && c.isNewTest():
+	case latest.began == StatusSteady && c.whole.rate(0, c.end).Flaky > 1 && c.isNewTest():
 		return StatusNew
 	}
 	return StatusSteady

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode"
 
 	"flakeboard/internal/text/plain"
 )
@@ -37,8 +38,9 @@ func isSetUp(class, name []byte) bool {
 	case "", "initializationError", "classMethod", "executionError", "TestMain":
 		return true
 	}
-	// For ctest, every class is the name of its test.
-	return bytes.Equal(class, name) && bytes.Contains(class, []byte("."))
+	// Surefire gives a Java class's own name. For ctest and others, a class may be just the name of its test.
+	dot := bytes.LastIndexByte(class, '.')
+	return bytes.Equal(class, name) && dot >= 0 && bytes.IndexFunc(class[dot:], unicode.IsUpper) == 1
 }
 
 // noteCase takes a case once it is recorded.
