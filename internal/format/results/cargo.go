@@ -40,6 +40,8 @@ type cargoProgram struct {
 	section    string
 	output     excerpt
 	inFailures bool
+	// panicked is the message of a panic while it is being printed, as it is at once with --nocapture.
+	panicked *excerpt
 }
 
 var (
@@ -48,6 +50,7 @@ var (
 	cargoCounts = regexp.MustCompile(`^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored; (\d+) measured`)
 	// The line of a documentation test changes with every edit above it.
 	cargoNameEnd = regexp.MustCompile(`(?: \(line \d+\))?(?: - (?:should panic|compile|compile fail))?$`)
+	cargoPanic   = regexp.MustCompile(`^thread '(.+)'(?: \(\d+\))? panicked at `)
 	cargoHang    = regexp.MustCompile(`^test (.+) has been running for over|^thread '(.+)'.* has overflowed its stack`)
 )
 
@@ -122,8 +125,24 @@ func (p *cargoParser) readProgram(line []byte) {
 		g.inFailures = true
 	case g.inFailures && isSection && strings.HasSuffix(section, " stdout ----"):
 		g.switchSection(p.file, strings.TrimSuffix(section, " stdout ----"))
-	case g.inFailures || !p.readResult(text):
+	case g.inFailures:
 		g.output.addLine(line)
+	case !p.readResult(text):
+		g.output.addLine(line)
+		g.notePanic(line)
+	}
+}
+
+// notePanic keeps a panic for the test that its thread is named after, since parallel tests mix their lines.
+func (g *cargoProgram) notePanic(line []byte) {
+	if match := cargoPanic.FindSubmatch(line); match != nil && len(g.outputs) < maxRuns {
+		g.panicked = &excerpt{}
+		g.outputs[string(match[1])] = g.panicked
+	} else if len(line) == 0 {
+		g.panicked = nil
+	}
+	if g.panicked != nil {
+		g.panicked.addLine(line)
 	}
 }
 
@@ -160,6 +179,9 @@ func (p *cargoParser) readResult(text string) bool {
 		p.skip(p.testID(name))
 	case word == "FAILED" || strings.HasPrefix(word, "FAILED ("):
 		g.failed = append(g.failed, name)
+		if g.output.isBlank() && g.outputs[name] != nil {
+			g.output = *g.outputs[name]
+		}
 		g.outputs[name] = p.file.copyOutput(&g.output)
 		p.fail(p.testID(name), history.KindFail, nil)
 	default:
@@ -168,7 +190,7 @@ func (p *cargoParser) readResult(text string) bool {
 	if elapsed != "" {
 		p.took(p.testID(name), seconds([]byte(strings.TrimSuffix(elapsed, ">"))))
 	}
-	g.running = ""
+	g.running, g.panicked = "", nil
 	return true
 }
 

@@ -205,6 +205,9 @@ func (r *junitReader) recordCase() {
 			r.failedIn[test.id] = r.scope()
 		}
 		r.failAttempt(test.id, test.kind, test.fullOutput())
+		for range test.reruns {
+			r.noteLater(test.id, nil)
+		}
 	case test.skipped:
 		r.recordSkip(test)
 	default:

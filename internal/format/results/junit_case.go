@@ -22,7 +22,8 @@ type junitCase struct {
 	failed, skipped bool
 	// isSetUp marks a stand-in for what is no test. notRun is ctest's status, and interrupted lit's reason for a skip.
 	isSetUp, notRun, interrupted bool
-	failureRecords               int
+	// reruns counts the failed attempts that follow its failure.
+	failureRecords, reruns int
 	// todo is Node's mark of a failure that is expected.
 	todo bool
 	// failedAttempt is Surefire's and nextest's record of a retry, and flaky is Flank's mark.
@@ -82,6 +83,9 @@ func (c *junitCase) startChild(xml *xmlScanner) {
 	case "flakyFailure", "flakyError", "rerunFailure", "rerunError":
 		if !c.failed && !c.failedAttempt {
 			c.startFailure(xml)
+		}
+		if c.failed {
+			c.reruns++
 		}
 		c.failedAttempt = true
 		c.failureRecords++

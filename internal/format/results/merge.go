@@ -36,6 +36,9 @@ func MergeRetry(first, second *history.Step, sure bool) {
 	for i := range first.Failures {
 		failure := &first.Failures[i]
 		later := again[failure.Test]
+		if later != nil && failure.Output == "" { // Many jobs ask for output only in the second run.
+			failure.Output, later.Output = later.Output, ""
+		}
 		if later != nil {
 			failure.Later = slices.Concat(failure.Later, []string{later.Output}, later.Later)
 		}

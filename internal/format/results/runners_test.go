@@ -101,6 +101,13 @@ func TestAHangBelongsToTheTestThatTheLogNames(t *testing.T) {
 	}
 }
 
+func TestEachRerunThatFailsIsCounted(t *testing.T) {
+	file := mustRead(t, `<testsuite><testcase name="a"><failure/><rerunFailure/><rerunError/></testcase></testsuite>`)
+	if later := failureOf(t, file, "a").Later; len(later) != 2 {
+		t.Errorf("later attempts: %q", later)
+	}
+}
+
 func TestBazelGivesOutputToTheSuite(t *testing.T) {
 	file := mustRead(t, `<testsuites><testsuite name="pkg/a_test" tests="1"><testcase name="pkg/a_test"><error message="exited with error code 1"/></testcase>
 <system-out><![CDATA[no module]]></system-out></testsuite></testsuites>`)

@@ -52,7 +52,8 @@ var (
 		`process killed by signal`, `The operation was canceled`, `ninja: build stopped: interrupted`,
 		// Runners that never got to their tests, or found fault with them afterwards.
 		`ERROR: (?:usage|file or directory not found|not found):`, `ImportError while loading conftest`, `Exit: `,
-		`Could not find '.*'$`, `INTERNALERROR>`, `No tests were found`, `\d+ error(?:\(s\) in tests|s, exiting)`, `Coverage failure`,
+		`.*, skipping remaining tests$`, `Could not find '.*'$`,
+		`INTERNALERROR>`, `No tests were found`, `\d+ error(?:\(s\) in tests|s, exiting)`, `Coverage failure`,
 		`FAILED--Further testing stopped`, `Bail out!`, `  (?:Non-zero wait status|Parse errors): `,
 		// The failures of runners that we do not read.
 		`FAILED \((?:failures|errors)=`, ` *(?:Tests|Test Suites):? +[1-9]\d* failed`, `  [1-9]\d* failing$`,
@@ -86,7 +87,9 @@ var (
 		"exit ", "npm ", "Result: ", "BUILD ", "[INFO] BUILD", "[ERROR] COMP", "Errors ", "CMake Error", "ninja: ", "Too ",
 		"command ", "Cancelling ", "Could not ", "Failed ",
 	}
-	signWords = []string{" error", " fail", " exit", ": ***", ": fatal", ".go:", ": undefined ", ": line ", ": not found"}
+	signWords = []string{
+		" error", " fail", " exit", ": ***", ": fatal", ".go:", ": undefined ", ": line ", ": not found", ", skipping ",
+	}
 )
 
 func (s *signs) startRun(line int) {
