@@ -30,7 +30,7 @@ func TestTheGateWithRealRunners(t *testing.T) {
 	// The pattern matches a log that has come to its closing line. What is cut off after that leaves no trace.
 	for runner, closing := range map[string]string{
 		"pytest": `\d+ (passed|failed).* in \d+\.\d+s`,
-		"go":     `(ok  |FAIL)(\t|\\t)shop/\w+(\t|\\t)\d|(?m)^(PASS|FAIL)$`,
+		"go":     `(ok  |FAIL)(\t|\\t)shop/\w+(\t|\\t)\d`,
 		"lit":    `Total Discovered Tests`,
 		"ctest":  `% tests passed.* out of \d`,
 		"node":   `(?m)^1\.\.\d`,

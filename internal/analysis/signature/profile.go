@@ -28,6 +28,8 @@ type Profile struct {
 	Codes map[string][]string
 	// Whole means that Words include those of a whole output, and not only of extracts.
 	Whole bool
+	// Constant means that there were enough failures to tell that their extracts never differ.
+	Constant bool
 	// MessageVaries, ErrorsVary and OtherLinesVary say where later failures have brought new words.
 	MessageVaries, ErrorsVary, OtherLinesVary bool
 }
@@ -68,6 +70,7 @@ func NewProfile(samples []Sample) Profile {
 		}
 	}
 	maps.DeleteFunc(p.Codes, func(line string, _ []string) bool { return sightings[line] < minCodeSightings })
+	p.Constant = len(seen) == 1 && len(samples) >= minCodeSightings && p.Basis != history.BasisCode
 	p.ErrorsVary = newErrors > 0 && newErrors >= minNewLines*float64(len(samples)-1)
 	p.OtherLinesVary = newLines > 0 && newLines >= minNewLines*(outputs-1)
 	p.Words = slices.Sorted(maps.Keys(words))
@@ -168,6 +171,11 @@ func (p *Profile) Difference(f Fresh, others ...*Profile) string {
 			}
 		}
 	}
+	for _, line := range f.extract {
+		if p.Constant && severityOf(line) != neutral && p.departsFrom(line, known) {
+			return "it says “" + fillIn(line, nil) + "”, and the flake has always said the same"
+		}
+	}
 	if p.Basis != history.BasisCode && p.Whole && f.IsMostlyNew(known) {
 		return "most of its output is new"
 	}
@@ -184,6 +192,16 @@ func (p *Profile) Difference(f Fresh, others ...*Profile) string {
 		}
 	}
 	return ""
+}
+
+// departsFrom reports whether a line has one new word, or a number too large to be the code that stood in its place.
+func (p *Profile) departsFrom(line string, known func(string) bool) bool {
+	for usual, codes := range p.Codes {
+		if _, seen := p.Codes[line]; !seen && !slices.Contains(codes, number) && fillIn(line, nil) == fillIn(usual, nil) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(wordsOf(line), func(word string) bool { return !known(word) })
 }
 
 func (p *Profile) has(word string) bool {

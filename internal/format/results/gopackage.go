@@ -101,7 +101,8 @@ func (p *goPackage) print(text []byte) {
 	}
 	if p.current == nil && (string(line) == "PASS" || string(line) == "FAIL") {
 		p.hasVerdict = true
-	} else if p.hasVerdict && p.complaint == "" && p.hasFailure && isGoComplaint(line) {
+	} else if p.complaint == "" && (p.hasVerdict && p.hasFailure && isGoComplaint(line) ||
+		bytes.HasSuffix(line, []byte("race detected outside of test execution"))) {
 		p.complaint = quote(line)
 	}
 	switch {

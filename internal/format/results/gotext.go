@@ -61,6 +61,8 @@ func (p *goTextParser) read(line []byte) lineUse {
 			p.hasFailed = true
 			p.pkg.output.addLine(line)
 		}
+		p.ranTests = p.ranTests || summary.outcome == passedOutcome && !summary.cached &&
+			!bytes.HasSuffix(line, []byte("[no tests to run]"))
 		p.endPackage(summary.name, summary.outcome)
 		return taken
 	}
@@ -190,7 +192,7 @@ func (p *goTextParser) endBinary() {
 }
 
 func (p *goTextParser) endPackage(name string, outcome outcome) {
-	p.ranTests = p.ranTests || len(p.pkg.attempts) > 0 || outcome == passedOutcome && !p.pkg.cached
+	p.ranTests = p.ranTests || len(p.pkg.attempts) > 0
 	p.recordPackage(p.pkg, name, outcome)
 	p.pkg = newGoPackage()
 	p.binaryResult = noOutcome
@@ -199,6 +201,9 @@ func (p *goTextParser) endPackage(name string, outcome outcome) {
 
 func (p *goTextParser) finish() {
 	if p.verbose && !p.cutOff {
+		if p.binaryResult != noOutcome && len(p.pkg.attempts) > 0 {
+			p.problem("the line with the package's result is missing, so the log may be cut off")
+		}
 		p.endBinary()
 	}
 	p.mayHaveStopped = p.mayHaveStopped || p.awaitsFail

@@ -142,6 +142,7 @@ func TestGo(t *testing.T) {
 		{"a binary run by hand", "=== RUN   A\n--- PASS: A (0.00s)\nPASS\n", "go-test named {1 0 0 0}"},
 		{"passes alone", "ok  \tm\t0.1s\n", "go-test assumed {0 0 0 0}"},
 		{"nothing ran", "ok  \tm\t(cached)\n", "go-test none {0 0 0 0}"},
+		{"nothing to run", "ok  \tm\t0.1s [no tests to run]\n", "go-test none {0 0 0 0}"},
 		{"a pasted failure", "--- FAIL: A (0.00s)\n    a_test.go:1: x\n", "go-test incomplete {1 1 0 0}; fail A | damaged"},
 	})
 }

@@ -61,12 +61,12 @@ var (
 	)
 	// Setting up a job prints such lines all the time, and survives them.
 	laterFailureSign = anyOf(
-		`(?:  \+ Exception Group )?Traceback \(most recent call last\)`, `error: `,
+		`(?:  \+ Exception Group )?Traceback \(most recent call last\)`, `error: `, `(?:ERROR|FAIL|FAILED|FATAL)(?:: |$)`,
 		`\S+: (?:line )?\d+: .*: (?:No such file or directory|(?:command )?not found|Permission denied)$`,
 	)
 	// The first group is the code, where the tool gives one.
 	exitCodeSign = anyOf(
-		`(?:Process completed|program finished|error Command failed|Exited) with (?:code )?exit (?:code|status) (-?\d+)`,
+		`(?:(?:Error: )?Process completed|program finished|error Command failed|Exited) with (?:code )?exit (?:code|status) (-?\d+)`,
 		`ERROR: (?:Job failed|script returned|failed to solve).* exit (?:code|status):? (\d+)`,
 		`.{0,12}(?:The command .*|Bash |Cmd\.exe |PowerShell )exited with (?:status |code )?'?(-?\d+)`,
 		`exit status (\d+)$`, `npm (?:ERR!|error) code (\d+)`, `[\w.-]+: exit (-?\d+) \(`,
@@ -83,7 +83,7 @@ var (
 	signStarts = []string{
 		"==", "ERROR", "WARNING: ", "SUMMARY: ", "Fatal ", "panic: ", "fatal ", "terminate ", "Node.js", "Segm", "Abort",
 		"Killed", "Termin", "Bus ", "Illegal ", "proc", "prog", "Process ", "The ", "ImportError", "Exit", "INTERNAL",
-		"No ", "Coverage ", "FAILED", "Bail ", "  Non-zero", "  Parse ", "Test", "ℹ ", "Traceback", "  + Exc", "error",
+		"No ", "Coverage ", "FAIL", "FATAL", "Bail ", "  Non-zero", "  Parse ", "Test", "ℹ ", "Traceback", "  + Exc", "error",
 		"exit ", "npm ", "Result: ", "BUILD ", "[INFO] BUILD", "[ERROR] COMP", "Errors ", "CMake Error", "ninja: ", "Too ",
 		"command ", "Cancelling ", "Could not ", "Failed ",
 	}
