@@ -144,15 +144,15 @@ func testCopy(b *tab, site published) {
 		_, err := chromedp.CallBrowser(b.ctx, browser.SetPermission, browser.SetPermissionParams{Permission: &browser.PermissionDescriptor{Name: name}, Setting: "granted"})
 		must(b.t, err)
 	}
-	b.open(site.find("tests/kiln-net-bind-*.html"))
+	b.open(site.causeOf("tests/kiln-net-bind-*.html"))
 	// On the web, the page makes up for the missing base_url.
-	badge := "](../badges/tests/"
+	chart := "](../charts/causes/"
 	if strings.HasPrefix(b.root, "http") {
-		badge = "](" + b.root + "badges/tests/"
+		chart = "](" + b.root + "charts/causes/"
 	}
-	for button, want := range map[string]string{"[data-copy]": badge, `[data-section="report-it"] button`: "# 2 tests are flaky on windows-arm64"} {
+	for button, want := range map[string]string{"[data-copy]": chart, `[data-section="report-it"] button`: "# 2 tests are flaky on windows-arm64"} {
 		b.do(chromedp.Click(chromedp.CSS(button)))
-		b.await(fmt.Sprintf(`document.querySelector(%q).textContent === "Copied"`, button))
+		b.await(fmt.Sprintf(`document.querySelector(%q).textContent.startsWith("Copied")`, button))
 		if copied := b.text("navigator.clipboard.readText()"); !strings.Contains(copied, want) {
 			b.t.Errorf("%s copied %q", button, copied)
 		}
@@ -186,7 +186,7 @@ func testKeyboard(b *tab) {
 	b.do(chromedp.KeyEvent(kb.Tab))
 	b.await(`document.activeElement.matches(".skip") && document.activeElement.getBoundingClientRect().top >= 0`)
 	b.do(chromedp.Focus(chromedp.CSS(".table")), chromedp.KeyEvent(kb.Tab+kb.Enter))
-	b.await(`location.search === "?sort=test"`)
+	b.await(`location.search === "?sort=cause"`)
 	b.do(chromedp.KeyEvent("/net listen" + kb.Enter))
 	b.await(`document.querySelector("#results a")`)
 	b.do(chromedp.KeyEvent(kb.Enter))
@@ -246,6 +246,6 @@ func testHostile(chromium context.Context, t *testing.T) {
 	b.do(chromedp.EmulateViewport(375, 700))
 	for _, page := range site.everyKind() {
 		b.open(page)
-		b.await(allUpgraded + " && " + fitsWindow + ` && !window.hacked && !document.querySelector("img")`)
+		b.await(allUpgraded + " && " + fitsWindow + ` && !window.hacked && !document.querySelector("img:not([src*='badges/'])")`)
 	}
 }

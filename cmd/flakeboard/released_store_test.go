@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 	"strconv"
@@ -182,10 +183,15 @@ func TestCollectingIntoTheReleasedStoreAddsNothingTwice(t *testing.T) {
 
 	// A new checkout gives every file a new time, so that all are read again.
 	site = newReleasedSite(t)
+	site.want(0, "render")
+	signaturePages, _ := fs.Glob(os.DirFS(site.dir), "public/signatures/*.html")
 	for name := range readReleased(t, "site") {
 		site.write(name, site.read(name))
 	}
-	site.want(3, "collect")
+	site.want(3, "build")
+	for _, page := range signaturePages {
+		site.wantFile(page)
+	}
 	site.wantReleasedFacts()
 	site.wantReleasedTexts()
 }

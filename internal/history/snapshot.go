@@ -50,7 +50,9 @@ type Snapshot struct {
 	// FormerNames are those that Rename has changed or dropped.
 	FormerNames []FormerName
 	// Variants are ordered by key, then by lines. Signatures are learned from them by package prepare.
-	Variants   []Variant
+	Variants []Variant
+	// Retired holds the variants that have a FormerKey and no failure, as when their files were read again.
+	Retired    []Variant
 	Signatures []LearnedSignature
 	// Numbers is indexed by FailureRecord.Numbers. The first is empty.
 	Numbers []string

@@ -104,7 +104,9 @@ func (r *Report) addDrafts() {
 	}
 	for _, test := range r.Tests {
 		for _, c := range test.Causes {
-			test.Draft = cmp.Or(test.Draft, c.Item.Draft)
+			if !test.Status.Over() {
+				test.Draft = cmp.Or(test.Draft, c.Item.Draft)
+			}
 		}
 	}
 }

@@ -43,7 +43,11 @@ func (r *Report) suggestRenames() {
 			}
 		}
 	}
-	// A new test succeeds one old test at most.
+	r.keepClosestRenames(distances)
+}
+
+// keepClosestRenames lets a new test succeed one old test at most.
+func (r *Report) keepClosestRenames(distances map[*Test]int) {
 	closest := map[string]*Test{}
 	for _, test := range r.Tests {
 		if rival := closest[test.NewName]; rival == nil || distances[test] < distances[rival] {

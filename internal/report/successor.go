@@ -24,13 +24,28 @@ func (r *Report) Successors() []Successor {
 		}
 	}
 	// What an older release called flaky is not known, so each of its keys is kept.
+	lead := func(key string, to Successor) {
+		if known := byKey[key]; key != "" && known.Signature == nil && (known.Test == nil || to.Signature != nil) {
+			byKey[key] = to
+		}
+	}
+	retired := map[string][]string{}
+	for _, variant := range r.History.Retired {
+		retired[variant.Key] = append(retired[variant.Key], variant.FormerKey)
+		lead(variant.FormerKey, Successor{})
+	}
+	for key, formerKeys := range retired {
+		retired[key] = slices.Compact(slices.Sorted(slices.Values(formerKeys)))
+	}
 	for _, f := range r.History.Failures {
-		key := r.History.Variants[f.Variant].FormerKey
-		if key == "" {
+		variant := &r.History.Variants[f.Variant]
+		if variant.FormerKey == "" && len(retired) == 0 {
 			continue
 		}
-		if known := byKey[key]; known.Signature == nil && (known.Test == nil || r.signatures[f.Signature] != nil) {
-			byKey[key] = Successor{Signature: r.signatures[f.Signature], Test: r.tests[f.Test]}
+		to := Successor{Signature: r.signatures[f.Signature], Test: r.tests[f.Test]}
+		lead(variant.FormerKey, to)
+		for _, key := range retired[variant.Key] {
+			lead(key, to)
 		}
 	}
 	for _, signature := range r.Signatures {

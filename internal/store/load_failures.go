@@ -111,6 +111,8 @@ func (l *loader) loadVariants() error {
 			if used.Test(uint(row)) {
 				l.rows.variants[row] = history.VariantID(len(s.Variants))
 				s.Variants = append(s.Variants, v)
+			} else if v.FormerKey != "" {
+				s.Retired = append(s.Retired, v)
 			}
 			return nil
 		})

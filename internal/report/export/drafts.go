@@ -29,14 +29,15 @@ func Drafts(drafts []Draft) Table {
 		for _, d := range drafts {
 			row := draftRow{Issue: issueID(d.Issue), Title: text(d.Title), Body: text(d.Body), Cause: causeKey(d.Cause)}
 			var owners []string
-			if d.Cause != nil && e.hasCause(d.Cause) {
+			switch {
+			case d.Cause != nil && e.hasCause(d.Cause):
 				row.Tests, owners = testsOf(d.Cause), d.Cause.Owners()
-			} else if d.Issue != nil && e.hasIssue(d.Issue) {
+			case d.Issue != nil && e.hasIssue(d.Issue):
 				for _, test := range d.Issue.Tests {
 					row.Tests, owners = append(row.Tests, test.Name), append(owners, test.Owners...)
 				}
 				owners = slices.Compact(slices.Sorted(slices.Values(owners)))
-			} else {
+			default:
 				continue
 			}
 			if row.Owner = text(strings.Join(owners, " ")); !yield(row) {

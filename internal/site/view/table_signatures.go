@@ -36,7 +36,7 @@ func (q *query) testSignatures() listing {
 		text("signature", "Signature", func(g row) table.Cell {
 			return table.Of(linkSpan(q.signatureLink(g.Signature))).Over(listed(platformNames(g.Platforms), 3))
 		}),
-		figure("tests", "Tests", func(g row) table.Cell { return numberCell(1) }),
+		figure("tests", "Tests", func(row) table.Cell { return numberCell(1) }),
 		figure("failures", "Failures", func(g row) table.Cell { return numberCell(len(g.Failures)).Over(verdictCounts(g.Counts)) }),
 		text("last_seen", "Last seen", func(g row) table.Cell { return q.seenCell(q.History.Failures[g.Failures[0]].Build) }),
 	).hiding("tests").titled("Signatures", q.periodOf(q.Weeks))

@@ -55,7 +55,8 @@ func (v *View) wholeWeekBefore(w *report.Week) *report.Week {
 }
 
 func (q *query) testSummary() listing {
-	f, draft := q.flake(), (*report.Draft)(nil)
+	f := q.flake()
+	var draft *report.Draft
 	if q.cause != nil {
 		draft = q.cause.Draft
 	} else {
