@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -22,29 +23,32 @@ type builderRuns struct {
 	unlisted, failedSince roaring.Bitmap
 }
 
-// newBuilderRuns looks through a builder's steps, newest first, so that it ends at the first test sets.
+// newBuilderRuns looks through a builder's steps for the tests that they name, and for the first test sets.
 func (l *loader) newBuilderRuns(builder history.BuilderRecord) (*builderRuns, error) {
 	r := &builderRuns{loader: l, chains: newChains(l.db), latest: map[stepKey]*deltaChain{}}
 	var listed roaring.Bitmap
 	// merged holds the test set of each series that was last added to listed.
 	merged := map[int32]int32{}
-	for build := builder.End - 1; build >= builder.First; build-- {
+	for build := builder.First; build < builder.End; build++ {
 		var full []*deltaChain
 		for _, s := range l.steps.of(build) {
-			own, err := r.chains.at(s.series, s.tested)
+			// Each chain stays at its first test set.
+			own, err := r.chains.loaded[s.series], error(nil)
+			if own == nil || s.tested == 0 {
+				own, err = r.chains.at(s.series, s.tested)
+			}
+			if err == nil && s.tested != 0 {
+				err = own.addChanges(&listed, merged[s.series], s.tested)
+				merged[s.series] = s.tested
+			}
 			if err != nil {
 				return nil, err
 			}
-			if merged[s.series] != s.tested {
-				merged[s.series] = s.tested
-				listed.Or(own.ran)
-				listed.Or(own.skipped)
-			}
-			if r.isFull(s) && l.countsAsRun(build) {
-				r.latest[l.series[s.series].stepKey], full = own, append(full, own)
+			if key := l.series[s.series].stepKey; r.isFull(s) && l.countsAsRun(build) {
+				r.latest[key], full = cmp.Or(r.latest[key], own), append(full, own)
 			}
 		}
-		if full != nil {
+		if r.latestBuild == nil {
 			r.latestBuild = full
 		}
 		for _, test := range l.ranUnnamed[build] {
@@ -59,12 +63,78 @@ func (l *loader) newBuilderRuns(builder history.BuilderRecord) (*builderRuns, er
 	return r, nil
 }
 
+// addChanges adds the tests that one of two test sets names and the other does not.
+func (c *deltaChain) addChanges(tests *roaring.Bitmap, from, to int32) error {
+	differences, err := c.between(from, to)
+	if len(differences) > 1 {
+		net := difference{roaring.New(), roaring.New()}
+		for _, d := range differences {
+			flip(net.ran, d.ran)
+			flip(net.skipped, d.skipped)
+		}
+		differences = []difference{net}
+	}
+	for _, d := range differences {
+		for _, changed := range [...]*roaring.Bitmap{d.ran, d.skipped} {
+			if changed != nil {
+				tests.Or(changed)
+			}
+		}
+	}
+	return err
+}
+
 func (r *builderRuns) isFull(s step) bool { return r.series[s.series].namesPasses }
 
 // runsAlike reports whether a build surely ran the same tests as the one before it, as most do.
 func (r *builderRuns) runsAlike(before, build history.BuildID) bool {
 	return before != history.NoBuild && slices.Equal(r.steps.of(before), r.steps.of(build)) &&
 		len(r.ranUnnamed[before])+len(r.ranUnnamed[build]) == 0
+}
+
+// followsOn reports whether a build has the steps of the one before it, each once and with no pass assumed.
+// What it ran is then known from the differences of their test sets.
+func (r *builderRuns) followsOn(before, build history.BuildID) bool {
+	// Each change is looked up in every step.
+	const mostSteps = 32
+	steps := r.steps.of(build)
+	if before == history.NoBuild || len(steps) > mostSteps {
+		return false
+	}
+	for i, s := range steps {
+		if slices.ContainsFunc(steps[:i], func(other step) bool { return other.series == s.series }) {
+			return false
+		}
+	}
+	return slices.EqualFunc(r.steps.of(before), steps, func(a, b step) bool {
+		return a.series == b.series && a.coverage == history.Named && b.coverage == history.Named &&
+			a.tested > 0 && b.tested > 0
+	})
+}
+
+// eachChange visits the tests that may have started or stopped running in a build that follows on.
+func (r *builderRuns) eachChange(before, build history.BuildID, visit func(test uint32, ran bool)) error {
+	steps := r.steps.of(build)
+	for _, s := range steps {
+		if _, err := r.chains.at(s.series, s.tested); err != nil {
+			return err
+		}
+	}
+	for i, earlier := range r.steps.of(before) {
+		differences, _ := r.chains.loaded[earlier.series].between(earlier.tested, steps[i].tested)
+		for _, d := range differences {
+			if d.ran == nil {
+				continue
+			}
+			d.ran.Iterate(func(test uint32) bool {
+				visit(test, slices.ContainsFunc(steps, func(s step) bool {
+					return r.chains.loaded[s.series].ran.Contains(test)
+				}))
+				return true
+			})
+		}
+	}
+	return nil
 }
 
 // run adds the tests that ran in a build to the set. Builds must come in order.

@@ -26,14 +26,26 @@ func (l *loader) loadRuns() error {
 			if sets.runsAlike(previous, build) {
 				continue
 			}
-			ran := roaring.New()
-			if err := sets.run(build, ran); err != nil {
+			addEdge := func(test uint32) bool {
+				s.Edges[test] = append(s.Edges[test], build)
+				return true
+			}
+			if sets.followsOn(previous, build) {
+				err = sets.eachChange(previous, build, func(test uint32, ran bool) {
+					if ran && before.CheckedAdd(test) || !ran && before.CheckedRemove(test) {
+						addEdge(test)
+					}
+				})
+			} else {
+				ran := roaring.New()
+				err = sets.run(build, ran)
+				roaring.Xor(before, ran).Iterate(addEdge)
+				before = ran
+			}
+			if err != nil {
 				return err
 			}
-			for test := range roaring.Values(roaring.Xor(before, ran)) {
-				s.Edges[test] = append(s.Edges[test], build)
-			}
-			before, previous = ran, build
+			previous = build
 		}
 	}
 	return nil

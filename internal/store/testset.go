@@ -13,8 +13,8 @@ type testSet struct {
 
 func emptyTestSet() *testSet { return &testSet{ran: roaring.New(), skipped: roaring.New()} }
 
-// difference is a row of the rosters table.
-type difference struct{ ran, skipped []byte }
+// difference is a row of the rosters table. Either set is nil if it did not change.
+type difference struct{ ran, skipped *roaring.Bitmap }
 
 // deltaChain replays the test sets of one series. A difference undoes itself, so the chain moves both ways.
 type deltaChain struct {
@@ -23,42 +23,71 @@ type deltaChain struct {
 }
 
 func loadDeltaChain(db *session, series int64) (*deltaChain, error) {
-	differences, err := list(db, "SELECT ran, skipped FROM rosters WHERE series = ? ORDER BY number",
-		func(d *difference) columns { return columns{&d.ran, &d.skipped} }, series)
-	return &deltaChain{testSet: *emptyTestSet(), differences: differences}, err
+	c := &deltaChain{testSet: *emptyTestSet()}
+	var ran, skipped []byte
+	const query = "SELECT ran, skipped FROM rosters WHERE series = ? ORDER BY number"
+	return c, db.each(query, columns{&ran, &skipped}, func() (err error) {
+		var d difference
+		if d.ran, err = decodeDifference(ran); err == nil {
+			d.skipped, err = decodeDifference(skipped)
+		}
+		c.differences = append(c.differences, d)
+		return err
+	}, series)
+}
+
+func decodeDifference(encoded []byte) (changed *roaring.Bitmap, err error) {
+	if len(encoded) == 0 {
+		return changed, nil
+	}
+	changed = roaring.New()
+	if _, err := changed.FromUnsafeBytes(encoded); err != nil || changed.Validate() != nil {
+		return nil, damageError("a set of tests cannot be read")
+	}
+	// A store of a billion tests is a damaged one, whose set must not be made.
+	if !changed.IsEmpty() && changed.Maximum() >= 1<<30 {
+		return nil, damageError("a set of tests names one that is missing")
+	}
+	return changed, nil
+}
+
+// between returns the differences that lead from one test set to another.
+func (c *deltaChain) between(from, to int32) ([]difference, error) {
+	if to < 0 || int(to) > len(c.differences) {
+		return nil, damageError("a set of tests is missing")
+	}
+	return c.differences[min(from, to):max(from, to)], nil
 }
 
 // seek makes the chain hold the test set of that number.
 func (c *deltaChain) seek(number int32) error {
-	if number < 0 || int(number) > len(c.differences) {
-		return damageError("a set of tests is missing")
+	differences, err := c.between(c.number, number)
+	if err != nil {
+		return err
 	}
-	for _, d := range c.differences[min(c.number, number):max(c.number, number)] {
-		if err := flip(c.ran, d.ran); err != nil {
-			return err
-		}
-		if err := flip(c.skipped, d.skipped); err != nil {
-			return err
-		}
+	for _, d := range differences {
+		flip(c.ran, d.ran)
+		flip(c.skipped, d.skipped)
 	}
 	c.number = number
 	return nil
 }
 
-func flip(tests *roaring.Bitmap, encoded []byte) error {
-	if len(encoded) == 0 {
-		return nil
+// flip takes a few changes one by one, since Xor copies each part of the set that it touches.
+func flip(tests, changed *roaring.Bitmap) {
+	const few = 256
+	switch {
+	case changed == nil:
+	case changed.GetCardinality() > few:
+		tests.Xor(changed)
+	default:
+		changed.Iterate(func(test uint32) bool {
+			if !tests.CheckedAdd(test) {
+				tests.Remove(test)
+			}
+			return true
+		})
 	}
-	var changed roaring.Bitmap
-	if err := changed.UnmarshalBinary(encoded); err != nil || changed.Validate() != nil {
-		return damageError("a set of tests cannot be read")
-	}
-	// A store of a billion tests is a damaged one, whose set must not be made.
-	if !changed.IsEmpty() && changed.Maximum() >= 1<<30 {
-		return damageError("a set of tests names one that is missing")
-	}
-	tests.Xor(&changed)
-	return nil
 }
 
 // addTestSet gives the test set its number in the series, and stores how it differs from the last one, if it does.
