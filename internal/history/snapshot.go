@@ -158,11 +158,25 @@ func (s *Snapshot) FailuresOf(test TestID) (first, end int) {
 // that was cut short, or in an interrupted build, is not among them.
 func (s *Snapshot) Runs(test TestID) *bitset.BitSet {
 	runs := bitset.New(uint(len(s.Builds)))
-	for first, end := range s.Spans(test) {
-		runs.FlipRange(uint(first), uint(end))
-	}
-	runs.InPlaceIntersection(s.Tested)
+	s.AddRuns(runs, test)
 	return runs
+}
+
+// AddRuns adds a test's Runs to a set that has room for every build.
+func (s *Snapshot) AddRuns(runs *bitset.BitSet, test TestID) {
+	const all = ^uint64(0)
+	into, tested := runs.Words(), s.Tested.Words()
+	for first, end := range s.Spans(test) {
+		mask := all << (first % 64)
+		last := min(int(end/64), len(tested))
+		for i := int(first / 64); i < last; i++ {
+			into[i] |= tested[i] & mask
+			mask = all
+		}
+		if last < len(tested) {
+			into[last] |= tested[last] & mask &^ (all << (end % 64))
+		}
+	}
 }
 
 // Spans yields the bounds of each stretch of builds in which a test was run. Only those in Tested count.

@@ -89,7 +89,7 @@ func (r *Report) newFlake() Flake {
 
 // measure returns the timeline that it used, which is costly to make.
 func (r *Report) measure(f *Flake, runs *Runs) *trend.Timeline {
-	f.Try = runs.runs.TryRate()
+	f.Try = runs.runs.Try
 	f.Where = runs.runs.Where()
 	r.findClues(f, runs)
 	for _, platform := range r.Platforms {

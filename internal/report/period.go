@@ -56,10 +56,6 @@ func (r *Report) CountByPeriod(first, end int) []VerdictCounts {
 // TotalsIn sums up some builders' builds in a period.
 func (r *Report) TotalsIn(p Period, builders []*Builder) (sum Totals) {
 	for _, builder := range builders {
-		if !r.IsDaily() {
-			sum.add(builder.Weeks[p.Week.Index])
-			continue
-		}
 		for build, end := r.Verdicts.Order.Between(builder.ID, p.Start.Unix(), p.End.Unix()); build < end; build++ {
 			sum.add(r.totalsOf(build))
 		}

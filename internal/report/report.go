@@ -97,11 +97,14 @@ type Report struct {
 	causeByKey map[string]*Cause
 	// testedBefore counts, for each BuildID, the tested builds with a lower id.
 	testedBefore []int32
+	// recentRuns keeps a few, since each block of a test's page asks for the same.
+	recentRuns []atomic.Pointer[Runs]
 }
 
 // Open reads a site's store, which it never changes, and judges it.
 func Open(site *config.Config, options Options) (*Report, error) {
 	r := &Report{Config: site, masker: secret.NewMasker(site.FailureOutput.Mask)}
+	r.recentRuns = make([]atomic.Pointer[Runs], 32)
 	if !options.AsOf.IsZero() {
 		r.asOf = options.AsOf.UTC().Truncate(day).Add(day - time.Second)
 	}

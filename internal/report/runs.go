@@ -28,6 +28,16 @@ type Runs struct {
 
 // RunsOf gathers the runs of a test of the history.
 func (r *Report) RunsOf(test history.TestID) *Runs {
+	slot := &r.recentRuns[int(test)%len(r.recentRuns)]
+	runs := slot.Load()
+	if runs == nil || runs.test != test {
+		runs = r.gatherRuns(test)
+		slot.Store(runs)
+	}
+	return runs
+}
+
+func (r *Report) gatherRuns(test history.TestID) *Runs {
 	runs := &Runs{report: r, test: test, runs: r.farm.RunsOf(test)}
 	var failed []history.BuildID
 	first, end := r.History.FailuresOf(test)
@@ -101,6 +111,14 @@ func (r *Runs) Between(from, to time.Time, builders ...*Builder) Counts {
 	return sum
 }
 
+// InPeriod is Between for a step of a chart.
+func (r *Runs) InPeriod(p Period, builders ...*Builder) Counts {
+	if r.report.IsDaily() {
+		return r.Between(p.Start, p.End, builders...)
+	}
+	return r.InWeek(p.Week.Index, builders...)
+}
+
 // LastDays counts the runs on these builders in the last days of the history.
 func (r *Runs) LastDays(days int, builders ...*Builder) Counts {
 	end := r.report.End.Add(time.Second)
@@ -163,7 +181,7 @@ func (r *Runs) Strip(builder *Builder, most int) []Run {
 		if failure >= first && s.Failures[failure].Build == build {
 			strip = append(strip, Run{build, failure})
 			failure--
-		} else if r.runs.Runs.Test(uint(build)) || r.runs.TryRuns.Test(uint(build)) {
+		} else if r.runs.Runs.Test(uint(build)) || r.runs.RanInTry(build) {
 			strip = append(strip, Run{build, -1})
 		}
 	}

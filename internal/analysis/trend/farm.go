@@ -22,6 +22,8 @@ type Farm struct {
 
 	// builderAt is indexed by position in the order of time.
 	builderAt []history.BuilderID
+	// ofBuilder and ofPlatform are indexed by BuilderID.
+	ofBuilder, ofPlatform []*subset
 	// assumed and unnamedRetries hold, by BuilderID, the starts of the builds that raise Caveats.
 	assumed, unnamedRetries [][]int64
 	// newsChance is how seldom luck may give any one status.
@@ -47,6 +49,8 @@ func NewFarm(v *verdict.Verdicts) *Farm {
 			f.unnamedRetries[build.Builder] = append(f.unnamedRetries[build.Builder], build.Start)
 		}
 	}
+	f.ofBuilder = subsetsBy(f, func(id history.BuilderID) history.BuilderID { return id })
+	f.ofPlatform = subsetsBy(f, func(id history.BuilderID) string { return s.Builders[id].RunsOn.Name })
 	f.countStatuses()
 	f.clumping = sync.OnceValue(f.measureClumping)
 	f.comesInStreaks = sync.OnceValue(f.measureStreaks)

@@ -13,13 +13,13 @@ const blockSize = 64
 //
 // A run weighs in proportion to its builder's rate, so a change in the mix of builders is no change in the flake.
 type runIndex struct {
+	*subset
 	blocks []runBlock
-	// weights is indexed by BuilderID, and builderAt by position.
-	weights   []float64
-	builderAt []history.BuilderID
+	// weights is indexed by BuilderID.
+	weights []float64
 }
 
-// runBlock covers blockSize positions.
+// runBlock covers blockSize ranks.
 type runBlock struct {
 	// discounted are among the runs, and weigh nothing.
 	runs, discounted uint64
@@ -32,19 +32,16 @@ func newRunIndex(r *TestRuns, builders []history.BuilderID) *runIndex {
 	if len(builders) == 0 {
 		return &runIndex{}
 	}
-	order := r.farm.Order
-	x := &runIndex{
-		blocks:  make([]runBlock, len(order.Builds)/blockSize+1),
-		weights: r.builderWeights(builders), builderAt: r.farm.builderAt,
-	}
+	x := &runIndex{subset: r.farm.subsetOf(builders), weights: r.builderWeights(builders)}
+	x.blocks = make([]runBlock, len(x.builderAt)/blockSize+1)
 	words := r.Runs.Words()
 	for _, builder := range builders {
 		weight := x.weights[builder]
-		first, end := order.Between(builder, history.Beginning, history.End)
-		for i, position := range order.Position[first:end] {
+		first, end := r.farm.Order.Between(builder, history.Beginning, history.End)
+		for i, rank := range x.ranks[first:end] {
 			if build := uint(first) + uint(i); words[build/64]>>(build%64)&1 != 0 {
-				block := &x.blocks[uint(position)/blockSize]
-				block.runs |= 1 << (uint(position) % blockSize)
+				block := &x.blocks[uint(rank)/blockSize]
+				block.runs |= 1 << (uint(rank) % blockSize)
 				block.weight += weight
 			}
 		}
@@ -68,12 +65,13 @@ func (r *TestRuns) builderWeights(builders []history.BuilderID) []float64 {
 	return weights
 }
 
-func (x *runIndex) weightAt(position int) float64 { return x.weights[x.builderAt[position]] }
+func (x *runIndex) weightAt(position int) float64 { return x.weights[x.builderAt[x.rankAt(position)]] }
 
 // discount takes away a run's weight. It must come before sum.
 func (x *runIndex) discount(position int) {
-	block := &x.blocks[position/blockSize]
-	block.discounted |= 1 << (position % blockSize)
+	rank := x.rankAt(position)
+	block := &x.blocks[rank/blockSize]
+	block.discounted |= 1 << (rank % blockSize)
 	block.weight -= x.weightAt(position)
 }
 
@@ -91,21 +89,26 @@ func (x *runIndex) before(position int) int {
 	if x.blocks == nil {
 		return 0
 	}
-	block := &x.blocks[position/blockSize]
-	return block.count + bits.OnesCount64(block.runs&(1<<(position%blockSize)-1))
+	return x.beforeRank(x.rankAt(position))
+}
+
+func (x *runIndex) beforeRank(rank int) int {
+	block := &x.blocks[rank/blockSize]
+	return block.count + bits.OnesCount64(block.runs&(1<<(rank%blockSize)-1))
 }
 
 // weightBefore weighs the runs before a position.
 func (x *runIndex) weightBefore(position int) float64 {
-	block, offset := &x.blocks[position/blockSize], position%blockSize
+	rank := x.rankAt(position)
+	block, offset := &x.blocks[rank/blockSize], rank%blockSize
 	weight := block.weight
 	for runs := block.runs &^ block.discounted & (1<<offset - 1); runs != 0; runs &= runs - 1 {
-		weight += x.weightAt(position - offset + bits.TrailingZeros64(runs))
+		weight += x.weights[x.builderAt[rank-offset+bits.TrailingZeros64(runs)]]
 	}
 	return weight
 }
 
 // position is that of the run which has so many before it.
 func (x *runIndex) position(run int) int {
-	return sort.Search(len(x.builderAt), func(position int) bool { return x.before(position+1) > run })
+	return x.positionOf(sort.Search(len(x.builderAt), func(rank int) bool { return x.beforeRank(rank+1) > run }))
 }

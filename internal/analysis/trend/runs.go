@@ -1,6 +1,7 @@
 package trend
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/bits-and-blooms/bitset"
@@ -15,14 +16,15 @@ import (
 type TestRuns struct {
 	// Runs are on a main line, and outside the test's regressions and all outages. Flaky are among them.
 	Runs, Flaky *bitset.BitSet
-	// TryRuns are in try builds, and TryFlaky are the confirmed flakes among them.
-	TryRuns, TryFlaky *bitset.BitSet
+	// Try is the rate of confirmed flakes over all runs in try builds.
+	Try stats.Rate
 
-	farm *Farm
-	// ran is Runs, and the runs inside regressions too.
+	farm  *Farm
+	tests []history.TestID
+	// ran is Runs, and the runs inside regressions too. Without those, the two are one set.
 	ran *bitset.BitSet
 	// retried holds the flakes that passed on a retry.
-	retried *bitset.BitSet
+	retried map[history.BuildID]bool
 	whole   func() *Timeline
 	// comesInStreaks is set with the whole timeline.
 	comesInStreaks bool
@@ -30,23 +32,86 @@ type TestRuns struct {
 
 // RunsOf gathers a test's runs.
 func (f *Farm) RunsOf(test history.TestID) *TestRuns {
-	s := f.Snapshot
-	all := s.Runs(test)
-	r := &TestRuns{farm: f, ran: all.Intersection(f.Counted), TryRuns: all.Intersection(f.Try)}
-	r.Runs = r.ran.Clone()
-	r.retried = bitset.New(uint(len(s.Builds)))
-	flaky := bitset.New(uint(len(s.Builds)))
-	for i, end := s.FailuresOf(test); i < end; i++ {
-		switch build := uint(s.Failures[i].Build); f.Of(i) {
-		case verdict.Flaky:
-			flaky.Set(build)
-			r.retried.SetTo(build, s.Failures[i].Retried)
-		case verdict.Regression, verdict.Infra:
-			r.Runs.Clear(build)
-		case verdict.Undecided:
+	r := f.runsOf(test)
+	var flakes []int32
+	for i, end := f.Snapshot.FailuresOf(test); i < end; i++ {
+		if f.Of(i) == verdict.Flaky {
+			flakes = append(flakes, int32(i))
 		}
 	}
-	r.Flaky, r.TryFlaky = flaky.Intersection(r.Runs), flaky.Intersection(r.TryRuns)
+	r.Runs = f.withoutRegressions(r.ran, test)
+	r.addFlakes(flakes)
+	return r
+}
+
+// RunsOfGroup treats some tests as one, which runs when any of them does, and flakes only with the given failures.
+func (f *Farm) RunsOfGroup(tests []history.TestID, flakes []int32) *TestRuns {
+	r := f.runsOf(tests...)
+	r.Runs = bitset.New(r.ran.Len())
+	own := bitset.New(r.ran.Len())
+	for _, test := range tests {
+		f.Snapshot.AddRuns(own.ClearAll(), test)
+		own.InPlaceIntersection(f.Counted)
+		r.Runs.InPlaceUnion(f.withoutRegressions(own, test))
+	}
+	r.addFlakes(flakes)
+	return r
+}
+
+// withoutRegressions returns the set itself if it has no build in a regression of the test, or an outage.
+func (f *Farm) withoutRegressions(ran *bitset.BitSet, test history.TestID) *bitset.BitSet {
+	runs := ran
+	for i, end := f.Snapshot.FailuresOf(test); i < end; i++ {
+		build := uint(f.Snapshot.Failures[i].Build)
+		if cause := f.Of(i); (cause == verdict.Regression || cause == verdict.Infra) && ran.Test(build) {
+			if runs == ran {
+				runs = ran.Clone()
+			}
+			runs.Clear(build)
+		}
+	}
+	return runs
+}
+
+// addFlakes needs Runs. A build counts as retried only if all its flakes were.
+func (r *TestRuns) addFlakes(flakes []int32) {
+	r.Flaky, r.retried = bitset.New(r.ran.Len()), map[history.BuildID]bool{}
+	inTry := map[history.BuildID]bool{}
+	for _, i := range flakes {
+		failure := &r.farm.Snapshot.Failures[i]
+		switch build := uint(failure.Build); {
+		case r.RanInTry(failure.Build):
+			inTry[failure.Build] = true
+		case !r.Runs.Test(build):
+		case !failure.Retried:
+			delete(r.retried, failure.Build)
+			r.Flaky.Set(build)
+		case !r.Flaky.Test(build):
+			r.retried[failure.Build] = true
+			r.Flaky.Set(build)
+		}
+	}
+	r.Try.Flaky = len(inTry)
+}
+
+// RanInTry reports whether a build is a try build that ran the test.
+func (r *TestRuns) RanInTry(build history.BuildID) bool {
+	s := r.farm.Snapshot
+	return r.farm.Try.Test(uint(build)) && s.Tested.Test(uint(build)) &&
+		slices.ContainsFunc(r.tests, func(test history.TestID) bool {
+			edgesPassed, _ := slices.BinarySearch(s.Edges[test], build+1)
+			return edgesPassed%2 == 1
+		})
+}
+
+// runsOf leaves Runs and the flakes to its caller.
+func (f *Farm) runsOf(tests ...history.TestID) *TestRuns {
+	r := &TestRuns{farm: f, tests: tests, ran: bitset.New(uint(len(f.Snapshot.Builds)))}
+	for _, test := range tests {
+		f.Snapshot.AddRuns(r.ran, test)
+	}
+	r.Try.Runs = int(r.ran.IntersectionCardinality(f.Try))
+	r.ran.InPlaceIntersection(f.Counted)
 	r.whole = sync.OnceValue(func() *Timeline {
 		t := r.wholeTimeline()
 		t.search = t.fit()
@@ -58,11 +123,6 @@ func (f *Farm) RunsOf(test history.TestID) *TestRuns {
 // Rate counts the builds with first <= id < end.
 func (r *TestRuns) Rate(first, end history.BuildID) stats.Rate {
 	return stats.Rate{Flaky: history.Count(r.Flaky, first, end), Runs: history.Count(r.Runs, first, end)}
-}
-
-// TryRate is the rate of confirmed flakes over all try runs.
-func (r *TestRuns) TryRate() stats.Rate {
-	return stats.Rate{Flaky: int(r.TryFlaky.Count()), Runs: int(r.TryRuns.Count())}
 }
 
 func (r *TestRuns) rateOn(builder history.BuilderID) stats.Rate {

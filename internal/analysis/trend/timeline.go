@@ -94,7 +94,8 @@ func (t *Timeline) addFlakes(builder history.BuilderID) {
 	streak := 0
 	for build, ok := r.Flaky.NextSet(uint(first)); ok && build < uint(end); build, ok = r.Flaky.NextSet(build + 1) {
 		position := int(t.order.Position[build])
-		t.flakes = append(t.flakes, flakyRun{position: position, retried: r.retried.Test(build), repeat: streak > 0})
+		retried := r.retried[history.BuildID(build)]
+		t.flakes = append(t.flakes, flakyRun{position: position, retried: retried, repeat: streak > 0})
 		next, ok := r.Runs.NextSet(build + 1)
 		if !r.comesInStreaks || !ok || next >= uint(end) {
 			continue

@@ -1,6 +1,8 @@
 package verdict
 
 import (
+	"github.com/bits-and-blooms/bitset"
+
 	"flakeboard/internal/history"
 )
 
@@ -13,11 +15,15 @@ type classifier struct {
 	outages map[history.BuildID]history.SignatureID
 	// regressed holds the episodes that were found to be regressions.
 	regressed []regressedEpisode
+	// passes serves each test in turn.
+	passes *bitset.BitSet
 }
 
 func newClassifier(v *Verdicts) *classifier {
 	x := newIndex(v.Snapshot, v.Order)
-	return &classifier{index: x, verdicts: v, model: newModel(x), outages: x.findOutages()}
+	return &classifier{
+		index: x, verdicts: v, model: newModel(x), outages: x.findOutages(), passes: bitset.New(uint(len(x.Builds))),
+	}
 }
 
 func (c *classifier) run() {
@@ -54,6 +60,7 @@ func (c *classifier) run() {
 }
 
 // triage decides those of a test's failures that need no model, and returns the episodes of the rest.
+// The runs hold until its next call.
 func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
 	var onMain, onTry, saidRegressions []int32
 	decisions := c.verdicts.decisions
@@ -79,7 +86,8 @@ func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
 	if len(onMain)+len(onTry)+len(saidRegressions) == 0 {
 		return nil, nil
 	}
-	runs := &testRuns{index: c.index, decisions: decisions, passes: c.Runs(test)}
+	runs := &testRuns{index: c.index, decisions: decisions, passes: c.passes.ClearAll()}
+	c.AddRuns(runs.passes, test)
 	for _, f := range c.Failures[first:end] {
 		runs.passes.SetTo(uint(f.Build), f.Retried)
 	}

@@ -14,7 +14,12 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-func (d drawing) totals(p report.Period) report.Totals { return d.TotalsIn(p, d.builders()) }
+func (d drawing) totals(p report.Period) report.Totals {
+	if d.IsDaily() {
+		return d.TotalsIn(p, d.builders())
+	}
+	return d.totalsIn(p.Week)
+}
 
 func (d drawing) periodUnit() string { return cmp.Or(when(d.IsDaily(), "day"), "week") }
 
@@ -55,7 +60,7 @@ func (d drawing) rate() *chart.Chart {
 	case d.cause != nil:
 		runs, builders := d.runs(), d.cause.FlakyBuilders()
 		return d.rateChart("How often it strikes", "Builds hit, as a share of those on "+namedOrCounted(builders), "builds",
-			func(p report.Period) stats.Rate { return runs.Between(p.Start, p.End, builders...).Rate }, d.cause.Tracker())
+			func(p report.Period) stats.Rate { return runs.InPeriod(p, builders...).Rate }, d.cause.Tracker())
 	case d.issue != nil:
 		tests := keep(d.issue.Tests, func(test report.IssueTest) bool { return len(test.Builders) > 0 })
 		units := "Flaky runs, as a share of runs where they flake"
@@ -85,7 +90,7 @@ func (d drawing) pooledRate(tests ...report.IssueTest) func(report.Period) stats
 		}
 		runs := d.RunsOf(test.ID)
 		for i, p := range d.Periods {
-			rates[i] = rates[i].Plus(runs.Between(p.Start, p.End, test.Builders...).Rate)
+			rates[i] = rates[i].Plus(runs.InPeriod(p, test.Builders...).Rate)
 		}
 	}
 	return func(p report.Period) stats.Rate { return rates[p.Index] }
