@@ -1,10 +1,12 @@
 package main
 
 import (
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 )
 
 // atRandom is so many days in which a test fails once in so many runs, on average.
@@ -66,7 +68,28 @@ func TestIndependentFlakesAreNeverJoinedAndASummaryIsNotRanked(t *testing.T) {
 		}
 	}
 	site.want(0, "render")
-	if ranking := site.section("index.md", "What hurts most"); strings.Contains(ranking, "overall") || len(linkedRows(ranking)) != 7 {
+	if ranking := site.section("index.md", "What hurts most"); strings.Contains(ranking, "overall") || len(linkedRows(ranking)) != 6 {
 		t.Errorf("the front page ranks\n%s", ranking)
+	}
+}
+
+func TestAWeakSignatureJoinsOnlyTheTestsThatOneIssueNames(t *testing.T) {
+	t.Parallel()
+	site := newTestSite(t, filesSite+issuesSource)
+	rows := "builder,build,time,test,status,output\n"
+	for build := range 200 {
+		for i, test := range []string{"test_north", "test_south", "test_east"} {
+			result := "pass,"
+			if build%13 == 4*i {
+				result = "fail,Reached timeout of 60 seconds"
+			}
+			rows += fmt.Sprintf("%s,%d,%s,%s,%s\n", linux, build, plantedTime(build).Format(time.RFC3339), test, result)
+		}
+	}
+	site.write("results/history.csv", rows)
+	site.write("issues/export.json", `[{"number": 4, "title": "test_north and test_south are flaky", "state": "OPEN"}]`)
+	site.want(0, "collect")
+	if causes := site.causesByTests(); len(causes) != 2 || causes["test_south; test_north"]["issue"] != "4" {
+		t.Errorf("the causes are %v", causes)
 	}
 }

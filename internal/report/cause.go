@@ -110,7 +110,18 @@ func (r *Report) signaturesOf(failures []int32) []Counted[*Signature] {
 
 func (r *Report) addCauses() {
 	const latestFailures = 30
-	for _, group := range cause.Find(r.Verdicts, r.summaries) {
+	var reported [][]history.TestID
+	for _, issue := range r.Issues {
+		var tests []history.TestID
+		for _, link := range issue.Tests {
+			tests = append(tests, link.ID)
+		}
+		// A draft of ours names the tests of a cause, and so is no evidence for it.
+		if issue.Flaky && len(issue.causeKeys) == 0 {
+			reported = append(reported, tests)
+		}
+	}
+	for _, group := range cause.Find(r.Verdicts, r.summaries, reported) {
 		c := &Cause{Key: group.Keys[0], Failures: group.Failures, Together: group.Together, otherKeys: group.Keys[1:]}
 		r.sortNewestFirst(c.Failures)
 		c.Tests = countUp(c.Failures, func(i int32) *Test { return r.tests[r.History.Failures[i].Test] })

@@ -49,8 +49,10 @@ type part struct {
 }
 
 // Find puts every flaky failure in one group. A job's summary row is a group of its own.
-func Find(v *verdict.Verdicts, summaries map[history.TestID]bool) []Group {
+// Each of reported holds the tests that one issue names.
+func Find(v *verdict.Verdicts, summaries map[history.TestID]bool, reported [][]history.TestID) []Group {
 	parts := findParts(v, summaries)
+	alike := reportedAlike(v.Snapshot, parts, reported)
 	slices.SortStableFunc(parts, func(a, b *part) int { return cmp.Compare(len(b.builds), len(a.builds)) })
 	pairs := newPairing(v, parts, summaries)
 	var groups []Group
@@ -60,8 +62,13 @@ func Find(v *verdict.Verdicts, summaries map[history.TestID]bool) []Group {
 		}
 		leader.grouped = true
 		members := append(pairs.companions(leader), leader)
-		slices.SortFunc(members, func(a, b *part) int { return cmp.Or(cmp.Compare(a.since, b.since), cmp.Compare(a.key, b.key)) })
 		group := Group{Together: len(members) > 1}
+		for _, other := range alike[leader] {
+			if !other.grouped && !summaries[other.test] && !summaries[leader.test] && !slices.Contains(members, other) {
+				members = append(members, other)
+			}
+		}
+		slices.SortFunc(members, func(a, b *part) int { return cmp.Or(cmp.Compare(a.since, b.since), cmp.Compare(a.key, b.key)) })
 		for _, member := range members {
 			member.grouped = true
 			group.Keys = append(group.Keys, member.key)

@@ -52,7 +52,8 @@ func bondSentence(c *report.Cause) string {
 	case c.Together:
 		return "These " + tests + " are one cause because they fail in the same builds, far more often than chance explains."
 	}
-	return "These " + tests + " are one cause because they fail with the same signature."
+	return "These " + tests + " are one cause because they fail with the same signature" +
+		when(len(c.Signatures) > 0 && c.Signatures[0].Item.Weak, ", and one issue reports them together") + "."
 }
 
 func (v *View) causeData(c *report.Cause) (*Cause, error) {

@@ -47,8 +47,8 @@ func (q *query) changes() listing {
 		filter("platform", "Platform", func(c change) []string { return c.FlakyPlatformsBy(q.moment()) }),
 		filter("status", "Status", func(c change) []string { return []string{c.status().String()} }),
 	).as(table.List).titled("What changed", q.period())
-	// A list that is cut short would otherwise show only bad news.
-	if len(rows) > cmp.Or(q.limit, defaultRows) {
+	// A list that is cut very short would otherwise show only bad news.
+	if len(rows) > 2*cmp.Or(q.limit, defaultRows) {
 		counts := present(transform(order, func(status trend.Status) string {
 			n := len(keep(rows, func(c change) bool { return c.status() == status }))
 			return when(n > 0, "%s %s", plain.Number(n), status)
@@ -103,14 +103,14 @@ func (q *query) stillFailing() listing {
 		}
 		return details(when(len(issue.Tests) > 1, "%s", shortName(link.Name)),
 			Rate(link.Fix.Since).String()+" since "+date(issue.FixTime), when(link.Answer == report.AnswerMasked, "behind retries"))
-	}).titled("Closed, but still failing", q.asOf())
+	}).titled("Closed, but still failing", when(len(q.work().StillFailing) == 0, "%s", q.asOf()))
 }
 
 func (q *query) quiet() listing {
 	return issueList(q.work().Quiet, "No open issue had gone quiet.", func(issue *report.Issue) string {
 		there := issue.Decisive().There
 		return when(q.moment().IsZero(), "no flake in %s since %s", plain.Count(there.QuietRuns, "run"), q.dateOf(there.LastSeen))
-	}).titled("Open, but gone quiet", q.asOf())
+	}).titled("Open, but gone quiet", when(len(q.work().Quiet) == 0, "%s", q.asOf()))
 }
 
 func issueList(issues []*report.Issue, empty string, detail func(*report.Issue) string) listing {
