@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +14,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"flakeboard/internal/dev/testenv"
+	"flakeboard/internal/format/results"
+	"flakeboard/internal/history"
 )
 
 // Each file in testdata/runners is a small project, whose test "flake" fails when FLAKE is set. Its first lines
@@ -167,15 +170,35 @@ func (p *runnerProject) expect(command string, flake, passes bool) {
 	if got := p.check(result, flags...); (got.code == exitDone) != passes {
 		p.t.Errorf("%s, flake %t: exit code %d\n%s\n%s", command, flake, got.code, got.stdout, result)
 	}
-	for range 4 {
-		cut := result[:p.random.IntN(len(result)+1)]
-		isWhole := p.closing.MatchString(cut) || strings.TrimSpace(cut) == strings.TrimSpace(result)
-		// Without the flake, the exit code must stop even what looks whole.
-		if !flake {
-			flags, isWhole = []string{"--exit-code", fmt.Sprint(code)}, false
-		}
-		if !isWhole && p.check(cut, flags...).code == exitDone {
+	for _, cut := range p.cuts(result) {
+		if p.check(cut).code == exitDone {
 			p.t.Errorf("%s, flake %t, passes when cut to:\n%s", command, flake, cut)
 		}
 	}
+	// Without the flake, the exit code must stop even what looks whole.
+	if cut := result[:p.random.IntN(len(result)+1)]; !flake && p.check(cut, "--exit-code", fmt.Sprint(code)).code == exitDone {
+		p.t.Errorf("%s passes with its exit code when cut to:\n%s", command, cut)
+	}
+}
+
+// cuts ends a result after each line, and at seeded points, short of its closing line. Since each costs a process, it
+// returns one by chance, and those in which the reader alone finds no fault.
+func (p *runnerProject) cuts(result string) (cuts []string) {
+	ends := p.random.Perm(len(result))[:min(len(result), 100)]
+	end := 0
+	for line := range strings.Lines(result) {
+		ends = append(ends, end)
+		end += len(line)
+	}
+	reader := results.NewReader()
+	isFaulty := func(step history.Step) bool { return len(step.Problems) > 0 || !step.Coverage.Finished() }
+	for i, end := range ends {
+		cut := result[:end]
+		file, err := reader.Read(strings.NewReader(cut))
+		if (i == 0 || err == nil && !slices.ContainsFunc(file.Steps, isFaulty)) &&
+			!p.closing.MatchString(cut) && strings.TrimSpace(cut) != strings.TrimSpace(result) {
+			cuts = append(cuts, cut)
+		}
+	}
+	return cuts
 }

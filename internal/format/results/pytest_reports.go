@@ -24,7 +24,10 @@ type pytestReport struct {
 }
 
 var (
-	pytestPhase    = regexp.MustCompile(`^ERROR (at \w+ of|collecting) `)
+	pytestPhase = regexp.MustCompile(`^ERROR (at \w+ of|collecting) `)
+	// A subtest's title ends in its message and its values. The report of its test may only count such failures.
+	pytestSubtest  = regexp.MustCompile(` [\[(].*[\])]$`)
+	pytestParent   = regexp.MustCompile(`^\s*contains \d+ failed subtests?\s*$`)
 	pytestLocation = regexp.MustCompile(`(?m)^(\S+\.py):\d+: `)
 )
 
@@ -69,6 +72,12 @@ func (r *pytestReports) attachOutput(run *run, someUnnamed bool) {
 	}
 	for _, report := range r.all {
 		tests := byTitle[report.title]
+		if len(tests) == 0 {
+			tests = byTitle[pytestSubtest.ReplaceAllString(report.title, "")]
+		}
+		if pytestParent.Match(report.output.text) {
+			continue
+		}
 		if len(tests) > 0 {
 			test := report.pick(tests, run)
 			if run.failure(run.id([]byte(test))).Output != "" { // Its teardown failed too, or another subtest.

@@ -202,6 +202,17 @@ func TestPytest(t *testing.T) {
 	})
 }
 
+func TestAFailedSubtestOfPytestIsNotHiddenByItsTest(t *testing.T) {
+	log := "=== test session starts ===\n=== FAILURES ===\n___ y (i=1) ___\nE odd\n___ y ___\n%s\n" +
+		"=== short test summary info ===\nSUBFAILED(i=1) a.py::y\nFAILED a.py::y\n=== 2 failed in 0.10s ===\n"
+	for own, later := range map[string]int{"E not ready": 1, "contains 1 failed subtest": 0} {
+		failure := failureOf(t, mustRead(t, fmt.Sprintf(log, own)), "a.py::y")
+		if failure.Output != "E odd" || len(failure.Later) != later {
+			t.Errorf("%+v", failure)
+		}
+	}
+}
+
 func TestRegrtest(t *testing.T) {
 	const header, untidy = "0:00:00 Run tests in parallel using 2 child processes\n", "0:00:01 [1/1/1] test_a failed (env changed)\n"
 	end := func(result, lists string) string {
