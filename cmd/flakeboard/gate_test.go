@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"flakeboard/internal/report/check"
 )
@@ -148,6 +149,44 @@ func TestAPreparedStoreGivesTheSameAnswersAndNeverOldOnes(t *testing.T) {
 	}
 	site.want(0, "collect")
 	wantAll(t, site.want(4, "check", "fresh.log").stdout, "Already broken")
+}
+
+func TestAStreakStopsTheGateWhereVerdictsMayMislead(t *testing.T) {
+	t.Parallel()
+	end := time.Date(2026, time.September, 1, 0, 0, 0, 0, time.UTC)
+	// builds gives hourly builds of a flake, which is broken in the last few, and one of which is dated a day late.
+	builds := func(builder, branch string, first, count, broken, late int, last time.Time) (rows string) {
+		for i := range count {
+			start, status := last.Add(time.Duration(i-count)*time.Hour), "pass,"
+			if i%9 == 4 || i >= count-broken {
+				status = "fail,expected 1 but got 2"
+			}
+			if i == late {
+				start = start.AddDate(0, 0, 1)
+			}
+			rows += fmt.Sprintf("a,%s,%s,%d,%s,%s\n", builder, branch, first+i, start.Format(time.RFC3339), status)
+		}
+		return rows
+	}
+	for name, history := range map[string]func(broken int) string{
+		"a misdated pass": func(broken int) string { return builds("linux", "main", 1, 120, broken, 105, end) },
+		"a silent builder": func(broken int) string {
+			return builds("linux", "main", 1, 120, broken, -1, end.AddDate(0, -2, 0)) + builds("mac", "main", 1, 120, 0, -1, end)
+		},
+		"a busier branch": func(broken int) string {
+			return builds("linux", "main", 1, 120, broken, -1, end) + builds("linux", "release", 200, 200, 0, -1, end)
+		},
+	} {
+		for broken, want := range map[int]string{0: "known flake", 12: "Already broken"} {
+			site := newTestSite(t, filesSite)
+			site.write("results/history.csv", "test,builder,branch,build,time,status,output\n"+history(broken))
+			site.want(0, "collect")
+			site.write("fresh.xml", `<testsuite><testcase name="a"><failure>expected 1 but got 2</failure></testcase></testsuite>`)
+			if got := site.run("check", "fresh.xml", "--builder", "linux", "--branch", "main"); !strings.Contains(got.stdout, want) {
+				t.Errorf("%s, broken in %d builds:\n%s", name, broken, got.stdout)
+			}
+		}
+	}
 }
 
 func TestAStaleHistoryIsNamed(t *testing.T) {

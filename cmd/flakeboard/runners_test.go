@@ -38,7 +38,7 @@ func TestTheGateWithRealRunners(t *testing.T) {
 		"ctest":  `% tests passed.* out of \d`,
 		"node":   `(?m)^1\.\.\d`,
 		"gtest":  `\[  PASSED  \] \d`,
-		"prove":  `ok 3`,
+		"prove":  `Result: `,
 		"cargo":  `test result: `,
 	} {
 		t.Run(runner, func(t *testing.T) {

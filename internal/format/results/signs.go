@@ -27,6 +27,8 @@ type signs struct {
 	afterNotice bool
 	// endsInDots means that the last line is like the progress of `pytest -q`.
 	endsInDots bool
+	// inProve means that prove has run a file, and has yet to give its result.
+	inProve bool
 }
 
 // exitSign is a tool's report that a command failed. That ran between the lines first and last.
@@ -108,6 +110,7 @@ func (s *signs) read(line []byte, number int) {
 		return
 	}
 	line, _ = cutPrefix(line[:min(len(line), 1000)], "##[error]")
+	s.inProve = s.inProve && !hasAnyPrefix(line, "Result: ")
 	afterNotice := s.afterNotice
 	s.endsInDots = s.runStart > 0 && hasAnyPrefix(line, ".") && isPytestLetters(line)
 	s.afterNotice = hasAnyPrefix(line, "Exception ignored", "Exception in ", "--- Logging error", "Error in atexit")
@@ -197,6 +200,9 @@ func (s *signs) addExit(tool string, line []byte, last int) {
 func (s *signs) settle() []string {
 	if s.endsInDots {
 		s.unfinished("pytest")
+	}
+	if s.inProve {
+		s.unfinished("prove")
 	}
 	slices.Sort(s.failedRuns)
 	used := map[string]int{}

@@ -167,6 +167,7 @@ func (p *tapParser) readPoint(point tapPoint) lineUse {
 			return afterRun
 		}
 		p.seen++
+		p.file.signs.inProve = p.file.signs.inProve || p.script != ""
 		p.lastFailed = point.outcome == failedOutcome
 	}
 	if point.name == "" {

@@ -82,7 +82,8 @@ func (q *question) alreadyFailing() bool {
 			on = " on " + failing.Branch
 		}
 		switch {
-		case !q.onBranch(failing.Branch):
+		case failing.Silent && failing.Builders[0] != q.builder:
+		case !q.onBranch(failing.Branch) && (!failing.SideBranch || !q.mayMean(failing.Branch)):
 		case failing.Undecided && reached && alike:
 			return q.say(AlreadyBroken, "It failed the same way%s in the newest build of %s, %s; "+
 				"a later run will tell a break from a flake", on, q.Builders[failing.Builders[0]].Name, failing.Since)

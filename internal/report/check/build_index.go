@@ -29,6 +29,7 @@ type indexer struct {
 	index *index
 	// broken holds the tests that may be in a regression that has not ended.
 	broken map[history.TestID]bool
+	ends   [][]history.BuildID
 }
 
 func newIndex(r *report.Report) (*index, error) {
@@ -38,6 +39,7 @@ func newIndex(r *report.Report) (*index, error) {
 			x.broken[test] = x.broken[test] || !regression.Ended()
 		}
 	}
+	x.ends = x.doubtfulEnds()
 	records := make([]testRecord, len(r.History.Tests))
 	err := report.InParallel(len(records), func(id int) (err error) {
 		records[id], err = x.recordOf(history.TestID(id))
@@ -106,6 +108,7 @@ func (x *indexer) recordOf(id history.TestID) (testRecord, error) {
 	if test == nil {
 		return record, nil
 	}
+	record.Failing = append(record.Failing, x.streaksOf(id, samples)...)
 	x.addFlakes(&record, id, samples)
 	for _, on := range test.Platforms {
 		for _, b := range on.Platform.Builders {
@@ -210,29 +213,38 @@ func (x *indexer) addFlakes(record *testRecord, id history.TestID, samples map[h
 func (x *indexer) failingRecords(
 	id history.TestID, runs *report.Runs, samples map[history.SignatureID][]signature.Sample,
 ) (records []failingRecord) {
-	add := func(record failingRecord, since history.BuildID, signatureID history.SignatureID) {
-		record.Branch, record.Since = x.Build(since).Branch, when(x.Build(since))
-		record.Profile, record.Blank = signature.NewProfile(samples[signatureID]), x.History.Signatures[signatureID].Blank
-		records = append(records, record)
-	}
 	for _, regression := range runs.BrokenAt(x.End) {
-		record := failingRecord{Builders: regression.Builders}
+		last, ok := x.History.FailureIn(id, regression.LastBad)
+		if !ok {
+			continue
+		}
+		record := x.failing(regression.FirstBad, x.History.Failures[last].Signature, samples)
+		record.Builders = regression.Builders
 		for _, b := range x.Builders {
 			if runs.Between(x.TimeOf(regression.FirstBad), x.End.Add(time.Second), b).Runs > 0 {
 				record.Spared = append(record.Spared, b.ID)
 			}
 		}
-		if last, ok := x.History.FailureIn(id, regression.LastBad); ok {
-			add(record, regression.FirstBad, x.History.Failures[last].Signature)
-		}
+		records = append(records, record)
 	}
 	for i, end := x.History.FailuresOf(id); i < end; i++ {
 		f := &x.History.Failures[i]
 		if x.Verdicts.Of(i) == verdict.Undecided && !x.Build(f.Build).Try && runs.IsNewest(f.Build) {
-			add(failingRecord{Undecided: true, Builders: []history.BuilderID{x.Build(f.Build).Builder}}, f.Build, f.Signature)
+			record := x.failing(f.Build, f.Signature, samples)
+			record.Undecided, record.Builders = true, []history.BuilderID{x.Build(f.Build).Builder}
+			records = append(records, record)
 		}
 	}
 	return records
+}
+
+func (x *indexer) failing(
+	since history.BuildID, id history.SignatureID, samples map[history.SignatureID][]signature.Sample,
+) failingRecord {
+	return failingRecord{
+		Branch: x.Build(since).Branch, Since: when(x.Build(since)),
+		Profile: signature.NewProfile(samples[id]), Blank: x.History.Signatures[id].Blank,
+	}
 }
 
 func (x *indexer) addShared(s *report.Signature) {
@@ -286,4 +298,6 @@ func when(build *history.BuildRecord) string {
 	return date + " (" + plain.Revision(build.Revision) + ")"
 }
 
-func shortBranch(branch string) string { return strings.TrimPrefix(branch, "refs/heads/") }
+func shortBranch(branch string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(branch, "refs/heads/"), "origin/")
+}

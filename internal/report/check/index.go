@@ -101,8 +101,10 @@ type flakeRecord struct {
 
 // failingRecord is a regression that has not ended or, if Undecided, a failure in a builder's newest run.
 type failingRecord struct {
-	Undecided     bool
-	Branch, Since string
+	Undecided bool
+	// Silent marks a streak on a builder that has not built since, and SideBranch one off the main lines.
+	Silent, SideBranch bool
+	Branch, Since      string
 	// Spared are the builders that have passed the test since a regression began.
 	Builders, Spared []history.BuilderID
 	Profile          signature.Profile

@@ -25,14 +25,16 @@ type target struct {
 	// runsOn is nil if no builder was given.
 	runsOn *history.Platform
 	// peers are the builders on its platform, or all if no builder was given.
-	peers  []history.BuilderID
-	branch string
+	peers []history.BuilderID
+	// branch is a main line, and branchName is as it was given.
+	branch, branchName string
 	// assumed says what stood in for a builder or branch that the history lacks.
 	assumed []string
 }
 
 func locate(f *farm, origin Origin, rules []config.PlatformRule) target {
 	t := target{farm: f, builder: anyBuilder, builderName: origin.Builder, branch: shortBranch(origin.Branch)}
+	t.branchName = t.branch
 	if !slices.ContainsFunc(f.Branches, func(branch string) bool { return shortBranch(branch) == t.branch }) ||
 		t.branch == "" {
 		usual := shortBranch(f.Branches[0])
@@ -78,6 +80,13 @@ func (t *target) isPeer(builder history.BuilderID) bool { return slices.Contains
 // onBranch is true of every branch where either is not known.
 func (t *target) onBranch(branch string) bool {
 	return branch == "" || t.branch == "" || shortBranch(branch) == t.branch
+}
+
+// mayMean reports whether a branch that is no main line was named, or is a trunk where the main line was only assumed.
+func (t *target) mayMean(branch string) bool {
+	branch = shortBranch(branch)
+	isTrunk := slices.Contains([]string{"main", "master", "trunk"}, branch)
+	return branch == t.branchName || isTrunk && t.branch != t.branchName
 }
 
 func (f *farm) platformNames(builders []history.BuilderID) []string {
