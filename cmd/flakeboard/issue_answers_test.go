@@ -67,3 +67,27 @@ func TestAnIssuesPageAnswersFromItsFlake(t *testing.T) {
 		t.Errorf("only the first has gone quiet:\n%s", quiet)
 	}
 }
+
+func TestATitleIsAboutATestIfTheHistoryKnowsItsName(t *testing.T) {
+	t.Parallel()
+	site := letters{linux: {"melt/in.melt": days(30, oneIn(9))}}.collect(t, "")
+	site.write("site.toml", filesSite+issuesSource)
+	site.write("issues/export.json", `[{"number": 1, "title": "melt/in.melt fails at random", "state": "OPEN"},
+		{"number": 2, "title": "the solver fails at random on in.other", "state": "OPEN"}]`)
+	site.want(0, "collect")
+	if rows := site.table("issues"); rows[0]["flaky"] != "false" || rows[1]["flaky"] != "true" || rows[1]["tests"] != "melt/in.melt" {
+		t.Errorf("the issues are %v", rows)
+	}
+}
+
+func TestAFixIsJudgedOnThePlatformThatTheTitleNames(t *testing.T) {
+	t.Parallel()
+	site := letters{
+		"e2e-azure": {"test_dial": days(30, oneIn(5)) + days(50, ".")}, "e2e-gcp": {"test_dial": days(80, oneIn(7))},
+	}.collect(t, "")
+	site.write("site.toml", filesSite+issuesSource)
+	site.write("issues/export.json",
+		`[{"number": 1, "title": "test_dial is flaky on Azure", "state": "CLOSED", "closedAt": "2026-05-02T00:00:00Z"}]`)
+	site.want(0, "build")
+	site.says("issues/1.md", "**The fix held.**", "It has flaked on gcp, of which this issue does not speak.")
+}

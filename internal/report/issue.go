@@ -34,6 +34,8 @@ type Issue struct {
 	Causes []*Cause
 
 	historyEnd time.Time
+	// platforms are those that its title names, other than by os and arch.
+	platforms []*Platform
 	// causeKeys are those of the drafts that it was made from, and lastUpdate the week of the last update posted on it.
 	causeKeys  []string
 	lastUpdate string
@@ -129,7 +131,7 @@ func (r *Report) link(issue *Issue, links issuefacts.Links, reported map[string]
 	if issue.IsClosed() {
 		issue.FixTime = cmp.Or(issue.Closed, issue.Facts.FixedAt)
 	}
-	issue.Kind = r.kindOf(issue)
+	issue.Kind, issue.platforms = r.kindOf(issue), r.platformsInTitle(issue)
 	for _, link := range links.Tests {
 		issue.Tests = append(issue.Tests, IssueTest{Test: r.knownTest(link.Test), How: link.How, Quote: link.Quote})
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"flakeboard/internal/analysis/issuefacts"
@@ -153,7 +154,27 @@ func (r *Report) reportedBuilders(issue *Issue, f *Flake) []*Builder {
 	return slices.DeleteFunc(f.FlakyBuilders(), func(b *Builder) bool { return !r.speaksOf(issue, b) })
 }
 
+// platformsInTitle finds those that have a name of their own, such as a cloud's or a board's, after the title's last "on".
+func (r *Report) platformsInTitle(issue *Issue) []*Platform {
+	at := strings.LastIndex(issue.Title, " on ")
+	if at < 0 || len(issue.Facts.Platforms) > 0 {
+		return nil
+	}
+	words := strings.FieldsFunc(strings.ToLower(issue.Title[at+len(" on "):]), func(c rune) bool {
+		return strings.ContainsRune(" ,.`()", c)
+	})
+	return where(r.Platforms, func(p *Platform) bool {
+		return slices.ContainsFunc(words, func(word string) bool {
+			rest, starts := strings.CutPrefix(strings.ToLower(p.Name), word)
+			return starts && (rest == "" || rest[0] == '-' || rest[0] == '_')
+		})
+	})
+}
+
 func (r *Report) speaksOf(issue *Issue, b *Builder) bool {
+	if len(issue.platforms) > 0 {
+		return slices.Contains(issue.platforms, b.Platform)
+	}
 	runsOn := r.History.Builders[b.ID].RunsOn
 	// What is not known of a builder does not set it apart.
 	fits := func(seen issuefacts.PlatformMention) bool {

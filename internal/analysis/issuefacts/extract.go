@@ -27,6 +27,10 @@ func Extract(issue history.Issue, options Options) Facts {
 	facts.Failures = t.failures(facts.Tests)
 	if facts.Flaky || testsFail || title.has(fails) && (namesTests || title.has(testWord)) {
 		facts.passages = t.passages(namesTests)
+	} else if !aboutTests && title.has(fails|chance) {
+		if flaky, evidence := t.isFlaky(nil, nil, true, true); flaky {
+			facts.flakyIfTest, facts.passages = evidence, t.passages(false)[:1]
+		}
 	}
 	switch {
 	case namesTests:

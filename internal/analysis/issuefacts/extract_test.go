@@ -42,6 +42,7 @@ func TestFlakyOrNot(t *testing.T) {
 		"TestDial failed\nIt passed on a rerun.":                             "true",
 		"TestDial failed\nSee the log.\n@@\nI only see this now and then.":   "true",
 		"TestDial is flaky\n\n@@\nIt is not flaky anymore.":                  "true",
+		"leader changes are not excessive is flaky":                          "true",
 		"Feature detection tests are flaky":                                  "true",
 		"TestDial is flaky\n\n@@\nThis is not a flake, my patch broke it.":   "false",
 		"TestDial failed\n\n@@\nIs this flaky?":                              "false",

@@ -44,8 +44,10 @@ type Facts struct {
 	// literals may be names of tests, which only a history can tell.
 	literals []Mention
 	// passages may hold such names, and qualifiers tell apart the tests that one name fits.
-	passages   []passage
-	qualifiers []string
+	passages []passage
+	// flakyIfTest is the evidence that it reports a flake, should the history know a test in its title.
+	flakyIfTest string
+	qualifiers  []string
 }
 
 // Mention is a name, and the words around it.

@@ -90,6 +90,8 @@ func (s *sentence) flakeClaim(aboutTests bool) (claim polarity, at int) {
 	for i, t := range s.tokens {
 		switch {
 		case t.wordClass&flake == 0:
+		case s.section == inTitle && i > 0 && (s.word(i-1) == "is" || s.word(i-1) == "are") && !s.says(" think "):
+			return failing, i // An earlier "not" is part of the test's name.
 		case s.precededBy(i, 5, negates):
 			// "No longer flaky" and "I see no more flakes" report a fix.
 			if s.deniesFlake(i) {

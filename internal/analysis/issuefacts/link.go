@@ -93,6 +93,9 @@ func (l *Linker) Link(facts Facts, rule config.IssueRule) Links {
 		l.linkName(&links, test, ByName, facts.qualifiers)
 	}
 	l.linkPassages(&links, facts.passages)
+	if facts.flakyIfTest != "" && rule.Flaky == nil && len(links.Tests) > 0 {
+		links.Flaky, links.FlakyQuote = true, facts.flakyIfTest
+	}
 	l.linkLiterals(&links, facts.literals)
 	l.linkBuilds(&links, facts)
 	l.linkSignatures(&links, facts.Failures)

@@ -88,7 +88,9 @@ func (v *View) evidence(i *report.Issue, link *report.IssueTest) string {
 	elsewhere := keep(link.FlakyBuilders(), func(b *report.Builder) bool { return !slices.Contains(link.Builders, b) })
 	others := when(len(elsewhere) > 0, "It has flaked on %s, of which this issue does not speak.",
 		listed(v.platformsOf(transform(elsewhere, func(b *report.Builder) history.BuilderID { return b.ID })), 3))
-	return sentences(cmp.Or(v.fixEvidence(link), v.stateEvidence(i, link)), others)
+	broken := when(link.State != report.Broken && len(link.BrokenOn) > 0, "On %s it is broken.",
+		listed(v.platformsOf(link.BrokenOn), 3))
+	return sentences(cmp.Or(v.fixEvidence(link), v.stateEvidence(i, link)), others, broken)
 }
 
 func (v *View) fixEvidence(link *report.IssueTest) string {
