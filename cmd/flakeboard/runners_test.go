@@ -104,7 +104,7 @@ func (p *runnerProject) run(line string, flake bool) (string, int) {
 	}
 	command := exec.CommandContext(p.t.Context(), "bash", "-c", line)
 	command.Dir = p.files.dir
-	command.Env = append(p.env, "FLAKE="+map[bool]string{true: "1"}[flake])
+	command.Env = slices.Concat(p.env, []string{"FLAKE=" + map[bool]string{true: "1"}[flake]})
 	log, err := command.CombinedOutput()
 	if command.ProcessState == nil {
 		p.t.Fatal(err)

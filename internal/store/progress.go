@@ -58,7 +58,8 @@ func (w *Writer) StoredBuilds(source, builder string) (map[history.BuildKey]bool
 	keys := map[history.BuildKey]bool{}
 	key := history.BuildKey{Builder: builder}
 	return keys, w.read(func() error {
-		return w.db.each("SELECT number, epoch FROM builds JOIN builders ON builders.id = builder WHERE source = ? AND name = ?",
+		return w.db.each(
+			"SELECT number, epoch FROM builds JOIN builders ON builders.id = builder WHERE source = ? AND name = ?",
 			columns{&key.Number, &key.Epoch}, func() error { keys[key] = true; return nil }, source, builder)
 	})
 }

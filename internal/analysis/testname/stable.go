@@ -45,7 +45,7 @@ func Stable(name string) string {
 	return name
 }
 
-// mayVary looks for four hexadecimal digits in a row with a decimal one among them, a hash's mark, or a temporary folder.
+// mayVary looks for four hexadecimal digits in a row, one of them decimal, a hash's mark, or a temporary folder.
 func mayVary(name string) bool {
 	run, hasDigit := 0, false
 	for _, b := range []byte(name) {

@@ -46,7 +46,8 @@ const datePattern = `20\d\d[-_.]?\d\d[-_.]?\d\d(?:[-_T]\d\d[-_.:]?\d\d(?:[-_.:]?
 // isPlain reports whether a name cannot be that of a builder.
 func isPlain(name string) bool {
 	tells := func(word string) bool { return !slices.Contains(plainWords, word) }
-	return strings.HasPrefix(name, "TEST-") || !slices.ContainsFunc(wordPattern.FindAllString(strings.ToLower(name), -1), tells)
+	return strings.HasPrefix(name, "TEST-") ||
+		!slices.ContainsFunc(wordPattern.FindAllString(strings.ToLower(name), -1), tells)
 }
 
 // Apply refines what Guess made of a path. It reports false if the path holds no such name.

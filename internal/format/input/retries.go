@@ -58,12 +58,13 @@ func addEarlierAttempt(last *history.Step, failures []history.Failure) {
 		// A try that crashed is a failure of the whole target, which has no test of that name.
 		number, named := last.Passed.Names.Find([]byte(failure.Test))
 		passed := last.Passed.Has(failure.Test)
-		if named && passed {
+		switch {
+		case named && passed:
 			last.Passed.Bits.Clear(uint(number))
-		} else if !last.Skipped.Has(failure.Test) {
-			last.Counts.Tests++
-		} else {
+		case last.Skipped.Has(failure.Test):
 			continue
+		default:
+			last.Counts.Tests++
 		}
 		if failure.Retried = passed || targetPassed; failure.Retried {
 			last.Counts.Retried++

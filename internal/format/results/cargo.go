@@ -1,7 +1,6 @@
 package results
 
 import (
-	"bytes"
 	"fmt"
 	"regexp"
 	"strings"
@@ -56,7 +55,8 @@ var (
 
 func opensCargo(line []byte) bool {
 	return hasAnyPrefix(line, "     Running ", "   Doc-tests ") && cargoTarget.Match(line) ||
-		hasAnyPrefix(line, "running ") && cargoPlan.Match(line) || hasAnyPrefix(line, "test result: ") && cargoCounts.Match(line)
+		hasAnyPrefix(line, "running ") && cargoPlan.Match(line) ||
+		hasAnyPrefix(line, "test result: ") && cargoCounts.Match(line)
 }
 
 func startCargo(file *fileParser) logParser {
@@ -95,7 +95,7 @@ func (p *cargoParser) readBetween(line []byte) lineUse {
 		p.lastFailed = false
 	case hasAnyPrefix(line, "  process didn't exit successfully", "error: test failed", "error: doctest failed"):
 		p.problem("outside any test, cargo reports " + quote(line))
-	case hasAnyPrefix(line, "error: ") && bytes.Contains(line, []byte(" target")) && bytes.HasSuffix(line, []byte("failed:")):
+	case hasAnyPrefix(line, "error: ") && containsAny(line, " target failed:", " targets failed:"):
 		p.mayHaveStopped = false // Only --no-fail-fast counts them.
 	default:
 		return unrelated

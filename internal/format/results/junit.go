@@ -174,7 +174,8 @@ func (r *junitReader) startCase() {
 		r.testName = fmt.Appendf(r.testName, "(unnamed %d)", r.unnamed)
 	}
 	r.test.begin(class, suite.dialect, &r.xml)
-	r.test.isSetUp = isSetUp(class, name) && suite.dialect != ctestDialect || suite.dialect == pytestDialect && len(class) == 0
+	r.test.isSetUp = isSetUp(class, name) && suite.dialect != ctestDialect ||
+		suite.dialect == pytestDialect && len(class) == 0
 	r.test.id = r.identify(r.id(r.testName), r.test.file)
 }
 
@@ -244,7 +245,7 @@ func (r *junitReader) recordPass(test testID) {
 	}
 }
 
-func (r *junitReader) scope() string { return fmt.Sprintln(r.suite().host, r.test.file, r.test.line) }
+func (r *junitReader) scope() string { return fmt.Sprintln(r.suite().host, string(r.test.file), r.test.line) }
 
 // revisionKey matches the names under which build tools state the commit.
 var (

@@ -47,7 +47,8 @@ func (p *mtrParser) read(line []byte) lineUse {
 		return unrelated
 	case bytes.Contains(line, []byte(" ]")) && p.readResult(line):
 	case bytes.HasSuffix(line, []byte(" successful.")) && p.readCounts(line):
-	case hasAnyPrefix(line, " - saving ", " - skipping ", "Retrying test ", "worker[", "Only ", "The servers were", "Too many "):
+	case hasAnyPrefix(line, " - saving ", " - skipping ", "Retrying test ", "worker[", "Only ",
+		"The servers were", "Too many "):
 		p.endOutput()
 	case p.isPrinting && !hasAnyPrefix(line, "        Test ended at "):
 		p.output.addLine(line)

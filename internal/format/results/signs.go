@@ -50,7 +50,8 @@ var (
 		// Sanitizers, crashes and signals.
 		`(?:==\d+== ?)?(?:ERROR|WARNING|SUMMARY): \w+Sanitizer`, `==\d+== ERROR SUMMARY: [1-9]`, `Fatal Python error`,
 		`panic: `, `fatal error: `, `terminate called `, `Node\.js v\d`,
-		`(?:.*: line \d+: +\d+ )?(?:Segmentation fault|Aborted|Killed|Terminated|Bus error|Illegal instruction)(?:$|:|  | \()`,
+		`(?:.*: line \d+: +\d+ )?`+
+			`(?:Segmentation fault|Aborted|Killed|Terminated|Bus error|Illegal instruction)(?:$|:|  | \()`,
 		`process killed by signal`, `The operation was canceled`, `ninja: build stopped: interrupted`,
 		// Runners that never got to their tests, or found fault with them afterwards.
 		`ERROR: (?:usage|file or directory not found|not found):`, `ImportError while loading conftest`, `Exit: `,
@@ -68,7 +69,8 @@ var (
 	)
 	// The first group is the code, where the tool gives one.
 	exitCodeSign = anyOf(
-		`(?:(?:Error: )?Process completed|program finished|error Command failed|Exited) with (?:code )?exit (?:code|status) (-?\d+)`,
+		`(?:(?:Error: )?Process completed|program finished|error Command failed|Exited) `+
+			`with (?:code )?exit (?:code|status) (-?\d+)`,
 		`ERROR: (?:Job failed|script returned|failed to solve).* exit (?:code|status):? (\d+)`,
 		`.{0,12}(?:The command .*|Bash |Cmd\.exe |PowerShell )exited with (?:status |code )?'?(-?\d+)`,
 		`exit status (\d+)$`, `npm (?:ERR!|error) code (\d+)`, `[\w.-]+: exit (-?\d+) \(`,

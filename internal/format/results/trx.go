@@ -93,7 +93,9 @@ func (r *trxReader) start() {
 }
 
 func (r *trxReader) startResult() {
-	result := trxResult{id: r.xml.value("testId"), name: r.xml.value("testName"), outcome: trxOutcomes[r.xml.value("outcome")]}
+	result := trxResult{
+		id: r.xml.value("testId"), name: r.xml.value("testName"), outcome: trxOutcomes[r.xml.value("outcome")],
+	}
 	if result.outcome.isFailure() {
 		r.named++
 	}

@@ -35,7 +35,8 @@ func (q *question) overruled() bool {
 		onBuilder := rule.FitsBuilder(q.builderName) && (q.builderName != "" || len(rule.Builders) == 0) ||
 			q.builderName == "" && rule.Is != verdict.Flaky.String()
 		named := len(rule.Tests) == 0 || slices.Contains(q.record.Rules, i) || isMeant(rule.Tests, q.fresh.name)
-		if !named || !onBuilder || !rule.FitsBuild("", q.now) || rule.Output != nil && !rule.Output.MatchString(q.fresh.Output) {
+		if !named || !onBuilder || !rule.FitsBuild("", q.now) ||
+			rule.Output != nil && !rule.Output.MatchString(q.fresh.Output) {
 			continue
 		}
 		switch verdict.Named(rule.Is) {

@@ -15,7 +15,7 @@ import (
 
 const (
 	minStreak = 5
-	// The last builds are looked for among so many of the newest, and those whose time is a guess.
+	// A build that is dated too late is looked for among so many of the newest.
 	misdatedWithin = 12
 )
 
@@ -29,7 +29,7 @@ func (x *indexer) doubtfulEnds() (ends [][]history.BuildID) {
 		branches := map[string][]history.BuildID{}
 		for id := builder.End - 1; id >= builder.First; id-- {
 			b := x.Build(id)
-			if b.Change == "" && b.Coverage.Finished() && (len(branches[b.Branch]) < misdatedWithin || b.Guessed) {
+			if b.Change == "" && b.Coverage.Finished() && len(branches[b.Branch]) < misdatedWithin {
 				branches[b.Branch] = append(branches[b.Branch], id)
 			}
 		}
