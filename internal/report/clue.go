@@ -39,8 +39,9 @@ func (r *Report) Finding(c clue.Clue) string {
 		return fmt.Sprintf("It flakes most in builds that start between %02d:00 and %02d:00 UTC: in %s of those runs, "+
 			"against %s at other hours.", c.First, (c.First+c.Length)%24, here, elsewhere)
 	case clue.Weekday:
+		names = nil
 		for i := range c.Length {
-			names[i] = time.Weekday((c.First+i)%7).String() + "s"
+			names = append(names, time.Weekday((c.First+i)%7).String()+"s")
 		}
 		return fmt.Sprintf("It flakes most on %s (UTC): in %s of those runs, against %s on other days.",
 			english.WordSeries(names, "and"), here, elsewhere)

@@ -44,7 +44,8 @@ func (k Kind) String() string {
 	return [...]string{"worker", "hour", "weekday", "duration", "load", "together"}[k]
 }
 
-// Clue is one finding about a flake. Its rates cover the builders on which that has flaked.
+// Clue is one finding about a flake. Its rates cover the builders on which that has flaked, from its first
+// flake to its last.
 type Clue struct {
 	Kind Kind
 	// Here are the runs that it marks, and Elsewhere the others. A Duration has neither.

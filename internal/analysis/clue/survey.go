@@ -66,10 +66,15 @@ func (s *search) eachRun(first, end history.BuildID, visit func(build history.Bu
 	}
 }
 
-// tally gives each run on the flake's builders, as a rate.
+// tally gives each run on the flake's builders between its first strike and its last, as a rate.
 func (s *search) tally(add func(history.BuildID, stats.Rate)) {
+	from, to := int64(history.End), int64(history.Beginning)
 	for _, on := range s.builders {
-		s.eachRun(on.first, on.end, func(build history.BuildID, flaked bool) {
+		from, to = min(from, s.Order.Starts[on.flakes[0]]), max(to, s.Order.Starts[on.flakes[len(on.flakes)-1]])
+	}
+	for _, on := range s.builders {
+		first, end := s.Order.Between(s.Snapshot.Builds[on.first].Builder, from, to+1)
+		s.eachRun(first, end, func(build history.BuildID, flaked bool) {
 			run := stats.Rate{Runs: 1}
 			if flaked {
 				run.Flaky = 1

@@ -35,7 +35,8 @@ func (d drawing) clue() *chart.Chart {
 		return nil
 	}
 	c := clues[0]
-	drawn := &chart.Chart{Units: "Flaky runs among runs, on the builders where it flakes"}
+	drawn := &chart.Chart{Units: "Flaky runs among runs on the builders where it flakes, " +
+		during(d.TimeOf(d.flake().FirstSeen), d.TimeOf(d.flake().LastSeen))}
 	switch c.Kind {
 	case clue.Worker:
 		drawn.Title, drawn.Plot = "By worker", workerBars(c)

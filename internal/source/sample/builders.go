@@ -37,12 +37,15 @@ const (
 	fortranOnArm = iota
 	fastLinux
 	armLinux
-	_
+	x86Windows
 	armMac
 	_
 	_
 	_
 	s390xLinux
+	_
+	// weeklyLinux follows the models, and a large farm has only one.
+	weeklyLinux
 )
 
 var models = []model{
@@ -78,10 +81,13 @@ func (f *Farm) makeBuilders() {
 	size := uint(len(f.tests.all))
 	for index := range f.options.Builders {
 		b := &builder{model: models[index%len(models)], index: index}
+		if index == weeklyLinux {
+			b.model = model{name: "weekly-loongarch64-linux", host: "Debian 13 loongarch64", minutes: 400, workers: 1}
+		}
 		b.discovers, b.supports = bitset.New(size), bitset.New(size)
 		words := strings.Split(b.name, "-")
 		b.arch, b.os = words[1], words[2]
-		if round := index / len(models); round > 0 {
+		if round := index / len(models); round > 0 && index != weeklyLinux {
 			b.name = fmt.Sprintf("%s-config%d", b.name, round+1)
 		}
 		r := f.random(forSkips, index)

@@ -19,6 +19,8 @@ const (
 	crash
 	useAfterFree
 	hang
+	// varying is another message each time.
+	varying
 )
 
 // failureMode is what stays the same in a fault's output.
@@ -48,6 +50,12 @@ var (
 	roles = strings.Fields("Builder Cache Emitter Folder Map Printer Reader Solver Table Tracker Verifier Walker")
 	verbs = strings.Fields("build check emit find fold insert lower merge read resolve rewrite visit")
 )
+
+func crashIn(function string) failureMode { return failureMode{form: crash, function: function} }
+
+func expects(line string) failureMode { return failureMode{form: mismatch, text: line} }
+
+func prints(text string) failureMode { return failureMode{form: message, text: text} }
 
 func drawFailureMode(r *rand.Rand, forms []form) failureMode {
 	topic, other, verb := pick(r, topics), pick(r, topics), pick(r, verbs)

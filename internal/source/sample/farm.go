@@ -69,7 +69,8 @@ func New(options Options) *Farm {
 	f := &Farm{options: options, start: Now().Truncate(24*time.Hour).Unix() - int64(options.Days)*day}
 	f.regressionsByDay = make([][]*fault, options.Days+1)
 	f.makeCommits()
-	f.tests = newTestList(options.Tests, len(f.commits), float64(options.Days)/365, f.random(forTests, 0))
+	renamed := f.commitAt(daysAgo(renamedDays))
+	f.tests = newTestList(options.Tests, len(f.commits), renamed, float64(options.Days)/365, f.random(forTests, 0))
 	f.makeBuilders()
 	f.schedule()
 	// The scenario comes first, so that it gets the same random draws whatever the size of the background.
@@ -96,6 +97,9 @@ const (
 	forRevision
 	forFaults
 	forRuns
+	forSubjects
+	forLoad
+	forSeconds
 )
 
 func (f *Farm) key(p purpose, n uint64) uint64 {

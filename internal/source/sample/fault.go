@@ -22,8 +22,12 @@ type fault struct {
 	cause Cause
 	tests []uint
 	where scope
-	// worker, if above zero, is the only one of each builder's workers that has the fault, counted from one.
-	worker int
+	// only, if set, chooses the builds that can have it.
+	only func(*build) bool
+	// streak, if above one, is the most builds in a row that one strike lasts.
+	streak int
+	// atOnce means that it strikes all of its tests or none.
+	atOnce bool
 	// phases are in order of time. Before the first there is no fault.
 	phases []phase
 	mode   failureMode
@@ -37,6 +41,8 @@ type phase struct {
 	retried bool
 	// disabled means that the test is marked as unsupported.
 	disabled bool
+	// subject, if set, is that of the commit which begins it, and which touches the first test.
+	subject string
 }
 
 func (f *fault) phaseAt(moment int64) phase {

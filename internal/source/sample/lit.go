@@ -81,6 +81,13 @@ func (f *Farm) writeFailure(log *strings.Builder, b *build, x failure, progress 
 }
 
 func (f *Farm) writeSummary(log *strings.Builder, b *build, run testRun) {
+	if slowest := f.slowestTests(b, run); slowest != nil {
+		log.WriteString("Slowest Tests:\n" + strings.Repeat("-", 74) + "\n")
+		for _, timed := range slowest {
+			fmt.Fprintf(log, "%.2fs: %s\n", timed.Duration.Seconds(), timed.Test)
+		}
+		log.WriteString("\n")
+	}
 	names := map[resultGroup][]string{}
 	for _, x := range run.failures {
 		names[x.group()] = append(names[x.group()], f.tests.all[x.test].name)

@@ -100,6 +100,9 @@ func (s *shell) writeError(shown failureMode) {
 	if shown.form == noOutput || shown.form == hang {
 		return
 	}
+	if shown.form == varying {
+		shown = drawFailureMode(s.random, []form{message})
+	}
 	if shown.form == mismatch {
 		fmt.Fprintf(s, "# executed command: FileCheck %s\n", s.source())
 	}

@@ -44,12 +44,11 @@ func (f *Farm) run(b *build) testRun {
 	run.failures = slices.Concat(f.outageFailures(b), f.changeFailures(b))
 	for _, broken := range f.regressionsByDay[f.dayOf(committed)] {
 		if broken.where(b.builder) {
-			run.applyFault(broken, b, committed, 0)
+			f.applyFault(&run, broken, b)
 		}
 	}
-	key := f.key(forRuns, uint64(b.index))
 	for _, flake := range b.builder.flakes {
-		run.applyFault(flake, b, committed, key)
+		f.applyFault(&run, flake, b)
 	}
 	run.failures = slices.DeleteFunc(run.failures, func(x failure) bool { return !run.ran.Test(x.test) })
 	slices.SortStableFunc(run.failures, func(x, y failure) int { return cmp.Compare(x.test, y.test) })
@@ -57,16 +56,31 @@ func (f *Farm) run(b *build) testRun {
 	return run
 }
 
-func (run *testRun) applyFault(planted *fault, b *build, committed int64, key uint64) {
-	if planted.worker != 0 && planted.worker != b.worker+1 {
+func (f *Farm) applyFault(run *testRun, planted *fault, b *build) {
+	now := planted.phaseAt(f.commits[b.commit])
+	if now.rate == 0 || planted.only != nil && !planted.only(b) {
 		return
 	}
-	now := planted.phaseAt(committed)
 	for _, id := range planted.tests {
-		if chance((key^planted.id)+uint64(id)) < now.rate {
+		if f.strikes(planted, id, b, now.rate) {
 			run.failures = append(run.failures, failure{id, planted.cause, planted.mode, now.retried})
 		}
 	}
+}
+
+// strikes draws for this build and, where a strike can last, for those before it.
+func (f *Farm) strikes(planted *fault, id uint, b *build, rate float64) bool {
+	if planted.atOnce {
+		id = planted.tests[0]
+	}
+	longest := max(1, planted.streak)
+	for ago := range min(longest, b.number) {
+		key := (f.key(forRuns, uint64(b.builder.builds[b.number-1-ago])) ^ planted.id) + uint64(id)
+		if chance(key) < rate*float64(longest-ago)/float64(longest) {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *Farm) outageFailures(b *build) []failure {

@@ -19,6 +19,22 @@ const (
 	revertedTest
 	secondRevertedTest
 	brokenTest
+	streakTest
+	frequentTest
+	firstCacheTest
+	secondCacheTest
+	thirdCacheTest
+	firstSickTest
+	secondSickTest
+	thirdSickTest
+	weeklyTest
+	nightTest
+	sundayTest
+	loadTest
+	creepingTest
+	oldNameTest
+	newNameTest
+	brieflyBrokenTest
 )
 
 var scenarioTests = []string{
@@ -39,6 +55,22 @@ var scenarioTests = []string{
 	revertedTest:        "Optimizer :: Transforms/Vectorize/masked-store.ir",
 	secondRevertedTest:  "Optimizer :: Transforms/Vectorize/masked-load.ir",
 	brokenTest:          "Linker :: COFF/long-section-names.s",
+	streakTest:          "Debugger :: Remote/listen-on-port.test",
+	frequentTest:        "Backend :: Select/random-patterns.ir",
+	firstCacheTest:      "Fortran :: Driver/module-cache-read.f90",
+	secondCacheTest:     "Fortran :: Semantics/use-cached-module.f90",
+	thirdCacheTest:      "Optimizer :: Analysis/cached-summary.ir",
+	firstSickTest:       "Linker :: COFF/import-library.s",
+	secondSickTest:      "Linker :: COFF/pdb-types.s",
+	thirdSickTest:       "Linker :: COFF/incremental.s",
+	weeklyTest:          "Backend :: RegAlloc/spill-vectors.ir",
+	nightTest:           "Runtime :: IO/scratch-files.cpp",
+	sundayTest:          "Debugger :: Remote/fetch-symbols.test",
+	loadTest:            "Runtime :: Threads/timer-deadline.cpp",
+	creepingTest:        "Linker :: LTO/whole-program.s",
+	oldNameTest:         "Linker :: COFF/exports.s",
+	newNameTest:         "Linker :: COFF/exports-ordinal.s",
+	brieflyBrokenTest:   "Fortran :: Lower/finalize-result.f90",
 }
 
 // When the events of the scenario came, in days before now.
@@ -54,7 +86,7 @@ const (
 )
 
 func (f *Farm) addScenario() {
-	f.scenario = scenarioFaults()
+	f.scenario = append(scenarioFaults(), f.untidyFaults()...)
 	for _, planted := range f.scenario {
 		f.add(planted)
 	}
@@ -69,9 +101,6 @@ func flake(id uint, where scope, mode failureMode, phases ...phase) *fault {
 }
 
 func scenarioFaults() []*fault {
-	crashIn := func(function string) failureMode { return failureMode{form: crash, function: function} }
-	expects := func(line string) failureMode { return failureMode{form: mismatch, text: line} }
-	prints := func(text string) failureMode { return failureMode{form: message, text: text} }
 	linuxX86, linuxArm := onPlatform(linux, "x86_64"), onPlatform(linux, "aarch64")
 	namesRetries := func(b *builder) bool { return b.os == linux && !b.succinct }
 	sanitized := func(b *builder) bool { return b.sanitized }
@@ -87,18 +116,20 @@ func scenarioFaults() []*fault {
 			phase{rate: 0.05}, phase{from: daysAgo(disabledDays), disabled: true}),
 		flake(maskedTest, namesRetries, expects("1 location added to breakpoint 1"),
 			phase{rate: 0.025}, phase{from: daysAgo(maskedDays), rate: 0.025, retried: true}),
-		flake(quietTest, linuxArm, expects("DW_AT_signature (0x5d1c)"), phase{rate: 0.07}, phase{from: daysAgo(47)}),
+		flake(quietTest, linuxArm, expects("DW_AT_signature (0x5d1c)"), phase{rate: 0.07}, phase{from: daysAgo(28)}),
 
 		// Flakes that have none.
-		{cause: Flake, tests: []uint{workerTest}, where: onBuilder(fastLinux), worker: 2,
+		{cause: Flake, tests: []uint{workerTest}, where: onBuilder(fastLinux),
+			only: func(b *build) bool { return b.worker == 1 },
 			mode: prints("mmap of a huge page failed: Cannot allocate memory"), phases: []phase{{rate: 0.09}}},
 		flake(untrackedTest, sanitized, failureMode{form: useAfterFree, function: "WorkQueue::drain"},
 			phase{rate: 0.09}),
 		flake(newTest, onOS(linux),
 			failureMode{assertion, "CostCache::lookup", `Entry.Epoch == Epoch && "stale inline cost"`},
-			phase{from: daysAgo(6), rate: 0.11}),
+			phase{from: daysAgo(6), rate: 0.11, subject: "[Optimizer] Cache inline costs across threads"}),
 		flake(worseTest, linuxX86, prints("attach failed: connection refused by the debug server"),
-			phase{rate: 0.012}, phase{from: daysAgo(11), rate: 0.13}),
+			phase{rate: 0.012},
+			phase{from: daysAgo(11), rate: 0.13, subject: "[Debugger] Attach without waiting for the server"}),
 		flake(betterTest, onPlatform(windows, "x86_64"), prints("cannot rename the cache entry: Permission denied"),
 			phase{rate: 0.24}, phase{from: daysAgo(18), rate: 0.05}),
 		flake(returnedTest, linuxArm, expects("ldp x8, x9, [sp, #16]"),
@@ -112,7 +143,8 @@ func scenarioFaults() []*fault {
 				{from: daysAgo(8.3), rate: 1}, {from: daysAgo(8)}, {from: daysAgo(7.1), rate: 1}, {from: daysAgo(6.7)},
 			}},
 		{cause: Regression, tests: []uint{brokenTest}, where: onOS(windows),
-			mode: expects("Name: .debug_str_offsets"), phases: []phase{{from: daysAgo(brokenDays), rate: 1}}},
+			mode:   expects("Name: .debug_str_offsets"),
+			phases: []phase{{from: daysAgo(brokenDays), rate: 1, subject: "[Linker] Share one string table (#535)"}}},
 	}
 }
 

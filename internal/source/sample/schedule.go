@@ -118,7 +118,10 @@ func (f *Farm) compileFailures() []string {
 
 func (f *Farm) scheduleBuilder(b *builder, uncompilable []string) {
 	r := f.random(forSchedule, b.index)
-	interval := float64(day) / (f.options.BuildsPerDay * b.pace)
+	interval := float64(7 * day)
+	if b.index != weeklyLinux {
+		interval = float64(day) / (f.options.BuildsPerDay * b.pace)
+	}
 	end := Now().Unix()
 	if b.index == s390xLinux {
 		end = daysAgo(silentDays)
@@ -131,7 +134,7 @@ func (f *Farm) scheduleBuilder(b *builder, uncompilable []string) {
 		if uncompilable[next.commit] == b.os {
 			next.status = compileFailed
 		}
-		seconds := float64(b.minutes) * 60 * (0.85 + 0.3*r.Float64())
+		seconds := float64(b.minutes) * 60 * (0.85 + 0.3*r.Float64()) * f.slowdown(&next)
 		if next.status == compileFailed {
 			seconds /= 3
 		}

@@ -59,7 +59,7 @@ const (
 	yearlyAdded, yearlyRemoved = 0.08, 0.04
 )
 
-func newTestList(size, commits int, years float64, r *rand.Rand) *testList {
+func newTestList(size, commits, renamedAt int, years float64, r *rand.Rand) *testList {
 	c := &testList{turnover: make([][]uint, commits)}
 	for _, name := range scenarioTests[:min(size, len(scenarioTests))] {
 		at := slices.IndexFunc(suites, func(s suite) bool { return strings.HasPrefix(name, s.name) })
@@ -68,6 +68,10 @@ func newTestList(size, commits int, years float64, r *rand.Rand) *testList {
 	c.addNames(size, r)
 
 	present := bitset.New(uint(size)).SetAll()
+	if uint(size) > newNameTest {
+		present.Clear(newNameTest)
+		c.turnover[renamedAt] = []uint{oldNameTest, newNameTest}
+	}
 	for id := uint(len(scenarioTests)); id < uint(size); id++ {
 		if draw := r.Float64() / min(years, 4); draw < yearlyAdded+yearlyRemoved {
 			present.SetTo(id, draw >= yearlyAdded)

@@ -18,15 +18,6 @@ func (f *Farm) Builders() []history.Builder {
 	return builders
 }
 
-// Commits returns the main line, oldest first.
-func (f *Farm) Commits() []history.Commit {
-	commits := make([]history.Commit, len(f.commits))
-	for i, at := range f.commits {
-		commits[i] = history.Commit{Revision: f.revision(i), Position: int64(i + 1), Time: time.Unix(at, 0).UTC()}
-	}
-	return commits
-}
-
 // Builds yields the finished builds, oldest first, with what their whole logs
 // tell, but without the cost of writing and reading those. Failures are not
 // signed, and a cancelled build has no steps.
@@ -68,7 +59,7 @@ func (f *Farm) recordStep(b *build, run testRun, names *history.Names) history.S
 	}
 	recorded.Format = "lit"
 	recorded.Coverage = history.Assumed
-	recorded.Counts = run.counts()
+	recorded.Counts, recorded.Durations = run.counts(), f.slowestTests(b, run)
 	for _, x := range run.failures {
 		run.ran.Clear(x.test)
 		if !x.retried || !b.builder.succinct {
