@@ -7,20 +7,17 @@ import (
 	"time"
 )
 
-// limitGarbage keeps the garbage of a large heap to about a third of it. Go lets
-// garbage grow as large as the live heap, which for a year's history is hundreds
-// of megabytes; a fixed memory limit would instead crawl on a still larger one.
-// It leaves a user's GOGC alone.
+// limitGarbage keeps the process under 1 GiB for as long as its history allows. Go lets garbage
+// grow as large as the live heap, which for a year's history is hundreds of megabytes. A fixed
+// limit would crawl on a still larger one, so this one rises with it. It leaves a user's settings alone.
 func limitGarbage() {
-	const largeHeap, percent = 200 << 20, 35
-	if os.Getenv("GOGC") != "" {
+	const leastLimit = 880 << 20
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	for range time.Tick(250 * time.Millisecond) {
-		if metrics.Read(live); live[0].Value.Uint64() > largeHeap {
-			debug.SetGCPercent(percent)
-			return
-		}
+	for range time.Tick(100 * time.Millisecond) {
+		metrics.Read(live)
+		debug.SetMemoryLimit(max(leastLimit, int64(live[0].Value.Uint64())*3/2))
 	}
 }

@@ -129,14 +129,20 @@ func (r *Report) measure(f *Flake, runs *Runs) *trend.Timeline {
 
 func (r *Report) measureWeeks(f *Flake, runs *Runs, timeline *trend.Timeline) {
 	here := f.FlakyBuilders()
+	elsewhere := where(r.Builders, func(b *Builder) bool { on := runs.On(b); return on.Runs > 0 && on.Flaky == 0 })
 	for i, w := range slices.Backward(r.Weeks) {
-		counts := runs.InWeek(i, r.Builders...)
+		counts := runs.InWeek(i, here...)
+		rateHere := counts.Rate
+		for _, builder := range elsewhere {
+			first, end := builder.buildsIn(i)
+			counts.Runs += history.Count(runs.runs.Runs, first, end)
+		}
 		state := runs.stateAt(timeline, r.Builders, r.lastMoment(w))
 		// With hindsight, a lull between one week's flakes and the next week's was no fix.
 		if state.Status == trend.StatusFixed && counts.Flaky > 0 && i+1 < len(r.Weeks) && f.Weeks[i+1].Flaky > 0 {
 			state = runs.stateAt(timeline, r.Builders, r.TimeOf(state.End.After))
 		}
-		f.Weeks[i] = TestWeek{Counts: counts, Here: runs.InWeek(i, here...).Rate, Status: state.Status}
+		f.Weeks[i] = TestWeek{Counts: counts, Here: rateHere, Status: state.Status}
 	}
 }
 

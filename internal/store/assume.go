@@ -92,49 +92,21 @@ func (r *builderRuns) runsAlike(before, build history.BuildID) bool {
 		len(r.ranUnnamed[before])+len(r.ranUnnamed[build]) == 0
 }
 
-// followsOn reports whether a build has the steps of the one before it, each once and with no pass assumed.
-// What it ran is then known from the differences of their test sets.
+// followsOn reports whether a build and the one before it each have one step, the same, which names all its
+// tests. The differences of its test sets then say which tests started or stopped running.
 func (r *builderRuns) followsOn(before, build history.BuildID) bool {
-	// Each change is looked up in every step.
-	const mostSteps = 32
-	steps := r.steps.of(build)
-	if before == history.NoBuild || len(steps) > mostSteps {
+	if before == history.NoBuild || len(r.steps.of(before)) != 1 || len(r.steps.of(build)) != 1 {
 		return false
 	}
-	for i, s := range steps {
-		if slices.ContainsFunc(steps[:i], func(other step) bool { return other.series == s.series }) {
-			return false
-		}
-	}
-	return slices.EqualFunc(r.steps.of(before), steps, func(a, b step) bool {
-		return a.series == b.series && a.coverage == history.Named && b.coverage == history.Named &&
-			a.tested > 0 && b.tested > 0
-	})
+	a, b := r.steps.of(before)[0], r.steps.of(build)[0]
+	return a.series == b.series && a.coverage == history.Named && b.coverage == history.Named &&
+		a.tested > 0 && b.tested == a.tested+1
 }
 
-// eachChange visits the tests that may have started or stopped running in a build that follows on.
-func (r *builderRuns) eachChange(before, build history.BuildID, visit func(test uint32, ran bool)) error {
-	steps := r.steps.of(build)
-	for _, s := range steps {
-		if _, err := r.chains.at(s.series, s.tested); err != nil {
-			return err
-		}
-	}
-	for i, earlier := range r.steps.of(before) {
-		differences, _ := r.chains.loaded[earlier.series].between(earlier.tested, steps[i].tested)
-		for _, d := range differences {
-			if d.ran == nil {
-				continue
-			}
-			d.ran.Iterate(func(test uint32) bool {
-				visit(test, slices.ContainsFunc(steps, func(s step) bool {
-					return r.chains.loaded[s.series].ran.Contains(test)
-				}))
-				return true
-			})
-		}
-	}
-	return nil
+// changed returns those tests, or nil.
+func (r *builderRuns) changed(build history.BuildID) *roaring.Bitmap {
+	s := r.steps.of(build)[0]
+	return r.chains.loaded[s.series].differences[s.tested-1].ran
 }
 
 // run adds the tests that ran in a build to the set. Builds must come in order.

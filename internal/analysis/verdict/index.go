@@ -31,8 +31,14 @@ func newIndex(s *history.Snapshot, order *history.TimeOrder) *index {
 	for id := range s.Builds {
 		x.builders[id] = s.Builds[id].Builder
 	}
+	// Each test has a blank signature of its own, and they have one title.
+	isTrouble := map[string]bool{}
 	for id := range s.Signatures {
-		x.troubleSignatures.SetTo(uint(id), machineTrouble.MatchString(s.Signatures[id].Title))
+		title := s.Signatures[id].Title
+		if _, known := isTrouble[title]; !known {
+			isTrouble[title] = machineTrouble.MatchString(title)
+		}
+		x.troubleSignatures.SetTo(uint(id), isTrouble[title])
 	}
 	for scope := range builderScopes {
 		numbers := map[string]int32{}

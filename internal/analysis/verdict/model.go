@@ -19,10 +19,12 @@ type model struct {
 	all    *globalCounts
 	// nextPriors gathers the priors of the next round.
 	nextPriors priors
+	// spareHypotheses serves each group in turn.
+	spareHypotheses []flakeHypothesis
 }
 
-// flakeRate is a rate, the negative logarithm of the chance of a pass at it, and its prior weight.
-type flakeRate struct{ rate, hazard, weight float64 }
+// flakeRate is a rate, the negative logarithm of the chance of a pass at it, and that of its prior weight.
+type flakeRate struct{ rate, hazard, logWeight float64 }
 
 func newModel(x *index) *model {
 	m := &model{index: x, exposure: x.exposure(), priors: defaultPriors()}
@@ -30,7 +32,7 @@ func newModel(x *index) *model {
 	// Lower rates would hardly give one failure in the whole history.
 	for rate := highestRate; rate*runs > 0.1; rate /= 2 {
 		weight := min(1, commonRate*commonRate/(rate*rate))
-		m.rates = append(m.rates, flakeRate{rate, -math.Log1p(-rate), weight})
+		m.rates = append(m.rates, flakeRate{rate, -math.Log1p(-rate), math.Log(weight)})
 		for scope := range m.visible {
 			m.visible[scope] -= weight * math.Expm1(-rate*runs/float64(len(x.placeSizes[scope])))
 		}

@@ -133,22 +133,37 @@ func (p *posterior) hypotheses(regressions []regressionLikelihood) []flakeHypoth
 	thisTest := p.priors.flakeTargets.testPrior(p.all, p.otherCauses)
 	// A rate that would give many times the failures seen is not worth the work.
 	mostFailures := 4*float64(len(g.episodes)) + 20
-	hypotheses := make([]flakeHypothesis, 0, len(g.places)*len(p.rates)*stickinessClasses)
+	var logStickiness [stickinessClasses]float64
+	for sticky, weight := range p.priors.stickiness {
+		logStickiness[sticky] = math.Log(weight / sum(p.priors.stickiness[:]))
+	}
+	// The scopes whose places hold every episode share this part of their likelihood. It is zero until it is needed.
+	whereAllWithin := make([][stickinessClasses]float64, len(p.rates))
+	hypotheses := p.spareHypotheses[:0]
 	for scope := range builderScopes {
+		allWithin := !slices.ContainsFunc(g.episodes, func(e scoredEpisode) bool { return !e.within[scope] })
 		place := g.places[scope]
 		prior := p.priors.flakes[scope] * p.share(scope, place.place) / p.visible[scope] * sum(thisTest[:]) * p.signatureOdds
-		for _, r := range p.rates {
+		logPrior := math.Log(prior)
+		for i, r := range p.rates {
 			if r.rate*float64(place.passes-place.before-place.after) > mostFailures {
 				continue
 			}
-			logRest := place.logPasses(r) + math.Log(prior*r.weight/sum(p.priors.stickiness[:]))
-			for sticky, weight := range p.priors.stickiness {
-				h := flakeHypothesis{scope: scope, rate: r.rate, sticky: sticky}
-				h.weight = p.logEpisodes(h, regressions) + logRest + math.Log(weight)
+			logRest := place.logPasses(r) + logPrior + r.logWeight
+			for sticky, shared := range whereAllWithin[i] {
+				h := flakeHypothesis{scope: scope, rate: r.rate, sticky: sticky, weight: shared}
+				if shared == 0 || !allWithin {
+					h.weight = p.logEpisodes(h, regressions)
+				}
+				if allWithin {
+					whereAllWithin[i][sticky] = h.weight
+				}
+				h.weight += logRest + logStickiness[sticky]
 				hypotheses = append(hypotheses, h)
 			}
 		}
 	}
+	p.spareHypotheses = hypotheses
 	return hypotheses
 }
 
@@ -169,6 +184,9 @@ func (p *posterior) logEpisodes(h flakeHypothesis, regressions []regressionLikel
 // logPasses is the logarithm of P(passes | h), for a flake that may have begun late, or ended early.
 func (p flakePlace) logPasses(r flakeRate) float64 {
 	edge := func(passes int) float64 {
+		if passes == 0 {
+			return steadyShare
+		}
 		quiet := math.Exp(-r.hazard * float64(passes))
 		return steadyShare*quiet + (1-steadyShare)*(1-quiet)/(r.hazard*float64(p.passes+1))
 	}
@@ -191,8 +209,22 @@ func (e *scoredEpisode) streaksAt(rate, sticky float64) float64 {
 	if len(e.failures) == 1 {
 		return start
 	}
-	streaks := float64(len(e.builders))
-	return math.Pow(start, streaks) * math.Pow(again, float64(len(e.failures))-streaks)
+	return power(start, len(e.builders)) * power(again, len(e.failures)-len(e.builders))
+}
+
+// power is several times as quick as math.Pow.
+func power(base float64, exponent int) float64 {
+	result := 1.0
+	for ; exponent > 0; exponent /= 2 {
+		if exponent%2 == 1 {
+			result *= base
+		}
+		// Arithmetic is slow on numbers too small to be held in full.
+		if base *= base; base < impossible*impossible {
+			base = 0
+		}
+	}
+	return result
 }
 
 // normalise turns log weights into probabilities, beside that of no flake, and drops the negligible ones.
@@ -203,8 +235,13 @@ func normalise(hypotheses []flakeHypothesis, noFlake float64) []flakeHypothesis 
 	}
 	total := math.Exp(noFlake - top)
 	for i := range hypotheses {
-		hypotheses[i].weight = math.Exp(hypotheses[i].weight - top)
-		total += hypotheses[i].weight
+		const logNothing = -40 // Adding so little to 1 does not change it.
+		weight := 0.0
+		if below := hypotheses[i].weight - top; below > logNothing {
+			weight = math.Exp(below)
+		}
+		hypotheses[i].weight = weight
+		total += weight
 	}
 	for i := range hypotheses {
 		hypotheses[i].weight /= total

@@ -48,7 +48,7 @@ type spreadsheetSafe struct{ out *bufio.Writer }
 
 func (s spreadsheetSafe) Write(cells []string) error {
 	for i, cell := range cells {
-		if strings.IndexAny(strings.TrimLeft(cell, " \t\r\n"), "=+-@") == 0 {
+		if text := strings.TrimLeft(cell, " \t\r\n"); text != "" && strings.IndexByte("=+-@", text[0]) >= 0 {
 			cell = "'" + cell
 		}
 		if strings.ContainsAny(cell, ",;\"\t\r\n") {

@@ -67,17 +67,20 @@ func (c *Converter) Convert(document Document) (Page, error) {
 	page := Page{Title: parsed.firstText(isTitle), Lead: parsed.firstText(isLead)}
 	parsed.disableMentions()
 	parsed.rewriteLinks(document.Links.Relative, document.Links.Portable)
+	size := 2 * len(parsed.source)
 	for _, fence := range parsed.blocks {
 		expansion, err := document.Expand(parsed.block(fence))
 		if err != nil {
 			return Page{}, err
 		}
 		parsed.replaceBlock(fence, expansion)
+		size += len(expansion.HTML)
 	}
 	wrapTables(parsed.tables)
 	wrapSections(parsed.root, 2)
 
-	var out bytes.Buffer
+	var out strings.Builder
+	out.Grow(size)
 	if err := c.goldmark.Renderer().Render(&out, parsed.source, parsed.root); err != nil {
 		return Page{}, err
 	}

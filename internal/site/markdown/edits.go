@@ -19,7 +19,12 @@ type edit struct {
 
 func (t *tree) edited() Text {
 	slices.SortStableFunc(t.edits, func(a, b edit) int { return cmp.Compare(a.start, b.start) })
+	size := len(t.source)
+	for _, e := range t.edits {
+		size += len(e.text)
+	}
 	var out strings.Builder
+	out.Grow(size)
 	done := 0
 	for _, e := range t.edits {
 		// Links that share a reference each ask for the same edit.
@@ -36,6 +41,7 @@ func (t *tree) edited() Text {
 // squeezeBlankLines drops the runs of empty lines that a template's conditions leave, except within fences.
 func squeezeBlankLines(source string) string {
 	var out strings.Builder
+	out.Grow(len(source))
 	fence := ""
 	afterBlank := true
 	for line := range strings.Lines(source) {
@@ -62,7 +68,8 @@ const wordJoiner = "\u2060"
 
 // mayRefer spares most text the regular expression.
 func mayRefer(prose string) bool {
-	return strings.ContainsAny(prose, "@#") || strings.Contains(prose, "h-") || strings.Contains(prose, "H-")
+	return strings.Contains(prose, "@") || strings.Contains(prose, "#") ||
+		strings.Contains(prose, "h-") || strings.Contains(prose, "H-")
 }
 
 // Quiet returns prose that, pasted into an issue, notifies nobody and links no other issue.

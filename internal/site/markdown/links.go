@@ -64,10 +64,9 @@ func (l Links) fromRoot(destination string) string {
 
 // splitDestination parts a file from its query and fragment.
 func splitDestination(destination string) (file, rest string) {
-	if i := strings.IndexAny(destination, "?#"); i >= 0 {
-		return destination[:i], destination[i:]
-	}
-	return destination, ""
+	file, _, _ = strings.Cut(destination, "#")
+	file, _, _ = strings.Cut(file, "?")
+	return file, destination[len(file):]
 }
 
 // isLocal reports whether the destination names a file of the site.
@@ -79,8 +78,8 @@ func isLocal(destination string) bool {
 
 // IsSafe reports whether following a link to the destination can do no more than open a page or a mail.
 func IsSafe(destination string) bool {
-	if isLocal(destination) || strings.HasPrefix(destination, "#") {
-		return true
+	if destination == "" || isLocal(destination) || strings.HasPrefix(destination, "#") {
+		return destination != ""
 	}
 	parsed, err := url.Parse(destination)
 	return err == nil && (parsed.Scheme == "https" || parsed.Scheme == "http" || parsed.Scheme == "mailto")
@@ -89,12 +88,13 @@ func IsSafe(destination string) bool {
 // encodeDestination hides what would end a destination, or a table's cell, early.
 func encodeDestination(destination string) string {
 	var out strings.Builder
-	for _, c := range []byte(destination) {
-		if c <= ' ' || c >= 0x7f || strings.IndexByte("()<>\\|`\"", c) >= 0 {
-			fmt.Fprintf(&out, "%%%02X", c)
-		} else {
-			out.WriteByte(c)
+	copied := 0
+	for i := range len(destination) {
+		switch c := destination[i]; {
+		case c <= ' ', c >= 0x7f, c == '(', c == ')', c == '<', c == '>', c == '\\', c == '|', c == '`', c == '"':
+			fmt.Fprintf(&out, "%s%%%02X", destination[copied:i], c)
+			copied = i + 1
 		}
 	}
-	return out.String()
+	return out.String() + destination[copied:]
 }

@@ -5,6 +5,7 @@ package markdown
 
 import (
 	"strings"
+	"unicode"
 
 	"flakeboard/internal/text/plain"
 )
@@ -24,18 +25,22 @@ func Escape(s string) Text {
 	s = oneLine(s)
 	marker := listMarkerEnd(s)
 	var out strings.Builder
-	out.Grow(len(s) + 8)
+	copied := 0
 	for i := range len(s) {
+		if s[i] == ' ' || plain.IsAlphanumeric(s[i]) {
+			continue
+		}
 		special := active
 		if i == 0 || i == marker {
 			special = punctuation
 		}
 		if strings.IndexByte(special, s[i]) >= 0 && !isInnerUnderscore(s, i) {
+			out.WriteString(s[copied:i])
 			out.WriteByte('\\')
+			copied = i
 		}
-		out.WriteByte(s[i])
 	}
-	return Text(out.String())
+	return Text(out.String() + s[copied:])
 }
 
 // listMarkerEnd returns the place of the dot or bracket in a leading "1." or "1)", or -1.
@@ -52,7 +57,13 @@ func isInnerUnderscore(s string, i int) bool {
 	return s[i] == '_' && i > 0 && i+1 < len(s) && plain.IsAlphanumeric(s[i-1]) && plain.IsAlphanumeric(s[i+1])
 }
 
-func oneLine(s string) string { return strings.Join(strings.Fields(plain.Line(s)), " ") }
+func oneLine(s string) string {
+	s = strings.TrimSpace(plain.Line(s))
+	if !strings.Contains(s, "  ") && !strings.ContainsFunc(s, func(r rune) bool { return r > '~' && unicode.IsSpace(r) }) {
+		return s
+	}
+	return strings.Join(strings.Fields(s), " ")
+}
 
 // Code returns s as a code span. Text with a pipe is escaped instead, because
 // no code span shows a pipe rightly both inside a table and outside.

@@ -11,7 +11,9 @@ import (
 
 // HTML writes the table for the page that links belongs to.
 func (t *Table) HTML(links markdown.Links) string {
+	const usualCell = 160
 	w := &htmlWriter{links: links}
+	w.Grow(usualCell * len(t.Rows) * len(t.Columns))
 	switch {
 	case len(t.Rows) == 0:
 		w.line(`<p class="empty">`, []Span{{Text: t.Empty}}, "</p>\n")
@@ -41,14 +43,16 @@ func escape(text string) string { return html.EscapeString(plain.Line(text)) }
 
 func (w *htmlWriter) grid(t *Table) {
 	w.write(`<div class="table" tabindex="0"><table`, t.filtersAttribute(), ">\n<thead><tr>")
-	for _, column := range t.Columns {
-		w.write(`<th scope="col" data-key="`, column.Key, `"`, column.class(), ">", escape(column.Title), "</th>")
+	classes := make([]string, len(t.Columns))
+	for i, column := range t.Columns {
+		classes[i] = column.class()
+		w.write(`<th scope="col" data-key="`, column.Key, `"`, classes[i], ">", escape(column.Title), "</th>")
 	}
 	w.write("</tr></thead>\n<tbody>\n")
 	for _, row := range t.Rows {
 		w.write("<tr>")
 		for i, cell := range row {
-			w.write("<td", t.Columns[i].class())
+			w.write("<td", classes[i])
 			if cell.Order != "" {
 				w.write(` data-order="`, cell.Order, `"`)
 			}
@@ -109,36 +113,40 @@ func (w *htmlWriter) line(opening string, spans []Span, closing string) {
 	}
 	w.write(opening)
 	for _, span := range spans {
-		w.write(padded(span.Text, w.span(span)))
+		before, after := padding(span.Text)
+		w.write(before)
+		w.span(span)
+		w.write(after)
 	}
 	w.write(closing)
 }
 
-func (w *htmlWriter) span(span Span) string {
-	out := escape(strings.TrimSpace(span.Text))
-	switch {
-	case span.SVG != "":
-		out = span.SVG
-	case span.Label != "":
-		out = `<span class="label" data-label="` + escape(span.Label) + `">` + out + "</span>"
-	case span.Whole != "":
-		out = `<bdi title="` + escape(span.Whole) + `">` + out + "</bdi>"
-	case span.Name:
-		out = "<bdi>" + out + "</bdi>"
-	}
+func (w *htmlWriter) span(span Span) {
 	if markdown.IsSafe(span.Link) {
-		out = `<a href="` + html.EscapeString(w.links.Relative(span.Link)) + `">` + out + "</a>"
+		w.write(`<a href="`, html.EscapeString(w.links.Relative(span.Link)), `">`)
+		defer w.write("</a>")
 	}
-	return out
+	switch text := strings.TrimSpace(span.Text); {
+	case span.SVG != "":
+		w.write(span.SVG)
+	case span.Label != "":
+		w.write(`<span class="label" data-label="`, escape(span.Label), `">`, escape(text), "</span>")
+	case span.Whole != "":
+		w.write(`<bdi title="`, escape(span.Whole), `">`, escape(text), "</bdi>")
+	case span.Name:
+		w.write("<bdi>", escape(text), "</bdi>")
+	default:
+		w.write(escape(text))
+	}
 }
 
-// padded gives a written span the spaces around its text, which escaping trims.
-func padded(text, written string) string {
+// padding gives the spaces around a span's text, which escaping trims.
+func padding(text string) (before, after string) {
 	if strings.HasPrefix(text, " ") {
-		written = " " + written
+		before = " "
 	}
 	if strings.HasSuffix(text, " ") && text != " " {
-		written += " "
+		after = " "
 	}
-	return written
+	return before, after
 }

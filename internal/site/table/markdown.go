@@ -55,23 +55,25 @@ func markdownCells(row []Cell, links markdown.Links) []string {
 }
 
 func markdownLine(spans []Span, links markdown.Links) string {
-	var out strings.Builder
+	line := ""
 	for i, span := range spans {
 		text := markdownSpan(span, links)
 		// After another span these start nothing, and read better bare.
 		if i > 0 && (text == `\,` || text == `\.` && spans[i-1].Link != "") {
 			text = text[1:]
 		}
-		out.WriteString(padded(span.Text, text))
+		before, after := padding(span.Text)
+		line += before + text + after
 	}
-	return out.String()
+	return line
 }
 
 func markdownSpan(span Span, links markdown.Links) string {
-	text := markdown.Escape(span.Text)
+	write := markdown.Escape
 	if span.Name {
-		text = markdown.Code(span.Text)
+		write = markdown.Code
 	}
+	text := write(span.Text)
 	if markdown.IsSafe(span.Link) {
 		return string(markdown.Link(text, links.Portable(span.Link)))
 	}

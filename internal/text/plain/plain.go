@@ -53,7 +53,7 @@ func UnixLines(text []byte) []byte {
 var terminalCode = regexp.MustCompile(`\x1b(?:\[[ -?]*[@-~]?|[\]PX^_](?:[^\a\x1b\n]*(?:\a|\x1b\\))?|[ -/]*[0-~]?)`)
 
 func clean(s string, newline, tab rune) string {
-	if !strings.ContainsFunc(s, func(r rune) bool { return (r < ' ' || r > '~') && r != newline && r != tab }) {
+	if isClean(s, newline, tab) {
 		return s
 	}
 	s = terminalCode.ReplaceAllLiteralString(string(UnixLines([]byte(s))), "")
@@ -63,11 +63,25 @@ func clean(s string, newline, tab rune) string {
 			return newline
 		case r == '\t':
 			return tab
-		case unicode.IsControl(r) || r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, r):
-			return -1
-		case r == '\ufeff' || r == '\ufffe' || r == '\uffff': // A byte order mark, and what XML does not allow.
+		case isUnwanted(r):
 			return -1
 		}
 		return r
 	}, s)
+}
+
+// isUnwanted is also true of a byte order mark, and of what XML does not allow.
+func isUnwanted(r rune) bool {
+	return unicode.IsControl(r) || r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, r) ||
+		r == '\ufeff' || r == '\ufffe' || r == '\uffff'
+}
+
+func isClean(s string, newline, tab rune) bool {
+	for _, r := range s {
+		if (r < ' ' || r > '~') && r != newline && r != tab &&
+			(isUnwanted(r) || r == '\u2028' || r == '\u2029' || r == unicode.ReplacementChar) {
+			return false
+		}
+	}
+	return true
 }
