@@ -24,7 +24,7 @@ func steady(_ build, draw float64) float64 { return usual(draw) }
 
 func inStreaks(r *rand.Rand, _ int) story {
 	rate, failed := usual(r.Float64())/3, false
-	return func(b build) result {
+	return func(build) result {
 		failed = r.Float64() < either(failed, 0.75, rate)
 		return result{failed, either(failed, 900, 0)}
 	}
@@ -38,7 +38,7 @@ func inSpells(longest float64) func(*rand.Rand, int) story {
 			starts[i] = days * r.Float64()
 		}
 		return func(b build) result {
-			bad := slices.ContainsFunc(starts, func(start float64) bool { return start <= b.day && b.day < start+length })
+			bad := slices.ContainsFunc(starts, func(at float64) bool { return at <= b.day && b.day < at+length })
 			return result{failed: r.Float64() < either(bad, 0.6, 0.002)}
 		}
 	}
@@ -77,8 +77,8 @@ func TestChanceSeldomGivesAClue(t *testing.T) {
 		"in spells of days":         {test: inSpells(3)},
 		"in spells, own hours":      {test: inSpells(1), change: ownHours},
 		"by builder, own hours":     {test: byBuilder, change: ownHours},
-		"slow failures, all slower": {test: timed(func(pass float64) float64 { return 1.5 * pass }), change: growSlower},
-		"quick failures":            {test: timed(func(pass float64) float64 { return pass / 10 }), change: growSlower},
+		"slow failures, all slower": {test: timed(func(s float64) float64 { return 1.5 * s }), change: growSlower},
+		"quick failures":            {test: timed(func(s float64) float64 { return s / 10 }), change: growSlower},
 		"hangs, all slower":         {test: timed(func(float64) float64 { return 160 }), change: growSlower},
 		"hangs, no test timed":      {test: timed(func(float64) float64 { return 600 }), untimed: true},
 		"by builder, own workers": {test: byBuilder, change: func(_ *rand.Rand, b *build) bool {
@@ -86,7 +86,9 @@ func TestChanceSeldomGivesAClue(t *testing.T) {
 			return true
 		}},
 		"begins or ends as workers change": {
-			test: rated(func(b build, draw float64) float64 { return either(b.day > 40 == (draw < 0.5), 0.3*draw+0.05, 0) }),
+			test: rated(func(b build, draw float64) float64 {
+				return either(b.day > 40 == (draw < 0.5), 0.3*draw+0.05, 0)
+			}),
 			change: func(_ *rand.Rand, b *build) bool {
 				b.worker += int(either(b.day > 40, 3, 0))
 				return true

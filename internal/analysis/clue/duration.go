@@ -71,7 +71,8 @@ func (f *Finder) creep(flake Flake) *Creep {
 			}
 		}
 	}
-	if c.Limit, c.AtLimit = quantile(atLimit, 0.5), len(atLimit); c.AtLimit < fewestFlakes || 2*c.AtLimit < c.Timed {
+	c.Limit, c.AtLimit = quantile(atLimit, 0.5), len(atLimit)
+	if c.AtLimit < fewestFlakes || 2*c.AtLimit < c.Timed {
 		return nil
 	}
 	// Where the other tests have slowed as much, the flakes must share one timeout, and have come with the growth.

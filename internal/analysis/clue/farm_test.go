@@ -109,7 +109,8 @@ func (f farm) clues(t testing.TB, seed uint64, tests int) [][]clue.Clue {
 		for id, b := range builds {
 			got := run(b)
 			if seconds[n] = append(seconds[n], got.seconds); got.failed {
-				s.Failures = append(s.Failures, history.FailureRecord{Test: test, Build: history.BuildID(id), Retried: true})
+				failure := history.FailureRecord{Test: test, Build: history.BuildID(id), Retried: true}
+				s.Failures = append(s.Failures, failure)
 				s.Builds[id].Seconds += int32(got.seconds)
 				flakes[n].Flaky.Set(uint(id))
 			}

@@ -148,7 +148,8 @@ func (s *search) lead(f *factor) *lead {
 	marksOf := func(chosen ...scored) marks {
 		return func(build history.BuildID) bool {
 			level := int(f.levelOf(build))
-			return level != unknown && slices.ContainsFunc(chosen, func(w scored) bool { return w.has(level, f.levels) })
+			return level != unknown &&
+				slices.ContainsFunc(chosen, func(w scored) bool { return w.has(level, f.levels) })
 		}
 	}
 	best = slices.DeleteFunc(best, func(w scored) bool { return !lanes.isRare(marksOf(w), chance) })

@@ -25,7 +25,7 @@ type timing struct {
 	passes, flakes []timed
 }
 
-// readDurations goes through them twice, for the tests' means and then the builds' paces, as all would not fit in memory.
+// readDurations makes two passes, for the tests' means and the builds' paces, as all would not fit in memory.
 func (f *Finder) readDurations(durations Durations) error {
 	s := f.Snapshot
 	f.paces, f.timings = make([]float32, len(s.Builds)), make([]*timing, len(s.Tests))
@@ -42,10 +42,16 @@ func (f *Finder) readDurations(durations Durations) error {
 		tests[test] = record{failures: s.Failures[first:end], first: first}
 		f.timings[test], first = f.newTiming(first, end), end
 	}
+	hasFailure := make([]bool, len(s.Builds))
+	for i := range s.Failures {
+		hasFailure[s.Failures[i].Build] = true
+	}
 	find := func(test history.TestID, build history.BuildID) (int, bool) {
-		return slices.BinarySearchFunc(tests[test].failures, build, func(f history.FailureRecord, b history.BuildID) int {
-			return cmp.Compare(f.Build, b)
-		})
+		if !hasFailure[build] {
+			return 0, false
+		}
+		compare := func(f history.FailureRecord, b history.BuildID) int { return cmp.Compare(f.Build, b) }
+		return slices.BinarySearchFunc(tests[test].failures, build, compare)
 	}
 	isTimed := false
 	err := durations(func(test history.TestID, build history.BuildID, took time.Duration) {

@@ -85,7 +85,8 @@ func hourPlot(c clue.Clue) *chart.Rate {
 	for hour, p := range c.Parts {
 		label := fmt.Sprintf("%02d:00", hour)
 		low, high := p.Interval()
-		plot.Periods = append(plot.Periods, chart.Period{Label: label, Tip: "From " + label + "\n" + Rate(p.Rate).String()})
+		tip := "From " + label + "\n" + Rate(p.Rate).String()
+		plot.Periods = append(plot.Periods, chart.Period{Label: label, Tip: tip})
 		plot.Points = append(plot.Points, chart.Point{Rate: p.Value(), Low: low, High: high, Known: p.Runs > 0})
 	}
 	return plot
@@ -110,7 +111,9 @@ func loadBars(c clue.Clue) chart.Bars {
 func (d drawing) creepBars(creep *clue.Creep) (bars chart.Bars) {
 	add := func(name string, seconds float64, passed bool) {
 		figure := report.Seconds(seconds)
-		bars = append(bars, chart.Bar{Name: name, Value: seconds, Figure: figure, Tip: name + "\n" + figure, Rest: passed})
+		bars = append(bars, chart.Bar{
+			Name: name, Value: seconds, Figure: figure, Tip: name + "\n" + figure, Rest: passed,
+		})
 	}
 	for _, stage := range creep.Stages {
 		add(days(d.TimeOf(stage.First), d.TimeOf(stage.Last)), stage.Seconds, true)

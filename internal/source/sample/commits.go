@@ -18,8 +18,9 @@ func (f *Farm) Commits() []history.Commit {
 		t, topic := f.tests.all[id], pick(r, topics)
 		commits[i] = history.Commit{
 			Revision: f.revision(i), Position: int64(i + 1), Time: time.Unix(at, 0).UTC(),
-			Subject: fmt.Sprintf("[%s] %s the %s of each %s", t.suite.name, capital(pick(r, verbs)), topic, pick(r, topics)),
-			Files:   strings.ToLower(t.suite.name) + "/lib/" + capital(topic) + pick(r, roles) + ".cpp",
+			Subject: fmt.Sprintf("[%s] %s the %s of each %s",
+				t.suite.name, capital(pick(r, verbs)), topic, pick(r, topics)),
+			Files: strings.ToLower(t.suite.name) + "/lib/" + capital(topic) + pick(r, roles) + ".cpp",
 		}
 		if id >= len(scenarioTests) && r.IntN(3) == 0 {
 			commits[i].Files += "\n" + t.source()
