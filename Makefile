@@ -10,6 +10,7 @@ ECHARTS := $(addprefix node_modules/echarts/,LICENSE NOTICE licenses/LICENSE-d3 
 .PHONY: site binary runtime test lint bench fuzz dist clean
 
 site: binary
+	@if [ site.toml -nt sample.db ]; then rm -f sample.db sample.db-*; fi # A changed sample is another farm.
 	bin/flakeboard build
 
 binary: runtime

@@ -92,7 +92,9 @@ func (q *query) causes() listing {
 		return (q.window == 0 || r.Hurts()) && (q.test == nil || slices.ContainsFunc(r.Tests, isOfTest))
 	})
 	name := text("cause", "Cause", func(r row) table.Cell {
-		return q.causeCell(r.Cause, plain.Clip(q.FailsWith(r.Cause), 80), listed(r.FlakyPlatformsBy(q.moment()), 1))
+		// The front page has no room for a column of owners.
+		owners := when(q.window > 0 && q.owner == nil, "%s", listed(r.Owners(), 1))
+		return q.causeCell(r.Cause, plain.Clip(q.FailsWith(r.Cause), 80), listed(r.FlakyPlatformsBy(q.moment()), 1), owners)
 	})
 	of := func(r row) rankedFlake { return rankedFlake{r.Flake, r.Share, r.Draft, r.Owners()} }
 	trend := func(r row) table.Cell { return q.flakeTrend(r.Flake) }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"flakeboard/internal/report"
@@ -37,7 +38,7 @@ func (q *query) summary() listing {
 		tile("tests", "Tests that flaked",
 			numberCell(len(q.flaked())).Over(against(func(w *report.Week) int { return w.FlakyTests }, ""))),
 		tile("builds", "Builds", numberCell(sum.Builds).Over(plain.Number(sum.Runs)+" count towards the rate")),
-		tile("untracked", "Causes with no issue", numberCell(len(q.work().Untracked)).Over("seen "+q.recentPeriod())),
+		tile("untracked", "Causes with no issue", numberCell(len(q.work().Untracked)).Over(strings.TrimPrefix(q.recentPeriod(), "from "))),
 	).hiding(cmp.Or(when(q.RedAnyway, "red"), "failed")).titled("", q.period())
 	if q.week != nil {
 		return l.hiding("builds")
