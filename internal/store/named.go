@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
+	"github.com/bits-and-blooms/bitset"
 
 	"flakeboard/internal/history"
 )
@@ -65,6 +66,14 @@ func (r *Reader) byTestID(rows *roaring.Bitmap) *roaring.Bitmap {
 		}
 		return true
 	})
-	slices.Sort(tests)
-	return roaring.BitmapOf(tests...)
+	// Setting bits is quicker than sorting, unless the tests are few among many.
+	if len(tests) < len(r.rowsOfTests)/64 {
+		slices.Sort(tests)
+		return roaring.BitmapOf(tests...)
+	}
+	bits := bitset.New(uint(len(r.rowsOfTests)))
+	for _, test := range tests {
+		bits.Set(uint(test))
+	}
+	return roaring.FromDense(bits.Words(), true)
 }

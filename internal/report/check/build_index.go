@@ -99,11 +99,15 @@ func (x *indexer) recordOf(id history.TestID) (testRecord, error) {
 	if test == nil && !x.broken[id] && summary.Failures[verdict.Undecided] == 0 {
 		return record, nil
 	}
+	runs := x.RunsOf(id)
+	// Outputs are costly to read, and most undecided failures are long over.
+	if test == nil && len(x.failingRecords(id, runs, nil)) == 0 {
+		return record, nil
+	}
 	samples, err := x.samplesOf(id)
 	if err != nil {
 		return record, err
 	}
-	runs := x.RunsOf(id)
 	record.Failing = x.failingRecords(id, runs, samples)
 	if test == nil {
 		return record, nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"flakeboard/internal/history"
+	"flakeboard/internal/report"
 )
 
 // Some runners stop at the first failure and do not say so. Only the history can show that tests are missing.
@@ -21,7 +22,10 @@ func isGo(format string) bool { return strings.HasPrefix(format, "go-") }
 
 // peerPrefix starts the names of the tests that a test's failure can keep from running: for Go, those of its package.
 func peerPrefix(test, format string) string {
-	if match := goPackage.FindStringSubmatch(test); match != nil && isGo(format) {
+	if !isGo(format) {
+		return ""
+	}
+	if match := goPackage.FindStringSubmatch(test); match != nil {
 		return match[1]
 	}
 	return ""
@@ -60,18 +64,36 @@ func (x *indexer) countPeers(records []testRecord) error {
 	wanted := func(build history.BuildID) bool {
 		return x.BuilderOf(build).Newest-build < recentBuilds && s.Tested.Test(uint(build))
 	}
+	type flakyTest struct {
+		*report.Test
+		on *testOnBuilder
+	}
+	byBuilder := make([][]flakyTest, len(x.Builders))
+	for _, test := range x.Tests {
+		for i := 0; test.ID != history.NoTest && i < len(records[test.ID].Builders); i++ {
+			on := &records[test.ID].Builders[i]
+			byBuilder[on.Builder] = append(byBuilder[on.Builder], flakyTest{test, on})
+		}
+	}
+	type failure struct {
+		test  history.TestID
+		build history.BuildID
+	}
+	failed := map[failure]bool{}
+	for _, f := range s.Failures {
+		if x.TestOf(f.Test) != nil && wanted(f.Build) {
+			failed[failure{f.Test, f.Build}] = true
+		}
+	}
 	return x.EachStep(wanted, func(build history.BuildID, step history.NamedStep) {
 		// A step that names no pass is still the test's, if it is the build's only one.
 		isOnly := step.Ran.IsEmpty() && step.Tests > 0 && step.Tests == x.Build(build).Counts.Tests
 		skipped := max(int(step.SkippedTests), int(step.Skipped.GetCardinality()))
-		for _, test := range x.Tests {
-			if test.ID == history.NoTest || !isOnly && !step.Ran.Contains(uint32(test.ID)) {
+		for _, test := range byBuilder[x.Build(build).Builder] {
+			if !isOnly && !step.Ran.Contains(uint32(test.ID)) || failed[failure{test.ID, build}] {
 				continue
 			}
-			on := records[test.ID].on(x.Build(build).Builder)
-			if _, failed := s.FailureIn(test.ID, build); failed || on == nil {
-				continue
-			}
+			on := test.on
 			on.Format = step.Format
 			on.Peers = countPeers(test.Name, step.Format, int(step.Tests), skipped, func(yield func(string) bool) {
 				prefix := peerPrefix(test.Name, step.Format)
