@@ -63,11 +63,11 @@ func (o *TimeOrder) StartAt(position int) int64 { return o.Starts[o.Builds[posit
 // Between returns the bounds of a builder's builds that started in [from, to), in Unix seconds.
 func (o *TimeOrder) Between(builder BuilderID, from, to int64) (first, end BuildID) {
 	first, end = o.builders[builder].First, o.builders[builder].End
-	if from != Beginning {
+	if first < end && from > o.Starts[first] {
 		n, _ := slices.BinarySearch(o.Starts[first:end], from)
 		first += BuildID(n)
 	}
-	if to != End {
+	if first < end && to <= o.Starts[end-1] {
 		n, _ := slices.BinarySearch(o.Starts[first:end], to)
 		end = first + BuildID(n)
 	}

@@ -26,6 +26,7 @@ func (r *Report) Printed(most int) (*Printed, error) {
 		return p, nil
 	}
 	all, err := r.store.KeptOutputs()
+	all = slices.Clone(all)
 	slices.SortFunc(all, func(a, b store.KeptOutput) int {
 		if a.Variant != b.Variant {
 			return cmp.Compare(a.Variant, b.Variant)

@@ -176,7 +176,7 @@ func (r *Runs) Strip(builder *Builder, most int) []Run {
 	failure, _ := slices.BinarySearchFunc(s.Failures[first:end], builder.Newest+1,
 		func(f history.FailureRecord, build history.BuildID) int { return int(f.Build - build) })
 	failure += first - 1
-	var strip []Run
+	strip := make([]Run, 0, most)
 	for build := builder.Newest; build >= s.Builders[builder.ID].First && len(strip) < most; build-- {
 		if failure >= first && s.Failures[failure].Build == build {
 			strip = append(strip, Run{build, failure})

@@ -1,6 +1,11 @@
 package store
 
-import "flakeboard/internal/history"
+import (
+	"cmp"
+	"slices"
+
+	"flakeboard/internal/history"
+)
 
 // KeptOutput is a failure whose whole output the store has.
 type KeptOutput struct {
@@ -8,18 +13,22 @@ type KeptOutput struct {
 	Build   history.BuildID
 	Variant history.VariantID
 
-	row, testRow int
+	testRow     int32
+	row, finish int64
 }
 
-// KeptOutputs lists the outputs of all tests, in no order.
-func (r *Reader) KeptOutputs() (all []KeptOutput, err error) {
-	var row, test, build, variant int
+// KeptOutputs lists the outputs by test, the newest first. The list is shared, and must not be changed.
+func (r *Reader) KeptOutputs() ([]KeptOutput, error) { return r.kept() }
+
+func (r *Reader) listOutputs() (all []KeptOutput, err error) {
+	var row, test, build, variant, finish int64
 	err = r.read(func() error {
-		const query = "SELECT rowid, test, build, variant FROM outputs"
-		return r.db.each(query, columns{&row, &test, &build, &variant}, func() error {
+		const query = "SELECT rowid, test, build, variant, finish FROM outputs"
+		return r.db.each(query, columns{&row, &test, &build, &variant, &finish}, func() error {
 			kept := KeptOutput{
-				Test:  history.TestID(lookUp(r.testsByRow, test)),
-				Build: lookUp(r.rows.builds, build), Variant: lookUp(r.rows.variants, variant), row: row, testRow: test,
+				Test:  history.TestID(lookUp(r.testsByRow, int(test))),
+				Build: lookUp(r.rows.builds, int(build)), Variant: lookUp(r.rows.variants, int(variant)),
+				testRow: int32(test), row: row, finish: finish,
 			}
 			if kept.Test >= 0 && kept.Build >= 0 && kept.Variant >= 0 {
 				all = append(all, kept)
@@ -27,19 +36,41 @@ func (r *Reader) KeptOutputs() (all []KeptOutput, err error) {
 			return nil
 		})
 	})
+	slices.SortFunc(all, func(a, b KeptOutput) int {
+		return cmp.Or(cmp.Compare(a.Test, b.Test), cmp.Compare(b.finish, a.finish), cmp.Compare(a.Variant, b.Variant),
+			cmp.Compare(a.Build, b.Build))
+	})
 	return all, err
+}
+
+// EachOutput offers the builds of a test's kept outputs, newest first, and gives visit the output of each that is wanted.
+func (r *Reader) EachOutput(
+	test history.TestID, wanted func(history.BuildID, history.VariantID) bool, visit func(history.BuildID, string),
+) error {
+	all, err := r.kept()
+	i, _ := slices.BinarySearchFunc(all, test, func(k KeptOutput, test history.TestID) int { return int(k.Test - test) })
+	for ; i < len(all) && all[i].Test == test && err == nil; i++ {
+		if kept := all[i]; wanted(kept.Build, kept.Variant) {
+			err = r.ReadOutputs(all[i:i+1], func(output string) { visit(kept.Build, output) })
+		}
+	}
+	return err
 }
 
 // ReadOutputs gives visit each output, but for one that a collection has since dropped. It may not use the Reader.
 func (r *Reader) ReadOutputs(wanted []KeptOutput, visit func(string)) error {
+	if len(wanted) == 0 {
+		return nil
+	}
 	return r.read(func() error {
 		for _, kept := range wanted {
 			var compressed []byte
-			err := r.db.each("SELECT output FROM outputs WHERE rowid = ? AND test = ?", columns{&compressed}, func() error {
+			const query = "SELECT output FROM outputs WHERE rowid = ? AND test = ? AND finish = ?"
+			err := r.db.each(query, columns{&compressed}, func() error {
 				output, err := r.db.decompress(compressed)
 				visit(output)
 				return err
-			}, kept.row, kept.testRow)
+			}, kept.row, kept.testRow, kept.finish)
 			if err != nil {
 				return err
 			}

@@ -111,6 +111,7 @@ func (l *loader) readBuilds(into *buildList) error {
 	}
 	into.builds, into.rows = make([]history.BuildRecord, 0, lastRow), make([]int32, 0, lastRow)
 	revisions := map[string]string{}
+	var texts textBlock
 	var b history.BuildRecord
 	var requested string
 	var row, builder, epoch, seconds, result, branch, worker, url, tests, failed, skipped, retried int64
@@ -128,8 +129,10 @@ func (l *loader) readBuilds(into *buildList) error {
 			if shared, ok := revisions[b.Revision]; ok {
 				b.Revision = shared
 			} else {
+				b.Revision = texts.keep(b.Revision)
 				revisions[b.Revision] = b.Revision
 			}
+			b.Number = texts.keep(b.Number)
 			b.Builder, b.Source = place, into.builders[place].source
 			b.Seconds = int32(min(seconds, math.MaxInt32))
 			b.Result = history.Result(result)
@@ -146,6 +149,18 @@ func (l *loader) readBuilds(into *buildList) error {
 			into.builds, into.rows = append(into.builds, b), append(into.rows, int32(row))
 			return nil
 		})
+}
+
+// textBlock holds many short texts in one piece of memory, which is far less work for each garbage collection.
+type textBlock struct{ strings.Builder }
+
+func (t *textBlock) keep(text string) string {
+	if t.Cap()-t.Len() < len(text) {
+		t.Reset()
+		t.Grow(64 << 10)
+	}
+	t.WriteString(text)
+	return t.String()[t.Len()-len(text):]
 }
 
 // loadCommits returns the position of each commit.

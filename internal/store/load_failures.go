@@ -39,12 +39,14 @@ func (l *loader) loadFailures() error {
 			l.closeBuild(first)
 			first = len(s.Failures)
 		}
-		if _, ok := numberIDs[numbers]; !ok {
-			numberIDs[numbers] = int32(len(s.Numbers))
+		numbersID, ok := numberIDs[numbers]
+		if !ok {
+			numbersID = int32(len(s.Numbers))
+			numberIDs[numbers] = numbersID
 			s.Numbers = append(s.Numbers, numbers)
 		}
 		s.Failures = append(s.Failures, history.FailureRecord{
-			Test: history.TestID(test), Build: build, Variant: history.VariantID(variant), Numbers: numberIDs[numbers],
+			Test: history.TestID(test), Build: build, Variant: history.VariantID(variant), Numbers: numbersID,
 			Step: l.series[steps[place].series].name, Kind: history.Kind(kind),
 			Retried: outcome(result) != stayedFailed, Rerun: outcome(result) == passedInLaterAttempt,
 		})

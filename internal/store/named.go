@@ -67,11 +67,11 @@ func (r *Reader) byTestID(rows *roaring.Bitmap) *roaring.Bitmap {
 		return true
 	})
 	// Setting bits is quicker than sorting, unless the tests are few among many.
-	if len(tests) < len(r.rowsOfTests)/64 {
+	if len(tests) < r.tests/64 {
 		slices.Sort(tests)
 		return roaring.BitmapOf(tests...)
 	}
-	bits := bitset.New(uint(len(r.rowsOfTests)))
+	bits := bitset.New(uint(r.tests))
 	for _, test := range tests {
 		bits.Set(uint(test))
 	}

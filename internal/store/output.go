@@ -2,11 +2,8 @@ package store
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"time"
-
-	"flakeboard/internal/history"
 )
 
 // Many failures of one kind in a build are an outage or a wide regression, and a few outputs tell its story.
@@ -66,39 +63,6 @@ func outputsWorthKeeping(steps []*stepRow) []failureRow {
 	return slices.DeleteFunc(kept, func(f failureRow) bool {
 		seen[kind(f)]++
 		return alike[kind(f)] > manyAlike && seen[kind(f)] > keptOfAlike
-	})
-}
-
-// EachOutput offers the builds of a test's kept outputs, newest first, and gives
-// visit the output of each that is wanted. Neither function may use the Reader.
-func (r *Reader) EachOutput(
-	test history.TestID, wanted func(history.BuildID, history.VariantID) bool, visit func(history.BuildID, string),
-) error {
-	return r.read(func() error {
-		rows, _ := json.Marshal(r.rowsOfTests[test]) // Numbers always encode.
-		type kept struct{ row, build, variant int }
-		all, err := list(r.db, `SELECT outputs.rowid, build, variant FROM outputs JOIN variants ON variants.id = variant
-			WHERE test IN (SELECT value FROM json_each(?)) ORDER BY finish DESC, key, lines`,
-			func(k *kept) columns { return columns{&k.row, &k.build, &k.variant} }, string(rows))
-		if err != nil {
-			return err
-		}
-		for _, k := range all {
-			build, variant := lookUp(r.rows.builds, k.build), lookUp(r.rows.variants, k.variant)
-			if build < 0 || variant < 0 || !wanted(build, variant) {
-				continue
-			}
-			var compressed []byte
-			if _, err := r.db.one("SELECT output FROM outputs WHERE rowid = ?", columns{&compressed}, k.row); err != nil {
-				return err
-			}
-			output, err := r.db.decompress(compressed)
-			if err != nil {
-				return err
-			}
-			visit(build, output)
-		}
-		return nil
 	})
 }
 

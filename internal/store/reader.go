@@ -25,9 +25,10 @@ type Reader struct {
 	mu   sync.Mutex
 	db   *session
 	rows *rowIDs
-	// rowsOfTests is indexed by TestID, and testsByRow is its inverse, for lookUp.
-	rowsOfTests [][]uint32
-	testsByRow  []int32
+	// testsByRow is for lookUp, and gives the ids of so many tests.
+	testsByRow []int32
+	tests      int
+	kept       func() ([]KeptOutput, error)
 }
 
 // Filter narrows what a Reader loads.
@@ -109,7 +110,8 @@ func (r *Reader) Close() error { return wrapErr(r.path, r.db.close()) }
 
 // FollowRenames makes the Reader's methods take and give the ids that the Snapshot's tests have now.
 func (r *Reader) FollowRenames(s *history.Snapshot) {
-	r.rowsOfTests = make([][]uint32, len(s.Tests))
+	r.kept = sync.OnceValues(r.listOutputs)
+	r.tests = len(s.Tests)
 	r.testsByRow = newTable[int32](r.rows.testRows)
 	for loaded, row := range r.rows.tests {
 		id := history.TestID(loaded)
@@ -117,7 +119,6 @@ func (r *Reader) FollowRenames(s *history.Snapshot) {
 			id = s.Renamed[loaded]
 		}
 		if id != history.NoTest {
-			r.rowsOfTests[id] = append(r.rowsOfTests[id], row)
 			r.testsByRow[row] = int32(id)
 		}
 	}

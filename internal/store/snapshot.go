@@ -85,13 +85,30 @@ func (l *loader) orderTests(names []string) {
 		l.rows.tests[id] = test.row
 	}
 	s.Edges = edges
-	for i := range s.Failures {
-		s.Failures[i].Test = ids[s.Failures[i].Test]
+	s.Failures = byTest(s.Failures, ids, len(rows), len(s.Builds))
+}
+
+// byTest turns rows into ids, and orders failures by test and then by build. Those of one build must be together.
+func byTest(failures []history.FailureRecord, ids []history.TestID, tests, builds int) []history.FailureRecord {
+	next, firstOf := make([]int32, tests+1), make([]int32, builds)
+	for i := range slices.Backward(failures) {
+		f := &failures[i]
+		f.Test = ids[f.Test]
+		next[f.Test+1]++
+		firstOf[f.Build] = int32(i)
 	}
-	slices.SortFunc(s.Failures, func(a, b history.FailureRecord) int {
-		if a.Test != b.Test {
-			return int(a.Test - b.Test)
+	for test := range tests {
+		next[test+1] += next[test]
+	}
+	ordered := make([]history.FailureRecord, len(failures))
+	for build, first := range firstOf {
+		for _, f := range failures[first:] {
+			if int(f.Build) != build {
+				break
+			}
+			ordered[next[f.Test]] = f
+			next[f.Test]++
 		}
-		return int(a.Build - b.Build)
-	})
+	}
+	return ordered
 }

@@ -79,11 +79,14 @@ func flip(tests, changed *roaring.Bitmap) {
 	switch {
 	case changed == nil:
 	case changed.GetCardinality() > few:
-		tests.Xor(changed)
+		// A set that is held as runs is slow to change.
+		tests.Xor(roaring.BitmapOf(changed.ToArray()...))
 	default:
 		changed.Iterate(func(test uint32) bool {
-			if !tests.CheckedAdd(test) {
+			if tests.Contains(test) {
 				tests.Remove(test)
+			} else {
+				tests.Add(test)
 			}
 			return true
 		})

@@ -62,6 +62,10 @@ func failsWithAny(
 	runs := 0
 	for first, end := range s.Spans(test) {
 		withOthers.Runs += history.Count(red, first, end)
+		// Most tests are ruled out by their first builder.
+		if summaryShare*float64(withOthers.Runs-alone.Flaky-1) > float64(withOthers.Flaky) {
+			return false
+		}
 		runs += history.Count(s.Tested, first, end)
 	}
 	withOthers.Runs = max(withOthers.Flaky, withOthers.Runs-alone.Flaky)

@@ -25,7 +25,7 @@ func (t *Timeline) fit() *search {
 }
 
 func (t *Timeline) gaps() []gap {
-	var gaps []gap
+	gaps := make([]gap, 0, len(t.flakes))
 	from, weight := 0, 0.0
 	for _, f := range t.flakes {
 		if !f.repeat {

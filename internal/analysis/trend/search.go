@@ -46,8 +46,9 @@ type path struct {
 	afterQuiet bool
 }
 
+// newSearch writes its paths into the gaps.
 func newSearch(gaps []gap, stop, clumping float64) *search {
-	s := &search{gaps: slices.Clone(gaps)}
+	s := &search{gaps: gaps}
 	dates := math.Log1p(float64(len(gaps))/manyFlakes) / 2
 	s.stop = stop * clumping
 	s.shift = (stop + shiftCost + dates) * clumping
@@ -56,6 +57,7 @@ func newSearch(gaps []gap, stop, clumping float64) *search {
 	if len(gaps) == 0 {
 		return s
 	}
+	s.rates = make([]triedRate, 0, 96)
 	// The mean is among the rates, so that a constant flake fits exactly.
 	mean := min(highestRate, float64(len(gaps))/gaps[len(gaps)-1].weight)
 	for step := math.Floor(math.Log(lowestRate) / math.Log(rateStep)); ; step++ {
@@ -111,7 +113,8 @@ func quietLikelihood(passes float64) float64 { return -math.Log1p(passes) - 1 }
 // how many more passes would make a fix the better explanation, which is none or less if it already is.
 func (s *search) finish(n int, passes float64) (best path, toFix float64) {
 	start := (n - 1) / saveEvery
-	paths := slices.Clone(s.saved[start])
+	var room [128]path
+	paths := append(room[:0], s.saved[start]...)
 	for i := start * saveEvery; i < n; i++ {
 		s.extend(paths, i)
 	}

@@ -101,7 +101,7 @@ func (x *indexer) recordOf(id history.TestID) (testRecord, error) {
 	}
 	runs := x.RunsOf(id)
 	// Outputs are costly to read, and most undecided failures are long over.
-	if test == nil && len(x.failingRecords(id, runs, nil)) == 0 {
+	if test == nil && len(runs.BrokenAt(x.End)) == 0 && len(x.awaitingVerdict(id, runs)) == 0 {
 		return record, nil
 	}
 	samples, err := x.samplesOf(id)
@@ -231,15 +231,23 @@ func (x *indexer) failingRecords(
 		}
 		records = append(records, record)
 	}
-	for i, end := x.History.FailuresOf(id); i < end; i++ {
-		f := &x.History.Failures[i]
-		if x.Verdicts.Of(i) == verdict.Undecided && !x.Build(f.Build).Try && runs.IsNewest(f.Build) {
-			record := x.failing(f.Build, f.Signature, samples)
-			record.Undecided, record.Builders = true, []history.BuilderID{x.Build(f.Build).Builder}
-			records = append(records, record)
-		}
+	for _, f := range x.awaitingVerdict(id, runs) {
+		record := x.failing(f.Build, f.Signature, samples)
+		record.Undecided, record.Builders = true, []history.BuilderID{x.Build(f.Build).Builder}
+		records = append(records, record)
 	}
 	return records
+}
+
+// awaitingVerdict returns the undecided failures in a test's newest runs on the main lines.
+func (x *indexer) awaitingVerdict(id history.TestID, runs *report.Runs) (failures []history.FailureRecord) {
+	for i, end := x.History.FailuresOf(id); i < end; i++ {
+		f := x.History.Failures[i]
+		if x.Verdicts.Of(i) == verdict.Undecided && !x.Build(f.Build).Try && runs.IsNewest(f.Build) {
+			failures = append(failures, f)
+		}
+	}
+	return failures
 }
 
 func (x *indexer) failing(

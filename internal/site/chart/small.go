@@ -3,6 +3,7 @@ package chart
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 )
 
@@ -62,14 +63,15 @@ var runShapes = map[Tone]struct{ path, letter string }{
 func Strip(runs []Run, alternative string) Small {
 	const step, height = 4, 20
 	runs = runs[max(0, len(runs)-StripLength):]
-	var passes canvas
+	passes := make([]byte, 0, 12*len(runs))
+	tick := fmt.Sprintf(" %dv-5", height)
 	var text strings.Builder
 	failures := canvas{inPage: true}
 	for i, run := range runs {
 		x := i*step + 2
 		shape, failed := runShapes[run.Tone]
 		if !failed {
-			passes.printf("M%d %dv-5", x, height)
+			passes = append(strconv.AppendInt(append(passes, 'M'), int64(x), 10), tick...)
 			text.WriteString(".")
 			continue
 		}
@@ -82,7 +84,7 @@ func Strip(runs []Run, alternative string) Small {
 	var c canvas
 	c.printf(`<span role="group" aria-label="%s"><svg width="100%%" height="%d" `, escape(alternative), height)
 	c.printf(`viewBox="0 0 %d %d" preserveAspectRatio="none" stroke-width="3" `, StripLength*step, height)
-	c.printf(`aria-hidden="true"><path d="%s" stroke="%s"/>%s</svg></span>`, &passes, Quiet.variable(), &failures)
+	c.printf(`aria-hidden="true"><path d="%s" stroke="%s"/>%s</svg></span>`, passes, Quiet.variable(), &failures)
 	return Small{c.String(), text.String()}
 }
 

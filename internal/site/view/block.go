@@ -52,6 +52,18 @@ type source[T any] struct {
 // such subject, as in a replay of an earlier day.
 type MissingError struct{ error }
 
+// decode reads each text of a block once, since a template gives the same to thousands of pages.
+func decode[Settings any](v *View, block markdown.Block) (settings Settings, err error) {
+	key := [2]string{block.Kind, block.String()}
+	if known, ok := v.blocks.Load(key); ok {
+		return known.(Settings), nil
+	}
+	if err = block.Decode(&settings); err == nil {
+		v.blocks.Store(key, settings)
+	}
+	return settings, err
+}
+
 // resolve finds a block's source of data and its subject.
 func resolve[T any](
 	v *View, page Subject, block markdown.Block, settings blockSettings, sources map[string]source[T]) (*query, T, error,

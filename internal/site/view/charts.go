@@ -36,8 +36,8 @@ func chartSources() map[string]source[func(drawing) *chart.Chart] {
 func (v *View) Chart(
 	page Subject, block markdown.Block, links markdown.Links) (c *chart.Chart, data string, err error,
 ) {
-	var settings chartSettings
-	if err := block.Decode(&settings); err != nil {
+	settings, err := decode[chartSettings](v, block)
+	if err != nil {
 		return nil, "", err
 	}
 	if err := checkClueKind(block, settings); err != nil {

@@ -136,8 +136,8 @@ func tableSources() map[string]source[func(*query) listing] {
 
 // Table answers a table block on a page about a subject. If it is cut short, it links to whole, which holds every row.
 func (v *View) Table(page Subject, block markdown.Block) (t *table.Table, whole *Page, err error) {
-	var settings tableSettings
-	if err := block.Decode(&settings); err != nil {
+	settings, err := decode[tableSettings](v, block)
+	if err != nil {
 		return nil, nil, err
 	}
 	q, answer, err := resolve(v, page, block, settings.blockSettings, tableSources())

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"flakeboard/internal/analysis/testname"
 	"flakeboard/internal/history"
@@ -27,7 +28,10 @@ type View struct {
 	signatures map[string]*report.Signature
 	owned      map[*report.Owner]func() ownedView
 	quarantine report.Quarantine
-	drafts     map[*report.Draft]*drafted
+	// blocks holds decoded settings, and covered the dates of each week in words.
+	blocks  *sync.Map
+	covered []string
+	drafts  map[*report.Draft]*drafted
 	// These say whether any issue, and any build, has one.
 	hasAssignees, hasRevisions bool
 }
@@ -50,6 +54,7 @@ func New(r *report.Report) (*View, error) {
 	}
 	v.hasAssignees = slices.ContainsFunc(r.Issues, func(issue *report.Issue) bool { return len(issue.Assignees) > 0 })
 	v.hasRevisions = slices.ContainsFunc(r.History.Builds, func(b history.BuildRecord) bool { return b.Revision != "" })
+	v.blocks, v.covered = &sync.Map{}, transform(r.Weeks, v.datesCovered)
 	v.Site = v.site()
 	v.addOwners()
 	return v, nil
