@@ -158,14 +158,14 @@ func (s *Snapshot) FailuresOf(test TestID) (first, end int) {
 // that was cut short, or in an interrupted build, is not among them.
 func (s *Snapshot) Runs(test TestID) *bitset.BitSet {
 	runs := bitset.New(uint(len(s.Builds)))
-	s.AddRuns(runs, test)
+	s.AddRuns(runs, test, s.Tested)
 	return runs
 }
 
-// AddRuns adds a test's Runs to a set that has room for every build.
-func (s *Snapshot) AddRuns(runs *bitset.BitSet, test TestID) {
+// AddRuns adds a test's Runs among some of the Tested builds to a set that has room for every build.
+func (s *Snapshot) AddRuns(runs *bitset.BitSet, test TestID, among *bitset.BitSet) {
 	const all = ^uint64(0)
-	into, tested := runs.Words(), s.Tested.Words()
+	into, tested := runs.Words(), among.Words()
 	for first, end := range s.Spans(test) {
 		mask := all << (first % 64)
 		last := min(int(end/64), len(tested))

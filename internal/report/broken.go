@@ -14,7 +14,7 @@ func (r *Runs) isBroken(regression *verdict.RegressionRecord, moment time.Time) 
 	if !r.report.isOpen(regression, moment) {
 		return false
 	}
-	if r.report.Build(regression.LastBad).Start > moment.Unix() {
+	if r.report.StartOf(regression.LastBad) > moment.Unix() {
 		return true
 	}
 	return slices.ContainsFunc(regression.Builders, func(builder history.BuilderID) bool {
@@ -24,8 +24,8 @@ func (r *Runs) isBroken(regression *verdict.RegressionRecord, moment time.Time) 
 }
 
 func (r *Report) isOpen(regression *verdict.RegressionRecord, moment time.Time) bool {
-	return r.Build(regression.FirstBad).Start <= moment.Unix() &&
-		(!regression.Ended() || r.Build(regression.FirstGood).Start > moment.Unix())
+	return r.StartOf(regression.FirstBad) <= moment.Unix() &&
+		(!regression.Ended() || r.StartOf(regression.FirstGood) > moment.Unix())
 }
 
 // BrokenAt returns the regressions in which the test was still broken at a moment, newest first.

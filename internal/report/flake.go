@@ -166,10 +166,10 @@ func (r *Report) widen(m *Stats, first, last history.BuildID) {
 	if first == history.NoBuild {
 		return
 	}
-	if m.FirstSeen == history.NoBuild || r.Build(first).Start < r.Build(m.FirstSeen).Start {
+	if m.FirstSeen == history.NoBuild || r.StartOf(first) < r.StartOf(m.FirstSeen) {
 		m.FirstSeen = first
 	}
-	if m.LastSeen == history.NoBuild || r.Build(last).Start > r.Build(m.LastSeen).Start {
+	if m.LastSeen == history.NoBuild || r.StartOf(last) > r.StartOf(m.LastSeen) {
 		m.LastSeen = last
 	}
 }

@@ -40,7 +40,7 @@ func (r *Report) addPeriods() {
 
 // PeriodOf returns the index of the period in which a build started.
 func (r *Report) PeriodOf(build history.BuildID) int {
-	start := r.Build(build).Start
+	start := r.StartOf(build)
 	return sort.Search(len(r.Periods), func(i int) bool { return r.Periods[i].End.Unix() > start })
 }
 

@@ -31,7 +31,7 @@ func (r *Report) Printed(most int) (*Printed, error) {
 		if a.Variant != b.Variant {
 			return cmp.Compare(a.Variant, b.Variant)
 		}
-		return cmp.Or(cmp.Compare(r.Build(b.Build).Start, r.Build(a.Build).Start), cmp.Compare(a.Build, b.Build),
+		return cmp.Or(cmp.Compare(r.StartOf(b.Build), r.StartOf(a.Build)), cmp.Compare(a.Build, b.Build),
 			cmp.Compare(a.Test, b.Test))
 	})
 	var byAge [][]store.KeptOutput

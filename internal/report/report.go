@@ -181,8 +181,11 @@ func (r *Report) TimeOf(id history.BuildID) time.Time {
 	if id == history.NoBuild {
 		return time.Time{}
 	}
-	return r.Build(id).Time()
+	return time.Unix(r.StartOf(id), 0).UTC()
 }
+
+// StartOf is a build's Start, from a compact copy that is read far faster.
+func (r *Report) StartOf(id history.BuildID) int64 { return r.Verdicts.Order.Starts[id] }
 
 // EachStep calls visit, in order, with the tests that each step of each wanted build names.
 func (r *Report) EachStep(wanted func(history.BuildID) bool, visit func(history.BuildID, history.NamedStep)) error {

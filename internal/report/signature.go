@@ -82,7 +82,7 @@ func (r *Report) platformOfFailure(i int32) *Platform {
 func (r *Report) sortNewestFirst(failures []int32) {
 	all := r.History.Failures
 	slices.SortFunc(failures, func(a, b int32) int {
-		return cmp.Or(cmp.Compare(r.Build(all[b].Build).Start, r.Build(all[a].Build).Start), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(r.StartOf(all[b].Build), r.StartOf(all[a].Build)), cmp.Compare(a, b))
 	})
 }
 
@@ -155,7 +155,7 @@ func (r *Report) NewestOutput(failures []int32) (*FailureGroup, error) {
 		isBetter := func(failure int) bool {
 			build := r.Build(s.Failures[failure].Build)
 			return wanted[failure] && r.Config.FailureOutput.Publish && (group.OutputBuild == history.NoBuild ||
-				cmp.Or(isTry(int32(shown))-isTry(int32(failure)), cmp.Compare(build.Start, r.Build(group.OutputBuild).Start)) > 0)
+				cmp.Or(isTry(int32(shown))-isTry(int32(failure)), cmp.Compare(build.Start, r.StartOf(group.OutputBuild))) > 0)
 		}
 		if err := r.eachOutput(test.Item, isBetter, func(failure int, output string) {
 			shown = failure

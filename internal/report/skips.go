@@ -59,7 +59,7 @@ func (r *Report) skipsOf(test *Test) (skips []skip) {
 			if runs == nil {
 				runs = r.RunsOf(test.ID)
 			}
-			_, dropped := runs.runs.DroppedFrom(builder.ID, r.Build(gap.end-1).Start)
+			_, dropped := runs.runs.DroppedFrom(builder.ID, r.StartOf(gap.end-1))
 			if dropped && runs.wasFlaking(gap.first) {
 				skips = append(skips, skip{test.ID, gap})
 			}

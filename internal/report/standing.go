@@ -98,7 +98,7 @@ func (s *SignatureRecord) add(test history.TestID, standing Standing) {
 
 func (r *Report) countFailures(records []SignatureRecord) {
 	keepNewer := func(kept *history.BuildID, other history.BuildID) {
-		if *kept == history.NoBuild || r.Build(other).Start > r.Build(*kept).Start {
+		if *kept == history.NoBuild || r.StartOf(other) > r.StartOf(*kept) {
 			*kept = other
 		}
 	}

@@ -23,7 +23,7 @@ func (r *Report) TestSummary(test history.TestID) TestSummary {
 	first, end := r.History.FailuresOf(test)
 	for i := first; i < end; i++ {
 		record.Failures[r.Verdicts.Of(i)]++
-		if build := r.History.Failures[i].Build; r.TimeOf(build).After(r.TimeOf(record.LastFailure)) {
+		if build := r.History.Failures[i].Build; i == first || r.StartOf(build) > r.StartOf(record.LastFailure) {
 			record.LastFailure = build
 		}
 	}

@@ -81,7 +81,7 @@ func (r *Report) addWeek(monday time.Time) {
 
 // WeekOf returns the week in which a build started.
 func (r *Report) WeekOf(id history.BuildID) *Week {
-	start := r.Build(id).Start
+	start := r.StartOf(id)
 	return r.Weeks[sort.Search(len(r.Weeks), func(i int) bool { return r.Weeks[i].End.Unix() > start })]
 }
 

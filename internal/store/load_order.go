@@ -13,13 +13,15 @@ import (
 
 // sort puts the builds in order, by builder and time.
 func (b *buildList) sort() {
-	if b.order == nil {
-		b.order = make([]int32, len(b.builds))
-		for i := range b.order {
-			b.order[i] = int32(i)
-		}
-	}
 	joined := b.joinedBuilders()
+	if b.order == nil {
+		// Each builder's builds were mostly stored in order, which leaves the sort little to do.
+		byBuilder := make([][]int32, len(b.builders))
+		for i := range b.builds {
+			byBuilder[b.builds[i].Builder] = append(byBuilder[b.builds[i].Builder], int32(i))
+		}
+		b.order = slices.Concat(byBuilder...)
+	}
 	slices.SortFunc(b.order, func(i, j int32) int {
 		x, y := &b.builds[i], &b.builds[j]
 		if c := cmp.Or(cmp.Compare(joined[x.Builder], joined[y.Builder]), cmp.Compare(x.Start, y.Start)); c != 0 {

@@ -204,7 +204,7 @@ func closestLine(lines []string, title string) (best int) {
 			}
 		}
 		// Source that is quoted above an error has the same words.
-		if score > 0 && severityOf(line) == marked {
+		if score > 0 && score >= most && severityOf(line) == marked {
 			score++
 		}
 		if score > most {

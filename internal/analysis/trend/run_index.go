@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"sort"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"flakeboard/internal/history"
 )
 
@@ -38,6 +40,10 @@ func newRunIndex(r *TestRuns, builders []history.BuilderID) *runIndex {
 	for _, builder := range builders {
 		weight := x.weights[builder]
 		first, end := r.farm.Order.Between(builder, history.Beginning, history.End)
+		if len(x.builderAt) == int(end-first) {
+			x.copyRuns(r.Runs, uint(first), weight)
+			break
+		}
 		for i, rank := range x.ranks[first:end] {
 			if build := uint(first) + uint(i); words[build/64]>>(build%64)&1 != 0 {
 				block := &x.blocks[uint(rank)/blockSize]
@@ -47,6 +53,18 @@ func newRunIndex(r *TestRuns, builders []history.BuilderID) *runIndex {
 		}
 	}
 	return x
+}
+
+// copyRuns serves a subset of one builder, whose builds are in the order of their ranks.
+func (x *runIndex) copyRuns(runs *bitset.BitSet, first uint, weight float64) {
+	for i := range x.blocks {
+		block := &x.blocks[i]
+		block.runs = runs.GetWord64AtBit(first + uint(i*blockSize))
+		if left := len(x.builderAt) - i*blockSize; left < blockSize {
+			block.runs &= 1<<left - 1
+		}
+		block.weight = weight * float64(bits.OnesCount64(block.runs))
+	}
 }
 
 // builderWeights gives 1 to a builder with the rate that the average flake's builder has.

@@ -50,8 +50,7 @@ func (f *Farm) RunsOfGroup(tests []history.TestID, flakes []int32) *TestRuns {
 	r.Runs = bitset.New(r.ran.Len())
 	own := bitset.New(r.ran.Len())
 	for _, test := range tests {
-		f.Snapshot.AddRuns(own.ClearAll(), test)
-		own.InPlaceIntersection(f.Counted)
+		f.Snapshot.AddRuns(own.ClearAll(), test, f.Counted)
 		r.Runs.InPlaceUnion(f.withoutRegressions(own, test))
 	}
 	r.addFlakes(flakes)
@@ -108,7 +107,7 @@ func (r *TestRuns) RanInTry(build history.BuildID) bool {
 func (f *Farm) runsOf(tests ...history.TestID) *TestRuns {
 	r := &TestRuns{farm: f, tests: tests, ran: bitset.New(uint(len(f.Snapshot.Builds)))}
 	for _, test := range tests {
-		f.Snapshot.AddRuns(r.ran, test)
+		f.Snapshot.AddRuns(r.ran, test, f.Snapshot.Tested)
 	}
 	r.Try.Runs = int(r.ran.IntersectionCardinality(f.Try))
 	r.ran.InPlaceIntersection(f.Counted)

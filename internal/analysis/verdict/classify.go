@@ -16,13 +16,15 @@ type classifier struct {
 	// regressed holds the episodes that were found to be regressions.
 	regressed []regressedEpisode
 	// passes serves each test in turn.
-	passes *bitset.BitSet
+	passes       *bitset.BitSet
+	testedOnMain *bitset.BitSet
 }
 
 func newClassifier(v *Verdicts) *classifier {
 	x := newIndex(v.Snapshot, v.Order)
 	return &classifier{
 		index: x, verdicts: v, model: newModel(x), outages: x.findOutages(), passes: bitset.New(uint(len(x.Builds))),
+		testedOnMain: x.Tested.Difference(v.Try),
 	}
 }
 
@@ -86,18 +88,26 @@ func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
 	if len(onMain)+len(onTry)+len(saidRegressions) == 0 {
 		return nil, nil
 	}
-	runs := &testRuns{index: c.index, decisions: decisions, passes: c.passes.ClearAll()}
-	c.AddRuns(runs.passes, test)
-	for _, f := range c.Failures[first:end] {
-		runs.passes.SetTo(uint(f.Build), f.Retried)
+	runs := &testRuns{index: c.index, decisions: decisions, passes: c.passes}
+	findPasses := func(among *bitset.BitSet, inTry bool) {
+		c.AddRuns(runs.passes.ClearAll(), test, among)
+		for _, f := range c.Failures[first:end] {
+			runs.passes.SetTo(uint(f.Build), f.Retried && (inTry || !c.verdicts.Try.Test(uint(f.Build))))
+		}
+		runs.boundPasses()
 	}
-	runs.boundPasses()
+	if len(onTry) > 0 {
+		findPasses(c.Tested, true)
+	}
 	for _, streak := range runs.streaks(onTry) {
 		if streak.confirmed {
 			c.confirm(&streak)
 		}
 	}
-	runs.passes.InPlaceDifference(c.verdicts.Try)
+	if len(onMain)+len(saidRegressions) == 0 {
+		return nil, nil
+	}
+	findPasses(c.testedOnMain, false)
 	c.listAsRegressions(runs, saidRegressions)
 	return runs, runs.episodes(onMain)
 }

@@ -163,7 +163,7 @@ func (x *indexer) samplesOf(id history.TestID) (map[history.SignatureID][]signat
 			failures = flaky
 		}
 		slices.SortStableFunc(failures, func(a, b int) int {
-			return cmp.Compare(x.Build(x.History.Failures[a].Build).Start, x.Build(x.History.Failures[b].Build).Start)
+			return cmp.Compare(x.StartOf(x.History.Failures[a].Build), x.StartOf(x.History.Failures[b].Build))
 		})
 		for _, i := range failures[max(0, len(failures)-maxSamples):] {
 			samples[signature] = append(samples[signature], x.sample(i, outputs[i]))

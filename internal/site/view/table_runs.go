@@ -128,7 +128,7 @@ func (q *query) newestFailures() []int32 {
 	for i, end := q.History.FailuresOf(q.test.ID); i < end; i++ {
 		failures = append(failures, int32(i))
 	}
-	start := func(i int32) int64 { return q.Build(q.History.Failures[i].Build).Start }
+	start := func(i int32) int64 { return q.StartOf(q.History.Failures[i].Build) }
 	slices.SortStableFunc(failures, func(a, b int32) int { return cmp.Compare(start(b), start(a)) })
 	return failures
 }
