@@ -140,7 +140,7 @@ func (w *writer) writeSearchIndex() error {
 	if err != nil {
 		return err
 	}
-	return index.Write(w.stage.Write)
+	return index.Write(w.stage)
 }
 
 func (w *writer) copy(f file) error {

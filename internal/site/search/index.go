@@ -81,8 +81,10 @@ type word struct {
 	before map[*word]*ids
 }
 
-// New returns an empty index.
-func New() *Index { return &Index{words: map[string]*word{}} }
+// New returns an empty index, with room for so many entries.
+func New(entries int) *Index {
+	return &Index{entries: make([]Entry, 0, entries), words: map[string]*word{}}
+}
 
 // Begin starts a group, to which the entries that follow belong.
 func (x *Index) Begin(group Group) {

@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // The index is scripts, since a page at file:// may load those but fetch nothing. The root names the shards.
@@ -37,8 +39,15 @@ type shard struct {
 	Bytes int    `json:"bytes"`
 }
 
-// Write hands each file of the index to write.
-func (x *Index) Write(write func(path string, data []byte) error) error {
+// Site takes the files of an index.
+type Site interface {
+	Write(path string, data []byte) error
+	Stream(path string, write func(io.Writer) error) error
+}
+
+// Write hands each file of the index to a site.
+func (x *Index) Write(site Site) error {
+	write := site.Write
 	r := root{Facts: x.Facts, Groups: x.groups, Sizes: string(x.sizes)}
 	words := slices.SortedFunc(maps.Values(x.words), func(a, b *word) int { return cmp.Compare(a.text, b.text) })
 	words = slices.Compact(words)
@@ -56,8 +65,7 @@ func (x *Index) Write(write func(path string, data []byte) error) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(writeScript(write, rootPath, "flakeboardIndex", r),
-		writeScript(write, listPath, "flakeboardSearch", x.list()))
+	return cmp.Or(writeScript(write, rootPath, "flakeboardIndex", r), site.Stream(listPath, x.list))
 }
 
 // record is the word, the entries that have it in their name, those that printed it loose, and those that printed it
@@ -88,11 +96,9 @@ func writeShards(
 	var all bytes.Buffer
 	encoder := json.NewEncoder(&all)
 	encoder.SetEscapeHTML(false)
-	keys := make([]any, count)
 	starts := make([]int, count+1)
 	for i := range count {
-		var fields []any
-		keys[i], fields = record(i)
+		_, fields := record(i)
 		if err := encoder.Encode(fields); err != nil {
 			return nil, err
 		}
@@ -110,28 +116,39 @@ func writeShards(
 		if err := write(path, script); err != nil {
 			return nil, err
 		}
-		shards = append(shards, shard{keys[first], path, len(script)})
+		key, _ := record(first)
+		shards = append(shards, shard{key, path, len(script)})
 		first = end
 	}
 	return shards, nil
 }
 
-type listedGroup struct {
-	Title   string      `json:"title"`
-	Entries [][4]string `json:"entries"`
-}
-
-func (x *Index) list() []listedGroup {
-	groups := make([]listedGroup, len(x.groups))
-	end := len(x.entries)
-	for i, group := range slices.Backward(x.groups) {
-		groups[i] = listedGroup{group.Title, [][4]string{}}
-		for _, e := range x.entries[group.First:end] {
-			groups[i].Entries = append(groups[i].Entries, [4]string{e.Name, e.Note, e.Page, e.Words})
+// list is written an entry at a time, since it may be tens of megabytes.
+func (x *Index) list(out io.Writer) error {
+	var err error
+	put := func(before string, value any) {
+		encoded, _ := json.Marshal(value) //nolint:errchkjson // Strings always encode.
+		if err == nil {
+			_, err = fmt.Fprintf(out, "%s%s", before, encoded)
 		}
-		end = group.First
 	}
-	return groups
+	opening := "window.flakeboardSearch = ["
+	for i, group := range x.groups {
+		put(opening+`{"title":`, group.Title)
+		end, separator := len(x.entries), `,"entries":[`
+		if i+1 < len(x.groups) {
+			end = x.groups[i+1].First
+		}
+		for _, e := range x.entries[group.First:end] {
+			put(separator, [4]string{e.Name, e.Note, e.Page, e.Words})
+			separator = ","
+		}
+		opening = strings.TrimSuffix(separator, ",") + "]},"
+	}
+	if err == nil {
+		_, err = io.WriteString(out, strings.TrimSuffix(opening, ",")+"]\n")
+	}
+	return err
 }
 
 func writeScript(write func(string, []byte) error, path, variable string, value any) error {

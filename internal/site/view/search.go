@@ -47,8 +47,10 @@ type indexer struct {
 
 // SearchIndex gathers all that the search page can find.
 func (v *View) SearchIndex() (*search.Index, error) {
-	x := &indexer{View: v, Index: search.New(), standings: v.Standings()}
+	x := &indexer{View: v, standings: v.Standings()}
 	x.order()
+	x.Index = search.New(len(v.Tests) + len(x.testOrder) + len(x.signatureOrder) + len(v.Issues) +
+		len(v.Platforms) + len(v.Builders) + len(v.Owners) + len(v.Weeks) + len(v.Quarters))
 	x.addTests()
 	if err := x.addFailures(); err != nil {
 		return nil, err
@@ -121,8 +123,14 @@ func (x *indexer) addTests() {
 		x.addTest(test.ID, search.Entry{Name: test.Name, Note: x.verdictSentence(test), Page: test.Path, Words: words})
 	}
 	x.Begin(search.Group{Title: "Tests that have never flaked", Kind: search.Tests})
+	// Most have the same record as many others.
+	notes := map[report.TestSummary]string{}
 	for _, id := range x.testOrder {
-		x.addTest(id, search.Entry{Name: x.History.Tests[id], Note: x.recordSentence(x.TestSummary(id))})
+		record := x.TestSummary(id)
+		if notes[record] == "" {
+			notes[record] = x.recordSentence(record)
+		}
+		x.addTest(id, search.Entry{Name: x.History.Tests[id], Note: notes[record]})
 	}
 }
 
