@@ -245,7 +245,9 @@ func (r *junitReader) recordPass(test testID) {
 	}
 }
 
-func (r *junitReader) scope() string { return fmt.Sprintln(r.suite().host, string(r.test.file), r.test.line) }
+func (r *junitReader) scope() string {
+	return fmt.Sprintln(r.suite().host, string(r.test.file), r.test.line)
+}
 
 // revisionKey matches the names under which build tools state the commit.
 var (
