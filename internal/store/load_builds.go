@@ -151,18 +151,6 @@ func (l *loader) readBuilds(into *buildList) error {
 		})
 }
 
-// textBlock holds many short texts in one piece of memory, which is far less work for each garbage collection.
-type textBlock struct{ strings.Builder }
-
-func (t *textBlock) keep(text string) string {
-	if t.Cap()-t.Len() < len(text) {
-		t.Reset()
-		t.Grow(64 << 10)
-	}
-	t.WriteString(text)
-	return t.String()[t.Len()-len(text):]
-}
-
 // loadCommits returns the position of each commit.
 func (l *loader) loadCommits() (map[revisionKey]int64, error) {
 	positions := map[revisionKey]int64{}

@@ -129,16 +129,29 @@ func list[T any](s *session, query string, fields func(*T) columns, args ...any)
 	return rows, err
 }
 
+// textBlock holds many short texts in one piece of memory, which is far less work for each garbage collection.
+type textBlock struct{ strings.Builder }
+
+func (t *textBlock) keep(text string) string {
+	if t.Cap()-t.Len() < len(text) {
+		t.Reset()
+		t.Grow(64 << 10)
+	}
+	t.WriteString(text)
+	return t.String()[t.Len()-len(text):]
+}
+
 // texts loads a table of dense ids and their text.
 func (s *session) texts(query string) ([]string, error) {
 	var texts []string
 	var id int
 	var text string
+	var block textBlock
 	err := s.each(query, columns{&id, &text}, func() error {
 		if id != len(texts) {
 			return damageError("a name is missing")
 		}
-		texts = append(texts, text)
+		texts = append(texts, block.keep(text))
 		return nil
 	})
 	return texts, err

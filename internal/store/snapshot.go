@@ -77,10 +77,17 @@ func (l *loader) orderTests(names []string) {
 	slices.SortFunc(rows, func(a, b namedRow) int { return strings.Compare(a.name, b.name) })
 	ids := make([]history.TestID, len(names))
 	edges := make([][]history.BuildID, len(rows))
+	// One piece of memory for all is smaller, and far less work for each garbage collection.
+	allEdges := 0
+	for _, own := range s.Edges {
+		allEdges += len(own)
+	}
+	block := make([]history.BuildID, 0, allEdges)
 	s.Tests, l.rows.tests = make([]string, len(rows)), make([]uint32, len(rows))
 	for id, test := range rows {
 		ids[test.row] = history.TestID(id)
-		edges[id] = s.Edges[test.row]
+		block = append(block[len(block):], s.Edges[test.row]...)
+		edges[id] = slices.Clip(block)
 		s.Tests[id] = test.name
 		l.rows.tests[id] = test.row
 	}

@@ -15,7 +15,7 @@ type junitPlace struct{ project, file, suite string }
 type junitNames struct {
 	seen bitset.BitSet
 	// Few reports repeat a name, so first is filled from pending only when one does.
-	pending []placedTest
+	pending []placedTests
 	first   map[testID]*junitPlace
 	place   *junitPlace
 	// shared holds the names that turned out to be those of several tests.
@@ -24,9 +24,10 @@ type junitNames struct {
 	repeats map[testID]int
 }
 
-type placedTest struct {
-	test  testID
-	place *junitPlace
+// placedTests have consecutive ids, as most of a suite's do.
+type placedTests struct {
+	first, end testID
+	place      *junitPlace
 }
 
 // identify returns the test that the case at hand is a record of.
@@ -40,14 +41,19 @@ func (r *junitReader) identify(test testID, file []byte) testID {
 	}
 	if !n.seen.Test(uint(test)) {
 		n.seen.Set(uint(test))
-		n.pending = append(n.pending, placedTest{test, n.place})
+		if last := len(n.pending) - 1; last < 0 || n.pending[last].place != n.place || n.pending[last].end != test {
+			n.pending = append(n.pending, placedTests{test, test, n.place})
+		}
+		n.pending[len(n.pending)-1].end++
 		return test
 	}
 	if n.first == nil {
 		n.first, n.repeats = map[testID]*junitPlace{}, map[testID]int{}
 	}
 	for _, placed := range n.pending {
-		n.first[placed.test] = placed.place
+		for test := placed.first; test < placed.end; test++ {
+			n.first[test] = placed.place
+		}
 	}
 	n.pending = n.pending[:0]
 	first, here := n.first[test].qualify(r.name(test)), n.place.qualify(r.name(test))
