@@ -49,8 +49,10 @@ func (b *bench) year(scratch string) {
 	b.checkYear(filepath.Join(scratch, "check"), dir, farm, render)
 }
 
-func isFilled(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, freshLog))
+func isFilled(dir string) bool { return isThere(filepath.Join(dir, freshLog)) }
+
+func isThere(path string) bool {
+	_, err := os.Stat(path)
 	return err == nil
 }
 
