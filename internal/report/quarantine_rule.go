@@ -121,9 +121,12 @@ func (c *candidate) entry(pinned bool) *QuarantineEntry {
 	if e.Since.IsZero() && !e.Fixed && slices.ContainsFunc(c.rated, isBuilding) {
 		c.weigh(e, r.End, state)
 	}
+	if !pinned && e.Since.IsZero() {
+		return nil
+	}
 	isBroken := c.isBroken()
 	e.Fixed = e.Fixed && !isBroken
-	if !pinned && (e.Since.IsZero() || isBroken) {
+	if !pinned && isBroken {
 		return nil
 	}
 	return e

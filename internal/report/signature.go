@@ -155,7 +155,8 @@ func (r *Report) NewestOutput(failures []int32) (*FailureGroup, error) {
 		isBetter := func(failure int) bool {
 			build := r.Build(s.Failures[failure].Build)
 			return wanted[failure] && r.Config.FailureOutput.Publish && (group.OutputBuild == history.NoBuild ||
-				cmp.Or(isTry(int32(shown))-isTry(int32(failure)), cmp.Compare(build.Start, r.StartOf(group.OutputBuild))) > 0)
+				cmp.Or(isTry(int32(shown))-isTry(int32(failure)),
+					cmp.Compare(build.Start, r.StartOf(group.OutputBuild))) > 0)
 		}
 		if err := r.eachOutput(test.Item, isBetter, func(failure int, output string) {
 			shown = failure

@@ -93,20 +93,20 @@ func (r *builderRuns) runsAlike(before, build history.BuildID) bool {
 }
 
 // followsOn reports whether a build and the one before it each have one step, the same, which names all its
-// tests. The differences of its test sets then say which tests started or stopped running.
+// tests, and whose test sets were stored in a row. One difference then says which tests started or stopped running.
 func (r *builderRuns) followsOn(before, build history.BuildID) bool {
 	if before == history.NoBuild || len(r.steps.of(before)) != 1 || len(r.steps.of(build)) != 1 {
 		return false
 	}
 	a, b := r.steps.of(before)[0], r.steps.of(build)[0]
 	return a.series == b.series && a.coverage == history.Named && b.coverage == history.Named &&
-		a.tested > 0 && b.tested == a.tested+1
+		min(a.tested, b.tested) > 0 && max(a.tested-b.tested, b.tested-a.tested) == 1
 }
 
 // changed returns those tests, or nil.
-func (r *builderRuns) changed(build history.BuildID) *roaring.Bitmap {
-	s := r.steps.of(build)[0]
-	return r.chains.loaded[s.series].differences[s.tested-1].ran
+func (r *builderRuns) changed(before, build history.BuildID) *roaring.Bitmap {
+	a, b := r.steps.of(before)[0], r.steps.of(build)[0]
+	return r.chains.loaded[a.series].differences[min(a.tested, b.tested)].ran
 }
 
 // run adds the tests that ran in a build to the set. Builds must come in order.

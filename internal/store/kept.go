@@ -43,7 +43,7 @@ func (r *Reader) listOutputs() (all []KeptOutput, err error) {
 	return all, err
 }
 
-// EachOutput offers the builds of a test's kept outputs, newest first, and gives visit the output of each that is wanted.
+// EachOutput offers the builds of a test's kept outputs, newest first, and gives visit each that is wanted.
 func (r *Reader) EachOutput(
 	test history.TestID, wanted func(history.BuildID, history.VariantID) bool, visit func(history.BuildID, string),
 ) error {

@@ -47,7 +47,7 @@ func (r *builderRuns) addEdges(builder history.BuilderRecord, before *roaring.Bi
 		switch {
 		case r.runsAlike(previous, build):
 		case r.followsOn(previous, build):
-			changed, before = r.changed(build), nil
+			changed, before = r.changed(previous, build), nil
 		default:
 			ran := roaring.New()
 			if err := cmp.Or(catchUp(), r.run(build, ran)); err != nil {

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -156,6 +157,40 @@ func TestARunNeedsEvidence(t *testing.T) {
 		build("linux", 7, f.named("b c")),
 	)
 	f.wantStrips(map[string]string{"a": ".____R_", "b": "._ff_F.", "c": "_____.."})
+}
+
+func TestRunsAreTheSameInAnyOrderOfStoring(t *testing.T) {
+	const builds = 80
+	random := rand.New(rand.NewPCG(1, 2))
+	tests := strings.Fields("a b c d e f")
+	want := map[string]string{}
+	results := make([]string, builds)
+	for i := range results {
+		if i > 0 && random.IntN(4) == 0 {
+			results[i] = results[i-1]
+		} else {
+			for _, test := range tests {
+				results[i] += []string{"", "-" + test, test, test}[random.IntN(4)] + " "
+			}
+		}
+		// A build in which nothing ran would not count.
+		results[i] += " always"
+		for _, test := range append(tests, "always") {
+			want[test] += map[bool]string{true: ".", false: "_"}[slices.Contains(strings.Fields(results[i]), test)]
+		}
+	}
+	oldestFirst := slices.Sorted(slices.Values(random.Perm(builds)))
+	newestFirst := slices.Clone(oldestFirst)
+	slices.Reverse(newestFirst)
+	for _, order := range [][]int{oldestFirst, newestFirst, random.Perm(builds)} {
+		f := newFixture(t)
+		var all []*history.Build
+		for _, i := range order {
+			all = append(all, build(fmt.Sprint("linux", i/50), i, f.named(results[i])))
+		}
+		f.put(all...)
+		f.wantStrips(want)
+	}
 }
 
 func TestAssumedPassesFollowTheBuildersLatestRoster(t *testing.T) {

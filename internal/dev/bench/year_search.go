@@ -52,8 +52,8 @@ func searchBytes(dir string) {
 	for _, query := range []struct{ what, text string }{
 		{"a word", strings.Fields(failure[2])[0]}, {"a result line", failure[1]}, {"a whole output", failure[3]},
 	} {
-		check(chromedp.Do(ctx,
-			chromedp.Navigate(site.URL+"/search.html?q="+url.QueryEscape(query.text)), chromedp.WaitReady("#results li")))
+		page := site.URL + "/search.html?q=" + url.QueryEscape(query.text)
+		check(chromedp.Do(ctx, chromedp.Navigate(page), chromedp.WaitReady("#results li")))
 		atMost("index loaded for "+query.what, "%.2f MB", float64(loaded.Swap(0))/megabyte, 2)
 	}
 }

@@ -59,7 +59,8 @@ func isInnerUnderscore(s string, i int) bool {
 
 func oneLine(s string) string {
 	s = strings.TrimSpace(plain.Line(s))
-	if !strings.Contains(s, "  ") && !strings.ContainsFunc(s, func(r rune) bool { return r > '~' && unicode.IsSpace(r) }) {
+	isOtherSpace := func(r rune) bool { return r > '~' && unicode.IsSpace(r) }
+	if !strings.Contains(s, "  ") && !strings.ContainsFunc(s, isOtherSpace) {
 		return s
 	}
 	return strings.Join(strings.Fields(s), " ")
