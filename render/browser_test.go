@@ -97,6 +97,8 @@ func TestInChromium(t *testing.T) {
 	t.Run("not found", func(t *testing.T) { testNotFound(openTab(chromium, t, farm.serve())) })
 	t.Run("policy", func(t *testing.T) { testPolicy(openTab(chromium, t, farm.serve())) })
 	t.Run("keyboard", func(t *testing.T) { testKeyboard(openTab(chromium, t, farm.fileRoot())) })
+	t.Run("chart keys", func(t *testing.T) { testChartKeys(openTab(chromium, t, farm.fileRoot())) })
+	t.Run("chart taps", func(t *testing.T) { testChartTaps(openTab(chromium, t, farm.fileRoot())) })
 	t.Run("scripts off, narrow", func(t *testing.T) { testWithoutScripts(openTab(chromium, t, sample.fileRoot()), sample) })
 	t.Run("print", func(t *testing.T) { testPrint(openTab(chromium, t, sample.fileRoot())) })
 	t.Run("accessibility", func(t *testing.T) { testAccessibility(openTab(chromium, t, sample.fileRoot()), sample) })
@@ -122,6 +124,9 @@ func testCharts(b *tab, site published) {
 			b.t.Errorf("%s has %d charts, and loading the runtime is %v", page, len(charts), loaded)
 		}
 	}
+	b.open("trends.html")
+	b.await(`["windows", "arm64"].map((word) => [...document.querySelectorAll(".heatmap .live text")]
+		.find((text) => text.textContent === word).getBoundingClientRect().top).reduce((a, b) => b - a > 10 && b - a < 20)`)
 	if len(kinds) != 4 {
 		b.t.Errorf("the kinds of chart that were drawn: %v", kinds)
 	}

@@ -35,6 +35,8 @@
     for (const grid of option.grid) grid.outerBoundsMode = "none";
     for (const axis of [...option.xAxis, ...option.yAxis]) {
       axis.axisTick = { show: false };
+      // go-echarts writes this as text, which ECharts would append to a position.
+      if (axis.axisLabel?.lineHeight) axis.axisLabel.lineHeight = Number(axis.axisLabel.lineHeight);
       if (axis.axisLabel?.formatter === "{value}") axis.axisLabel.formatter = compact;
       if (axis.axisLabel?.inside && !option.visualMap) axis.axisLabel.padding = [0, 0, 8, 0];
     }
