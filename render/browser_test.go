@@ -214,6 +214,8 @@ func testPrint(b *tab) {
 	b.do(chromedp.EmulateViewport(720, 1000))
 	b.emulate("print", "dark")
 	b.await(allStatic + " && " + fitsWindow + ` && !document.querySelector("nav").checkVisibility() && getComputedStyle(document.body).color === "rgb(29, 32, 38)"`)
+	b.open("tests/index.html")
+	b.await(fitsWindow + ` && document.querySelector("td.test").offsetWidth > 100`)
 }
 
 func testAccessibility(b *tab, site published) {

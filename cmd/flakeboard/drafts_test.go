@@ -78,8 +78,9 @@ func TestTheWeeklyLoopPostsNothingTwice(t *testing.T) {
 	site.runWeeklyLoop("2026-06-08")
 	later := site.runWeeklyLoop("2026-06-08")
 	if len(later) != 3 || len(later[0].Comments) != 2 || len(later[1].Comments) != 1 || len(later[2].Comments) != 1 {
-		t.Errorf("two weeks later the tracker holds %+v", later)
+		t.Fatalf("two weeks later the tracker holds %+v", later)
 	}
+	wantAll(t, later[1].Comments[0].Body, "the 2 tests of this cause hit 14% (4 of 28) of builds from 1 to 7 Jun 2026")
 }
 
 func TestDraftsFollowTheThemeAndTheFlags(t *testing.T) {

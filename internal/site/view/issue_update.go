@@ -32,7 +32,11 @@ func (v *View) Drafts(execute Execute) (drafts []export.Draft, err error) {
 func (v *View) updateData(issue *report.Issue) *Update {
 	weeks, link := v.HeadlineWeeks, issue.Decisive()
 	update := &Update{Mark: report.UpdateMark + " " + v.newestWeek().Name}
-	if in := v.LatestOf(link); in.Runs > 0 {
+	if len(issue.Causes) == 1 && len(issue.Tests) > 1 && len(issue.Causes[0].Tests) > 1 {
+		cause := issue.Causes[0]
+		update.Latest = fmt.Sprintf("Between them, the %s of this cause hit %s of builds %s.",
+			plain.Count(len(cause.Tests), "test"), Rate(cause.In(weeks).Rate), v.periodOf(weeks))
+	} else if in := v.LatestOf(link); in.Runs > 0 {
 		update.Latest = fmt.Sprintf("In the builds %s, it flaked in %s of %s%s.", v.periodOf(weeks),
 			plain.Number(in.Flaky), plain.Count(in.Runs, "run"),
 			when(in.Failed > 0, ", and failed %s", plain.Count(in.Failed, "build")))
