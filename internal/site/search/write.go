@@ -20,7 +20,7 @@ const (
 	listPath = "data/search.js"
 
 	// A shard has up to shardBytes, or as many more as keep the words, or the entries, to about maxShards files.
-	shardBytes = 24 << 10
+	shardBytes = 12 << 10
 	maxShards  = 350
 )
 
