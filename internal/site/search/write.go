@@ -78,12 +78,20 @@ func (w *word) record() []any {
 	return []any{w.text, w.named.steps(), w.loose.steps(), before}
 }
 
-// steps gives each id as its distance from the one before, which takes fewer digits.
+// steps gives each id as its distance from the one before, which takes fewer digits. A common word has
+// long runs of consecutive ids, so -n stands for n steps of one.
 func (list ids) steps() ids {
-	steps := make(ids, len(list))
+	steps := ids{}
 	var before int32
-	for i, id := range list {
-		steps[i] = id - before
+	for _, id := range list {
+		switch last := len(steps) - 1; {
+		case id-before == 1 && last >= 0 && steps[last] == 1:
+			steps[last] = -2
+		case id-before == 1 && last >= 0 && steps[last] < 0:
+			steps[last]--
+		default:
+			steps = append(steps, id-before)
+		}
 		before = id
 	}
 	return steps

@@ -23,9 +23,15 @@ const openSearchIndex = (() => {
 
   const rangeOf = (ranges, key) => Math.max(0, ranges.findLastIndex(({ first }) => first <= key));
 
+  // Each step is the distance to the next id, and -n stands for n steps of one.
   function idsOf(steps = []) {
+    const ids = new Set();
     let id = 0;
-    return new Set(steps.map((step) => (id += step)));
+    for (const step of steps) {
+      if (step >= 0) ids.add((id += step));
+      for (let i = step; i < 0; i++) ids.add(++id);
+    }
+    return ids;
   }
 
   // Each of these is a set of the ids of entries.
