@@ -114,6 +114,9 @@ func writeShards(
 		starts[i+1] = all.Len()
 	}
 	size := max(shardBytes, all.Len()/maxShards)
+	if all.Len() < 2*size {
+		size *= 2 // So little is not worth a second file.
+	}
 	shards := []shard{}
 	for first := 0; first < count; {
 		// A very common word has a shard to itself, which its neighbours need not load.
