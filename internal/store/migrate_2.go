@@ -32,6 +32,7 @@ func toFormat2(db *session) error {
 		INSERT OR IGNORE INTO outputs
 		  SELECT test, signature, finish / 86400, iif(change = '', branch, -1), build, finish, output
 		  FROM excerpts JOIN builds ON builds.id = build;
+		CREATE INDEX outputs_by_finish ON outputs (finish, test, variant, build);
 		DROP TABLE excerpts;
 
 		CREATE TABLE durations (

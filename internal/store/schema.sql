@@ -120,6 +120,8 @@ CREATE TABLE outputs (
   output  BLOB NOT NULL,
   UNIQUE (test, variant, day, branch)
 );
+-- Lists the outputs, and finds the old ones, without reading any.
+CREATE INDEX outputs_by_finish ON outputs (finish, test, variant, build);
 
 -- A step's failures and slowest passes, as pairs of varints: a test, and hundredths of a second.
 CREATE TABLE durations (

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"strings"
 
 	"flakeboard/internal/history"
@@ -93,6 +94,18 @@ func (s *session) insertRows(table string, width int, values []any) error {
 // columns are the variables that a query's rows are scanned into.
 type columns []any
 
+// integer takes a column as it comes. For a plain int64, database/sql reflects on every value.
+type integer int64
+
+func (n *integer) Scan(column any) error {
+	value, ok := column.(int64)
+	if !ok {
+		return damageError("a number cannot be read")
+	}
+	*n = integer(value)
+	return nil
+}
+
 // each scans every row into the same variables, and calls visit after each.
 func (s *session) each(query string, into columns, visit func() error, args ...any) error {
 	statement, err := s.prepare(query)
@@ -104,6 +117,12 @@ func (s *session) each(query string, into columns, visit func() error, args ...a
 		return err
 	}
 	defer rows.Close()
+	into = slices.Clone(into)
+	for i, column := range into {
+		if n, ok := column.(*int64); ok {
+			into[i] = (*integer)(n)
+		}
+	}
 	for rows.Next() {
 		if err := rows.Scan(into...); err != nil {
 			return err
