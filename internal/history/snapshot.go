@@ -164,9 +164,17 @@ func (s *Snapshot) Runs(test TestID) *bitset.BitSet {
 
 // AddRuns adds a test's Runs among some of the Tested builds to a set that has room for every build.
 func (s *Snapshot) AddRuns(runs *bitset.BitSet, test TestID, among *bitset.BitSet) {
+	s.AddRunsBetween(runs, test, among, 0, BuildID(len(s.Builds)))
+}
+
+// AddRunsBetween is AddRuns for the builds with from <= id < to.
+func (s *Snapshot) AddRunsBetween(runs *bitset.BitSet, test TestID, among *bitset.BitSet, from, to BuildID) {
 	const all = ^uint64(0)
 	into, tested := runs.Words(), among.Words()
 	for first, end := range s.Spans(test) {
+		if first, end = max(first, from), min(end, to); first >= end {
+			continue
+		}
 		mask := all << (first % 64)
 		last := min(int(end/64), len(tested))
 		for i := int(first / 64); i < last; i++ {

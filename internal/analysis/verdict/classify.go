@@ -69,15 +69,16 @@ func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
 	for i := first; i < end; i++ {
 		f := &c.Failures[i]
 		_, inOutage := c.outages[f.Build]
+		inTry := c.verdicts.Try.Test(uint(f.Build))
 		switch {
-		case decisions[i].kind == saidRegression && !c.Builds[f.Build].Try:
+		case decisions[i].kind == saidRegression && !inTry:
 			saidRegressions = append(saidRegressions, i)
 		case decisions[i].overruled:
 		case f.Retried && (!f.Rerun || !inOutage):
 			decisions[i].kind = passedOnRetry
 		case inOutage:
 			decisions[i].kind = partOfOutage
-		case c.Builds[f.Build].Try:
+		case inTry:
 			decisions[i].kind = unlandedChange
 			onTry = append(onTry, i)
 		default:
@@ -89,15 +90,17 @@ func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
 		return nil, nil
 	}
 	runs := &testRuns{index: c.index, decisions: decisions, passes: c.passes}
-	findPasses := func(among *bitset.BitSet, inTry bool) {
-		c.AddRuns(runs.passes.ClearAll(), test, among)
+	findPasses := func(among *bitset.BitSet, from, to history.BuildID, inTry bool) {
+		c.AddRunsBetween(runs.passes.ClearAll(), test, among, from, to)
 		for _, f := range c.Failures[first:end] {
 			runs.passes.SetTo(uint(f.Build), f.Retried && (inTry || !c.verdicts.Try.Test(uint(f.Build))))
 		}
 		runs.boundPasses()
 	}
 	if len(onTry) > 0 {
-		findPasses(c.Tested, true)
+		// Only a pass on the same builder confirms one of these.
+		lowest, highest := c.builderOf(c.buildOf(onTry[0])), c.builderOf(c.buildOf(onTry[len(onTry)-1]))
+		findPasses(c.Tested, c.Builders[lowest].First, c.Builders[highest].End, true)
 	}
 	for _, streak := range runs.streaks(onTry) {
 		if streak.confirmed {
@@ -107,7 +110,7 @@ func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
 	if len(onMain)+len(saidRegressions) == 0 {
 		return nil, nil
 	}
-	findPasses(c.testedOnMain, false)
+	findPasses(c.testedOnMain, 0, history.BuildID(len(c.Builds)), false)
 	c.listAsRegressions(runs, saidRegressions)
 	return runs, runs.episodes(onMain)
 }

@@ -44,7 +44,7 @@ func (c *classifier) decide(t *testEvidence) {
 func (c *classifier) doubtWithoutPass(t *testEvidence) {
 	for i, end := c.FailuresOf(t.test); i < end && len(t.withoutPass) > 0; i++ {
 		f, decided := &c.Failures[i], &c.verdicts.decisions[i]
-		if decided.kind.verdict() == Flaky && !decided.overruled && !f.Retried && !c.Builds[f.Build].Try &&
+		if decided.kind.verdict() == Flaky && !decided.overruled && !f.Retried && !c.verdicts.Try.Test(uint(f.Build)) &&
 			slices.Contains(t.withoutPass, c.builderOf(f.Build)) {
 			*decided = decision{kind: neverPassed, permille: decided.permille}
 		}
@@ -134,7 +134,7 @@ func (c *classifier) confirm(e *episode) {
 func (c *classifier) exemptFromOutages(test history.TestID, flakes map[history.SignatureID]decision, first int) {
 	for i, end := c.FailuresOf(test); i < end; i++ {
 		f, decided := &c.Failures[i], &c.verdicts.decisions[i]
-		if decided.kind != partOfOutage || f.Retried || c.Builds[f.Build].Try {
+		if decided.kind != partOfOutage || f.Retried || c.verdicts.Try.Test(uint(f.Build)) {
 			continue
 		}
 		if asFlake, ok := flakes[f.Signature]; ok && c.shareable(f.Signature) != c.outages[f.Build] {

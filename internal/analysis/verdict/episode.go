@@ -69,7 +69,8 @@ func (t *testRuns) passesAround(build history.BuildID) (before, after history.Bu
 // streaks splits failures into consecutive ones on a builder and branch, and returns them in commit order.
 func (t *testRuns) streaks(failures []int32) []episode {
 	slices.SortFunc(failures, func(a, b int32) int {
-		return cmp.Or(cmp.Compare(t.builderOf(t.buildOf(a)), t.builderOf(t.buildOf(b))), t.byCommit(a, b))
+		first, second := t.buildOf(a), t.buildOf(b)
+		return cmp.Or(cmp.Compare(t.builderOf(first), t.builderOf(second)), t.compare(first, second))
 	})
 	streaks := make([]episode, 0, len(failures))
 	for len(failures) > 0 {

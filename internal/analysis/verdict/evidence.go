@@ -50,8 +50,8 @@ type scoredEpisode struct {
 	regressionFit
 	// within says which of the group's places hold all of it.
 	within [builderScopes]bool
-	// localRate is that of the group's other streaks around it.
-	localRate float64
+	// atLocalRate is its chance, for each stickiness, at the rate of the group's other streaks around it.
+	atLocalRate [stickinessClasses]float64
 	// otherLone counts the test's other lone failures on its builder, if it is one, and asOtherOutput is V(e).
 	otherLone     int
 	asOtherOutput float64

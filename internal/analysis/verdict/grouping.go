@@ -73,7 +73,7 @@ func (t *testRuns) join(streaks []episode) []episode {
 	}
 	for i := range episodes {
 		e := &episodes[i]
-		slices.SortFunc(e.failures, t.byCommit)
+		t.sortByCommit(e.failures)
 		e.signature = t.commonestSignature(e.failures)
 	}
 	return episodes
@@ -103,7 +103,7 @@ func (t *testRuns) splitAtPasses(overlap []episode) []episode {
 	for _, e := range overlap {
 		failures = append(failures, e.failures...)
 	}
-	slices.SortFunc(failures, t.byCommit)
+	t.sortByCommit(failures)
 	builders := t.buildersOf(failures)
 	passed := func(build history.BuildID) bool {
 		_, involved := slices.BinarySearch(builders, t.builderOf(build))

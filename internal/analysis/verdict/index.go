@@ -1,6 +1,8 @@
 package verdict
 
 import (
+	"slices"
+
 	"github.com/bits-and-blooms/bitset"
 
 	"flakeboard/internal/history"
@@ -70,8 +72,17 @@ func (x *index) share(scope history.Scope, place int32) float64 {
 	return float64(x.placeSizes[scope][place]) / float64(len(x.Builders))
 }
 
-// byCommit compares two failures.
-func (x *index) byCommit(a, b int32) int { return x.compare(x.buildOf(a), x.buildOf(b)) }
+// sortByCommit orders one test's failures. It looks up each rank once, and sorts plain numbers.
+func (x *index) sortByCommit(failures []int32) {
+	keys := make([]int64, len(failures))
+	for i, failure := range failures {
+		keys[i] = int64(x.rank[x.buildOf(failure)])<<32 | int64(failure)
+	}
+	slices.Sort(keys)
+	for i, key := range keys {
+		failures[i] = int32(key)
+	}
+}
 
 // eachTest yields the bounds within Failures of each test that has any.
 func (x *index) eachTest(yield func(first, end int32) bool) {

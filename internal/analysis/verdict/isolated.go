@@ -1,10 +1,6 @@
 package verdict
 
-import (
-	"slices"
-
-	"flakeboard/internal/history"
-)
+import "flakeboard/internal/history"
 
 // anyBlank stands for all blank signatures, which differ from test to test.
 const anyBlank history.SignatureID = -1
@@ -69,7 +65,7 @@ func (x *index) countBuildFailures(counts []buildFailures, first, end int32) {
 			records[x.builderOf(build)] = record
 		}
 	}
-	slices.SortFunc(failures, x.byCommit)
+	x.sortByCommit(failures)
 	for at, i := range failures {
 		f := &x.Failures[i]
 		count := &counts[f.Build]
