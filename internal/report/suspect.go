@@ -152,10 +152,11 @@ func (r *Report) listSuspects(s *Suspects, after, by *history.BuildRecord, most 
 		} else if !slices.Contains(built, by.Branch) {
 			continue
 		}
-		s.Commits = append(s.Commits, Suspect{Revision: commit.Revision, Subject: commit.Subject, Touches: touch(commit)})
+		if s.Count++; most > 0 {
+			s.Commits = append(s.Commits, Suspect{Revision: commit.Revision, Subject: commit.Subject, Touches: touch(commit)})
+		}
 	}
 	slices.SortStableFunc(s.Commits, func(a, b Suspect) int { return cmp.Compare(b.Touches, a.Touches) })
-	s.Count = len(s.Commits)
 	s.Commits = s.Commits[:min(most, s.Count)]
 	for i := range s.Commits {
 		commit := &s.Commits[i]
