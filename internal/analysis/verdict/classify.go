@@ -90,8 +90,7 @@ func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
 		return nil, nil
 	}
 	runs := &testRuns{index: c.index, decisions: decisions, passes: c.passes}
-	findPasses := func(among *bitset.BitSet, from, to history.BuildID, inTry bool) {
-		c.AddRunsBetween(runs.passes.ClearAll(), test, among, from, to)
+	keepPasses := func(inTry bool) {
 		for _, f := range c.Failures[first:end] {
 			runs.passes.SetTo(uint(f.Build), f.Retried && (inTry || !c.verdicts.Try.Test(uint(f.Build))))
 		}
@@ -100,7 +99,8 @@ func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
 	if len(onTry) > 0 {
 		// Only a pass on the same builder confirms one of these.
 		lowest, highest := c.builderOf(c.buildOf(onTry[0])), c.builderOf(c.buildOf(onTry[len(onTry)-1]))
-		findPasses(c.Tested, c.Builders[lowest].First, c.Builders[highest].End, true)
+		c.AddRunsBetween(runs.passes.ClearAll(), test, c.Tested, c.Builders[lowest].First, c.Builders[highest].End)
+		keepPasses(true)
 	}
 	for _, streak := range runs.streaks(onTry) {
 		if streak.confirmed {
@@ -110,7 +110,8 @@ func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
 	if len(onMain)+len(saidRegressions) == 0 {
 		return nil, nil
 	}
-	findPasses(c.testedOnMain, 0, history.BuildID(len(c.Builds)), false)
+	c.AddRuns(runs.passes.ClearAll(), test, c.testedOnMain)
+	keepPasses(false)
 	c.listAsRegressions(runs, saidRegressions)
 	return runs, runs.episodes(onMain)
 }

@@ -32,8 +32,9 @@ func (t *testRuns) measureLocalRates(g *signatureGroup, passesByBuilder []int) {
 			onBuilder := rate(builder.First, builder.End, passesByBuilder[t.builderOf(build)])
 			logRate += math.Log(max(onBuilder, rate(first, end, history.Count(t.passes, first, end))))
 		}
+		localRate := math.Exp(logRate / float64(len(e.builders)))
 		for class, sticky := range stickiness() {
-			e.atLocalRate[class] = e.streaksAt(math.Exp(logRate/float64(len(e.builders))), sticky)
+			e.atLocalRate[class] = e.streaksAt(localRate, sticky)
 		}
 	}
 }
