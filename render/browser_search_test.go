@@ -11,9 +11,6 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"flakeboard/internal/config"
-	"flakeboard/internal/history"
-	"flakeboard/internal/report/check"
 	"flakeboard/internal/source/sample"
 )
 
@@ -35,47 +32,50 @@ func testSearch(b *tab) {
 	if requests := strings.Join(b.take(&b.requests), " "); strings.Contains(requests, "data/search") {
 		b.t.Error("the index loaded before it was used")
 	}
-	const flakes, none = "This test is known to flake", "No test has that name"
+	const match, nearest = `^\d+ match`, `^No exact match.*flakeboard check`
 	const pruning, login = "Linker :: LTO/cache-pruning.s", "tests.test_api.test_login[a]"
 	for _, c := range []struct{ query, answer, first string }{
-		{"linker/test/LTO/cache-pruning.s", flakes, pruning},
-		{`C:\ws\linker\test\LTO\cache-pruning.s:12:3`, flakes, pruning},
-		{"FAIL: Linker :: LTO/cache-pruning.s (3 of 12)", flakes, pruning},
-		{"LLVM :: CodeGen/X86/add.ll", "no failure", "LLVM :: CodeGen/X86/add.ll | 160 runs, no failure"},
-		{"flang/test/Driver/target.c", "no failure", "Flang :: Driver/target.c"},
-		{"Driver/target.c", "Several tests", "Clang :: Driver/target.c"},
-		{"llvm/test/Driver/target.c", none, ""},
-		{"LLVM :: CodeGen/ARM/atomic-add.ll", none, "LLVM :: CodeGen/X86/atomic-add.ll"},
-		{"other/test/Net/absent.test", none + ". Nothing like it is on record", ""},
-		{"FAILED tests/test_api.py::test_login[a] - ConnectionError", "a known flake", login},
-		{"tests/test_api.py::test_login[a] FAILED [ 50%]", flakes, login},
-		{"FAILED tests/test_api.py::test_login[a] - KeyError: 'user'", "not on record for the test", login},
-		{"FAILED tests/test_api.py::test_login[c]", none, ""},
-		{"--- FAIL: TestServe/tls (0.03s)", flakes, "example.org/kiln/web.TestServe/tls"},
-		{"--- FAIL: TestServe/h2c (0.03s)", none, ""},
-		{"\x1b[0;31m[  FAILED  ] \x1b[mPool.Drains (3 ms)", flakes, "Pool.Drains |"},
-		{"CartTest > addsItem() FAILED", flakes, "org.kiln.CartTest.addsItem"},
-		{"addsItem(org.kiln.CartTest)  Time elapsed: 0.1 s  <<< FAILURE!", flakes, "org.kiln.CartTest.addsItem"},
-		{"[ERROR] org.kiln.CartTest#addsItem", flakes, "org.kiln.CartTest.addsItem"},
-		{"test queue::tests::wakes_up ... FAILED", flakes, "queue::tests::wakes_up"},
-		{"3/12 Test  #3: smoke ............***Failed    0.02 sec", flakes, "smoke |"},
-		{"not ok 3 - the shop takes cards", flakes, "the shop takes cards"},
-		{"cache prun", "these words", pruning},
-		{"#12", "that name", "#12 Pool.Drains"},
-		{"broken.test", "broken now", "Kiln :: Parse/broken.test | 160 runs; 6 regression failures"},
+		{"linker/test/LTO/cache-pruning.s", match, pruning + " | steady | Test · 160 runs, 20 failures"},
+		{`C:\ws\linker\test\LTO\cache-pruning.s:12:3`, match, pruning},
+		{"FAIL: Linker :: LTO/cache-pruning.s (3 of 12)", match, pruning},
+		{"LLVM :: CodeGen/X86/add.ll", match, "LLVM :: CodeGen/X86/add.ll | Test · 160 runs, no failure"},
+		{"flang/test/Driver/target.c", match, "Flang :: Driver/target.c"},
+		{"Driver/target.c", "^2 matches", "Clang :: Driver/target.c"},
+		{"llvm/test/Driver/target.c", nearest, "Clang :: Driver/target.c"},
+		{"LLVM :: CodeGen/ARM/atomic-add.ll", nearest, "LLVM :: CodeGen/X86/atomic-add.ll"},
+		{"FAILED tests/test_api.py::test_login[a] - ConnectionError", match, login},
+		{"tests/test_api.py::test_login[a] FAILED [ 50%]", match, login},
+		{"FAILED tests/test_api.py::test_login[a] - KeyError: 'user'", match, login},
+		{"FAILED tests/test_api.py::test_login[z]", nearest, "tests.test_api.test_login["},
+		{"--- FAIL: TestServe/tls (0.03s)", match, "example.org/kiln/web.TestServe/tls"},
+		{"--- FAIL: TestServe (0.03s)", match, "example.org/kiln/web.TestServe |"},
+		{"--- FAIL: TestServe/quic (0.03s)", nearest, "example.org/kiln/web.TestServe"},
+		{"\x1b[0;31m[  FAILED  ] \x1b[mPool.Drains (3 ms)", match, "Pool.Drains |"},
+		{"CartTest > addsItem() FAILED", match, "org.kiln.CartTest.addsItem"},
+		{"addsItem(org.kiln.CartTest)  Time elapsed: 0.1 s  <<< FAILURE!", match, "org.kiln.CartTest.addsItem"},
+		{"[ERROR] org.kiln.CartTest#addsItem", match, "org.kiln.CartTest.addsItem"},
+		{"test queue::tests::wakes_up ... FAILED", match, "queue::tests::wakes_up"},
+		{"3/12 Test  #3: smoke ............***Failed    0.02 sec", match, "smoke |"},
+		{"not ok 3 - the shop takes cards", match, "the shop takes cards"},
+		{longName, match, longName + suiteTag},
+		{"serving a basic endpoint from pods while the nodes are dra", match, longName + suiteTag},
+		{`failed: (1m2s) 2026-01-05T10:00:00 "` + longName + suiteTag + `"`, match, longName + suiteTag},
+		{"cache prun", match, pruning},
+		{"#12", match, "#12 Pool.Drains"},
+		{"broken.test", match, "Kiln :: Parse/broken.test"},
 
-		{strings.Replace(renameOutput, `C:\worker\tmp\lit-c9126f`, "/var/t/tmpqzjx", 1), "is a known flake", "kiln-ld"},
-		{strings.Replace(renameOutput, "Permission denied", "No space left", 1), "not on record", "kiln-ld"},
-		{strings.Replace(renameOutput, "rename", "remove", 1), "nearly the same as one on record, but for “remove”", ""},
-		{strings.Replace(statusOutput, "81234", "5150", 1), "is a known flake", "error: the upload"},
-		{strings.Replace(statusOutput, "503", "404", 1), "but for “404”", "error: the upload"},
-		{lateLine, "in the output of 1 failure on record", "error: could not bind"},
-		{parseOutput, "a real break that is still going on", parseOutput + " | Kiln :: Parse/broken.test"},
-		{linkOutput, "a real break that is over", linkOutput + " | Kiln :: Link/mended.test"},
-		{"TypeError: cannot read properties of undefined", "Nothing like it is on record", ""},
+		{renameOutput, match, "kiln-ld"},
+		{strings.Replace(renameOutput, `C:\worker\tmp\lit-c9126f`, "/var/t/tmpqzjx", 1), nearest, "kiln-ld"},
+		{strings.Replace(renameOutput, "Permission denied", "No space left", 1), nearest, "kiln-ld"},
+		{strings.Replace(statusOutput, "81234", "5150", 1), match, "error: the upload"},
+		{"FAIL: LLVM :: CodeGen/X86/add.ll (1 of 9)\n" + renameOutput, match, "LLVM :: CodeGen/X86/add.ll"},
+		{lateLine, match, "Pool.Drains |"},
+		{parseOutput, match, "Kiln :: Parse/broken.test"},
+		{linkOutput, match, "Kiln :: Link/fixed.test"},
+		{"TypeError: zebras outnumber giraffes", `^No match.*flakeboard check`, ""},
 	} {
 		answer, results := b.search(c.query)
-		if !strings.Contains(answer, c.answer) || !strings.HasPrefix(results[0], c.first) {
+		if !regexp.MustCompile(c.answer).MatchString(answer) || !strings.HasPrefix(results[0], c.first) {
 			b.t.Errorf("%q: %s\n%s", c.query, answer, strings.Join(results, "\n"))
 		}
 	}
@@ -85,7 +85,7 @@ func testSearchEnter(b *tab) {
 	for query, heading := range map[string]string{
 		"[  FAILED  ] Pool.Drains (3 ms)":   "Pool.Drains",
 		"12":                                "#12",
-		renameOutput:                        "cannot rename",
+		"linker/test/LTO/cache-pruning.s":   "cache-pruning.s",
 		"LLVM :: CodeGen/X86/add.ll":        "",
 		"LLVM :: CodeGen/ARM/atomic-add.ll": "",
 	} {
@@ -99,35 +99,11 @@ func testSearchEnter(b *tab) {
 	}
 }
 
-// Each error is put to each test, in search and in check.
-func testSearchAgreesWithCheck(chromium context.Context, t *testing.T) {
-	s := newRunnersFarm(t, "")
-	b := openTab(chromium, t, s.render().fileRoot())
+func testSearchWithoutOutput(chromium context.Context, t *testing.T) {
+	b := openTab(chromium, t, newRunnersFarm(t, "[failure_output]\npublish = false").render().fileRoot())
 	b.open("search.html")
-	site, err := config.Load(s.path("site.toml"))
-	must(t, err)
-	answers := map[check.Answer]int{}
-	for _, test := range []string{
-		"Linker :: LTO/cache-pruning.s", "LLVM :: CodeGen/X86/atomic-add.ll", "LLVM :: CodeGen/X86/add.ll",
-		"Kiln :: Parse/broken.test", "Kiln :: Link/mended.test",
-	} {
-		for _, output := range []string{
-			renameOutput, statusOutput, strings.Replace(statusOutput, "503", "404", 1), parseOutput, linkOutput,
-		} {
-			step := history.Step{Format: "lit", Failures: []history.Failure{{Test: test, Output: output}}}
-			result, err := check.Runs(site, []check.Run{{Step: step}}, check.Origin{}, firstMonday)
-			must(t, err)
-			checked := result.Failures[0].Answer
-			answers[checked]++
-			answer, _ := b.search("FAIL: " + test + " (1 of 9)\n" + output)
-			if strings.Contains(answer, "known flake") != (checked == check.KnownFlake) ||
-				strings.Contains(answer, "broken now") != (checked == check.AlreadyBroken) {
-				t.Errorf("%s with %q: check says %s, and search %q", test, output, checked, answer)
-			}
-		}
-	}
-	if len(answers) < 4 {
-		t.Errorf("check gave only %v", answers)
+	if answer, _ := b.search(statusOutput); !strings.Contains(answer, "only names were searched") {
+		t.Errorf("the answer is %q", answer)
 	}
 }
 
@@ -151,12 +127,13 @@ func testSearchForLogs(b *tab, site published) {
 				}
 				pasted[failure.Test] = true
 				answer, results := b.search(line)
-				if !regexp.MustCompile(`is (a known flake|on record)`).MatchString(answer) || results[0] == "" {
-					b.t.Errorf("%s: %s", line, answer)
+				// An error that many tests share is found as a cause or an error, which leads to its tests.
+				if all := strings.Join(results, "\n"); !strings.Contains(all, failure.Test) &&
+					!regexp.MustCompile(`\| (Cause|Error) `).MatchString(results[0]) {
+					b.t.Errorf("%s of %s: %s\n%s", line, failure.Test, answer, all)
 				}
 				answer, results = b.search("FAIL: " + failure.Test + " (7 of 400)\n" + line)
-				if !regexp.MustCompile(`is (a known flake|on record)`).MatchString(answer) ||
-					!strings.HasPrefix(results[0], failure.Test+" |") {
+				if !strings.HasPrefix(results[0], failure.Test+" |") {
 					b.t.Errorf("%s with %s: %s\n%s", failure.Test, line, answer, results[0])
 				}
 			}

@@ -91,7 +91,7 @@ func TestInChromium(t *testing.T) {
 	}
 	t.Run("search, sample", func(t *testing.T) { testSearchForLogs(openTab(chromium, t, sample.fileRoot()), sample) })
 	t.Run("search, enter", func(t *testing.T) { testSearchEnter(openTab(chromium, t, runners.fileRoot())) })
-	t.Run("search, check", func(t *testing.T) { testSearchAgreesWithCheck(chromium, t) })
+	t.Run("search, no output", func(t *testing.T) { testSearchWithoutOutput(chromium, t) })
 	t.Run("search, large", func(t *testing.T) { testSearchLoadsLittle(chromium, t) })
 	t.Run("filters", func(t *testing.T) { testFilters(chromium, t) })
 	t.Run("not found", func(t *testing.T) { testNotFound(openTab(chromium, t, farm.serve())) })

@@ -1,12 +1,16 @@
 package render
 
 import (
+	"encoding/json"
+	"maps"
 	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"flakeboard/internal/analysis/signature"
+	"flakeboard/internal/config"
 	"flakeboard/internal/history"
+	"flakeboard/internal/report"
 )
 
 const (
@@ -15,9 +19,11 @@ const (
 	parseOutput  = "error: expected an expression after the operator"
 	linkOutput   = "error: undefined symbol in the relocated section"
 	lateLine     = "the janitor swept the remaining quarantined buffers"
+	longName     = "[sig-network] Services should keep serving a basic endpoint from pods while the nodes are drained"
+	suiteTag     = " [Suite:kiln/conformance/parallel]"
 )
 
-// newRunnersFarm has flakes that are named as each runner names them, a regression that is over, and one that is not.
+// newRunnersFarm has flaky tests named in the style of each runner, a fixed regression and an open regression.
 func newRunnersFarm(t *testing.T, settings string) *testSite {
 	t.Helper()
 	var chatter strings.Builder
@@ -40,8 +46,10 @@ func newRunnersFarm(t *testing.T, settings string) *testSite {
 		{"queue::tests::wakes_up", "", true, every(15, 7, farmBuilds)},
 		{"smoke", "", true, every(17, 8, farmBuilds)},
 		{"the shop takes cards", "", true, every(19, 9, farmBuilds)},
+		{longName + suiteTag, "", true, every(21, 10, farmBuilds)},
+		{longName + " after a restart" + suiteTag, "", false, never},
 		{"Kiln :: Parse/broken.test", parseOutput, false, func(build int) bool { return build >= farmBuilds-6 }},
-		{"Kiln :: Link/mended.test", linkOutput, false, func(build int) bool { return build >= 40 && build < 52 }},
+		{"Kiln :: Link/fixed.test", linkOutput, false, func(build int) bool { return build >= 40 && build < 52 }},
 	}
 	s := newSite(t, settings)
 	s.fill(signed(buildsOf("kiln-x86_64-linux", farmBuilds, tests...)),
@@ -78,6 +86,46 @@ func (p published) searchIndex() (text string, files int) {
 		}
 	}
 	return strings.ToLower(all.String()), files
+}
+
+// searchStatuses returns the status word that search shows for each entry of a group, such as "Tests", by name.
+func (p published) searchStatuses(t *testing.T, title string) map[string]string {
+	t.Helper()
+	var groups []struct {
+		Title   string
+		Entries [][5]string
+	}
+	must(t, json.Unmarshal([]byte(strings.TrimPrefix(p.files["data/search.js"], "window.flakeboardSearch = ")), &groups))
+	statuses := map[string]string{}
+	for _, group := range groups {
+		for _, entry := range group.Entries {
+			if group.Title == title {
+				statuses[entry[0]] = entry[4]
+			}
+		}
+	}
+	return statuses
+}
+
+func TestSearchCopiesTheStatusOfEachPage(t *testing.T) {
+	s := newRunnersFarm(t, "")
+	site := s.render()
+	settings, err := config.Load(s.path("site.toml"))
+	must(t, err)
+	r, err := report.Open(settings, report.Options{})
+	must(t, err)
+	defer func() { must(t, r.Close()) }()
+
+	want := map[string]string{}
+	for _, name := range r.History.Tests {
+		want[name] = ""
+	}
+	for _, test := range r.Tests {
+		want[test.Name] = test.Status.String()
+	}
+	if got := site.searchStatuses(t, "Tests"); len(r.Tests) == 0 || !maps.Equal(got, want) {
+		t.Errorf("search shows %q, and the pages %q", got, want)
+	}
 }
 
 func TestTheSearchIndexHoldsOnlyOutputThatIsPublished(t *testing.T) {

@@ -17,9 +17,7 @@ type KeptOutput struct {
 	row, finish int64
 }
 
-// KeptOutputs lists the outputs by test, the newest first. The list is shared, and must not be changed.
-func (r *Reader) KeptOutputs() ([]KeptOutput, error) { return r.kept() }
-
+// listOutputs lists the outputs by test, the newest first.
 func (r *Reader) listOutputs() (all []KeptOutput, err error) {
 	var row, test, build, variant, finish int64
 	err = r.read(func() error {

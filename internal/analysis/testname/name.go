@@ -187,9 +187,3 @@ func family(suite string) string {
 	}
 	return suite
 }
-
-// Family is the first word of a lit test's suite, in lower case, and empty for any other test.
-func Family(spelling string) string {
-	suite, _, _ := CutSuite(spelling)
-	return family(strings.ToLower(suite))
-}

@@ -1,143 +1,98 @@
 // Package search builds the index of the search page.
 //
-// The index says, for each word, which entries have it in their name, and which have printed it before which other
-// word. So a pasted error is known by its pairs of words, whatever values lie between them.
+// For each word, the index lists the entries that have the word in their name, in their error lines and in their
+// output. The page ranks entries by those words. It never decides what a failure is: package check does that.
 package search
 
-import "strings"
+import (
+	"strings"
 
-// Kind says how the page treats the entries of a group.
-type Kind string
-
-// The kinds.
-const (
-	// Tests are found by any spelling of their names.
-	Tests Kind = "tests"
-	// Failures are found by what they printed.
-	Failures Kind = "failures"
-	// Pages are found by the words of their names, and by what they quote.
-	Pages Kind = "pages"
+	"flakeboard/internal/text/plain"
 )
 
-// Group is a heading of the results.
-type Group struct {
-	Title string `json:"title"`
-	Kind  Kind   `json:"kind"`
-	// Standing is the index in Facts.Standings of what its failures are.
-	Standing int `json:"standing"`
-	// First is the id of its first entry.
-	First int `json:"first"`
-}
-
-// Entry is a result. Entries have ids from zero on, in the order in which they are added, which also settles ties.
+// Entry is a search result. Entries are numbered from zero, in the order in which they are added.
 type Entry struct {
 	Name, Note string
-	// Page may be empty.
+	// Status is the status word of the entry's own page. It is empty if the page has none.
+	Status string
+	// Page is empty for a test without a page.
 	Page string
-	// Words are others than those of Name to find it by.
+	// Words are more words that count as part of the name, such as a test's former names.
 	Words string
-	// Related holds, for a test, the id and the standing of each of its failures in turn, and for a failure the ids
-	// of its first few tests.
-	Related []int
 }
 
-// Facts are what the page must know to word an answer.
-type Facts struct {
-	// Standings each complete "This error is …". They are indexed by report.Standing.
-	Standings []string `json:"standings"`
-	// Suites are the first words of lit's suites, in lower case.
-	Suites []string `json:"suites"`
-	// Withheld means that the index has no output, and Sampled that it lacks some older ones.
-	Withheld bool `json:"withheld"`
-	Sampled  bool `json:"sampled"`
+// group is a range of entries of one kind, such as "Test".
+type group struct {
+	Kind string `json:"kind"`
+	// First is the id of the first entry.
+	First int `json:"first"`
 }
 
 // Index gathers entries.
 type Index struct {
-	Facts   Facts
-	groups  []Group
-	entries []Entry
-	// sizes has a letter for each entry, which counts the words of its name from "A" on.
+	hasOutput bool
+	groups    []group
+	entries   []Entry
+	// sizes has a letter for each entry, which counts the words of its name: "A" is 0, "B" is 1, and so on.
 	sizes []byte
-	// words is keyed by every spelling that has been met, so that each is put in lower case once.
+	// words is keyed by every spelling seen so far, so that each spelling is put in lower case only once.
 	words map[string]*word
 }
 
-// ids are in rising order.
+// ids are the numbers of entries, in rising order.
 type ids []int32
 
-func (list ids) with(id int32) ids {
-	if len(list) > 0 && list[len(list)-1] == id {
-		return list
+func (list *ids) add(id int) {
+	if n := len(*list); n == 0 || (*list)[n-1] != int32(id) {
+		*list = append(*list, int32(id))
 	}
-	return append(list, id)
 }
 
 type word struct {
-	text  string
-	named ids
-	// loose printed it in a value or a file's name. before is keyed by the next firm word, or by nil at the end.
-	loose  ids
-	before map[*word]*ids
+	text                      string
+	inName, inError, inOutput ids
 }
 
-// New returns an empty index, with room for so many entries.
-func New(entries int) *Index {
-	return &Index{entries: make([]Entry, 0, entries), words: map[string]*word{}}
+// New returns an empty index. hasOutput tells the page whether the site publishes failure output.
+func New(hasOutput bool) *Index {
+	return &Index{hasOutput: hasOutput, words: map[string]*word{}}
 }
 
-// Begin starts a group, to which the entries that follow belong.
-func (x *Index) Begin(group Group) {
-	group.First = len(x.entries)
-	x.groups = append(x.groups, group)
+// Begin sets the kind of the entries that follow, such as "Test". The page shows the kind beside each result.
+func (x *Index) Begin(kind string) {
+	x.groups = append(x.groups, group{kind, len(x.entries)})
 }
 
 // Add adds an entry.
 func (x *Index) Add(entry Entry) {
-	id := int32(len(x.entries))
+	entry.Name, entry.Note = plain.Line(entry.Name), plain.Line(entry.Note)
+	id := len(x.entries)
 	x.entries = append(x.entries, entry)
 	size := 0
-	name := func(text string) {
+	addToName := func(text string) {
 		w := x.word(text)
-		before := len(w.named)
-		w.named = w.named.with(id)
-		size += len(w.named) - before
+		before := len(w.inName)
+		w.inName.add(id)
+		size += len(w.inName) - before
 	}
-	nameWords(entry.Name, name)
+	eachWord(entry.Name, addToName)
 	x.sizes = append(x.sizes, byte('A'+min(size, 'z'-'A')))
-	nameWords(entry.Name, func(text string) { humps(text, name) })
-	nameWords(entry.Words, name)
+	eachWord(entry.Name, func(text string) { eachCamelCaseEnding(text, addToName) })
+	eachWord(entry.Words, addToName)
 }
 
-// AddOutput adds a text that the newest entry has printed.
+// AddErrorLines lets the newest entry be found by the lines that say what went wrong.
+func (x *Index) AddErrorLines(lines string) {
+	eachWord(lines, func(text string) { x.word(text).inError.add(len(x.entries) - 1) })
+}
+
+// AddOutput lets the newest entry be found by a whole output. A match in an output ranks below one in error lines.
 func (x *Index) AddOutput(output string) {
-	id := int32(len(x.entries) - 1)
-	var last *word
-	outputWords(output, func(text string, firm bool) {
-		w := x.word(text)
-		if !firm {
-			w.loose = w.loose.with(id)
-			return
+	eachWord(output, func(text string) {
+		if !isValue(text) {
+			x.word(text).inOutput.add(len(x.entries) - 1)
 		}
-		last.precedes(w, id)
-		last = w
 	})
-	last.precedes(nil, id)
-}
-
-func (w *word) precedes(next *word, id int32) {
-	if w == nil {
-		return
-	}
-	list := w.before[next]
-	if list == nil {
-		if w.before == nil {
-			w.before = map[*word]*ids{}
-		}
-		list = &ids{}
-		w.before[next] = list
-	}
-	*list = list.with(id)
 }
 
 func (x *Index) word(spelling string) *word {
@@ -145,7 +100,7 @@ func (x *Index) word(spelling string) *word {
 	if w != nil {
 		return w
 	}
-	// A copy lets go of the output that the word is a part of.
+	// Without a copy, the map would keep the whole output in memory.
 	spelling = strings.Clone(spelling)
 	text := normal(spelling)
 	if w = x.words[text]; w == nil {

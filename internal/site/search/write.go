@@ -12,24 +12,26 @@ import (
 	"strings"
 )
 
-// The index is scripts, since a page at file:// may load those but fetch nothing. The root names the shards.
+// The index is written as scripts, because a page at file:// can load a script but cannot fetch a file.
+// The root script lists the shards.
 const (
 	folder   = "data/search/"
 	rootPath = folder + "index.js"
 	// listPath has every entry, for a theme with its own search.js.
 	listPath = "data/search.js"
 
-	// A shard has up to shardBytes, or as many more as keep the words, or the entries, to about maxShards files.
+	// A shard holds up to shardBytes. Shards grow past that size if the words, or the entries, would otherwise need
+	// more than maxShards files.
 	shardBytes = 12 << 10
 	maxShards  = 350
 )
 
 type root struct {
-	Facts
-	Groups  []Group `json:"groups"`
-	Sizes   string  `json:"sizes"`
-	Words   []shard `json:"words"`
-	Entries []shard `json:"entries"`
+	HasOutput bool    `json:"hasOutput"`
+	Groups    []group `json:"groups"`
+	Sizes     string  `json:"sizes"`
+	Words     []shard `json:"words"`
+	Entries   []shard `json:"entries"`
 }
 
 type shard struct {
@@ -48,19 +50,20 @@ type Site interface {
 // Write hands each file of the index to a site.
 func (x *Index) Write(site Site) error {
 	write := site.Write
-	r := root{Facts: x.Facts, Groups: x.groups, Sizes: string(x.sizes)}
+	r := root{HasOutput: x.hasOutput, Groups: x.groups, Sizes: string(x.sizes)}
 	words := slices.SortedFunc(maps.Values(x.words), func(a, b *word) int { return cmp.Compare(a.text, b.text) })
 	words = slices.Compact(words)
 	var err error
 	r.Words, err = writeShards(write, "words", len(words), func(i int) (any, []any) {
-		return words[i].text, words[i].record()
+		w := words[i]
+		return w.text, []any{w.text, w.inName.steps(), w.inError.steps(), w.inOutput.steps()}
 	})
 	if err != nil {
 		return err
 	}
 	r.Entries, err = writeShards(write, "entries", len(x.entries), func(id int) (any, []any) {
 		e := &x.entries[id]
-		return id, []any{e.Name, e.Note, e.Page, append([]int{}, e.Related...)}
+		return id, []any{e.Name, e.Note, e.Page, e.Status}
 	})
 	if err != nil {
 		return err
@@ -68,17 +71,7 @@ func (x *Index) Write(site Site) error {
 	return cmp.Or(writeScript(write, rootPath, "flakeboardIndex", r), site.Stream(listPath, x.list))
 }
 
-// record is the word, the entries that have it in their name, those that printed it loose, and those that printed it
-// before each other word.
-func (w *word) record() []any {
-	before := make(map[string]ids, len(w.before))
-	for next, list := range w.before {
-		before[cmp.Or(next, &word{}).text] = list.steps()
-	}
-	return []any{w.text, w.named.steps(), w.loose.steps(), before}
-}
-
-// steps gives each id as its distance from the one before, which takes fewer digits. A common word has
+// steps gives each id as its distance from the previous id, which takes fewer digits. A common word has
 // long runs of consecutive ids, so -n stands for n steps of one.
 func (list ids) steps() ids {
 	steps := ids{}
@@ -115,7 +108,7 @@ func writeShards(
 	}
 	size := max(shardBytes, all.Len()/maxShards)
 	if all.Len() < 2*size {
-		size *= 2 // So little is not worth a second file.
+		size *= 2 // A small index is not worth a second file.
 	}
 	shards := []shard{}
 	for first := 0; first < count; {
@@ -134,7 +127,8 @@ func writeShards(
 	return shards, nil
 }
 
-// list is written an entry at a time, since it may be tens of megabytes.
+// list writes every entry as [name, note, page, words, status], in groups by kind. It writes one entry at a time,
+// because the list may be tens of megabytes.
 func (x *Index) list(out io.Writer) error {
 	var err error
 	put := func(before string, value any) {
@@ -145,13 +139,13 @@ func (x *Index) list(out io.Writer) error {
 	}
 	opening := "window.flakeboardSearch = ["
 	for i, group := range x.groups {
-		put(opening+`{"title":`, group.Title)
+		put(opening+`{"title":`, group.Kind+"s")
 		end, separator := len(x.entries), `,"entries":[`
 		if i+1 < len(x.groups) {
 			end = x.groups[i+1].First
 		}
 		for _, e := range x.entries[group.First:end] {
-			put(separator, [4]string{e.Name, e.Note, e.Page, e.Words})
+			put(separator, []string{e.Name, e.Note, e.Page, e.Words, e.Status})
 			separator = ","
 		}
 		opening = strings.TrimSuffix(separator, ",") + "]},"

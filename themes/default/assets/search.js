@@ -1,7 +1,7 @@
-// The search page. The scripts in search/ find the answer, and load the index only once there is something to look for.
+// The search page. The scripts in search/ find the results. The index is loaded only when there is a query.
 "use strict";
 (() => {
-  // At first the page lists so many entries, or as many as lie in so many bytes of the index.
+  // The page first lists SHOWN entries, or fewer if they would load more than SHOWN_BYTES of the index.
   const SHOWN = 40;
   const SHOWN_BYTES = 350_000;
   const TYPING_MS = 120;
@@ -17,23 +17,40 @@
   // A log has colour codes and line ends, which an input would drop without a space.
   const tidy = (text) => text.replace(/\x1b\[[\d;]*m|\[[\d;]+m/g, "").replace(/\s+/g, " ").trim();
 
-  function section(entries) {
-    const list = element("ul", { className: "items" });
-    for (const { name, note, page } of entries) {
-      const title = page ? element("a", { href: page, textContent: name }) : element("bdi", { textContent: name });
-      list.appendChild(element("li")).append(title, element("small", { textContent: note }));
-    }
-    return [element("h2", { textContent: entries[0].group.title }), list];
+  function item({ name, note, page, status, kind }) {
+    const row = element("li");
+    row.append(page ? element("a", { href: page, textContent: name }) : element("bdi", { textContent: name }));
+    if (status) row.append(" ", element("span", { className: "label", textContent: status }));
+    row.append(element("small", { textContent: note ? `${kind} · ${note}` : kind }));
+    return row;
   }
 
-  async function listing(index, ids, pages = 1) {
+  function section(title, entries) {
+    if (entries.length === 0) return [];
+    const list = element("ul", { className: "items" });
+    list.append(...entries.map(item));
+    return [element("h2", { textContent: title }), list];
+  }
+
+  function summary({ hasOutput }, { matches, nearest }) {
+    const count = matches.length.toLocaleString("en");
+    if (matches.length > 0) return matches.length === 1 ? "1 match." : `${count} matches, best first.`;
+    const found = nearest.length > 0 ? "No exact match. These are the nearest." : "No match.";
+    const withheld = hasOutput ? "" : " This site publishes no failure output, so only names were searched.";
+    return `${found}${withheld} To have a failure judged, run “flakeboard check” on its log.`;
+  }
+
+  async function listing(index, found, pages = 1) {
+    const ids = [...found.matches, ...found.nearest];
     const entries = await index.entries(ids.slice(0, pages * SHOWN), pages * SHOWN_BYTES);
-    const groups = [...new Set(entries.map(({ group }) => group))];
-    const sections = groups.flatMap((group) => section(entries.filter((entry) => entry.group === group)));
+    const sections = [
+      ...section("Matches", entries.slice(0, found.matches.length)),
+      ...section("Nearest matches", entries.slice(found.matches.length)),
+    ];
     if (entries.length === ids.length) return sections;
     const more = element("button", { type: "button", textContent: "Show more" });
     more.addEventListener("click", async () => {
-      const longer = await listing(index, ids, pages * 3);
+      const longer = await listing(index, found, pages * 3);
       if (!more.isConnected) return;
       results.replaceChildren(...longer);
       (results.querySelector("button") ?? status).focus({ preventScroll: true });
@@ -47,14 +64,14 @@
     if (!query) return { status: "", nodes: [] };
     try {
       const index = await openSearchIndex();
-      const answer = await answerSearch(index, query);
-      return { ...answer, nodes: await listing(index, answer.ids) };
+      const found = await rankSearch(index, query);
+      return { status: summary(index, found), nodes: await listing(index, found), meant: found.meant };
     } catch (error) {
       return { status: `The search failed: ${error.message}`, nodes: [] };
     }
   }
 
-  // Gives the answer, unless the query has changed meanwhile.
+  // Shows and returns the results, unless the query has changed in the meantime.
   async function show() {
     const query = tidy(input.value);
     history.replaceState(null, "", query ? `?${new URLSearchParams({ q: query })}` : location.pathname);

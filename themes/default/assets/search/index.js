@@ -1,16 +1,16 @@
 // Reads the index that internal/site/search wrote, a few shards at a time.
 "use strict";
 const openSearchIndex = (() => {
-  // A word that is being typed may start others in the next shards too.
+  // The words that start with a prefix may continue in the following shards, up to this many.
   const PREFIX_SHARDS = 3;
 
-  // The shards are scripts, since a page at file:// can fetch nothing.
+  // The shards are scripts, because a page at file:// cannot fetch a file.
   const loading = new Map();
-  function load(path, prepare = (value) => value) {
+  function load(path) {
     if (!loading.has(path)) {
       loading.set(path, new Promise((resolve, reject) => {
         const script = Object.assign(document.createElement("script"), { src: path });
-        script.onload = () => resolve(prepare(window.flakeboardIndex));
+        script.onload = () => resolve(window.flakeboardIndex);
         script.onerror = () => {
           loading.delete(path);
           reject(new Error(`${path} did not load. Reload the page, since the site may have changed.`));
@@ -25,55 +25,49 @@ const openSearchIndex = (() => {
 
   // Each step is the distance to the next id, and -n stands for n steps of one.
   function idsOf(steps = []) {
-    const ids = new Set();
+    const ids = [];
     let id = 0;
     for (const step of steps) {
-      if (step >= 0) ids.add((id += step));
-      for (let i = step; i < 0; i++) ids.add(++id);
+      if (step >= 0) ids.push((id += step));
+      for (let i = step; i < 0; i++) ids.push(++id);
     }
     return ids;
   }
 
-  // Each of these is a set of the ids of entries.
-  class Word {
-    #known = new Map();
-    constructor([text, named, loose, before = {}]) {
-      this.text = text;
-      this.steps = { named, loose, before: new Map(Object.entries(before)) };
-    }
-    #once(key, make) {
-      if (!this.#known.has(key)) this.#known.set(key, make());
-      return this.#known.get(key);
-    }
-    get named() { return this.#once("named", () => idsOf(this.steps.named)); }
-    get loose() { return this.#once("loose", () => idsOf(this.steps.loose)); }
-    get printed() {
-      const lists = () => [this.steps.loose, ...this.steps.before.values()];
-      return this.#once("printed", () => new Set(lists().flatMap((steps) => [...idsOf(steps)])));
-    }
-    before(next) { return this.#once(` ${next}`, () => idsOf(this.steps.before.get(next))); }
-  }
+  // The ids of the entries that have a word in their name, their error lines and their output.
+  const placesOf = ([, inName, inError, inOutput] = []) =>
+    ({ inName: new Set(idsOf(inName)), inError: new Set(idsOf(inError)), inOutput: new Set(idsOf(inOutput)) });
 
   return async () => {
     const root = await load("data/search/index.js");
-    const wordShard = ({ path }) => load(path, (records) => new Map(records.map((each) => [each[0], new Word(each)])));
 
-    async function word(text) {
-      const shard = root.words[rangeOf(root.words, text)];
-      return (shard && (await wordShard(shard)).get(text)) ?? new Word([text]);
+    // Looks up words, as far as their shards fit in a number of bytes. A word that does not fit is left out.
+    // With asPrefix, each result also has inNameAsPrefix: the entries with a word in their name that starts so.
+    function words(wanted, bytes, asPrefix) {
+      const counted = new Set();
+      const fits = (shard) => {
+        if (!counted.has(shard) && shard.bytes <= bytes) {
+          bytes -= shard.bytes;
+          counted.add(shard);
+        }
+        return counted.has(shard);
+      };
+      return Promise.all(wanted.flatMap((word) => {
+        const from = rangeOf(root.words, word.text);
+        const shards = root.words.slice(from, from + (asPrefix ? PREFIX_SHARDS : 1))
+          .filter(({ first }, i) => i === 0 || first.startsWith(word.text));
+        if (!shards.slice(0, 1).every(fits)) return [];
+        return Promise.all(shards.filter(fits).map(({ path }) => load(path))).then((loaded) => {
+          const records = loaded.flat().filter(([text]) => text.startsWith(word.text));
+          const inNameAsPrefix = new Set(asPrefix ? records.flatMap(([, inName]) => idsOf(inName)) : []);
+          return { ...word, ...placesOf(records.find(([text]) => text === word.text)), inNameAsPrefix };
+        });
+      }));
     }
 
-    async function startingWith(prefix) {
-      const from = rangeOf(root.words, prefix);
-      const shards = root.words.slice(from, from + PREFIX_SHARDS)
-        .filter(({ first }, i) => i === 0 || first.startsWith(prefix));
-      const words = (await Promise.all(shards.map(wordShard))).flatMap((shard) => [...shard.values()]);
-      return words.filter(({ text }) => text.startsWith(prefix));
-    }
+    const kindOf = (id) => root.groups[rangeOf(root.groups, id)].kind;
 
-    const groupOf = (id) => root.groups[rangeOf(root.groups, id)];
-
-    // Gives the first of these entries, as far as they lie within so many bytes of shards.
+    // Loads entries in the given order, and stops when their shards exceed a number of bytes.
     function entries(ids, bytes) {
       const shards = new Set();
       const found = [];
@@ -82,14 +76,15 @@ const openSearchIndex = (() => {
         if (!shards.has(shard) && shards.size > 0 && (bytes -= shard.bytes) < 0) break;
         shards.add(shard);
         found.push(load(shard.path).then((records) => {
-          const [name, note, page, related] = records[id - shard.first];
-          return { id, name, note, page, related, group: groupOf(id) };
+          const [name, note, page, status] = records[id - shard.first];
+          return { id, name, note, page, status, kind: kindOf(id) };
         }));
       }
       return Promise.all(found);
     }
 
+    // The number of different words in an entry's name.
     const sizeOf = (id) => Math.max(1, root.sizes.charCodeAt(id) - "A".charCodeAt(0));
-    return { ...root, count: root.sizes.length, word, startingWith, entries, groupOf, sizeOf };
+    return { hasOutput: root.hasOutput, count: root.sizes.length, words, entries, kindOf, sizeOf };
   };
 })();

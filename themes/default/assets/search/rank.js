@@ -1,0 +1,82 @@
+// Ranks the entries of the index for a query. It only finds and orders: "flakeboard check" judges failures.
+"use strict";
+const rankSearch = (() => {
+  // With the root of the index and the listed results, these keep a query under 2 MB.
+  const WORD_BYTES = 1_000_000;
+  const CANDIDATE_BYTES = 250_000;
+  // The names of this many entries are compared with the query.
+  const CANDIDATES = 300;
+  // In a query of up to this many words, a word also matches the start of a word in a name.
+  const MAX_KEYWORDS = 8;
+  // Up to NEAREST inexact matches are listed, if they reach NEAREST_SHARE of the best score.
+  const NEAREST = 10;
+  const NEAREST_SHARE = 0.5;
+  // What a word counts for in each place. A word in a name counts up to twice, if the query has the whole name.
+  const WEIGHTS = { inName: 1, inError: 0.9, inNameAsPrefix: 0.7, inOutput: 0.5 };
+
+  const idsOf = (entries) => entries.map(({ id }) => id);
+
+  // Looks up the different words of a query. Required words come first, in case not all can be loaded.
+  function lookUp(index, query) {
+    const all = [...new Set(searchWords.split(query).map(({ text }) => text))].map((text) => ({ text }));
+    const optional = all.every(searchWords.isOptional) ? [] : all.filter(searchWords.isOptional);
+    const required = all.filter((word) => !optional.includes(word)).map((word) => ({ ...word, required: true }));
+    return index.words([...required, ...optional], WORD_BYTES, all.length <= MAX_KEYWORDS);
+  }
+
+  // Scores each entry that has any of the words. A rare word counts for more than a common word.
+  function score(index, words) {
+    const hits = new Map();
+    for (const word of words) {
+      const weights = new Map();
+      for (const [place, weight] of Object.entries(WEIGHTS)) {
+        for (const id of word[place]) if (!weights.has(id)) weights.set(id, weight);
+      }
+      const rarity = Math.log(1 + index.count / weights.size);
+      for (const [id, weight] of weights) {
+        if (!hits.has(id)) hits.set(id, { id, score: 0, nameScore: 0, nameWords: 0, required: 0 });
+        const hit = hits.get(id);
+        hit.score += weight * rarity;
+        if (word.required) hit.required++;
+        if (word.inName.has(id)) {
+          hit.nameScore += rarity;
+          hit.nameWords++;
+        }
+      }
+    }
+    for (const hit of hits.values()) {
+      hit.nameShare = Math.min(1, hit.nameWords / index.sizeOf(hit.id));
+      hit.nameScore *= hit.nameShare;
+      hit.score += hit.nameScore;
+    }
+    return [...hits.values()].sort((a, b) => b.score - a.score || a.id - b.id);
+  }
+
+  // Returns the entries that the query names: an issue by its number, a page by its whole name, or a test.
+  async function named(index, query, hits) {
+    const number = query.match(/^#?(\d+)$/)?.[1];
+    const byName = hits.filter(({ id, nameWords }) => nameWords > 0 && (!number || index.kindOf(id) === "Issue"))
+      .sort((a, b) => b.nameScore * b.nameShare - a.nameScore * a.nameShare);
+    const candidates = await index.entries(idsOf(byName.slice(0, CANDIDATES)), CANDIDATE_BYTES);
+    const same = candidates.filter(({ name }) => name === query || name.startsWith(`#${number} `));
+    const tests = (same.length > 0 ? same : candidates).filter(({ kind }) => kind === "Test");
+    if (same.length > 0) return tests.length > 0 ? tests : same;
+    return searchNames.bestFits(query, tests);
+  }
+
+  // Returns the ids of the matches and of the nearest other entries, best first. A match is named by the query, or
+  // has all its required words. meant is the entry that Enter opens, if the query can mean only one.
+  return async (index, query) => {
+    const words = await lookUp(index, query);
+    const hits = score(index, words);
+    const required = words.filter((word) => word.required).length;
+    const exact = idsOf(await named(index, query, hits));
+    const matches = [...new Set([...exact, ...idsOf(hits.filter((hit) => hit.required === required))])];
+    const listed = new Set(matches);
+    const isNear = (hit) => hit.required > 0 && hit.score >= NEAREST_SHARE * hits[0].score && !listed.has(hit.id);
+    const nearest = matches.length > exact.length ? [] : idsOf(hits.filter(isNear).slice(0, NEAREST));
+    const choices = exact.length > 0 ? exact : matches;
+    const [meant] = choices.length === 1 ? await index.entries(choices, 0) : [];
+    return { matches, nearest, meant };
+  };
+})();
