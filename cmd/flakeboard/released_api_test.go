@@ -35,25 +35,40 @@ func TestReleasedGoNamesKeepTheirTypes(t *testing.T) {
 	hasType[*io.Writer](&renderOptions.Log)
 	var rendered render.Summary
 	hasType[*string](&rendered.Output)
-	hasType[*int](&rendered.Written, &rendered.Unchanged, &rendered.Removed)
+	hasType[*int](&rendered.Written, &rendered.Unchanged, &rendered.Removed, &rendered.RecentWeeks)
 	hasType[*[]render.Flake](&rendered.Worst)
 	hasType[*bool](&rendered.StaticCharts)
 	var worst render.Flake
 	hasType[*string](&worst.Test, &worst.Status, &worst.Page)
 	hasType[*[]string](&worst.Platforms)
-	hasType[*int](&worst.Flaky, &worst.Runs, &worst.RedBuilds)
+	hasType[*int](&worst.Flaky, &worst.Runs, &worst.RedBuilds, &worst.OtherTests, &worst.FailedBuilds)
+
+	hasType[func(io.Writer, render.DraftOptions) error](render.Drafts)
+	var draftOptions render.DraftOptions
+	hasType[*render.Options](&draftOptions.Options)
+	hasType[*string](&draftOptions.Config)
+	hasType[*bool](&draftOptions.JSON)
+	hasType[*[]string](&draftOptions.Tests, &draftOptions.Builders)
+	hasType[*time.Time](&draftOptions.Since)
 
 	hasType[func() fs.FS](themes.Default, content.Standard)
 	if _, err := fs.Stat(content.Standard(), "reading-the-numbers.md"); err != nil {
 		t.Error(err)
 	}
-	names := releasedList(t, "assets")
-	for name := range readReleased(t, "theme") {
-		names = append(names, name)
-	}
-	for _, name := range names {
-		if _, err := fs.Stat(themes.Default(), name); err != nil {
-			t.Error(err)
+}
+
+func TestReleasedThemeFilesStay(t *testing.T) {
+	eachRelease(t, func(t *testing.T, r release) {
+		names := r.list(t, "assets")
+		for name := range r.read(t, "theme") {
+			if !r.isOptional(t, name) {
+				names = append(names, name)
+			}
 		}
-	}
+		for _, name := range names {
+			if _, err := fs.Stat(themes.Default(), name); err != nil {
+				t.Error(err)
+			}
+		}
+	})
 }

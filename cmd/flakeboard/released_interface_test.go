@@ -13,16 +13,6 @@ import (
 	"testing"
 )
 
-// releasedList returns the lines of one list in interface.txtar.
-func releasedList(t *testing.T, name string) []string {
-	t.Helper()
-	lines := strings.FieldsFunc(readReleased(t, "interface")[name], func(r rune) bool { return r == '\n' })
-	if len(lines) == 0 {
-		t.Fatalf("there is no list %q", name)
-	}
-	return lines
-}
-
 // pagesText returns all HTML pages of the site, with their entities decoded.
 func (s *testSite) pagesText() string {
 	s.t.Helper()
@@ -47,62 +37,66 @@ func (s *testSite) wantFile(name string) {
 }
 
 func TestReleasedCommandsFlagsAndExitCodesStay(t *testing.T) {
-	t.Parallel()
-	site := newReleasedSite(t)
-	site.write("cut.xml", site.read("results/web/4/junit.xml"))
-	site.write("wrong.toml", "no_such_key = 1\n")
-	site.write("small/site.toml", "[[source]]\ntype = 'sample'\nbuilders = 1\ntests = 1\ndays = 1\n")
-	for _, folder := range []string{"a", "b", "c"} {
-		site.write(folder+"/.keep", "")
-	}
-	for _, line := range releasedList(t, "commands") {
-		words := strings.Fields(line)
-		if got := site.run(words[1:]...); strconv.Itoa(got.code) != words[0] {
-			t.Errorf("%s: got exit code %d\n%s", line, got.code, got.stderr)
+	eachRelease(t, func(t *testing.T, r release) {
+		site := r.newSite(t)
+		site.write("cut.xml", site.read("results/web/4/junit.xml"))
+		site.write("wrong.toml", "no_such_key = 1\n")
+		site.write("small/site.toml", "[[source]]\ntype = 'sample'\nbuilders = 1\ntests = 1\ndays = 1\n")
+		for _, folder := range []string{"a", "b", "c"} {
+			site.write(folder+"/.keep", "")
 		}
-	}
+		for _, line := range r.list(t, "commands") {
+			words := strings.Fields(line)
+			if got := site.run(words[1:]...); strconv.Itoa(got.code) != words[0] {
+				t.Errorf("%s: got exit code %d\n%s", line, got.code, got.stderr)
+			}
+		}
+	})
 }
 
 func TestReleasedConfigKeysStay(t *testing.T) {
-	t.Parallel()
-	site := newReleasedSite(t)
-	files := readReleased(t, "interface")
-	config := files["every-key.toml"]
-	for _, line := range releasedList(t, "platform-words") {
-		key, words, _ := strings.Cut(line, ": ")
-		for word := range strings.FieldsSeq(words) {
-			config += fmt.Sprintf("[[platform]]\nbuilders = ['other']\n%s = %q\n", key, word)
+	eachRelease(t, func(t *testing.T, r release) {
+		site := r.newSite(t)
+		files := r.read(t, "interface")
+		config := files["every-key.toml"]
+		for _, line := range r.list(t, "platform-words") {
+			key, words, _ := strings.Cut(line, ": ")
+			for word := range strings.FieldsSeq(words) {
+				config += fmt.Sprintf("[[platform]]\nbuilders = ['other']\n%s = %q\n", key, word)
+			}
 		}
-	}
-	site.write("site.toml", config)
-	site.write("kept.db", site.read("history.db"))
-	site.remove("history.db")
-	site.write("pages/rota.md", "# Rota")
-	site.write("themes/mine/assets/logo.png", "logo")
-	site.want(0, "render")
-	site.wantFile("out/rota.html")
-	site.wantFile("out/assets/logo.png")
+		site.write("site.toml", config)
+		site.write("kept.db", site.read("history.db"))
+		site.remove("history.db")
+		site.write("CODEOWNERS", "* @example/kiln\n")
+		site.write("pages/rota.md", "# Rota")
+		site.write("themes/mine/assets/logo.png", "logo")
+		site.want(0, "render")
+		site.wantFile("out/rota.html")
+		site.wantFile("out/assets/logo.png")
 
-	newTestSite(t, files["every-sample-key.toml"]).want(0, "collect")
+		newTestSite(t, files["every-sample-key.toml"]).want(0, "collect")
+	})
 }
 
 func TestReleasedColumnsStayFirstAndInOrder(t *testing.T) {
-	t.Parallel()
-	site := newReleasedSite(t)
-	site.want(0, "render")
-	for _, line := range releasedList(t, "columns") {
-		table, columns, _ := strings.Cut(line, ": ")
-		texts := []string{site.want(0, "export", table).stdout}
-		if table != "results" {
-			texts = append(texts, site.read("public/data/"+table+".csv"))
-		}
-		for _, text := range texts {
-			header := strings.Fields(text)[0]
-			if !strings.HasPrefix(header+",", columns+",") {
-				t.Errorf("%s has the columns %s, which do not start with %s", table, header, columns)
+	eachRelease(t, func(t *testing.T, r release) {
+		site := r.newSite(t)
+		site.want(0, "render")
+		for _, line := range r.list(t, "columns") {
+			table, columns, _ := strings.Cut(line, ": ")
+			texts := []string{site.want(0, "export", table).stdout}
+			if table != "results" && table != "drafts" {
+				texts = append(texts, site.read("public/data/"+table+".csv"))
+			}
+			for _, text := range texts {
+				header := strings.Fields(text)[0]
+				if !strings.HasPrefix(header+",", columns+",") {
+					t.Errorf("%s has the columns %s, which do not start with %s", table, header, columns)
+				}
 			}
 		}
-	}
+	})
 }
 
 // jsonKeys lists what a value holds, as in ".failures[].test:string". A null is left out.
@@ -126,47 +120,54 @@ func jsonKeys(at string, value any) []string {
 }
 
 func TestReleasedJSONKeysKeepTheirTypes(t *testing.T) {
-	t.Parallel()
-	site := newReleasedSite(t)
-	files := readReleased(t, "interface")
-	site.write("dated.xml", files["dated.xml"])
-	site.write("fixed.json", files["fixed.json"])
-	var got []string
-	for _, line := range releasedList(t, "json") {
-		if command, ok := strings.CutPrefix(line, "$ "); ok {
-			var value any
-			out := site.run(strings.Fields(command + " --format json")...)
-			if err := json.Unmarshal([]byte(out.stdout), &value); err != nil {
-				t.Fatalf("%s: %v\n%s", command, err, out.stderr)
+	eachRelease(t, func(t *testing.T, r release) {
+		site := r.newSite(t)
+		files := r.read(t, "interface")
+		site.write("dated.xml", files["dated.xml"])
+		site.write("fixed.json", files["fixed.json"])
+		var got []string
+		for _, line := range r.list(t, "json") {
+			if command, ok := strings.CutPrefix(line, "$ "); ok {
+				var value any
+				out := site.run(strings.Fields(command + " --format json")...)
+				if err := json.Unmarshal([]byte(out.stdout), &value); err != nil {
+					t.Fatalf("%s: %v\n%s", command, err, out.stderr)
+				}
+				got = jsonKeys("", value)
+				continue
 			}
-			got = jsonKeys("", value)
-			continue
-		}
-		for key := range strings.FieldsSeq(line) {
-			if !slices.Contains(got, key) {
-				t.Errorf("%s is gone; there are %s", key, slices.Compact(slices.Sorted(slices.Values(got))))
+			for key := range strings.FieldsSeq(line) {
+				if !slices.Contains(got, key) {
+					t.Errorf("%s is gone; there are %s", key, slices.Compact(slices.Sorted(slices.Values(got))))
+				}
 			}
 		}
-	}
+	})
 }
 
-// A released path may hold a page that only leads on to its successor.
+// A released path may hold a page that only links to the new page.
 func TestReleasedPagePathsStay(t *testing.T) {
-	t.Parallel()
-	site := newReleasedSite(t)
-	site.want(0, "render")
-	paths := releasedList(t, "paths")
-	// A signature's key may be corrected, so only the way from key to path is pinned.
-	paths = append(paths, "signatures/"+site.sharedSignature()+".html")
-	for _, name := range paths {
-		site.wantFile("public/" + name)
-		if stem, isPage := strings.CutSuffix(name, ".html"); isPage && stem != "search" && stem != "404" {
-			site.wantFile("public/" + stem + ".md")
+	eachRelease(t, func(t *testing.T, r release) {
+		site := r.newSite(t)
+		site.want(0, "render")
+		paths := r.list(t, "paths")
+		// The key of a signature or a cause may be corrected, so only the way from key to path is pinned.
+		paths = append(paths, "signatures/"+site.sharedSignature()+".html", "causes/"+site.sharedCause()+".html")
+		for _, name := range paths {
+			site.wantFile("public/" + name)
+			if stem, isPage := strings.CutSuffix(name, ".html"); isPage && stem != "search" && stem != "404" {
+				site.wantFile("public/" + stem + ".md")
+			}
 		}
-	}
+	})
 }
 
 // sharedSignature returns the key of a signature that two flaky tests have, and that therefore has a page.
 func (s releasedSite) sharedSignature() string {
 	return s.table("failures", "--test", "cache_reads")[0]["signature"]
+}
+
+// sharedCause returns the key of the cause that the same two tests share.
+func (s releasedSite) sharedCause() string {
+	return s.table("causes", "--test", "cache_reads")[0]["cause"]
 }

@@ -21,8 +21,26 @@ import (
 	"flakeboard/internal/source/buildbot/fakemaster"
 )
 
+// release is a released version of flakeboard. Its name is a folder of testdata/released.
+type release struct {
+	name        string
+	storeFormat int
+}
+
+// eachRelease runs a test once for each release, in parallel.
+func eachRelease(t *testing.T, test func(*testing.T, release)) {
+	t.Helper()
+	t.Parallel()
+	for _, r := range []release{{"a00e058", 1}, {"4c94408", 2}} {
+		t.Run(r.name, func(t *testing.T) {
+			t.Parallel()
+			test(t, r)
+		})
+	}
+}
+
 // readReleased returns the files of one archive in testdata/released, by name.
-// $DASHES stands for the two that would start a new file.
+// $DASHES stands for "--", which would start a new file in the archive.
 func readReleased(t *testing.T, name string) map[string]string {
 	t.Helper()
 	archive, err := txtar.ParseFile("testdata/released/" + name + ".txtar")
@@ -36,11 +54,46 @@ func readReleased(t *testing.T, name string) map[string]string {
 	return files
 }
 
+// read returns the files of one of the release's archives, such as "theme".
+func (r release) read(t *testing.T, name string) map[string]string {
+	t.Helper()
+	return readReleased(t, r.name+"/"+name)
+}
+
+// list returns the lines of one list in the release's interface.txtar.
+func (r release) list(t *testing.T, name string) []string {
+	t.Helper()
+	lines := strings.FieldsFunc(r.read(t, "interface")[name], func(r rune) bool { return r == '\n' })
+	if len(lines) == 0 {
+		t.Fatalf("there is no list %q", name)
+	}
+	return lines
+}
+
+// isOptional reports whether a template of the release need not be in today's theme.
+func (r release) isOptional(t *testing.T, template string) bool {
+	t.Helper()
+	return slices.Contains(strings.Fields(r.read(t, "interface")["optional-templates"]), template)
+}
+
+// inputs returns the files of the shared site.txtar, with the release's additions appended to them.
+func (r release) inputs(t *testing.T) map[string]string {
+	t.Helper()
+	inputs := readReleased(t, "site")
+	for name, text := range r.read(t, "interface") {
+		if name, isAddition := strings.CutPrefix(name, "site/"); isAddition {
+			inputs[name] += text
+		}
+	}
+	return inputs
+}
+
 // releasedSite is the site of testdata/released, with its Buildbot.
 type releasedSite struct {
 	*testSite
-	master *fakemaster.Master
-	server *fake.Server
+	release release
+	master  *fakemaster.Master
+	server  *fake.Server
 }
 
 func releasedDay(day int) time.Time {
@@ -83,12 +136,12 @@ func releasedMaster(inputs map[string]string) *fakemaster.Master {
 	return master
 }
 
-// newReleasedInputs lays out the inputs as they were when the release collected them.
-func newReleasedInputs(t *testing.T) releasedSite {
+// newInputs lays out the inputs as they were when the release collected them.
+func (r release) newInputs(t *testing.T) releasedSite {
 	t.Helper()
-	inputs := readReleased(t, "site")
+	inputs := r.inputs(t)
 	master := releasedMaster(inputs)
-	site := releasedSite{newTestSite(t, ""), master, fake.Serve(t, master)}
+	site := releasedSite{newTestSite(t, ""), r, master, fake.Serve(t, master)}
 	days := int(time.Since(releasedDay(1)).Hours() / 24)
 	placeholders := strings.NewReplacer("$URL", site.server.URL, "$DAYS", strconv.Itoa(days))
 	for name, content := range inputs {
@@ -97,11 +150,11 @@ func newReleasedInputs(t *testing.T) releasedSite {
 	return site
 }
 
-// newReleasedSite adds the store that the release wrote.
-func newReleasedSite(t *testing.T) releasedSite {
+// newSite lays out the inputs and the store that the release wrote.
+func (r release) newSite(t *testing.T) releasedSite {
 	t.Helper()
-	site := newReleasedInputs(t)
-	packed, err := os.Open("testdata/released/history.db.gz")
+	site := r.newInputs(t)
+	packed, err := os.Open("testdata/released/" + r.name + "/history.db.gz")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -121,7 +174,7 @@ func newReleasedSite(t *testing.T) releasedSite {
 // wantReleasedFacts compares what was observed. Verdicts and signatures may be corrected, and so are left out.
 func (s releasedSite) wantReleasedFacts() {
 	s.t.Helper()
-	for table, text := range readReleased(s.t, "facts") {
+	for table, text := range s.release.read(s.t, "facts") {
 		records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 		if err != nil {
 			s.t.Fatal(err)
@@ -160,70 +213,76 @@ func (s releasedSite) wantReleasedTexts() {
 }
 
 func TestTheReleasedStoreOpensWholeAndUnchanged(t *testing.T) {
-	t.Parallel()
-	site := newReleasedSite(t)
-	before := site.read("history.db")
-	site.wantReleasedFacts()
-	site.wantReleasedTexts()
-	site.want(0, "check", "logs/pass.log")
-	if site.read("history.db") != before {
-		t.Error("export, render or check changed the store")
-	}
+	eachRelease(t, func(t *testing.T, r release) {
+		site := r.newSite(t)
+		before := site.read("history.db")
+		site.wantReleasedFacts()
+		site.wantReleasedTexts()
+		site.want(0, "check", "logs/pass.log")
+		if site.read("history.db") != before {
+			t.Error("export, render or check changed the store")
+		}
+	})
 }
 
 // The one report that is cut off makes every collection exit with 3.
 func TestCollectingIntoTheReleasedStoreAddsNothingTwice(t *testing.T) {
-	t.Parallel()
-	site := newReleasedSite(t)
-	wantAll(t, site.want(3, "collect").stderr, "from format 1 to 2", "Signed the stored failures again")
-	site.wantReleasedFacts()
-	if fetched := site.server.TakeTraffic().LogBytes; fetched > 0 {
-		t.Errorf("%d bytes of logs were fetched again", fetched)
-	}
+	eachRelease(t, func(t *testing.T, r release) {
+		site := r.newSite(t)
+		said := site.want(3, "collect").stderr
+		if r.storeFormat == 1 {
+			wantAll(t, said, "from format 1 to 2", "Signed the stored failures again")
+		}
+		site.wantReleasedFacts()
+		if fetched := site.server.TakeTraffic().LogBytes; fetched > 0 {
+			t.Errorf("%d bytes of logs were fetched again", fetched)
+		}
 
-	// A new checkout gives every file a new time, so that all are read again.
-	site = newReleasedSite(t)
-	site.want(0, "render")
-	signaturePages, _ := fs.Glob(os.DirFS(site.dir), "public/signatures/*.html")
-	for name := range readReleased(t, "site") {
-		site.write(name, site.read(name))
-	}
-	site.want(3, "build")
-	for _, page := range signaturePages {
-		site.wantFile(page)
-	}
-	site.wantReleasedFacts()
-	site.wantReleasedTexts()
+		// A new checkout gives every file a new time, so that all are read again.
+		site = r.newSite(t)
+		site.want(0, "render")
+		signaturePages, _ := fs.Glob(os.DirFS(site.dir), "public/signatures/*.html")
+		for name := range r.inputs(t) {
+			site.write(name, site.read(name))
+		}
+		site.want(3, "build")
+		for _, page := range signaturePages {
+			site.wantFile(page)
+		}
+		site.wantReleasedFacts()
+		site.wantReleasedTexts()
+	})
 }
 
-// Each of these goes right only if a source still understands what it noted in the released store.
+// Each case passes only if the source still understands the marks that the release left in the store.
 func TestTheReleasedStoresMarksStillHold(t *testing.T) {
-	t.Parallel()
-	t.Run("deleted files keep their history", func(t *testing.T) {
-		site := newReleasedSite(t)
-		site.remove("nightly.csv")
-		site.remove("results/web/4")
-		site.want(0, "collect")
-		site.wantReleasedFacts()
-	})
-	t.Run("a corrected run.json moves its results", func(t *testing.T) {
-		site := newReleasedSite(t)
-		const name = "results/web/2/run.json"
-		site.write(name, strings.Replace(site.read(name), `"build": 2`, `"build": 20`, 1))
-		site.want(3, "collect")
-		var numbers []string
-		for _, row := range site.table("builds", "--builder", "Web Tests") {
-			numbers = append(numbers, row["build"])
-		}
-		slices.Sort(numbers)
-		if want := []string{"1", "20", "3", "4"}; !slices.Equal(numbers, want) {
-			t.Errorf("got the builds %q, want %q", numbers, want)
-		}
-	})
-	t.Run("a reset of the Buildbot is noticed", func(t *testing.T) {
-		site := newReleasedSite(t)
-		*site.master = fakemaster.Master{Version: site.master.Version}
-		site.master.Add("tagged", &fakemaster.Build{Start: releasedDay(30)})
-		wantAll(t, site.want(3, "collect").stderr, "reset")
+	eachRelease(t, func(t *testing.T, r release) {
+		t.Run("deleted files keep their history", func(t *testing.T) {
+			site := r.newSite(t)
+			site.remove("nightly.csv")
+			site.remove("results/web/4")
+			site.want(0, "collect")
+			site.wantReleasedFacts()
+		})
+		t.Run("a corrected run.json moves its results", func(t *testing.T) {
+			site := r.newSite(t)
+			const name = "results/web/2/run.json"
+			site.write(name, strings.Replace(site.read(name), `"build": 2`, `"build": 20`, 1))
+			site.want(3, "collect")
+			var numbers []string
+			for _, row := range site.table("builds", "--builder", "Web Tests") {
+				numbers = append(numbers, row["build"])
+			}
+			slices.Sort(numbers)
+			if want := []string{"1", "20", "3", "4"}; !slices.Equal(numbers, want) {
+				t.Errorf("got the builds %q, want %q", numbers, want)
+			}
+		})
+		t.Run("a reset of the Buildbot is noticed", func(t *testing.T) {
+			site := r.newSite(t)
+			*site.master = fakemaster.Master{Version: site.master.Version}
+			site.master.Add("tagged", &fakemaster.Build{Start: releasedDay(30)})
+			wantAll(t, site.want(3, "collect").stderr, "reset")
+		})
 	})
 }

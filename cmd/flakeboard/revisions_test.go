@@ -161,7 +161,7 @@ func wantDescribedCommit(t *testing.T, site *testSite, revision, want string) {
 
 func TestAReleasedStoreLearnsWhatItsBuildsWereAskedFor(t *testing.T) {
 	t.Parallel()
-	site := newReleasedSite(t)
+	site := release{"a00e058", 1}.newSite(t)
 	const builder = "kiln-arm64-windows"
 	if site.confirmed(builder) == "" {
 		t.Fatal("the released store confirms no flake")

@@ -103,7 +103,7 @@ func TestAFileTimeAmongDatedReportsIsNotThePresent(t *testing.T) {
 
 func TestAReleasedStoreKnowsWhichTimesWereGuessed(t *testing.T) {
 	t.Parallel()
-	site := newReleasedSite(t)
+	site := release{"a00e058", 1}.newSite(t)
 	db, err := sql.Open("sqlite", site.path("history.db"))
 	if err != nil {
 		t.Fatal(err)

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"compress/gzip"
+	"fmt"
 	"io"
 	"os"
 	"testing"
@@ -36,8 +37,14 @@ func fillEveryTable(f *fixture) {
 }
 
 func TestAReleasedStoreOpensWholeAndCanBeAddedTo(t *testing.T) {
+	for _, format := range []int{1, 2} {
+		t.Run(fmt.Sprint("format ", format), func(t *testing.T) { testReleasedStore(t, format) })
+	}
+}
+
+func testReleasedStore(t *testing.T, format int) {
 	released, fresh := newFixture(t), newFixture(t)
-	packed, err := os.Open("testdata/format-1.db.gz")
+	packed, err := os.Open(fmt.Sprintf("testdata/format-%d.db.gz", format))
 	released.check(err)
 	defer packed.Close()
 	unpacked, err := gzip.NewReader(packed)
@@ -63,7 +70,9 @@ func TestAReleasedStoreOpensWholeAndCanBeAddedTo(t *testing.T) {
 		f.read(store.Filter{}, func(r *store.Reader) { e.Builders, e.Issues, e.Omissions = r.Snapshot.Builders, r.Issues, r.Omissions })
 		e.Contents = contentsOf(f, store.Filter{})
 		// Format 1 kept a month's first output, and later ones keep a day's last.
-		e.Contents.Outputs["a"][0] = e.Contents.Outputs["a"][0][1:]
+		if format == 1 {
+			e.Contents.Outputs["a"][0] = e.Contents.Outputs["a"][0][1:]
+		}
 		return e
 	}
 	if diff := cmp.Diff(addAndLoad(fresh), addAndLoad(released), cmpopts.IgnoreFields(history.Variant{}, "FormerKey")); diff != "" {
