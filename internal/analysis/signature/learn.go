@@ -12,8 +12,6 @@ import (
 const (
 	// minVariants lines that differ only in words seen once show that those words are values.
 	minVariants = 3
-	// minSlotValues words that one test has printed in one place of a line show that the place takes any word.
-	minSlotValues = 5
 	// minPlaces in the code that fail with one distinctive message have one cause.
 	minPlaces = 3
 	// minOneOffs messages of a test that were never seen again show that its output varies.
@@ -46,7 +44,6 @@ func Learn(s *history.Snapshot) {
 	recurs := recurringWords(variants)
 	chooseMessages(variants, recurs)
 	groupByMessage(variants, recurs)
-	groupBySlot(variants)
 	groupOneOffs(s, variants)
 
 	ids := map[string]history.SignatureID{}
@@ -178,33 +175,6 @@ func addTo[K, V comparable](sets map[K]map[V]bool, key K, value V) {
 		sets[key] = map[V]bool{}
 	}
 	sets[key][value] = true
-}
-
-// groupBySlot joins the messages of a test that differ in one word, if many do, as with the name of a host.
-func groupBySlot(variants []*variant) {
-	type slot struct {
-		test          history.TestID
-		before, after string
-	}
-	values := map[slot]map[string]bool{}
-	for _, v := range variants {
-		if words := strings.Fields(v.group); v.Message >= 0 && !v.weak && len(words) >= minSlotValues {
-			for i := range words {
-				addTo(values, slot{v.tests[0], strings.Join(words[:i], " "), strings.Join(words[i+1:], " ")}, v.group)
-			}
-		}
-	}
-	joined := map[string]string{}
-	for slot, groups := range values {
-		for group := range groups {
-			if len(groups) >= minSlotValues {
-				joined[group] = max(joined[group], slot.before+" * "+slot.after)
-			}
-		}
-	}
-	for _, v := range variants {
-		v.group = cmp.Or(joined[v.group], v.group)
-	}
 }
 
 // varyingPrefix starts the group of a test's messages that never recur.

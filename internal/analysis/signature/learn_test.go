@@ -100,10 +100,6 @@ func TestSignaturesAreLearnedFromTheHistory(t *testing.T) {
 			}),
 			[]string{"error: cannot attach volume … to the node"},
 		},
-		"so is one that has many values": {
-			each(18, func(i int) printed { return printed{"a", "error: lost the heartbeat of " + hosts[i%6] + " twice over"} }),
-			[]string{"error: lost the heartbeat of … twice over"},
-		},
 		"a number that never varied means something": {
 			each(20, func(i int) printed {
 				return printed{"a", fmt.Sprint("error: the gateway answered with ", []int{503, 404}[i/15])}

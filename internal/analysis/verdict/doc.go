@@ -28,7 +28,7 @@
 //
 //	P(passes | h) = (1 − r)^(passes in the place), allowing for a late start or an early end
 //	S(e | r)      = (r · (1 − s))^k · (s + (1 − s) · r)^(n − k)
-//	F(e | h)      = S(e | r) + localRateWeight · S(e | the rate around e) + V(e)
+//	F(e | h)      = S(e | r) + V(e)
 //	V(e)          = (rate of the test's other lone failures on that builder) · P(a new output), if e is one too
 //	R(e)          = (soloShare · N(e) + shared(e) · size(e)) · P(this test) · P(this signature) + reland(e)
 //

@@ -50,8 +50,6 @@ type scoredEpisode struct {
 	regressionFit
 	// within says which of the group's places hold all of it.
 	within [builderScopes]bool
-	// atLocalRate is its chance, for each stickiness, at the rate of the group's other streaks around it.
-	atLocalRate [stickinessClasses]float64
 	// otherLone counts the test's other lone failures on its builder, if it is one, and asOtherOutput is V(e).
 	otherLone     int
 	asOtherOutput float64
@@ -91,7 +89,6 @@ func (t *testRuns) gatherEvidence(test history.TestID, episodes []episode) *test
 			}
 		}
 		t.findPlaces(g, &passes)
-		t.measureLocalRates(g, passes[history.ScopeBuilder])
 	}
 	t.measureOtherOutput(evidence, passes[history.ScopeBuilder])
 	t.markLongStreaks(evidence)

@@ -60,10 +60,7 @@ const (
 	steadyShare = 0.7
 	// strayFailures is how many failures a flake is expected to have outside its place: hardly any.
 	strayFailures = 0.02
-	// localRateWeight is the weight of a flake's rate on one builder and at one time, against its overall rate.
-	localRateWeight = 0.2
-	// localBuilds on either side of a failure show that rate, once more than luckyStreaks other streaks lie there.
-	localBuilds  = 20
+	// luckyStreaks lone failures of a test on a builder may be chance. More show a habit.
 	luckyStreaks = 2
 	// unseenOutputs is the number of new outputs that a flake is credited with before it has shown any.
 	unseenOutputs = 0.5

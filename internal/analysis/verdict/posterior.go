@@ -199,7 +199,7 @@ func (p *posterior) flakeLikelihood(e *scoredEpisode, h flakeHypothesis) float64
 	if !e.within[h.scope] {
 		rate = min(rate, strayFailures/float64(p.group.places[history.ScopeAnywhere].passes+1))
 	}
-	return e.streaksAt(rate, stickiness()[h.sticky]) + localRateWeight*e.atLocalRate[h.sticky] + e.asOtherOutput
+	return e.streaksAt(rate, stickiness()[h.sticky]) + e.asOtherOutput
 }
 
 // streaksAt is the chance that a flake starts each of an episode's streaks, goes on for as long, and stops.
