@@ -65,7 +65,7 @@ func testSearch(b *tab) {
 		{"broken.test", match, "Kiln :: Parse/broken.test"},
 
 		{renameOutput, match, "kiln-ld"},
-		{strings.Replace(renameOutput, `C:\worker\tmp\lit-c9126f`, "/var/t/tmpqzjx", 1), nearest, "kiln-ld"},
+		{strings.Replace(renameOutput, `C:\worker\tmp\lit-c9126f`, "/var/t/tmpqzjx", 1), match, "kiln-ld"},
 		{strings.Replace(renameOutput, "Permission denied", "No space left", 1), nearest, "kiln-ld"},
 		{strings.Replace(statusOutput, "81234", "5150", 1), match, "error: the upload"},
 		{"FAIL: LLVM :: CodeGen/X86/add.ll (1 of 9)\n" + renameOutput, match, "LLVM :: CodeGen/X86/add.ll"},

@@ -42,8 +42,8 @@ const openSearchIndex = (() => {
     const root = await load("data/search/index.js");
 
     // Looks up words, as far as their shards fit in a number of bytes. A word that does not fit is left out.
-    // With asPrefix, each result also has inNameAsPrefix: the entries with a word in their name that starts so.
-    function words(wanted, bytes, asPrefix) {
+    // If a word has asPrefix set, inNameAsPrefix holds the entries whose name has a word that starts with it.
+    function words(wanted, bytes) {
       const counted = new Set();
       const fits = (shard) => {
         if (!counted.has(shard) && shard.bytes <= bytes) {
@@ -54,12 +54,12 @@ const openSearchIndex = (() => {
       };
       return Promise.all(wanted.flatMap((word) => {
         const from = rangeOf(root.words, word.text);
-        const shards = root.words.slice(from, from + (asPrefix ? PREFIX_SHARDS : 1))
+        const shards = root.words.slice(from, from + (word.asPrefix ? PREFIX_SHARDS : 1))
           .filter(({ first }, i) => i === 0 || first.startsWith(word.text));
         if (!shards.slice(0, 1).every(fits)) return [];
         return Promise.all(shards.filter(fits).map(({ path }) => load(path))).then((loaded) => {
           const records = loaded.flat().filter(([text]) => text.startsWith(word.text));
-          const inNameAsPrefix = new Set(asPrefix ? records.flatMap(([, inName]) => idsOf(inName)) : []);
+          const inNameAsPrefix = new Set(word.asPrefix ? records.flatMap(([, inName]) => idsOf(inName)) : []);
           return { ...word, ...placesOf(records.find(([text]) => text === word.text)), inNameAsPrefix };
         });
       }));

@@ -7,21 +7,26 @@ const rankSearch = (() => {
   // The names of this many entries are compared with the query.
   const CANDIDATES = 300;
   // In a query of up to this many words, a word also matches the start of a word in a name.
+  // In a longer query only the last word does, since a paste may be cut short.
   const MAX_KEYWORDS = 8;
   // Up to NEAREST inexact matches are listed, if they reach NEAREST_SHARE of the best score.
   const NEAREST = 10;
   const NEAREST_SHARE = 0.5;
   // What a word counts for in each place. A word in a name counts up to twice, if the query has the whole name.
   const WEIGHTS = { inName: 1, inError: 0.9, inNameAsPrefix: 0.7, inOutput: 0.5 };
+  const ABSOLUTE_PATH = /(?<![^\s"'(=])(\/|[A-Z]:\\)[^\s"')]+/g;
 
   const idsOf = (entries) => entries.map(({ id }) => id);
 
   // Looks up the different words of a query. Required words come first, in case not all can be loaded.
+  // An absolute path differs from one machine to the next, so its words are not required.
   function lookUp(index, query) {
-    const all = [...new Set(searchWords.split(query).map(({ text }) => text))].map((text) => ({ text }));
-    const optional = all.every(searchWords.isOptional) ? [] : all.filter(searchWords.isOptional);
-    const required = all.filter((word) => !optional.includes(word)).map((word) => ({ ...word, required: true }));
-    return index.words([...required, ...optional], WORD_BYTES, all.length <= MAX_KEYWORDS);
+    const all = searchWords.split(query).map(({ text }) => text);
+    const telling = searchWords.split(query.replace(ABSOLUTE_PATH, " ")).filter((word) => !searchWords.isOptional(word));
+    const required = new Set(telling.length > 0 ? telling.map(({ text }) => text) : all);
+    const words = [...new Set([...required, ...all])].map((text) =>
+      ({ text, required: required.has(text), asPrefix: all.length <= MAX_KEYWORDS || text === all.at(-1) }));
+    return index.words(words, WORD_BYTES);
   }
 
   // Scores each entry that has any of the words. A rare word counts for more than a common word.
