@@ -13,7 +13,7 @@ const rankSearch = (() => {
   const NEAREST = 10;
   const NEAREST_SHARE = 0.5;
   // What a word counts for in each place. A word in a name counts up to twice, if the query has the whole name.
-  const WEIGHTS = { inName: 1, inError: 0.9, inNameAsPrefix: 0.7, inOutput: 0.5 };
+  const WEIGHTS = { inName: 1, inError: 1, inNameAsPrefix: 0.7, inOutput: 0.5 };
   const ABSOLUTE_PATH = /(?<![^\s"'(=])(\/|[A-Z]:\\)[^\s"')]+/g;
 
   const idsOf = (entries) => entries.map(({ id }) => id);
@@ -30,7 +30,7 @@ const rankSearch = (() => {
   }
 
   // Scores each entry that has any of the words. A rare word counts for more than a common word.
-  function score(index, words) {
+  function score(index, words, required) {
     const hits = new Map();
     for (const word of words) {
       const weights = new Map();
@@ -52,7 +52,8 @@ const rankSearch = (() => {
     for (const hit of hits.values()) {
       hit.nameShare = Math.min(1, hit.nameWords / index.sizeOf(hit.id));
       hit.nameScore *= hit.nameShare;
-      hit.score += hit.nameScore;
+      // For "Timeout during flashing", a test that is only named "timeout_order" must not outrank the cause.
+      if (2 * hit.nameWords > required) hit.score += hit.nameScore;
     }
     return [...hits.values()].sort((a, b) => b.score - a.score || a.id - b.id);
   }
@@ -73,8 +74,8 @@ const rankSearch = (() => {
   // has all its required words. meant is the entry that Enter opens, if the query can mean only one.
   return async (index, query) => {
     const words = await lookUp(index, query);
-    const hits = score(index, words);
     const required = words.filter((word) => word.required).length;
+    const hits = score(index, words, required);
     const exact = idsOf(await named(index, query, hits));
     const matches = [...new Set([...exact, ...idsOf(hits.filter((hit) => hit.required === required))])];
     const listed = new Set(matches);
