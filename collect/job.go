@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"flakeboard/internal/analysis/prepare"
+	"flakeboard/internal/analysis/prepare/timeline"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
 	"flakeboard/internal/source"
@@ -92,11 +94,7 @@ func (j *job) finish() (Summary, error) {
 	if err := j.store.SetOmissions(omissions); err != nil {
 		return Summary{}, err
 	}
-	var sources []string
-	for _, settings := range j.site.Sources {
-		sources = append(sources, settings.Name)
-	}
-	misdated, err := j.store.CheckTimes(time.Now(), sources)
+	misdated, err := j.checkTimes(time.Now())
 	if err != nil {
 		return Summary{}, err
 	}
@@ -116,7 +114,7 @@ func (j *job) finish() (Summary, error) {
 	j.sayFirst(50, "Left out", j.summary.LeftOut)
 
 	if days := j.site.FailureOutput.KeepDays; days > 0 {
-		dropped, err := j.store.DropOldOutput(time.Duration(days) * 24 * time.Hour)
+		dropped, err := j.store.DropOldOutput(time.Duration(days)*24*time.Hour, prepare.Builds(j.site))
 		if err != nil {
 			return Summary{}, err
 		} else if dropped > 0 {
@@ -152,4 +150,17 @@ func (j *job) sayFirst(limit int, label string, lines []string) {
 	if more := len(lines) - limit; more > 0 {
 		j.progress.Say("%s: %s more, which the site lists.", label, plain.Number(more))
 	}
+}
+
+// checkTimes records which builds claim to start after now. If the collection changed the store, it returns a note on
+// each time that the site will replace.
+func (j *job) checkTimes(now time.Time) ([]history.Omission, error) {
+	starts, err := j.store.StartsAfter(now)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.store.SetFutureStart(timeline.FutureStart(starts, now)); err != nil || !j.store.Changed() {
+		return nil, err
+	}
+	return j.store.Assumptions(prepare.Builds(j.site))
 }

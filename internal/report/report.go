@@ -109,10 +109,7 @@ func Open(site *config.Config, options Options) (*Report, error) {
 		r.asOf = options.AsOf.UTC().Truncate(day).Add(day - time.Second)
 	}
 	signer := &store.Signer{Version: signature.Version, Sign: prepare.Signer(r.masker)}
-	filter := store.Filter{Until: r.asOf, Signer: signer}
-	for _, source := range site.Sources {
-		filter.Sources = append(filter.Sources, source.Name)
-	}
+	filter := store.Filter{Until: r.asOf, Signer: signer, Repair: prepare.Builds(site)}
 	var err error
 	if r.store, err = store.Open(site.Store, filter); err != nil {
 		return nil, err

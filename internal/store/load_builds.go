@@ -11,27 +11,15 @@ import (
 	"flakeboard/internal/history"
 )
 
-// builderRow is a builder of one source. A Snapshot joins those of the same
-// name, since builders move between masters.
-type builderRow struct {
-	id                   int
-	source, tags         string
-	name, platform, host string
-}
-
 type revisionKey struct{ source, revision string }
 
-// buildList is the builds of a store. So far a build's Builder is its place in builders.
+// buildList is the builds of a store, with their row ids.
 type buildList struct {
-	builders []builderRow
-	builds   []history.BuildRecord
-	// rows holds the row id of each build, and hasEpoch the builds that are known by their start too.
-	rows     []int32
-	hasEpoch bitset.BitSet
+	history.StoredBuilds
+	// rows is indexed like Builds.
+	rows []int32
 	// requests are keyed by row id.
 	requests map[int32]history.Request
-	// order holds the places of the builds that count, by builder and time.
-	order []int32
 }
 
 func (l *loader) loadBuilds() error {
@@ -40,13 +28,17 @@ func (l *loader) loadBuilds() error {
 		return err
 	}
 	s := l.snapshot
-	if !l.filter.Until.IsZero() {
-		until := l.filter.Until.Unix()
-		b.order = slices.DeleteFunc(b.order, func(i int32) bool { return finishOf(&b.builds[i]) > until })
+	if l.filter.Repair != nil {
+		s.Assumptions = l.filter.Repair(&b.StoredBuilds)
 	}
-	l.rows.buildRows = make([]int32, len(b.order))
+	if !l.filter.Until.IsZero() {
+		s.Assumptions = nil // They may name builds that a replay does not show.
+		until := l.filter.Until.Unix()
+		b.Order = slices.DeleteFunc(b.Order, func(i int32) bool { return finishOf(&b.Builds[i]) > until })
+	}
+	l.rows.buildRows = make([]int32, len(b.Order))
 	s.Requests = map[history.BuildID]history.Request{}
-	for id, i := range b.order {
+	for id, i := range b.Order {
 		row := b.rows[i]
 		l.rows.buildRows[id] = row
 		l.rows.builds[row] = history.BuildID(id)
@@ -54,8 +46,8 @@ func (l *loader) loadBuilds() error {
 			s.Requests[history.BuildID(id)] = request
 		}
 	}
-	s.Builds = arrange(b.builds, b.order)
-	l.joinBuilders(b.builders)
+	s.Builds = arrange(b.Builds, b.Order)
+	l.joinBuilders(b.Builders)
 	for _, builder := range s.Builders {
 		l.rows.builderEnds = append(l.rows.builderEnds, builder.End)
 	}
@@ -65,33 +57,49 @@ func (l *loader) loadBuilds() error {
 
 func finishOf(b *history.BuildRecord) int64 { return b.Start + int64(b.Seconds) }
 
-// listBuilds reads every build, whatever Filter.Until, since each may tell of the time of another.
-func (l *loader) listBuilds() (*buildList, error) {
-	b := &buildList{requests: map[int32]history.Request{}}
-	var err error
-	b.builders, err = list(l.db,
-		"SELECT id, source, name, platform, tags, host FROM builders ORDER BY name, platform, source",
-		func(b *builderRow) columns { return columns{&b.id, &b.source, &b.name, &b.platform, &b.tags, &b.host} })
-	if err != nil {
-		return nil, err
-	}
-	if err := l.readBuilds(b); err != nil {
-		return nil, err
-	}
-	b.sort()
-	b.dropCopies(l.filter.Sources)
-	future, err := l.db.futureStart()
-	if err != nil {
-		return nil, err
-	}
-	assumptions := b.settleTimes(future)
-	if l.filter.Until.IsZero() {
-		l.snapshot.Assumptions = assumptions
-	}
-	return b, nil
+// Assumptions returns the notes that a Reader would get from repairing the builds.
+func (w *Writer) Assumptions(repair Repair) (assumptions []history.Omission, err error) {
+	err = w.read(func() error {
+		snapshot, err := loadOnlyBuilds(w.db, repair)
+		assumptions = snapshot.Assumptions
+		return err
+	})
+	return assumptions, err
 }
 
-func (l *loader) readBuilds(into *buildList) error {
+// loadOnlyBuilds returns a snapshot without tests.
+func loadOnlyBuilds(db *session, repair Repair) (*history.Snapshot, error) {
+	l := &loader{db: db, filter: Filter{Repair: repair}, snapshot: &history.Snapshot{}, rows: &rowIDs{}}
+	return l.snapshot, l.loadBuilds()
+}
+
+// listBuilds reads every build, even with Filter.Until, since a later build may show that an earlier time is wrong.
+func (l *loader) listBuilds() (b *buildList, err error) {
+	b = &buildList{requests: map[int32]history.Request{}}
+	indexes := map[int64]history.BuilderID{}
+	var row int64
+	var builder history.StoredBuilder
+	var tags string
+	err = l.db.each("SELECT id, source, name, platform, tags, host FROM builders ORDER BY name, platform, source",
+		columns{&row, &builder.Source, &builder.Name, &builder.Platform, &tags, &builder.Host}, func() error {
+			builder.Tags = strings.FieldsFunc(tags, func(r rune) bool { return r == '\n' })
+			indexes[row] = history.BuilderID(len(b.Builders))
+			b.Builders = append(b.Builders, builder)
+			return nil
+		})
+	if err != nil {
+		return nil, err
+	}
+	if err := l.readBuilds(b, indexes); err != nil {
+		return nil, err
+	}
+	b.Sort()
+	b.FutureStart, err = l.db.futureStart()
+	return b, err
+}
+
+// readBuilds takes the index in Builders of each row of the builders table.
+func (l *loader) readBuilds(into *buildList, builderIndexes map[int64]history.BuilderID) error {
 	labels, err := l.db.texts("SELECT id, text FROM labels ORDER BY id")
 	if err != nil {
 		return err
@@ -105,24 +113,21 @@ func (l *loader) readBuilds(into *buildList) error {
 		return err
 	}
 	l.rows.builds = newTable[history.BuildID](lastRow + 1)
-	places := make(map[int64]history.BuilderID, len(into.builders))
-	for place, b := range into.builders {
-		places[int64(b.id)] = history.BuilderID(place)
-	}
-	into.builds, into.rows = make([]history.BuildRecord, 0, lastRow), make([]int32, 0, lastRow)
+	into.Builds, into.rows = make([]history.BuildRecord, 0, lastRow), make([]int32, 0, lastRow)
 	revisions := map[string]string{}
 	var texts textBlock
 	var b history.BuildRecord
 	var requested string
 	var row, builder, epoch, seconds, result, branch, worker, url, tests, failed, skipped, retried int64
 	return l.db.each(`SELECT id, builder, number, epoch, start, seconds, result, branch, revision, change, worker, url,
-			tests, failed, skipped, retried, guessed, requested FROM builds`,
+			tests, failed, skipped, retried, guessed, requested FROM builds ORDER BY id`,
 		columns{&row, &builder, &b.Number, &epoch, &b.Start, &seconds, &result, &branch, &b.Revision, &b.Change,
 			&worker, &url, &tests, &failed, &skipped, &retried, &b.Guessed, &requested},
 		func() error {
-			place, ok := places[builder]
-			if !ok || min(branch, worker, url, result) < 0 || max(branch, worker, url) >= int64(len(labels)) ||
-				result > int64(history.ResultCancelled) {
+			place, ok := builderIndexes[builder]
+			hasLabels := min(branch, worker, url) >= 0 && max(branch, worker, url) < int64(len(labels))
+			hasResult := result >= 0 && result <= int64(history.ResultCancelled)
+			if !ok || !hasLabels || !hasResult {
 				return damageError("a build refers to something that is missing")
 			}
 			// Every builder builds the same revisions: share their text.
@@ -133,7 +138,7 @@ func (l *loader) readBuilds(into *buildList) error {
 				revisions[b.Revision] = b.Revision
 			}
 			b.Number = texts.keep(b.Number)
-			b.Builder, b.Source = place, into.builders[place].source
+			b.Builder, b.Source = place, into.Builders[place].Source
 			b.Seconds = int32(min(seconds, math.MaxInt32))
 			b.Result = history.Result(result)
 			b.Branch, b.Worker, b.URLPattern = labels[branch], labels[worker], labels[url]
@@ -145,8 +150,8 @@ func (l *loader) readBuilds(into *buildList) error {
 				position := positions[revisionKey{b.Source, requested}]
 				into.requests[int32(row)] = history.Request{Revision: requested, Position: position}
 			}
-			into.hasEpoch.SetTo(uint(len(into.builds)), epoch != 0)
-			into.builds, into.rows = append(into.builds, b), append(into.rows, int32(row))
+			into.HasEpoch.SetTo(uint(len(into.Builds)), epoch != 0)
+			into.Builds, into.rows = append(into.Builds, b), append(into.rows, int32(row))
 			return nil
 		})
 }
@@ -167,23 +172,18 @@ func (l *loader) loadCommits() (map[revisionKey]int64, error) {
 		})
 }
 
-// joinBuilders lists the builders that have builds. Each has the hints of the source of its newest build.
-func (l *loader) joinBuilders(rows []builderRow) {
+// joinBuilders lists the builders that have builds. Each has the tags and host from the source of its newest build.
+func (l *loader) joinBuilders(stored []history.StoredBuilder) {
 	s := l.snapshot
 	for id := range s.Builds {
 		build := &s.Builds[id]
-		row := &rows[build.Builder]
-		if n := len(s.Builders); n == 0 || s.Builders[n-1].Name != row.name || s.Builders[n-1].Platform != row.platform {
-			s.Builders = append(s.Builders, history.BuilderRecord{
-				Builder: history.Builder{Name: row.name, Platform: row.platform}, First: history.BuildID(id),
-			})
+		own := &stored[build.Builder]
+		if n := len(s.Builders); n == 0 || s.Builders[n-1].Name != own.Name || s.Builders[n-1].Platform != own.Platform {
+			s.Builders = append(s.Builders, history.BuilderRecord{First: history.BuildID(id)})
 		}
 		build.Builder = history.BuilderID(len(s.Builders) - 1)
 		builder := &s.Builders[build.Builder]
-		builder.End = history.BuildID(id + 1)
-		if id+1 == len(s.Builds) || &rows[s.Builds[id+1].Builder] != row {
-			builder.Tags, builder.Host = strings.FieldsFunc(row.tags, func(r rune) bool { return r == '\n' }), row.host
-		}
+		builder.Builder, builder.End = own.Builder, history.BuildID(id+1)
 	}
 }
 
@@ -196,4 +196,35 @@ func (l *loader) end() (end time.Time) {
 		}
 	}
 	return end
+}
+
+// arrange returns the items at these indexes, in that order. It reuses the memory of both slices.
+func arrange[T any](items []T, indexes []int32) []T {
+	var wanted bitset.BitSet
+	for _, i := range indexes {
+		wanted.Set(uint(i))
+	}
+	order := indexes
+	for i := range items {
+		if !wanted.Test(uint(i)) {
+			order = append(order, int32(i))
+		}
+	}
+	permute(items, order)
+	return items[:len(indexes)]
+}
+
+// permute moves items[order[i]] to i, in place, and uses up order.
+func permute[T any](items []T, order []int32) {
+	for start := range order {
+		first, i := items[start], int32(start)
+		for order[i] >= 0 {
+			from := order[i]
+			if order[i] = -1; int(from) == start {
+				items[i] = first
+				break
+			}
+			items[i], i = items[from], from
+		}
+	}
 }

@@ -91,17 +91,17 @@ func (c *cache) dropOutputs(build int64, steps []*stepRow) error {
 // DropOldOutput removes failure output that is older than the newest build by
 // more than the given age, and returns how many outputs went. Counts,
 // variants and so verdicts stay.
-func (w *Writer) DropOldOutput(age time.Duration) (dropped int, err error) {
+func (w *Writer) DropOldOutput(age time.Duration, repair Repair) (dropped int, err error) {
 	const old = "FROM outputs WHERE finish < ?"
 	var limit int64
 	err = w.read(func() error {
-		// A look at the stored times spares loading the builds, since settling them never makes the newest later.
+		// Try the stored times first, to avoid loading the builds. A repair never makes the newest time later.
 		_, err := w.db.one("SELECT 1 FROM outputs WHERE finish < (SELECT max(start + seconds) FROM builds) - ?",
 			columns{&dropped}, int64(age/time.Second))
 		if err != nil || dropped == 0 {
 			return err
 		}
-		snapshot, err := loadOnlyBuilds(w.db, nil)
+		snapshot, err := loadOnlyBuilds(w.db, repair)
 		if err != nil {
 			return err
 		}

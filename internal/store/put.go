@@ -224,14 +224,11 @@ func (c *cache) replaceSteps(build int64, steps []*stepRow) error {
 // sortAndCount puts a build's steps in an order that does not depend on when each was read, and counts their tests.
 func sortAndCount(steps []*stepRow) history.Counts {
 	slices.SortStableFunc(steps, func(a, b *stepRow) int {
-		return cmp.Or(cmp.Compare(a.attempt, b.attempt), naturalOrder(a.origin, b.origin))
+		return cmp.Or(cmp.Compare(a.attempt, b.attempt), history.NaturalOrder(a.origin, b.origin))
 	})
 	markLaterPasses(steps)
 	return countTests(steps)
 }
-
-// naturalOrder puts "9" before "10".
-func naturalOrder(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
 
 func (c *cache) saveSteps(build int64, steps []*stepRow) error {
 	for place, step := range steps {

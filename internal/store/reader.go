@@ -35,12 +35,15 @@ type Reader struct {
 type Filter struct {
 	// Until, where it is set, leaves out the builds that had not finished by then.
 	Until time.Time
-	// Sources names those that the site has now. A build of any other is left out
-	// if it was collected again, as it is once its source has a new name.
-	Sources []string
+	// Repair may be nil, to load the builds exactly as they were collected.
+	Repair Repair
 	// Signer, where it is set, signs the failures of a store in an older format again, in its migrated copy.
 	Signer *Signer
 }
+
+// Repair may drop builds and change their times, before their tests are loaded. It leaves the builds sorted, and
+// returns the Snapshot's Assumptions.
+type Repair func(*history.StoredBuilds) []history.Omission
 
 // rowIDs ties a Snapshot to the rows that it came from.
 type rowIDs struct {

@@ -57,12 +57,6 @@ func loadSnapshot(db *session, filter Filter) (*history.Snapshot, *rowIDs, error
 	return l.snapshot, l.rows, nil
 }
 
-// loadOnlyBuilds returns a snapshot without tests.
-func loadOnlyBuilds(db *session, sources []string) (*history.Snapshot, error) {
-	l := &loader{db: db, filter: Filter{Sources: sources}, snapshot: &history.Snapshot{}, rows: &rowIDs{}}
-	return l.snapshot, l.loadBuilds()
-}
-
 // orderTests keeps the tests that the loaded builds name, and turns rows into ids in the order of their names.
 func (l *loader) orderTests(names []string) {
 	s := l.snapshot

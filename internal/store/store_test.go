@@ -337,7 +337,7 @@ func TestOldOutputIsDroppedAndItsFailuresStay(t *testing.T) {
 		t.Errorf("each day's last outputs differ (-want +got):\n%s", diff)
 	}
 	f.write(func(w *store.Writer) {
-		dropped, err := w.DropOldOutput(7 * 24 * time.Hour)
+		dropped, err := w.DropOldOutput(7*24*time.Hour, nil)
 		if f.check(err); dropped != 2 {
 			t.Errorf("dropped %d outputs, want 2", dropped)
 		}

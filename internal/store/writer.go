@@ -188,3 +188,6 @@ func (w *Writer) startWriting() error {
 	w.written = err == nil
 	return err
 }
+
+// Changed reports whether this Writer has written to the store or migrated it.
+func (w *Writer) Changed() bool { return w.written || w.oldFormat != w.format }

@@ -1,18 +1,28 @@
-// Package prepare completes a snapshot that was loaded from the store, with what
-// follows from it and the configuration:
-// each builder's platform, which builds are try builds, the tests' present names, and each failure's signature.
+// Package prepare turns what the store observed into the history that is analysed. While the store loads, Builds drops
+// duplicate builds and repairs times. Then Snapshot adds each builder's platform, which builds are try builds, the
+// tests' present names, and each failure's signature.
 package prepare
 
 import (
 	"flakeboard/internal/analysis/correction"
 	"flakeboard/internal/analysis/platform"
+	"flakeboard/internal/analysis/prepare/timeline"
 	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/secret"
 )
 
-// Snapshot completes a snapshot in place. It is the last step to change one.
+// Builds returns the function that repairs a site's stored builds, for store.Filter.
+func Builds(site *config.Config) func(*history.StoredBuilds) []history.Omission {
+	var sources []string
+	for _, source := range site.Sources {
+		sources = append(sources, source.Name)
+	}
+	return func(builds *history.StoredBuilds) []history.Omission { return timeline.Repair(builds, sources) }
+}
+
+// Snapshot completes a snapshot in place. Nothing changes the snapshot afterwards.
 func Snapshot(s *history.Snapshot, site *config.Config) {
 	platform.Assign(s.Builders, site.Platforms)
 	markTryBuilds(s, site)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"flakeboard/internal/analysis/prepare"
 	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
@@ -161,7 +162,7 @@ func (s *masterSite) load() *store.Reader {
 
 func (s *masterSite) open() *store.Reader {
 	s.t.Helper()
-	reader, err := store.Open(filepath.Join(s.dir, "history.db"), store.Filter{})
+	reader, err := store.Open(filepath.Join(s.dir, "history.db"), store.Filter{Repair: prepare.Builds(&config.Config{})})
 	s.must(err)
 	return reader
 }

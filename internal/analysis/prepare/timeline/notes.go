@@ -1,4 +1,4 @@
-package store
+package timeline
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-// format words a doubt around the date that was given.
+// format returns the message for a doubt. Its %s is the date that the build gave.
 func (d doubt) format() string {
 	return [...]string{
 		fileTime:        "no report gives a time, and that of the files, %s, may be that of a copy",
@@ -21,37 +21,40 @@ func (d doubt) format() string {
 	}[d]
 }
 
-// timeNotes words what was done, once for each doubt and builder or, for the times of files, source.
+// timeNotes has one note for each doubt and builder. File times get one note for each source.
 type timeNotes struct {
 	list  []timeNote
 	index map[timeNoteKey]int
 }
 
+type builderName struct{ source, name, platform string }
+
 type timeNoteKey struct {
-	builder builderRow
+	builder builderName
 	doubt   doubt
 }
 
-// timeNote tells of one build, and counts it with those like it.
+// timeNote describes the first build with a doubt, and counts all the builds that have it.
 type timeNote struct {
-	builder       builderRow
+	builder       builderName
 	number        string
 	doubt         doubt
 	given, placed int64
 	builds        int
 }
 
-func (n *timeNotes) add(builder builderRow, build *history.BuildRecord, d doubt, placed int64) {
+func (n *timeNotes) add(builder history.StoredBuilder, build *history.BuildRecord, d doubt, placed int64) {
 	if n.index == nil {
 		n.index = map[timeNoteKey]int{}
 	}
-	key := timeNoteKey{builder, d}
+	name := builderName{builder.Source, builder.Name, builder.Platform}
+	key := timeNoteKey{name, d}
 	if d == trustedFileTime || d == fileTime {
-		key.builder = builderRow{source: builder.source}
+		key.builder = builderName{source: builder.Source}
 	}
 	if _, ok := n.index[key]; !ok {
 		n.index[key] = len(n.list)
-		n.list = append(n.list, timeNote{builder, build.Number, d, build.Start, placed, 0})
+		n.list = append(n.list, timeNote{name, build.Number, d, build.Start, placed, 0})
 	}
 	n.list[n.index[key]].builds++
 }
