@@ -264,6 +264,14 @@ func TestTheReleasedStoresMarksStillHold(t *testing.T) {
 			site.want(0, "collect")
 			site.wantReleasedFacts()
 		})
+		t.Run("rows that another export repeats count once", func(t *testing.T) {
+			site := r.newSite(t)
+			site.write("again.csv", site.read("nightly.csv"))
+			site.remove("nightly.csv")
+			site.write("site.toml", strings.Replace(site.read("site.toml"), "nightly.csv", "again.csv", 1))
+			site.want(3, "collect")
+			site.wantReleasedFacts()
+		})
 		t.Run("a corrected run.json moves its results", func(t *testing.T) {
 			site := r.newSite(t)
 			const name = "results/web/2/run.json"

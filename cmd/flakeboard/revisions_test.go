@@ -2,6 +2,7 @@ package main
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -159,29 +160,37 @@ func wantDescribedCommit(t *testing.T, site *testSite, revision, want string) {
 	}
 }
 
-func TestAReleasedStoreLearnsWhatItsBuildsWereAskedFor(t *testing.T) {
+func TestAStoreOfFormat1LearnsTheSubjectsOfItsCommits(t *testing.T) {
 	t.Parallel()
 	site := release{"a00e058", 1}.newSite(t)
-	const builder = "kiln-arm64-windows"
-	if site.confirmed(builder) == "" {
-		t.Fatal("the released store confirms no flake")
-	}
-	for n, build := range site.master.Builds(builder) {
-		build.Properties["revision"] = commitAt(n)
-	}
 	site.master.Changes[0].Subject = "The first"
 	site.want(3, "collect")
-	if got, fetched := site.confirmed(builder), site.server.TakeTraffic().LogBytes; got != "" || fetched > 0 {
-		t.Errorf("confirmed %q, after %d bytes of logs", got, fetched)
-	}
-	for n, row := range site.table("builds", "--builder", builder) {
-		if row["revision"] != commitAt(n) || row["tests"] == "0" {
-			t.Errorf("build %v", row)
-		}
-	}
 	wantDescribedCommit(t, site.testSite, site.master.Changes[0].Revision, "The first|")
 	before := site.read("history.db")
 	if site.want(3, "collect"); site.read("history.db") != before {
 		t.Error("the next collection changed the store")
+	}
+}
+
+func TestAStoreOfFormat1GetsTheBuildsThatItsMarksWronglyCover(t *testing.T) {
+	t.Parallel()
+	site := release{"a00e058", 1}.newSite(t)
+	db, err := sql.Open("sqlite", site.path("history.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	const second = "(SELECT id FROM builds WHERE number = '2' AND epoch != 0)"
+	_, err = db.ExecContext(t.Context(), "DELETE FROM steps WHERE build = "+second+"; DELETE FROM builds WHERE id = "+second)
+	if err := errors.Join(err, db.Close()); err != nil {
+		t.Fatal(err)
+	}
+	const builder = "kiln-arm64-windows"
+	want := len(site.master.Builds(builder))
+	if got := len(site.table("builds", "--builder", builder)); got != want-1 {
+		t.Fatalf("the store has %d builds before the collection, want %d", got, want-1)
+	}
+	site.want(3, "collect")
+	if got := len(site.table("builds", "--builder", builder)); got != want {
+		t.Errorf("got %d builds, want %d", got, want)
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // A migration takes a store from one format to the next, with SQL or with Go code. It runs in a transaction on a
-// copy, so it need not undo anything when it fails. A released migration never changes.
+// copy, so it need not undo anything when it fails. The schema that a released migration gives never changes.
 type migration func(db *session) error
 
 // migrations lead from format 1, in order, to the format of schema.sql.

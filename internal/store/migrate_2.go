@@ -1,6 +1,9 @@
 package store
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // toFormat2 makes room for signatures that are learned, and for durations, guessed times, requested
 // revisions and the subjects of commits. The signatures of format 1 become variants, which signAgain then refines.
@@ -42,10 +45,19 @@ func toFormat2(db *session) error {
 	if err != nil {
 		return err
 	}
-	return markGuessedTimes(db)
+	return cmp.Or(rewindBuildbotMarks(db), markGuessedTimes(db))
 }
 
-// markGuessedTimes finds the builds that were dated by their files' times, which only the marks of format 1 tell.
+// rewindBuildbotMarks makes the next collection list each builder's builds and the master's changes again. A builder's
+// mark in format 1 may cover builds that were never stored, and its commits have no subjects or files.
+func rewindBuildbotMarks(db *session) error {
+	return db.exec(`
+		UPDATE marks SET value = json_remove(value, '$.From', '$.To') WHERE key GLOB 'builder/*' AND json_valid(value);
+		UPDATE marks SET value = json_set(json_remove(value, '$.Reached'), '$.Oldest', (value ->> 'Newest') + 1)
+		  WHERE key = 'commits' AND json_valid(value);`)
+}
+
+// markGuessedTimes finds the builds that were dated by their files' times, which format 1 records only in its marks.
 func markGuessedTimes(db *session) error {
 	type mark struct{ source, key string }
 	marks, err := list(db, `SELECT source, key FROM marks WHERE key GLOB 'build "*' AND value NOT GLOB '*"dating":*'`,

@@ -82,9 +82,6 @@ func isVouchedFor(s *history.Snapshot, id history.BuildID) bool {
 	return s.Builds[id].Position != 0 || s.Builds[id].AsRequested || requested
 }
 
-// minRepeats is the fewest repeats that make a habit.
-const minRepeats = 2
-
 // repeat is a build, and the one before it with the same revision.
 type repeat struct{ before, build history.BuildID }
 
@@ -162,7 +159,6 @@ func newCodeHistory(s *history.Snapshot, unsure []*history.BuilderRecord) *codeH
 
 // followsCode takes a builder's revisions on trust only where its source lists no commits to compare them with.
 func (c *codeHistory) followsCode(b *history.BuilderRecord) bool {
-	const fewestRevisions = 3
 	builds := c.Builds[b.First:b.End]
 	if len(c.CommitTimes[builds[0].Source]) > 0 {
 		return slices.ContainsFunc(builds, func(build history.BuildRecord) bool { return build.Position != 0 })
@@ -220,7 +216,6 @@ func (c *codeHistory) changedDuring(repeats []repeat) bool {
 
 // addsTests reports whether the number of tests keeps growing while the revision stands still.
 func addsTests(s *history.Snapshot, repeats []repeat) bool {
-	const risesPerFall = 3
 	var rises, falls int
 	for _, r := range repeats {
 		before, build := &s.Builds[r.before], &s.Builds[r.build]

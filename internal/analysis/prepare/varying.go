@@ -9,9 +9,6 @@ import (
 	"flakeboard/internal/history"
 )
 
-// minVariants names, each in builds of its own, show that a part of a name changes from run to run.
-const minVariants = 3
-
 // joinVaryingNames gives one history to the names that differ only in an object's hash, a port or a temporary path.
 func joinVaryingNames(s *history.Snapshot) {
 	groups := map[string][]history.TestID{}

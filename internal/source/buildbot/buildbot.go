@@ -64,10 +64,7 @@ func (s Source) Collect(ctx context.Context, sink source.Sink) error {
 	if err := c.putBuilders(ctx, listings); err != nil {
 		return err
 	}
-	if err := c.withCommits(ctx, func() error { return c.fetchAll(ctx, listings) }); err != nil {
-		return err
-	}
-	return c.mendRevisions(ctx, listings)
+	return c.withCommits(ctx, func() error { return c.fetchAll(ctx, listings) })
 }
 
 // dayOf returns the start of a time's day.
@@ -89,7 +86,7 @@ func (c *collector) choose(all []api.Builder) ([]api.Builder, error) {
 	return chosen, nil
 }
 
-// putBuilders stores the hints at the platform of each builder that has built lately.
+// putBuilders stores the tags and hosts of each builder that has new builds. They are hints at the builder's platform.
 func (c *collector) putBuilders(ctx context.Context, listings []*listing) error {
 	workers, err := list(ctx, c.client, "workers", nil, func(r *api.Reply) []api.Worker { return r.Workers })
 	if ctx.Err() != nil {
@@ -124,7 +121,7 @@ func hostsByBuilder(workers []api.Worker) map[int][]string {
 	return hosts
 }
 
-// omitForNow lists what the server did not give this time.
+// omitForNow records that something could not be fetched. The next collection tries again.
 func (c *collector) omitForNow(subject string, err error) {
 	reason := fmt.Sprintf("could not be fetched (%v); the next collection tries again", err)
 	c.sink.Omit(history.Omission{Subject: subject, Reason: reason})

@@ -22,8 +22,6 @@ type commitsMark struct {
 	Reached time.Time
 	// Offset is added to each id, to put the changes after a reset behind those before it.
 	Offset int64
-	// Described is false in the marks of the first release, which kept no subjects or files.
-	Described bool `json:",omitempty"`
 }
 
 const commitsMarkKey = "commits"
@@ -49,8 +47,8 @@ func (c *collector) withCommits(ctx context.Context, fetchBuilds func() error) e
 	return nil
 }
 
-// commitReader reads changes from the newest down. It asks for the master's own list, since that of a build is slow,
-// and reaches back to the last green one.
+// commitReader reads changes from the newest down. It asks for the master's own list, since a build's list of
+// changes is slow to fetch, and reaches back to the last green build.
 type commitReader struct {
 	*collector
 	mark commitsMark
@@ -59,10 +57,6 @@ type commitReader struct {
 func (r *commitReader) read(ctx context.Context) error {
 	if err := r.checkForReset(ctx); err != nil {
 		return err
-	}
-	if !r.mark.Described {
-		r.mark.Oldest, r.mark.Reached = r.mark.Newest+1, time.Time{}
-		r.mark.Described = true
 	}
 	if err := r.readNew(ctx); err != nil || r.mark.Newest == 0 {
 		return err

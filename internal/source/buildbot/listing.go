@@ -36,9 +36,7 @@ type listing struct {
 	done   []bool
 	// partial means that the master has older builds that it does not list.
 	partial bool
-	// isNew means that the store had none of its builds.
-	isNew bool
-	err   error
+	err     error
 }
 
 // listAll leaves out the builders that cannot be listed, and fails if that is all of them.
@@ -64,12 +62,11 @@ func (c *collector) listAll(ctx context.Context, builders []api.Builder) ([]*lis
 	return listed, nil
 }
 
-// fillListing keeps a fault of the server in the listing.
+// fillListing lists one builder's builds. An error from the server goes into l.err, so that the other builders go on.
 func (c *collector) fillListing(ctx context.Context, l *listing) error {
 	marks := c.sink.Marks()
 	marks.Decode(builderMarkPrefix+l.builder.Name, &l.mark)
-	// The marks of the first release may claim builds that it never saw.
-	if c.since.Before(l.mark.From) || c.since.After(l.mark.To) || marks[revisionsMarkPrefix+l.builder.Name] == "" {
+	if c.since.Before(l.mark.From) || c.since.After(l.mark.To) {
 		l.mark = builderMark{From: c.since, To: c.since, Number: l.mark.Number, Start: l.mark.Start}
 	}
 	l.err = c.listBuilds(ctx, l)
@@ -84,7 +81,6 @@ func (c *collector) fillListing(ctx context.Context, l *listing) error {
 	}
 	l.dropOld()
 	stored, err := c.sink.StoredBuilds(l.builder.Name)
-	l.isNew = len(stored) == 0
 	for _, build := range l.builds {
 		key := build.Key(l.builder.Name)
 		l.done = append(l.done, stored[key] && marks[readAgainKey(key)] == "")
@@ -136,18 +132,22 @@ func (c *client) buildPages(builder api.Builder, query url.Values) pager[api.Bui
 	}
 }
 
-// dropOld ends the listing with the lowest number that is wanted.
+// dropOld removes the builds that come before the mark from the end of the listing.
 func (l *listing) dropOld() {
 	for len(l.builds) > 0 {
 		last := l.builds[len(l.builds)-1]
-		if l.mark.Lowest > 0 && last.Number >= l.mark.Lowest ||
-			l.mark.Lowest == 0 && !last.StartedAt.Time().Before(l.mark.To) {
+		isWanted := last.Number >= l.mark.Lowest
+		if l.mark.Lowest == 0 {
+			isWanted = !last.StartedAt.Time().Before(l.mark.To)
+		}
+		if isWanted {
 			return
 		}
 		l.builds = l.builds[:len(l.builds)-1]
 	}
 }
 
+// showsReset reports whether the master has lost or renumbered the newest build that the mark names.
 func (l *listing) showsReset() bool {
 	if l.mark.Start == 0 {
 		return false
@@ -155,17 +155,15 @@ func (l *listing) showsReset() bool {
 	isAnother := func(b api.Build) bool { return b.Number == l.mark.Number && b.StartedAt != l.mark.Start }
 	isRenumbered := func(b api.Build) bool { return b.StartedAt == l.mark.Start }
 	isSeen := func(b api.Build) bool { return b.Number == l.mark.Number }
-	return len(l.builds) == 0 || l.builds[0].Number < l.mark.Number || slices.ContainsFunc(l.builds, isAnother) ||
-		slices.ContainsFunc(l.builds, isRenumbered) && !slices.ContainsFunc(l.builds, isSeen)
+	wentBack := len(l.builds) == 0 || l.builds[0].Number < l.mark.Number
+	hasNewNumber := slices.ContainsFunc(l.builds, isRenumbered) && !slices.ContainsFunc(l.builds, isSeen)
+	return wentBack || hasNewNumber || slices.ContainsFunc(l.builds, isAnother)
 }
 
-// advanceMark moves the mark up to the day of the oldest build that is still running or missing or, with none, to
-// that of the newest.
+// advanceMark moves the mark to the day of the oldest build that is still running or missing. If every build is
+// stored, it moves the mark to the day of the newest build.
 func (l *listing) advanceMark(marks source.Marks, today time.Time) {
 	key := builderMarkPrefix + l.builder.Name
-	if l.isNew && len(l.builds) > 0 {
-		marks[revisionsMarkPrefix+l.builder.Name] = revisionsRead
-	}
 	if len(l.builds) == 0 || l.partial {
 		marks[key] = ""
 		return

@@ -8,7 +8,6 @@ import (
 
 	"flakeboard/internal/history"
 	"flakeboard/internal/source/filelist"
-	"flakeboard/internal/text/plain"
 )
 
 func shortSum(values ...any) string {
@@ -31,7 +30,8 @@ func (g *group) metadataStamp(file *filelist.File) string {
 	return shortSum(stamps...)
 }
 
-// rowsDigest is the same for the same rows of a CSV history, in any order.
+// rowsDigest identifies a build's rows in a CSV history, so that rows which two exports repeat are stored once.
+// The digests are stored: if they change, raise readerVersion.
 func rowsDigest(step *history.Step) string {
 	var sums [2]uint64
 	hash := fnv.New64a()
@@ -42,19 +42,9 @@ func rowsDigest(step *history.Step) string {
 			sums[i] += hash.Sum64()
 		}
 	}
-	// The digest is in released stores, so it is made of a failure's fields as they were then.
-	type failure struct {
-		test      string
-		kind      string
-		retried   bool
-		output    string
-		signature history.Signature
+	values := []any{step.Attempt, uint8(step.Coverage), sums}
+	for _, f := range step.Failures {
+		values = append(values, f.Test, f.Kind.String(), f.Retried, f.Output)
 	}
-	const releasedOutput = 4096
-	failures := make([]failure, len(step.Failures))
-	for i, f := range step.Failures {
-		output := plain.Clip(f.Output, releasedOutput)
-		failures[i] = failure{f.Test, f.Kind.String(), f.Retried, output, history.Signature{}}
-	}
-	return shortSum(step.Attempt, uint8(step.Coverage), sums, failures)
+	return shortSum(values...)
 }

@@ -17,7 +17,6 @@ import (
 	"flakeboard/internal/history"
 	"flakeboard/internal/source"
 	"flakeboard/internal/source/filelist"
-	"flakeboard/internal/text/plain"
 	"flakeboard/internal/text/progress"
 )
 
@@ -149,7 +148,7 @@ func TestMarksKeepTheirReleasedForm(t *testing.T) {
 		t.Fatal(err)
 	}
 	// These two hashes cover readerVersion.
-	raised := strings.NewReplacer("9eacff2c7a7a00b3", "ac5dc5afa7785109", "e6d451ae29323d0c", "824aafcab86caef3")
+	raised := strings.NewReplacer("9eacff2c7a7a00b3", "938ac42e813f0524", "e6d451ae29323d0c", "e4a8e5a405b9ed7a")
 	for key, mark := range released {
 		released[key] = raised.Replace(mark)
 	}
@@ -157,16 +156,5 @@ func TestMarksKeepTheirReleasedForm(t *testing.T) {
 	delete(upgraded.marks, surveyMarkPrefix+"results")
 	if diff := cmp.Diff(released, fresh.marks) + cmp.Diff(released, upgraded.marks); diff != "" {
 		t.Errorf("-released +written:\n%s", diff)
-	}
-}
-
-// Rows that a released store has, from a file that is gone, must keep their origin when another export repeats them.
-func TestTheOriginOfRowsLeavesOutWhatTheReleaseDidNotRead(t *testing.T) {
-	output := strings.Repeat("a line\n", 1000)
-	released := history.Step{Failures: []history.Failure{{Test: "a", Output: plain.Clip(output, 4096)}}}
-	now := history.Step{Failures: []history.Failure{{Test: "a", Output: output}}}
-	now.Durations = []history.TestDuration{{Test: "a", Duration: time.Second}}
-	if rowsDigest(&released) != rowsDigest(&now) {
-		t.Error("the origins differ")
 	}
 }
