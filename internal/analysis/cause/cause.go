@@ -1,5 +1,7 @@
-// Package cause groups flaky failures by what they share: a signature, or the builds in which they strike.
-// docs/method.md explains the rules.
+// Package cause groups flaky failures by what they share: a signature, or the builds in which they occur.
+//
+// Failures are first split into parts (findParts). Parts are then joined if they fail in the same builds (together.go),
+// or if one issue names their tests (reported.go). The thresholds are in params.go.
 package cause
 
 import (
@@ -16,40 +18,35 @@ import (
 	"flakeboard/internal/history"
 )
 
-const (
-	// A test's signature is a cause of its own with ownFailures failures, and one in ownShare of the test's flakes.
-	ownFailures = 5
-	ownShare    = 5
-	// A signature with which genericRegressions separate ones began is what a harness says of any failure.
-	genericRegressions = 3
-	keyDigits          = 12
-)
+// keyDigits is the length of a key, which is part of the path of a cause's page.
+const keyDigits = 12
 
 // Group is the flaky failures of one cause.
 type Group struct {
-	// Keys are those of its parts, the oldest first. A part keeps its key whatever group it is in.
+	// Keys are the keys of the group's parts, oldest first. A part keeps its key whatever group it is in.
 	Keys []string
 	// Failures indexes Snapshot.Failures, in rising order.
 	Failures []int32
-	// Together means that some of its tests were joined by failing in the same builds.
+	// Together means that some of the group's tests were joined because they fail in the same builds.
 	Together bool
 }
 
-// part is flaky failures that surely share a cause: those of one telling signature, or the rest of one test's.
+// part is a set of flaky failures that surely share a cause. It is either the failures with one strong signature,
+// or all the remaining failures of one test.
 type part struct {
 	key      string
 	failures []int32
-	// test has the most of them.
+	// test is the test with the most failures in the part.
 	test history.TestID
-	// builds are the distinct ones that count for a rate, in rising order.
+	// builds are the distinct builds of the failures, in rising order. Only builds that count for a rate are listed.
 	builds []history.BuildID
-	// since is the start of the oldest.
+	// since is the start time of the oldest failure's build.
 	since   int64
 	grouped bool
 }
 
 // Find puts every flaky failure in one group. A job's summary row is a group of its own.
-// Each of reported holds the tests that one issue names.
+// Each element of reported lists the tests that one issue names.
 func Find(v *verdict.Verdicts, summaries map[history.TestID]bool, reported [][]history.TestID) []Group {
 	parts := findParts(v, summaries)
 	alike := reportedAlike(v.Snapshot, parts, reported)
@@ -64,7 +61,8 @@ func Find(v *verdict.Verdicts, summaries map[history.TestID]bool, reported [][]h
 		members := append(pairs.companions(leader), leader)
 		group := Group{Together: len(members) > 1}
 		for _, other := range alike[leader] {
-			if !other.grouped && !summaries[other.test] && !summaries[leader.test] && !slices.Contains(members, other) {
+			eitherIsSummary := summaries[other.test] || summaries[leader.test]
+			if !other.grouped && !eitherIsSummary && !slices.Contains(members, other) {
 				members = append(members, other)
 			}
 		}
@@ -80,7 +78,7 @@ func Find(v *verdict.Verdicts, summaries map[history.TestID]bool, reported [][]h
 	return groups
 }
 
-// KeyOfTest is that of the part which holds a test's failures that no signature sets apart.
+// KeyOfTest is the key of a test's own part, which holds the failures that are not grouped by signature.
 func KeyOfTest(name string) string {
 	sum := sha256.Sum256([]byte("test " + name))
 	return hex.EncodeToString(sum[:])[:keyDigits]
@@ -115,7 +113,7 @@ func findParts(v *verdict.Verdicts, summaries map[history.TestID]bool) (parts []
 			continue
 		}
 		others := len(byTest[first.Test]) - len(failures)
-		// Output of no known form differs too easily to tell two causes in one test.
+		// Free text varies too easily to show that one test has two causes. A crash or an exception can show that.
 		isSecondCause := min(len(failures), others) >= ownFailures && ownShare*len(failures) >= len(byTest[first.Test]) &&
 			s.Variants[first.Variant].Basis != history.BasisText
 		if tests > 1 || isSecondCause && !isOldest(s, failures, byTest[first.Test]) {
@@ -133,7 +131,8 @@ func findParts(v *verdict.Verdicts, summaries map[history.TestID]bool) (parts []
 	return parts
 }
 
-// isOldest reports whether some of a test's failures hold its first, and so stay under the test's own key.
+// isOldest reports whether some of a test's failures include the test's first failure.
+// Those failures stay under the test's own key, so that the key does not change as the history grows.
 func isOldest(s *history.Snapshot, some, all []int32) bool {
 	return slices.Contains(some, slices.MinFunc(all, func(a, b int32) int {
 		return cmp.Compare(s.Builds[s.Failures[a].Build].Start, s.Builds[s.Failures[b].Build].Start)

@@ -1,14 +1,10 @@
 package cause
 
-import (
-	"flakeboard/internal/history"
-)
+import "flakeboard/internal/history"
 
-// maxReportedTests is the most that an issue about one flake names. One with more is a list of flakes.
-const maxReportedTests = 10
-
-// reportedAlike gives each part those whose tests an issue names beside its own, and whose
-// failures mostly have the same weak signature. Alone, such a signature says too little.
+// reportedAlike maps each part to the parts that it can join because of an issue. The issue must name the tests of
+// both parts, and most failures of both must have the same weak signature, such as a timeout. Without the issue,
+// a weak signature is too little evidence.
 func reportedAlike(s *history.Snapshot, parts []*part, reported [][]history.TestID) map[*part][]*part {
 	ofTest, usual := map[history.TestID][]*part{}, map[*part]history.SignatureID{}
 	for _, p := range parts {

@@ -9,18 +9,7 @@ import (
 	"flakeboard/internal/history"
 )
 
-const (
-	// A summary fails in summaryShare of the builds in which any other test does, which are at least summaryBuilds.
-	summaryShare  = 0.8
-	summaryBuilds = 5
-	// summaryChance is how seldom chance may make a test fail so much more with others than alone.
-	summaryChance = 0.001
-	// Tests that are each in under minorShare of its failures are, between them, in minorCover of them.
-	minorShare = 0.75
-	minorCover = 0.4
-)
-
-// Summaries finds the rows that are a job's result, and no test: they fail whenever anything does.
+// Summaries finds the rows that report a whole job's result and are not tests. Such a row fails whenever any test fails.
 func Summaries(s *history.Snapshot) map[history.TestID]bool {
 	failed := make([][]history.TestID, len(s.Builds))
 	red := bitset.New(uint(len(s.Builds)))
@@ -48,6 +37,7 @@ func Summaries(s *history.Snapshot) map[history.TestID]bool {
 	return summaries
 }
 
+// failsWithAny reports whether a test fails in most builds in which another test fails, and much less often alone.
 func failsWithAny(
 	s *history.Snapshot, test history.TestID, builds []history.BuildID, failed [][]history.TestID, red *bitset.BitSet,
 ) bool {
@@ -74,7 +64,8 @@ func failsWithAny(
 		withOthers.ChanceAbove(alone) < summaryChance
 }
 
-// followsSeveral tells a summary from one of a few tests that always fail together.
+// followsSeveral reports whether a test fails beside different tests in different builds.
+// That tells a summary row from a member of a few tests that always fail together.
 func followsSeveral(test history.TestID, builds []history.BuildID, failed [][]history.TestID) bool {
 	meetings := map[history.TestID]int{}
 	for _, build := range builds {

@@ -11,15 +11,7 @@ import (
 	"flakeboard/internal/history"
 )
 
-const (
-	// falsePairs is how seldom chance may join any two parts of a farm, and maxChance how seldom any given two.
-	falsePairs = 0.05
-	maxChance  = 0.001
-	// siblingChance is that for two tests of one file, class or suite, which have code in common.
-	siblingChance = 0.05
-)
-
-// pairing finds the parts that strike in the same builds.
+// pairing finds the parts that fail in the same builds.
 type pairing struct {
 	*verdict.Verdicts
 	inBuild map[history.BuildID][]*part
@@ -40,8 +32,8 @@ func newPairing(v *verdict.Verdicts, parts []*part, summaries map[history.TestID
 	return p
 }
 
-// companions are the ungrouped parts that strike with a leader. Each is
-// held against the leader alone, so that no chain joins parts that never meet.
+// companions returns the ungrouped parts that fail together with a leader. Each part is compared with the leader only.
+// So if A fails with B, and B with C, that alone does not put A and C in one group.
 func (p *pairing) companions(leader *part) (found []*part) {
 	shared := map[*part]int{}
 	for _, build := range leader.builds {
@@ -52,20 +44,20 @@ func (p *pairing) companions(leader *part) (found []*part) {
 		}
 	}
 	for other, both := range shared {
-		if 3*both >= len(other.builds) && p.strikeTogether(leader, other, both) {
+		if candidateOdds*both >= len(other.builds) && p.failTogether(leader, other, both) {
 			found = append(found, other)
 		}
 	}
 	return found
 }
 
-// strikeTogether reports whether, where both could strike, at least half of the builds that either hit had both,
-// and chance does not explain that on their builders.
-func (p *pairing) strikeTogether(a, b *part, both int) bool {
+// failTogether reports whether two parts fail in the same builds more often than chance explains.
+// both is the number of builds in which both failed. Only builds that ran both tests are compared.
+func (p *pairing) failTogether(a, b *part, both int) bool {
 	s := p.Snapshot
 	hitsA, inA := p.hitsWhereRun(a, b)
 	hitsB, inB := p.hitsWhereRun(b, a)
-	if 2*both < hitsA+hitsB-both {
+	if togetherOdds*both < hitsA+hitsB-both {
 		return false
 	}
 	expected := 0.0
@@ -73,18 +65,19 @@ func (p *pairing) strikeTogether(a, b *part, both int) bool {
 		runs := max(inA[builder], inB[builder], min(p.runsOn(a.test, builder), p.runsOn(b.test, builder)))
 		expected += float64(inA[builder]*inB[builder]) / float64(runs)
 	}
-	// So many builds of one builder would give as many meetings by chance as these builders do.
+	// Pool the builders: find how many builds of a single builder would give the same expected overlap by chance.
 	builds := max(hitsA+hitsB-both, int(float64(hitsA*hitsB)/expected))
 	chance := stats.Rate{Flaky: both, Runs: hitsA}.ChanceAbove(stats.Rate{Flaky: hitsB - both, Runs: builds - hitsA})
-	return chance < p.chance || chance < siblingChance && both > 1 && areSiblings(s.Tests[a.test], s.Tests[b.test])
+	siblingsMetTwice := both > 1 && areSiblings(s.Tests[a.test], s.Tests[b.test])
+	return chance < p.chance || siblingsMetTwice && chance < siblingChance
 }
 
-// hitsWhereRun counts the builds of a part in which another could have struck, in all and on each builder.
+// hitsWhereRun counts the failed builds of one part in which the other part's test ran, in total and by builder.
 func (p *pairing) hitsWhereRun(one, other *part) (hits int, byBuilder map[history.BuilderID]int) {
 	byBuilder = map[history.BuilderID]int{}
 	for _, build := range one.builds {
 		edgesPassed, _ := slices.BinarySearch(p.Snapshot.Edges[other.test], build+1)
-		if _, struck := slices.BinarySearch(other.builds, build); struck || edgesPassed%2 == 1 {
+		if _, failed := slices.BinarySearch(other.builds, build); failed || edgesPassed%2 == 1 {
 			hits++
 			byBuilder[p.Snapshot.Builds[build].Builder]++
 		}

@@ -7,10 +7,7 @@ import (
 	"flakeboard/internal/history"
 )
 
-// mostShifts bounds the work on a period with very many runs.
-const mostShifts = 256
-
-// count is the flakes in some runs, and how many they would have if each lane's were spread evenly.
+// count is the flakes seen in some runs, and the flakes expected there if each lane's flakes were spread evenly.
 type count struct{ seen, expected float64 }
 
 func (c count) plus(other count) count {
@@ -34,8 +31,8 @@ func (lanes survey) counts(levels int, levelOf func(history.BuildID) int32) (eac
 	return each, all
 }
 
-// strength is the log of the likelihood ratio for a rate of their own in some runs, and zero unless that is worth
-// telling. It takes flakes to be independent, so it only chooses what to put to isRare.
+// strength is the log likelihood ratio for these runs having a higher rate than the rest, or zero if the difference
+// is too small to report. It assumes that flakes are independent, so it only picks the candidates for isRare.
 func (c count) strength(all count) float64 {
 	rest := count{all.seen - c.seen, all.expected - c.expected}
 	if c.seen < fewestFlakes || c.seen <= c.expected || c.seen*rest.expected < leastRatio*rest.seen*c.expected {
@@ -48,9 +45,9 @@ func (c count) strength(all count) float64 {
 	return strength
 }
 
-// isRare reports whether the marked runs would hold so many flakes less often than a chance, if each period's results
-// were shifted along its runs at random, and wrapped around. A shift keeps streaks and clumps whole, and each
-// builder's rate and hours as they are. The builders of a period shift together, by the same share of their runs.
+// isRare is a permutation test. It shifts each period's results along the period's runs, wrapping around, and reports
+// whether the probability of so many flakes in the marked runs is below chance. A shift preserves streaks, and each
+// builder's rate and hours. The builders of a period shift together, by the same share of their runs.
 func (lanes survey) isRare(marked marks, chance float64) bool {
 	var periods [][]int
 	var seen int
@@ -75,7 +72,7 @@ func (lanes survey) isRare(marked marks, chance float64) bool {
 	return excess > 0 && (math.Exp(-2*excess*excess/ranges) < chance || chanceOfSum(periods, seen) < chance)
 }
 
-// hitsByShift counts the flakes that fall on marked runs after each shift of one period, of which the first is none.
+// hitsByShift counts the flakes that fall on marked runs after each shift of one period. Shift 0 is the real history.
 func (lanes survey) hitsByShift(marked marks) []int {
 	shifts := 1
 	for _, l := range lanes {
@@ -100,7 +97,7 @@ func (lanes survey) hitsByShift(marked marks) []int {
 	return hits
 }
 
-// chanceOfSum is the chance that one value drawn from each list sums to at least so much.
+// chanceOfSum is the chance that drawing one value from each list gives a sum of least or more.
 func chanceOfSum(lists [][]int, least int) float64 {
 	chances, next := make([]float64, least+1), make([]float64, least+1)
 	chances[0] = 1
@@ -120,5 +117,5 @@ func chanceOfSum(lists [][]int, least int) float64 {
 	return chances[least]
 }
 
-// isPromising saves the exact test where it has no hope: a tail is seldom much under exp(-2·strength).
+// isPromising reports whether isRare is worth running. Its probability is seldom much under exp(-2·strength).
 func isPromising(strength, chance float64) bool { return math.Exp(-2*strength) < chance }

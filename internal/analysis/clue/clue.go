@@ -1,8 +1,9 @@
 // Package clue finds what goes with a flake: a worker, a time, slow builds, other tests or a growing duration.
 //
-// Each kind but the last marks some of the flake's runs (kinds.go, together.go). survey.go cuts the runs into short
-// periods on each builder, and chance.go asks how often the marked ones would hold so many flakes if each period's
-// results were shifted along its runs. duration.go has a rule of its own. docs/method.md gives the measured errors.
+// Every kind except Duration marks some of the flake's runs, such as the runs on one worker (kinds.go, together.go).
+// survey.go cuts each builder's runs into short periods. chance.go then asks how often the marked runs would have
+// so many flakes if each period's results were shifted along its runs. duration.go has a rule of its own.
+// The thresholds are in params.go, and docs/method.md gives the measured error rates.
 package clue
 
 import (
@@ -15,16 +16,6 @@ import (
 	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
-)
-
-const (
-	// falseClues is the share of flakes that chance may give a clue. Each of the kinds gets an equal part.
-	falseClues = 0.01
-	kindChance = falseClues / float64(Together+1)
-	// leastRatio is how many times the rate elsewhere the marked runs need, to be worth telling.
-	leastRatio = 2
-	// fewestFlakes are needed among the marked runs.
-	fewestFlakes = 3
 )
 
 // Kind is what a clue is about.
@@ -44,11 +35,11 @@ func (k Kind) String() string {
 	return [...]string{"worker", "hour", "weekday", "duration", "load", "together"}[k]
 }
 
-// Clue is one finding about a flake. Its rates cover the builders on which that has flaked, from its first
-// flake to its last.
+// Clue is one finding about a flake. Its rates cover the builders where the test has flaked, from the first flaky
+// failure to the last.
 type Clue struct {
 	Kind Kind
-	// Here are the runs that it marks, and Elsewhere the others. A Duration has neither.
+	// Here is the rate in the marked runs, and Elsewhere the rate in the other runs. A Duration clue has neither.
 	Here, Elsewhere stats.Rate
 	// Parts are each worker, hour from midnight, weekday from Sunday, step of slowness or other test.
 	Parts []Part
@@ -58,11 +49,11 @@ type Clue struct {
 	Creep *Creep
 }
 
-// Part is the runs that have something in common. Those of other tests may overlap.
+// Part is a set of runs with something in common, such as a worker. The parts of a Together clue may overlap.
 type Part struct {
 	stats.Rate
 	Marked bool
-	// Name is that of a worker or another test.
+	// Name is the name of a worker or of another test.
 	Name string
 	// Slowness is the least multiple of their usual time that these builds took, and zero for the rest.
 	Slowness float64
@@ -73,20 +64,21 @@ func (c *Clue) Marked() []Part {
 	return slices.DeleteFunc(slices.Clone(c.Parts), func(p Part) bool { return !p.Marked })
 }
 
-// Durations calls visit with every duration on record, those of one build in a row.
+// Durations calls visit with every stored duration. The durations of one build are consecutive.
 type Durations func(visit func(history.TestID, history.BuildID, time.Duration)) error
 
-// Finder is what the search for every flake's clues shares. It is safe for concurrent use.
+// Finder holds the indexes that the searches for all flakes share. It is safe for concurrent use.
 type Finder struct {
 	*verdict.Verdicts
-	// dated holds the builds whose start a report or a server gave.
+	// dated holds the builds whose start time is known and not guessed.
 	dated   *bitset.BitSet
 	workers []string
 	// workerOf indexes workers, and loadOf slowSteps. Both are indexed by BuildID, and may hold unknown.
 	workerOf, loadOf []int32
 	company          company
 	timings          []*timing
-	// paces is, by BuildID, the median multiple of their mean time that its passes took, or zero.
+	// paces says, by BuildID, how slowly a build ran: the median ratio of a pass's duration to its test's mean.
+	// Zero means unknown.
 	paces []float32
 }
 
@@ -116,7 +108,8 @@ func (f *Finder) Find(flake Flake) (clues []Clue) {
 		clues = append(clues, Clue{Kind: Duration, Creep: creep})
 	}
 	s := f.newSearch(flake)
-	// A worker that builds only at night is one clue, so each must hold where the stronger ones are alike.
+	// A worker that builds only at night should give one clue and not two. So each weaker lead is tested again,
+	// comparing only runs that the stronger clues do not tell apart.
 	for factors := f.factors(); ; {
 		var leads []*lead
 		for _, factor := range factors {
@@ -140,5 +133,5 @@ func (f *Finder) Find(flake Flake) (clues []Clue) {
 	return clues
 }
 
-// standsOut holds the plain rates, which the reader sees, to what was asked of those within periods.
+// standsOut reports whether the overall rates, which the reader sees, also differ by leastRatio.
 func (c *Clue) standsOut() bool { return c.Here.Value() >= leastRatio*c.Elsewhere.Value() }

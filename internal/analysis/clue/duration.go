@@ -8,23 +8,12 @@ import (
 	"flakeboard/internal/history"
 )
 
-const (
-	// stages is how many equal parts the passes are cut into, and leastGrowth how much longer the last must take.
-	stages      = 6
-	leastGrowth = 1.25
-	// A flake ran into a limit if it took longer than slowPasses of the last stage, but at most nearLimit times that.
-	slowPasses = 0.95
-	nearLimit  = 1.5
-	// If one timeout stopped them all, their quartiles are within fixedLimit, and slow passes within reachedLimit.
-	fixedLimit   = 1.01
-	reachedLimit = 1.2
-)
-
-// Creep is how a test's passes have grown towards the time at which it fails.
+// Creep describes a test whose passes have grown slower, towards the time limit at which it fails.
 type Creep struct {
 	// Stages are oldest first, and end with the last flake. They are on the builder where it has flaked most.
 	Stages []Stage
-	// Limit is the median seconds of the AtLimit flakes that outlasted nearly every pass, among so many Timed.
+	// Timed counts the flakes with a known duration, and AtLimit counts those that took longer than nearly every pass.
+	// Limit is the median duration of the AtLimit flakes, in seconds.
 	Limit          float64
 	AtLimit, Timed int
 }
@@ -36,7 +25,7 @@ type Stage struct {
 	Seconds float64
 }
 
-// creep looks for growth in passes alone, since a failure may itself be slow, as a hang is, or quick.
+// creep looks for growth in the durations of passes only. A failure may be slow or quick for its own reasons.
 func (f *Finder) creep(flake Flake) *Creep {
 	t := f.timings[flake.Tests[0]]
 	if t == nil || len(t.flakes) < fewestFlakes {
@@ -75,14 +64,14 @@ func (f *Finder) creep(flake Flake) *Creep {
 	if c.AtLimit < fewestFlakes || 2*c.AtLimit < c.Timed {
 		return nil
 	}
-	// Where the other tests have slowed as much, the flakes must share one timeout, and have come with the growth.
+	// If the other tests have slowed as much, the flakes must share one timeout and must have become more frequent.
 	if growth < leastGrowth*f.growthOfAll(first, last) {
 		rate := func(first, end history.BuildID) stats.Rate {
 			return stats.Rate{Flaky: history.Count(flake.Flaky, first, end), Runs: history.Count(flake.Runs, first, end)}
 		}
 		middle := c.Stages[stages/2].First
-		if quantile(atLimit, 0.75) > fixedLimit*quantile(atLimit, 0.25) || c.Limit > reachedLimit*slow ||
-			rate(middle, history.BuildID(lastFlake)).ChanceAbove(rate(first.First, middle)) >= kindChance {
+		oneTimeout := quantile(atLimit, 0.75) <= fixedLimit*quantile(atLimit, 0.25) && c.Limit <= reachedLimit*slow
+		if !oneTimeout || rate(middle, history.BuildID(lastFlake)).ChanceAbove(rate(first.First, middle)) >= kindChance {
 			return nil
 		}
 	}

@@ -11,13 +11,11 @@ import (
 const (
 	hour = 60 * 60
 	day  = 24 * hour
-	// The longest windows that are tried: half a day, and a working week.
-	mostHours, mostWeekdays = 12, 5
 	// unknown is the level of a build that a factor cannot place.
 	unknown = -1
 )
 
-// factor sorts builds into levels, of which a clue marks some.
+// factor sorts builds into levels, such as the 24 hours of the day. A clue marks some of the levels.
 type factor struct {
 	kind Kind
 	// cycle is the seconds after which its levels repeat, or zero.
@@ -92,8 +90,8 @@ func slowestLevels(each []count) (all []window) {
 	return all
 }
 
-// indexBuilds notes which builds have a true time, and numbers the workers. One that made only a
-// build or two, as a cloud's do, could never be named, so all such count as the first.
+// indexBuilds notes which builds have a known start time, and numbers the workers. A worker with only a build or two,
+// as is usual in a cloud, could never be a clue, so all such workers share level 0.
 func (f *Finder) indexBuilds() {
 	builds := f.Snapshot.Builds
 	made := map[string]int{}
@@ -112,7 +110,7 @@ func (f *Finder) indexBuilds() {
 	}
 }
 
-// lead is a clue that a stronger one may yet explain.
+// lead is a candidate clue. It is dropped if a stronger clue explains it.
 type lead struct {
 	Clue
 	factor   *factor

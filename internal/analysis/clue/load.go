@@ -7,14 +7,8 @@ import (
 	"flakeboard/internal/history"
 )
 
-// usualBuilds is about how many neighbouring builds give the usual pace, so that a slow drift is no load.
-const usualBuilds = 128
-
-// slowSteps are the multiples of the usual time at which each level of load begins.
-func slowSteps() []float64 { return []float64{0, 1.15, 1.3, 1.6, 2} }
-
-// indexLoad says how slowly each build ran, by a measure that its own failures cannot change. That is the pace of its
-// passes or, on a builder that times none, the length of the build before, if no flake hit that one.
+// indexLoad rates how slowly each build ran, by a measure that the build's own failures cannot change: the pace of
+// its passes. On a builder that times no tests, it uses the length of the previous build, if that build had no flake.
 func (f *Finder) indexLoad() {
 	s := f.Snapshot
 	f.loadOf = slices.Repeat([]int32{unknown}, len(s.Builds))

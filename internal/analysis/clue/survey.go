@@ -10,15 +10,6 @@ import (
 	"flakeboard/internal/history"
 )
 
-const (
-	// A period holds about periodFlakes of a builder's flakes, within these bounds on its runs. Short
-	// ones allow for any change over time, and long ones tell more of a rare flake.
-	periodFlakes                     = 1.5
-	fewestPeriodRuns, mostPeriodRuns = 8, 48
-	// cycleRuns are needed in a period of whole days or weeks.
-	cycleRuns = 5
-)
-
 // marks picks out some builds.
 type marks func(history.BuildID) bool
 
@@ -27,7 +18,7 @@ type search struct {
 	*Finder
 	Flake
 	builders []builderRuns
-	// given are the marks of the clues found so far. Only runs that are alike in these are compared.
+	// given are the marks of the clues found so far. Only runs with the same marks are compared with each other.
 	given []marks
 }
 
@@ -66,7 +57,7 @@ func (s *search) eachRun(first, end history.BuildID, visit func(build history.Bu
 	}
 }
 
-// tally gives each run on the flake's builders between its first strike and its last, as a rate.
+// tally calls add for each run on the flake's builders, from the first flaky failure to the last.
 func (s *search) tally(add func(history.BuildID, stats.Rate)) {
 	from, to := int64(history.End), int64(history.Beginning)
 	for _, on := range s.builders {
@@ -84,14 +75,14 @@ func (s *search) tally(add func(history.BuildID, stats.Rate)) {
 	}
 }
 
-// lane is the runs of one builder in one period, in order. flakes indexes them.
+// lane is the runs of one builder in one period, in order. flakes holds the indexes of the flaky runs.
 type lane struct {
 	period int64
 	runs   []history.BuildID
 	flakes []int
 }
 
-// survey is the lanes that hold a flake, ordered by period. The others tell nothing.
+// survey is the lanes that have a flake, ordered by period. A lane without a flake is no evidence.
 type survey []lane
 
 // survey divides the usable runs into periods of whole cycles, given in seconds. Without a cycle it goes by the order
@@ -123,7 +114,8 @@ func (s *search) survey(cycle int64, usable marks) (lanes survey) {
 	return lanes
 }
 
-// periodLength suits the builder of the average flake. All builders share it, since a bad hour may hit them all.
+// periodLength picks a length that suits the builders with most flakes. All builders use the same periods,
+// since one bad hour may affect them all.
 func (s *search) periodLength(cycle int64, clock func(history.BuildID) int64) int64 {
 	var logs, flakes float64
 	for _, on := range s.builders {

@@ -9,9 +9,6 @@ import (
 	"flakeboard/internal/history"
 )
 
-// fewestPasses must be timed to give a build's pace, so that no one test's absence moves their median far.
-const fewestPasses = 3
-
 // timed is how long a test took in a build.
 type timed struct {
 	build   history.BuildID
@@ -20,12 +17,13 @@ type timed struct {
 
 // timing is the durations of a flaky test, one for each build.
 type timing struct {
-	// passes are those on the builder where it has flaked most, and flakes those on any.
+	// passes are from the builder where the test has flaked most. flakes are from any builder.
 	builder        *history.BuilderRecord
 	passes, flakes []timed
 }
 
-// readDurations makes two passes, for the tests' means and the builds' paces, as all would not fit in memory.
+// readDurations reads the durations twice, because they do not fit in memory: first for each test's mean, and then
+// for each build's pace.
 func (f *Finder) readDurations(durations Durations) error {
 	s := f.Snapshot
 	f.paces, f.timings = make([]float32, len(s.Builds)), make([]*timing, len(s.Tests))
@@ -114,7 +112,7 @@ func (f *Finder) newTiming(first, end int) *timing {
 	return &timing{builder: worst}
 }
 
-// add keeps the longest of a build's steps.
+// add records a duration. If the test ran in several steps of a build, the longest duration is kept.
 func (t *timing) add(one timed, failed bool) {
 	to := &t.flakes
 	if !failed {

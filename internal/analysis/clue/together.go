@@ -10,20 +10,13 @@ import (
 	"flakeboard/internal/history"
 )
 
-const (
-	// companyShare of one of two tests' flakes must come with the other's.
-	companyShare = 1.0 / 3
-	// The mostTried likeliest companions in sampledFlakes builds are tried, and mostCompanions named.
-	sampledFlakes, mostTried, mostCompanions = 200, 8, 4
-)
-
-// company holds the flakes of each build that counts, but for those of summaries.
+// company lists the tests that flaked in each counted build. Summary rows are left out.
 type company struct {
 	summaries map[history.TestID]bool
-	// tests is cut by starts, which is indexed by BuildID. Those of a build are in order.
+	// tests[starts[b]:starts[b+1]] are the tests that flaked in build b, in rising order.
 	tests  []history.TestID
 	starts []int32
-	// flakes counts them by TestID, and flakyTests the tests that have enough to be a companion.
+	// flakes counts each test's flaky failures. flakyTests counts the tests with enough of them to be a companion.
 	flakes     []int32
 	flakyTests int
 }
@@ -94,7 +87,7 @@ func (s *search) likelyCompanions() []history.TestID {
 	return likely[:min(mostTried, len(likely))]
 }
 
-// isOwn is also true of a parent or a subtest, since the one fails whenever the other does.
+// isOwn reports whether a test is one of the flake's own tests, or a parent or subtest that fails whenever they do.
 func (s *search) isOwn(other history.TestID) bool {
 	isWithin := func(child, parent history.TestID) bool {
 		rest, ok := strings.CutPrefix(s.Snapshot.Tests[child], s.Snapshot.Tests[parent])

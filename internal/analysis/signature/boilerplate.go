@@ -8,22 +8,20 @@ import (
 	"flakeboard/internal/history"
 )
 
-// A line that comes with minCompanions different complaints is about none of them in particular.
-const minCompanions = 3
-
 // diagnosticPattern matches a compiler's error, which no harness prints.
 var diagnosticPattern = regexp.MustCompile(`\.\w+(:N)*: (fatal )?error: `)
 
 // candidate is a line that may be a variant's message.
 type candidate struct {
 	index    int
-	skeleton string
+	wording  string
 	severity severity
-	// telling counts its words that not every failure has, up to those that make it distinctive.
+	// telling counts the line's specific words, up to distinctiveWords. Words such as "error" and "failed" do not count.
 	telling int
 }
 
-// strength ranks a marked line that says little, such as "Assertion failed", near a plainer one that says more.
+// strength ranks lines as messages. A severe line that says little, such as "Assertion failed", ranks close to
+// a milder line that says more.
 func (c candidate) strength() int {
 	if c.severity == neutral {
 		return c.telling - distinctiveWords
@@ -33,11 +31,12 @@ func (c candidate) strength() int {
 
 // rivals reports whether a line says about as much as another, and so could be the message in its place.
 func (c candidate) rivals(other candidate) bool {
-	return c.skeleton != other.skeleton && c.severity >= troubled && c.telling >= 2 && c.strength() >= other.strength()-3
+	isError := c.severity >= troubled && c.telling >= 2
+	return isError && c.wording != other.wording && c.strength() >= other.strength()-3
 }
 
-// chooseMessages finds the line of each variant that says what went wrong: the strongest that is no boilerplate.
-func chooseMessages(variants []*variant, recurs map[string]bool) {
+// chooseMessages finds the line of each variant that says what went wrong: the strongest line that is not boilerplate.
+func chooseMessages(variants []*variant, recurs func(string) bool) {
 	candidates := map[*variant][]candidate{}
 	companions := map[string]map[string]bool{}
 	for _, v := range variants {
@@ -51,32 +50,32 @@ func chooseMessages(variants []*variant, recurs map[string]bool) {
 		candidates[v] = lines
 		for _, line := range lines {
 			if i := slices.IndexFunc(lines, func(other candidate) bool { return other.rivals(line) }); i >= 0 {
-				addTo(companions, line.skeleton, lines[i].skeleton)
+				addTo(companions, line.wording, lines[i].wording)
 			}
 		}
 	}
 	for v, lines := range candidates {
 		best := lines[0]
 		for _, line := range lines {
-			// Of lines that always come together, none is another's boilerplate.
+			// Prefer a rival that appears beside far fewer different errors. Lines that always appear together tie.
 			if line.rivals(lines[0]) && !diagnosticPattern.MatchString(v.lines[best.index]) &&
-				len(companions[best.skeleton]) >= minCompanions*max(1, len(companions[line.skeleton])) {
+				len(companions[best.wording]) >= minCompanions*max(1, len(companions[line.wording])) {
 				best = line
 			}
 		}
 		v.Message = best.index
-		// Whatever went wrong here is not in the words of a complaint.
-		isOnlyBoilerplate := len(lines) == 2 && best.index == 1 && len(companions[best.skeleton]) >= minCompanions
+		// The only error line is boilerplate, so the output does not say what went wrong.
+		isOnlyBoilerplate := len(lines) == 2 && best.index == 1 && len(companions[best.wording]) >= minCompanions
 		v.weak = best.telling < distinctiveWords || best.severity == neutral || isOnlyBoilerplate
 		v.own = best.telling == 0 || best.severity == neutral || isOnlyBoilerplate
 	}
 }
 
 // candidatesOf returns a variant's lines, the strongest first.
-func candidatesOf(v *variant, recurs map[string]bool) []candidate {
+func candidatesOf(v *variant, recurs func(string) bool) []candidate {
 	lines := make([]candidate, len(v.lines))
 	for i, line := range v.lines {
-		lines[i] = candidate{i, skeleton(line, recurs), severityOf(line), min(distinctiveWords, tellingWords(line))}
+		lines[i] = candidate{i, wording(line, recurs), severityOf(line), min(distinctiveWords, tellingWords(line))}
 	}
 	slices.SortStableFunc(lines, func(a, b candidate) int { return cmp.Compare(b.strength(), a.strength()) })
 	return lines

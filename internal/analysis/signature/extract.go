@@ -11,16 +11,9 @@ import (
 )
 
 const (
-	// An extract has the first and last lines that sound wrong: a cause tends to come first, and a summary last.
-	firstErrorLines = 6
-	lastErrorLines  = 2
-	// maxLineWords is how many words of a line count. A long one loses its middle.
-	maxLineWords = 40
 	// smallNumber stands for a number of up to three digits, such as a status, whose value is kept apart.
 	smallNumber = "<n>"
-	// maxLineNumbers bounds those on a line. More are data.
-	maxLineNumbers = 4
-	anyTest        = "<test>"
+	anyTest     = "<test>"
 )
 
 // Sign fills in a failure's Signature, Extract and Numbers from its output.

@@ -9,41 +9,33 @@ import (
 	"flakeboard/internal/history"
 )
 
-const (
-	// minVariants lines that differ only in words seen once show that those words are values.
-	minVariants = 3
-	// minPlaces in the code that fail with one distinctive message have one cause.
-	minPlaces = 3
-	// minOneOffs messages of a test that were never seen again show that its output varies.
-	minOneOffs = 6
-	// maxAliases bounds the pages that lead on to a signature's.
-	maxAliases = 12
-)
-
 // variant is a history.Variant, with what the history shows of it.
 type variant struct {
 	*history.Variant
 	lines []string
-	// first is the earliest failure. builds counts up to two distinct builds, and tests are in rising order.
+	// first is the earliest failure. builds counts distinct builds, but stops at two. tests are in rising order.
 	first  *history.FailureRecord
 	start  int64
 	builds int
 	tests  []history.TestID
 	// Variants of one group share a signature.
 	group string
-	// own marks a weak one that says too little to be shared with another test.
+	// own marks a weak variant that says too little to share a signature with another test.
 	weak, own bool
 }
 
 func (v *variant) messageLine() string { return v.lines[v.Message] }
 
-// Learn gives each failure its signature. The rules have settled some, such as crashes. For the rest,
-// the history tells which lines are boilerplate, which words of a message vary and which numbers never do.
+// Learn gives each failure its signature. The rules alone decide some signatures, such as those of crashes. For the
+// rest, the history shows which lines are boilerplate, which words of a message vary, and which numbers never vary.
 func Learn(s *history.Snapshot) {
 	byID, variants := countVariants(s)
 	recurs := recurringWords(variants)
 	chooseMessages(variants, recurs)
+	// groupByMessage joins the variants whose messages have the same wording.
 	groupByMessage(variants, recurs)
+	// groupOneOffs joins the messages that were each printed only once, for a test whose output varies.
+	// Otherwise a test that prints random text would get a signature, and a page, for every failure.
 	groupOneOffs(s, variants)
 
 	ids := map[string]history.SignatureID{}
@@ -66,7 +58,7 @@ func Learn(s *history.Snapshot) {
 	splitByNumbers(s)
 }
 
-// countVariants returns all the variants by id, and those in use from the oldest on.
+// countVariants returns all the variants by id, and the variants that some failure has, oldest first.
 func countVariants(s *history.Snapshot) (byID []variant, used []*variant) {
 	byID = make([]variant, len(s.Variants))
 	for i := range s.Failures {
@@ -94,8 +86,8 @@ func countVariants(s *history.Snapshot) (byID []variant, used []*variant) {
 	return byID, used
 }
 
-// recurringWords returns the words that more than one build has printed. The others may be names or ids.
-func recurringWords(variants []*variant) map[string]bool {
+// recurringWords returns a test of whether more than one build has printed a word. Other words may be names or ids.
+func recurringWords(variants []*variant) func(word string) bool {
 	recurs := map[string]bool{}
 	seenIn := map[string]history.BuildID{}
 	for _, v := range variants {
@@ -106,35 +98,16 @@ func recurringWords(variants []*variant) map[string]bool {
 			seenIn[word] = v.first.Build
 		}
 	}
-	return recurs
-}
-
-// skeleton is a line's words without those that may be values: a few that do not recur, one or two at a time.
-func skeleton(line string, recurs map[string]bool) string {
-	words := wordsOf(line)
-	var kept []string
-	inARow := 0
-	for _, word := range words {
-		if inARow++; recurs[word] {
-			kept = append(kept, word)
-			inARow = 0
-		}
-		if inARow > 2 {
-			return strings.Join(words, " ")
-		}
-	}
-	if 2*len(kept) <= len(words) {
-		return strings.Join(words, " ")
-	}
-	return strings.Join(kept, " ")
+	return func(word string) bool { return recurs[word] }
 }
 
 // groupByMessage joins the variants whose messages are the same but for values.
-func groupByMessage(variants []*variant, recurs map[string]bool) {
-	wordings := map[string]map[string]bool{}
+func groupByMessage(variants []*variant, recurs func(string) bool) {
+	// spellings holds the distinct messages of each wording.
+	spellings := map[string]map[string]bool{}
 	for _, v := range variants {
 		if v.Message >= 0 {
-			addTo(wordings, skeleton(v.messageLine(), recurs), strings.Join(wordsOf(v.messageLine()), " "))
+			addTo(spellings, wording(v.messageLine(), recurs), wording(v.messageLine(), everyWord))
 		}
 	}
 	places := map[string]map[string]bool{}
@@ -142,8 +115,8 @@ func groupByMessage(variants []*variant, recurs map[string]bool) {
 		if v.Message < 0 {
 			continue
 		}
-		if v.group = skeleton(v.messageLine(), recurs); len(wordings[v.group]) < minVariants {
-			v.group = strings.Join(wordsOf(v.messageLine()), " ")
+		if v.group = wording(v.messageLine(), recurs); len(spellings[v.group]) < minVariants {
+			v.group = wording(v.messageLine(), everyWord)
 		}
 		if v.Basis == history.BasisMessage {
 			addTo(places, v.group, v.Key)
@@ -162,7 +135,7 @@ func groupByMessage(variants []*variant, recurs map[string]bool) {
 			byKey[v.Key] = cmp.Or(byKey[v.Key], v.group)
 		}
 	}
-	// Failures from an older store, of which no output was kept, stay with the others of their key.
+	// An older store may have kept no output for a failure. Such a failure joins the other failures with its key.
 	for _, v := range variants {
 		if v.Lines == "" {
 			v.group = cmp.Or(byKey[v.Key], v.group)
@@ -186,17 +159,20 @@ func groupOneOffs(s *history.Snapshot, variants []*variant) {
 	for _, v := range variants {
 		sightings[v.group] += v.builds * len(v.tests)
 	}
-	oneOffs := map[history.TestID][]*variant{}
+	varieties := map[history.TestID]*Variety{}
+	var oneOffs []*variant
 	for _, v := range variants {
-		if v.Message >= 0 && sightings[v.group] == 1 {
-			oneOffs[v.tests[0]] = append(oneOffs[v.tests[0]], v)
+		test := v.tests[0]
+		if varieties[test] == nil {
+			varieties[test] = &Variety{MinRepeats: 2}
+		}
+		if v.Message >= 0 && varieties[test].Add(sightings[v.group]) {
+			oneOffs = append(oneOffs, v)
 		}
 	}
-	for test, all := range oneOffs {
-		for _, v := range all {
-			if len(all) >= minOneOffs {
-				v.group, v.weak = varyingPrefix+s.Tests[test], true
-			}
+	for _, v := range oneOffs {
+		if test := v.tests[0]; varieties[test].Varies() {
+			v.group, v.weak = varyingPrefix+s.Tests[test], true
 		}
 	}
 }

@@ -9,11 +9,8 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-// A number is a code, such as a status, if it changes in under one of minCodeRepeats of a test's failures.
-const minCodeRepeats = 6
-
-// splitByNumbers gives another signature to the failures in which a number that never varied has
-// another value, such as a 404 after many a 503. Titles get the numbers that all their failures share.
+// splitByNumbers gives a separate signature to a failure whose status code differs, such as a 404 after many 503s.
+// It also fills in each title with the numbers that all the signature's failures share.
 func splitByNumbers(s *history.Snapshot) {
 	type key struct {
 		test      history.TestID
@@ -53,7 +50,7 @@ func splitByNumbers(s *history.Snapshot) {
 	}
 }
 
-// numbersByLine yields each line of an extract that has small numbers, with those.
+// numbersByLine yields each line of an extract that has small numbers, with the line's numbers.
 func numbersByLine(lines, all string) iter.Seq2[string, []string] {
 	return func(yield func(string, []string) bool) {
 		numbers := strings.Fields(all)
@@ -86,7 +83,7 @@ type numbered struct {
 	numbers []string
 }
 
-// codes holds the first value of each number in a message that is a code, and is empty for the others.
+// codes has an element for each number in a message: the number's first value if it is a code, or else "".
 type codes []string
 
 func findCodes(s *history.Snapshot, failures []numbered) codes {
@@ -108,7 +105,7 @@ func findCodes(s *history.Snapshot, failures []numbered) codes {
 	return found
 }
 
-// differing spells the codes among some numbers that do not have their first value.
+// differing lists the codes among numbers that differ from their first value, as one string.
 func (c codes) differing(numbers []string) (spelt string) {
 	for i, code := range c {
 		if code != "" && len(numbers) == len(c) && numbers[i] != code {
@@ -118,7 +115,7 @@ func (c codes) differing(numbers []string) (spelt string) {
 	return spelt
 }
 
-// agree replaces the numbers in which two lists differ. An empty list is one that is not known.
+// agree merges two lists of numbers, putting a placeholder where they differ. An empty list is unknown, and is ignored.
 func agree(shared, numbers []string) []string {
 	if len(shared) == 0 {
 		return slices.Clone(numbers)

@@ -8,33 +8,24 @@ import (
 	"flakeboard/internal/history"
 )
 
-const (
-	// An output with maxNewWords of its words new to a test is another failure, whatever its message.
-	maxNewWords = 0.45
-	// Where under minNewLines of the outputs on record brought a new line, one more is a sign of another failure.
-	minNewLines = 0.15
-	// A number that was the same in minCodeSightings failures is taken to mean something.
-	minCodeSightings = 3
-)
-
-// Profile is what the failures of one signature have printed, in a form that a fresh one can be held against.
+// Profile sums up what the failures of one signature have printed, for comparison with a fresh failure.
 type Profile struct {
 	Basis history.Basis
-	// Keys are those that the rules gave them.
+	// Keys are the keys that the rules gave the failures.
 	Keys []string
-	// Message holds the words that all their messages have, and Words all that any of them printed. Both are sorted.
+	// Message holds the words common to all the failures' messages, and Words every word printed. Both are sorted.
 	Message, Words []string
 	// Codes holds the small numbers of each line that has been seen often enough to tell which never vary.
 	Codes map[string][]string
-	// Whole means that Words include those of a whole output, and not only of extracts.
+	// Whole means that Words covers at least one whole output, and not only extracts.
 	Whole bool
-	// Constant means that there were enough failures to tell that their extracts never differ.
+	// Constant means that several failures were seen, and all had the same extract.
 	Constant bool
 	// MessageVaries, ErrorsVary and OtherLinesVary say where later failures have brought new words.
 	MessageVaries, ErrorsVary, OtherLinesVary bool
 }
 
-// Sample is a failure on record. Output is empty if it was not kept.
+// Sample is a stored failure. Output is empty if it was not kept.
 type Sample struct {
 	Variant         *history.Variant
 	Test            string
@@ -108,7 +99,7 @@ func addLines(known map[string]bool, lines []string) (anyNew bool) {
 func isNewLine(line string, known func(string) bool) bool {
 	words := distinctWords(line)
 	unknown := len(slices.DeleteFunc(slices.Clone(words), known))
-	return unknown >= 2 && 3*unknown >= len(words)
+	return unknown >= minNewWords && newWordOdds*unknown >= len(words)
 }
 
 func distinctWords(text string) []string {
@@ -127,7 +118,7 @@ func maskedLines(test, output string) (lines []string) {
 	return lines
 }
 
-// Fresh is a signed failure that is not on record.
+// Fresh is a failure that is being checked, and is not in the store.
 type Fresh struct {
 	*history.Failure
 	extract, whole []string
@@ -139,27 +130,32 @@ func NewFresh(f *history.Failure) Fresh {
 	return Fresh{f, strings.Split(f.Extract.Lines, "\n"), maskedLines(f.Test, f.Output)}
 }
 
-// HasMessage reports whether a fresh failure has the profile's signature.
+// HasMessage reports whether a fresh failure has the profile's signature. Like Learn, it compares wordings.
 func (p *Profile) HasMessage(f Fresh) bool {
 	sameKey := slices.Contains(p.Keys, f.Signature.Key)
-	settled := len(p.Message) == 0 && !p.MessageVaries || f.Extract.Basis == history.BasisCode
-	if settled || p.Basis == history.BasisMessage && (sameKey || len(p.Keys) == 1) {
+	if p.goesByKey(f, sameKey) {
 		return sameKey
 	}
+	recurs := everyWord
+	if p.MessageVaries {
+		recurs = func(word string) bool { return slices.Contains(p.Message, word) }
+	}
 	return slices.ContainsFunc(f.extract, func(line string) bool {
-		words := distinctWords(line)
-		extra := len(words) - len(p.Message)
-		for _, word := range p.Message {
-			if !slices.Contains(words, word) {
-				return false
-			}
-		}
-		return extra == 0 || p.MessageVaries
+		return slices.Equal(distinctWords(wording(line, recurs)), p.Message)
 	})
 }
 
-// Difference says how a fresh failure with the profile's message differs all the same, and is empty if it does not.
-// The words of the test's other outputs may be given, to spare it those that the test always prints.
+// goesByKey reports whether the rules alone decide the signature, as for a crash, so that no message is compared.
+func (p *Profile) goesByKey(f Fresh, sameKey bool) bool {
+	if hasMessage := len(p.Message) > 0 || p.MessageVaries; !hasMessage || f.Extract.Basis == history.BasisCode {
+		return true
+	}
+	// An exception's key includes its place in the code. Another place matches only if several already share the message.
+	return p.Basis == history.BasisMessage && (sameKey || len(p.Keys) == 1)
+}
+
+// Difference is the stricter check for a fresh failure that passed HasMessage. It says how the rest of the output
+// differs from the profile, and returns "" if it does not. Words in others, the test's other profiles, are not new.
 func (p *Profile) Difference(f Fresh, others ...*Profile) string {
 	known := func(word string) bool {
 		return p.has(word) || slices.ContainsFunc(others, func(other *Profile) bool { return other.has(word) })
@@ -176,12 +172,14 @@ func (p *Profile) Difference(f Fresh, others ...*Profile) string {
 			return "it says “" + fillIn(line, nil) + "”, and the flake has always said the same"
 		}
 	}
-	if p.Basis != history.BasisCode && p.Whole && f.IsMostlyNew(known) {
+	compareWhole := p.Whole && p.Basis != history.BasisCode
+	if compareWhole && f.IsMostlyNew(known) {
 		return "most of its output is new"
 	}
+	// steady holds the lines of the kind that has not varied so far. A new line among them is a difference.
 	var steady []string
 	switch {
-	case !p.ErrorsVary && !p.OtherLinesVary && p.Whole && p.Basis != history.BasisCode:
+	case compareWhole && !p.ErrorsVary && !p.OtherLinesVary:
 		steady = f.whole
 	case !p.ErrorsVary:
 		steady = slices.DeleteFunc(slices.Clone(f.extract), func(line string) bool { return severityOf(line) == neutral })
@@ -194,7 +192,7 @@ func (p *Profile) Difference(f Fresh, others ...*Profile) string {
 	return ""
 }
 
-// departsFrom reports whether a line has one new word, or a number too large to be the code that stood in its place.
+// departsFrom reports whether a line has a new word, or a large number where the profile always had a small code.
 func (p *Profile) departsFrom(line string, known func(string) bool) bool {
 	for usual, codes := range p.Codes {
 		if _, seen := p.Codes[line]; !seen && !slices.Contains(codes, number) && fillIn(line, nil) == fillIn(usual, nil) {
@@ -209,9 +207,9 @@ func (p *Profile) has(word string) bool {
 	return found
 }
 
-// IsMostlyNew reports whether too many of its words are not known.
+// IsMostlyNew reports whether too many of a fresh failure's words are unknown.
 func (f Fresh) IsMostlyNew(known func(string) bool) bool {
-	// Another machine has other paths.
+	// New words that occur only in paths do not count, since another machine has other paths.
 	if !slices.ContainsFunc(wordsOf(strings.Join(f.whole, " ")), func(word string) bool { return !known(word) }) {
 		return false
 	}
@@ -220,7 +218,8 @@ func (f Fresh) IsMostlyNew(known func(string) bool) bool {
 	return float64(unknown) >= maxNewWords*float64(len(words))
 }
 
-// IsMadeOf reports whether a fresh failure says something, and little that some profiles lack.
+// IsMadeOf reports whether a fresh failure mostly consists of words that the profiles have printed.
+// It is false for a failure that names a place in the code, such as a crash, which must match by key.
 func (f Fresh) IsMadeOf(profiles []*Profile) bool {
 	return f.Extract.Basis != history.BasisCode && !f.IsMostlyNew(func(word string) bool {
 		return slices.ContainsFunc(profiles, func(p *Profile) bool { return p.has(word) })

@@ -12,9 +12,6 @@ import (
 // number stands for any number, address, id or time.
 const number = "N"
 
-// maxMessage is how many words of a message count. Past them it is mostly data.
-const maxMessage = 24
-
 // scrub returns a message without the test's own name and without what varies.
 func (t *transcript) scrub(message string) string {
 	t.message = message
@@ -146,8 +143,6 @@ var commonWords = strings.Fields(`actual and are assert asserted assertion asser
 	but code command equal equals err error errors exception exit exited expect expected fail failed failure false
 	fatal for found got has left non none not null path process received result return returned right should status temp
 	test tests that the true unexpected unknown url value want warning was with zero`)
-
-const distinctiveWords = 3
 
 // distinctive reports whether a scrubbed message says enough to name a cause by itself.
 func distinctive(message string) bool { return tellingWords(message) >= distinctiveWords }

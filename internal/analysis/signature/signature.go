@@ -1,7 +1,10 @@
 // Package signature reduces a failure's output to what stays the same from run
 // to run and from one operating system to the next.
 //
-// Rules settle what they know well, such as a crash (Of, Sign). Learn refines the rest from a whole history.
+// Rules sign the outputs that have a known form, such as a crash (Of, Sign). Learn refines the rest from a whole
+// history. wording decides whether two messages are the same, and Variety whether a test's output varies.
+// The thresholds are in params.go.
+//
 // When in doubt it splits rather than merges: two signatures for one cause cost
 // a little evidence, while one signature for two causes can excuse a real break.
 package signature
@@ -22,9 +25,6 @@ const (
 	noOutput       = "No output recorded"
 	noUsefulOutput = "No useful output"
 	keyBytes       = 6
-	titleRunes     = 110
-	// A learned title may need its end to tell it from another.
-	learnedTitleRunes = 160
 )
 
 // finding is what a recogniser makes of an output. The key is a hash of title and details.

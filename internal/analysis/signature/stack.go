@@ -7,13 +7,6 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-const (
-	// keyFrames is how many frames identify a crash. Deeper ones vary with the input.
-	keyFrames = 3
-	// maxFrames is how much of a stack is read: the signal handler, and enough below it.
-	maxFrames = 32
-)
-
 // stack holds the innermost frame first.
 type stack []frame
 

@@ -8,9 +8,6 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-// maxLine bounds the work on one line. Frames of C++ templates come close to it.
-const maxLine = 2000
-
 // transcript is a failure's output, with what the test printed told apart from
 // what its runner echoed. A command line or an expected pattern may well hold
 // the words of a crash.

@@ -11,11 +11,11 @@ type classifier struct {
 	*index
 	verdicts *Verdicts
 	model    *model
-	// outages holds the builds that one hit, each with its commonest signature.
+	// outages maps each build in an outage to the build's commonest signature.
 	outages map[history.BuildID]history.SignatureID
 	// regressed holds the episodes that were found to be regressions.
 	regressed []regressedEpisode
-	// passes serves each test in turn.
+	// passes is a buffer that is reused for each test.
 	passes       *bitset.BitSet
 	testedOnMain *bitset.BitSet
 }
@@ -61,8 +61,8 @@ func (c *classifier) run() {
 	c.listOutages()
 }
 
-// triage decides those of a test's failures that need no model, and returns the episodes of the rest.
-// The runs hold until its next call.
+// triage decides the failures of one test that need no model, such as a failure that passed on retry. It returns
+// the episodes of the other failures. The returned runs are valid until the next call.
 func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
 	var onMain, onTry, saidRegressions []int32
 	decisions := c.verdicts.decisions
@@ -97,7 +97,7 @@ func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
 		runs.boundPasses()
 	}
 	if len(onTry) > 0 {
-		// Only a pass on the same builder confirms one of these.
+		// A failure in a try build is confirmed only by a pass on the same builder, so other builders are not read.
 		lowest, highest := c.builderOf(c.buildOf(onTry[0])), c.builderOf(c.buildOf(onTry[len(onTry)-1]))
 		c.AddRunsBetween(runs.passes.ClearAll(), test, c.Tested, c.Builders[lowest].First, c.Builders[highest].End)
 		keepPasses(true)

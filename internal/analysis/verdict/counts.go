@@ -7,11 +7,11 @@ import (
 	"flakeboard/internal/history"
 )
 
-// globalCounts are the last round's results over all tests, as the scoring of each one needs them.
+// globalCounts sums the previous round's results over all tests. Each test is scored against these sums.
 type globalCounts struct {
 	// tests is the size of the suite, and groups the number of signature groups.
 	tests, groups float64
-	// levelled sums each test's causes, levelled off.
+	// levelled sums the causes of all tests, after capping each test's counts smoothly at countCeiling.
 	levelled causes
 	// bySignature has all blank signatures under anyBlank.
 	bySignature map[history.SignatureID]causes
@@ -37,11 +37,11 @@ func (c causes) levelled() causes {
 // extent is an episode's first and last build. The tests of one regression share it.
 type extent struct{ first, last history.BuildID }
 
-// coFailures are the episodes of one extent.
+// coFailures are the episodes, in any tests, that have the same extent.
 type coFailures struct {
-	// regressions is the expected number of them that are regressions.
+	// regressions is the expected number of these episodes that are regressions.
 	regressions float64
-	// strongest are those that are hardest to explain on their own.
+	// strongest are the episodes that are hardest to explain without a shared regression.
 	strongest []coFailure
 }
 

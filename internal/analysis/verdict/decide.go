@@ -40,12 +40,12 @@ func (c *classifier) decide(t *testEvidence) {
 	c.doubtWithoutPass(t)
 }
 
-// doubtWithoutPass undoes "flaky" on a builder that has only ever seen the test fail.
+// doubtWithoutPass turns "flaky" into "undecided" on a builder where the test has never passed.
 func (c *classifier) doubtWithoutPass(t *testEvidence) {
 	for i, end := c.FailuresOf(t.test); i < end && len(t.withoutPass) > 0; i++ {
 		f, decided := &c.Failures[i], &c.verdicts.decisions[i]
-		if decided.kind.verdict() == Flaky && !decided.overruled && !f.Retried && !c.verdicts.Try.Test(uint(f.Build)) &&
-			slices.Contains(t.withoutPass, c.builderOf(f.Build)) {
+		inferredFlaky := decided.kind.verdict() == Flaky && !decided.overruled && !f.Retried
+		if inferredFlaky && !c.verdicts.Try.Test(uint(f.Build)) && slices.Contains(t.withoutPass, c.builderOf(f.Build)) {
 			*decided = decision{kind: neverPassed, permille: decided.permille}
 		}
 	}
@@ -54,13 +54,13 @@ func (c *classifier) doubtWithoutPass(t *testEvidence) {
 func (c *classifier) reasonFor(g *signatureGroup, e *scoredEpisode) reasonKind {
 	single := len(e.failures) == 1
 	probablyRegression := 1-e.pFlaky >= minProbability && (!single || e.pShared >= minProbability)
+	streakWithoutPattern := len(g.episodes) < minRepeats && c.longestStreak(&e.episode) >= minRegressionStreak
 	switch {
 	case e.pFlaky >= minProbability && c.isIntermittent(g, e) && e.tooLong == 0:
 		return intermittent
 	case single && e.after == history.NoBuild && e.tooLong < longStreak:
 		return noRunSince
-	case e.tooLong >= longStreak, probablyRegression, len(g.episodes) < minRepeats &&
-		c.longestStreak(&e.episode) >= minRegressionStreak:
+	case e.tooLong >= longStreak, probablyRegression, streakWithoutPattern:
 		return partOfRegression
 	case single:
 		return flakeOrShortRegression
@@ -68,8 +68,9 @@ func (c *classifier) reasonFor(g *signatureGroup, e *scoredEpisode) reasonKind {
 	return flakeOrRegression
 }
 
-// isIntermittent is a check on the model, which has little to go by in a short history. It
-// reports whether a group has come and gone often enough to excuse an episode of this size.
+// isIntermittent guards against the model, which has little evidence in a short history. It reports whether a group
+// has recurred often enough to excuse an episode of this size. For example, an episode of three failures needs three
+// other episodes. A test's only failure needs a pass on each side, unless a retry or another test shows the flake.
 func (c *classifier) isIntermittent(g *signatureGroup, e *scoredEpisode) bool {
 	others := len(g.episodes) - 1
 	if g.retried {
@@ -94,7 +95,7 @@ func (x *index) longestStreak(e *episode) (longest int) {
 }
 
 func (c *classifier) flakesInOtherTests(g *signatureGroup) bool {
-	return c.model.signatureOdds(g) > sameSignatureOdds/2
+	return c.model.signatureOdds(g) > knownElsewhereOdds
 }
 
 // flakyDecision records the pattern of a group, and returns the decision for its flaky failures.
@@ -129,8 +130,9 @@ func (c *classifier) confirm(e *episode) {
 	c.verdicts.decisions[e.failures[0]] = decision{kind: passedOnRebuild, index: int32(pass)}
 }
 
-// exemptFromOutages takes out of outages the failures that the test would have had anyway:
-// those inside one of its regressions, and those that look like its flake and not like the outage.
+// exemptFromOutages takes the failures that a test would have had anyway out of outages. A failure is exempt if it
+// lies inside one of the test's regressions, c.regressed[first:], or has the signature of the test's flake and not
+// the signature of the outage.
 func (c *classifier) exemptFromOutages(test history.TestID, flakes map[history.SignatureID]decision, first int) {
 	for i, end := c.FailuresOf(test); i < end; i++ {
 		f, decided := &c.Failures[i], &c.verdicts.decisions[i]
@@ -149,11 +151,12 @@ func (c *classifier) exemptFromOutages(test history.TestID, flakes map[history.S
 	}
 }
 
-// belongsTo reports whether a failure lies inside a regression or, with the same output, at its edge.
+// belongsTo reports whether a failure lies inside a regression, or is next to it and has the same signature.
 func (c *classifier) belongsTo(r *regressedEpisode, f *history.FailureRecord) bool {
 	if c.branch[f.Build] != c.branch[r.first] || !slices.Contains(r.builders, c.builderOf(f.Build)) {
 		return false
 	}
 	inside := c.compare(r.first, f.Build) < 0 && c.compare(f.Build, r.last) < 0
-	return inside || f.Signature == r.signature && c.precedes(r.before, f.Build) && c.precedes(f.Build, r.after)
+	betweenItsPasses := c.precedes(r.before, f.Build) && c.precedes(f.Build, r.after)
+	return inside || betweenItsPasses && f.Signature == r.signature
 }

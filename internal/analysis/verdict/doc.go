@@ -1,5 +1,5 @@
 // Package verdict tells flakes from regressions and outages. Classify is a pure function of a history.Snapshot.
-// docs/method.md explains the method to users, in the same words.
+// docs/method.md explains the method to users.
 //
 // # Steps
 //
@@ -13,7 +13,13 @@
 //  6. Turn the probabilities into verdicts, with guards against calling a regression flaky (decide.go,
 //     long_streak.go).
 //
-// Every tuned number is in params.go.
+// The tuned numbers are in params.go, each with its reason. Numerical limits stay beside their arithmetic.
+//
+// # Terms
+//
+// A place is a set of builders: all of them, one os, one arch, one platform or a single builder. Its scope says which.
+// A lone failure is an episode of one failure that has a pass before it. Stickiness is a flake's extra chance of
+// failing again straight after a failure.
 //
 // # Likelihood
 //
@@ -22,19 +28,19 @@
 //	only regressions:  ∏ (R(e) + V(e))
 //	a flake:           Σ prior(h) · P(passes | h) · ∏ (F(e | h) + R(e))
 //
-// The sum is over hypotheses h. Each is a place (everywhere, or one os, arch, platform or builder), a rate r, and a
-// stickiness s. Even if the test has a flake, any one episode may be a regression, hence F + R. For an episode
-// of n failures in k streaks:
+// The sum is over hypotheses h. Each is a place, a rate r and a stickiness s. Even if the test has a flake, any one
+// episode may be a regression, hence F + R. For an episode of n failures in k streaks:
 //
 //	P(passes | h) = (1 − r)^(passes in the place), allowing for a late start or an early end
 //	S(e | r)      = (r · (1 − s))^k · (s + (1 − s) · r)^(n − k)
 //	F(e | h)      = S(e | r) + V(e)
-//	V(e)          = (rate of the test's other lone failures on that builder) · P(a new output), if e is one too
+//	V(e)          = (rate of the test's other lone failures on that builder) · P(a new output), if e is a lone failure
 //	R(e)          = (soloShare · N(e) + shared(e) · size(e)) · P(this test) · P(this signature) + reland(e)
 //
 // N(e) is the expected number of regressions, in any test, that would leave exactly the failures and passes of e
-// (regression_fit.go). shared(e) is the probability that one did so in other tests, and size(e) how many it hit.
-// reland(e) is the chance that the group's previous episode was reverted and landed again.
+// (regression_fit.go). shared(e) is the probability that a regression left the same failures in other tests, and
+// size(e) is the number of those tests. reland(e) is the chance that the commit behind the group's previous episode
+// was reverted and landed again.
 //
 // An episode's probability of being flaky is the posterior mean of F / (F + R), or of V / (V + R) without a flake.
 package verdict

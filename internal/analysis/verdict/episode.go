@@ -9,13 +9,13 @@ import (
 	"flakeboard/internal/history"
 )
 
-// span is the first and last of some failures on one branch, with the nearest passes on their builders.
+// span is the first and last build of a set of failures on one branch, and the nearest passes on their builders.
 type span struct {
 	before, first, last, after history.BuildID
 }
 
-// episode is some failures of one test that a single regression could explain: on each of its
-// builders they are consecutive runs, and one range of commits fits them all.
+// episode is a set of one test's failures that a single regression could explain. They are consecutive runs on
+// each builder, and one range of commits contains them all.
 type episode struct {
 	span
 	// failures are in commit order.
@@ -30,15 +30,16 @@ type testRuns struct {
 	*index
 	// decisions are already made for the failures that need no model.
 	decisions []decision
-	// passes include those on a retry.
+	// passes holds the builds in which the test passed, even if only on a retry.
 	passes *bitset.BitSet
-	// No pass has a rank outside these bounds, so a search for one can end there.
+	// No pass has a rank outside these bounds, so a search for a pass can stop there.
 	lowestRank, highestRank int32
-	// allStreaks are those on the main lines, whatever their signatures.
+	// allStreaks are the test's streaks on main lines, whatever their signatures.
 	allStreaks []episode
 }
 
-// boundPasses finds the ranks of a test that has few passes, as one has whose name holds that of its build.
+// boundPasses sets lowestRank and highestRank. They speed up the search for a test with few passes, such as a test
+// whose name includes a build number. A test with many passes gets the widest bounds.
 func (t *testRuns) boundPasses() {
 	const fewPasses = 256
 	t.lowestRank, t.highestRank = int32(len(t.builds)), -1
@@ -66,7 +67,7 @@ func (t *testRuns) passesAround(build history.BuildID) (before, after history.Bu
 		nearest(t.next, func(rank int32) bool { return rank > t.highestRank })
 }
 
-// streaks splits failures into consecutive ones on a builder and branch, and returns them in commit order.
+// streaks splits failures into runs of consecutive failures on one builder and branch, in commit order.
 func (t *testRuns) streaks(failures []int32) []episode {
 	slices.SortFunc(failures, func(a, b int32) int {
 		first, second := t.buildOf(a), t.buildOf(b)
@@ -91,7 +92,8 @@ func (t *testRuns) streaks(failures []int32) []episode {
 	return streaks
 }
 
-// appendStreak sets apart the failures at either end that the neighbouring pass confirms as flakes.
+// appendStreak appends a streak. A failure at either end that has the same revision as the neighbouring pass is
+// a confirmed flake, and becomes an episode of its own.
 func (t *testRuns) appendStreak(streaks []episode, failures []int32, before, after history.BuildID) []episode {
 	atCommitOf := func(pass history.BuildID) (n int) {
 		for _, failure := range failures {
@@ -149,7 +151,7 @@ func (o *commitOrder) union(a, b span) span {
 	}
 }
 
-// fits reports whether a range of commits holds all the failures of a span, and neither pass.
+// fits reports whether one range of commits can contain all the failures of a span, and neither of its passes.
 func (o *commitOrder) fits(s span) bool {
 	return o.precedes(s.before, s.first) && o.precedes(s.last, s.after)
 }

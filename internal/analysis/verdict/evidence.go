@@ -4,10 +4,11 @@ import (
 	"maps"
 	"slices"
 
+	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/history"
 )
 
-// varyingOutput is the signature of a group that has many.
+// varyingOutput stands for the signature of a group whose episodes have many different signatures.
 const varyingOutput history.SignatureID = -2
 
 // testEvidence is the evidence on one test, and the probabilities found so far.
@@ -16,7 +17,7 @@ type testEvidence struct {
 	groups []signatureGroup
 	// retried marks a test that has passed on a retry.
 	retried bool
-	// withoutPass are the builders on which it has failed, and never passed.
+	// withoutPass are the builders on which the test has failed and never passed.
 	withoutPass []history.BuilderID
 }
 
@@ -25,11 +26,11 @@ type testEvidence struct {
 type signatureGroup struct {
 	signature history.SignatureID
 	episodes  []scoredEpisode
-	// places are where it would be as a flake: in each scope, the place with most of its episodes.
+	// places holds, for each scope, the place with most of the episodes. A flake would be in one of these places.
 	places [builderScopes]flakePlace
 	// retried marks a group that has also passed on a retry, and so is a flake for certain.
 	retried bool
-	// pFlake is the probability that it is a flake, and regressions the expected number of those in it.
+	// pFlake is the probability that the group is a flake, and regressions is the expected number of regressions in it.
 	pFlake, regressions float64
 }
 
@@ -48,17 +49,17 @@ type flakePlace struct {
 type scoredEpisode struct {
 	episode
 	regressionFit
-	// within says which of the group's places hold all of it.
+	// within says which of the group's places contain all the episode's builders.
 	within [builderScopes]bool
-	// otherLone counts the test's other lone failures on its builder, if it is one, and asOtherOutput is V(e).
+	// For a lone failure, otherLone counts the test's other lone failures on the builder, and asOtherOutput is V(e).
 	otherLone     int
 	asOtherOutput float64
-	// tooLong is the length of a streak in it that the test's other streaks do not explain, or zero.
+	// tooLong is the length of the episode's streak if that is too long for a flake (markLongStreaks), or else zero.
 	tooLong int
-	// pFlaky is the probability that a flake caused it.
+	// pFlaky is the probability that a flake caused the episode.
 	pFlaky float64
-	// pShared is the probability that a regression of other tests has exactly its extent,
-	// and sharedOdds the odds that it would then be part of that regression.
+	// pShared is the probability that a regression in other tests has exactly the episode's extent.
+	// sharedOdds is the odds that the episode would then be part of that regression.
 	pShared, sharedOdds float64
 }
 
@@ -95,30 +96,28 @@ func (t *testRuns) gatherEvidence(test history.TestID, episodes []episode) *test
 	return evidence
 }
 
-// groupBySignature makes one group of all the episodes whose signatures
-// do not recur, if there are enough of them to show that the test's output says little.
+// groupBySignature makes a group of each signature's episodes. If the test's output varies, the episodes with rare
+// signatures form a single group.
 func groupBySignature(episodes []episode) []signatureGroup {
 	counts := countSignatures(episodes)
-	rare, single := 0, 0
+	variety := signature.Variety{MinRepeats: minRepeats}
+	rareSingles := 0
 	for _, e := range episodes {
-		if counts[e.signature] < minRepeats {
-			rare++
-			if len(e.failures) == 1 {
-				single++
-			}
+		if variety.Add(counts[e.signature]) && len(e.failures) == 1 {
+			rareSingles++
 		}
 	}
-	varies := rare >= enoughEpisodes && float64(single)/float64(rare) >= minSingleShare
+	varies := variety.Varies() && float64(rareSingles)/float64(variety.Rare) >= minSingleShare
 	var groups []signatureGroup
 	numbers := map[history.SignatureID]int32{}
 	for _, e := range episodes {
-		signature, size := e.signature, counts[e.signature]
+		id, size := e.signature, counts[e.signature]
 		if size < minRepeats && varies {
-			signature, size = varyingOutput, rare
+			id, size = varyingOutput, variety.Rare
 		}
-		n := int(numberOf(numbers, signature))
+		n := int(numberOf(numbers, id))
 		if n == len(groups) {
-			groups = append(groups, signatureGroup{signature: signature, episodes: make([]scoredEpisode, 0, size)})
+			groups = append(groups, signatureGroup{signature: id, episodes: make([]scoredEpisode, 0, size)})
 		}
 		groups[n].episodes = append(groups[n].episodes, scoredEpisode{episode: e})
 	}
@@ -129,9 +128,9 @@ func groupBySignature(episodes []episode) []signatureGroup {
 func summarise(episodes []episode) *testEvidence {
 	summary := &testEvidence{}
 	counts := countSignatures(episodes)
-	for _, signature := range slices.Sorted(maps.Keys(counts)) {
-		if counts[signature] > enoughEpisodes {
-			summary.groups = append(summary.groups, signatureGroup{signature: signature, pFlake: 1})
+	for _, id := range slices.Sorted(maps.Keys(counts)) {
+		if counts[id] > enoughEpisodes {
+			summary.groups = append(summary.groups, signatureGroup{signature: id, pFlake: 1})
 		}
 	}
 	return summary

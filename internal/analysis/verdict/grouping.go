@@ -6,8 +6,8 @@ import (
 	"flakeboard/internal/history"
 )
 
-// episodes groups a test's failures, in commit order. Signatures play no part at first, since one regression
-// may show differently on each system; but the test's recurrent ones are then kept apart from the rest.
+// episodes groups a test's failures, in commit order. The first grouping ignores signatures, since one regression
+// may print something different on each os. Each signature that recurs is then grouped again on its own.
 func (t *testRuns) episodes(failures []int32) []episode {
 	t.allStreaks = t.streaks(failures)
 	episodes := t.group(t.allStreaks)
@@ -56,8 +56,9 @@ func (t *testRuns) join(streaks []episode) []episode {
 		})
 		var best *episode
 		for _, i := range open {
-			if e := &episodes[i]; !streak.confirmed && t.fits(t.union(e.span, streak.span)) &&
-				(best == nil || len(e.failures) > len(best.failures)) {
+			e := &episodes[i]
+			fits := !streak.confirmed && t.fits(t.union(e.span, streak.span))
+			if fits && (best == nil || len(e.failures) > len(best.failures)) {
 				best = e
 			}
 		}
@@ -79,8 +80,8 @@ func (t *testRuns) join(streaks []episode) []episode {
 	return episodes
 }
 
-// splitOverlaps cuts overlapping episodes anew, if that takes no more regressions. When a regression is reverted
-// and landed again, a slow builder may see one streak where the others see two.
+// splitOverlaps regroups overlapping episodes, unless that needs more regressions to explain them. When a commit is
+// reverted and landed again, a slow builder may see one streak where the other builders see two.
 func (t *testRuns) splitOverlaps(episodes []episode) []episode {
 	result := make([]episode, 0, len(episodes))
 	for len(episodes) > 0 {

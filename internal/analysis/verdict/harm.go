@@ -39,7 +39,7 @@ func (v *Verdicts) countHarm() {
 	}
 }
 
-// redBy reports whether a build is red, and so many failed tests are all that is wrong with it.
+// redBy reports whether a build is red, and the given number of failed tests is all that is wrong with it.
 func redBy(build *history.BuildRecord, failures int32) bool {
 	red := build.Result == history.ResultFailure || build.Result == history.ResultUnknown
 	return red && failures > 0 && failures >= build.Counts.Failed && !build.Partial

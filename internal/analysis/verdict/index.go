@@ -16,7 +16,7 @@ type index struct {
 	*history.Snapshot
 	*commitOrder
 	timeOrder *history.TimeOrder
-	// troubleSignatures holds those whose titles speak of the machine.
+	// troubleSignatures holds the signatures whose titles match machineTrouble.
 	troubleSignatures bitset.BitSet
 	// builders repeats each build's builder, since a compact copy is read far faster.
 	builders []history.BuilderID
@@ -33,7 +33,7 @@ func newIndex(s *history.Snapshot, order *history.TimeOrder) *index {
 	for id := range s.Builds {
 		x.builders[id] = s.Builds[id].Builder
 	}
-	// Each test has a blank signature of its own, and they have one title.
+	// Each test has its own blank signature, but they share a title, so the match is cached by title.
 	isTrouble := map[string]bool{}
 	for id := range s.Signatures {
 		title := s.Signatures[id].Title
@@ -67,7 +67,7 @@ func (x *index) placeOf(build history.BuildID, scope history.Scope) int32 {
 	return x.places[x.builderOf(build)][scope]
 }
 
-// share is the part of all builders that a place holds.
+// share is the fraction of all builders that are in a place.
 func (x *index) share(scope history.Scope, place int32) float64 {
 	return float64(x.placeSizes[scope][place]) / float64(len(x.Builders))
 }

@@ -5,16 +5,17 @@ import "flakeboard/internal/history"
 // anyBlank stands for all blank signatures, which differ from test to test.
 const anyBlank history.SignatureID = -1
 
-// buildFailures counts the failures of one build that could be an outage's.
+// buildFailures counts the failures of one build that an outage could have caused.
 type buildFailures struct {
-	// builderOnly are those that no other builder shared, in tests that do not fail here all the time.
+	// builderOnly counts the failures that no other builder had, in tests that do not often fail on this builder.
 	builderOnly int32
-	// Of those, isolated ones are not in the builder's neighbouring builds either,
-	// and rerun ones passed when the whole job was run again.
+	// These count subsets of builderOnly. An isolated failure is not in the builder's neighbouring builds either.
+	// A rerun failure passed when the whole job was run again. A crash counts only if it has a strong signature.
 	isolated, rerun, crashes int32
-	// brief ones are builder-only failures of any test in a short streak. trouble ones speak of the machine.
+	// brief counts the failures that no other builder had and that soon ended, even in tests that often fail here.
+	// trouble counts the failures that report machine trouble, such as a full disk.
 	brief, trouble int32
-	// common is the signature of most of them, if most agree, and lead its lead in Boyer and Moore's vote.
+	// common is the majority signature of builderOnly, if there is one, and lead is its lead in a Boyer–Moore vote.
 	common history.SignatureID
 	lead   int32
 }
@@ -30,12 +31,12 @@ func (b *buildFailures) vote(signature history.SignatureID) {
 	}
 }
 
-// oneCrash reports whether the tests are related after all: they crash at one place in the code.
+// oneCrash reports whether all the tests crashed at the same place in the code, which points to a bug and not an outage.
 func (b *buildFailures) oneCrash() bool {
 	return b.crashes > 0 && b.crashes == b.builderOnly && b.lead == b.builderOnly
 }
 
-// shareable is a signature in the form in which tests can have it in common.
+// shareable returns a signature that can be compared between tests: every blank signature becomes anyBlank.
 func (x *index) shareable(signature history.SignatureID) history.SignatureID {
 	if signature != varyingOutput && x.Signatures[signature].Blank {
 		return anyBlank
@@ -47,7 +48,7 @@ func (x *index) shareable(signature history.SignatureID) history.SignatureID {
 func (x *index) countBuildFailures(counts []buildFailures, first, end int32) {
 	var failures []int32
 	records := map[history.BuilderID]struct{ failures, streaks int32 }{}
-	// lengths holds the length of each failure's streak, by build and not by commit, which is near enough here.
+	// lengths holds the length of each failure's streak. Build order is close enough to commit order here.
 	lengths := make([]int32, end-first)
 	for i, start := first, first; i < end; i++ {
 		build := x.buildOf(i)

@@ -15,7 +15,7 @@ type regressedEpisode struct {
 	signature history.SignatureID
 }
 
-// listRegressions makes one row of the episodes that are one regression, and points their decisions at it.
+// listRegressions merges the episodes of each regression into one record, and points their decisions at the record.
 func (c *classifier) listRegressions() {
 	v := c.verdicts
 	spans, rowOf := c.mergeRegressed()
@@ -66,7 +66,7 @@ func (c *classifier) mergeRegressed() (spans []span, rowOf []int32) {
 	return spans, rowOf
 }
 
-// listOutages makes one row of a builder's consecutive outage builds, and points their decisions at it.
+// listOutages merges a builder's consecutive outage builds into one record, and points their decisions at the record.
 func (c *classifier) listOutages() {
 	v := c.verdicts
 	// A build whose failures have all been exempted had no outage after all.

@@ -6,13 +6,13 @@ import (
 	"flakeboard/internal/history"
 )
 
-// markLongStreaks finds the episodes with a streak that is longer than the test's other streaks explain, whatever
-// each of its failures printed. The model doubts that a regression would print what a flake does, but a change can
-// make a race certain.
+// markLongStreaks marks the episodes with a streak that is much longer than the test's other streaks, whatever the
+// failures printed. The model doubts that a regression prints the same as a flake, but a commit can turn an
+// occasional race into a certain failure.
 func (t *testRuns) markLongStreaks(evidence *testEvidence) {
 	streaks := t.allStreaks
 	type tally struct{ streaks, failures float64 }
-	// Only streaks that ended, and that are not in doubt themselves, show how a flake goes on.
+	// Only streaks that ended show how long the flake lasts. Lengths are capped, since a long streak may be a regression.
 	var all tally
 	onBuilder := map[history.BuilderID]tally{}
 	for _, s := range streaks {
@@ -25,7 +25,8 @@ func (t *testRuns) markLongStreaks(evidence *testEvidence) {
 	}
 	tooLong := map[int32]int{}
 	for _, s := range streaks {
-		if len(s.failures) < minRegressionStreak || len(s.failures) < longStreak && s.after != history.NoBuild {
+		endedSoon := len(s.failures) < longStreak && s.after != history.NoBuild
+		if len(s.failures) < minRegressionStreak || endedSoon {
 			continue
 		}
 		chance := 0.0
@@ -54,10 +55,11 @@ func (t *testRuns) markLongStreaks(evidence *testEvidence) {
 	}
 }
 
-// isApart reports whether a failure at the edge of a streak surely has another cause: another place in the code.
+// isApart reports whether the first or last failure of a streak clearly has a different cause, such as a crash in
+// another function.
 func (t *testRuns) isApart(failure int32, streak *episode) bool {
 	f := &t.Failures[failure]
 	atEdge := f.Build == streak.first || f.Build == streak.last
-	return atEdge && f.Signature != streak.signature && !t.Signatures[f.Signature].Weak &&
-		t.Variants[f.Variant].Basis == history.BasisCode
+	namesCode := !t.Signatures[f.Signature].Weak && t.Variants[f.Variant].Basis == history.BasisCode
+	return atEdge && namesCode && f.Signature != streak.signature
 }

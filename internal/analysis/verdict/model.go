@@ -12,25 +12,24 @@ type model struct {
 	*index
 	exposure [regressionScopes][lengthClasses]float64
 	rates    []flakeRate
-	// visible is the prior weight of the rates that would show at all in a typical place of each scope.
+	// visible is, for each scope, the prior weight of the rates that would cause any failure in a typical place.
 	visible [builderScopes]float64
 
 	priors priors
 	all    *globalCounts
-	// nextPriors gathers the priors of the next round.
+	// nextPriors accumulates the priors of the next round.
 	nextPriors priors
-	// spareHypotheses serves each group in turn.
+	// spareHypotheses is a buffer that is reused for each group.
 	spareHypotheses []flakeHypothesis
 }
 
-// flakeRate is a rate, the negative logarithm of the chance of a pass at it, and that of its prior weight.
+// flakeRate is a rate to try. hazard is −log(1 − rate), and logWeight is the logarithm of the rate's prior weight.
 type flakeRate struct{ rate, hazard, logWeight float64 }
 
 func newModel(x *index) *model {
 	m := &model{index: x, exposure: x.exposure(), priors: defaultPriors()}
 	runs := float64(x.Tested.Count() + 1)
-	// Lower rates would hardly give one failure in the whole history.
-	for rate := highestRate; rate*runs > 0.1; rate /= 2 {
+	for rate := highestRate; rate*runs > leastExpectedFailures; rate /= 2 {
 		weight := min(1, commonRate*commonRate/(rate*rate))
 		m.rates = append(m.rates, flakeRate{rate, -math.Log1p(-rate), math.Log(weight)})
 		for scope := range m.visible {
@@ -40,8 +39,8 @@ func newModel(x *index) *model {
 	return m
 }
 
-// learn scores the tests again and again, each time by the priors that the last round found.
-// The summaries only enter the global counts.
+// learn scores the tests in several rounds, each with the priors that the previous round found.
+// The summaries of deferred tests are not scored, and only add to the global counts.
 func (m *model) learn(tests, summaries []*testEvidence) {
 	suiteSize := int32(max(1, len(m.Tests)))
 	for i := range m.Builds {
@@ -61,8 +60,8 @@ func (m *model) learn(tests, summaries []*testEvidence) {
 	}
 }
 
-// score updates the probabilities of one test. Related groups, those of the same
-// test or signature, have a say only once their own evidence has been scored.
+// score updates the probabilities of one test. With useRelated, other groups of the same test or signature count
+// as evidence. That is only sound after those groups have been scored.
 func (m *model) score(t *testEvidence, useRelated bool) {
 	record := t.causes()
 	for i := range t.groups {
@@ -76,7 +75,8 @@ func (m *model) score(t *testEvidence, useRelated bool) {
 	}
 }
 
-// scoreDeferred scores a test that took no part in the learning. One group of very many episodes needs no second look.
+// scoreDeferred scores a test that took no part in the learning. If the test has a single group with very many
+// episodes, related groups could not change the result, so one pass is enough.
 func (m *model) scoreDeferred(t *testEvidence) {
 	m.score(t, false)
 	if len(t.groups) > 1 || len(t.groups[0].episodes) <= maxLearnedPerTest {
@@ -126,7 +126,7 @@ func (m *model) expectRegressions(fit *regressionFit) (n expectedRegressions) {
 	return n
 }
 
-// relandChance is the chance that the regression of one episode comes back and leaves another.
+// relandChance is the chance that the commit behind an earlier episode was reverted, landed again, and caused e.
 func (m *model) relandChance(earlier *scoredEpisode, likelihood *regressionLikelihood, e *scoredEpisode) float64 {
 	window := 0.0
 	for scope := range regressionScopes {
@@ -143,6 +143,7 @@ func (m *model) relandChance(earlier *scoredEpisode, likelihood *regressionLikel
 	return relandShare * window * m.interval / relandSeconds * math.Exp(-gap/relandSeconds)
 }
 
+// sameReach reports whether two episodes are in the same place of a scope, such as the same os.
 func (x *index) sameReach(scope history.Scope, a, b *scoredEpisode) bool {
 	if scope == anyBuilders {
 		return slices.Equal(a.builders, b.builders)

@@ -7,13 +7,13 @@ import (
 	"flakeboard/internal/history"
 )
 
-// commitOrder arranges builds by the code that they built. The slices but builds are indexed by BuildID.
+// commitOrder sorts builds by the commit that they built. Every slice except builds is indexed by BuildID.
 type commitOrder struct {
 	// builds are ordered by branch, then by commit, then by start; rank is the inverse.
 	builds []history.BuildID
 	rank   []int32
 	branch []int32
-	// commitTime is in Unix seconds. Builds share one only if they share a revision.
+	// commitTime is in Unix seconds. Two builds on a branch have the same commitTime only if they have the same revision.
 	commitTime []int64
 	// previous and next are a build's neighbours on its builder and branch.
 	previous, next []history.BuildID
@@ -51,8 +51,8 @@ func newCommitOrder(s *history.Snapshot, times *history.TimeOrder) *commitOrder 
 	return o
 }
 
-// branchesOf numbers each build's branch. Each unlanded change is a branch of its own, and a
-// build that names no branch is on that of the builder's last build that did.
+// branchesOf numbers each build's branch. Each unlanded change, such as a pull request, is a branch of its own.
+// A build that names no branch is on the branch that its builder last named.
 func branchesOf(s *history.Snapshot) []int32 {
 	type name struct {
 		branch, change string
@@ -89,7 +89,7 @@ func numberOf[K comparable](numbers map[K]int32, key K) int32 {
 	return number
 }
 
-// firstBuildsOfRevisions gives, for each build, the first on its branch to build its revision.
+// firstBuildsOfRevisions returns, for each build, the first build of the same revision on the same branch.
 func (o *commitOrder) firstBuildsOfRevisions(s *history.Snapshot) []history.BuildID {
 	type commit struct {
 		branch   int32
@@ -108,8 +108,8 @@ func (o *commitOrder) firstBuildsOfRevisions(s *history.Snapshot) []history.Buil
 	return first
 }
 
-// dateCommits dates a commit by its first build or, where positions are known and
-// it is sooner, by the first build of any later commit.
+// dateCommits dates each commit by its first build. If commit positions are known and a later commit was built
+// sooner, the commit takes that earlier date.
 func (o *commitOrder) dateCommits(s *history.Snapshot, first []history.BuildID) {
 	o.commitTime = make([]int64, len(s.Builds))
 	var placed []history.BuildID
@@ -179,7 +179,7 @@ func (o *commitOrder) sameCommit(a, b history.BuildID) bool {
 	return a != history.NoBuild && b != history.NoBuild && o.commitTime[a] == o.commitTime[b]
 }
 
-// follow goes along previous or next to the nearest build that is wanted.
+// follow walks the links, previous or next, to the nearest wanted build. It returns history.NoBuild if there is none.
 func follow(links []history.BuildID, from history.BuildID, wanted func(uint) bool) history.BuildID {
 	build := links[from]
 	for build != history.NoBuild && !wanted(uint(build)) {

@@ -1,25 +1,28 @@
 package verdict
 
-import "flakeboard/internal/history"
+import (
+	"flakeboard/internal/analysis/signature"
+	"flakeboard/internal/history"
+)
 
-// measureOtherOutput finds V(e) for each lone failure: how readily the flake behind the
-// test's other lone failures on that builder would fail once more, and print this.
+// measureOtherOutput finds V(e) for each lone failure. That is the chance that the flake behind the test's other
+// lone failures on the builder failed once more, with different output.
 func (t *testRuns) measureOtherOutput(evidence *testEvidence, passesByBuilder []int) {
 	lone := map[history.BuilderID]int{}
-	all, rare := 0, 0
+	variety := signature.Variety{MinRepeats: minRepeats}
 	for g, e := range evidence.loneEpisodes {
 		lone[e.builders[0]]++
-		all++
-		if len(g.episodes) < minRepeats || g.signature == varyingOutput {
-			rare++
+		if g.signature == varyingOutput {
+			variety.Add(1)
+		} else {
+			variety.Add(len(g.episodes))
 		}
 	}
 	for g, e := range evidence.loneEpisodes {
 		e.otherLone = lone[e.builders[0]] - 1
-		if len(g.episodes) < minRepeats && e.otherLone >= luckyStreaks {
+		if len(g.episodes) < minRepeats && e.otherLone >= habitualLoneFailures {
 			rate := float64(e.otherLone-1) / float64(passesByBuilder[e.builders[0]]+1)
-			// Good and Turing's estimate: a new output is as likely as rare ones have been.
-			e.asOtherOutput = rate * (float64(rare-1) + unseenOutputs) / float64(all)
+			e.asOtherOutput = rate * variety.ChanceOfRareOutput()
 		}
 	}
 }

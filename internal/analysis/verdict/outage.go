@@ -14,7 +14,7 @@ var machineTrouble = regexp.MustCompile(`(?i)no space left|not enough space|disk
 	`not recognized as an internal or external|cannot run program|error while loading shared libraries|` +
 	`no such file or directory: '[\w+-]+'|(could not|cannot|unable to) (find|locate) \W?[\w+-]+\W?( binary| executable| in PATH)`)
 
-// findOutages returns the builds that an outage hit, each with its commonest signature.
+// findOutages maps each build in an outage to the build's commonest signature. params.go lists the cases.
 func (x *index) findOutages() map[history.BuildID]history.SignatureID {
 	counts := make([]buildFailures, len(x.Builds))
 	for first, end := range x.eachTest {
@@ -28,8 +28,9 @@ func (x *index) findOutages() map[history.BuildID]history.SignatureID {
 		for build := builder.First; build < builder.End; build++ {
 			n := &counts[build]
 			many := x.outageSize(build) + outageTimesUsual*usual.isolated
+			manyUnrelated := n.isolated >= many && !n.oneCrash()
 			switch {
-			case n.isolated >= many && !n.oneCrash() && (n.rerun >= many || x.laterBuildRan(build, counts)):
+			case manyUnrelated && (n.rerun >= many || x.laterBuildRan(build, counts)):
 				outages[build] = n.common
 				if n.common != anyBlank && !x.Signatures[n.common].Weak && 2*n.lead > n.builderOnly {
 					outageSignatures[n.common] = true
@@ -42,29 +43,33 @@ func (x *index) findOutages() map[history.BuildID]history.SignatureID {
 			}
 		}
 	}
-	// The same tests failing again and again, or in the newest build, may as well be a regression.
+	// A suspect's tests also failed in a neighbouring build, or no later build has run. That fits a regression too,
+	// so an outage needs more evidence.
 	for _, build := range suspects {
 		n := &counts[build]
 		likeAnOutage := outageSignatures[n.common] && (n.isolated > 0 || n.lead >= massFailure)
-		if likeAnOutage || len(x.Builders) > 1 && !n.oneCrash() && x.mostTestsFailed(build, n) {
+		suiteFailedHere := len(x.Builders) > 1 && !n.oneCrash() && x.mostTestsFailed(build, n)
+		if likeAnOutage || suiteFailedHere {
 			outages[build] = n.common
 		}
 	}
 	return outages
 }
 
-// isMachineTrouble reports whether many tests say so. If other builders fail too, a commit may have removed a tool.
+// isMachineTrouble reports whether many tests print an error such as "no space left on device". More tests are needed
+// if other builders fail too, because a commit may have removed a tool.
 func (x *index) isMachineTrouble(build history.BuildID, n *buildFailures, usual buildFailures) bool {
 	unusual := n.trouble - outageTimesUsual*usual.trouble
 	return unusual >= massFailure || min(unusual, max(n.builderOnly, n.brief)) >= x.outageSize(build)
 }
 
-// isBriefMassFailure reports whether very many tests failed for a few builds on this builder alone.
-// On a farm of one builder that may be a regression, unless it is those tests' habit.
+// isBriefMassFailure reports whether very many tests failed for a few builds on this builder alone, and recovered.
+// On a farm with one builder that may be a regression, so only tests that often fail there count.
 func (x *index) isBriefMassFailure(build history.BuildID, counts []buildFailures, usual buildFailures) bool {
 	n := &counts[build]
 	many := massFailure + outageTimesUsual*usual.brief
-	if n.brief < many || n.oneCrash() || len(x.Builders) == 1 && n.brief-n.builderOnly < many {
+	mayBeRegression := n.oneCrash() || len(x.Builders) == 1 && n.brief-n.builderOnly < many
+	if n.brief < many || mayBeRegression {
 		return false
 	}
 	for build != history.NoBuild && counts[build].brief >= many {
@@ -81,7 +86,7 @@ func (x *index) outageSize(build history.BuildID) int32 {
 	return outageTests
 }
 
-// usualCounts are lower quartiles, since outages may fill half of a short history.
+// usualCounts returns a builder's usual counts. It takes lower quartiles, since outages may fill half of a short history.
 func usualCounts(counts []buildFailures) buildFailures {
 	quartile := func(count func(*buildFailures) int32) int32 {
 		values := make([]int32, len(counts))
@@ -98,8 +103,8 @@ func usualCounts(counts []buildFailures) buildFailures {
 	}
 }
 
-// laterBuildRan reports whether a build has shown that the code was not to blame for a mass failure. On a
-// main line any build of the same or newer code does; an unlanded change must itself be built again.
+// laterBuildRan reports whether another build has shown that the code did not cause a mass failure. On a main line,
+// any build of the same or newer code shows that. An unlanded change must be built again at the same revision.
 func (x *index) laterBuildRan(build history.BuildID, counts []buildFailures) bool {
 	if x.Builds[build].Try {
 		again := follow(x.next, build, x.Tested.Test)
@@ -119,7 +124,7 @@ func (x *index) laterBuildRan(build history.BuildID, counts []buildFailures) boo
 	return false
 }
 
-// mostTestsFailed reports whether most of a suite failed, and not for the first or only time.
+// mostTestsFailed reports whether most of a suite failed, and some of the tests failed in a neighbouring build too.
 func (x *index) mostTestsFailed(build history.BuildID, n *buildFailures) bool {
 	tests := x.Builds[build].Counts.Tests
 	return tests > 0 && 2*n.builderOnly > tests && n.isolated < n.builderOnly

@@ -8,14 +8,14 @@ import (
 type Overrule struct {
 	Is  Verdict
 	Why string
-	// Failures indexes Snapshot.Failures, in rising order. Where two hold one failure, the first counts.
+	// Failures indexes Snapshot.Failures, in rising order. If two overrules list a failure, the first overrule wins.
 	Failures []int32
 }
 
 // Named returns the verdict of that name.
 func Named(name string) Verdict { return Verdict(max(0, slices.Index(verdictNames[:], name))) }
 
-// OverruleOf returns what a person said of a failure, or nil.
+// OverruleOf returns the overrule that decided a failure, or nil.
 func (v *Verdicts) OverruleOf(failure int) *Overrule {
 	for i := 0; v.decisions[failure].overruled && i < len(v.overrules); i++ {
 		if _, found := slices.BinarySearch(v.overrules[i].Failures, int32(failure)); found {
@@ -25,7 +25,7 @@ func (v *Verdicts) OverruleOf(failure int) *Overrule {
 	return nil
 }
 
-// applyOverrules decides their failures before the model, which then learns nothing from them.
+// applyOverrules decides the overruled failures before the model runs, so the model learns nothing from them.
 func (v *Verdicts) applyOverrules() {
 	kinds := map[Verdict]reasonKind{Flaky: saidFlaky, Regression: saidRegression, Infra: saidInfra}
 	for _, overrule := range slices.Backward(v.overrules) {

@@ -2,18 +2,28 @@ package verdict
 
 // The tuned numbers of the classifier, in the order of the steps in doc.go.
 
-// Outages.
+// Outages. A failure is isolated if its test did not also fail in the builder's neighbouring builds, or on another
+// builder in between. A build is in an outage in these cases (findOutages):
+//
+//	The build has                                        And
+//	outageTests isolated failures                        another build has tested the same or newer code
+//	massFailure short failures on this builder alone     the farm has other builders, or these tests often do this
+//	outageTests failures on this builder alone, or
+//	  massFailure anywhere, that report machine trouble
+//	most of its suite failing                            other builders pass
+//	massFailure failures with an outage's signature      other builders pass
 const (
-	// outageTests isolated failures make an outage: more than flakes gather in one build, on any farm seen.
-	// In a small suite half of the tests do, but never fewer than minOutageTests.
+	// outageTests is more failures than flakes cause in one build, on any farm seen so far.
+	// In a small suite, half of the tests are enough, but never fewer than minOutageTests.
 	outageTests    = 10
 	minOutageTests = 5
-	// outageTimesUsual keeps a builder that always has some isolated failures from being one long outage.
+	// A builder's usual number of such failures, times outageTimesUsual, is added to each threshold.
+	// Otherwise a builder that always has some would be in one long outage.
 	outageTimesUsual = 4
-	// massFailure tests that fail briefly on one builder are an outage even if they often do.
+	// massFailure tests that fail briefly on one builder are an outage, even if that happens often.
 	massFailure = 20
-	// maxShortOutage is the most builds for which the same tests may fail and be an outage by that alone.
-	// A machine is soon restarted; what lasts longer is more often the code.
+	// A failure is short if it lasts at most maxShortOutage builds. A broken machine is soon restarted,
+	// so a longer failure is more often caused by the code.
 	maxShortOutage = 4
 	// A test that fails in over one in frequentFailureOdds of a builder's builds is no sign of an outage there.
 	frequentFailureOdds = 5
@@ -21,29 +31,29 @@ const (
 
 // Episodes and signature groups.
 const (
-	// minUnconfirmable failures in a row at one revision are more like a change in the
-	// surroundings than like luck, so a pass at that revision does not confirm a flake.
+	// A pass at the same revision does not confirm a flake after minUnconfirmable failures in a row.
+	// More probably the machine or a dependency changed.
 	minUnconfirmable = 4
-	// minRepeats episodes make a pattern: two may be one regression, reverted and landed again.
+	// minRepeats episodes make a pattern. Two episodes may be one regression that was reverted and landed again.
 	minRepeats = 3
-	// enoughEpisodes is twice that, and shows a flake whatever the size of each episode.
+	// enoughEpisodes show a flake, however many failures each episode has.
 	enoughEpisodes = 2 * minRepeats
-	// minSingleShare of the episodes whose signatures do not recur must be single failures, for
-	// them to be one flake with varying output. Longer ones show a test that often regresses.
+	// Episodes with rare signatures are one flake with varying output only if minSingleShare of them are
+	// single failures. Longer episodes suggest a test that often regresses.
 	minSingleShare = 2.0 / 3
 )
 
 // The likelihood of a regression.
 const (
-	// A regression's length is log-logistic about one of several medians. In units of the usual time
-	// between builds they run from half a build to 128, and the farm's own mix of them is learned.
+	// A regression's length is log-logistic around one of lengthClasses medians. The medians run from half
+	// a build to 128 builds, and the farm's own mix of them is learned.
 	lengthClasses  = 5
 	shortestMedian = 0.5
 	medianStep     = 4
-	// soloShare of regressions hit one test only. An even split, for want of knowledge.
+	// soloShare of regressions break only one test. Nothing better is known, so the split is even.
 	soloShare = 0.5
-	// relandShare of regressions come back, after relandSeconds on average: a
-	// reverted commit is mostly landed again within days, and mostly mended by then.
+	// relandShare of regressions come back, after relandSeconds on average. A reverted commit usually lands
+	// again within days, and is usually fixed by then. Without this term, a second landing can pass for a flake.
 	relandShare   = 0.15
 	relandSeconds = 2 * 24 * 3600
 	// sameSignatureOdds is how much likelier two failures are to share a strong signature if they share a cause.
@@ -52,22 +62,23 @@ const (
 
 // The likelihood of a flake.
 const (
-	// A flake's rate is one of a series that halves from highestRate, since only its order of magnitude
-	// can be told. Each is as likely as the next, but for those above commonRate, which people soon fix.
+	// The rates that are tried start at highestRate and halve, since the runs show only a rate's order of magnitude.
+	// All are equally likely, except that rates above commonRate are rarer, because people soon fix such flakes.
 	highestRate = 0.64
 	commonRate  = 0.2
-	// steadyShare of flakes are as old as the history, and as many outlast it.
+	// The lowest rate tried gives leastExpectedFailures in the whole history. A lower rate would hardly ever show.
+	leastExpectedFailures = 0.1
+	// steadyShare of flakes began before the history did, and the same share continue past its end.
 	steadyShare = 0.7
 	// strayFailures is how many failures a flake is expected to have outside its place: hardly any.
 	strayFailures = 0.02
-	// luckyStreaks lone failures of a test on a builder may be chance. More show a habit.
-	luckyStreaks = 2
-	// unseenOutputs is the number of new outputs that a flake is credited with before it has shown any.
-	unseenOutputs = 0.5
+	// A test with habitualLoneFailures other lone failures on a builder may fail there once more with new output.
+	// A single other failure could be a short regression.
+	habitualLoneFailures = 2
 )
 
-// stickiness lists the chances that a flake which has just struck does so again in the next build, over and
-// above its rate, as when a machine stays loaded. The farm's own mix of them is learned.
+// stickiness lists the extra chances that a flake fails again in the next build, as when a machine stays overloaded.
+// The farm's own mix of them is learned.
 func stickiness() [stickinessClasses]float64 { return [...]float64{0, 0.4, 0.65} }
 
 const stickinessClasses = 3
@@ -76,13 +87,13 @@ const stickinessClasses = 3
 const (
 	// rounds of expectation maximisation. The priors hardly move after that.
 	rounds = 8
-	// A test's tenth regression says less about it than its first, so its count levels off at countCeiling.
+	// A test's count of flakes or regressions levels off at countCeiling, since its tenth says less than its first.
 	countCeiling = 3
 )
 
-// defaultPriors count as a few cases seen, so they decide a short history and
-// matter little in a long one. They say that most causes reach every builder,
-// that regressions last some builds, and that most causes strike a test with no record.
+// defaultPriors count as a few observed cases, so they decide a short history and matter little in a long history.
+// They say that most causes reach every builder, that regressions last several builds, and that most causes
+// affect a test that has not failed before.
 func defaultPriors() priors {
 	return priors{
 		flakes:            [...]float64{2, 1, 0.5, 1, 1.5},
@@ -95,24 +106,31 @@ func defaultPriors() priors {
 	}
 }
 
-// Verdicts.
+// Verdicts, and the guards that overrule the model.
 const (
-	// minProbability is what a verdict needs. Anything less is undecided.
+	// minProbability is the probability that a verdict needs. Anything less is undecided.
 	minProbability = 0.8
-	// minRegressionStreak failures in a row are a regression, unless the test has a record of flaking.
+	// minRegressionStreak failures in a row are a regression, unless the test has flaked in this way before.
 	minRegressionStreak = 3
-	// A streak of longStreak failures, or one that is still going on, is flaky only if the
-	// test's other streaks lead one to expect at least minStreakChance of a streak that long.
+	// A streak is too long for a flake if the test's other streaks predict fewer than minStreakChance streaks of its
+	// length. It is then a regression from longStreak failures on. From minRegressionStreak failures on,
+	// it is not called flaky while it lasts.
 	longStreak      = 6
 	minStreakChance = 0.1
+	// A signature is known to flake in other tests if they raise the odds of a flake by knownElsewhereOdds.
+	// One other test that surely flakes with the signature gives about sameSignatureOdds.
+	knownElsewhereOdds = sameSignatureOdds / 2
 )
 
-// Bounds on work and memory, which change no verdict on a farm of ordinary size.
+// Limits on work and memory, which change no verdict on a farm of ordinary size.
 const (
-	// The priors are learned from evidence that stays in memory. These keep out the
-	// busiest tests, whose own runs speak plainly, and bound the whole.
+	// The priors are learned from evidence that stays in memory. A test with more than maxLearnedPerTest episodes
+	// is left out, since its own runs decide its verdicts. maxLearnedEpisodes limits the total.
 	maxLearnedPerTest  = 100
 	maxLearnedEpisodes = 150_000
-	// maxCoFailures bounds the work on a regression of thousands of tests; a few say as much.
+	// maxCoFailures limits the work on a regression of thousands of tests. A few tests are evidence enough.
 	maxCoFailures = 8
+	// A rate is not tried if it predicts more than hopelessFactor times the episodes seen, plus hopelessMargin.
+	hopelessFactor = 4
+	hopelessMargin = 20
 )

@@ -20,7 +20,7 @@ type posterior struct {
 	*model
 	test  history.TestID
 	group *signatureGroup
-	// otherCauses are those of the test's other groups.
+	// otherCauses counts the flakes and regressions in the test's other groups.
 	otherCauses   causes
 	signatureOdds float64
 }
@@ -42,7 +42,7 @@ type flakeHypothesis struct {
 	rate  float64
 	// sticky indexes stickiness.
 	sticky int
-	// weight is first the logarithm of its prior times its likelihood, and then its probability.
+	// weight starts as log(prior × likelihood). normalise turns it into a probability.
 	weight float64
 }
 
@@ -106,11 +106,12 @@ func (p *posterior) regressionLikelihoods() []regressionLikelihood {
 	return likelihoods
 }
 
-// sharedRegression is the probability that a regression of other tests has an episode's extent.
-// Tests that fail together time and again share a flake, and say nothing of a
-// regression. Nor do any, for a test that often fails for one build on that builder.
+// sharedRegression is the probability that a regression in other tests began and ended in the same builds as e.
+// Tests that repeatedly fail together share a flake, so they are no evidence of a regression.
+// The result is zero for a test that often fails for a single build on this builder.
 func (p *posterior) sharedRegression(e *scoredEpisode, expected float64, timesTogether map[history.TestID]int) float64 {
-	if e.otherLone >= minRepeats || e.otherLone >= luckyStreaks && e.startWindow[history.ScopeAnywhere][0] == 0 {
+	passedElsewhere := e.startWindow[history.ScopeAnywhere][0] == 0
+	if e.otherLone >= minRepeats || e.otherLone >= habitualLoneFailures && passedElsewhere {
 		return 0
 	}
 	anyOther := 1.0
@@ -131,13 +132,12 @@ func (p *posterior) sharedRegression(e *scoredEpisode, expected float64, timesTo
 func (p *posterior) hypotheses(regressions []regressionLikelihood) []flakeHypothesis {
 	g := p.group
 	thisTest := p.priors.flakeTargets.testPrior(p.all, p.otherCauses)
-	// A rate that would give many times the failures seen is not worth the work.
-	mostFailures := 4*float64(len(g.episodes)) + 20
+	mostFailures := hopelessFactor*float64(len(g.episodes)) + hopelessMargin
 	var logStickiness [stickinessClasses]float64
 	for sticky, weight := range p.priors.stickiness {
 		logStickiness[sticky] = math.Log(weight / sum(p.priors.stickiness[:]))
 	}
-	// The scopes whose places hold every episode share this part of their likelihood. It is zero until it is needed.
+	// Scopes whose place contains every episode have the same ∏ (F + R), so it is cached. Zero means not yet computed.
 	whereAllWithin := make([][stickinessClasses]float64, len(p.rates))
 	hypotheses := p.spareHypotheses[:0]
 	for scope := range builderScopes {
@@ -169,7 +169,7 @@ func (p *posterior) hypotheses(regressions []regressionLikelihood) []flakeHypoth
 
 // logEpisodes is the logarithm of ∏ (F + R).
 func (p *posterior) logEpisodes(h flakeHypothesis, regressions []regressionLikelihood) float64 {
-	// Multiplying is far cheaper than taking logarithms, for as long as the product can be held.
+	// Multiplying is far cheaper than taking logarithms, so a logarithm is taken only when the product nears underflow.
 	total, product := 0.0, 1.0
 	for i := range regressions {
 		product *= p.flakeLikelihood(&p.group.episodes[i], h) + regressions[i].ifFlake
@@ -202,7 +202,7 @@ func (p *posterior) flakeLikelihood(e *scoredEpisode, h flakeHypothesis) float64
 	return e.streaksAt(rate, stickiness()[h.sticky]) + e.asOtherOutput
 }
 
-// streaksAt is the chance that a flake starts each of an episode's streaks, goes on for as long, and stops.
+// streaksAt is S(e | r): the chance that a flake starts each of an episode's streaks, lasts as long, and stops.
 func (e *scoredEpisode) streaksAt(rate, sticky float64) float64 {
 	start, again := rate*(1-sticky), sticky+(1-sticky)*rate
 	if len(e.failures) == 1 {
@@ -218,7 +218,7 @@ func power(base float64, exponent int) float64 {
 		if exponent%2 == 1 {
 			result *= base
 		}
-		// Arithmetic is slow on numbers too small to be held in full.
+		// Arithmetic on subnormal numbers is slow.
 		if base *= base; base < impossible*impossible {
 			base = 0
 		}
@@ -226,7 +226,8 @@ func power(base float64, exponent int) float64 {
 	return result
 }
 
-// normalise turns log weights into probabilities, beside that of no flake, and drops the negligible ones.
+// normalise turns log weights into probabilities, and drops the negligible hypotheses.
+// noFlake is the log weight of the alternative, that the group has only regressions.
 func normalise(hypotheses []flakeHypothesis, noFlake float64) []flakeHypothesis {
 	top := noFlake
 	for _, h := range hypotheses {

@@ -8,7 +8,7 @@ type priors struct {
 	flakes      [builderScopes]float64
 	stickiness  [stickinessClasses]float64
 	regressions [regressionScopes]float64
-	// Regressions on every builder are mended sooner than the rest, so their lengths are counted apart.
+	// Regressions that break every builder are fixed sooner than other regressions, so their lengths are counted apart.
 	wideLengths, narrowLengths      [lengthClasses]float64
 	flakeTargets, regressionTargets targetWeights
 }
@@ -20,10 +20,10 @@ func (p *priors) lengthsIn(scope history.Scope) *[lengthClasses]float64 {
 	return &p.narrowLengths
 }
 
-// targetWeights splits causes by the test that they strike: any test, one that has flaked, or one that has regressed.
+// targetWeights splits causes by the test that they affect: any test, a test that has flaked, or a test that has regressed.
 type targetWeights [3]float64
 
-// testPrior is the chance, in each of those three ways, that a cause strikes a test with this record.
+// testPrior is the chance, for each of the three kinds of target, that a cause affects a test with this record.
 func (t *targetWeights) testPrior(all *globalCounts, record causes) targetWeights {
 	total := sum(t[:])
 	record = record.levelled()

@@ -15,7 +15,7 @@ type decision struct {
 	overruled bool
 	// permille is the model's probability of a flake.
 	permille uint16
-	// index points to the evidence, in the place that the kind names.
+	// index points to the evidence. What it indexes depends on the kind: see the reasonKind constants.
 	index int32
 }
 
@@ -39,7 +39,7 @@ const (
 	partOfRegression // the index is into Regressions
 	partOfOutage     // the index is into Outages
 	saidFlaky
-	saidRegression // in a try build, which is in no record
+	saidRegression // in a try build, so it has no RegressionRecord
 	saidInfra
 )
 
@@ -91,11 +91,11 @@ func (v *Verdicts) Reason(failure int) string {
 		return "failed in a try build (an unlanded change, or a branch that is no main line), " +
 			"and has not passed on the same code"
 	case noRunSince:
-		return "failed in its newest run on this builder, not as a known flake; a later run will tell"
+		return "failed in its newest run on this builder, and does not match a known flake; a later run will decide"
 	case neverPassed:
-		return "failed as it flakes elsewhere, but has never passed on this builder"
+		return "looks like its flake on other builders, but has never passed on this builder"
 	case flakeOrShortRegression:
-		return "failed in one build, which a break that was quickly mended explains as well as a flake"
+		return "failed once, which could be a flake or a bug that was fixed straight away"
 	default:
 	}
 	return "failed in several builds close together, too few to tell a break from a flake"

@@ -8,7 +8,7 @@ import (
 	"flakeboard/internal/history"
 )
 
-// A regression reaches the builders of one place in some scope, or else any set of them.
+// A regression breaks the builders of one place, such as one os, or else any set of builders.
 const (
 	anyBuilders      = builderScopes
 	regressionScopes = anyBuilders + 1
@@ -17,13 +17,13 @@ const (
 const (
 	// leastGap keeps a regression possible between two builds of one revision.
 	leastGap = 0.01
-	// longAgo stands for the distance to a pass that is not on record.
+	// longAgo stands for the distance to a pass that is outside the history.
 	longAgo = 1e6
 )
 
-// regressionFit says how readily a regression would leave exactly an episode's failures.
+// regressionFit says how likely a regression is to cause exactly an episode's failures.
 type regressionFit struct {
-	// builders are those that failed, in rising order.
+	// builders are the builders that failed, in rising order.
 	builders []history.BuilderID
 	// startWindow is, by scope and class of length, the range of times at which
 	// such a regression could start, weighted by the chance that it ends in time.
@@ -69,7 +69,8 @@ func (x *index) allIn(builders []history.BuilderID, scope history.Scope, place i
 	return true
 }
 
-// narrow tightens a span by the passes of all builders in a place, and reports whether it survives them.
+// narrow tightens a span with the passes of all builders in a place. It returns false if a pass falls inside the span,
+// which rules out a regression of the whole place.
 func (t *testRuns) narrow(s span, scope history.Scope, place int32) (span, bool) {
 	nearestPass := func(step int, limit history.BuildID) history.BuildID {
 		for rank := int(t.rank[s.first]) + step; rank >= 0 && rank < len(t.builds); rank += step {

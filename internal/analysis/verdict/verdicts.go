@@ -6,7 +6,7 @@ import (
 	"flakeboard/internal/history"
 )
 
-// Verdicts are those on a snapshot. Its methods take a failure's
+// Verdicts holds the verdict on every failure of a snapshot. Its methods take a failure's
 // index in Snapshot.Failures, and are safe for concurrent use.
 type Verdicts struct {
 	Snapshot *history.Snapshot
@@ -14,9 +14,12 @@ type Verdicts struct {
 	// Regressions and Outages are ordered by the start of their first build.
 	Regressions []RegressionRecord
 	Outages     []OutageRecord
-	// These are sets of builds. Counted holds those that count for a platform's rate: finished, on a main
-	// line and outside an outage. Hit holds those with a flake, Failed those with one that no retry made good,
-	// and Red those that flakes alone turned red.
+	// These are sets of builds:
+	//   - Counted builds count for a platform's rate: they are finished, on a main line and outside an outage.
+	//   - Hit builds are counted builds with a flaky failure.
+	//   - Failed builds are counted builds with a flaky failure that did not pass on retry.
+	//   - Red builds failed only because of flakes.
+	//   - Try builds tested an unlanded change, or a branch that is not a main line.
 	Counted, Hit, Failed, Red, Try *bitset.BitSet
 
 	decisions []decision

@@ -1,0 +1,48 @@
+package signature_test
+
+import (
+	"testing"
+
+	"flakeboard/internal/analysis/signature"
+	"flakeboard/internal/history"
+)
+
+// A profile and Learn must agree on whether a message that was never seen before is the same failure.
+func TestAProfileAgreesWithLearn(t *testing.T) {
+	var stored []printed
+	var samples []signature.Sample
+	for _, volume := range []string{"alder", "birch", "hazel", "larch"} {
+		f := history.Failure{Test: "a", Output: "error: cannot attach volume " + volume + " to the worker node"}
+		signature.Sign(&f)
+		stored = append(stored, printed{f.Test, f.Output})
+		samples = append(samples, signature.Sample{Variant: &history.Variant{Signature: f.Signature, Extract: f.Extract}})
+	}
+	profile := signature.NewProfile(samples)
+	for output, want := range map[string]bool{
+		"error: cannot attach volume maple to the worker node":                        true,
+		"error: cannot attach volume silver maple to the worker node":                 true,
+		"error: cannot attach volume maple to the worker node: quota limit exhausted": false,
+		"error: cannot attach volume maple":                                           false,
+		"error: the lock was held":                                                    false,
+	} {
+		learned := learn(append(stored[:len(stored):len(stored)], printed{"a", output}))
+		byLearn := learned[0].Key == learned[len(stored)].Key
+		byProfile := profile.HasMessage(signature.NewFresh(&history.Failure{Test: "a", Output: output}))
+		if byLearn != want || byProfile != want {
+			t.Errorf("%q: same by Learn is %t and by the profile %t, want %t", output, byLearn, byProfile, want)
+		}
+	}
+}
+
+func TestOutputVariesFromSixRareFailures(t *testing.T) {
+	variety := signature.Variety{MinRepeats: 3}
+	for _, timesSeen := range []int{3, 3, 3, 2, 2, 1, 1, 1} {
+		variety.Add(timesSeen)
+	}
+	if variety.Varies() {
+		t.Errorf("%+v varies, with five rare failures", variety)
+	}
+	if !variety.Add(1) || !variety.Varies() {
+		t.Errorf("%+v does not vary, with six rare failures", variety)
+	}
+}
