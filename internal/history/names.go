@@ -10,8 +10,9 @@ import (
 // each goroutine its own, reuse it from log to log, and store the builds made
 // with it from that same goroutine.
 //
-// Reading a log is mostly waiting for this table to come from memory. It is not
-// a map so that it can be small, and so that FindAll can overlap those waits.
+// Most of the time spent reading a log goes to cache misses in this table. It is
+// smaller than a map, and FindAll overlaps the misses. With a map, the "lit"
+// benchmark takes about 15% more time and 10% more memory.
 type Names struct {
 	seed maphash.Seed
 	// slots is an open hash table, whose size is a power of two.

@@ -12,8 +12,9 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-// settleRevisions gives each build the revision of the code that it tested, or none. A build may report that of its
-// scripts instead, which stays the same while the code changes, and a fix would then pass for a rebuild.
+// settleRevisions gives each build the revision of the code that it tested, or none. A build may report the revision
+// of its build scripts instead, which stays the same while the code changes. A fix would then look like a rebuild that
+// passed, and the failure like a flake.
 func settleRevisions(s *history.Snapshot) {
 	var unsure []*history.BuilderRecord
 	for i := range s.Builders {
@@ -38,8 +39,8 @@ func settleRevisions(s *history.Snapshot) {
 
 var hashPattern = regexp.MustCompile(`^[0-9a-f]{7,}$`)
 
-// chooseRevisions decides between what a builder was asked for and what it checked out. The one that changes more
-// often is that of the code.
+// chooseRevisions decides between the revision that a builder was asked for and the revision that it checked out.
+// Whichever changes more often is taken as the code's revision.
 func chooseRevisions(s *history.Snapshot, b *history.BuilderRecord) {
 	asked, got := map[string]bool{}, map[string]bool{}
 	for id := b.First; id < b.End; id++ {
@@ -48,7 +49,7 @@ func chooseRevisions(s *history.Snapshot, b *history.BuilderRecord) {
 			got[s.Builds[id].Revision] = true
 		}
 	}
-	// seenWith holds the other revision of the first build of each chosen one.
+	// seenWith maps each chosen revision to the revision that was not chosen in the same build.
 	seenWith := map[string]string{}
 	for id := b.First; id < b.End && len(asked) > 0; id++ {
 		build := &s.Builds[id]
@@ -57,8 +58,9 @@ func chooseRevisions(s *history.Snapshot, b *history.BuilderRecord) {
 		// A try build checks out a merge, and a step may be set to take the newest commit.
 		likelier := build.Change == "" && build.Position == 0 &&
 			(request.Position != 0 || hashPattern.MatchString(request.Revision))
+		prefersRequest := len(asked) > len(got) || len(asked) == len(got) && likelier
 		switch {
-		case differs && (len(asked) > len(got) || len(asked) == len(got) && likelier):
+		case differs && prefersRequest:
 			other = build.Revision
 			build.Revision, build.Position = request.Revision, request.Position
 		case !differs && !build.AsRequested:
@@ -67,7 +69,7 @@ func chooseRevisions(s *history.Snapshot, b *history.BuilderRecord) {
 			}
 			continue
 		}
-		// As with several codebases, a rebuild is one only if both revisions are the same.
+		// With several codebases, a build is a rebuild only if both revisions are the same.
 		if first, seen := seenWith[build.Revision]; seen && first != other {
 			build.Revision += "+" + other
 		} else if build.Counts.Tests > 0 {
@@ -76,17 +78,17 @@ func chooseRevisions(s *history.Snapshot, b *history.BuilderRecord) {
 	}
 }
 
-// isVouchedFor reports whether the source says that a build's revision is one of the code.
+// isVouchedFor reports whether the source says that a build's revision belongs to the code under test.
 func isVouchedFor(s *history.Snapshot, id history.BuildID) bool {
 	_, requested := s.Requests[id]
 	return s.Builds[id].Position != 0 || s.Builds[id].AsRequested || requested
 }
 
-// repeat is a build, and the one before it with the same revision.
+// repeat is a build, and the previous build with the same revision.
 type repeat struct{ before, build history.BuildID }
 
-// repeatsOf returns where a builder repeats a revision that nothing vouches for, if it does so in half of the builds
-// for which nothing does.
+// repeatsOf looks at a builder's builds whose revision the source does not vouch for. If at least half of them repeat
+// a revision that is not in known, it returns the repeats.
 func repeatsOf(s *history.Snapshot, b *history.BuilderRecord, known map[string]bool) (repeats []repeat) {
 	latest := map[string]history.BuildID{}
 	builds := 0
@@ -107,13 +109,14 @@ func repeatsOf(s *history.Snapshot, b *history.BuilderRecord, known map[string]b
 	return repeats
 }
 
-// codeHistory is what the builders whose revisions follow the code tell of it.
+// codeHistory says when the code changed, according to the builders whose revisions can be trusted.
 type codeHistory struct {
 	*history.Snapshot
 	revisions map[string]bool
 	// firstBuilt holds, for each branch and in order, when each revision was first built.
 	firstBuilt map[string][]int64
-	// sharesTests holds the builds that ran a test which these builders run too. Others may be of another project.
+	// sharesTests holds the builds that ran a test which a trusted builder runs too. Other builds may belong to
+	// another project.
 	sharesTests bitset.BitSet
 	// listedBranch is, for each source, the branch of most of the builds whose commits it lists.
 	listedBranch map[string]string
@@ -133,7 +136,8 @@ func newCodeHistory(s *history.Snapshot, unsure []*history.BuilderRecord) *codeH
 		follows := !slices.Contains(unsure, b) && c.followsCode(b)
 		for id := b.First; id < b.End; id++ {
 			build := &s.Builds[id]
-			if build.Revision == "" || build.Try || !follows && !isVouchedFor(s, id) {
+			isTrusted := follows || isVouchedFor(s, id)
+			if build.Revision == "" || build.Try || !isTrusted {
 				continue
 			}
 			builds.Set(uint(id))
@@ -157,7 +161,8 @@ func newCodeHistory(s *history.Snapshot, unsure []*history.BuilderRecord) *codeH
 	return c
 }
 
-// followsCode takes a builder's revisions on trust only where its source lists no commits to compare them with.
+// followsCode reports whether a builder's revisions can be trusted. If the source lists commits, one revision must be
+// among them. Otherwise the builder must have built several revisions.
 func (c *codeHistory) followsCode(b *history.BuilderRecord) bool {
 	builds := c.Builds[b.First:b.End]
 	if len(c.CommitTimes[builds[0].Source]) > 0 {
@@ -196,7 +201,7 @@ func (c *codeHistory) findSharedTests(builds *bitset.BitSet) {
 }
 
 // changedDuring reports whether new code arrived between the two builds of at least half of the repeats.
-// Builds that no commit calls for are true rebuilds.
+// A repeat with no new code in between is a real rebuild.
 func (c *codeHistory) changedDuring(repeats []repeat) bool {
 	changed := 0
 	for _, r := range repeats {
@@ -206,8 +211,9 @@ func (c *codeHistory) changedDuring(repeats []repeat) bool {
 			return next < len(times) && times[next] <= build.Start
 		}
 		onListedBranch := cmp.Or(c.listedBranch[build.Source], build.Branch) == build.Branch
-		if onListedBranch && anyBetween(c.CommitTimes[build.Source]) ||
-			c.sharesTests.Test(uint(r.build)) && anyBetween(c.firstBuilt[build.Branch]) {
+		commitLanded := onListedBranch && anyBetween(c.CommitTimes[build.Source])
+		othersMovedOn := c.sharesTests.Test(uint(r.build)) && anyBetween(c.firstBuilt[build.Branch])
+		if commitLanded || othersMovedOn {
 			changed++
 		}
 	}
@@ -217,10 +223,11 @@ func (c *codeHistory) changedDuring(repeats []repeat) bool {
 // addsTests reports whether the number of tests keeps growing while the revision stands still.
 func addsTests(s *history.Snapshot, repeats []repeat) bool {
 	var rises, falls int
+	isCounted := func(b *history.BuildRecord) bool { return !b.Partial && b.Counts.Tests > 0 }
 	for _, r := range repeats {
 		before, build := &s.Builds[r.before], &s.Builds[r.build]
 		switch {
-		case before.Partial || build.Partial || before.Counts.Tests == 0 || build.Counts.Tests == 0:
+		case !isCounted(before) || !isCounted(build):
 		case build.Counts.Tests > before.Counts.Tests:
 			rises++
 		case build.Counts.Tests < before.Counts.Tests:

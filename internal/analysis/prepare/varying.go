@@ -33,7 +33,7 @@ func joinVaryingNames(s *history.Snapshot) {
 		}
 		return name
 	})
-	// Only those that had a page are worth remembering.
+	// Only the names that had a page need to be remembered.
 	added := s.FormerNames[earlier:]
 	s.FormerNames = s.FormerNames[:earlier]
 	for _, former := range added {
