@@ -97,7 +97,7 @@ func (p *page) write(body markdown.Page, snippet markdown.Text) error {
 
 // hasMarkdown is false for the pages that are tools or signposts, with nothing to paste.
 func (p *page) hasMarkdown() bool {
-	return p.Kind != "search" && p.Kind != "moved-cause" && p.Path != view.NotFoundPath
+	return p.Kind != "search" && (p.Kind != view.MovedKind || p.Snippet != "") && p.Path != view.NotFoundPath
 }
 
 func (p *page) execute(template string, data *view.Data) (markdown.Page, error) {

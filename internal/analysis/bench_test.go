@@ -11,7 +11,8 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
-	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/analysis/cause"
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 )
@@ -107,24 +108,10 @@ func BenchmarkClassify(b *testing.B) {
 	}
 }
 
-// BenchmarkFollow asks of one flake what a report does.
-func BenchmarkFollow(b *testing.B) {
-	farm := trend.NewFarm(verdict.Classify(bigFarm(365)))
-	platforms := map[string][]history.BuilderID{}
-	for id, builder := range farm.Snapshot.Builders {
-		platforms[builder.RunsOn.Name] = append(platforms[builder.RunsOn.Name], history.BuilderID(id))
-	}
-	test := history.TestID(0)
+func BenchmarkState(b *testing.B) {
+	v := verdict.Classify(bigFarm(365))
+	causes := cause.Find(v, nil, nil)
 	for b.Loop() {
-		record := farm.RunsOf(test % bigFlakes)
-		record.Where()
-		timeline := record.Timeline()
-		for w := range 52 {
-			timeline.At(at((w + 1) * week))
-		}
-		for _, builders := range platforms {
-			record.Timeline(builders...).At(farm.Snapshot.End)
-		}
-		test++
+		state.Build(v, causes)
 	}
 }

@@ -5,9 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/stats"
-	"flakeboard/internal/analysis/trend"
-	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/dev/testenv"
 	"flakeboard/internal/history"
 )
@@ -73,7 +72,7 @@ func TestRatesDifferOnlyBeyondChance(t *testing.T) {
 }
 
 // classifyMany judges one test for each call of results, on so many builders.
-func classifyMany(tests, builders int, results func() string) (*story, *trend.Farm) {
+func classifyMany(tests, builders int, results func() string) (*story, *state.State) {
 	var lines []storyLine
 	for test := range tests {
 		for builder := range builders {
@@ -81,12 +80,12 @@ func classifyMany(tests, builders int, results func() string) (*story, *trend.Fa
 		}
 	}
 	s := tellLines(lines...)
-	return s, trend.NewFarm(verdict.Classify(s.Snapshot))
+	return s, s.state()
 }
 
 // isNews reports whether a status says that something has changed.
-func isNews(status trend.Status) bool {
-	return status != trend.StatusNone && status != trend.StatusSteady
+func isNews(status state.Status) bool {
+	return status != state.None && status != state.Steady
 }
 
 // streakyRuns flake at a rate, and a flake strikes again in six of ten next runs.
@@ -131,7 +130,7 @@ func TestFalseNewsIsRareOverAWholeSite(t *testing.T) {
 			random, news := seeded(seed), 0
 			s, farm := classifyMany(tests, tc.builders, func() string { return tc.draw(random, tc.rate, tc.runs) })
 			for test := range s.testIDs() {
-				if isNews(farm.RunsOf(test).Timeline().At(s.End).Status) {
+				if isNews(farm.OfTest(test).Summary().Status) {
 					news++
 				}
 			}
@@ -150,17 +149,17 @@ func TestAChangeIsFoundAmongConstantFlakes(t *testing.T) {
 		from, to          float64
 		before, after     int
 		constant, changed int
-		want              trend.Status
+		want              state.Status
 		least             float64
 	}{
-		{0.02, 0.25, 400, 60, 300, 10, trend.StatusWorse, 0.9},
-		{0.02, 0.25, 400, 100, 300, 10, trend.StatusWorse, 0.97},
-		{0.15, 0, 400, 60, 300, 10, trend.StatusFixed, 0.85},
-		{0.15, 0, 400, 100, 300, 10, trend.StatusFixed, 0.97},
-		{0, 0.1, 400, 100, 300, 10, trend.StatusNew, 0.9},
-		{0.3, 0.05, 400, 100, 300, 10, trend.StatusBetter, 0.8},
-		{0.02, 0.1, 500, 200, 300, 10, trend.StatusWorse, 0.55},
-		{0.02, 0.1, 500, 200, 2, 1, trend.StatusWorse, 0.8},
+		{0.02, 0.25, 400, 60, 300, 10, state.Worse, 0.9},
+		{0.02, 0.25, 400, 100, 300, 10, state.Worse, 0.97},
+		{0.15, 0, 400, 60, 300, 10, state.Fixed, 0.85},
+		{0.15, 0, 400, 100, 300, 10, state.Fixed, 0.97},
+		{0, 0.1, 400, 100, 300, 10, state.New, 0.9},
+		{0.3, 0.05, 400, 100, 300, 10, state.Better, 0.8},
+		{0.02, 0.1, 500, 200, 300, 10, state.Worse, 0.55},
+		{0.02, 0.1, 500, 200, 2, 1, state.Worse, 0.8},
 	} {
 		const trials = 300
 		random, found := seeded(4), 0.0
@@ -174,7 +173,7 @@ func TestAChangeIsFoundAmongConstantFlakes(t *testing.T) {
 			})
 			for n := range tc.changed {
 				test, _ := s.FindTest(fmt.Sprint("test", n))
-				if farm.RunsOf(test).Timeline().At(s.End).Status == tc.want {
+				if farm.OfTest(test).Summary().Status == tc.want {
 					found++
 				}
 			}

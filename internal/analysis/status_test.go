@@ -5,14 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"flakeboard/internal/analysis/stats"
-	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/history"
 )
 
 const week = 7 * 24
-
-func (s *story) state() trend.State { return s.record().Timeline().At(s.End) }
 
 func skips(n int) string { return strings.Repeat("-", n) }
 
@@ -51,16 +48,20 @@ func TestStatus(t *testing.T) {
 		{"no longer run where it mostly flaked", often + skips(900) + " " + seldom + passes(900), "disabled"},
 		{"often left out", strings.Repeat("..---a.--.", 50) + skips(4), "steady"},
 		{"its builder was retired", often + noBuilds(300) + " " + passes(1300), "steady"},
-		{"quiet where it was rare", often + noBuilds(150) + " " + every(250, 1000, "a") + passes(150), "steady"},
+		{"quiet where it was rare", often + "." + noBuilds(150) + " " + "." + every(250, 1000, "a") + passes(150), "steady"},
 		{"a worse builder joined", seldom + every(50, 300, "a") + " " + noBuilds(1000) + every(5, 300, "a"), "steady"},
 		{"retries were turned on", often + every(10, 50, "R"), "masked"},
 		{"retries sometimes run out", often + every(10, 100, "R") + "..a..R", "masked"},
 		{"always retried", every(10, 1000, "R"), "steady"},
-		{"broken, then removed", often + "..bbbbb" + skips(20), "disabled"},
+		{"broken, then removed", often + "..bbbbb" + skips(20), "broken"},
+		{"broken, then its builder went silent", often + "..aaaaaaaaaaaa" + noBuilds(100) + " " + passes(1114), "broken"},
+		{"fixed, then removed", often + passes(100) + skips(20), "fixed"},
+		{"skipped on one platform, quiet on another", often + skips(300) + " " + often + passes(300), "disabled"},
+		{"another error took over", often + every(10, 500, "c"), "steady"},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
-			if got := onBuilders(strings.Fields(tc.builders)...).state(); got.Status.String() != tc.want {
-				t.Errorf("status is %s, want %s: %+v", got.Status, tc.want, got)
+			if got := onBuilders(strings.Fields(tc.builders)...).summary(); got.Status.String() != tc.want {
+				t.Errorf("status is %s, want %s: %+v", got.Status, tc.want, got.Phases)
 			}
 		})
 	}
@@ -69,7 +70,7 @@ func TestStatus(t *testing.T) {
 func onBuilders(results ...string) *story {
 	lines := make([]storyLine, len(results))
 	for i := range results {
-		lines[i] = storyLine{fmt.Sprint("linux-x64-", i), "x", results[i]}
+		lines[i] = storyLine{fmt.Sprint("linux-arch", i), "x", results[i]}
 	}
 	return tellLines(lines...)
 }
@@ -88,8 +89,7 @@ func TestATestAndItsPlatformsTellOneStory(t *testing.T) {
 		"it came back only on a":      {often + quiet + "R..R", often + quiet + "....", "returned: returned fixed"},
 	} {
 		s := onBuilders(tc.a, tc.b)
-		runs := s.record()
-		whole, a, b := runs.Timeline().At(s.End), runs.Timeline(0).At(s.End), runs.Timeline(1).At(s.End)
+		whole, a, b := s.summary(), s.summary(0), s.summary(1)
 		if got := fmt.Sprintf("%s: %s %s", whole.Status, a.Status, b.Status); got != tc.want {
 			t.Errorf("%s: got %q, want %q", name, got, tc.want)
 		}
@@ -99,9 +99,9 @@ func TestATestAndItsPlatformsTellOneStory(t *testing.T) {
 func TestAFlakeThatHasJustBegunNeverReturned(t *testing.T) {
 	for seed := range uint64(100) {
 		s := onBuilders(passes(2000) + flakyRuns(seeded(seed), 0.1, 2*week))
-		timeline := s.record().Timeline()
+		summary := s.summary()
 		for column := 2000; column < 2000+2*week; column += 24 {
-			if got := timeline.At(at(column)); got.Status == trend.StatusReturned {
+			if got := summary.At(at(column).Unix()); got == state.Returned {
 				t.Errorf("seed %d, column %d: %+v", seed, column, got)
 			}
 		}
@@ -112,9 +112,10 @@ func TestAChangeOnAWeeklyBuilderIsNewsOnceItShows(t *testing.T) {
 	s := onBuilders(every(50, 200, "R") + every(4, 100, "R")).each(func(column int, build *history.BuildRecord) {
 		build.Start = at(column * week).Unix()
 	})
-	timeline, weeks := s.record().Timeline(), 0
+	s.End = at(300 * week)
+	summary, weeks := s.summary(), 0
 	for column := 200; column < 300; column++ {
-		if timeline.At(at(column*week)).Status == trend.StatusWorse {
+		if summary.At(at(column*week).Unix()) == state.Worse {
 			weeks++
 		}
 	}
@@ -124,101 +125,82 @@ func TestAChangeOnAWeeklyBuilderIsNewsOnceItShows(t *testing.T) {
 }
 
 func TestTooFewFlakesGiveNoRunsToFixed(t *testing.T) {
-	got := onBuilders(every(40, 80, "R") + passes(8)).state()
-	if got.Status != trend.StatusSteady || got.RunsToFixed != 0 {
-		t.Errorf("got %+v", got)
-	}
-}
-
-func TestAStateAccountsForEveryRun(t *testing.T) {
-	got := onBuilders(every(5, 500, "R") + every(100, 1000, "R") + every(5, 200, "R")).state()
-	all := got.Earlier.Plus(got.Before).Plus(got.Since)
-	if got.Earlier != (stats.Rate{Flaky: 100, Runs: 500}) || all != (stats.Rate{Flaky: 150, Runs: 1700}) {
+	got := onBuilders(every(40, 80, "R") + passes(8)).summary()
+	if got.Status != state.Steady || got.RunsToFixed != 0 {
 		t.Errorf("got %+v", got)
 	}
 }
 
 func TestAFlakeFromOnsetToEnd(t *testing.T) {
 	s := onBuilders(passes(500) + every(10, 1000, "a") + passes(500))
-	timeline := s.record().Timeline()
-	statuses := map[int]trend.Status{400: trend.StatusNone, 600: trend.StatusNew, 1400: trend.StatusSteady}
+	summary := s.summary()
+	statuses := map[int]state.Status{400: state.None, 600: state.New, 1400: state.Steady}
 	for column, want := range statuses {
-		if got := timeline.At(at(column)).Status; got != want {
+		if got := summary.At(at(column).Unix()); got != want {
 			t.Errorf("status at %d is %s, want %s", column, got, want)
 		}
 	}
 	// 0.9^44 is the first power under 0.01.
-	if quiet := timeline.At(at(1509)); quiet.QuietRuns != 10 || quiet.RunsToFixed != 34 {
-		t.Errorf("after 10 quiet runs: %+v", quiet)
+	if got := onBuilders(passes(500) + every(10, 1000, "a") + passes(10)).summary().RunsToFixed; got != 34 {
+		t.Errorf("after 10 quiet runs it needs %d more", got)
 	}
-	before, after := timeline.At(at(1542)), timeline.At(at(1543))
-	if before.Status == trend.StatusFixed || after.Status != trend.StatusFixed {
-		t.Errorf("after 43 quiet runs it is %s, and after 44 %s", before.Status, after.Status)
+	before, after := summary.At(at(1542).Unix()), summary.At(at(1543).Unix())
+	if before == state.Fixed || after != state.Fixed {
+		t.Errorf("after 43 quiet runs it is %s, and after 44 %s", before, after)
 	}
-	end := timeline.At(s.End)
-	got := [...]int{s.column(end.Onset.After), s.column(end.Onset.By), s.column(end.End.After), s.column(end.End.By)}
+	onset, end := summary.Onset(), summary.Window()
+	got := [...]int{s.column(onset.After), s.column(onset.By), s.column(end.After), s.column(end.By)}
 	if want := [...]int{480, 509, 1499, 1528}; got != want {
 		t.Errorf("onset and end are at %v, want %v", got, want)
 	}
 }
 
-func TestAChangeHasItsRatesAndDate(t *testing.T) {
+func TestAChangeIsDatedWhenItBeganAndWhenItShowed(t *testing.T) {
 	s := onBuilders(every(50, 1000, "a") + "." + every(5, 200, "a"))
-	got := s.state()
-	if got.Before != (stats.Rate{Flaky: 19, Runs: 999}) || got.Since != (stats.Rate{Flaky: 41, Runs: 202}) ||
-		s.column(got.Change.After) > 999 || s.column(got.Change.By) != 999 {
-		t.Errorf("got %+v", got)
+	phase := s.summary().Phase()
+	window, shown := phase.Change.Window, s.column(phase.Change.Shown)
+	if s.column(window.After) > 999 || s.column(window.By) != 999 || shown < 1010 || shown > 1030 || phase.From != at(shown).Unix() {
+		t.Errorf("it began in %+v, and showed at %d", window, shown)
 	}
 }
 
-func TestQuietRunsThatCouldHideAFlake(t *testing.T) {
-	s := onBuilders(every(10, 200, "a") + passes(100)).each(func(column int, build *history.BuildRecord) {
-		build.UnnamedRetries = column == 250
-		if column < 100 {
-			build.Coverage = history.Assumed
-		}
-	})
-	if got := s.state().Caveats; got != (trend.Caveats{UnnamedRetries: true}) {
-		t.Errorf("doubts are %+v", got)
-	}
-}
-
-func TestDidTheFixHold(t *testing.T) {
-	before := every(10, 300, "a")
-	for _, tc := range []struct {
-		results string
-		want    trend.Outcome
-		runs    int
+func TestAnAssumedPassProvesAFixOnlyIfTheTestStillRan(t *testing.T) {
+	for name, tc := range map[string]struct {
+		afterLastFlake history.Counts
+		lastIsNamed    bool
+		want           state.Status
 	}{
-		{before + passes(100), trend.OutcomeHeld, 0},
-		{before + passes(10), trend.OutcomeTooEarly, 38},
-		{before, trend.OutcomeTooEarly, 48},
-		{before + every(10, 100, "a"), trend.OutcomeStillFailing, 0},
-		{before + "..a" + passes(100), trend.OutcomeHeld, 0},
-		{before + "..a" + passes(10), trend.OutcomeTooEarly, 37},
-		{before + skips(100), trend.OutcomeDisabled, 0},
-		{before + "....R...", trend.OutcomeMasked, 0},
-		{every(10, 400, "R"), trend.OutcomeStillFailing, 0},
-		{passes(400), trend.OutcomeUnknown, 0},
+		"as many tests ran":    {history.Counts{Tests: 4}, false, state.Fixed},
+		"more tests ran":       {history.Counts{Tests: 6}, false, state.Fixed},
+		"one more was skipped": {history.Counts{Tests: 5, Skipped: 1}, false, state.Steady},
+		"one test fewer ran":   {history.Counts{Tests: 3}, false, state.Steady},
+		"the log has no count": {history.Counts{}, false, state.Steady},
+		"a later log names it": {history.Counts{Tests: 3}, true, state.Fixed},
 	} {
-		got := onBuilders(tc.results).record().Timeline().Fix(at(299))
-		if got.Outcome != tc.want || got.RunsToHeld != tc.runs {
-			t.Errorf("got %s %+v, want %s and %d more runs", got.Outcome, got, tc.want, tc.runs)
+		s := onBuilders(every(10, 200, "a") + passes(100)).each(func(column int, build *history.BuildRecord) {
+			if build.Counts.Tests = 4; column >= 200 {
+				build.Counts = tc.afterLastFlake
+			}
+			if column < 299 || !tc.lastIsNamed {
+				build.Coverage = history.Assumed
+			}
+		})
+		if got := s.summary().Status; got != tc.want {
+			t.Errorf("%s: got %s, want %s", name, got, tc.want)
 		}
 	}
 }
 
-func TestAFixIsComparedWithTheFlakeWhileItWasActive(t *testing.T) {
-	timeline := onBuilders(every(10, 300, "a") + passes(1500)).record().Timeline()
-	for _, days := range []int{0, 7, 30, 60, 90} {
-		got := timeline.Fix(at(299 + 24*days))
-		if got.Outcome != trend.OutcomeHeld || got.Before.Value() != 0.1 || got.QuietRuns != 1500 {
-			t.Errorf("closed %d days after the last flake: %+v", days, got)
+func TestACauseIsNotFixedWhileAnotherErrorTakesItsPlace(t *testing.T) {
+	other := every(10, 500, "c")
+	for results, want := range map[string]state.Status{
+		every(10, 500, "a") + other:              state.Steady,
+		strings.Repeat("....a....c", 50) + other: state.Fixed,
+	} {
+		st := onBuilders(results).state()
+		if got := st.OfCause(st.CauseOf(0)).Summary().Status; got != want || len(st.Causes) != 2 {
+			t.Errorf("the first of %d causes is %s, want %s", len(st.Causes), got, want)
 		}
-	}
-	got := timeline.Fix(at(295))
-	if got.Outcome != trend.OutcomeHeld || got.Forgiven != 1 || got.Since != (stats.Rate{Runs: 1500}) {
-		t.Errorf("closed four hours before the last flake: %+v", got)
 	}
 }
 

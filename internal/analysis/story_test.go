@@ -10,6 +10,8 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"flakeboard/internal/analysis/cause"
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
@@ -175,7 +177,7 @@ func (s *story) verdicts(test string) string {
 }
 
 // record is that of the first test.
-func (s *story) record() *trend.TestRuns {
+func (s *story) record() *trend.Runs {
 	return trend.NewFarm(verdict.Classify(s.Snapshot)).RunsOf(0)
 }
 
@@ -195,3 +197,14 @@ func every(period, n int, result string) string {
 }
 
 func (s *story) testIDs() history.TestID { return history.TestID(len(s.Tests)) }
+
+func (s *story) state() *state.State {
+	v := verdict.Classify(s.Snapshot)
+	return state.Build(v, cause.Find(v, nil, nil))
+}
+
+// summary is that of the first test, on some builders or else on all.
+func (s *story) summary(builders ...history.BuilderID) *state.Summary {
+	wanted := func(id history.BuilderID) bool { return len(builders) == 0 || slices.Contains(builders, id) }
+	return new(s.state().OfTest(0).On(wanted).Summary())
+}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
@@ -59,14 +58,6 @@ func TestAnyHistoryGetsConsistentAnswers(t *testing.T) {
 		if where := record.Where(); where.Here.Plus(where.Elsewhere) != record.Rate(0, history.BuildID(len(s.Builds))) {
 			t.Fatalf("seed %d: %+v loses runs", seed, where)
 		}
-		timeline := record.Timeline(history.BuilderID(seed%2), history.BuilderID(seed%3), history.BuilderID(seed%5))
-		for column := -1; column < 36; column++ {
-			state, fix := timeline.At(at(column)), timeline.Fix(at(column))
-			for _, rate := range []stats.Rate{state.Earlier, state.Before, state.Since, fix.Before, fix.Since} {
-				if rate.Flaky < 0 || rate.Flaky > rate.Runs {
-					t.Fatalf("seed %d, column %d: %+v and %+v", seed, column, state, fix)
-				}
-			}
-		}
+		checkLaws(t, seed, s.state())
 	}
 }

@@ -2,42 +2,16 @@ package report
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"flakeboard/internal/analysis/issuefacts"
-	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/analysis/state"
+	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/history"
 )
 
-// IssueKind is the state of an issue, as far as it bears on a flake.
-type IssueKind uint8
-
-// The kinds. All but the first are reports of a flake.
-const (
-	NotAFlake IssueKind = iota
-	StillOpen
-	ClosedAsFixed
-	ClosedAsDuplicate
-	ClosedAsNotPlanned
-	ClosedUndated
-	ClosedBeforeHistory
-)
-
-// FlakeState is what the history shows of a test, in the places that an issue names.
-type FlakeState uint8
-
-// The states.
-const (
-	NoRuns FlakeState = iota
-	NoFlakes
-	Flaking
-	Stopped
-	Disabled
-	Broken
-)
-
-// Answer is how an issue stands. Among its tests, the last in this order counts.
+// Answer says how an issue stands. It is the status of the issue's flake, put in terms of the issue.
+// If the issue has several tests, the answer that comes last in this list counts.
 type Answer uint8
 
 // The answers.
@@ -55,7 +29,7 @@ const (
 	AnswerBroken
 )
 
-// String is empty for AnswerNone, where the kind of the issue leaves no question.
+// String is empty for AnswerNone, which is the answer if there is no flake or no fix to judge.
 func (a Answer) String() string {
 	return [...]string{
 		"", "not seen", "held", "gone quiet", "no runs", "too early", "disabled", "masked", "still flaky", "still failing",
@@ -63,60 +37,97 @@ func (a Answer) String() string {
 	}[a]
 }
 
-// answerFor is the one table of answers. A fix has an outcome only where the test has flaked.
-func answerFor(kind IssueKind, state FlakeState, fix trend.Outcome) Answer {
-	switch {
-	case kind != StillOpen && kind != ClosedAsFixed:
+// answerAt returns the answer for one of an issue's tests at a moment, which is zero for the present.
+func (p *Past) answerAt(issue *Issue, there *Stats, moment time.Time) Answer {
+	closed := issue.ClosedAt(moment)
+	switch status := there.At(unix(moment)); {
+	case !issue.Flaky, closed && issue.Kind != ClosedAsFixed:
 		return AnswerNone
-	case kind == StillOpen && state == NoRuns:
-		// An issue must not be closed on the word of only some of its tests.
-		return AnswerUnmeasured
-	case state == NoRuns, state == NoFlakes:
+	case status == state.None && there.Runs == 0 && !closed:
+		return AnswerUnmeasured // Nobody should close the issue because its other tests are quiet.
+	case status == state.None:
 		return AnswerNeverSeen
-	case kind == StillOpen, state == Disabled, state == Broken:
-		return [...]Answer{Flaking: AnswerFlaking, Stopped: AnswerQuiet, Disabled: AnswerDisabled, Broken: AnswerBroken}[state]
+	case status == state.Broken:
+		return AnswerBroken
+	case status == state.Disabled:
+		return AnswerDisabled
+	case status == state.Fixed && closed:
+		return AnswerHeld
+	case status == state.Fixed:
+		return AnswerQuiet
+	case !closed:
+		return AnswerFlaking
+	case status == state.Masked:
+		return AnswerMasked
+	case p.TimeOf(there.Records.LastFlakeUntil(unix(moment))).After(issue.FixTime.Add(GracePeriod)):
+		return AnswerStillFailing
 	}
-	return [...]Answer{
-		trend.OutcomeUnknown: AnswerNeverSeen, trend.OutcomeHeld: AnswerHeld, trend.OutcomeTooEarly: AnswerTooEarly,
-		trend.OutcomeStillFailing: AnswerStillFailing, trend.OutcomeDisabled: AnswerDisabled, trend.OutcomeMasked: AnswerMasked,
-	}[fix]
+	return AnswerTooEarly
 }
 
-func flakeStateOf(status trend.Status, runs int) FlakeState {
-	switch {
-	case status == trend.StatusBroken:
-		return Broken
-	case status == trend.StatusDisabled:
-		return Disabled
-	case status == trend.StatusFixed:
-		return Stopped
-	case status != trend.StatusNone:
-		return Flaking
-	case runs > 0:
-		return NoFlakes
-	}
-	return NoRuns
+// Fix is the figures behind the answer for an issue that was closed as fixed.
+type Fix struct {
+	// Before is the rate while the flake was last active before the closing.
+	Before stats.Rate
+	// Since is the rate after the closing or, if the flake Returned later, after its return.
+	Since stats.Rate
+	// Returned is the build in which the flake came back after the closing, or history.NoBuild.
+	Returned history.BuildID
 }
 
-func (r *Report) kindOf(issue *Issue) IssueKind {
-	switch {
-	case !issue.Flaky:
-		return NotAFlake
-	case !issue.IsClosed():
-		return StillOpen
-	case issue.StateReason == history.Duplicate:
-		return ClosedAsDuplicate
-	case issue.StateReason == history.NotPlanned:
-		return ClosedAsNotPlanned
-	case issue.FixTime.IsZero():
-		return ClosedUndated
-	case issue.FixTime.Before(r.Start):
-		return ClosedBeforeHistory
+func answerIssue(c *Catalog, issue *Issue) {
+	issue.Answer = c.past.answerAt(issue, &Stats{}, time.Time{})
+	for n := range issue.Tests {
+		link := &issue.Tests[n]
+		link.There, link.Fix.Returned = c.places.summarise(state.Set{}), history.NoBuild
+		if link.ID != history.NoTest {
+			measureLink(c, issue, link)
+		}
+		link.Answer = c.past.answerAt(issue, &link.There, time.Time{})
 	}
-	return ClosedAsFixed
+	if decisive := issue.Decisive(); decisive != nil {
+		issue.Answer = decisive.Answer
+	}
 }
 
-// FixOutcome answers "did the fix hold?" in a word or two, and is empty where there is no fix to judge.
+// measureLink selects the records that an issue is about: its test, on the platforms that it names.
+// An issue that was drafted for one of the test's causes is only about that cause.
+func measureLink(c *Catalog, issue *Issue, link *IssueTest) {
+	builders := filter(c.places.Builders, func(b *Builder) bool {
+		return link.How == issuefacts.ByConfig || issue.mentions(b)
+	})
+	runs := c.past.RunsOf(link.ID)
+	for _, key := range issue.causeKeys {
+		if cause := c.causeByKey[key]; cause != nil && cause.HasPage() && len(link.Records.WithCauses(cause.id).Flakes) > 0 {
+			runs = c.past.newRuns(runs.tests, link.Records.WithCauses(cause.id))
+		}
+	}
+	link.There = c.places.StatsOn(runs, builders...)
+	link.Builders, link.Rate = link.There.builders, c.calendar.HeadlineOf(runs, &link.There)
+	if issue.Kind != ClosedAsFixed || len(link.Builders) == 0 {
+		return
+	}
+	from, to, since := c.past.Start, issue.FixTime, issue.FixTime
+	for _, phase := range link.There.Phases {
+		switch isLater := phase.From > issue.FixTime.Unix(); {
+		case phase.Change == nil, phase.Status == state.Masked:
+		case isLater && phase.Status == state.Returned:
+			link.Fix.Returned, since = phase.Change.Start, c.past.TimeOf(phase.Change.Start)
+		case !isLater && phase.Status.Over():
+			to = c.past.TimeOf(phase.Change.Window.After).Add(time.Second)
+		case !isLater:
+			from, to = c.past.TimeOf(phase.Change.Start), issue.FixTime
+		}
+	}
+	// An issue is often closed some time after its fix. The quiet runs in between are no part of the flake's rate.
+	if last := c.past.TimeOf(link.There.Records.LastFlakeUntil(issue.FixTime.Unix())); link.There.Status == state.Fixed {
+		to = latest(from, last.Add(time.Second))
+	}
+	link.Fix.Before = runs.Between(from, to, link.Builders...).Rate
+	link.Fix.Since = runs.Between(since, time.Time{}, link.Builders...).Rate
+}
+
+// FixOutcome answers "did the fix hold?" in a word or two. It is empty if there is no fix to judge.
 func (i *Issue) FixOutcome() string {
 	if i.Kind != ClosedAsFixed || i.Answer == AnswerNeverSeen {
 		return ""
@@ -124,69 +135,14 @@ func (i *Issue) FixOutcome() string {
 	return i.Answer.String()
 }
 
-// Decisive is the test that the issue's answer comes from, or nil if it names none.
-func (i *Issue) Decisive() *IssueTest {
-	var decisive *IssueTest
+// Decisive returns the test that the issue's answer comes from, or nil if the issue names no test.
+func (i *Issue) Decisive() (decisive *IssueTest) {
 	for n := range i.Tests {
-		if link := &i.Tests[n]; decisive == nil || cmp.Or(cmp.Compare(link.Answer, decisive.Answer),
-			cmp.Compare(link.State, decisive.State), cmp.Compare(link.Fix.RunsToHeld, decisive.Fix.RunsToHeld)) > 0 {
+		link := &i.Tests[n]
+		if decisive == nil || cmp.Or(cmp.Compare(link.Answer, decisive.Answer),
+			cmp.Compare(link.There.RunsToFixed, decisive.There.RunsToFixed), cmp.Compare(link.There.Flaky, decisive.There.Flaky)) > 0 {
 			decisive = link
 		}
 	}
 	return decisive
-}
-
-func (r *Report) answerIssues() {
-	inParallel(len(r.Issues), func(i int) {
-		issue := r.Issues[i]
-		issue.Answer = answerFor(issue.Kind, NoRuns, trend.OutcomeUnknown)
-		for n := range issue.Tests {
-			r.answerTest(issue, &issue.Tests[n])
-		}
-		if decisive := issue.Decisive(); decisive != nil {
-			issue.Answer = decisive.Answer
-		}
-	})
-}
-
-func (r *Report) answerTest(issue *Issue, link *IssueTest) {
-	link.There = noStats()
-	if link.ID != history.NoTest {
-		places := slices.DeleteFunc(slices.Clone(r.Builders), func(b *Builder) bool {
-			return link.How != issuefacts.ByConfig && !r.speaksOf(issue, b)
-		})
-		link.Builders = slices.DeleteFunc(link.FlakyBuilders(), func(b *Builder) bool { return !slices.Contains(places, b) })
-		if len(link.Builders) > 0 {
-			places = link.Builders
-		}
-		runs := r.RunsOf(link.ID)
-		link.There = runs.Stats(time.Time{}, places...)
-		if timeline := runs.runs.Timeline(builderIDs(places)...); len(link.Builders) > 0 {
-			if issue.Kind == ClosedAsFixed {
-				link.Fix = timeline.Fix(issue.FixTime)
-			}
-			link.statuses = r.statusesOf(link, runs, timeline)
-		}
-	}
-	link.State = flakeStateOf(link.There.Status, link.There.Runs)
-	link.Answer = answerFor(issue.Kind, link.State, link.Fix.Outcome)
-}
-
-// statusesOf gives a linked test's status in each week, where the issue speaks of it.
-func (r *Report) statusesOf(link *IssueTest, runs *Runs, timeline *trend.Timeline) []trend.Status {
-	statuses := make([]trend.Status, len(r.Weeks))
-	for i, w := range r.Weeks {
-		if statuses[i] = link.Weeks[i].Status; len(link.Builders) < len(link.builders) || statuses[i] == trend.StatusBroken {
-			statuses[i] = runs.stateAt(timeline, link.Builders, r.lastMoment(w)).Status
-		}
-	}
-	return statuses
-}
-
-// stateIn is a linked test's state at the end of a week.
-func (t *IssueTest) stateIn(week int) FlakeState {
-	if t.statuses == nil || week == len(t.statuses)-1 {
-		return t.State
-	}
-	return flakeStateOf(t.statuses[week], t.There.Runs)
 }

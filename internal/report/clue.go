@@ -9,22 +9,11 @@ import (
 
 	"flakeboard/internal/analysis/clue"
 	"flakeboard/internal/analysis/stats"
-	"flakeboard/internal/history"
 	"flakeboard/internal/text/plain"
 )
 
-func (r *Report) findClues(f *Flake, runs *Runs) {
-	tests := append([]history.TestID{runs.test}, runs.others...)
-	f.Clues = r.clues.Find(clue.Flake{Tests: tests, Runs: runs.runs.Runs, Flaky: runs.runs.Flaky})
-	for _, c := range f.Clues {
-		if workers := c.Marked(); c.Kind == clue.Worker && len(workers) == 1 {
-			f.Where = runs.runs.OnWorker(f.Where, workers[0].Name)
-		}
-	}
-}
-
 // Finding words a clue, for pages and exports alike.
-func (r *Report) Finding(c clue.Clue) string {
+func (r *Core) Finding(c clue.Clue) string {
 	rate := func(of stats.Rate) string { return plain.Rate(of.Flaky, of.Runs) }
 	here, elsewhere, marked := rate(c.Here), rate(c.Elsewhere), c.Marked()
 	var names []string

@@ -2,9 +2,10 @@ package report
 
 import (
 	"math"
-	"time"
 
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/stats"
+	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 )
 
@@ -19,21 +20,6 @@ const (
 	Down         Direction = "down"
 )
 
-// Each side needs BuildsToChange builds to show a change, and buildsToLevel for the lack of one to mean anything.
-const (
-	// BuildsToChange are the fewest that a period is compared on.
-	BuildsToChange = 5
-	buildsToLevel  = 10
-)
-
-// Span is a stretch of time, without its End. A build belongs to the span in which it started.
-type Span struct{ Start, End time.Time }
-
-func (s Span) holds(moment time.Time) bool { return !moment.Before(s.Start) && moment.Before(s.End) }
-
-// Days is its length.
-func (s Span) Days() int { return int(s.End.Sub(s.Start) / day) }
-
 // Change is the builds that a flake hit among tested builds, in one span and in the one before.
 type Change struct {
 	Direction  Direction
@@ -42,52 +28,98 @@ type Change struct {
 	shift stats.Shift
 }
 
-// Comparison sets a span against the one before, like for like: builders that
-// came, went or lost their logs must not read as a change in flakiness.
+// Comparison compares a span with an earlier span. Builders that came, went or lost their logs must not look like a
+// change in flakiness, so it covers only the builders that have tested builds in both spans.
 type Comparison struct {
-	// Change is on the builders that have tested builds in both spans.
 	Change
-	// Builders counts those, and LeftOut the ones that have tested builds in only one.
+	// Builders counts those builders. LeftOut counts the builders that have tested builds in only one span.
 	Builders, LeftOut int
-	// Skipped counts the flaky tests that those builders stopped running. LikeTests is Change without their flakes.
-	Skipped   int
-	LikeTests Change
+	// Skipped counts the flaky tests that those builders stopped running. SkippedEarlier of them were stopped within
+	// the earlier span. LikeTests is Change without the flakes of all those tests.
+	Skipped, SkippedEarlier int
+	LikeTests               Change
 }
 
-// Compare sets a week against the one before on these builders.
-func (r *Report) Compare(builders []*Builder, week int) Comparison {
-	if week == 0 || !r.Weeks[week-1].End.Equal(r.Weeks[week].Start) {
+// Comparer compares spans of time.
+type Comparer struct {
+	past     *Past
+	calendar *Calendar
+	// skips holds, for each builder, the events in which it stopped running a flaky test.
+	skips map[history.BuilderID][]Event
+	// flakes counts the flaky failures of each build.
+	flakes []int32
+}
+
+func newComparer(c *Catalog) *Comparer {
+	x := &Comparer{c.past, c.calendar, map[history.BuilderID][]Event{}, make([]int32, len(c.past.History.Builds))}
+	for i, f := range c.past.History.Failures {
+		x.flakes[f.Build] += int32(count(c.past.Verdicts.Of(i) == verdict.Flaky))
+	}
+	for _, e := range c.Events {
+		for i := 0; i < len(e.Builders) && e.Kind == state.WasHidden && e.Status == state.Disabled; i++ {
+			x.skips[e.Builders[i]] = append(x.skips[e.Builders[i]], e)
+		}
+	}
+	return x
+}
+
+// Compare compares a week with the previous week, on some builders.
+func (x *Comparer) Compare(builders []*Builder, week int) Comparison {
+	weeks := x.calendar.WeeksTo(week, 2)
+	if len(weeks) < 2 {
 		return Comparison{}
 	}
-	last, this := r.Weeks[week-1], r.Weeks[week]
-	return r.CompareSpans(builders, Span{last.Start, last.End}, Span{this.Start, this.End})
+	return x.CompareSpans(builders, weeks[0].Span, weeks[1].Span)
 }
 
-// CompareSpans sets a span against an earlier one on these builders.
-func (r *Report) CompareSpans(builders []*Builder, earlier, later Span) Comparison {
-	var c Comparison
-	skipped := map[history.TestID]bool{}
+// CompareSpans compares a span with an earlier span, on some builders.
+func (x *Comparer) CompareSpans(builders []*Builder, earlier, later Span) (c Comparison) {
+	skippedAt := map[history.TestID]int64{}
 	for _, builder := range builders {
-		before, after := r.buildsOf(builder, earlier), r.buildsOf(builder, later)
-		last, this := r.hitRate(before), r.hitRate(after)
+		before, after := x.past.buildsOf(builder.ID, earlier), x.past.buildsOf(builder.ID, later)
+		last, this := x.past.hitRate(before), x.past.hitRate(after)
 		if this.Runs == 0 || last.Runs == 0 {
 			c.LeftOut += count(this.Runs+last.Runs > 0)
 			continue
 		}
 		c.Builders++
 		c.add(last, this)
-		tests := r.skips.between(builder, before, after)
-		for _, test := range tests {
-			skipped[test] = true
+
+		tests := map[history.TestID]bool{}
+		firstAfter, _ := x.past.Verdicts.Counted.NextSet(uint(after.first))
+		for _, e := range within(x.skips[builder.ID], Span{earlier.Start, later.End}, func(e Event) int64 { return e.Time }) {
+			if e.Time >= later.Start.Unix() || !x.past.History.Ran(e.Test.ID, history.BuildID(firstAfter)) {
+				tests[e.Test.ID], skippedAt[e.Test.ID] = true, max(e.Time, skippedAt[e.Test.ID])
+			}
 		}
-		last.Flaky -= r.skips.hitOnlyBy(tests, before)
-		this.Flaky -= r.skips.hitOnlyBy(tests, after)
+		last.Flaky -= x.hitOnlyBy(tests, before)
+		this.Flaky -= x.hitOnlyBy(tests, after)
 		c.LikeTests.add(last, this)
 	}
-	c.Skipped = len(skipped)
+	for _, at := range skippedAt {
+		c.Skipped++
+		c.SkippedEarlier += count(at < later.Start.Unix())
+	}
 	c.judge()
 	c.LikeTests.judge()
 	return c
+}
+
+// hitOnlyBy counts the builds in which some of these tests flaked, and no other test did.
+func (x *Comparer) hitOnlyBy(tests map[history.TestID]bool, builds buildRange) (hit int) {
+	s, verdicts := x.past.History, x.past.Verdicts
+	theirs := map[history.BuildID]int32{}
+	for test := range tests {
+		first, _ := s.FailureIn(test, builds.first)
+		end, _ := s.FailureIn(test, builds.end)
+		for i := first; i < end; i++ {
+			if build := s.Failures[i].Build; verdicts.Of(i) == verdict.Flaky && verdicts.Hit.Test(uint(build)) {
+				theirs[build]++
+				hit += count(theirs[build] == x.flakes[build])
+			}
+		}
+	}
+	return hit
 }
 
 func (c *Change) add(last, this stats.Rate) {
@@ -143,26 +175,4 @@ func (c Comparison) Skipping() Skipping {
 		return SkippingPartOfDrop
 	}
 	return SkippingNoPart
-}
-
-// buildRange is some consecutive builds of one builder: first <= id < end.
-type buildRange struct{ first, end history.BuildID }
-
-func (b buildRange) within(other buildRange) buildRange {
-	first := max(b.first, other.first)
-	return buildRange{first, max(first, min(b.end, other.end))}
-}
-
-func (r *Report) buildsOf(builder *Builder, span Span) buildRange {
-	first, end := r.Verdicts.Order.Between(builder.ID, span.Start.Unix(), span.End.Unix())
-	return buildRange{first, end}
-}
-
-func (r *Report) hitRate(builds buildRange) stats.Rate {
-	return stats.Rate{Flaky: history.Count(r.Verdicts.Hit, builds.first, builds.end), Runs: r.counted(builds)}
-}
-
-// counted is how many of some builds count towards a rate.
-func (r *Report) counted(builds buildRange) int {
-	return history.Count(r.Verdicts.Counted, builds.first, builds.end)
 }

@@ -8,8 +8,8 @@ import (
 	"flakeboard/internal/history"
 )
 
-// Counts is how often flakes struck, and the harm that they did. For a test the
-// rate is flaky runs among runs; for a place, builds that a flake hit among tested builds.
+// Counts is how often flakes occurred, and the harm that they did. For a test, the rate is flaky runs among runs.
+// For a place, it is the builds with a flake among the builds that count.
 type Counts struct {
 	stats.Rate
 	// Red counts the builds that flakes alone turned red, and Seconds is how long those took.
@@ -42,55 +42,105 @@ func CompareHarm(a, b Counts) int {
 // VerdictCounts counts failures, and is indexed by their verdict.
 type VerdictCounts [verdict.Infra + 1]int
 
-// Totals sums up some builds. Its Counts covers those that are tested, on a main line and outside an outage.
+func (p *Past) withHarm(counts Counts) Counts {
+	if counts.Harm = counts.Red; p.RedAnyway {
+		counts.Harm = counts.Failed
+	}
+	return counts
+}
+
+// Total is the number of failures.
+func (v VerdictCounts) Total() int {
+	return v[verdict.Undecided] + v[verdict.Flaky] + v[verdict.Regression] + v[verdict.Infra]
+}
+
+// Totals sums up some builds. Every build is counted in exactly one of Runs, Try, InOutage, Interrupted, Pruned,
+// Incomplete and Untested.
 type Totals struct {
 	Counts
-	// Builds counts every build, of which Try were try builds.
-	Builds, Try int
-	// Assumed builds name only failures; Pruned and Incomplete ones gave no runs.
-	Assumed, Pruned, Incomplete int
-	// UnnamedRetries counts builds that passed a test on retry and did not say which.
-	UnnamedRetries int
+	Builds int
+	// Try builds tested a change that had not landed, or a side branch. Interrupted builds were stopped from outside.
+	Try, InOutage, Interrupted int
+	// The log of a Pruned build was deleted. An Incomplete build was cut short, and an Untested build ran no test.
+	Pruned, Incomplete, Untested int
+	// Assumed builds name only their failures. UnnamedRetries passed a test on a retry, and did not say which.
+	Assumed, UnnamedRetries int
 }
 
 func (t *Totals) add(other Totals) {
 	t.Counts = t.Plus(other.Counts)
 	t.Builds += other.Builds
 	t.Try += other.Try
-	t.Assumed += other.Assumed
+	t.InOutage += other.InOutage
+	t.Interrupted += other.Interrupted
 	t.Pruned += other.Pruned
 	t.Incomplete += other.Incomplete
+	t.Untested += other.Untested
+	t.Assumed += other.Assumed
 	t.UnnamedRetries += other.UnnamedRetries
 }
 
-// totalsOf is one build's share of any Totals.
-func (r *Report) totalsOf(id history.BuildID) Totals {
-	build, j := r.Build(id), r.Verdicts
-	totals := Totals{
-		Builds: 1, Try: count(build.Try), UnnamedRetries: count(build.UnnamedRetries),
-		Assumed:    count(build.Coverage == history.Assumed),
-		Pruned:     count(build.Coverage == history.Pruned),
-		Incomplete: count(build.Coverage == history.Incomplete),
-	}
-	totals.Runs, totals.Flaky = count(j.Counted.Test(uint(id))), count(j.Hit.Test(uint(id)))
-	if j.Red.Test(uint(id)) {
-		totals.Red, totals.Seconds = 1, int64(build.Seconds)
-	}
-	totals.Failed = count(j.Failed.Test(uint(id)))
-	totals.Counts = r.withHarm(totals.Counts)
-	return totals
+// buildRange is some consecutive builds of one builder: first <= id < end.
+type buildRange struct{ first, end history.BuildID }
+
+func (p *Past) buildsOf(builder history.BuilderID, span Span) buildRange {
+	first, end := p.Verdicts.Order.Between(builder, span.Start.Unix(), span.End.Unix())
+	return buildRange{first, end}
 }
 
-func (r *Report) withHarm(counts Counts) Counts {
-	if counts.Harm = counts.Red; r.RedAnyway {
-		counts.Harm = counts.Failed
-	}
-	return counts
+// hitRate is the builds with a flake, among the builds that count.
+func (p *Past) hitRate(builds buildRange) stats.Rate {
+	v := p.Verdicts
+	return stats.Rate{Flaky: history.Count(v.Hit, builds.first, builds.end), Runs: history.Count(v.Counted, builds.first, builds.end)}
 }
 
-func count(yes bool) int {
-	if yes {
-		return 1
+// TotalsIn sums up the builds of some builders in a span.
+func (p *Past) TotalsIn(span Span, builders []*Builder) (sum Totals) {
+	for _, builder := range builders {
+		sum.add(p.totalsOf(p.buildsOf(builder.ID, span)))
 	}
-	return 0
+	return sum
+}
+
+func (p *Past) totalsOf(builds buildRange) Totals {
+	v := p.Verdicts
+	t := Totals{Builds: int(builds.end - builds.first)}
+	t.Rate, t.Failed = p.hitRate(builds), history.Count(v.Failed, builds.first, builds.end)
+	for id := builds.first; id < builds.end; id++ {
+		build := p.Build(id)
+		t.Assumed += count(build.Coverage == history.Assumed)
+		t.UnnamedRetries += count(build.UnnamedRetries)
+		switch {
+		case v.Red.Test(uint(id)):
+			t.Red, t.Seconds = t.Red+1, t.Seconds+int64(build.Seconds)
+		case v.Counted.Test(uint(id)):
+		case build.Try:
+			t.Try++
+		case p.History.Tested.Test(uint(id)):
+			t.InOutage++
+		case build.Result.Interrupted():
+			t.Interrupted++
+		case build.Coverage == history.Pruned:
+			t.Pruned++
+		case build.Coverage == history.Incomplete:
+			t.Incomplete++
+		default:
+			t.Untested++
+		}
+	}
+	t.Counts = p.withHarm(t.Counts)
+	return t
+}
+
+// isRedAnyway reports whether most builds that flakes failed had other failures too, in all or in the last four weeks.
+func isRedAnyway(p *Past) bool {
+	const enough = 20
+	var red, failed int
+	for id := range p.Verdicts.Failed.EachSet() {
+		if p.End.Sub(p.TimeOf(history.BuildID(id))) < 4*week {
+			red += count(p.Verdicts.Red.Test(id))
+			failed++
+		}
+	}
+	return 2*p.Verdicts.Red.Count() < p.Verdicts.Failed.Count() || 2*red < failed && failed >= enough
 }

@@ -23,13 +23,13 @@ var (
 // Draft is a new issue for a cause.
 type Draft struct {
 	Cause *Cause
-	// Platforms are those on which it goes on, the most harmed of late first.
+	// Platforms are those on which the cause is active, the platform with most recent failures first.
 	Platforms []*Platform
 	// Failures index History.Failures. They are on the main lines of those platforms, newest first.
 	Failures []int32
 }
 
-// readMarks takes out of an issue the updates that came from here, which are no testimony.
+// readMarks finds the marks in an issue. It removes the updates that flakeboard wrote, so that they are not read as facts.
 func (i *Issue) readMarks() {
 	i.Posts = slices.DeleteFunc(slices.Clone(i.Posts), func(post history.Post) bool {
 		mark := updateMark.FindStringSubmatch(post.Text)
@@ -45,12 +45,9 @@ func (i *Issue) readMarks() {
 	}
 }
 
-// ToReport lists the causes that have a draft and have struck of late, by their recent harm.
-func (r *Report) ToReport() (causes []*Cause) {
-	if len(r.Weeks) == 0 {
-		return nil
-	}
-	for _, row := range r.Weeks[len(r.Weeks)-1].Work.Untracked {
+// ToReport lists the recent causes that have a draft, the most harmful first.
+func (c *Catalog) ToReport() (causes []*Cause) {
+	for _, row := range c.CausesIn(c.calendar.Recent()) {
 		if row.Draft != nil {
 			causes = append(causes, row.Cause)
 		}
@@ -58,54 +55,54 @@ func (r *Report) ToReport() (causes []*Cause) {
 	return causes
 }
 
-// NeedUpdates lists the open reports of a flake of which the history has something to say, and has not this week.
-func (r *Report) NeedUpdates() []*Issue {
-	return slices.DeleteFunc(slices.Clone(r.Issues), func(issue *Issue) bool {
-		isMeasured := slices.ContainsFunc(issue.Tests, func(link IssueTest) bool { return link.State != NoRuns })
+// NeedUpdates lists the open reports of a flake whose tests have runs, and that have had no update in the newest week.
+func (c *Catalog) NeedUpdates() []*Issue {
+	return slices.DeleteFunc(slices.Clone(c.past.Issues), func(issue *Issue) bool {
+		isMeasured := slices.ContainsFunc(issue.Tests, func(link IssueTest) bool { return link.There.Runs > 0 })
 		if issue.Kind != StillOpen || !isMeasured {
 			return true
 		}
-		newest := r.Weeks[len(r.Weeks)-1]
+		newest := c.calendar.Weeks[len(c.calendar.Weeks)-1]
 		return issue.lastUpdate >= newest.Name || len(issue.causeKeys) > 0 && !issue.Opened.Before(newest.Start)
 	})
 }
 
-// LatestOf counts a test's runs in the headline's weeks, where an issue speaks of its flake.
-func (r *Report) LatestOf(link *IssueTest) Counts {
+// LatestOf counts a test's runs in the headline's weeks, on the builders that an issue mentions.
+func (c *Catalog) LatestOf(link *IssueTest) Counts {
 	if len(link.Builders) == 0 {
 		return Counts{}
 	}
-	from, to := r.Covered(r.HeadlineWeeks)
-	return r.RunsOf(link.ID).Between(from, to.Add(time.Second), link.Builders...)
+	from, to := c.calendar.Covered(c.calendar.HeadlineWeeks)
+	return c.past.RunsOf(link.ID).Between(from, to.Add(time.Second), link.Builders...)
 }
 
-func (r *Report) addDrafts() {
-	recent := r.RecentTo(len(r.Weeks) - 1)
-	for _, c := range r.Causes {
-		if c.Flaky == 0 || c.IsSummary() || c.Status.Over() || c.Tracker() != nil {
+func (c *Catalog) addDrafts() {
+	recent := c.calendar.Recent()
+	for _, cause := range c.Causes {
+		if cause.Flaky == 0 || cause.IsSummary() || !cause.isActiveAt(time.Time{}) || cause.Tracker() != nil {
 			continue
 		}
-		live := c.liveBuilders(time.Time{})
-		c.Draft = &Draft{Cause: c}
-		for _, i := range c.Failures {
-			build := r.History.Failures[i].Build
-			if r.Verdicts.Counted.Test(uint(build)) && overlap(live, []*Builder{r.BuilderOf(build)}) {
-				c.Draft.Failures = append(c.Draft.Failures, i)
+		live := cause.activeBuilders(time.Time{})
+		cause.Draft = &Draft{Cause: cause}
+		for _, i := range cause.Failures {
+			build := c.past.History.Failures[i].Build
+			if !c.past.Build(build).Try && overlap(live, []*Builder{c.places.BuilderOf(build)}) {
+				cause.Draft.Failures = append(cause.Draft.Failures, i)
 			}
 		}
-		// A platform on which it has not struck of late stays out of the title.
-		isOld := func(i int32) bool { return r.TimeOf(r.History.Failures[i].Build).Before(recent[0].Start) }
-		if !isOld(c.Draft.Failures[0]) {
-			c.Draft.Failures = slices.DeleteFunc(c.Draft.Failures, isOld)
+		// A platform without a recent failure stays out of the title.
+		isOld := func(i int32) bool { return c.past.TimeOf(c.past.History.Failures[i].Build).Before(recent[0].Start) }
+		if !isOld(cause.Draft.Failures[0]) {
+			cause.Draft.Failures = slices.DeleteFunc(cause.Draft.Failures, isOld)
 		}
-		for _, platform := range countUp(c.Draft.Failures, r.platformOfFailure) {
-			c.Draft.Platforms = append(c.Draft.Platforms, platform.Item)
+		for _, platform := range countUp(cause.Draft.Failures, c.places.platformOfFailure) {
+			cause.Draft.Platforms = append(cause.Draft.Platforms, platform.Item)
 		}
 	}
-	for _, test := range r.Tests {
-		for _, c := range test.Causes {
-			if !test.Status.Over() {
-				test.Draft = cmp.Or(test.Draft, c.Item.Draft)
+	for _, test := range c.Tests {
+		for _, cause := range test.Causes {
+			if cause.Item.Draft != nil && !cause.Item.StatusOf(test).Over() {
+				test.Draft = cmp.Or(test.Draft, cause.Item.Draft)
 			}
 		}
 	}

@@ -6,54 +6,50 @@ import (
 	"time"
 
 	"flakeboard/internal/analysis/clue"
+	"flakeboard/internal/analysis/parallel"
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/history"
 )
 
-// minRecentFlakes are enough for a rate over the recent weeks alone.
-const minRecentFlakes = 3
+// Stats is the state of some records, and their figures over the whole history.
+type Stats struct {
+	state.Summary
+	Counts
+	// QuietRuns have passed since the last flake, on the builders where it flaked and on those that took the test over.
+	QuietRuns int
+	// Unproven counts the other passes since then, which are only assumed and may have been skips.
+	Unproven int
 
-// Flake is how a test, or a cause, has flaked.
+	// builders are those with a flake that counts towards a rate, the builder with most flakes first.
+	builders []*Builder
+}
+
+// Flake is how a test, or a cause, has failed. In a Core, only Summary and FlakyBuilders are set.
 type Flake struct {
-	// Stats covers every platform. Without runs, nothing is known of its rate.
+	// Stats covers every platform.
 	Stats
-	// Here covers only the builders on which it has flaked.
-	Here Counts
-	// Headline is the one rate by which it is known.
+	// Headline is the one rate by which the flake is known.
 	Headline Headline
-	// Try is its confirmed flakes among try runs, which enter no other figure.
+	// Before and Since are the rates on either side of the change that began the present status.
+	Before, Since stats.Rate
+	// Try is the confirmed flakes among the runs in try builds. They enter no other figure.
 	Try   stats.Rate
 	Where trend.Where
-	// Clues are what goes with it more often than chance explains.
 	Clues []clue.Clue
 	// Platforms are those on which it ran, the most harmed first.
 	Platforms []TestPlatform
-	Weeks     []TestWeek
-	// RunsBeforeFirst passed on its builders before it first struck. It is zero unless they are too many for its rate.
-	RunsBeforeFirst int
-	// BrokenOn are the builders on which it is broken at the end of the history.
-	BrokenOn []history.BuilderID
+	// Weeks cover the builders where it flakes. They are nil for a test that has not flaked.
+	Weeks []Counts
 
-	// builders are those on which it has flaked, the most harmed first.
-	builders []builderStats
 	trackers []tracker
 }
 
-// Headline is a rate on the builders where a flake occurs: over the recent weeks or, where it has seldom
-// struck in those, the whole history. For a flake that is over, it covers the time in which it struck.
+// Headline is a rate on the builders where a flake occurs, with its period.
 type Headline struct {
 	Counts
 	From, To time.Time
-}
-
-// Stats is a flake's record on some builders, over the whole history.
-type Stats struct {
-	Counts
-	// State is at the end of the history.
-	trend.State
-	// FirstSeen and LastSeen are its first and last flaky runs, or history.NoBuild.
-	FirstSeen, LastSeen history.BuildID
 }
 
 // TestPlatform is a flake on one platform.
@@ -62,149 +58,157 @@ type TestPlatform struct {
 	Stats
 }
 
-// TestWeek is a flake in one week. Its Counts covers every platform, and Here the builders on which it occurs.
-type TestWeek struct {
-	Counts
-	Here stats.Rate
-	// Status is at the week's end.
-	Status trend.Status
+// summarise returns the Stats of some records, without any counts.
+func (p *Places) summarise(records state.Set) Stats {
+	m := Stats{Summary: records.Summary()}
+	flakes := map[*Builder]int{}
+	for _, flake := range records.Flakes {
+		if builder := p.Builders[flake.Record.Builder]; len(flake.Phases) > 0 {
+			if flakes[builder] == 0 {
+				m.builders = append(m.builders, builder)
+			}
+			flakes[builder] += len(flake.Failures)
+		}
+	}
+	slices.SortStableFunc(m.builders, func(a, b *Builder) int { return cmp.Compare(flakes[b], flakes[a]) })
+	return m
 }
 
-type builderStats struct {
-	builder *Builder
-	Counts
-	status      trend.Status
-	first, last time.Time
+// StatsOn returns the state and the figures of a flake on some builders.
+func (p *Places) StatsOn(runs *Runs, builders ...*Builder) Stats {
+	return p.statsOf(runs, runs.records.On(isAmong(builders)), builders)
 }
 
-func noStats() Stats {
-	none := trend.Window{After: history.NoBuild, By: history.NoBuild}
-	state := trend.State{Change: none, Onset: none, End: none}
-	return Stats{State: state, FirstSeen: history.NoBuild, LastSeen: history.NoBuild}
+func (p *Places) statsOf(runs *Runs, records state.Set, builders []*Builder) Stats {
+	m := p.summarise(records)
+	m.Counts = runs.On(builders...)
+	if m.Flaky == 0 {
+		return m
+	}
+	afterLast, witnesses := runs.past.TimeOf(m.LastSeen).Add(time.Second), slices.Clone(m.builders)
+	for _, flake := range records.Flakes {
+		m.Unproven = max(m.Unproven, flake.Record.Unproven)
+		for _, id := range flake.Record.StandIns {
+			if !slices.Contains(witnesses, p.Builders[id]) {
+				witnesses = append(witnesses, p.Builders[id])
+			}
+		}
+	}
+	m.QuietRuns = max(0, runs.Between(afterLast, time.Time{}, witnesses...).Runs-m.Unproven)
+	return m
 }
 
-func (r *Report) newFlake() Flake {
-	return Flake{Stats: noStats(), Weeks: make([]TestWeek, len(r.Weeks))}
+// StatsSince is StatsOn for the builds from a moment on. The status still rests on all builds.
+func (p *Places) StatsSince(runs *Runs, since time.Time, builders ...*Builder) Stats {
+	m := p.StatsOn(runs, builders...)
+	m.Counts = runs.Between(since, time.Time{}, builders...)
+	failures := filter(m.Records.Failures(), func(i int32) bool {
+		return !runs.past.TimeOf(runs.past.History.Failures[i].Build).Before(since)
+	})
+	if runs.past.SortNewestFirst(failures); len(failures) > 0 {
+		m.FirstSeen = runs.past.History.Failures[failures[len(failures)-1]].Build
+	} else {
+		m.FirstSeen, m.LastSeen = history.NoBuild, history.NoBuild
+	}
+	return m
 }
 
-// measure returns the timeline that it used, which is costly to make.
-func (r *Report) measure(f *Flake, runs *Runs) *trend.Timeline {
-	f.Try = runs.runs.Try
-	f.Where = runs.runs.Where()
-	r.findClues(f, runs)
-	for _, platform := range r.Platforms {
-		if on := runs.Stats(time.Time{}, platform.Builders...); on.Runs > 0 || on.Status != trend.StatusNone {
+// HeadlineOf returns a flake's rate over the recent weeks. If those hold too few flakes, it covers the time since
+// the rate last fell or the flake came back. For a flake that is over, it ends at the last flake.
+func (c *Calendar) HeadlineOf(runs *Runs, m *Stats) Headline {
+	from, to := c.past.Start, c.past.End
+	if m.Flaky == 0 {
+		return Headline{m.Counts, from, to}
+	}
+	for _, phase := range m.Phases {
+		if phase.Status == state.Better {
+			from = c.past.TimeOf(phase.Change.Start)
+		}
+	}
+	recent, _ := c.Covered(c.Recent())
+	if m.Phase().Status.Over() {
+		from, to = latest(from, c.past.TimeOf(m.Onset().After)), c.past.TimeOf(m.LastSeen)
+	} else if runs.Between(recent, time.Time{}, m.builders...).Flaky >= minRecentFlakes {
+		from = recent
+	}
+	if counts := runs.Between(from, to.Add(time.Second), m.builders...); counts.Flaky > 0 {
+		return Headline{counts, from, to}
+	}
+	return Headline{runs.Between(c.past.Start, to.Add(time.Second), m.builders...), c.past.Start, to}
+}
+
+// measureFlakes gives every test and cause its figures, and ranks them.
+func measureFlakes(c *Catalog) error {
+	clues, err := clue.NewFinder(c.past.Verdicts, c.past.summaries, c.past.store.EachDuration)
+	if err != nil {
+		return err
+	}
+	parallel.Each(len(c.Tests), func(i int) {
+		if test := c.Tests[i]; test.ID != history.NoTest {
+			c.measure(&test.Flake, c.past.RunsOf(test.ID), clues)
+		}
+	})
+	parallel.Each(len(c.Causes), func(i int) {
+		if cause := c.Causes[i]; cause.HasPage() {
+			c.measure(cause.Flake, c.past.RunsOfCause(cause), clues)
+		}
+	})
+	parallel.Each(len(c.past.Issues), func(i int) { answerIssue(c, c.past.Issues[i]) })
+	c.rank()
+	c.addDrafts()
+	return nil
+}
+
+func (c *Catalog) measure(f *Flake, runs *Runs, clues *clue.Finder) {
+	f.Stats = c.places.statsOf(runs, f.Records, c.places.Builders)
+	f.Headline, f.Try = c.calendar.HeadlineOf(runs, &f.Stats), runs.inTryBuilds()
+	for _, platform := range c.places.Platforms {
+		records := f.Records.On(func(id history.BuilderID) bool { return c.places.Builders[id].Platform == platform })
+		if on := c.places.statsOf(runs, records, platform.Builders); on.Runs > 0 || on.Status != state.None {
 			f.Platforms = append(f.Platforms, TestPlatform{platform, on})
-			f.Counts = f.Plus(on.Counts)
-			r.widen(&f.Stats, on.FirstSeen, on.LastSeen)
 		}
 	}
 	slices.SortStableFunc(f.Platforms, func(a, b TestPlatform) int { return CompareHarm(a.Counts, b.Counts) })
-	for _, builder := range r.Builders {
-		if runs.On(builder).Flaky > 0 {
-			on := runs.Stats(time.Time{}, builder)
-			f.Here = f.Here.Plus(on.Counts)
-			f.builders = append(f.builders, builderStats{builder, on.Counts, on.Status, r.TimeOf(on.FirstSeen), r.TimeOf(on.LastSeen)})
-		}
-	}
-	slices.SortStableFunc(f.builders, func(a, b builderStats) int { return CompareHarm(a.Counts, b.Counts) })
-	timeline := runs.runs.Timeline()
-	f.State = runs.stateAt(timeline, r.Builders, r.End)
-	r.measureWeeks(f, runs, timeline)
-	r.chooseHeadline(f, runs)
-	if f.Flaky > 0 {
-		const expectedFlakes = 3 // Luck gives none in their place once in 20.
-		before := runs.Between(r.Start, r.TimeOf(f.FirstSeen), f.FlakyBuilders()...).Runs
-		if before*(f.Here.Flaky-1) >= expectedFlakes*(f.Here.Runs-before) {
-			f.RunsBeforeFirst = before
-		}
-	}
-	for _, regression := range runs.BrokenAt(r.End) {
-		f.BrokenOn = append(f.BrokenOn, regression.Builders...)
-	}
-	slices.Sort(f.BrokenOn)
-	f.BrokenOn = slices.Compact(f.BrokenOn)
-	return timeline
-}
-
-func (r *Report) measureWeeks(f *Flake, runs *Runs, timeline *trend.Timeline) {
-	here := f.FlakyBuilders()
-	elsewhere := where(r.Builders, func(b *Builder) bool { on := runs.On(b); return on.Runs > 0 && on.Flaky == 0 })
-	for i, w := range slices.Backward(r.Weeks) {
-		counts := runs.InWeek(i, here...)
-		rateHere := counts.Rate
-		for _, builder := range elsewhere {
-			first, end := builder.buildsIn(i)
-			counts.Runs += history.Count(runs.runs.Runs, first, end)
-		}
-		state := runs.stateAt(timeline, r.Builders, r.lastMoment(w))
-		// With hindsight, a lull between one week's flakes and the next week's was no fix.
-		if state.Status == trend.StatusFixed && counts.Flaky > 0 && i+1 < len(r.Weeks) && f.Weeks[i+1].Flaky > 0 {
-			state = runs.stateAt(timeline, r.Builders, r.TimeOf(state.End.After))
-		}
-		f.Weeks[i] = TestWeek{Counts: counts, Here: rateHere, Status: state.Status}
-	}
-}
-
-func (r *Report) chooseHeadline(f *Flake, runs *Runs) {
-	from, to := r.Start, r.End
-	recent := r.RecentTo(len(r.Weeks) - 1)
-	switch {
-	case f.Flaky == 0:
-		f.Headline = Headline{f.Counts, from, to}
-		return
-	case f.Status.Over():
-		from, to = cmp.Or(r.TimeOf(f.Onset.After), from), r.TimeOf(f.LastSeen)
-	case f.In(recent).Flaky >= minRecentFlakes:
-		from, _ = r.Covered(recent)
-	}
-	f.Headline = Headline{runs.Between(from, to.Add(time.Second), f.FlakyBuilders()...), from, to}
-}
-
-// widen makes a measure's first and last sightings cover two more.
-func (r *Report) widen(m *Stats, first, last history.BuildID) {
-	if first == history.NoBuild {
+	if f.Flaky == 0 {
 		return
 	}
-	if m.FirstSeen == history.NoBuild || r.StartOf(first) < r.StartOf(m.FirstSeen) {
-		m.FirstSeen = first
+	for i := range c.calendar.Weeks {
+		f.Weeks = append(f.Weeks, runs.InWeek(i, f.builders...))
 	}
-	if m.LastSeen == history.NoBuild || r.StartOf(last) > r.StartOf(m.LastSeen) {
-		m.LastSeen = last
+	if change := f.Phase().Change; change != nil {
+		start := c.past.TimeOf(change.Start)
+		f.Before = runs.Between(c.past.TimeOf(change.Previous), start, f.builders...).Rate
+		f.Since = runs.Between(start, time.Time{}, f.builders...).Rate
+	}
+	f.Where = runs.runs.Where()
+	f.Clues = clues.Find(clue.Flake{Tests: runs.tests, Runs: runs.runs.Runs, Flaky: runs.runs.Flaky})
+	for _, found := range f.Clues {
+		if workers := found.Marked(); found.Kind == clue.Worker && len(workers) == 1 {
+			f.Where = runs.runs.OnWorker(f.Where, workers[0].Name)
+		}
 	}
 }
+
+// FlakyBuilders returns the builders on which it has flaked, the builder with most flakes first.
+func (m *Stats) FlakyBuilders() []*Builder { return slices.Clone(m.builders) }
 
 // FlakyPlatforms names the platforms on which it has flaked, the most harmed first.
 func (f *Flake) FlakyPlatforms() []string { return f.FlakyPlatformsBy(time.Time{}) }
 
-// FlakyPlatformsBy names those on which it had flaked by a moment, which is zero for the present.
-func (f *Flake) FlakyPlatformsBy(moment time.Time) []string {
-	var names []string
+// FlakyPlatformsBy names the platforms on which it had flaked by a moment, which is zero for the present.
+func (f *Flake) FlakyPlatformsBy(moment time.Time) (names []string) {
 	for _, on := range f.Platforms {
-		if slices.ContainsFunc(f.builders, func(b builderStats) bool {
-			return b.builder.Platform == on.Platform && (moment.IsZero() || !b.first.After(moment))
-		}) {
+		if state.PhaseAt(on.Phases, unix(moment)).Status != state.None {
 			names = append(names, on.Platform.Name)
 		}
 	}
 	return names
 }
 
-// FlakyBuilders returns the builders on which it has flaked, the most harmed first.
-func (f *Flake) FlakyBuilders() []*Builder {
-	builders := make([]*Builder, len(f.builders))
-	for i, on := range f.builders {
-		builders[i] = on.builder
-	}
-	return builders
-}
-
 // In sums some weeks, on the builders where it flakes.
 func (f *Flake) In(weeks []*Week) (sum Counts) {
-	for _, w := range weeks {
-		in := f.Weeks[w.Index]
-		in.Rate = in.Here
-		sum = sum.Plus(in.Counts)
+	for i := 0; i < len(weeks) && f.Weeks != nil; i++ {
+		sum = sum.Plus(f.Weeks[weeks[i].Index])
 	}
 	return sum
 }

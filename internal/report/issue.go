@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"flakeboard/internal/analysis/issuefacts"
+	"flakeboard/internal/analysis/parallel"
 	"flakeboard/internal/analysis/testname"
-	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/history"
 )
 
@@ -33,6 +33,7 @@ type Issue struct {
 	// Causes are those that it reports.
 	Causes []*Cause
 
+	links      issuefacts.Links
 	historyEnd time.Time
 	// platforms are those that its title names, other than by os and arch.
 	platforms []*Platform
@@ -41,22 +42,19 @@ type Issue struct {
 	lastUpdate string
 }
 
-// IssueTest is a link from an issue to a test.
+// IssueTest is a link from an issue to a test. In a Core, only the first three fields are set.
 type IssueTest struct {
 	*Test
 	How   issuefacts.How
 	Quote string
-	// Builders are where the test has flaked, of the places that the issue speaks of.
+	// There is the test's state on the platforms that the issue names, and Rate is its headline rate there.
+	There Stats
+	Rate  Headline
+	// Builders are the builders of those platforms on which the test has flaked.
 	Builders []*Builder
-	// There is its record on those or, without any, in all of those places.
-	There  Stats
-	State  FlakeState
-	Answer Answer
+	Answer   Answer
 	// Fix is set if the issue was closed as fixed.
-	Fix trend.Fix
-
-	// statuses is indexed by week, and nil without Builders.
-	statuses []trend.Status
+	Fix Fix
 }
 
 // Ref is the issue's number or, where it has none, its key.
@@ -72,7 +70,7 @@ func (i *Issue) IsClosed() bool {
 	return i.State == "closed" || i.State == "" && len(i.Facts.FixedBy) > 0
 }
 
-// existedAt takes a zero moment for the present. What has no date holds at all times.
+// existedAt reports whether the issue had been opened by a moment, which is zero for the present.
 func (i *Issue) existedAt(moment time.Time) bool { return moment.IsZero() || !i.Opened.After(moment) }
 
 // ClosedAt is IsClosed at a moment, which is zero for the present.
@@ -80,104 +78,117 @@ func (i *Issue) ClosedAt(moment time.Time) bool {
 	return i.IsClosed() && (moment.IsZero() || !i.FixTime.After(moment))
 }
 
-func (r *Report) addIssues(issues []history.Issue) {
-	if len(issues) == 0 {
-		return
+// readIssues reads the facts in each issue, and finds its tests in the history. It returns the newest issue first.
+func readIssues(p *Past, stored []history.Issue) (issues []*Issue) {
+	if len(stored) == 0 {
+		return nil
 	}
-	options := issuefacts.Options{FlakyLabels: r.Config.Tracker.FlakyLabels}
-	for _, builder := range r.History.Builders {
+	options := issuefacts.Options{FlakyLabels: p.Config.Tracker.FlakyLabels}
+	for _, builder := range p.History.Builders {
 		options.Builders = append(options.Builders, issuefacts.KnownBuilder{Name: builder.Name, Platform: builder.RunsOn})
 	}
-	for _, stored := range issues {
+	for _, issue := range stored {
 		known := true
-		if !r.asOf.IsZero() {
-			stored, known = issuefacts.AsOf(stored, r.asOf)
+		if !p.asOf.IsZero() {
+			issue, known = issuefacts.AsOf(issue, p.asOf)
 		}
 		// Comments whose issue was never exported have no title.
-		if known && stored.Title != "" {
-			stored = stored.Masked(r.masker.Mask) // Rules and patterns may have been added since it was collected.
-			r.Issues = append(r.Issues, &Issue{Issue: stored, Path: pagePath("issues", stored.Key), historyEnd: r.End})
+		if known && issue.Title != "" {
+			issue = issue.Masked(p.masker.Mask) // Rules and patterns may have been added since it was collected.
+			issues = append(issues, &Issue{Issue: issue, Path: pagePath("issues", issue.Key), historyEnd: p.End})
 		}
 	}
-	linker := issuefacts.NewLinker(r.History)
-	links := make([]issuefacts.Links, len(r.Issues))
-	inParallel(len(r.Issues), func(i int) {
-		issue := r.Issues[i]
+	linker := issuefacts.NewLinker(p.History)
+	parallel.Each(len(issues), func(i int) {
+		issue := issues[i]
 		issue.readMarks()
 		issue.Facts = issuefacts.Extract(issue.Issue, options)
 		issue.Facts.Flaky = issue.Facts.Flaky || len(issue.causeKeys) > 0
-		links[i] = linker.Link(issue.Facts, issuefacts.RuleFor(issue.Issue, r.Config.Issues))
+		issue.links = linker.Link(issue.Facts, issuefacts.RuleFor(issue.Issue, p.Config.Issues))
+		issue.Flaky, issue.FlakyQuote, issue.Builds = issue.links.Flaky, issue.links.FlakyQuote, issue.links.Builds
+		if issue.IsClosed() {
+			issue.FixTime = cmp.Or(issue.Closed, issue.Facts.FixedAt)
+		}
+		issue.Kind = kindOf(issue, p.Start)
 	})
+	slices.SortFunc(issues, func(a, b *Issue) int {
+		return cmp.Or(b.Opened.Compare(a.Opened), cmp.Compare(b.Number, a.Number), cmp.Compare(a.Key, b.Key))
+	})
+	return issues
+}
+
+// IssueKind is the state of an issue, as far as it matters for a flake.
+type IssueKind uint8
+
+// The kinds. All but the first are reports of a flake.
+const (
+	NotAFlake IssueKind = iota
+	StillOpen
+	ClosedAsFixed
+	ClosedAsDuplicate
+	ClosedAsNotPlanned
+	ClosedUndated
+	ClosedBeforeHistory
+)
+
+func kindOf(issue *Issue, historyStart time.Time) IssueKind {
+	switch {
+	case !issue.Flaky:
+		return NotAFlake
+	case !issue.IsClosed():
+		return StillOpen
+	case issue.StateReason == history.Duplicate:
+		return ClosedAsDuplicate
+	case issue.StateReason == history.NotPlanned:
+		return ClosedAsNotPlanned
+	case issue.FixTime.IsZero():
+		return ClosedUndated
+	case issue.FixTime.Before(historyStart):
+		return ClosedBeforeHistory
+	}
+	return ClosedAsFixed
+}
+
+// reportedTogether returns the tests of each report of a flake. It leaves out the issues that flakeboard drafted,
+// because they only repeat its own grouping.
+func reportedTogether(issues []*Issue) (groups [][]history.TestID) {
+	for _, issue := range filter(issues, func(i *Issue) bool { return i.Flaky && len(i.causeKeys) == 0 }) {
+		var tests []history.TestID
+		for _, link := range issue.links.Tests {
+			tests = append(tests, link.Test)
+		}
+		groups = append(groups, tests)
+	}
+	return groups
+}
+
+// linkIssues ties the issues to their tests, and gives those tests a page.
+func linkIssues(c *Catalog, issues []*Issue) {
+	// reported holds, by short name, the tests that only issues name. The oldest issue's spelling names the page.
 	reported := map[string][]*Test{}
-	for i, issue := range r.Issues {
-		r.link(issue, links[i], reported)
-	}
-	slices.SortFunc(r.Issues, newestFirst)
-	for _, test := range r.Tests {
-		slices.SortFunc(test.Issues, func(a, b *Issue) int {
-			return cmp.Or(cmp.Compare(count(b.Flaky), count(a.Flaky)), cmp.Compare(count(a.IsClosed()), count(b.IsClosed())),
-				newestFirst(a, b))
-		})
-	}
-}
-
-func newestFirst(a, b *Issue) int {
-	return cmp.Or(b.Opened.Compare(a.Opened), cmp.Compare(b.Number, a.Number), cmp.Compare(a.Key, b.Key))
-}
-
-// link ties an issue to its tests. reported holds, by short name, the tests that only issues name.
-func (r *Report) link(issue *Issue, links issuefacts.Links, reported map[string][]*Test) {
-	issue.Flaky, issue.FlakyQuote, issue.Builds = links.Flaky, links.FlakyQuote, links.Builds
-	if issue.IsClosed() {
-		issue.FixTime = cmp.Or(issue.Closed, issue.Facts.FixedAt)
-	}
-	issue.Kind, issue.platforms = r.kindOf(issue), r.platformsInTitle(issue)
-	for _, link := range links.Tests {
-		issue.Tests = append(issue.Tests, IssueTest{Test: r.knownTest(link.Test), How: link.How, Quote: link.Quote})
-	}
-	for _, mention := range links.Missing {
-		short := testname.Short(mention.Name)
-		i := slices.IndexFunc(reported[short], func(test *Test) bool { return testname.Same(test.Name, mention.Name) })
-		if i < 0 {
-			i = len(reported[short])
-			reported[short] = append(reported[short], r.newTest(history.NoTest, mention.Name))
+	for _, issue := range slices.Backward(issues) {
+		issue.platforms = platformsInTitle(issue, c.places.Platforms)
+		for _, link := range issue.links.Tests {
+			issue.Tests = append(issue.Tests, IssueTest{Test: c.withPage(link.Test), How: link.How, Quote: link.Quote})
 		}
-		issue.Tests = append(issue.Tests, IssueTest{Test: reported[short][i], How: issuefacts.ByName, Quote: mention.Quote})
-	}
-	for _, test := range issue.Tests {
-		if !slices.Contains(test.Issues, issue) {
-			test.Issues = append(test.Issues, issue)
+		for _, mention := range issue.links.Missing {
+			short := testname.Short(mention.Name)
+			i := slices.IndexFunc(reported[short], func(test *Test) bool { return testname.Same(test.Name, mention.Name) })
+			if i < 0 {
+				i = len(reported[short])
+				reported[short] = append(reported[short], c.newTest(history.NoTest, mention.Name))
+			}
+			issue.Tests = append(issue.Tests, IssueTest{Test: reported[short][i], How: issuefacts.ByName, Quote: mention.Quote})
 		}
-	}
-}
-
-// addAliases keeps alive the paths that a test had under an earlier name, or under an issue's spelling.
-func (r *Report) addAliases() {
-	taken := map[string]bool{}
-	for _, test := range r.Tests {
-		taken[test.Path] = true
-	}
-	for _, former := range r.History.FormerNames {
-		if former.Test == history.NoTest || r.tests[former.Test] == nil {
-			continue
-		}
-		test, path := r.tests[former.Test], pagePath("tests", former.Name)
-		if !former.Varying {
-			test.FormerNames = append(test.FormerNames, former.Name)
-		}
-		if !taken[path] {
-			taken[path] = true
-			test.Aliases = append(test.Aliases, path)
-		}
-	}
-	for _, issue := range r.Issues {
-		for _, mention := range issue.Facts.Tests {
-			path := pagePath("tests", mention.Name)
-			i := slices.IndexFunc(issue.Tests, func(test IssueTest) bool { return test.goesBy(mention.Name) })
-			if i >= 0 && !taken[path] {
-				taken[path] = true
-				issue.Tests[i].Aliases = append(issue.Tests[i].Aliases, path)
+		for _, test := range issue.Tests {
+			if !slices.Contains(test.Issues, issue) {
+				test.Issues = slices.Insert(test.Issues, 0, issue)
 			}
 		}
+	}
+	for _, test := range c.Tests {
+		slices.SortStableFunc(test.Issues, func(a, b *Issue) int {
+			return cmp.Or(count(b.Flaky)-count(a.Flaky), count(a.IsClosed())-count(b.IsClosed()))
+		})
 	}
 }

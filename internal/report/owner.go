@@ -6,120 +6,99 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"flakeboard/internal/analysis/owner"
-	"flakeboard/internal/analysis/verdict"
+	"flakeboard/internal/analysis/state"
+	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/plain"
 )
 
-// Owner is a team or a person that owns a test which has a page, or which was in a regression.
+// Owner is a team or a person that owns a test with a page.
 type Owner struct {
 	Name, Path string
-	// Tests are in the order of Report.Tests.
+	// Tests are in the order of Catalog.Tests.
 	Tests []*Test
-	// Regressions are oldest first. Each is narrowed to the owner's Tests.
-	Regressions []verdict.RegressionRecord
 }
 
-// NoOwner is the name of Report.Unowned.
+// NoOwner is the name of Ownership.Unowned.
 const NoOwner = "no owner"
 
-// ownership is what the report knows of owners.
-type ownership struct {
-	// ruled holds what the [[test]] tables say.
-	ruled map[history.TestID]string
-	// finder is nil without a CODEOWNERS file.
-	finder *owner.Finder
-	byKey  map[string]*Owner
+// Ownership is the owners of the tests.
+type Ownership struct {
+	// Owners are ordered by name.
+	Owners []*Owner
+	// Unowned stands for the tests that have no owner. It has no page.
+	Unowned *Owner
+
+	byKey map[string]*Owner
 }
 
-func (r *Report) addOwners(options Options) error {
-	r.Unowned = &Owner{Name: NoOwner}
+// newOwnership also gives each test its Owners.
+func newOwnership(c *Catalog, options Options) (*Ownership, error) {
+	x := &Ownership{Unowned: &Owner{Name: NoOwner}, byKey: map[string]*Owner{}}
 	if options.WithoutOwners {
-		return nil
+		return x, nil
 	}
-	r.owners = ownership{ruled: map[history.TestID]string{}, byKey: map[string]*Owner{}}
-	for _, rule := range slices.Backward(r.Config.Tests) {
-		if rule.Owner != "" {
-			for _, id := range r.FindTests(rule.Name) {
-				r.owners.ruled[id] = rule.Owner
-			}
+	codeowners, err := readCodeowners(c.past)
+	if err != nil {
+		return nil, err
+	}
+	for _, test := range c.Tests {
+		names := owner.Split(test.Rule.Owner)
+		if len(names) == 0 && codeowners != nil {
+			names = codeowners.Owners(test.Name)
+		}
+		for _, o := range x.enrol(names) {
+			o.Tests = append(o.Tests, test)
 		}
 	}
-	if err := r.readCodeowners(); err != nil {
-		return err
-	}
-	owners := make([][]*Owner, len(r.Tests))
-	for i, test := range r.Tests {
-		owners[i] = r.enrol(r.owners.written(test.Name, test.Rule.Owner))
-	}
-	r.addOwnersRegressions()
-	for i, test := range r.Tests {
-		for _, o := range owners[i] {
-			if o.Tests = append(o.Tests, test); o != r.Unowned {
-				test.Owners = append(test.Owners, o.Name)
-			}
-		}
-	}
-	r.Owners = slices.SortedFunc(maps.Values(r.owners.byKey), func(a, b *Owner) int {
+	x.Owners = slices.SortedFunc(maps.Values(x.byKey), func(a, b *Owner) int {
 		return cmp.Compare(owner.Key(a.Name), owner.Key(b.Name))
 	})
-	return nil
+	for _, o := range x.Owners {
+		for _, test := range o.Tests {
+			test.Owners = append(test.Owners, o.Name)
+		}
+	}
+	return x, nil
 }
 
-func (r *Report) readCodeowners() error {
-	if r.Config.Owners.Codeowners == "" {
-		return nil
+// readCodeowners returns nil if site.toml names no CODEOWNERS file.
+func readCodeowners(p *Past) (*owner.Finder, error) {
+	if p.Config.Owners.Codeowners == "" {
+		return nil, nil
 	}
-	text, err := r.Config.ReadCodeowners()
+	text, err := p.Config.ReadCodeowners()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var skipped []owner.Skipped
-	r.owners.finder, skipped = owner.NewFinder(text, r.History.Tests)
+	finder, skipped := owner.NewFinder(text, p.History.Tests)
 	const mostNamed = 20
 	for i, line := range skipped[:min(len(skipped), mostNamed)] {
 		message := "this line is skipped: " + line.Reason
 		if more := len(skipped) - mostNamed; more > 0 && i == mostNamed-1 {
 			message += fmt.Sprintf(" (and so for %s after it)", plain.Count(more, "more line"))
 		}
-		r.Unmatched = append(r.Unmatched, &config.Error{Path: r.Config.Owners.Codeowners, Line: line.Line, Message: message})
+		p.Unmatched = append(p.Unmatched, &config.Error{Path: p.Config.Owners.Codeowners, Line: line.Line, Message: message})
 	}
-	return nil
-}
-
-func (r *Report) addOwnersRegressions() {
-	owners := map[history.TestID][]*Owner{}
-	for _, regression := range r.Verdicts.Regressions {
-		tests := map[*Owner][]history.TestID{}
-		for _, id := range regression.Tests {
-			if _, known := owners[id]; !known {
-				owners[id] = r.enrol(r.OwnersOf(id))
-			}
-			for _, o := range owners[id] {
-				tests[o] = append(tests[o], id)
-			}
-		}
-		for o, own := range tests {
-			regression.Tests = own
-			o.Regressions = append(o.Regressions, regression)
-		}
-	}
+	return finder, nil
 }
 
 // enrol returns the owners of these names, each once, and gives a page to those that have none.
-func (r *Report) enrol(names []string) (owners []*Owner) {
+func (x *Ownership) enrol(names []string) (owners []*Owner) {
 	if len(names) == 0 {
-		return []*Owner{r.Unowned}
+		return []*Owner{x.Unowned}
 	}
 	for _, name := range names {
-		if key := owner.Key(name); r.OwnerNamed(name) == nil {
+		if key := owner.Key(name); x.OwnerNamed(name) == nil {
 			// With its @, a name always gets a hash, and so leaves the plain paths to written pages.
-			r.owners.byKey[key] = &Owner{Name: name, Path: pagePath("owners", "@"+key)}
+			x.byKey[key] = &Owner{Name: name, Path: pagePath("owners", "@"+key)}
 		}
-		o := r.OwnerNamed(name)
-		o.Name = min(o.Name, name) // Of several spellings, one that does not change with the ranking.
+		o := x.OwnerNamed(name)
+		o.Name = min(o.Name, name) // The chosen spelling must not depend on the ranking.
 		if !slices.Contains(owners, o) {
 			owners = append(owners, o)
 		}
@@ -127,26 +106,65 @@ func (r *Report) enrol(names []string) (owners []*Owner) {
 	return owners
 }
 
-// written returns a test's owners as site.toml or else CODEOWNERS spells them.
-func (o *ownership) written(test, ruled string) []string {
-	if ruled != "" || o.finder == nil {
-		return owner.Split(ruled)
-	}
-	return o.finder.Owners(test)
-}
-
-// OwnersOf returns the owners of any test of the history, whether or not it has a page.
-func (r *Report) OwnersOf(id history.TestID) []string {
-	if test := r.tests[id]; test != nil {
-		return test.Owners
-	}
-	return r.owners.written(r.History.Tests[id], r.owners.ruled[id])
-}
-
 // OwnerNamed returns the owner of that name in any spelling, or nil if it is not on record.
-func (r *Report) OwnerNamed(name string) *Owner {
+func (x *Ownership) OwnerNamed(name string) *Owner {
 	if name == NoOwner {
-		return r.Unowned
+		return x.Unowned
 	}
-	return r.owners.byKey[owner.Key(name)]
+	return x.byKey[owner.Key(name)]
+}
+
+// OwnedBy returns the report with its tests, causes, events and regressions narrowed to those of an owner.
+func (r *Report) OwnedBy(o *Owner) *Report {
+	owned := make(map[*Test]bool, len(o.Tests))
+	for _, test := range o.Tests {
+		owned[test] = true
+	}
+	isOwned := func(test Counted[*Test]) bool { return owned[test.Item] }
+	narrowed, catalog := *r, *r.Catalog
+	narrowed.Catalog = &catalog
+	catalog.Tests, catalog.Causes, catalog.Regressions = o.Tests, nil, nil
+	catalog.Events = filter(r.Events, func(e Event) bool { return owned[e.Test] })
+	for _, cause := range r.Causes {
+		// The owner's own test leads the cause, and so names it.
+		if lead := slices.IndexFunc(cause.Tests, isOwned); lead >= 0 {
+			own := *cause
+			own.Tests = slices.Concat(cause.Tests[lead:lead+1], cause.Tests[:lead], cause.Tests[lead+1:])
+			catalog.Causes = append(catalog.Causes, &own)
+		}
+	}
+	for _, regression := range r.Regressions {
+		if slices.ContainsFunc(regression.Tests, func(test history.TestID) bool { return owned[r.TestOf(test)] }) {
+			own := regression.narrowed(func(k *state.Streak) bool { return owned[r.TestOf(k.Test)] })
+			catalog.Regressions = append(catalog.Regressions, own)
+		}
+	}
+	return &narrowed
+}
+
+// HarmOf counts, for each week, the farm's tested builds, and the builds that an owner's flakes hit and turned red.
+// A build counts once, however many of the owner's tests flaked in it.
+func (r *Report) HarmOf(o *Owner) []Counts {
+	var hit, failed bitset.BitSet
+	for _, test := range o.Tests {
+		for _, i := range test.Records.Failures() {
+			if f := &r.History.Failures[i]; r.Verdicts.Hit.Test(uint(f.Build)) {
+				hit.Set(uint(f.Build))
+				failed.SetTo(uint(f.Build), failed.Test(uint(f.Build)) || !f.Retried)
+			}
+		}
+	}
+	weeks := make([]Counts, len(r.Weeks))
+	for i, w := range r.Weeks {
+		weeks[i].Runs = w.Runs
+	}
+	for id := range hit.EachSet() {
+		build, harm := history.BuildID(id), Counts{}
+		if failed.Test(id) {
+			harm = r.totalsOf(buildRange{build, build + 1}).Counts
+		}
+		harm.Rate = stats.Rate{Flaky: 1}
+		weeks[r.WeekOf(build).Index] = weeks[r.WeekOf(build).Index].Plus(harm)
+	}
+	return weeks
 }

@@ -4,10 +4,20 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"time"
 
 	"flakeboard/internal/history"
 )
+
+// Places is the builders and the platforms.
+type Places struct {
+	// Builders are indexed by BuilderID, and Platforms are ordered by name.
+	Builders  []*Builder
+	Platforms []*Platform
+	// Totals covers the builds of the whole history.
+	Totals
+
+	history *history.Snapshot
+}
 
 // Place is what platforms and builders have in common.
 type Place struct {
@@ -16,7 +26,7 @@ type Place struct {
 	Weeks    []Totals
 	Builders []*Builder
 	// Flakes are the tests that have flaked here.
-	Flakes []TestCounts
+	Flakes []Ranked
 }
 
 // Platform is an os and an arch, or what else sets some builders apart.
@@ -30,8 +40,7 @@ type Builder struct {
 	Place
 	ID       history.BuilderID
 	Platform *Platform
-	// Workers are ordered by name. Builds that name none are left out.
-	Workers []Worker
+	RunsOn   history.Platform
 	// Newest is its latest build.
 	Newest history.BuildID
 	// Silent means that it has gone without a build for much longer than it used to.
@@ -47,127 +56,121 @@ type Worker struct {
 	Totals
 }
 
-// buildsIn returns the bounds of the builder's builds in a week: first <= id < end.
-func (b *Builder) buildsIn(week int) (first, end history.BuildID) {
-	return b.weekStarts[week], b.weekStarts[week+1]
-}
-
-func (r *Report) addPlaces() {
+func newPlaces(past *Past, calendar *Calendar) *Places {
+	p := &Places{history: past.History, Totals: calendar.In(calendar.Weeks)}
 	platforms := map[string]*Platform{}
-	for id, record := range r.History.Builders {
-		platform := platforms[record.RunsOn.Name]
-		if platform == nil {
-			platform = &Platform{OS: record.RunsOn.OS, Arch: record.RunsOn.Arch}
-			path := pagePath("platforms", cmp.Or(record.RunsOn.FullName, record.RunsOn.Name))
-			platform.Place = r.newPlace(record.RunsOn.Name, path)
-			platforms[platform.Name] = platform
+	for id := range history.BuilderID(len(past.History.Builders)) {
+		builder := newBuilder(past, calendar, id)
+		on := builder.RunsOn
+		if platforms[on.Name] == nil {
+			place := Place{Name: on.Name, Path: pagePath("platforms", cmp.Or(on.FullName, on.Name))}
+			place.Weeks = make([]Totals, len(calendar.Weeks))
+			platforms[on.Name] = &Platform{place, on.OS, on.Arch}
 		}
-		builder := r.newBuilder(history.BuilderID(id), platform)
-		r.Builders = append(r.Builders, builder)
-		platform.include(builder)
-		r.add(builder.Totals)
+		platform := platforms[on.Name]
+		builder.Platform, platform.Builders = platform, append(platform.Builders, builder)
+		platform.add(builder.Totals)
 		for i, totals := range builder.Weeks {
-			r.Weeks[i].add(totals)
+			platform.Weeks[i].add(totals)
 		}
+		p.Builders = append(p.Builders, builder)
 	}
-	r.Platforms = slices.SortedFunc(maps.Values(platforms), func(a, b *Platform) int {
-		return cmp.Compare(a.Name, b.Name)
-	})
+	p.Platforms = slices.SortedFunc(maps.Values(platforms), func(a, b *Platform) int { return cmp.Compare(a.Name, b.Name) })
+	return p
 }
 
-func (p *Platform) include(builder *Builder) {
-	p.Builders = append(p.Builders, builder)
-	p.add(builder.Totals)
-	for i, totals := range builder.Weeks {
-		p.Weeks[i].add(totals)
-	}
-}
-
-// FormerPlatforms are those whose builders are all listed under other names now. They have no Flakes.
-func (r *Report) FormerPlatforms() []*Platform {
-	byName := map[string]*Platform{}
-	for id, record := range r.History.Builders {
-		if name := record.RunsOn.Former; name != "" {
-			if byName[name] == nil {
-				byName[name] = &Platform{Place: r.newPlace(name, pagePath("platforms", name))}
-			}
-			byName[name].include(r.Builders[id])
-		}
-	}
-	for _, platform := range r.Platforms {
-		maps.DeleteFunc(byName, func(_ string, former *Platform) bool { return former.Path == platform.Path })
-	}
-	return slices.SortedFunc(maps.Values(byName), func(a, b *Platform) int { return cmp.Compare(a.Name, b.Name) })
-}
-
-// Successor is the platform that all the builders of a former one are on now, or nil.
-func (p *Platform) Successor() *Platform {
-	now := p.Builders[0].Platform
-	if slices.ContainsFunc(p.Builders, func(b *Builder) bool { return b.Platform != now }) {
-		return nil
-	}
-	return now
-}
-
-func (r *Report) newPlace(name, path string) Place {
-	return Place{Name: name, Path: path, Weeks: make([]Totals, len(r.Weeks))}
-}
-
-func (r *Report) newBuilder(id history.BuilderID, platform *Platform) *Builder {
-	record := &r.History.Builders[id]
-	// One name may stand on several stated platforms, as a job in a matrix does.
+func newBuilder(past *Past, calendar *Calendar, id history.BuilderID) *Builder {
+	record := &past.History.Builders[id]
+	// One name may be used on several stated platforms, as for a job in a matrix.
 	fullName := record.Name
 	if record.Platform != "" && record.Platform != record.Name {
 		fullName += " on " + record.Platform
 	}
-	b := &Builder{ID: id, Platform: platform, Newest: record.End - 1}
-	b.Place = r.newPlace(record.Name, pagePath("builders", fullName))
-	b.Builders = []*Builder{b}
-	workers := map[string]*Totals{}
-	for i, w := range r.Weeks {
-		first, end := r.Verdicts.Order.Between(id, w.Start.Unix(), w.End.Unix())
-		b.weekStarts = append(b.weekStarts, first)
-		for build := first; build < end; build++ {
-			totals, worker := r.totalsOf(build), r.Build(build).Worker
-			b.Weeks[i].add(totals)
-			if workers[worker] == nil {
-				workers[worker] = &Totals{}
-			}
-			workers[worker].add(totals)
-		}
-		b.add(b.Weeks[i])
+	b := &Builder{ID: id, RunsOn: record.RunsOn, Newest: record.End - 1}
+	b.Name, b.Path, b.Builders = record.Name, pagePath("builders", fullName), []*Builder{b}
+	for _, w := range calendar.Weeks {
+		builds := past.buildsOf(id, w.Span)
+		b.weekStarts, b.Weeks = append(b.weekStarts, builds.first), append(b.Weeks, past.totalsOf(builds))
+		b.add(b.Weeks[w.Index])
 	}
 	b.weekStarts = append(b.weekStarts, record.End)
-	delete(workers, "")
-	for _, name := range slices.Sorted(maps.Keys(workers)) {
-		b.Workers = append(b.Workers, Worker{name, *workers[name]})
-	}
-	b.Silent = b.Try < b.Builds && r.isSilent(id, r.End)
+	b.Silent = b.Try < b.Builds && past.State.IsSilent(id)
 	return b
 }
 
-// isSilent compares the time since the last build with the builder's recent pauses, which include its weekends.
-func (r *Report) isSilent(builder history.BuilderID, now time.Time) bool {
-	const recentBuilds, leastSilence = 50, 2 * day
-	first, end := r.Verdicts.Order.Between(builder, history.Beginning, now.Unix()+1)
-	if first == end {
-		return true
+// WorkersOf sums up a builder's builds by worker, in order of name. It leaves out the builds that name no worker.
+func (p *Past) WorkersOf(b *Builder) (workers []Worker) {
+	byName := map[string]Totals{}
+	for build := p.History.Builders[b.ID].First; build <= b.Newest; build++ {
+		if name := p.Build(build).Worker; name != "" {
+			sum := byName[name]
+			sum.add(p.totalsOf(buildRange{build, build + 1}))
+			byName[name] = sum
+		}
 	}
-	builds := r.History.Builds[max(first, end-recentBuilds):end]
-	last := &builds[len(builds)-1]
-	longestPause := int64(last.Seconds)
-	for i := 1; i < len(builds); i++ {
-		longestPause = max(longestPause, builds[i].Start-builds[i-1].Start)
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		workers = append(workers, Worker{name, byName[name]})
 	}
-	silence := now.Sub(last.Time()) - time.Duration(last.Seconds)*time.Second
-	return silence > max(leastSilence, 2*time.Duration(longestPause)*time.Second)
+	return workers
 }
 
-// WorstWorker returns the worker that flakes hit most, and whether its interval lies wholly above that
-// of the rest. That is stricter than a test at 5%, as picking the worst of many calls for.
-func (b *Builder) WorstWorker() (worst Worker, standsOut bool) {
+// BuilderOf returns the builder that ran a build.
+func (p *Places) BuilderOf(id history.BuildID) *Builder {
+	return p.Builders[p.history.Builds[id].Builder]
+}
+
+func (p *Places) platformOfFailure(i int32) *Platform {
+	return p.BuilderOf(p.history.Failures[i].Build).Platform
+}
+
+// PlatformNamed finds a platform by its name, or by a former name that only its builders had. It may return nil.
+func (p *Places) PlatformNamed(name string) (found *Platform) {
+	if i := slices.IndexFunc(p.Platforms, func(platform *Platform) bool { return platform.Name == name }); i >= 0 {
+		return p.Platforms[i]
+	}
+	for _, builder := range filter(p.Builders, func(b *Builder) bool { return b.RunsOn.Former == name }) {
+		if found != nil && found != builder.Platform {
+			return nil
+		}
+		found = builder.Platform
+	}
+	return found
+}
+
+// In sums the place's builds in some weeks.
+func (p *Place) In(weeks []*Week) (sum Totals) {
+	for _, w := range weeks {
+		sum.add(p.Weeks[w.Index])
+	}
+	return sum
+}
+
+// isAmong returns a function that reports whether an id belongs to one of some builders.
+func isAmong(builders []*Builder) func(history.BuilderID) bool {
+	return func(id history.BuilderID) bool {
+		return slices.ContainsFunc(builders, func(b *Builder) bool { return b.ID == id })
+	}
+}
+
+// isAmongIDs returns a function that reports whether a builder has one of some ids.
+func isAmongIDs(ids []history.BuilderID) func(*Builder) bool {
+	return func(b *Builder) bool { return slices.Contains(ids, b.ID) }
+}
+
+// WorstWorker returns the worker that flakes hit most. It stands out if its 95% interval lies wholly above the
+// interval of the other workers. That is a strict test, because the worst of many workers is often bad by luck.
+func (b *Builder) WorstWorker(workers []Worker) (worst Worker, standsOut bool) {
 	floor := func(w Worker) float64 { low, _ := w.Interval(); return low }
-	worst = slices.MaxFunc(b.Workers, func(x, y Worker) int { return cmp.Compare(floor(x), floor(y)) })
+	worst = slices.MaxFunc(workers, func(x, y Worker) int { return cmp.Compare(floor(x), floor(y)) })
 	_, high := b.Minus(worst.Rate).Interval()
 	return worst, floor(worst) > high
+}
+
+// PlatformsOf names the platforms of some builders, in order of name.
+func (p *Places) PlatformsOf(builders []history.BuilderID) (names []string) {
+	for _, id := range builders {
+		names = append(names, p.Builders[id].Platform.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

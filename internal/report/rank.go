@@ -3,24 +3,24 @@ package report
 import (
 	"cmp"
 	"slices"
+	"time"
 
-	"flakeboard/internal/analysis/trend"
-	"flakeboard/internal/history"
+	"flakeboard/internal/analysis/state"
 )
 
-// Share is a flake's part in some weeks, and perhaps a place.
+// Share is a flake's part in some weeks, and perhaps in one place.
 type Share struct {
-	// Within has the rate at that place or, without one, on the builders where it flakes.
+	// Within has the rate in that place or, without a place, on the builders where the flake occurs.
 	Within Counts
-	// StatusThere is at that place or, without one, at the end of those weeks.
-	StatusThere trend.Status
+	// StatusThere is the status in that place, at the end of those weeks.
+	StatusThere state.Status
+
 	// hurts is false for a flake that was over before the last of those weeks.
-	hurts   bool
-	summary bool
+	hurts, isSummary bool
 }
 
 // Hurts reports whether the flake belongs in a list of what hurts at the end of the weeks.
-func (s Share) Hurts() bool { return s.hurts && !s.summary }
+func (s Share) Hurts() bool { return s.hurts && !s.isSummary }
 
 // Ranked is a flaky test, and its share.
 type Ranked struct {
@@ -34,25 +34,34 @@ type RankedCause struct {
 	Share
 }
 
-func (r *Report) shareOf(f *Flake, weeks []*Week, summary bool) Share {
-	status := f.Weeks[weeks[len(weeks)-1].Index].Status
-	// The flakes behind a headline are named under it, even if they have stopped since.
-	latest := weeks[len(weeks)-1:]
-	if r.MomentOf(latest[0]).IsZero() {
-		latest = r.HeadlineWeeks
+// isActiveAt reports whether the flake was not over at a moment, whether or not a test was also broken.
+func (m *Stats) isActiveAt(moment time.Time) bool {
+	return !state.PhaseAt(m.Phases, unix(moment)).Status.Over()
+}
+
+func (c *Catalog) shareOf(f *Flake, weeks []*Week, isSummary bool) Share {
+	share := Share{Within: f.In(weeks), isSummary: isSummary}
+	if share.Within.Flaky == 0 {
+		return share
 	}
-	return Share{Within: f.In(weeks), StatusThere: status, hurts: !status.Over() || f.In(latest).Flaky > 0, summary: summary}
+	newest := weeks[len(weeks)-1:]
+	moment := c.calendar.MomentOf(newest[0])
+	if moment.IsZero() {
+		newest = c.calendar.HeadlineWeeks // The flakes that the headline counts are listed, even if they have stopped.
+	}
+	share.StatusThere, share.hurts = f.At(unix(moment)), f.isActiveAt(moment) || f.In(newest).Flaky > 0
+	return share
 }
 
 func compareShares(a, b Share) int {
-	return cmp.Or(cmp.Compare(count(a.summary), count(b.summary)), CompareHarm(a.Within, b.Within))
+	return cmp.Or(count(a.isSummary)-count(b.isSummary), CompareHarm(a.Within, b.Within))
 }
 
 // FlakedIn lists the tests that flaked in some consecutive weeks, the most harmful first and job summaries last.
-func (r *Report) FlakedIn(weeks []*Week) (rows []Ranked) {
-	for i := 0; i < len(r.Tests) && len(weeks) > 0; i++ {
-		if share := r.shareOf(&r.Tests[i].Flake, weeks, r.Tests[i].Summary); share.Within.Flaky > 0 {
-			rows = append(rows, Ranked{r.Tests[i], share})
+func (c *Catalog) FlakedIn(weeks []*Week) (rows []Ranked) {
+	for _, test := range c.Tests {
+		if share := c.shareOf(&test.Flake, weeks, test.IsSummary); share.Within.Flaky > 0 {
+			rows = append(rows, Ranked{test, share})
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b Ranked) int { return compareShares(a.Share, b.Share) })
@@ -60,9 +69,9 @@ func (r *Report) FlakedIn(weeks []*Week) (rows []Ranked) {
 }
 
 // CausesIn is FlakedIn for causes. It leaves job summaries out.
-func (r *Report) CausesIn(weeks []*Week) (rows []RankedCause) {
-	for _, cause := range r.Causes {
-		if share := r.shareOf(cause.Flake, weeks, cause.IsSummary()); share.Within.Flaky > 0 && !share.summary {
+func (c *Catalog) CausesIn(weeks []*Week) (rows []RankedCause) {
+	for _, cause := range c.Causes {
+		if share := c.shareOf(cause.Flake, weeks, cause.IsSummary()); share.Within.Flaky > 0 && !share.isSummary {
 			rows = append(rows, RankedCause{cause, share})
 		}
 	}
@@ -70,15 +79,15 @@ func (r *Report) CausesIn(weeks []*Week) (rows []RankedCause) {
 	return rows
 }
 
-// FlakedAt is FlakedIn for one place.
-func (r *Report) FlakedAt(place *Place, weeks []*Week) (rows []Ranked) {
-	for _, flake := range place.Flakes {
-		share := Share{Within: flake.Counts, StatusThere: flake.Status, hurts: !flake.Status.Over(), summary: flake.Test.Summary}
-		if len(weeks) < len(r.Weeks) {
-			share.Within = r.RunsOf(flake.Test.ID).Between(weeks[0].Start, weeks[len(weeks)-1].End, place.Builders...)
+// FlakedAt is FlakedIn for one platform or builder.
+func (c *Catalog) FlakedAt(place *Place, weeks []*Week) (rows []Ranked) {
+	for _, row := range place.Flakes {
+		if len(weeks) < len(c.calendar.Weeks) {
+			span := SpanOf(weeks)
+			row.Within = c.past.RunsOf(row.ID).Between(span.Start, span.End, place.Builders...)
 		}
-		if share.Within.Flaky > 0 {
-			rows = append(rows, Ranked{flake.Test, share})
+		if row.Within.Flaky > 0 {
+			rows = append(rows, row)
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b Ranked) int { return compareShares(a.Share, b.Share) })
@@ -86,36 +95,31 @@ func (r *Report) FlakedAt(place *Place, weeks []*Week) (rows []Ranked) {
 }
 
 // Worst is the ranking of the front page.
-func (r *Report) Worst() []RankedCause {
-	return slices.DeleteFunc(r.CausesIn(r.RecentTo(len(r.Weeks)-1)), func(row RankedCause) bool { return !row.Hurts() })
+func (c *Catalog) Worst() []RankedCause {
+	return filter(c.CausesIn(c.calendar.Recent()), RankedCause.Hurts)
 }
 
-// rankTests orders the tests by harm, and tells each place which have flaked there.
-func (r *Report) rankTests() {
-	slices.SortFunc(r.Tests, func(a, b *Test) int {
-		return cmp.Or(cmp.Compare(count(a.Summary), count(b.Summary)), CompareHarm(a.Counts, b.Counts), cmp.Compare(a.Name, b.Name))
+// rank orders the tests and the causes by harm, and tells each place which tests have flaked there.
+func (c *Catalog) rank() {
+	slices.SortFunc(c.Tests, func(a, b *Test) int {
+		return cmp.Or(count(a.IsSummary)-count(b.IsSummary), CompareHarm(a.Counts, b.Counts), cmp.Compare(a.Name, b.Name))
 	})
-	for _, test := range r.Tests {
+	slices.SortFunc(c.Causes, func(a, b *Cause) int {
+		return cmp.Or(count(a.IsSummary())-count(b.IsSummary()), CompareHarm(a.Counts, b.Counts),
+			cmp.Compare(a.Lead().Name, b.Lead().Name), cmp.Compare(a.Key, b.Key))
+	})
+	for _, test := range c.Tests {
+		add := func(place *Place, counts Counts, there state.Summary) {
+			share := Share{counts, there.Status, !there.Phase().Status.Over(), test.IsSummary}
+			place.Flakes = append(place.Flakes, Ranked{test, share})
+		}
 		for _, on := range test.Platforms {
 			if on.Flaky > 0 {
-				on.Platform.Flakes = append(on.Platform.Flakes, TestCounts{test, on.Counts, on.Status})
+				add(&on.Platform.Place, on.Counts, on.Summary)
 			}
 		}
-		for _, on := range test.builders {
-			on.builder.Flakes = append(on.builder.Flakes, TestCounts{test, on.Counts, on.status})
+		for _, builder := range test.builders {
+			add(&builder.Place, c.past.RunsOf(test.ID).On(builder), test.Records.On(isAmong(builder.Builders)).Summary())
 		}
 	}
-}
-
-// chooseHarm finds whether most builds that flakes fail would have been red anyway, in all or of late.
-func (r *Report) chooseHarm() {
-	const enough = 20
-	var red, failed int
-	for id := range r.Verdicts.Failed.EachSet() {
-		if r.End.Sub(r.TimeOf(history.BuildID(id))) < 4*week {
-			red += count(r.Verdicts.Red.Test(id))
-			failed++
-		}
-	}
-	r.RedAnyway = 2*r.Verdicts.Red.Count() < r.Verdicts.Failed.Count() || 2*red < failed && failed >= enough
 }

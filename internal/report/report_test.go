@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -10,7 +11,7 @@ import (
 	"time"
 
 	"flakeboard/internal/analysis/signature"
-	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
 	"flakeboard/internal/store"
@@ -99,7 +100,7 @@ func TestAWeekIsComparedLikeForLike(t *testing.T) {
 		"nothing was built before":         {weeks(2, 4) + idle(1) + weeks(1, 4), "", Incomparable, 1},
 	} {
 		r := farm{"a": {"x": c.a}, "b": {"x": c.b}}.report(t)
-		if got := r.Weeks[3].Change; got.Direction != c.want || got.LeftOut != c.leftOut {
+		if got := r.Compare(r.Builders, 3); got.Direction != c.want || got.LeftOut != c.leftOut {
 			t.Errorf("%s: got %+v, want %q with %d left out", name, got, c.want, c.leftOut)
 		}
 	}
@@ -115,16 +116,6 @@ func TestABuilderIsSilentOnlyBeyondItsHabit(t *testing.T) {
 	}
 }
 
-func TestALullBetweenTwoFlakyWeeksIsNoFix(t *testing.T) {
-	lull := weeks(2, 2) + "F" + weeks(1, 0)[1:]
-	for next, wantFixed := range map[string]bool{weeks(1, 0): true, weeks(1, 2): false} {
-		status := farm{"a": {"x": lull + next}}.report(t).Tests[0].Weeks[2].Status
-		if (status == trend.StatusFixed) != wantFixed {
-			t.Errorf("before a week of %s it is %s", next, status)
-		}
-	}
-}
-
 func TestBrokenMeansTheSameInStatusesAndLists(t *testing.T) {
 	before, failing := weeks(3, 9), strings.Repeat("F", 12)
 	for name, c := range map[string]struct {
@@ -133,13 +124,13 @@ func TestBrokenMeansTheSameInStatusesAndLists(t *testing.T) {
 	}{
 		"it fails every run":      {before + "...." + failing, true},
 		"it passed again":         {before + failing + "....", false},
-		"the test was removed":    {before + failing + "----", false},
-		"the builder was retired": {before[:40] + failing, false},
+		"the test was removed":    {before + failing + "----", true},
+		"the builder was retired": {before[:40] + failing, true},
 	} {
 		other := strings.Repeat(".", len(c.results))
 		r := farm{"a": {"x": c.results, "y": other}, "b": {"y": weeks(3, 0) + other[:16]}}.report(t)
-		listed, status := r.Weeks[len(r.Weeks)-1].Broken, r.Tests[0].Status
-		if (len(listed) > 0) != c.want || (status == trend.StatusBroken) != c.want {
+		listed, status := r.BrokenAt(nil), r.Tests[0].Status
+		if (len(listed) > 0) != c.want || (status == state.Broken) != c.want {
 			t.Errorf("%s: the status is %q, and %d regressions are listed", name, status, len(listed))
 		}
 	}
@@ -171,13 +162,13 @@ func TestWorkLists(t *testing.T) {
 		1: "untracked [test_untracked], still failing [], quiet []",
 		7: "untracked [test_both test_untracked], still failing [2], quiet [4]",
 	} {
-		work := r.Weeks[week].Work
+		w := r.Weeks[week]
 		var untracked []string
-		for _, share := range work.Untracked {
+		for _, share := range r.Untracked(w) {
 			untracked = append(untracked, share.Lead().Name)
 		}
 		slices.Sort(untracked)
-		if got := fmt.Sprintf("untracked %v, still failing %v, quiet %v", untracked, refs(work.StillFailing), refs(work.Quiet)); got != want {
+		if got := fmt.Sprintf("untracked %v, still failing %v, quiet %v", untracked, refs(r.StillFailing(w)), refs(r.Quiet(w))); got != want {
 			t.Errorf("week %d: got %s, want %s", week, got, want)
 		}
 	}
@@ -208,4 +199,39 @@ func refs(issues []*Issue) (refs []string) {
 		refs = append(refs, issue.Ref())
 	}
 	return refs
+}
+
+func TestDidTheFixHold(t *testing.T) {
+	before := weeks(3, 5)
+	for name, c := range map[string]struct {
+		after    string
+		want     Answer
+		returned bool
+	}{
+		"it stayed quiet":               {weeks(3, 0), AnswerHeld, false},
+		"it has passed a few times":     {"........", AnswerTooEarly, false},
+		"it went on":                    {weeks(3, 5), AnswerStillFailing, false},
+		"it flaked on the closing day":  {"..F" + weeks(3, 0), AnswerHeld, false},
+		"it went on, and stopped later": {weeks(1, 5) + weeks(3, 0), AnswerHeld, false},
+		"it came back":                  {weeks(6, 0) + weeks(2, 5), AnswerStillFailing, true},
+		"it was skipped":                {strings.Repeat("-", 60), AnswerDisabled, false},
+	} {
+		results := before + c.after
+		r := farm{"linux": {"test_a": results, "test_b": strings.Repeat(".", len(results))}}.report(t, issueOn(1, "test_a is flaky", 3))
+		link := r.Issues[0].Tests[0]
+		if link.Answer != c.want || (link.Fix.Returned != history.NoBuild) != c.returned || math.Abs(link.Fix.Before.Value()-0.2) > 0.02 {
+			t.Errorf("%s: got %s, %+v", name, link.Answer, link.Fix)
+		}
+		if c.returned && link.Fix.Since.Value() < 0.19 {
+			t.Errorf("%s: the rate since its return is %+v", name, link.Fix.Since)
+		}
+	}
+}
+
+func TestAnIssueGivesTheRateOfThePlatformThatItNames(t *testing.T) {
+	r := farm{"linux": {"test_a": weeks(3, 5) + weeks(4, 0)}, "windows": {"test_a": weeks(7, 3)}}.
+		report(t, issueOn(1, "test_a is flaky on Linux", 0))
+	if link := r.Issues[0].Tests[0]; link.Answer != AnswerQuiet || link.Rate.Flaky != 17 {
+		t.Errorf("got %s at %+v", link.Answer, link.Rate)
+	}
 }

@@ -1,72 +1,70 @@
 package report
 
 import (
-	"math"
 	"slices"
 	"time"
 
+	"github.com/bits-and-blooms/bitset"
+
+	"flakeboard/internal/analysis/state"
+	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/analysis/trend"
-	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 )
 
-// Runs answers any question about when and where one test ran. It takes a bit
-// for every build on the farm, so use it and let it go.
+// Runs counts the runs of a test, or of a cause's tests, in any place and period. A build counts once.
+// It takes a bit for every build on the farm, so keep its results, and not the Runs itself.
 type Runs struct {
-	report *Report
-	test   history.TestID
-	// others are the rest of a cause's tests.
-	others []history.TestID
-	runs   *trend.TestRuns
-	// regressions are the test's, newest first.
-	regressions []*verdict.RegressionRecord
-	// failed holds, in order, the builds that the flake failed, and red those that
-	// it helped to turn red; seconds sums the times of the latter, from 0.
+	past    *Past
+	tests   []history.TestID
+	records state.Set
+	runs    *trend.Runs
+	// failed holds, in order, the builds that the flake failed. red holds those that flakes alone turned red,
+	// and seconds[n] is how long the first n red builds took.
 	failed, red []history.BuildID
 	seconds     []int64
 }
 
 // RunsOf gathers the runs of a test of the history.
-func (r *Report) RunsOf(test history.TestID) *Runs {
-	slot := &r.recentRuns[int(test)%len(r.recentRuns)]
+func (p *Past) RunsOf(test history.TestID) *Runs {
+	slot := &p.recentRuns[int(test)%len(p.recentRuns)]
 	runs := slot.Load()
-	if runs == nil || runs.test != test {
-		runs = r.gatherRuns(test)
+	if runs == nil || runs.tests[0] != test {
+		runs = p.newRuns([]history.TestID{test}, p.State.OfTest(test))
 		slot.Store(runs)
 	}
 	return runs
 }
 
-func (r *Report) gatherRuns(test history.TestID) *Runs {
-	runs := &Runs{report: r, test: test, runs: r.farm.RunsOf(test)}
-	var failed []history.BuildID
-	first, end := r.History.FailuresOf(test)
-	for i := first; i < end; i++ {
-		f := r.History.Failures[i]
-		if regression := r.Verdicts.RegressionOf(i); regression != nil && !slices.Contains(runs.regressions, regression) {
-			runs.regressions = append(runs.regressions, regression)
-		}
-		if !f.Retried {
-			failed = append(failed, f.Build)
-		}
+// RunsOfCause gathers the builds in which any of a cause's tests ran.
+func (p *Past) RunsOfCause(c *Cause) *Runs {
+	if !c.HasPage() {
+		return p.RunsOf(c.Lead().ID)
 	}
-	runs.countHarm(failed)
-	slices.SortFunc(runs.regressions, func(a, b *verdict.RegressionRecord) int {
-		return r.TimeOf(b.FirstBad).Compare(r.TimeOf(a.FirstBad))
-	})
-	return runs
+	return p.newRuns(c.TestIDs(), c.Records)
 }
 
-// countHarm takes, in rising order, the builds with a failure that no retry made good.
-func (r *Runs) countHarm(failed []history.BuildID) {
-	r.failed = slices.DeleteFunc(failed, func(build history.BuildID) bool { return !r.runs.Flaky.Test(uint(build)) })
-	r.seconds = []int64{0}
+func (p *Past) newRuns(tests []history.TestID, records state.Set) *Runs {
+	builds := p.State.BuildsOf(tests[0])
+	for _, test := range tests[1:] {
+		builds.InPlaceUnion(p.State.BuildsOf(test))
+	}
+	flakes := records.Failures()
+	r := &Runs{past: p, tests: tests, records: records, runs: p.State.NewRuns(builds, flakes), seconds: []int64{0}}
+	for _, i := range flakes {
+		if f := &p.History.Failures[i]; !f.Retried && builds.Test(uint(f.Build)) {
+			r.failed = append(r.failed, f.Build)
+		}
+	}
+	slices.Sort(r.failed)
+	r.failed = slices.Compact(r.failed)
 	for _, build := range r.failed {
-		if r.report.Verdicts.Red.Test(uint(build)) {
-			r.seconds = append(r.seconds, r.seconds[len(r.red)]+int64(r.report.Build(build).Seconds))
+		if p.Verdicts.Red.Test(uint(build)) {
+			r.seconds = append(r.seconds, r.seconds[len(r.red)]+int64(p.Build(build).Seconds))
 			r.red = append(r.red, build)
 		}
 	}
+	return r
 }
 
 // counts counts the builds with first <= id < end.
@@ -80,86 +78,60 @@ func (r *Runs) counts(first, end history.BuildID) Counts {
 		to, _ = slices.BinarySearch(r.failed, end)
 		counts.Failed = to - from
 	}
-	return r.report.withHarm(counts)
+	return r.past.withHarm(counts)
 }
 
-// On counts all the runs on a builder.
-func (r *Runs) On(builder *Builder) Counts {
-	return r.counts(r.report.History.Builders[builder.ID].First, builder.Newest+1)
-}
-
-// IsNewest reports whether no later build of the same builder ran the test on a main line.
-func (r *Runs) IsNewest(build history.BuildID) bool {
-	return r.runs.Rate(build+1, r.report.BuilderOf(build).Newest+1).Runs == 0
-}
-
-// InWeek counts the runs on these builders in the week of that index.
-func (r *Runs) InWeek(week int, builders ...*Builder) Counts {
-	var sum Counts
+// On counts all the runs on some builders.
+func (r *Runs) On(builders ...*Builder) (sum Counts) {
 	for _, builder := range builders {
-		sum = sum.Plus(r.counts(builder.buildsIn(week)))
+		sum = sum.Plus(r.counts(r.past.History.Builders[builder.ID].First, builder.Newest+1))
 	}
 	return sum
 }
 
-// Between counts the runs on these builders that started in [from, to).
-func (r *Runs) Between(from, to time.Time, builders ...*Builder) Counts {
-	var sum Counts
+// InWeek counts the runs on some builders in the week of an index.
+func (r *Runs) InWeek(week int, builders ...*Builder) (sum Counts) {
 	for _, builder := range builders {
-		sum = sum.Plus(r.counts(r.report.Verdicts.Order.Between(builder.ID, from.Unix(), to.Unix())))
+		sum = sum.Plus(r.counts(builder.weekStarts[week], builder.weekStarts[week+1]))
+	}
+	return sum
+}
+
+// Between counts the runs on some builders that started in [from, to). A zero "to" stands for the present.
+func (r *Runs) Between(from, to time.Time, builders ...*Builder) (sum Counts) {
+	for _, builder := range builders {
+		sum = sum.Plus(r.counts(r.past.Verdicts.Order.Between(builder.ID, from.Unix(), unix(to))))
 	}
 	return sum
 }
 
 // InPeriod is Between for a step of a chart.
 func (r *Runs) InPeriod(p Period, builders ...*Builder) Counts {
-	if r.report.IsDaily() {
-		return r.Between(p.Start, p.End, builders...)
+	if p.Span == p.Week.Span {
+		return r.InWeek(p.Week.Index, builders...)
 	}
-	return r.InWeek(p.Week.Index, builders...)
+	return r.Between(p.Start, p.End, builders...)
 }
 
-// LastDays counts the runs on these builders in the last days of the history.
+// LastDays counts the runs on some builders in the last days of the history.
 func (r *Runs) LastDays(days int, builders ...*Builder) Counts {
-	end := r.report.End.Add(time.Second)
-	return r.Between(end.AddDate(0, 0, -days), end, builders...)
+	return r.Between(r.past.End.Add(time.Second).AddDate(0, 0, -days), time.Time{}, builders...)
 }
 
-// Stats counts the runs on these builders from a moment on, which may be zero. Its State rests on all their runs.
-func (r *Runs) Stats(since time.Time, builders ...*Builder) Stats {
-	m := noStats()
-	for _, builder := range builders {
-		first, end := r.report.Verdicts.Order.Between(builder.ID, since.Unix(), math.MaxInt64)
-		counts := r.counts(first, end)
-		m.Counts = m.Plus(counts)
-		if counts.Flaky > 0 {
-			oldest, _ := r.runs.Flaky.NextSet(uint(first))
-			newest, _ := r.runs.Flaky.PreviousSet(uint(end - 1))
-			r.report.widen(&m, history.BuildID(oldest), history.BuildID(newest))
-		}
+// inTryBuilds counts the flakes among the runs in try builds.
+func (r *Runs) inTryBuilds() stats.Rate {
+	if r.past.Verdicts.Try.None() {
+		return stats.Rate{}
 	}
-	if len(builders) > 0 {
-		m.State = r.stateAt(r.runs.Timeline(builderIDs(builders)...), builders, r.report.End)
+	ran, flaky := bitset.New(uint(len(r.past.History.Builds))), bitset.New(0)
+	for _, test := range r.tests {
+		r.past.History.AddRuns(ran, test, r.past.History.Tested)
 	}
-	return m
-}
-
-// stateAt is the state of a flake on some builders, unless the test is broken there.
-func (r *Runs) stateAt(timeline *trend.Timeline, builders []*Builder, moment time.Time) trend.State {
-	state := timeline.At(moment)
-	if regression := r.brokenOn(builders, moment); regression != nil {
-		state.Status = trend.StatusBroken
-		state.Change = trend.Window{After: regression.LastGood, By: regression.FirstBad}
+	ran.InPlaceIntersection(r.past.Verdicts.Try)
+	for _, i := range r.records.Failures() {
+		flaky.Set(uint(r.past.History.Failures[i].Build))
 	}
-	return state
-}
-
-func builderIDs(builders []*Builder) []history.BuilderID {
-	ids := make([]history.BuilderID, len(builders))
-	for i, builder := range builders {
-		ids[i] = builder.ID
-	}
-	return ids
+	return stats.Rate{Flaky: int(flaky.IntersectionCardinality(ran)), Runs: int(ran.Count())}
 }
 
 // Run is one build in a test's strip.
@@ -169,19 +141,17 @@ type Run struct {
 	Failure int
 }
 
-// Strip returns the test's latest passes and failures on a builder, at most so many, oldest first.
+// Strip returns a test's newest passes and failures on a builder, oldest first.
 func (r *Runs) Strip(builder *Builder, most int) []Run {
-	s := r.report.History
-	first, end := s.FailuresOf(r.test)
-	failure, _ := slices.BinarySearchFunc(s.Failures[first:end], builder.Newest+1,
-		func(f history.FailureRecord, build history.BuildID) int { return int(f.Build - build) })
-	failure += first - 1
+	s, test := r.past.History, r.tests[0]
+	first, _ := s.FailuresOf(test)
+	failure, _ := s.FailureIn(test, builder.Newest+1)
 	strip := make([]Run, 0, most)
 	for build := builder.Newest; build >= s.Builders[builder.ID].First && len(strip) < most; build-- {
-		if failure >= first && s.Failures[failure].Build == build {
-			strip = append(strip, Run{build, failure})
+		if failure > first && s.Failures[failure-1].Build == build {
 			failure--
-		} else if r.runs.Runs.Test(uint(build)) || r.runs.RanInTry(build) {
+			strip = append(strip, Run{build, failure})
+		} else if r.runs.Runs.Test(uint(build)) || s.Ran(test, build) {
 			strip = append(strip, Run{build, -1})
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/testname"
 	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/history"
@@ -45,11 +46,27 @@ const (
 	TouchesFile
 )
 
-// commitLog is what the sources have told of commits.
-type commitLog struct {
+// CommitLog is the commits that the sources have described.
+type CommitLog struct {
+	past     *Past
 	bySource map[string][]history.Commit
 	locator  func() *testname.Locator
 	branches func() branchIndex
+}
+
+func newCommitLog(p *Past) (l *CommitLog, err error) {
+	l = &CommitLog{past: p}
+	l.locator, l.branches = sync.OnceValue(l.locatorOfCommits), sync.OnceValue(l.indexBranches)
+	l.bySource, err = p.store.Commits()
+	return l, err
+}
+
+// SuspectWindow is when a test broke, or when its flake got worse or came back, or else when the flake began.
+func (m *Stats) SuspectWindow() trend.Window {
+	if m.Status == state.Broken || m.Status == state.Worse || m.Status == state.Returned {
+		return m.Window()
+	}
+	return m.Onset()
 }
 
 // branchIndex tells on which branches the sources have built each revision. A try build's is tryBranch.
@@ -59,17 +76,11 @@ type branchIndex struct {
 
 const tryBranch = "\x00"
 
-func (r *Report) addCommits() (err error) {
-	r.commits = &commitLog{locator: sync.OnceValue(r.locatorOfCommits), branches: sync.OnceValue(r.indexBranches)}
-	r.commits.bySource, err = r.store.Commits()
-	return err
-}
-
 // locatorOfCommits knows the folders that commits have touched, and the files that are called as tests are.
-func (r *Report) locatorOfCommits() *testname.Locator {
+func (l *CommitLog) locatorOfCommits() *testname.Locator {
 	seen := map[string]bool{}
 	var paths []string
-	for _, commits := range r.commits.bySource {
+	for _, commits := range l.bySource {
 		for _, commit := range commits {
 			for file := range strings.SplitSeq(commit.Files, "\n") {
 				folder, name := path.Split(file)
@@ -83,18 +94,18 @@ func (r *Report) locatorOfCommits() *testname.Locator {
 			}
 		}
 	}
-	return testname.NewLocator(r.History.Tests, paths)
+	return testname.NewLocator(l.past.History.Tests, paths)
 }
 
-func (r *Report) indexBranches() branchIndex {
+func (l *CommitLog) indexBranches() branchIndex {
 	x := branchIndex{map[string][]string{}, map[string][]string{}}
 	add := func(to map[string][]string, key, branch string) {
 		if known := to[key]; !slices.Contains(known, branch) {
 			to[key] = append(known, branch)
 		}
 	}
-	for i := range r.History.Builds {
-		build := &r.History.Builds[i]
+	for i := range l.past.History.Builds {
+		build := &l.past.History.Builds[i]
 		branch := build.Branch
 		if build.Try {
 			branch = tryBranch
@@ -107,35 +118,26 @@ func (r *Report) indexBranches() branchIndex {
 	return x
 }
 
-// SuspectWindow is when a test broke, or its flake got worse or came back, or else when that began.
-func SuspectWindow(state trend.State) trend.Window {
-	switch state.Status {
-	case trend.StatusBroken, trend.StatusWorse, trend.StatusReturned:
-		return state.Change
-	}
-	return state.Onset
-}
-
 // SuspectsIn returns the range in which something happened to some tests, with at most so many of its commits.
-func (r *Report) SuspectsIn(window trend.Window, most int, tests ...history.TestID) Suspects {
+func (l *CommitLog) SuspectsIn(window trend.Window, most int, tests ...history.TestID) Suspects {
 	if window.After == history.NoBuild || window.By == history.NoBuild {
 		return Suspects{}
 	}
-	after, by := r.Build(window.After), r.Build(window.By)
+	after, by := l.past.Build(window.After), l.past.Build(window.By)
 	isPlaced := after.Source == by.Source && after.Position != 0 && by.Position != 0
 	if after.Revision == "" || by.Revision == "" || after.Revision == by.Revision ||
 		after.Branch != by.Branch && after.Branch != "" && by.Branch != "" || isPlaced && after.Position > by.Position {
 		return Suspects{}
 	}
-	s := Suspects{From: after.Revision, To: by.Revision, URL: r.forgeURL("compare", after.Revision, by.Revision)}
-	if isPlaced && len(r.commits.bySource[by.Source]) > 0 {
-		r.listSuspects(&s, after, by, most, tests)
+	s := Suspects{From: after.Revision, To: by.Revision, URL: l.forgeURL("compare", after.Revision, by.Revision)}
+	if isPlaced && len(l.bySource[by.Source]) > 0 {
+		l.listSuspects(&s, after, by, most, tests)
 	}
 	return s
 }
 
-func (r *Report) listSuspects(s *Suspects, after, by *history.BuildRecord, most int, tests []history.TestID) {
-	commits := r.commits.bySource[by.Source]
+func (l *CommitLog) listSuspects(s *Suspects, after, by *history.BuildRecord, most int, tests []history.TestID) {
+	commits := l.bySource[by.Source]
 	upTo := func(position int64) int {
 		return sort.Search(len(commits), func(i int) bool { return commits[i].Position > position })
 	}
@@ -144,7 +146,7 @@ func (r *Report) listSuspects(s *Suspects, after, by *history.BuildRecord, most 
 	if most == 0 {
 		tests = nil
 	}
-	branches, touch := r.commits.branches(), r.touchOf(tests)
+	branches, touch := l.branches(), l.touchOf(tests)
 	for _, commit := range slices.Backward(commits) {
 		built := branches.ofRevision[commit.Revision]
 		if len(built) == 0 || by.Branch == "" {
@@ -160,20 +162,20 @@ func (r *Report) listSuspects(s *Suspects, after, by *history.BuildRecord, most 
 	s.Commits = s.Commits[:min(most, s.Count)]
 	for i := range s.Commits {
 		commit := &s.Commits[i]
-		commit.Subject = r.masker.Mask(commit.Subject)
-		commit.URL = r.forgeURL("commit", commit.Revision)
+		commit.Subject = l.past.masker.Mask(commit.Subject)
+		commit.URL = l.forgeURL("commit", commit.Revision)
 	}
 }
 
 // touchOf returns a function that says how near to any of some tests a commit has come.
-func (r *Report) touchOf(tests []history.TestID) func(history.Commit) Touch {
+func (l *CommitLog) touchOf(tests []history.TestID) func(history.Commit) Touch {
 	const mostTests = 200
 	files, folders := map[string]bool{}, map[string]bool{}
 	for _, test := range tests[:min(len(tests), mostTests)] {
 		if test == history.NoTest {
 			continue
 		}
-		for _, file := range r.commits.locator().Paths(r.History.Tests[test]) {
+		for _, file := range l.locator().Paths(l.past.History.Tests[test]) {
 			folder, _ := path.Split(file)
 			files[file] = true
 			folders[folder] = folder != ""
@@ -199,9 +201,9 @@ func (r *Report) touchOf(tests []history.TestID) func(history.Commit) Touch {
 var gitHash = regexp.MustCompile(`^(?:.+-\d+-g)?([0-9a-fA-F]{7,64})$`)
 
 // forgeURL is the repository's page of a commit, or of a comparison. It is empty unless each revision is git's.
-func (r *Report) forgeURL(page string, revisions ...string) string {
+func (l *CommitLog) forgeURL(page string, revisions ...string) string {
 	const wholeHash = 40
-	repository := r.Config.Tracker.URL
+	repository := l.past.Config.Tracker.URL
 	var hashes []string
 	for _, revision := range revisions {
 		hash := gitHash.FindStringSubmatch(revision)

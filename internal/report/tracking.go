@@ -11,13 +11,11 @@ import (
 	"flakeboard/internal/history"
 )
 
-// trackedFor is how long a fix that did not hold keeps its issue the place for the flake.
-const trackedFor = 13 * week
-
-// tracker is an issue that reports a flake, and the builders of which it speaks.
+// tracker is an issue that reports a flake.
 type tracker struct {
 	issue *Issue
-	// reported is nil where the flake has struck on no main line, and reach is where its cause has.
+	// reach is the builders where the cause has flaked, and reported is those of them that the issue mentions.
+	// Both are empty if the flake has not been seen on a main line.
 	reported, reach []*Builder
 }
 
@@ -30,13 +28,14 @@ func (f *Flake) TrackerAt(moment time.Time) *Issue { return f.findTracker(moment
 // TrackerOn returns the issue that tracks the flake on these builders, or nil.
 func (f *Flake) TrackerOn(builders ...*Builder) *Issue { return f.findTracker(time.Time{}, builders) }
 
-// findTracker is the one definition of "tracked". An open report tracks a whole cause, if the flake goes on
-// where it was reported. A closed one tracks only those builders: for a while, or for good once the flake is over.
+// findTracker decides whether a flake is tracked on some builders. An open issue tracks the cause on every builder,
+// as long as the flake is active where the issue reports it. A closed issue tracks only the builders that it mentions:
+// for a limited time, or for ever once the flake is over.
 func (f *Flake) findTracker(moment time.Time, wanted []*Builder) *Issue {
 	if len(f.trackers) == 0 {
 		return nil
 	}
-	live := f.liveBuilders(moment)
+	live := f.activeBuilders(moment)
 	wantedLive := slices.DeleteFunc(slices.Clone(wanted), func(b *Builder) bool { return !slices.Contains(live, b) })
 	isOver := len(wantedLive) == 0
 	if !isOver {
@@ -56,77 +55,83 @@ func (f *Flake) findTracker(moment time.Time, wanted []*Builder) *Issue {
 	return nil
 }
 
-// overlap takes no builders for any.
+// overlap reports whether two lists share a builder. An empty list matches every builder.
 func overlap(a, b []*Builder) bool {
 	return len(a) == 0 || len(b) == 0 || slices.ContainsFunc(a, func(one *Builder) bool { return slices.Contains(b, one) })
 }
 
-// liveBuilders are those on which the flake was going on at a moment, which is zero for the present.
-func (f *Flake) liveBuilders(moment time.Time) (live []*Builder) {
-	for _, on := range f.builders {
-		if moment.IsZero() && !on.status.Over() ||
-			!moment.IsZero() && !on.first.After(moment) && (!on.status.Over() || moment.Sub(on.last) < week) {
-			live = append(live, on.builder)
-		}
-	}
-	return live
+// activeBuilders returns the builders on which the flake was active at a moment, which is zero for the present.
+func (f *Flake) activeBuilders(moment time.Time) []*Builder {
+	return filter(f.builders, isAmongIDs(f.Records.ActiveAt(unix(moment)).Builders()))
 }
 
-// stillStands reports whether a closed issue is still the place for a flake that goes on.
+// stillStands reports whether a closed issue still tracks a flake that is active.
 func (i *Issue) stillStands(moment time.Time) bool {
 	if i.Kind == ClosedAsFixed {
 		return cmp.Or(moment, i.historyEnd).Sub(i.FixTime) <= trackedFor
 	}
-	// To draft again what people have turned down would open it again and again.
+	// If people have rejected a draft, a new draft would reopen the same issue again and again.
 	return len(i.causeKeys) > 0 && i.Kind != ClosedBeforeHistory
 }
 
-// addTrackers gives each cause the issues that report it, and each test those of its causes.
-func (r *Report) addTrackers() {
-	byTest := map[*Test][]tracker{}
-	for _, issue := range r.Issues {
-		for _, c := range r.reportedCauses(issue) {
-			t := tracker{issue: issue, reported: r.reportedBuilders(issue, c.Flake), reach: c.FlakyBuilders()}
+// addTrackers gives each cause and each test the issues that report it.
+func addTrackers(c *Catalog, issues []*Issue) {
+	for _, issue := range issues {
+		for _, cause := range reportedCauses(c, issue) {
+			t := tracker{issue: issue, reported: filter(cause.builders, issue.mentions), reach: cause.builders}
 			if len(t.reported) == 0 && (len(issue.causeKeys) > 0 || issue.isLinkedByConfig()) {
 				t.reported = t.reach
 			}
 			if len(t.reported) == 0 && len(t.reach) > 0 {
 				continue
 			}
-			issue.Causes = append(issue.Causes, c)
-			for _, test := range c.Tests {
-				byTest[test.Item] = append(byTest[test.Item], t)
+			isWhole := reportsWholeCause(c.past, issue, cause)
+			for _, test := range cause.Tests {
+				if isWhole || slices.Contains(test.Item.Issues, issue) {
+					test.Item.addTracker(t)
+				}
 			}
-			if c.HasPage() {
-				c.trackers = append(c.trackers, t)
+			if isWhole {
+				issue.Causes = append(issue.Causes, cause)
+				cause.addTracker(t)
 			}
 		}
 		for _, link := range issue.Tests {
 			if issue.Flaky && len(link.Causes) == 0 {
-				byTest[link.Test] = append(byTest[link.Test], tracker{issue: issue})
+				link.addTracker(tracker{issue: issue})
 			}
 		}
 	}
-	openFirst := func(a, b tracker) int { return cmp.Compare(count(a.issue.IsClosed()), count(b.issue.IsClosed())) }
-	for test, trackers := range byTest {
-		test.trackers = trackers
-		slices.SortStableFunc(trackers, openFirst)
-	}
-	for _, c := range r.Causes {
-		slices.SortStableFunc(c.trackers, openFirst)
-	}
 }
 
-// reportedCauses are the one that an issue was drafted for or, of each of its tests,
-// those with a failure that it shows; failing that, the test's own and its commonest.
-func (r *Report) reportedCauses(issue *Issue) (causes []*Cause) {
+// addTracker keeps the open issues first.
+func (f *Flake) addTracker(t tracker) {
+	f.trackers = append(f.trackers, t)
+	slices.SortStableFunc(f.trackers, func(a, b tracker) int { return count(a.issue.IsClosed()) - count(b.issue.IsClosed()) })
+}
+
+// reportsWholeCause reports whether an issue also covers the tests of a cause that it does not name. For example, an
+// issue about one crashing test covers the other tests with the same stack. An issue about one of 147 tests that
+// time out does not cover the other 146.
+func reportsWholeCause(p *Past, issue *Issue, cause *Cause) bool {
+	named := 0
+	for _, test := range cause.Tests {
+		named += test.Failures * count(slices.Contains(test.Item.Issues, issue))
+	}
+	isOnePlaceInCode := p.History.Variants[p.History.Failures[cause.Failures[0]].Variant].Basis == history.BasisCode
+	return len(issue.causeKeys) > 0 || isOnePlaceInCode || float64(named) >= trackedShare*float64(len(cause.Failures))
+}
+
+// reportedCauses returns the cause that an issue was drafted for. For any other issue, it returns the causes of its
+// tests whose output the issue shows. If it shows none, they are each test's commonest cause and its unshared causes.
+func reportedCauses(catalog *Catalog, issue *Issue) (causes []*Cause) {
 	add := func(c *Cause) {
 		if c != nil && !slices.Contains(causes, c) {
 			causes = append(causes, c)
 		}
 	}
 	for _, key := range issue.causeKeys {
-		add(r.causeByKey[key])
+		add(catalog.causeByKey[key])
 	}
 	if !issue.Flaky || len(causes) > 0 {
 		return causes
@@ -149,13 +154,8 @@ func (r *Report) reportedCauses(issue *Issue) (causes []*Cause) {
 	return causes
 }
 
-// reportedBuilders narrows a flake to the places that an issue names, if it names any: a flake elsewhere is another matter.
-func (r *Report) reportedBuilders(issue *Issue, f *Flake) []*Builder {
-	return slices.DeleteFunc(f.FlakyBuilders(), func(b *Builder) bool { return !r.speaksOf(issue, b) })
-}
-
-// platformsInTitle finds those that have a name of their own, such as a cloud's or a board's, after the title's last "on".
-func (r *Report) platformsInTitle(issue *Issue) []*Platform {
+// platformsInTitle finds the platforms that a title names after its last "on", as in "TestBoot is flaky on metal".
+func platformsInTitle(issue *Issue, platforms []*Platform) []*Platform {
 	at := strings.LastIndex(issue.Title, " on ")
 	if at < 0 || len(issue.Facts.Platforms) > 0 {
 		return nil
@@ -163,7 +163,7 @@ func (r *Report) platformsInTitle(issue *Issue) []*Platform {
 	words := strings.FieldsFunc(strings.ToLower(issue.Title[at+len(" on "):]), func(c rune) bool {
 		return strings.ContainsRune(" ,.`()", c)
 	})
-	return where(r.Platforms, func(p *Platform) bool {
+	return filter(platforms, func(p *Platform) bool {
 		return slices.ContainsFunc(words, func(word string) bool {
 			rest, starts := strings.CutPrefix(strings.ToLower(p.Name), word)
 			return starts && (rest == "" || rest[0] == '-' || rest[0] == '_')
@@ -171,18 +171,19 @@ func (r *Report) platformsInTitle(issue *Issue) []*Platform {
 	})
 }
 
-func (r *Report) speaksOf(issue *Issue, b *Builder) bool {
-	if len(issue.platforms) > 0 {
-		return slices.Contains(issue.platforms, b.Platform)
+// mentions reports whether an issue is about a builder. An issue that names no platform is about every builder.
+func (i *Issue) mentions(b *Builder) bool {
+	if len(i.platforms) > 0 {
+		return slices.Contains(i.platforms, b.Platform)
 	}
-	runsOn := r.History.Builders[b.ID].RunsOn
-	// What is not known of a builder does not set it apart.
+	runsOn := b.RunsOn
+	// An unknown os or arch matches any.
 	fits := func(seen issuefacts.PlatformMention) bool {
 		return (seen.OS == runsOn.OS || seen.OS == history.Unknown || runsOn.OS == history.Unknown) &&
 			(seen.Arch == runsOn.Arch || seen.Arch == history.Unknown || runsOn.Arch == history.Unknown)
 	}
-	return len(issue.Facts.Platforms) == 0 || slices.ContainsFunc(issue.Facts.Platforms, fits) ||
-		slices.Contains(issuefacts.Names(issue.Facts.Builders), b.Name)
+	return len(i.Facts.Platforms) == 0 || slices.ContainsFunc(i.Facts.Platforms, fits) ||
+		slices.Contains(issuefacts.Names(i.Facts.Builders), b.Name)
 }
 
 func (i *Issue) isLinkedByConfig() bool {
@@ -191,9 +192,9 @@ func (i *Issue) isLinkedByConfig() bool {
 
 // IssueOf returns the issue that a failure, by its index in History.Failures, belongs to, or nil.
 // A regression or an outage is not the flake that an issue reports, unless the issue links to that very build.
-func (r *Report) IssueOf(failure int) *Issue {
-	f := r.History.Failures[failure]
-	test := r.tests[f.Test]
+func (c *Catalog) IssueOf(failure int) *Issue {
+	f := c.past.History.Failures[failure]
+	test := c.tests[f.Test]
 	if test == nil {
 		return nil
 	}
@@ -202,13 +203,16 @@ func (r *Report) IssueOf(failure int) *Issue {
 			return issue
 		}
 	}
-	switch r.Verdicts.Of(failure) {
+	switch c.past.Verdicts.Of(failure) {
 	case verdict.Flaky:
-		return r.CauseOf(failure).TrackerOn(r.BuilderOf(f.Build))
+		if cause := c.CauseOf(failure); len(cause.trackers) > 0 || len(test.Causes) > 1 {
+			return cause.TrackerOn(c.places.BuilderOf(f.Build))
+		}
+		return test.TrackerOn(c.places.BuilderOf(f.Build))
 	case verdict.Undecided:
-		return test.TrackerOn(r.BuilderOf(f.Build))
+		return test.TrackerOn(c.places.BuilderOf(f.Build))
 	case verdict.Regression:
-		return test.OtherIssueAt(r.Build(f.Build).Time())
+		return test.OtherIssueAt(c.past.Build(f.Build).Time())
 	default:
 		return nil
 	}
@@ -226,7 +230,7 @@ func (t *Test) OtherIssueAt(moment time.Time) *Issue {
 
 // IssueOn is TrackerOn or, where the test has not flaked on these builders, any issue that names it.
 func (t *Test) IssueOn(builders ...*Builder) *Issue {
-	if slices.ContainsFunc(t.builders, func(on builderStats) bool { return slices.Contains(builders, on.builder) }) {
+	if slices.ContainsFunc(t.builders, func(b *Builder) bool { return slices.Contains(builders, b) }) {
 		return t.TrackerOn(builders...)
 	} else if len(t.Issues) == 0 {
 		return nil

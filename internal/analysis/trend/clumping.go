@@ -7,14 +7,11 @@ import (
 	"flakeboard/internal/history"
 )
 
-// fit searches the timeline for changes. Flakes that come in clumps, as those that follow a machine's load
-// do, feign more changes than independent ones, so each cost is multiplied by the clumping.
+// fit searches the timeline for changes. Some flakes come in clumps, for example when a machine is under load. Clumps
+// look like changes, so the evidence that a change needs is multiplied by the clumping.
 func (t *Timeline) fit() *search {
-	farm := t.test.farm
+	farm := t.farm
 	s := newSearch(t.gaps(), farm.changeCost(), 1)
-	if len(s.gaps) == 0 {
-		return s
-	}
 	periods := s.allPeriods()
 	own := s.scatter(periods)
 	clumping := max(own.clumping(farm.clumping()), float64(len(periods)-1)/usualChanges)
@@ -29,8 +26,8 @@ func (t *Timeline) gaps() []gap {
 	from, weight := 0, 0.0
 	for _, f := range t.flakes {
 		if !f.repeat {
-			passes := max(0, t.runs.weightBefore(f.position)-weight)
-			weight += passes + t.runs.weightAt(f.position)
+			passes := max(0, t.index.weightBefore(f.position)-weight)
+			weight += passes + t.index.weightAt(f.position)
 			gaps = append(gaps, gap{from: from, to: f.position, passes: passes, weight: weight})
 		}
 		from = f.position + 1
@@ -46,7 +43,7 @@ func (s *search) allPeriods() []period {
 // scatter is a chi-squared statistic, and its degrees of freedom.
 type scatter struct{ sum, batches float64 }
 
-// clumping is how many times more flakes vary than independent ones would. Few batches leave it near a prior value.
+// clumping is how many times more flakes vary than independent ones would. With few batches it stays near the prior.
 func (s scatter) clumping(prior float64) float64 {
 	return max(1, (s.sum+prior*priorBatches)/(s.batches+priorBatches))
 }
@@ -76,14 +73,11 @@ func passesIn(gaps []gap) (passes float64) {
 	return passes
 }
 
-// measureClumping pools that of the farm's flakes, since most have too few failures to show their own.
+// measureClumping measures clumping over many tests, since most tests have too few flakes to measure their own.
 func (f *Farm) measureClumping() float64 {
 	var all scatter
 	for runs := range f.someFlakes {
-		s := newSearch(runs.wholeTimeline().gaps(), f.changeCost(), 1)
-		if len(s.gaps) == 0 {
-			continue
-		}
+		s := newSearch(runs.Timeline(runs.FlakyBuilders()).gaps(), f.changeCost(), 1)
 		if own := s.scatter(s.allPeriods()); own.batches > 0 {
 			batches := min(own.batches, farmBatches)
 			all.sum += batches * min(own.sum/own.batches, farmClumping)
@@ -93,10 +87,10 @@ func (f *Farm) measureClumping() float64 {
 	return all.clumping(1)
 }
 
-// repeats counts flakes, those that the builder's next run repeated, and how many of these the rate nearby explains.
+// repeats counts flakes, how often the builder's next run flaked too, and how often the nearby rate predicts that.
 type repeats struct{ flakes, seen, expected float64 }
 
-func (r *TestRuns) repeats() (n repeats) {
+func (r *Runs) repeats() (n repeats) {
 	s := r.farm.Snapshot
 	for build := range r.Flaky.EachSet() {
 		end := s.Builders[s.Builds[build].Builder].End

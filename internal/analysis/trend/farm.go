@@ -1,9 +1,9 @@
-// Package trend measures a flake: how often, where, since when, and whether a fix held.
-// Everything is a pure function of the verdicts. docs/method.md explains the rules.
+// Package trend finds the changes in a flake's rate, and the place where the flake occurs. It only weighs evidence.
+// Package state decides what a change means for each test and builder.
 //
-// A status comes from one search (search.go), which divides a test's runs into periods of constant rate. What a
-// change costs there depends on the size of the site (farm.go) and on how flakes clump (clumping.go). course.go
-// gives the periods at a moment, and status.go and fix.go put them into words. The numbers are in params.go.
+// One search (search.go) divides a flake's runs into periods of constant rate. The evidence that a change needs
+// depends on the size of the site (farm.go) and on how much the flakes cluster (clumping.go). changes.go dates the
+// changes. Every tuned number is in params.go.
 package trend
 
 import (
@@ -14,19 +14,17 @@ import (
 	"flakeboard/internal/history"
 )
 
-// Farm is what the measuring of every test shares. It is safe for concurrent use.
+// Farm holds what the searches of all tests share. It is safe for concurrent use.
 type Farm struct {
 	*verdict.Verdicts
-	// FlakyTests have flaked on a main line.
+	// FlakyTests have flaked in a build that counts towards a rate.
 	FlakyTests []history.TestID
 
 	// builderAt is indexed by position in the order of time.
 	builderAt []history.BuilderID
 	// ofBuilder and ofPlatform are indexed by BuilderID.
 	ofBuilder, ofPlatform []*subset
-	// assumed and unnamedRetries hold, by BuilderID, the starts of the builds that raise Caveats.
-	assumed, unnamedRetries [][]int64
-	// newsChance is how seldom luck may give any one status.
+	// newsChance is the highest allowed chance that luck alone gives a test a change on a platform.
 	newsChance     float64
 	clumping       func() float64
 	comesInStreaks func() bool
@@ -35,19 +33,9 @@ type Farm struct {
 // NewFarm indexes the builds of a history.
 func NewFarm(v *verdict.Verdicts) *Farm {
 	s := v.Snapshot
-	f := &Farm{
-		Verdicts: v, builderAt: make([]history.BuilderID, len(s.Builds)),
-		assumed: make([][]int64, len(s.Builders)), unnamedRetries: make([][]int64, len(s.Builders)),
-	}
+	f := &Farm{Verdicts: v, builderAt: make([]history.BuilderID, len(s.Builds))}
 	for id := range s.Builds {
-		build := &s.Builds[id]
-		f.builderAt[v.Order.Position[id]] = build.Builder
-		if build.Coverage == history.Assumed {
-			f.assumed[build.Builder] = append(f.assumed[build.Builder], build.Start)
-		}
-		if build.UnnamedRetries {
-			f.unnamedRetries[build.Builder] = append(f.unnamedRetries[build.Builder], build.Start)
-		}
+		f.builderAt[v.Order.Position[id]] = s.Builds[id].Builder
 	}
 	f.ofBuilder = subsetsBy(f, func(id history.BuilderID) history.BuilderID { return id })
 	f.ofPlatform = subsetsBy(f, func(id history.BuilderID) string { return s.Builders[id].RunsOn.Name })
@@ -57,7 +45,8 @@ func NewFarm(v *verdict.Verdicts) *Farm {
 	return f
 }
 
-// countStatuses finds the flaky tests, and sets the chance that each of their statuses is held to.
+// countStatuses finds the flaky tests, and sets newsChance. Each test has a status on each platform where it flakes,
+// and a site with more statuses gives luck more tries.
 func (f *Farm) countStatuses() {
 	type status struct {
 		test     history.TestID
@@ -82,11 +71,11 @@ func (f *Farm) countStatuses() {
 	f.newsChance = min(loosestChance, falseFixes/float64(len(statuses)))
 }
 
-// changeCost is the evidence that an onset or a fix needs.
+// changeCost is the evidence that an onset or a stop needs.
 func (f *Farm) changeCost() float64 { return -math.Log(f.newsChance) }
 
-// someFlakes yields up to farmTests of the flaky tests, evenly spread.
-func (f *Farm) someFlakes(yield func(*TestRuns) bool) {
+// someFlakes yields the runs of up to farmTests flaky tests, evenly spread.
+func (f *Farm) someFlakes(yield func(*Runs) bool) {
 	for i := 0; i < len(f.FlakyTests) && yield(f.RunsOf(f.FlakyTests[i])); {
 		i += 1 + len(f.FlakyTests)/farmTests
 	}

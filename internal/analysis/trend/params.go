@@ -1,25 +1,23 @@
 package trend
 
-const day = 24 * 60 * 60
-
 // How much evidence a change needs. Costs are in the logarithm of a likelihood ratio.
 const (
-	// falseFixes is how many of a site's statuses luck may make fixed at any moment. Each test has a status on each
-	// platform, so the evidence grows with the site. All other false news together is about as frequent again.
+	// falseFixes is how many flakes on a whole site may be called fixed by luck at any moment. A larger site therefore
+	// needs more evidence for each flake. Other false changes are about as frequent again.
 	falseFixes = 0.2
-	// loosestChance is what one status is held to on a site with few flakes.
+	// loosestChance limits the chance of a false change on a site with few flakes.
 	loosestChance = 0.01
-	// shiftCost is added for a rise or a fall, so that an onset or a fix is the story wherever it fits about as well.
+	// shiftCost is added for a rise or a fall, so that an onset or a stop is preferred where it fits about as well.
 	shiftCost = 1.5
-	// lastShiftCost takes its place for the newest change, where the question is only whether there was one.
+	// lastShiftCost replaces shiftCost for the newest change, where the question is only whether there was one.
 	lastShiftCost = 0.5
 	// returnCost is added for a return. It exceeds shiftCost, so that a long gap before a rise is no fix.
 	returnCost = 3.8
 	// All three grow by the logarithm of the flakes in units of manyFlakes, since each gives luck another date to try.
 	manyFlakes = 20
-	// shiftRatio is the least change of rate worth telling.
+	// shiftRatio is the least change of rate that is reported.
 	shiftRatio = 1.5
-	// fewestQuietRuns are needed for a fix, since a few flakes close together feign a very high rate.
+	// fewestQuietRuns are needed for a fix, since a few flakes close together look like a very high rate.
 	fewestQuietRuns = 20
 )
 
@@ -33,7 +31,7 @@ const (
 	nearbyBuilds     = 16
 	repeatDeviations = 2
 	repeatShare      = 0.05
-	// usualChanges are as many as one flake's life has: onset, fix, return and second fix. More are a habit.
+	// usualChanges are as many as one flake's life has: onset, fix, return and second fix. A flake with more changes is clumpy.
 	usualChanges = 4
 	// priorBatches is how many of its own batches of gaps a test needs to outweigh the farm's clumping.
 	priorBatches = 20
@@ -53,17 +51,25 @@ const (
 	highestRate = 0.95
 )
 
-// What is told.
+// How changes are dated.
 const (
-	// A change is news for newsDays. Where builders have made under newsRuns each since, it is
-	// news until slowNewsDays after the runs first showed it.
-	newsDays     = 28
-	newsRuns     = 250
-	slowNewsDays = 91
-	// unseenChance is how seldom a flake may have been at work, unseen, outside the window given for its change.
+	// unseenChance is the chance that a change happened outside the window that is given for it.
 	unseenChance = 0.05
-	// longestWait bounds the runs to a fix, as a multiple of the runs on record. A longer wait is no useful figure.
+	// longestWait limits the runs needed to show a stop, as a multiple of all runs so far. A longer wait is not useful.
 	longestWait = 5
-	// graceSeconds is how long after a fix builds may still start without it.
-	graceSeconds = day
+	// datingSteps sets the precision of the date on which a rise or a fall showed: 1 part in 32 of the runs since it began.
+	datingSteps = 32
+	// roundingSlack keeps rounding errors in sums of weights from moving the date of a stop.
+	roundingSlack = 1e-6
+	// A test is new on a builder that finished buildsBeforeNewTest builds without it.
+	buildsBeforeNewTest = 3
+)
+
+// When a flake is said to belong to a place, such as one platform.
+const (
+	// placeChance is the highest allowed chance that luck gathers the flakes in any one place of that size.
+	placeChance = 0.01
+	// The place must have placeShare of the flakes, at placeRatio times the rate elsewhere.
+	placeShare = 0.9
+	placeRatio = 5
 )

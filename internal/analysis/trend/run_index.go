@@ -2,6 +2,7 @@ package trend
 
 import (
 	"math/bits"
+	"slices"
 	"sort"
 
 	"github.com/bits-and-blooms/bitset"
@@ -30,11 +31,15 @@ type runBlock struct {
 	weight float64
 }
 
-func newRunIndex(r *TestRuns, builders []history.BuilderID) *runIndex {
-	if len(builders) == 0 {
-		return &runIndex{}
+func newRunIndex(r *Runs, builders []history.BuilderID, standIns []StandIn) *runIndex {
+	x := &runIndex{weights: r.builderWeights(builders)}
+	builders = slices.Clone(builders)
+	for _, standIn := range standIns {
+		if x.weights[standIn.Builder] == 0 && x.weights[standIn.For] > 0 {
+			x.weights[standIn.Builder], builders = x.weights[standIn.For], append(builders, standIn.Builder)
+		}
 	}
-	x := &runIndex{subset: r.farm.subsetOf(builders), weights: r.builderWeights(builders)}
+	x.subset = r.farm.subsetOf(builders)
 	x.blocks = make([]runBlock, len(x.builderAt)/blockSize+1)
 	words := r.Runs.Words()
 	for _, builder := range builders {
@@ -67,8 +72,8 @@ func (x *runIndex) copyRuns(runs *bitset.BitSet, first uint, weight float64) {
 	}
 }
 
-// builderWeights gives 1 to a builder with the rate that the average flake's builder has.
-func (r *TestRuns) builderWeights(builders []history.BuilderID) []float64 {
+// builderWeights gives each builder a weight in proportion to its rate. The mean weight over all flakes is 1.
+func (r *Runs) builderWeights(builders []history.BuilderID) []float64 {
 	weights := make([]float64, len(r.farm.Snapshot.Builders))
 	var flakes, sum float64
 	for _, builder := range builders {
@@ -103,12 +108,7 @@ func (x *runIndex) sum() {
 }
 
 // before counts the runs before a position.
-func (x *runIndex) before(position int) int {
-	if x.blocks == nil {
-		return 0
-	}
-	return x.beforeRank(x.rankAt(position))
-}
+func (x *runIndex) before(position int) int { return x.beforeRank(x.rankAt(position)) }
 
 func (x *runIndex) beforeRank(rank int) int {
 	block := &x.blocks[rank/blockSize]
@@ -126,7 +126,7 @@ func (x *runIndex) weightBefore(position int) float64 {
 	return weight
 }
 
-// position is that of the run which has so many before it.
+// position returns the position of a run, given its number. The first run is number 0.
 func (x *runIndex) position(run int) int {
 	return x.positionOf(sort.Search(len(x.builderAt), func(rank int) bool { return x.beforeRank(rank+1) > run }))
 }

@@ -109,8 +109,8 @@ func (s *search) extend(paths []path, i int) (best path, logRate float64) {
 // quietLikelihood is the log likelihood of a gap at the rate that suits it best.
 func quietLikelihood(passes float64) float64 { return -math.Log1p(passes) - 1 }
 
-// finish returns the best path through n gaps and so many passes more, if the flake goes on. It also gives
-// how many more passes would make a fix the better explanation, which is none or less if it already is.
+// finish returns the best path through n gaps and then some passes, if the flake continues. toFix is how many more
+// passes would make a stop the better explanation. It is zero or negative if a stop is the better explanation already.
 func (s *search) finish(n int, passes float64) (best path, toFix float64) {
 	start := (n - 1) / saveEvery
 	var room [128]path
@@ -160,8 +160,8 @@ func (s *search) newestRebate(p path) float64 {
 	return s.shift - s.lastShift
 }
 
-// firstFlake is what the flake at which a rise begins adds to the evidence for it. That counts
-// only while the rise lasts, since a burst that is over could have come at any time.
+// firstFlake is the evidence that the first flake of a rise adds. It counts only while the rise lasts,
+// because a burst that has ended could have come at any time.
 func (s *search) firstFlake(p path, rate triedRate) float64 {
 	start := s.gaps[p.first-1]
 	if p.afterQuiet {
@@ -183,9 +183,9 @@ func (s *search) previous(p path) path {
 
 // period is a part of a flake's life with one rate. It lasts until the next begins.
 type period struct {
-	// from is its first position, and began the change there. The first period began as StatusSteady.
+	// from is its first position, and began is the change there.
 	from  int
-	began Status
+	began Kind
 }
 
 // periods follows a path through n gaps back to the start. weight is that of all the runs that it explains.
@@ -199,24 +199,24 @@ func (s *search) periods(p path, n int, weight float64) []period {
 		expected := float64(first-from) / (start.weight - s.weightBefore(from)) * (weight - start.weight)
 		switch flakes := float64(n - first); {
 		case p.afterQuiet && first == 1:
-			periods = append(periods, period{start.to, StatusNew})
+			periods = append(periods, period{start.to, Onset})
 		case p.afterQuiet:
-			periods = append(periods, period{start.to, StatusReturned}, period{start.from, StatusFixed})
+			periods = append(periods, period{start.to, Return}, period{start.from, Stop})
 			n, weight = first-1, s.weightBefore(first-1)
 		case flakes == 1 && expected > s.stop && len(periods) == 0:
 			// One flake after a fix is a return. It takes more to show a lower rate.
 			back := s.gaps[first]
-			periods = append(periods, period{back.to, StatusReturned}, period{back.from, StatusFixed})
+			periods = append(periods, period{back.to, Return}, period{back.from, Stop})
 			n, weight = first, start.weight
 		case flakes >= shiftRatio*expected && flakes > 0:
-			periods = append(periods, period{start.to, StatusWorse})
+			periods = append(periods, period{start.to, Rise})
 			n, weight = first, start.weight
 		case shiftRatio*flakes <= expected && flakes > 0:
-			periods = append(periods, period{s.gaps[first].from, StatusBetter})
+			periods = append(periods, period{s.gaps[first].from, Fall})
 			n, weight = first, start.weight
 		}
 	}
-	periods = append(periods, period{0, StatusSteady})
+	periods = append(periods, period{0, unchanged})
 	slices.Reverse(periods)
 	return periods
 }

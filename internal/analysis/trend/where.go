@@ -9,14 +9,6 @@ import (
 	"flakeboard/internal/history"
 )
 
-const (
-	// placeChance is how seldom chance may crowd the flakes into any one place of a scope, for that place to be named.
-	placeChance = 0.01
-	// A place is named only if it has placeShare of the flakes, at placeRatio times the rate elsewhere.
-	placeShare = 0.9
-	placeRatio = 5
-)
-
 // Where is the place to which a flake belongs.
 type Where struct {
 	Scope history.Scope
@@ -29,7 +21,7 @@ type Where struct {
 // Where returns the narrowest place that the runs elsewhere are enough to show. A place must
 // stand out from the wider one around it: a builder is not named for a flake of its whole platform.
 // Where several names fit the same runs, it gives the platform. Package clue finds workers.
-func (r *TestRuns) Where() Where {
+func (r *Runs) Where() Where {
 	s := r.farm.Snapshot
 	rates := make([]stats.Rate, len(s.Builders))
 	var all stats.Rate
@@ -54,7 +46,7 @@ func (r *TestRuns) Where() Where {
 }
 
 // OnWorker narrows a place to a worker that is known to stand out, if that has most of the flakes.
-func (r *TestRuns) OnWorker(wider Where, name string) Where {
+func (r *Runs) OnWorker(wider Where, name string) Where {
 	w := Where{Scope: history.ScopeWorker, Name: name}
 	for build := range r.Runs.EachSet() {
 		if r.farm.Snapshot.Builds[build].Worker == name {

@@ -7,10 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"flakeboard/internal/analysis/platform"
 	"flakeboard/internal/analysis/signature"
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/stats"
-	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/plain"
@@ -31,7 +30,8 @@ type question struct {
 	finding Finding
 }
 
-// answer tries the rules in turn. What people say and what is broken come first, so that no later rule can excuse it.
+// answer tries the rules in turn. site.toml and open breaks come first, so that no later rule can excuse a break.
+// An issue never excuses a failure, because anyone can write one.
 func (q *question) answer() Finding {
 	f := q.fresh
 	q.finding = Finding{Test: f.name, Signature: f.Signature.Key, Title: f.Signature.Title, Issue: q.record.Issue}
@@ -42,7 +42,7 @@ func (q *question) answer() Finding {
 		q.finding.Flake = q.flakeOn(builders, q.record.Status)
 	}
 	for _, rule := range []func() bool{
-		q.overruled, q.alreadyFailing, q.ownFlake, q.sharedFlake, q.varyingFlake, q.reportedFlake,
+		q.overruled, q.alreadyFailing, q.ownFlake, q.sharedFlake, q.varyingFlake,
 	} {
 		if rule() {
 			return q.finding
@@ -57,7 +57,8 @@ func (q *question) answer() Finding {
 	return q.finding
 }
 
-// say sets the answer, and reports whether it is final. One that only rules a flake out may yet be bettered.
+// say sets the answer, and reports whether the answer is final. A "not a known flake" answer is provisional:
+// a later rule may still recognise the failure.
 func (q *question) say(answer Answer, format string, args ...any) bool {
 	final := answer == KnownFlake || answer == AlreadyBroken
 	if final || q.finding.Answer == "" {
@@ -66,37 +67,46 @@ func (q *question) say(answer Answer, format string, args ...any) bool {
 	return final
 }
 
-// alreadyFailing finds a regression that has reached this place or may yet, or the same failure in the newest run.
+// alreadyFailing finds a break that applies to this run, or the same failure in a builder's newest run.
 func (q *question) alreadyFailing() bool {
-	for _, failing := range q.record.Failing {
-		// Nothing shows that a builder without peers was spared.
-		reached := len(q.peers) == 0 || slices.ContainsFunc(failing.Builders, q.isPeer)
-		spared := q.builder != anyBuilder && len(failing.Builders) == 1 || slices.ContainsFunc(failing.Spared, q.isPeer)
-		if q.builder != anyBuilder && slices.Contains(failing.Spared, q.builder) &&
-			!slices.Contains(failing.Builders, q.builder) {
-			reached = false
+	for i := range q.record.Failing {
+		failing := &q.record.Failing[i]
+		if !q.onBranch(failing.Branch) && (!failing.SideBranch || !q.mayMean(failing.Branch)) {
+			continue
 		}
-		alike := failing.Profile.HasMessage(q.fresh.Fresh)
-		on := ""
+		alike, on := failing.Profile.HasMessage(q.fresh.Fresh), ""
 		if failing.Branch != "" {
 			on = " on " + failing.Branch
 		}
 		switch {
-		case failing.Silent && failing.Builders[0] != q.builder:
-		case !q.onBranch(failing.Branch) && (!failing.SideBranch || !q.mayMean(failing.Branch)):
-		case failing.Undecided && reached && alike:
-			return q.say(AlreadyBroken, "It failed the same way%s in the newest build of %s, %s; "+
-				"a later run will tell a break from a flake", on, q.Builders[failing.Builders[0]].Name, failing.Since)
-		case !failing.Undecided && (reached || alike && !spared):
+		case failing.Undecided && q.hasReached(failing) && alike:
+			return q.say(AlreadyBroken, "It failed the same way%s in the newest build of %s, since %s; "+
+				"a later run will show whether that is a break or a flake", on, q.Builders[failing.Builders[0]].Name, failing.Since)
+		case !failing.Undecided && (q.hasReached(failing) || alike && q.mayReach(failing)):
 			other := ""
 			if !alike && !failing.Blank && !q.fresh.Signature.Blank {
-				other = ", though with other output than here"
+				other = ", but with different output"
 			}
 			return q.say(AlreadyBroken, "It has failed%s in every build of %s since %s%s", on,
 				plain.Count(len(failing.Builders), "builder"), failing.Since, other)
 		}
 	}
 	return false
+}
+
+// hasReached reports whether a streak is on this builder, or on its platform while this builder has not passed since.
+func (q *question) hasReached(failing *failingRecord) bool {
+	if slices.Contains(failing.Builders, q.builder) || len(q.peers) == 0 {
+		return true
+	}
+	hasPassedHere := !failing.Undecided && slices.Contains(failing.Spared, q.builder)
+	return !hasPassedHere && slices.ContainsFunc(failing.Builders, q.isPeer)
+}
+
+// mayReach reports whether a break on several other builders may be on its way here, because this platform has not
+// run the test since the break began.
+func (q *question) mayReach(failing *failingRecord) bool {
+	return (q.builder == anyBuilder || len(failing.Builders) > 1) && !slices.ContainsFunc(failing.Spared, q.isPeer)
 }
 
 // ownFlake finds that the test has flaked in this way, here, and still does.
@@ -106,7 +116,6 @@ func (q *question) ownFlake() bool {
 		if alike := flake.Profile.HasMessage(q.fresh.Fresh); !alike && !q.isUnrecorded(flake) {
 			continue
 		}
-		builders := slices.Sorted(maps.Keys(flake.Failures))
 		likeness := "though no output is on record to compare"
 		if !q.isUnrecorded(flake) {
 			if difference := flake.Profile.Difference(q.fresh.Fresh, q.record.profiles()...); difference != "" {
@@ -114,12 +123,9 @@ func (q *question) ownFlake() bool {
 				continue
 			}
 			q.finding.Signature, q.finding.Title = flake.Key, flake.Title
-			likeness = "and it has failed this same way " + plain.Count(sumOf(flake.Failures), "time")
+			likeness = "and it has failed this same way " + plain.Count(flake.Failures, "time")
 		}
-		if flake.Separate < q.minFlakes && !flake.Confirmed {
-			q.say(NewWay, "It has failed like this only %s before, which a commit that was reverted explains too",
-				times(flake.Separate))
-		} else if q.flakesHere(builders, likeness) {
+		if q.flakesHere(flake.Evidence, flake.Statuses, likeness) {
 			return true
 		}
 	}
@@ -128,7 +134,7 @@ func (q *question) ownFlake() bool {
 
 // isUnrecorded reports whether a flake was seen only on builders that record no output, so that any failure may be it.
 func (q *question) isUnrecorded(flake *flakeRecord) bool {
-	for builder := range flake.Failures {
+	for builder := range flake.Statuses {
 		if q.Builders[builder].HasOutput {
 			return false
 		}
@@ -136,8 +142,9 @@ func (q *question) isUnrecorded(flake *flakeRecord) bool {
 	return flake.Final
 }
 
-// flakesHere answers for a flake that has been seen on these builders.
-func (q *question) flakesHere(builders []history.BuilderID, likeness string) bool {
+// flakesHere answers for a failure that matches a flake. statuses holds the builders on which the flake has occurred.
+func (q *question) flakesHere(evidence state.Evidence, statuses map[history.BuilderID]state.Status, likeness string) bool {
+	builders := slices.Sorted(maps.Keys(statuses))
 	here := slices.DeleteFunc(slices.Clone(builders), func(b history.BuilderID) bool { return !q.isPeer(b) })
 	if len(here) == 0 {
 		return q.say(NewPlatform, "It has flaked this way on %s, but never on %s", q.platformList(builders), q.name)
@@ -145,24 +152,25 @@ func (q *question) flakesHere(builders []history.BuilderID, likeness string) boo
 	if slices.Contains(here, q.builder) {
 		here = []history.BuilderID{q.builder}
 	}
-	var live *testOnBuilder
-	for _, builder := range here {
-		if on := q.record.on(builder); on != nil && (live == nil || live.Status == trend.StatusFixed) {
-			live = on
-		}
+	isKnownOn := func(b history.BuilderID) bool { return state.IsKnown(evidence, statuses[b], q.minFlakes) }
+	known := slices.IndexFunc(here, isKnownOn)
+	builder, rate := here[max(0, known)], q.record.rateOn(here)
+	if on := q.record.on(builder); on != nil && rate.Flaky > 0 {
+		q.finding.Flake, q.finding.Issue = q.flakeOn(here, on.Status), on.Issue
 	}
-	rate := q.record.rateOn(here)
-	if rate.Flaky == 0 {
-		return q.say(KnownFlake, "It has failed this way and then passed in try builds on %s", q.platformList(here))
-	}
-	q.finding.Flake, q.finding.Issue = q.flakeOn(here, live.Status), live.Issue
 	switch own := q.record.rateOn([]history.BuilderID{q.builder}); {
+	case known < 0 && statuses[builder] == state.Fixed:
+		return q.say(NewWay, "It used to flake this way, but that was fixed")
+	case known < 0 && statuses[builder] == state.Broken:
+		return q.say(NewWay, "It has flaked this way, but it is broken on %s", q.Builders[builder].Name)
+	case known < 0:
+		return q.say(NewWay, "It has failed like this only %s before, which may have been a commit that was reverted",
+			times(evidence.Separate))
+	case rate.Flaky == 0:
+		return q.say(KnownFlake, "It has failed this way and then passed in try builds on %s", q.platformList(here))
 	case own.Flaky == 0 && own.Differs(rate):
 		return q.say(NewPlatform, "It flakes this way on %s, but has not in %s on %s",
-			q.Builders[here[0]].Name, plain.Count(own.Runs, "run"), q.Builders[q.builder].Name)
-	case live.Status == trend.StatusFixed:
-		return q.say(NewWay, "It used to flake this way, but that was fixed: it has not in %s",
-			plain.Count(live.QuietRuns, "run"))
+			q.Builders[builder].Name, plain.Count(own.Runs, "run"), q.Builders[q.builder].Name)
 	case !q.fresh.isPlausible(rate):
 		return q.say(NewWay, "It flakes in %s of runs, which does not explain %d failures in these %d runs",
 			plain.Percent(rate.Value()), q.fresh.failed, q.fresh.runs)
@@ -174,10 +182,14 @@ func (q *question) flakesHere(builders []history.BuilderID, likeness string) boo
 // varyingFlake finds a test that flakes here in many ways, and a failure that is made of what those printed.
 func (q *question) varyingFlake() bool {
 	separate, rare := 0, 0
-	builders := map[history.BuilderID]int{}
+	statuses := map[history.BuilderID]state.Status{}
 	for _, flake := range q.record.Flakes {
 		separate += flake.Separate
-		maps.Copy(builders, flake.Failures)
+		for builder, status := range flake.Statuses {
+			if known, seen := statuses[builder]; !seen || known == state.Fixed {
+				statuses[builder] = status
+			}
+		}
 		if flake.Separate < q.minFlakes || flake.Profile.MessageVaries && flake.Weak {
 			rare += flake.Separate
 		}
@@ -185,11 +197,12 @@ func (q *question) varyingFlake() bool {
 	if separate <= q.minFlakes || rare == 0 || !q.fresh.IsMadeOf(q.record.profiles()) {
 		return false
 	}
-	return q.flakesHere(slices.Sorted(maps.Keys(builders)),
+	return q.flakesHere(state.Evidence{Separate: separate}, statuses,
 		"in "+plain.Count(len(q.record.Flakes), "way")+" that have printed what this one does")
 }
 
-// sharedFlake finds a failure that strikes one test after another. A weak one needs a test that flakes here anyway.
+// sharedFlake finds a failure that moves from test to test. A weak signature, such as a timeout, counts only for a
+// test that flakes here anyway.
 func (q *question) sharedFlake() bool {
 	for _, shared := range q.shared {
 		var builders []history.BuilderID
@@ -220,24 +233,6 @@ func (q *question) sharedFlake() bool {
 	return false
 }
 
-// reportedFlake finds an open report of a flake that names the test, and shows a failure that no run does.
-func (q *question) reportedFlake() bool {
-	for _, report := range q.record.Reports {
-		seenOnce := len(q.record.Flakes) == 1 && q.record.Flakes[0].Separate < q.minFlakes
-		if q.fresh.Signature.Blank || !slices.Contains(report.Keys, q.fresh.Signature.Key) || q.fresh.failed > 1 ||
-			q.finding.Answer != "" && !seenOnce {
-			continue
-		}
-		q.finding.Issue = report.Issue
-		covers := func(seen history.Platform) bool { return platform.Covers(seen, *q.runsOn) }
-		if q.runsOn != nil && len(report.Platforms) > 0 && !slices.ContainsFunc(report.Platforms, covers) {
-			return q.say(NewPlatform, "An open issue reports this same failure as a flake, but not on %s", q.name)
-		}
-		return q.say(KnownFlake, "An open issue reports it as flaky, with this same failure; no run on record gives a rate")
-	}
-	return false
-}
-
 func (q *question) noFlake() {
 	switch r := q.record; {
 	case len(r.Flakes) == 1 && signature.IsUnrecorded(r.Flakes[0].Signature) && !r.Flakes[0].Final:
@@ -247,7 +242,7 @@ func (q *question) noFlake() {
 	case len(r.Flakes) > 0:
 		q.say(NewWay, "It flakes with “%s”, but has never flaked like this", r.Flakes[0].Title)
 	case r.Reported:
-		q.say(NewWay, "An issue reports it as flaky, but nothing on record shows this failure")
+		q.say(NewWay, "An issue reports it as flaky, but the history shows no such flake")
 	case r.Failures > 0:
 		q.say(NotOnRecord, "It has not flaked in %s, and is not broken here; it last failed on %s",
 			plain.Count(r.Runs, "run"), r.LastFailure)
@@ -258,7 +253,7 @@ func (q *question) noFlake() {
 	}
 }
 
-func (q *question) flakeOn(builders []history.BuilderID, status trend.Status) *Flake {
+func (q *question) flakeOn(builders []history.BuilderID, status state.Status) *Flake {
 	rate := q.record.rateOn(builders)
 	low, high := rate.Interval()
 	return &Flake{
@@ -301,13 +296,6 @@ func (r *testRecord) profiles() (all []*signature.Profile) {
 		all = append(all, &r.Others[i])
 	}
 	return all
-}
-
-func sumOf(counts map[history.BuilderID]int) (sum int) {
-	for _, n := range counts {
-		sum += n
-	}
-	return sum
 }
 
 func times(n int) string {

@@ -7,10 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"flakeboard/internal/analysis/parallel"
 	"flakeboard/internal/analysis/prepare"
 	"flakeboard/internal/analysis/signature"
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/testname"
-	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
@@ -23,25 +24,16 @@ const (
 	maxOutputs = 60
 )
 
-// indexer makes an index from a report.
+// indexer copies from the state what check needs.
 type indexer struct {
-	*report.Report
+	*report.Core
 	index *index
-	// broken holds the tests that may be in a regression that has not ended.
-	broken map[history.TestID]bool
-	ends   [][]history.BuildID
 }
 
-func newIndex(r *report.Report) (*index, error) {
-	x := &indexer{Report: r, index: &index{farm: farmOf(r), shards: map[int]*shard{}}, broken: map[history.TestID]bool{}}
-	for _, regression := range r.Verdicts.Regressions {
-		for _, test := range regression.Tests {
-			x.broken[test] = x.broken[test] || !regression.Ended()
-		}
-	}
-	x.ends = x.doubtfulEnds()
+func newIndex(r *report.Core) (*index, error) {
+	x := &indexer{Core: r, index: &index{farm: farmOf(r), shards: map[int]*shard{}}}
 	records := make([]testRecord, len(r.History.Tests))
-	err := report.InParallel(len(records), func(id int) (err error) {
+	err := parallel.Try(len(records), func(id int) (err error) {
 		records[id], err = x.recordOf(history.TestID(id))
 		return err
 	})
@@ -65,7 +57,7 @@ func newIndex(r *report.Report) (*index, error) {
 	return x.index, nil
 }
 
-func farmOf(r *report.Report) farm {
+func farmOf(r *report.Core) farm {
 	f := farm{Simulated: r.History.Simulated, Start: r.Start, End: r.End}
 	for _, b := range r.History.Builders {
 		f.Builders = append(f.Builders, builder{Name: b.Name, RunsOn: b.RunsOn})
@@ -95,56 +87,42 @@ func (x *indexer) recordOf(id history.TestID) (testRecord, error) {
 			record.Overruled = overrule.Why
 		}
 	}
-	test := x.TestOf(id)
-	if test == nil && !x.broken[id] && summary.Failures[verdict.Undecided] == 0 {
-		return record, nil
+	records := x.State.OfTest(id)
+	if test := x.TestOf(id); test != nil {
+		record = x.withIssues(record, test)
 	}
-	runs := x.RunsOf(id)
-	// Outputs are costly to read, and most undecided failures are long over.
-	if test == nil && len(runs.BrokenAt(x.End)) == 0 && len(x.awaitingVerdict(id, runs)) == 0 {
+	// Outputs are costly to read, and matter only for a flake or for a streak that has not ended.
+	if len(records.Flakes)+len(records.Broken(state.Suspected)) == 0 {
 		return record, nil
 	}
 	samples, err := x.samplesOf(id)
 	if err != nil {
 		return record, err
 	}
-	record.Failing = x.failingRecords(id, runs, samples)
-	if test == nil {
+	runs := x.RunsOf(id)
+	record.Failing = x.failingRecords(records, runs, samples)
+	if len(records.Flakes) == 0 {
 		return record, nil
 	}
-	record.Failing = append(record.Failing, x.streaksOf(id, samples)...)
-	x.addFlakes(&record, id, samples)
-	for _, on := range test.Platforms {
-		for _, b := range on.Platform.Builders {
+	x.addFlakes(&record, records, samples)
+	for _, platform := range x.Platforms {
+		on := x.StatsOn(runs, platform.Builders...)
+		for _, b := range platform.Builders {
 			if rate := runs.On(b).Rate; rate.Runs > 0 {
 				record.Builders = append(record.Builders, testOnBuilder{
-					Builder: b.ID, Rate: rate, Status: on.Status, QuietRuns: on.QuietRuns, Issue: x.issue(test.TrackerOn(b)),
+					Builder: b.ID, Rate: rate, Status: on.Status, Issue: x.issue(x.TestOf(id).TrackerOn(b)),
 				})
 			}
 		}
 	}
-	record.Status = test.Status
-	return x.withIssues(record, test), nil
+	return record, nil
 }
 
 func (x *indexer) withIssues(record testRecord, test *report.Test) testRecord {
-	record.Page = x.Config.BaseURL + test.Path
+	record.Page, record.Status = x.Config.BaseURL+test.Path, test.Status
 	record.Issue, record.Reported = x.issue(test.Tracker()), test.Tracker() != nil
-	if other := test.OtherIssueAt(time.Time{}); test.Flaky == 0 || test.Status == trend.StatusBroken {
+	if other := test.OtherIssueAt(time.Time{}); len(test.FlakyBuilders()) == 0 || test.Status == state.Broken {
 		record.Issue = cmp.Or(record.Issue, x.issue(other))
-	}
-	for _, issue := range test.Issues {
-		if !issue.Flaky || issue.IsClosed() || len(issue.Facts.Failures) == 0 {
-			continue
-		}
-		reported := reportRecord{Issue: x.issue(issue)}
-		for _, pasted := range issue.Facts.Failures {
-			reported.Keys = append(reported.Keys, pasted.Signature.Key)
-		}
-		for _, seen := range issue.Facts.Platforms {
-			reported.Platforms = append(reported.Platforms, seen.Platform)
-		}
-		record.Reports = append(record.Reports, reported)
 	}
 	return record
 }
@@ -158,7 +136,7 @@ func (x *indexer) samplesOf(id history.TestID) (map[history.SignatureID][]signat
 	}
 	samples := map[history.SignatureID][]signature.Sample{}
 	for signature, failures := range bySignature {
-		// What a regression printed must not pass for the flake's, if they share a signature.
+		// A regression may share a flake's signature. Its output must not count as the flake's output.
 		if flaky := slices.DeleteFunc(slices.Clone(failures), x.isRegression); len(flaky) > 0 {
 			failures = flaky
 		}
@@ -181,82 +159,63 @@ func (x *indexer) sample(failure int, output string) signature.Sample {
 	}
 }
 
-func (x *indexer) addFlakes(record *testRecord, id history.TestID, samples map[history.SignatureID][]signature.Sample) {
-	s := x.History
+func (x *indexer) addFlakes(record *testRecord, records state.Set, samples map[history.SignatureID][]signature.Sample) {
 	flakes := map[history.SignatureID]*flakeRecord{}
-	first, end := s.FailuresOf(id)
-	for i := first; i < end; i++ {
-		f := &s.Failures[i]
-		if x.Verdicts.Of(i) != verdict.Flaky {
-			continue
+	for id, evidence := range records.Evidence() {
+		flakes[id] = &flakeRecord{
+			Signature: x.History.Signatures[id].Signature, Profile: signature.NewProfile(samples[id]), Evidence: evidence,
+			Statuses: map[history.BuilderID]state.Status{},
 		}
-		if flakes[f.Signature] == nil {
-			flakes[f.Signature] = &flakeRecord{
-				Signature: s.Signatures[f.Signature].Signature, Profile: signature.NewProfile(samples[f.Signature]),
-				Failures: map[history.BuilderID]int{},
-			}
-		}
-		flake := flakes[f.Signature]
-		flake.Failures[x.Build(f.Build).Builder]++
-		flake.Confirmed = flake.Confirmed || x.Verdicts.Confirmed(i) || x.Verdicts.OverruleOf(i) != nil
+	}
+	for _, i := range records.Failures() {
+		f := &x.History.Failures[i]
+		flake, builder := flakes[f.Signature], x.Build(f.Build).Builder
+		flake.Failures++
 		flake.Final = flake.Final || !f.Retried
-		if i == first || s.Failures[i-1].Build != f.Build-1 {
-			flake.Separate++
+		if _, seen := flake.Statuses[builder]; !seen {
+			flake.Statuses[builder] = records.StatusWith(f.Signature, builder)
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(samples)) {
 		if flakes[id] != nil {
 			record.Flakes = append(record.Flakes, *flakes[id])
-		} else if len(flakes) > 0 {
+		} else {
 			record.Others = append(record.Others, signature.NewProfile(samples[id]))
 		}
 	}
 	slices.SortStableFunc(record.Flakes, func(a, b flakeRecord) int { return cmp.Compare(b.Separate, a.Separate) })
 }
 
+// failingRecords makes one record of the streaks of each regression, and one of each other streak. Proven breaks come first.
 func (x *indexer) failingRecords(
-	id history.TestID, runs *report.Runs, samples map[history.SignatureID][]signature.Sample,
-) (records []failingRecord) {
-	for _, regression := range runs.BrokenAt(x.End) {
-		last, ok := x.History.FailureIn(id, regression.LastBad)
-		if !ok {
+	records state.Set, runs *report.Runs, samples map[history.SignatureID][]signature.Sample,
+) (failing []failingRecord) {
+	ofRegression := map[*verdict.RegressionRecord]int{}
+	for _, streak := range records.Broken(state.Suspected) {
+		if n, seen := ofRegression[streak.Regression]; seen && streak.Regression != nil {
+			failing[n].Builders = append(failing[n].Builders, streak.Builder)
 			continue
 		}
-		record := x.failing(regression.FirstBad, x.History.Failures[last].Signature, samples)
-		record.Builders = regression.Builders
+		since := streak.First
+		if streak.Regression != nil {
+			since = streak.Regression.FirstBad
+		}
+		record := failingRecord{
+			Undecided: !streak.IsBroken(state.Proven) && !streak.SideBranch, SideBranch: streak.SideBranch,
+			Branch: x.Build(since).Branch, Since: when(x.Build(since)), Builders: []history.BuilderID{streak.Builder},
+			Profile: signature.NewProfile(samples[streak.Signature]), Blank: x.History.Signatures[streak.Signature].Blank,
+		}
 		for _, b := range x.Builders {
-			if runs.Between(x.TimeOf(regression.FirstBad), x.End.Add(time.Second), b).Runs > 0 {
+			if runs.Between(x.TimeOf(since), time.Time{}, b).Runs > 0 {
 				record.Spared = append(record.Spared, b.ID)
 			}
 		}
-		records = append(records, record)
+		ofRegression[streak.Regression] = len(failing)
+		failing = append(failing, record)
 	}
-	for _, f := range x.awaitingVerdict(id, runs) {
-		record := x.failing(f.Build, f.Signature, samples)
-		record.Undecided, record.Builders = true, []history.BuilderID{x.Build(f.Build).Builder}
-		records = append(records, record)
-	}
-	return records
-}
-
-// awaitingVerdict returns the undecided failures in a test's newest runs on the main lines.
-func (x *indexer) awaitingVerdict(id history.TestID, runs *report.Runs) (failures []history.FailureRecord) {
-	for i, end := x.History.FailuresOf(id); i < end; i++ {
-		f := x.History.Failures[i]
-		if x.Verdicts.Of(i) == verdict.Undecided && !x.Build(f.Build).Try && runs.IsNewest(f.Build) {
-			failures = append(failures, f)
-		}
-	}
-	return failures
-}
-
-func (x *indexer) failing(
-	since history.BuildID, id history.SignatureID, samples map[history.SignatureID][]signature.Sample,
-) failingRecord {
-	return failingRecord{
-		Branch: x.Build(since).Branch, Since: when(x.Build(since)),
-		Profile: signature.NewProfile(samples[id]), Blank: x.History.Signatures[id].Blank,
-	}
+	isProven := func(f failingRecord) bool { return !f.Undecided }
+	return append(slices.DeleteFunc(slices.Clone(failing), func(f failingRecord) bool { return f.Undecided }),
+		slices.DeleteFunc(failing, isProven)...)
 }
 
 func (x *indexer) addShared(s *report.Signature) {
@@ -271,7 +230,7 @@ func (x *indexer) addShared(s *report.Signature) {
 	for _, i := range s.Failures {
 		f := &x.History.Failures[i]
 		test, builder := x.TestOf(f.Test), x.Build(f.Build).Builder
-		// Two tests are all that an answer needs. One that is gone may only have been renamed to the other.
+		// An answer needs only two tests. A test that no longer runs does not count: it may be the other test's old name.
 		if tests := shared.Tests[builder]; !test.Status.Over() && len(tests) < 3 && !slices.Contains(tests, f.Test) {
 			shared.Tests[builder] = append(tests, f.Test)
 			shared.Issue = cmp.Or(shared.Issue, x.issue(test.Tracker()))

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"flakeboard/internal/analysis/signature"
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/analysis/testname"
-	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
@@ -26,7 +26,7 @@ import (
 const (
 	shards = 1024
 	// indexVersion rises when these types, or the rules behind them, change. It stands in for a binary's revision.
-	indexVersion = 1
+	indexVersion = 2
 )
 
 // farm is what holds for every test.
@@ -63,7 +63,7 @@ type testRecord struct {
 	Overruled string
 	// LastFailure is its date and revision.
 	LastFailure string
-	Status      trend.Status
+	Status      state.Status
 	// Builders are those that have run it, if it has flaked.
 	Builders []testOnBuilder
 	Issue    *Issue
@@ -73,49 +73,41 @@ type testRecord struct {
 	Flakes  []flakeRecord
 	Others  []signature.Profile
 	Failing []failingRecord
-	Reports []reportRecord
 }
 
 type testOnBuilder struct {
 	Builder history.BuilderID
 	Rate    stats.Rate
-	// Status and QuietRuns are those of the builder's platform.
-	Status    trend.Status
-	QuietRuns int
-	Issue     *Issue
+	// Status is the test's status on the builder's platform.
+	Status state.Status
+	Issue  *Issue
 	// Peers are the tests that ran with it when it last passed, in a run of that Format.
 	Peers  peers
 	Format string
 }
 
-// flakeRecord is a test's flaky failures of one signature.
+// flakeRecord is a test's flaky failures with one signature.
 type flakeRecord struct {
 	history.Signature
 	Profile signature.Profile
-	// Separate counts those that did not follow another on their builder.
-	Separate int
-	// Confirmed means that one was seen to pass on the same code, and Final that one failed its build.
-	Confirmed, Final bool
-	Failures         map[history.BuilderID]int
+	state.Evidence
+	Failures int
+	// Final means that one of the failures failed its build, because no retry passed.
+	Final bool
+	// Statuses holds each builder on which the test has flaked this way, with the status from state.Set.StatusWith.
+	Statuses map[history.BuilderID]state.Status
 }
 
-// failingRecord is a regression that has not ended or, if Undecided, a failure in a builder's newest run.
+// failingRecord is a regression that has not ended or, if Undecided, a builder's newest failures, which have no verdict yet.
 type failingRecord struct {
 	Undecided bool
-	// Silent marks a streak on a builder that has not built since, and SideBranch one off the main lines.
-	Silent, SideBranch bool
-	Branch, Since      string
+	// SideBranch marks a streak on a branch that is not a main line.
+	SideBranch    bool
+	Branch, Since string
 	// Spared are the builders that have passed the test since a regression began.
 	Builders, Spared []history.BuilderID
 	Profile          signature.Profile
 	Blank            bool
-}
-
-// reportRecord is an open report of a flake, with the keys of the failures that it shows.
-type reportRecord struct {
-	Issue     *Issue
-	Keys      []string
-	Platforms []history.Platform
 }
 
 // sharedFlake is a signature with which several tests flake. It is filed under each Key that the rules gave it.
@@ -125,9 +117,9 @@ type sharedFlake struct {
 	Page    string
 	Profile signature.Profile
 	Issue   *Issue
-	// Tests holds, for each builder, the tests that still flake so there.
+	// Tests holds, for each builder, some tests that still flake with it there.
 	Tests map[history.BuilderID][]history.TestID
-	// MostAtOnce is the most tests that it has struck in one build.
+	// MostAtOnce is the most tests that have failed with it in one build.
 	MostAtOnce int
 }
 
@@ -203,7 +195,7 @@ func openIndex(site *config.Config) (*index, error) {
 		x := &index{shards: map[int]*shard{}, prepared: prepared}
 		return x, decode(prepared, farmKey(site), &x.farm)
 	}
-	r, err := report.Open(site, report.Options{WithoutOwners: true})
+	r, err := report.OpenCore(site, report.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -230,7 +222,7 @@ func Prepare(site *config.Config, writer *store.Writer) error {
 	if wanted, err := writer.NeedsPreparing(farmKey(site)); err != nil || !wanted {
 		return err
 	}
-	r, err := report.Open(site, report.Options{WithoutOwners: true})
+	r, err := report.OpenCore(site, report.Options{})
 	if err != nil {
 		return err
 	}

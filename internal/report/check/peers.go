@@ -81,7 +81,7 @@ func (x *indexer) countPeers(records []testRecord) error {
 	}
 	failed := map[failure]bool{}
 	for _, f := range s.Failures {
-		if x.TestOf(f.Test) != nil && wanted(f.Build) {
+		if len(records[f.Test].Builders) > 0 && wanted(f.Build) {
 			failed[failure{f.Test, f.Build}] = true
 		}
 	}

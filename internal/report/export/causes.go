@@ -52,10 +52,9 @@ func (e *exporter) hasCause(cause *report.Cause) bool {
 
 func (e *exporter) causes(yield func(causeRow) bool) {
 	for _, c := range e.Causes {
-		timeOf := func(n int) text { return timestamp(e.TimeOf(e.History.Failures[c.Failures[n]].Build)) }
 		if e.hasCause(c) && !yield(causeRow{
 			Cause: text(c.Key), Title: text(e.TitleOf(c)), Tests: testsOf(c), Flaky: len(c.Failures), RedBuilds: c.Red,
-			FirstSeen: timeOf(len(c.Failures) - 1), LastSeen: timeOf(0), Issue: issueID(c.Tracker()),
+			FirstSeen: timestamp(e.TimeOf(c.FirstSeen)), LastSeen: timestamp(e.TimeOf(c.LastSeen)), Issue: issueID(c.Tracker()),
 			Owner: text(strings.Join(c.Owners(), " ")), Page: text(c.Path), Status: text(c.Status.String()),
 			Platforms: c.FlakyPlatforms(), HitBuilds: c.Flaky, FailedBuilds: c.Failed, HoursLost: rounded(c.Hours(), 4),
 			Summary: c.IsSummary(),

@@ -31,6 +31,7 @@ func Tables() []Table {
 		table("results", "every named result, passes too", (*exporter).results),
 		table("causes", "flaky failures that share a cause, in one test or many", (*exporter).causes),
 		table("clues", "one finding about why a test flakes", (*exporter).clues),
+		table("events", "something that happened to a test, such as a fix or a break", (*exporter).events),
 	}
 }
 

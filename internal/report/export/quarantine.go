@@ -32,7 +32,7 @@ func WriteQuarantine(w io.Writer, entries []*report.QuarantineEntry) error {
 		rows = append(rows, quarantineRow{
 			Test: e.Test.Name, Reason: e.Reason(), Date: day(e.Since), Issue: issueID(e.Issue),
 			Owner: text(strings.Join(e.Test.Owners, " ")), Rate: intervalOf(e.Rate.Rate).Rate,
-			SkippedSince: day(e.SkippedSince), Fixed: e.Fixed, Page: e.Test.Path,
+			SkippedSince: day(e.SkippedSince), Fixed: e.IsFixed(), Page: e.Test.Path,
 		})
 	}
 	encoder := json.NewEncoder(w)

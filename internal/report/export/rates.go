@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 )
@@ -24,6 +25,7 @@ type testRow struct {
 	Page        text         `json:"page"`
 	RunsToFixed *int         `json:"runs_to_fixed"`
 	Owner       text         `json:"owner"`
+	Known       bool         `json:"known"`
 }
 
 func (e *exporter) tests(yield func(testRow) bool) {
@@ -38,7 +40,7 @@ func (e *exporter) tests(yield func(testRow) bool) {
 				RedBuilds: on.Red, HoursLost: rounded(on.Hours(), 4),
 				FirstSeen: timestamp(e.TimeOf(on.FirstSeen)), LastSeen: timestamp(e.TimeOf(on.LastSeen)),
 				Issue: issueID(test.IssueOn(on.builders...)), Page: text(test.Path), RunsToFixed: positive(on.RunsToFixed),
-				Owner: text(strings.Join(test.Owners, " ")),
+				Owner: text(strings.Join(test.Owners, " ")), Known: e.IsKnown(test, on.builders),
 			}) {
 				return
 			}
@@ -61,7 +63,7 @@ func (e *exporter) platformsOf(test *report.Test) []measured {
 		}
 		runs := e.RunsOf(test.ID)
 		for _, on := range test.Platforms {
-			if m := runs.Stats(e.filter.Since, e.buildersOn(on.Platform)...); m.Runs > 0 {
+			if m := e.StatsSince(runs, e.filter.Since, e.buildersOn(on.Platform)...); m.Runs > 0 || m.Status == state.Broken {
 				rows = append(rows, measured{on.Platform.Name, on.Platform.Builders, m})
 			}
 		}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/chart"
 	"flakeboard/internal/text/plain"
@@ -16,7 +16,7 @@ func (v *View) Badge(s Subject) []byte {
 	var tone chart.Tone
 	switch {
 	case s.test != nil:
-		label = cmp.Or(when(len(s.test.Causes) > 0 && s.test.Status != trend.StatusBroken, "flaky test"), "test")
+		label = cmp.Or(when(len(s.test.Causes) > 0 && s.test.Status != state.Broken, "flaky test"), "test")
 		message, tone = v.testBadge(s.test)
 	case s.issue != nil:
 		label = sentences("issue", when(s.issue.Number > 0, "#%d", s.issue.Number))
@@ -33,7 +33,7 @@ func (v *View) Badge(s Subject) []byte {
 func (v *View) testBadge(t *report.Test) (string, chart.Tone) {
 	tone := badgeTone(statusLabel(t.Status))
 	switch {
-	case t.Status == trend.StatusFixed || t.Status == trend.StatusDisabled || t.Status == trend.StatusBroken:
+	case t.Status == state.Fixed || t.Status == state.Disabled || t.Status == state.Broken:
 		return t.Status.String(), tone
 	case t.Flaky > 0:
 		return fmt.Sprintf("%s, %s, %s", t.Status, Rate(t.Headline.Rate), days(t.Headline.From, t.Headline.To)), tone
@@ -60,7 +60,7 @@ func issueBadge(i *report.Issue) (string, chart.Tone) {
 }
 
 func (v *View) placeBadge(p *report.Place) (string, chart.Tone) {
-	weeks := v.RecentTo(len(v.Weeks) - 1)
+	weeks := v.Recent()
 	recent := p.In(weeks).Rate
 	tone := chart.Flaky
 	switch {

@@ -138,11 +138,8 @@ func (v *View) choose(page Subject, s selection) (subject Subject, key string, e
 	case s.Test != "":
 		subject.test, err = v.findTest(s.Test)
 	case s.Platform != "":
-		for _, former := range v.FormerPlatforms() {
-			if former.Name == s.Platform && former.Successor() != nil {
-				s.Platform = former.Successor().Name
-				break
-			}
+		if platform := v.PlatformNamed(s.Platform); platform != nil {
+			s.Platform = platform.Name
 		}
 		subject.platform, err = find(v.Platforms, "platform", s.Platform, func(p *report.Platform) string { return p.Name })
 	case s.Builder != "":

@@ -2,7 +2,6 @@ package view
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"flakeboard/internal/report"
@@ -16,11 +15,6 @@ func (v *View) causePages() []Page {
 		pages = append(pages, Page{
 			Path: cause.Path, Kind: "cause", Section: causesPath, Snippet: "cause", Subject: Subject{cause: cause},
 		})
-	}
-	moved := v.MovedCauses()
-	for _, path := range slices.Sorted(maps.Keys(moved)) {
-		link := causeLink(moved[path])
-		pages = append(pages, Page{Path: path, Kind: "moved-cause", Section: causesPath, successor: &link})
 	}
 	return pages
 }
@@ -60,7 +54,7 @@ func (v *View) causeData(c *report.Cause) (*Cause, error) {
 	cause := &Cause{
 		Key: c.Key, Name: causeName(c), FailsWith: v.FailsWith(c), Status: c.Status.String(), Tests: len(c.Tests),
 		Verdict: v.flakeSentence(c.Flake, "builds"), Bond: bondSentence(c), Where: whereSentence(c.Flake),
-		Course: v.courseSentences(c.Flake), Caveats: doubtSentences(c.Caveats), Rate: Rate(c.Rate),
+		Course: v.courseSentences(c.Flake), Caveats: v.doubtSentences(&c.Stats), Rate: Rate(c.Rate),
 		Tally: fmt.Sprintf("Its %s %s hit %s of the main lines.", plain.Count(len(c.Failures), "flaky failure"),
 			v.periodOf(v.Weeks), plain.Count(c.Flaky, "tested build")),
 	}

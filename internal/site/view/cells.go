@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/stats"
-	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
@@ -23,13 +23,13 @@ const (
 	labelInfra   = "infra"
 )
 
-func statusLabel(status trend.Status) string {
+func statusLabel(status state.Status) string {
 	switch status {
-	case trend.StatusNew, trend.StatusWorse, trend.StatusReturned, trend.StatusBroken:
+	case state.New, state.Worse, state.Returned, state.Broken:
 		return labelBad
-	case trend.StatusBetter, trend.StatusFixed:
+	case state.Better, state.Fixed:
 		return labelGood
-	case trend.StatusDisabled, trend.StatusMasked:
+	case state.Disabled, state.Masked:
 		return labelWarning
 	}
 	return labelPlain
@@ -74,7 +74,7 @@ func labelCell(text, label string) table.Cell {
 	return table.Of(table.Span{Text: text, Label: label})
 }
 
-func statusCell(status trend.Status) table.Cell {
+func statusCell(status state.Status) table.Cell {
 	return labelCell(status.String(), statusLabel(status))
 }
 
@@ -83,7 +83,7 @@ func answerCell(link *report.IssueTest) table.Cell {
 		return table.Text(nothing)
 	}
 	return labelCell(link.Answer.String(), answerLabel(link.Answer)).Over(
-		when(link.Answer == report.AnswerTooEarly && link.Fix.RunsToHeld > 0, "%s to go", plain.Count(link.Fix.RunsToHeld, "run")))
+		when(link.Answer == report.AnswerTooEarly && link.There.RunsToFixed > 0, "%s to go", plain.Count(link.There.RunsToFixed, "run")))
 }
 
 func nameSpan(name, page string) table.Span {

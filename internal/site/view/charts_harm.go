@@ -70,7 +70,7 @@ func (d drawing) harm() *chart.Chart {
 }
 
 func (d drawing) rankedTests() []report.Ranked {
-	return keep(d.rank(), func(r report.Ranked) bool { return !r.Summary })
+	return keep(d.rank(), func(r report.Ranked) bool { return !r.IsSummary })
 }
 
 // platformRates is one column of a heatmap.

@@ -16,7 +16,7 @@ import (
 
 func (d drawing) totals(p report.Period) report.Totals {
 	if d.IsDaily() {
-		return d.TotalsIn(p, d.builders())
+		return d.TotalsIn(p.Span, d.builders())
 	}
 	return d.totalsIn(p.Week)
 }
@@ -157,7 +157,7 @@ func (d drawing) failureChart() *chart.Chart {
 		return d.stack("Flaky failures of this kind", "Number of failures",
 			layer{"flaky", chart.Flaky, func(p report.Period) int { return counts[p.Index] }})
 	}
-	counts := d.FailuresByPeriod
+	counts := d.failuresByPeriod
 	if d.test != nil {
 		if d.test.ID == history.NoTest {
 			return nil

@@ -64,6 +64,7 @@ func skippingSentence(c report.Comparison) string {
 	if c.Skipped == 1 {
 		them = "it"
 	}
+	tests += when(c.SkippedEarlier > 0, " (%s of them during the earlier period)", plain.Number(c.SkippedEarlier))
 	without := fmt.Sprintf("without %s, %s.", them, movement(c.LikeTests))
 	switch c.Skipping() {
 	case report.SkippingMadeDrop:

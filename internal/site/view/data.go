@@ -31,7 +31,7 @@ type Data struct {
 	Headline *Headline
 	// LastFullWeek is set while Week is in progress, if the history covers the week before it.
 	LastFullWeek *Week
-	// Successor is set on the page of a signature, a cause or a platform that has moved.
+	// Successor is set on a page that has moved.
 	Successor *Link
 }
 
@@ -59,6 +59,10 @@ type Site struct {
 	LeftOut int
 	// Caveats are sentences on what the logs do not tell.
 	Caveats []string
+	// Uncounted has a line for each reason why builds count towards no rate, with the number of those builds.
+	Uncounted []string
+	// BrokenTests counts the tests that are broken on any builder.
+	BrokenTests int
 	// Progress is sentences on whether it is getting better.
 	Progress   string
 	Quarantine *Quarantine

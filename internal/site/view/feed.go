@@ -53,7 +53,7 @@ func (v *View) ownerFeed(o *report.Owner) Feed {
 	feed := Feed{Path: ownerFeedPath(o), Title: v.Site.Title + ": " + shortName(o.Name), Page: o.Path}
 	owned := v.owned[o]()
 	for _, w := range slices.Backward(last(owned.Weeks, feedWeeks)) {
-		hasNews := owned.harm[w.Index].Flaky+len(w.Changed)+len(w.Regressions) > 0
+		hasNews := owned.harm[w.Index].Flaky+len(owned.EventsIn(w.Span)) > 0
 		if hasNews && len(feed.Entries) < ownerFeedEntries {
 			feed.Entries = append(feed.Entries, FeedEntry{o.Path + "#" + w.Name, ownerPage(o, v.Weeks[w.Index])})
 		}

@@ -51,9 +51,9 @@ func (v *View) issueData(i *report.Issue) *Issue {
 		Tests: len(i.Tests), Outputs: v.pastedOutputs(i),
 		Measured: isMeasured(i),
 	}
-	issue.Answer, issue.Evidence = answerWords(i, i.Answer), v.issueEvidence(i)
+	issue.Answer, issue.Evidence = v.answerWords(i, i.Decisive()), v.issueEvidence(i)
 	if link := i.Decisive(); link != nil && link.Fix.Since.Flaky == 0 {
-		issue.Caveats = doubtSentences(link.Fix.Caveats)
+		issue.Caveats = v.doubtSentences(&link.There)
 	}
 	// The text of an issue is mostly pasted output.
 	if v.Config.FailureOutput.Publish {

@@ -6,13 +6,15 @@ import (
 	"maps"
 	"slices"
 
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/text/plain"
 )
 
 // answerWords are a few words on how an issue, or one of its tests, stands.
-func answerWords(i *report.Issue, answer report.Answer) string {
+func (v *View) answerWords(i *report.Issue, link *report.IssueTest) string {
+	link = cmp.Or(link, &report.IssueTest{})
 	switch i.Kind {
 	case report.NotAFlake:
 		return "Not a report of a flake"
@@ -26,13 +28,13 @@ func answerWords(i *report.Issue, answer report.Answer) string {
 		return "Closed before the history begins"
 	case report.StillOpen, report.ClosedAsFixed:
 	}
-	switch answer {
+	switch link.Answer {
 	case report.AnswerHeld:
-		return "The fix held"
+		return cmp.Or(when(v.flakedAfterClosing(i, link), "Fixed, but only after the issue was closed"), "The fix held")
 	case report.AnswerTooEarly:
 		return "Too early to tell"
 	case report.AnswerStillFailing:
-		return "Still failing"
+		return cmp.Or(when(link.Fix.Returned != history.NoBuild, "The flake returned"), "Still failing")
 	case report.AnswerDisabled, report.AnswerMasked:
 		return "Hidden, not fixed"
 	case report.AnswerBroken:
@@ -83,33 +85,37 @@ func noAnswerSentence(i *report.Issue) string {
 	return ""
 }
 
-// evidence is what the runs of one test show, where the issue speaks of it.
+// evidence is what the runs of one test show, on the platforms that the issue mentions.
 func (v *View) evidence(i *report.Issue, link *report.IssueTest) string {
 	elsewhere := keep(link.FlakyBuilders(), func(b *report.Builder) bool { return !slices.Contains(link.Builders, b) })
-	others := when(len(elsewhere) > 0, "It has flaked on %s, of which this issue does not speak.",
-		listed(v.platformsOf(transform(elsewhere, func(b *report.Builder) history.BuilderID { return b.ID })), 3))
-	broken := when(link.State != report.Broken && len(link.BrokenOn) > 0, "On %s it is broken.",
-		listed(v.platformsOf(link.BrokenOn), 3))
-	return sentences(cmp.Or(v.fixEvidence(link), v.stateEvidence(i, link)), others, broken)
+	others := when(len(elsewhere) > 0, "Also flaky on %s, which this issue does not mention.",
+		listed(v.PlatformsOf(transform(elsewhere, func(b *report.Builder) history.BuilderID { return b.ID })), 3))
+	broken := when(link.There.Status != state.Broken && link.Status == state.Broken, "On %s it is broken.",
+		listed(v.PlatformsOf(brokenOn(&link.Stats, false)), 3))
+	return sentences(cmp.Or(v.fixEvidence(i, link), v.stateEvidence(i, link)), others, broken)
 }
 
-func (v *View) fixEvidence(link *report.IssueTest) string {
-	fix := link.Fix
-	was := when(fix.Before.Flaky > 0, ", against %s while the flake was active", Rate(fix.Before))
-	quiet := sentences(fmt.Sprintf("No flake in %s since its last, on %s%s.", plain.Count(link.There.QuietRuns, "run"),
-		v.dateOf(link.There.LastSeen), was), when(fix.Forgiven > 0,
-		"That one came within a day of the closing, when a build may not yet have had the fix."))
+func (v *View) flakedAfterClosing(i *report.Issue, link *report.IssueTest) bool {
+	return v.TimeOf(link.There.LastSeen).After(i.FixTime.Add(report.GracePeriod))
+}
+
+func (v *View) fixEvidence(i *report.Issue, link *report.IssueTest) string {
+	fix, there := link.Fix, &link.There
+	before := when(fix.Before.Flaky > 0, "Before the issue was closed, %s of runs flaked.", Rate(fix.Before))
 	switch link.Answer {
-	case report.AnswerHeld:
-		return quiet
-	case report.AnswerTooEarly:
-		return sentences(quiet, when(fix.RunsToHeld > 0, "It takes %s more to say that the fix held.", plain.Number(fix.RunsToHeld)))
+	case report.AnswerHeld, report.AnswerTooEarly:
+		isForgiven := v.TimeOf(there.LastSeen).After(i.FixTime) && !v.flakedAfterClosing(i, link)
+		return sentences(
+			fmt.Sprintf("No flake in %s since the last flake, on %s.", plain.Count(there.QuietRuns, "run"), v.dateOf(there.LastSeen)),
+			when(isForgiven, "That was within a day of the closing, so its build may not have had the fix."), before,
+			when(there.RunsToFixed > 0, "The fix will count as held after %s.", plain.Count(there.RunsToFixed, "more passing run")))
 	case report.AnswerStillFailing:
-		return sentences(fmt.Sprintf("Since it was closed, %s of runs have flaked%s.", Rate(fix.Since),
-			when(fix.Before.Flaky > 0, ", against %s before", Rate(fix.Before))),
-			when(link.State == report.Stopped, "It stopped later, on %s.", v.dateOf(link.There.LastSeen)))
+		if fix.Returned != history.NoBuild {
+			return sentences(fmt.Sprintf("It came back on %s, and %s of runs have flaked since.", v.dateOf(fix.Returned), Rate(fix.Since)), before)
+		}
+		return sentences(fmt.Sprintf("Since the issue was closed, %s of runs have flaked.", Rate(fix.Since)), before)
 	case report.AnswerMasked:
-		return fmt.Sprintf("Since it was closed, %s of runs have flaked and passed on retry.", Rate(fix.Since))
+		return fmt.Sprintf("Since the issue was closed, %s of runs have flaked, and retries now hide the flake.", Rate(fix.Since))
 	default:
 		return ""
 	}
@@ -118,25 +124,21 @@ func (v *View) fixEvidence(link *report.IssueTest) string {
 func (v *View) stateEvidence(i *report.Issue, link *report.IssueTest) string {
 	there := link.There
 	where := when(len(i.Facts.Platforms) > 0, " on %s", listed(sightedPlatforms(i), 3))
-	switch link.State {
-	case report.NoRuns:
+	switch status := there.Status; {
+	case status == state.None && there.Runs == 0:
 		return "No run of the test is on record" + where + "."
-	case report.NoFlakes:
+	case status == state.None:
 		return fmt.Sprintf("The test has not flaked in %s%s %s.", plain.Count(there.Runs, "run"), where, v.periodOf(v.Weeks))
-	case report.Stopped:
+	case status == state.Fixed:
 		return fmt.Sprintf("The test last flaked on %s, and has not in %s since.", v.dateOf(there.LastSeen),
 			plain.Count(there.QuietRuns, "run"))
-	case report.Disabled:
-		return fmt.Sprintf("The test stopped being run %s, so its silence shows nothing.", v.window(there.Change))
-	case report.Broken:
+	case status == state.Disabled:
+		return fmt.Sprintf("The test stopped being run %s, so its silence shows nothing.", v.window(there.Window()))
+	case status == state.Broken:
 		return fmt.Sprintf("The test broke %s, and has failed in every run since. That is a regression, not a flake.",
-			v.window(there.Change))
-	case report.Flaking:
+			v.window(there.Window()))
 	}
-	rate := link.Headline
-	if len(link.Builders) < len(link.FlakyBuilders()) {
-		rate = report.Headline{Counts: there.Counts, From: v.Start, To: v.End}
-	}
+	rate := link.Rate
 	return fmt.Sprintf("The test flaked in %s of runs %s, on the builders where it does, and last on %s.", Rate(rate.Rate),
 		during(rate.From, rate.To), v.dateOf(there.LastSeen))
 }

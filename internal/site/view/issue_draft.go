@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/markdown"
@@ -81,7 +81,7 @@ func (v *View) draftData(subject *report.Draft) (*Report, error) {
 	}
 	draft.Output.Text = bothEnds(draft.Output.Text, maxReportedOutput)
 	draft.Suspects, draft.Clues = v.suspectsData(cause.Flake), v.cluesData(cause.Flake)
-	commits := v.SuspectsIn(report.SuspectWindow(cause.State), maxReportedCommits, cause.TestIDs()...).Commits
+	commits := v.SuspectsIn(cause.SuspectWindow(), maxReportedCommits, cause.TestIDs()...).Commits
 	draft.Commits = transform(commits, func(c report.Suspect) Link {
 		return Link{sentences(shortRevision(c.Revision), plain.Clip(c.Subject, 80)), c.URL}
 	})
@@ -95,7 +95,7 @@ func (v *View) draftData(subject *report.Draft) (*Report, error) {
 				Link: Link{test.Name, "/" + test.Path}, Platforms: test.FlakyPlatforms(),
 				Rate: Rate(test.Headline.Rate), Period: days(test.Headline.From, test.Headline.To),
 				FirstSeen: v.TimeOf(test.FirstSeen), LastSeen: v.TimeOf(test.LastSeen),
-				Change: when(test.Status != trend.StatusSteady, "%s", v.courseSentences(&test.Flake)),
+				Change: when(test.Status != state.Steady, "%s", v.courseSentences(&test.Flake)),
 			})
 		}
 		for _, issue := range test.Issues {

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/text/plain"
@@ -60,7 +61,7 @@ func (v *View) headline() *Headline {
 	sum := v.In(weeks)
 	h := &Headline{Period: v.periodOf(weeks), Weeks: len(weeks), Rate: Rate(sum.Rate), Harm: v.harmSentence(sum.Counts)}
 	if len(weeks) == 1 {
-		h.Change = changeSentence(weeks[0].Change)
+		h.Change = changeSentence(v.Compare(v.Builders, weeks[0].Index))
 	}
 	if worst := v.Worst(); len(worst) > 0 {
 		h.Worst = new(causeLink(worst[0].Cause))
@@ -77,12 +78,13 @@ func (v *View) site() *Site {
 		ReportedTests: len(keep(v.Tests, isReportedFlaky)),
 		LeftOut:       len(keep(v.Omissions, func(o history.Omission) bool { return !o.Harmless })),
 		Caveats:       caveatsOf(v.Totals),
-		Progress:      v.progressSentences(),
-		Quarantine:    v.quarantineData(),
+		Uncounted:     uncountedOf(v.Totals), BrokenTests: len(keep(v.Tests, func(t *report.Test) bool { return t.Status == state.Broken })),
+		Progress:   v.progressSentences(),
+		Quarantine: v.quarantineData(),
 	}
 	site.RecentWeeks, site.HasIssues, site.Causes = v.RecentWeeks, v.HasIssues(), len(v.CausesIn(v.Weeks))
 	site.Ranking = cmp.Or(when(v.RedAnyway, "the builds that each failed"), "the builds that each turned red")
-	site.Summaries = transform(keep(v.Tests, func(t *report.Test) bool { return t.Summary }),
+	site.Summaries = transform(keep(v.Tests, func(t *report.Test) bool { return t.IsSummary }),
 		func(t *report.Test) Link { return linkTo(t.Name, t.Path) })
 	if v.Builds > 0 {
 		site.Start, site.End = v.Start.UTC(), v.End.UTC()
@@ -118,12 +120,13 @@ func caveatsOf(t report.Totals) []string {
 }
 
 func (v *View) weekData(w *report.Week) *Week {
+	only := []*report.Week{w}
 	week := &Week{
 		Name: w.Name, Dates: datesOf(w), Path: "/" + w.Path, Digest: "/" + Sibling("", w.Path, ".digest.md"), Start: w.Start,
 		End:    w.End,
-		Period: v.periodOf([]*report.Week{w}), InProgress: w.InProgress, Rate: Rate(w.Rate),
-		Change: changeSentence(w.Change), Harm: v.harmSentence(w.Counts),
-		Regressions: len(w.Regressions), Outages: len(w.Outages), Broken: len(w.Broken),
+		Period: v.periodOf(only), InProgress: w.InProgress, Rate: Rate(w.Rate),
+		Change: changeSentence(v.Compare(v.Builders, w.Index)), Harm: v.harmSentence(w.Counts),
+		Regressions: len(v.RegressionsIn(only)), Outages: len(v.OutagesIn(only)), Broken: len(v.BrokenAt(w)),
 	}
 	week.Suspected = v.countSuspects(w)
 	if w.Index > 0 {
@@ -176,4 +179,14 @@ func webAddress(address string) string {
 		return ""
 	}
 	return address
+}
+
+// uncountedOf accounts for the builds that count towards no rate.
+func uncountedOf(t report.Totals) []string {
+	line := func(n int, why string) string { return when(n > 0, "%s: %s", why, plain.Number(n)) }
+	return present(
+		line(t.Try, "Try builds and side branches"), line(t.InOutage, "In an outage"), line(t.Interrupted, "Cancelled"),
+		line(t.Incomplete, "Tests were cut short"), line(t.Pruned, "Log was deleted before it was read"),
+		line(t.Untested, "Ran no tests"),
+	)
 }

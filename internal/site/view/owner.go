@@ -78,7 +78,7 @@ func (v ownedView) recentHarm(week *report.Week) (weeks []*report.Week, sum repo
 func (v *View) ownerData(o *report.Owner, week *report.Week) *Owner {
 	owner := &Owner{
 		Name: shortName(o.Name), Path: "/" + o.Path, Digest: "/" + Sibling("", o.Path, ".digest.md"),
-		Feed: "/" + ownerFeedPath(o), FlakyTests: len(keep(o.Tests, hasFlaked)), Regressions: len(o.Regressions),
+		Feed: "/" + ownerFeedPath(o), FlakyTests: len(keep(o.Tests, hasFlaked)), Regressions: len(v.owned[o]().Regressions),
 		ReportedTests: len(keep(o.Tests, func(t *report.Test) bool { return isReportedFlaky(t) && !hasFlaked(t) })),
 		Verdict:       "No builds are on record, so no flake has been measured.",
 	}
@@ -88,8 +88,8 @@ func (v *View) ownerData(o *report.Owner, week *report.Week) *Owner {
 	owned := v.owned[o]()
 	weeks, recent := owned.recentHarm(week)
 	owner.Recent = days(v.Covered(weeks))
-	owner.NewRegressions = len(owned.Weeks[week.Index].Regressions)
-	owner.Broken = len(owned.Weeks[week.Index].Broken)
+	owner.NewRegressions = len(owned.RegressionsIn([]*report.Week{week}))
+	owner.Broken = len(owned.BrokenAt(week))
 	owner.Verdict = owner.Recent + ": " + ownerHarmSentence(recent)
 	if own := owned.harm[week.Index]; len(weeks) > 1 && recent.Flaky > 0 {
 		owner.Latest = fmt.Sprintf("In %s alone (%s), it was %s of %s%s.", week.Name, days(v.Covered(last(weeks, 1))),
@@ -132,9 +132,6 @@ func (q *query) narrow(data, name string, owner *report.Owner) error {
 	if owner != nil && q.place() == nil && q.test == nil {
 		q.owner = owner
 		q.View = q.owned[owner]().View
-		if q.week != nil {
-			q.week = q.Weeks[q.week.Index]
-		}
 	}
 	return nil
 }
@@ -156,21 +153,18 @@ func (q *query) ownerTable() listing {
 			weeks, row.recent = row.recentHarm(week)
 			row.flakes = row.FlakedIn(weeks)
 		}
-		if o != q.Unowned || len(o.Tests)+len(o.Regressions) > 0 {
+		if o != q.Unowned || len(o.Tests) > 0 {
 			rows = append(rows, row)
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b ownerRow) int { return report.CompareHarm(a.recent, b.recent) })
-	inNewestWeek := func(count func(*report.Week) int) func(ownerRow) table.Cell {
-		return func(r ownerRow) table.Cell { return numberCell(count(cmp.Or(r.newestWeek(), &report.Week{}))) }
-	}
 	l := list(rows, "No flaky test has an owner.",
 		text("owner", "Owner", func(r ownerRow) table.Cell { return table.Of(q.ownerSpan(r.Name)) }),
 		figure("tests", "Tests that flaked", func(r ownerRow) table.Cell { return numberCell(len(r.flakes)) }),
 		figure("builds", "Builds hit", func(r ownerRow) table.Cell { return numberCell(r.recent.Flaky) }),
 		figure("red", q.harmTitle(), func(r ownerRow) table.Cell { return numberCell(r.recent.Harm) }),
-		figure("untracked", "With no issue", inNewestWeek(func(w *report.Week) int { return len(w.Work.Untracked) })),
-		figure("broken", "Open regressions", inNewestWeek(func(w *report.Week) int { return len(w.Broken) })),
+		figure("untracked", "With no issue", func(r ownerRow) table.Cell { return numberCell(len(r.Untracked(r.newestWeek()))) }),
+		figure("broken", "Open regressions", func(r ownerRow) table.Cell { return numberCell(len(r.BrokenAt(r.newestWeek()))) }),
 	)
 	if len(q.Weeks) > 0 {
 		l.legend = []table.Span{{Text: capitalised(q.recentPeriod()) +

@@ -29,21 +29,21 @@ func (v *View) placeData(p *report.Place) *Place {
 
 func (v *View) builderData(b *report.Builder) *Place {
 	place := v.placeData(&b.Place)
-	place.Platform, place.Worker = new(linkTo(b.Platform.Name, b.Platform.Path)), workerSentence(b)
+	place.Platform, place.Worker = new(linkTo(b.Platform.Name, b.Platform.Path)), workerSentence(b, v.WorkersOf(b))
 	if b.Silent {
 		place.Change = sentences(place.Change, "It has gone silent: its last build was on "+v.dateOf(b.Newest)+".")
 	}
 	return place
 }
 
-func workerSentence(b *report.Builder) string {
+func workerSentence(b *report.Builder, workers []report.Worker) string {
 	switch {
-	case len(b.Workers) == 0 || b.Flaky == 0:
+	case len(workers) == 0 || b.Flaky == 0:
 		return ""
-	case len(b.Workers) == 1:
+	case len(workers) == 1:
 		return "It has had only one, so there is no other to compare."
 	}
-	worst, standsOut := b.WorstWorker()
+	worst, standsOut := b.WorstWorker(workers)
 	if !standsOut {
 		return "No worker stands out by more than chance explains."
 	}

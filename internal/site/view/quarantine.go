@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"flakeboard/internal/history"
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/table"
 	"flakeboard/internal/text/plain"
@@ -44,7 +44,7 @@ type quarantined = *report.QuarantineEntry
 func (q *query) quarantineTable() listing {
 	return q.quarantineListing(q.quarantine.Listed, "No test is on the list.",
 		figure("rate", "Rate", func(e quarantined) table.Cell {
-			return rateCell(e.Rate.Rate).Over(when(e.Rate.Runs > 0, "%s to %s", date(e.Rate.From), date(e.Rate.To)))
+			return headlineCell(e.Rate, "")
 		}),
 		figure("age", "Age", func(e quarantined) table.Cell { return q.ageCell(e.Since) }),
 		text("status", "In builds", skippedCell),
@@ -54,9 +54,9 @@ func (q *query) quarantineTable() listing {
 
 func (q *query) releaseTable() listing {
 	return q.quarantineListing(q.quarantine.Releasable, "No test is ready to be released.",
-		text("last_seen", "Last flake", func(e quarantined) table.Cell { return q.seenCell(e.LastFlake) }),
+		text("last_seen", "Last flake", func(e quarantined) table.Cell { return q.seenCell(e.There.LastSeen) }),
 		figure("runs", "Passes since", func(e quarantined) table.Cell {
-			return numberCell(e.QuietRuns).Over(when(e.AssumedPasses, "some are assumed"))
+			return numberCell(e.There.QuietRuns)
 		}),
 		text("release", "To do", func(e quarantined) table.Cell {
 			switch {
@@ -64,6 +64,8 @@ func (q *query) releaseTable() listing {
 				return table.Text("Remove it from site.toml")
 			case !e.SkippedSince.IsZero():
 				return table.Text("Run it again").Over("left out since " + date(e.SkippedSince))
+			case !q.runsStill(e.Test):
+				return table.Text("Nothing").Over("it no longer runs")
 			}
 			return table.Text("Nothing").Over("it runs")
 		}),
@@ -103,16 +105,25 @@ func skippedCell(e quarantined) table.Cell {
 		return labelCell("absent", labelWarning).Over("since " + date(e.SkippedSince))
 	case !e.SkippedSince.IsZero():
 		return labelCell("skipped", labelWarning).Over("since " + date(e.SkippedSince))
-	case e.LastFlake == history.NoBuild:
+	case e.There.Phase().Status == state.Disabled:
+		return labelCell("not run", labelWarning)
+	case e.There.Flaky == 0:
 		return table.Text(nothing)
 	}
 	return labelCell("still run", labelPlain)
 }
 
 func releaseCell(e quarantined) table.Cell {
-	needs := when(!e.Fixed && e.RunsToGo > 0, "%s", e.Needs())
+	needs := when(e.There.RunsToFixed > 0, "%s", plain.Count(e.There.RunsToFixed, "more passing run"))
 	if e.Pinned {
 		return table.Text("Remove it from site.toml").Over(when(needs != "", "after %s", needs))
 	}
 	return table.Text(cmp.Or(needs, nothing))
+}
+
+// runsStill reports whether any builder on which a test flaked is still building, and still runs the test.
+func (v *View) runsStill(test *report.Test) bool {
+	return slices.ContainsFunc(test.Records.Flakes, func(f *state.Flake) bool {
+		return f.Record.Gap() == nil && !v.Builders[f.Record.Builder].Silent
+	})
 }

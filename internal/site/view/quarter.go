@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/table"
 	"flakeboard/internal/text/plain"
@@ -119,7 +119,7 @@ func (v *View) timeToFix(q *report.Quarter) string {
 	if len(q.Fixed) == 0 {
 		return nothing
 	}
-	return daysTaken(v.TimeToFix(q))
+	return daysTaken(q.TimeToFix())
 }
 
 func daysTaken(took time.Duration, atLeast bool) string {
@@ -230,9 +230,9 @@ func quarterFlakes(flakes []quarterFlake, columns ...column[quarterFlake]) listi
 func (q *query) appeared() listing {
 	return quarterFlakes(q.quarter.Appeared,
 		text("first_seen", "Began", func(f quarterFlake) table.Cell {
-			return q.seenCell(f.First).Over(when(f.Returned, "came back"))
+			return q.seenCell(f.First).Over(when(f.Kind == state.CameBack, "came back"))
 		}),
-		text("status", "Status", func(f quarterFlake) table.Cell { return statusCell(f.Status) }),
+		text("status", "Status", func(f quarterFlake) table.Cell { return statusCell(f.StatusAtEnd) }),
 		figure("rate", "Rate", func(f quarterFlake) table.Cell { return rateCell(f.Rate) }),
 	)
 }
@@ -241,8 +241,7 @@ func (q *query) fixed() listing {
 	return quarterFlakes(q.quarter.Fixed,
 		text("last_seen", "Last flake", func(f quarterFlake) table.Cell { return q.seenCell(f.Last) }),
 		figure("time_to_fix", "Time to fix", func(f quarterFlake) table.Cell {
-			return table.Text(daysTaken(q.Lasted(f), f.Older)).SortedBy(q.Lasted(f).Hours()).
-				Over(when(f.AssumedPasses || f.UnnamedRetries, "the logs could hide it"))
+			return table.Text(daysTaken(f.Lasted, f.Older)).SortedBy(f.Lasted.Hours())
 		}),
 	)
 }
@@ -250,8 +249,8 @@ func (q *query) fixed() listing {
 func (q *query) hidden() listing {
 	return quarterFlakes(q.quarter.Hidden,
 		text("status", "How", func(f quarterFlake) table.Cell {
-			return statusCell(f.Status).Over(when(f.Status == trend.StatusDisabled && f.Test.NewName != "", "or renamed"))
+			return statusCell(f.Status).Over(listed(q.PlatformsOf(f.Builders), 2))
 		}),
-		text("time", "Since", func(f quarterFlake) table.Cell { return q.seenCell(f.Change.By) }),
+		text("time", "Since", func(f quarterFlake) table.Cell { return q.seenCell(f.Window.By) }),
 	)
 }

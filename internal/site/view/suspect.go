@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/trend"
-	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/table"
 	"flakeboard/internal/text/plain"
@@ -23,14 +23,14 @@ type Suspects struct {
 
 // suspectsData is nil where there is neither a link nor a list to offer.
 func (v *View) suspectsData(t *report.Flake) *Suspects {
-	window := report.SuspectWindow(t.State)
+	window := t.SuspectWindow()
 	s := v.SuspectsIn(window, 0)
 	if s.URL == "" && s.Count == 0 {
 		return nil
 	}
-	event := cmp.Or(when(t.Status == trend.StatusBroken, "It broke"),
-		when(t.Status == trend.StatusWorse, "The flake probably got worse"),
-		when(t.Status == trend.StatusReturned, "The flake probably came back"), "The flake probably began")
+	event := cmp.Or(when(t.Status == state.Broken, "It broke"),
+		when(t.Status == state.Worse, "The flake probably got worse"),
+		when(t.Status == state.Returned, "The flake probably came back"), "The flake probably began")
 	return &Suspects{Range: rangeLink(s), Count: s.Count, Summary: event + " between the builds of " +
 		moment(v.TimeOf(window.After)) + " and " + moment(v.TimeOf(window.By)) + " UTC."}
 }
@@ -39,12 +39,12 @@ func rangeLink(s report.Suspects) Link {
 	return Link{shortRevision(s.From) + ".." + shortRevision(s.To), s.URL}
 }
 
-func (v *View) suspectsOf(r verdict.RegressionRecord, most int) report.Suspects {
+func (v *View) suspectsOf(r report.Regression, most int) report.Suspects {
 	return v.SuspectsIn(trend.Window{After: r.LastGood, By: r.FirstBad}, most, r.Tests...)
 }
 
 // rangeCell gives the range in which a regression began, over a link to its commits if they are known.
-func (v *View) rangeCell(r verdict.RegressionRecord) table.Cell {
+func (v *View) rangeCell(r report.Regression) table.Cell {
 	s := v.suspectsOf(r, 0)
 	if s.To == "" {
 		return table.Text(cmp.Or(shortRevision(v.Build(r.FirstBad).Revision), nothing)).Over(shortName(r.Branch))
@@ -73,7 +73,7 @@ const suspectsOfRegression = 5
 
 func (q *query) suspects() listing {
 	if flake := q.flake(); flake != nil {
-		s := q.SuspectsIn(report.SuspectWindow(flake.State), cmp.Or(q.limit, defaultRows), q.testIDs()...)
+		s := q.SuspectsIn(flake.SuspectWindow(), cmp.Or(q.limit, defaultRows), q.testIDs()...)
 		_, name, page := q.identify()
 		l := suspectList(suspectRows(s, table.Of(nameSpan(name, page)))).hiding("tests")
 		// The rows past the limit are counted, and never drawn.
@@ -82,21 +82,19 @@ func (q *query) suspects() listing {
 		return l
 	}
 	var rows []suspect
-	for _, week := range slices.Backward(q.weeks(true)) {
-		for _, r := range slices.Backward(week.Regressions) {
-			s := q.suspectsOf(r, suspectsOfRegression)
-			others := table.Span{Text: when(len(r.Tests) > 1, " and %s more", plain.Number(len(r.Tests)-1))}
-			tests := table.Of(q.anyTestSpan(r.Tests[0]), others)
-			own := suspectRows(s, tests)
-			if len(own) == 0 {
-				continue
-			}
-			own[0].tests.Detail = []table.Span{
-				{Text: when(len(s.Commits) < s.Count, "%d of ", len(s.Commits)) + plain.Count(s.Count, "commit") + " in "},
-				linkSpan(rangeLink(s)),
-			}
-			rows = append(rows, own...)
+	for _, r := range slices.Backward(q.RegressionsIn(q.weeks(true))) {
+		s := q.suspectsOf(r, suspectsOfRegression)
+		others := table.Span{Text: when(len(r.Tests) > 1, " and %s more", plain.Number(len(r.Tests)-1))}
+		tests := table.Of(q.anyTestSpan(r.Tests[0]), others)
+		own := suspectRows(s, tests)
+		if len(own) == 0 {
+			continue
 		}
+		own[0].tests.Detail = []table.Span{
+			{Text: when(len(s.Commits) < s.Count, "%d of ", len(s.Commits)) + plain.Count(s.Count, "commit") + " in "},
+			linkSpan(rangeLink(s)),
+		}
+		rows = append(rows, own...)
 	}
 	return suspectList(rows).titled("Suspect commits", "")
 }
@@ -129,7 +127,7 @@ func suspectList(rows []suspect) listing {
 
 // countSuspects counts the week's regressions whose commits are known.
 func (v *View) countSuspects(w *report.Week) int {
-	return len(keep(w.Regressions, func(r verdict.RegressionRecord) bool {
+	return len(keep(v.RegressionsIn([]*report.Week{w}), func(r report.Regression) bool {
 		return v.SuspectsIn(trend.Window{After: r.LastGood, By: r.FirstBad}, 0).Count > 0
 	}))
 }

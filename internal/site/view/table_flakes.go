@@ -95,7 +95,7 @@ func (q *query) flakes() listing {
 	type row = report.Ranked
 	name := text("test", "Test", func(r row) table.Cell {
 		platforms := when(q.place() == nil, "%s", listed(r.FlakyPlatformsBy(q.moment()), 2))
-		return testCell(r.Test).Over(details(when(r.Summary, "a job's summary"), platforms))
+		return testCell(r.Test).Over(details(when(r.IsSummary, "a job's summary"), platforms))
 	})
 	of := func(r row) rankedFlake { return rankedFlake{&r.Flake, r.Share, r.Draft, r.Owners} }
 	return list(q.rank(), "No test flaked.", append([]column[row]{name}, rankingColumns(q, of, q.rankedTrend)...)...).
@@ -113,7 +113,7 @@ func (q *query) rankedTrend(r report.Ranked) table.Cell {
 }
 
 func (q *query) flakeTrend(flake *report.Flake) table.Cell {
-	return trendCell(q.weeksSoFar(), 0, func(week *report.Week) stats.Rate { return flake.Weeks[week.Index].Here })
+	return trendCell(q.weeksSoFar(), 0, func(week *report.Week) stats.Rate { return flake.In([]*report.Week{week}).Rate })
 }
 
 func (q *query) tryFlakes() listing {

@@ -90,9 +90,9 @@ func (q *query) issueTests() listing {
 			return testCell(t.Test).Over("linked by " + t.How.String())
 		}),
 		text("status", "Status", func(t row) table.Cell { return statusCell(t.There.Status) }),
-		figure("rate", "Rate", func(t row) table.Cell { return headlineCell(t.Headline, "") }),
+		figure("rate", "Rate", func(t row) table.Cell { return headlineCell(t.Rate, "") }),
 		figure("before", "While active", func(t row) table.Cell { return rateCell(t.Fix.Before) }),
-		figure("since", "Since closing", func(t row) table.Cell { return rateCell(t.Fix.Since) }),
+		figure("since", "Since closing or return", func(t row) table.Cell { return rateCell(t.Fix.Since) }),
 		text("fix", "The runs say", func(t row) table.Cell { return answerCell(&t) }),
 		text("last_seen", "Last seen", func(t row) table.Cell { return q.seenCell(t.There.LastSeen) }),
 	).titled("Tests", "")

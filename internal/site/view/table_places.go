@@ -84,7 +84,7 @@ func (q *query) builderTable() listing {
 }
 
 func (q *query) workers() listing {
-	rows := slices.SortedStableFunc(slices.Values(q.builder.Workers), func(a, b report.Worker) int {
+	rows := slices.SortedStableFunc(slices.Values(q.WorkersOf(q.builder)), func(a, b report.Worker) int {
 		return report.CompareHarm(a.Counts, b.Counts)
 	})
 	return list(rows, "Its builds name no worker.", slices.Concat(
@@ -108,8 +108,8 @@ func (q *query) weekTable() listing {
 				return changeCell(q.Compare(q.builders(), w.Index))
 			}),
 			figure("builds", "Builds", func(w week) table.Cell { return numberCell(q.totalsIn(w).Builds) }),
-			figure("regressions", "Regressions", func(w week) table.Cell { return numberCell(len(w.Regressions)) }),
-			figure("outages", "Outages", func(w week) table.Cell { return numberCell(len(w.Outages)) }),
+			figure("regressions", "Regressions", func(w week) table.Cell { return numberCell(len(q.RegressionsIn([]week{w}))) }),
+			figure("outages", "Outages", func(w week) table.Cell { return numberCell(len(q.OutagesIn([]week{w}))) }),
 		},
 	)...).hiding("red").titled("Weeks", "")
 	if q.place() != nil {

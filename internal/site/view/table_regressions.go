@@ -12,24 +12,18 @@ import (
 )
 
 func (q *query) regressions() listing {
-	var rows []verdict.RegressionRecord
-	for _, week := range q.weeks(true) {
-		rows = append(rows, week.Regressions...)
-	}
+	rows := slices.Clone(q.RegressionsIn(q.weeks(true)))
 	slices.Reverse(rows)
 	return q.regressionList(rows, "No regression began.").titled("Regressions", q.period())
 }
 
 func (q *query) broken() listing {
-	var rows []verdict.RegressionRecord
-	if week := cmp.Or(q.week, q.newestWeek()); week != nil {
-		rows = week.Broken
-	}
-	return q.regressionList(rows, "Nothing was broken.").hiding("ended").titled("Broken tests", q.asOf())
+	rows := q.BrokenAt(q.week)
+	return q.regressionList(rows, "Nothing was broken.").titled("Broken tests", q.asOf())
 }
 
-func (q *query) regressionList(rows []verdict.RegressionRecord, empty string) listing {
-	type row = verdict.RegressionRecord
+func (q *query) regressionList(rows []report.Regression, empty string) listing {
+	type row = report.Regression
 	return list(rows, empty,
 		text("tests", "Tests", func(r row) table.Cell {
 			lead := max(0, slices.IndexFunc(r.Tests, func(test history.TestID) bool { return !q.IsSummary(test) }))
@@ -41,31 +35,25 @@ func (q *query) regressionList(rows []verdict.RegressionRecord, empty string) li
 		}),
 		text("builder", "Builders", func(r row) table.Cell {
 			if len(r.Builders) > 1 {
-				return table.Text(plain.Count(len(r.Builders), "builder")).Over(listed(q.platformsOf(r.Builders), 2))
+				return table.Text(plain.Count(len(r.Builders), "builder")).Over(listed(q.PlatformsOf(r.Builders), 2))
 			}
 			return table.Of(placeSpan(&q.Builders[r.Builders[0]].Place))
 		}),
 		text("commits", "Broke in", q.rangeCell),
 		text("time", "First failure", func(r row) table.Cell { return q.momentCell(r.FirstBad) }),
 		text("ended", "Passed again", func(r row) table.Cell {
-			if moment := q.moment(); !r.Ended() || !moment.IsZero() && q.TimeOf(r.FirstGood).After(moment) {
-				return q.unendedCell(r)
+			pass, moment := q.State.RepairOf(r.Streaks), q.moment()
+			switch {
+			case r.IsStale() && moment.IsZero():
+				return labelCell("no longer run", labelWarning).Over(when(r.Ended(), "it passes on other builders"))
+			case pass == history.NoBuild, !moment.IsZero() && q.TimeOf(pass).After(moment):
+				return labelCell("not yet", labelBad)
 			}
-			return q.momentCell(r.FirstGood)
+			return q.momentCell(pass)
 		}),
 		figure("failures", "Failures", func(r row) table.Cell { return numberCell(r.Failures) }),
-		filter("platform", "Platform", func(r row) []string { return q.platformsOf(r.Builders) }),
+		filter("platform", "Platform", func(r row) []string { return q.PlatformsOf(r.Builders) }),
 	)
-}
-
-func (q *query) unendedCell(r verdict.RegressionRecord) table.Cell {
-	week := cmp.Or(q.week, q.newestWeek())
-	if slices.ContainsFunc(week.Broken, func(b verdict.RegressionRecord) bool {
-		return b.FirstBad == r.FirstBad && b.LastBad == r.LastBad && slices.Contains(b.Tests, r.Tests[0])
-	}) {
-		return labelCell("not yet", labelBad)
-	}
-	return labelCell("no longer run", labelWarning)
 }
 
 // anyTestSpan links a test of the history only if it has a page.
@@ -76,18 +64,8 @@ func (q *query) anyTestSpan(id history.TestID) table.Span {
 	return nameSpan(q.History.Tests[id], "")
 }
 
-func (v *View) platformsOf(builders []history.BuilderID) []string {
-	names := transform(builders, func(id history.BuilderID) string { return v.Builders[id].Platform.Name })
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
 func (q *query) outages() listing {
-	var rows []verdict.OutageRecord
-	for _, week := range q.weeks(true) {
-		rows = append(rows, keep(week.Outages,
-			func(o verdict.OutageRecord) bool { return q.covers(q.Builders[o.Builder]) })...)
-	}
+	rows := keep(q.OutagesIn(q.weeks(true)), func(o verdict.OutageRecord) bool { return q.covers(q.Builders[o.Builder]) })
 	slices.Reverse(rows)
 	type row = verdict.OutageRecord
 	return list(rows, "No outage began.",

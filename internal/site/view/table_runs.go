@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
@@ -27,10 +27,10 @@ func (q *query) testPlatforms() listing {
 		})
 	}
 	rows := q.flake().Platforms
-	quiet := keep(rows, func(r row) bool { return r.Status == trend.StatusNone })
+	quiet := keep(rows, func(r row) bool { return r.Status == state.None })
 	var legend []table.Span
 	if len(quiet) > maxQuietRows && len(quiet) < len(rows) {
-		rows = keep(rows, func(r row) bool { return r.Status != trend.StatusNone })
+		rows = keep(rows, func(r row) bool { return r.Status != state.None })
 		passes := 0
 		for _, r := range quiet {
 			passes += r.Runs
@@ -61,7 +61,7 @@ func (q *query) testPlatforms() listing {
 func (q *query) strips() listing {
 	type row = *report.Builder
 	runs, builders := q.runs(), q.test.FlakyBuilders()
-	total := func(b row) report.Counts { return runs.Between(q.Start, q.newestWeek().End, b) }
+	total := func(b row) report.Counts { return runs.On(b) }
 	flaky := len(builders)
 	for _, on := range q.test.Platforms {
 		builders = append(builders, keep(on.Platform.Builders,
@@ -128,8 +128,7 @@ func (q *query) newestFailures() []int32 {
 	for i, end := q.History.FailuresOf(q.test.ID); i < end; i++ {
 		failures = append(failures, int32(i))
 	}
-	start := func(i int32) int64 { return q.StartOf(q.History.Failures[i].Build) }
-	slices.SortStableFunc(failures, func(a, b int32) int { return cmp.Compare(start(b), start(a)) })
+	q.SortNewestFirst(failures)
 	return failures
 }
 

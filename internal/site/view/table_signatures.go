@@ -53,7 +53,12 @@ func (q *query) alike() listing {
 	}
 	return list(rows, "",
 		text("test", "Test", func(r row) table.Cell { return testCell(r.Item).Over(listed(r.Item.FlakyPlatforms(), 2)) }),
-		text("status", "Status", func(r row) table.Cell { return statusCell(r.Item.Status) }),
+		text("status", "Status", func(r row) table.Cell {
+			if q.cause != nil {
+				return statusCell(q.cause.StatusOf(r.Item))
+			}
+			return statusCell(r.Item.Status)
+		}),
 		figure("failures", "Flakes this way", func(r row) table.Cell {
 			return numberCell(r.Failures).Over("of " + plain.Number(q.TestSummary(r.Item.ID).Failures[verdict.Flaky]) + " in any way")
 		}),

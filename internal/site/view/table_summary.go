@@ -36,9 +36,9 @@ func (q *query) summary() listing {
 		failed, red,
 		tile("hours", "Hours lost", hoursCell(sum.Counts).Over("in those builds")),
 		tile("tests", "Tests that flaked",
-			numberCell(len(q.flaked())).Over(against(func(w *report.Week) int { return w.FlakyTests }, ""))),
+			numberCell(len(q.flaked())).Over(against(func(w *report.Week) int { return len(q.FlakedIn([]*report.Week{w})) }, ""))),
 		tile("builds", "Builds", numberCell(sum.Builds).Over(plain.Number(sum.Runs)+" count towards the rate")),
-		tile("untracked", "Causes with no issue", numberCell(len(q.work().Untracked)).Over(strings.TrimPrefix(q.recentPeriod(), "from "))),
+		tile("untracked", "Causes with no issue", numberCell(len(q.Untracked(q.week))).Over(strings.TrimPrefix(q.recentPeriod(), "from "))),
 	).hiding(cmp.Or(when(q.RedAnyway, "red"), "failed")).titled("", q.period())
 	if q.week != nil {
 		return l.hiding("builds")

@@ -4,65 +4,45 @@ import (
 	"cmp"
 	"slices"
 
-	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/table"
 	"flakeboard/internal/text/plain"
 )
 
-// change is a test, and the week in which it took on a status.
-type change struct {
-	*report.Test
-	week *report.Week
-}
-
-func (c change) status() trend.Status { return c.Weeks[c.week.Index].Status }
-
-// changes lists the statuses that were taken on within the block's weeks and still hold: the newest first, and bad news before good.
+// changes lists the events of flaky tests within the block's weeks: the newest week first, and bad news before good.
+// Breaks of other tests have a list of their own.
 func (q *query) changes() listing {
-	var rows []change
+	type row = report.Event
 	weeks := q.weeks(true)
-	seen := map[*report.Test]bool{}
-	for _, week := range slices.Backward(weeks) {
-		for _, test := range week.Changed {
-			if c := (change{test, week}); !seen[test] && c.status() == test.Weeks[weeks[len(weeks)-1].Index].Status {
-				rows = append(rows, c)
-			}
-			seen[test] = true
-		}
+	order := []state.EventKind{
+		state.GotWorse, state.CameBack, state.Appeared, state.Broke, state.WasFixed, state.WasHidden, state.GotBetter,
 	}
-	order := []trend.Status{
-		trend.StatusWorse, trend.StatusReturned, trend.StatusNew, trend.StatusBroken,
-		trend.StatusFixed, trend.StatusMasked, trend.StatusDisabled, trend.StatusBetter,
-	}
-	slices.SortStableFunc(rows, func(a, b change) int {
-		return cmp.Or(cmp.Compare(b.week.Index, a.week.Index),
-			cmp.Compare(slices.Index(order, a.status()), slices.Index(order, b.status())))
+	rows := keep(q.EventsIn(report.SpanOf(weeks)), func(e row) bool { return e.Test.Flaky > 0 && slices.Contains(order, e.Kind) })
+	weekOf := func(e row) *report.Week { return q.WeekAt(e.Time) }
+	slices.SortStableFunc(rows, func(a, b row) int {
+		return cmp.Or(weekOf(b).Index-weekOf(a).Index, slices.Index(order, a.Kind)-slices.Index(order, b.Kind),
+			report.CompareHarm(a.Test.Counts, b.Test.Counts))
 	})
 	l := list(rows, "No test became new, worse, better or fixed.",
-		text("status", "Status", func(c change) table.Cell { return statusCell(c.status()) }),
-		text("test", "Test", func(c change) table.Cell {
-			return testCell(c.Test).Over(details(listed(c.FlakyPlatformsBy(q.moment()), 1), when(len(weeks) > 1, "%s", c.week.Name)))
+		text("status", "Status", func(e row) table.Cell { return statusCell(e.Status) }),
+		text("test", "Test", func(e row) table.Cell {
+			return testCell(e.Test).Over(details(listed(q.PlatformsOf(e.Builders), 1), when(len(weeks) > 1, "%s", weekOf(e).Name)))
 		}),
-		filter("platform", "Platform", func(c change) []string { return c.FlakyPlatformsBy(q.moment()) }),
-		filter("status", "Status", func(c change) []string { return []string{c.status().String()} }),
+		filter("platform", "Platform", func(e row) []string { return q.PlatformsOf(e.Builders) }),
+		filter("status", "Status", func(e row) []string { return []string{e.Status.String()} }),
 	).as(table.List).titled("What changed", q.period())
 	// A list that is cut very short would otherwise show only bad news.
 	if len(rows) > 2*cmp.Or(q.limit, defaultRows) {
-		counts := present(transform(order, func(status trend.Status) string {
-			n := len(keep(rows, func(c change) bool { return c.status() == status }))
-			return when(n > 0, "%s %s", plain.Number(n), status)
-		})...)
+		var counts []string
+		for status := state.New; status <= state.Broken; status++ {
+			if n := len(keep(rows, func(e row) bool { return e.Status == status })); n > 0 {
+				counts = append(counts, plain.Number(n)+" "+status.String())
+			}
+		}
 		l.legend = []table.Span{{Text: "In all, " + listed(counts, len(counts)) + ". "}}
 	}
 	return l
-}
-
-func (q *query) work() report.Work {
-	if week := cmp.Or(q.week, q.newestWeek()); week != nil {
-		return week.Work
-	}
-	return report.Work{}
 }
 
 // recentPeriod is that of the work lists.
@@ -71,7 +51,7 @@ func (q *query) recentPeriod() string { return q.periodOf(q.RecentTo(len(q.weeks
 func (q *query) untracked() listing {
 	type row = report.RankedCause
 	empty := cmp.Or(when(q.HasIssues(), "An issue tracks every flake that went on"), "No flake went on")
-	return list(q.work().Untracked, empty,
+	return list(q.Untracked(q.week), empty,
 		text("test", "Cause", func(r row) table.Cell {
 			cell := q.causeCell(r.Cause, "hit "+plain.Count(r.Within.Flaky, "build"), q.harmCount(r.Within))
 			if r.Draft != nil {
@@ -93,24 +73,24 @@ func (q *query) asOf() string {
 }
 
 func (q *query) stillFailing() listing {
-	return issueList(q.work().StillFailing, "No closed issue was still failing.", func(issue *report.Issue) string {
+	return issueList(q.StillFailing(q.week), "No closed issue was still failing.", func(issue *report.Issue) string {
 		link := issue.Decisive()
 		switch {
 		case !q.moment().IsZero():
 			return "closed on " + date(issue.FixTime)
 		case link.Answer == report.AnswerBroken:
-			return "broken since " + q.dateOf(link.There.Change.By)
+			return "broken since " + q.dateOf(link.There.Window().By)
 		}
 		return details(when(len(issue.Tests) > 1, "%s", shortName(link.Name)),
-			Rate(link.Fix.Since).String()+" since "+date(issue.FixTime), when(link.Answer == report.AnswerMasked, "behind retries"))
-	}).titled("Closed, but still failing", when(len(q.work().StillFailing) == 0, "%s", q.asOf()))
+			Rate(link.Fix.Since).String()+" since "+cmp.Or(q.dateOf(link.Fix.Returned), date(issue.FixTime)), when(link.Answer == report.AnswerMasked, "behind retries"))
+	}).titled("Closed, but still failing", when(len(q.StillFailing(q.week)) == 0, "%s", q.asOf()))
 }
 
 func (q *query) quiet() listing {
-	return issueList(q.work().Quiet, "No open issue had gone quiet.", func(issue *report.Issue) string {
+	return issueList(q.Quiet(q.week), "No open issue had gone quiet.", func(issue *report.Issue) string {
 		there := issue.Decisive().There
 		return when(q.moment().IsZero(), "no flake in %s since %s", plain.Count(there.QuietRuns, "run"), q.dateOf(there.LastSeen))
-	}).titled("Open, but gone quiet", when(len(q.work().Quiet) == 0, "%s", q.asOf()))
+	}).titled("Open, but gone quiet", when(len(q.Quiet(q.week)) == 0, "%s", q.asOf()))
 }
 
 func issueList(issues []*report.Issue, empty string, detail func(*report.Issue) string) listing {

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
@@ -16,9 +18,9 @@ import (
 func (v *View) testData(t *report.Test) (*Test, error) {
 	test := &Test{
 		Name: t.Name, Path: "/" + t.Path, Status: t.Status.String(), Rate: Rate(t.Rate), Try: Rate(t.Try),
-		Issues: len(t.Issues), FormerNames: t.FormerNames, Rename: renameTable(t), Summary: t.Summary,
+		Issues: len(t.Issues), FormerNames: t.FormerNames, Rename: renameTable(t), Summary: t.IsSummary,
 		Verdict: v.verdictSentence(t), Where: whereSentence(&t.Flake), Course: v.courseSentences(&t.Flake),
-		Caveats: doubtSentences(t.Caveats),
+		Caveats: v.doubtSentences(&t.Stats),
 	}
 	if tracker := t.Tracker(); tracker != nil {
 		test.Tracker, test.Fix = new(trackerLink(tracker)), v.fixSentence(tracker, t)
@@ -50,7 +52,7 @@ func (v *View) tallySentence(t *report.Test, counts report.VerdictCounts) string
 	uncounted := counts[verdict.Flaky] - t.Flaky
 	return when(counts.Total() > 0, "%s", sentences(
 		fmt.Sprintf("%s it had %s.", capitalised(v.periodOf(v.Weeks)), verdictCounts(counts)),
-		when(uncounted > 0, "Its rates count %s of the flaky ones, and leave out %s in try builds, outages or unfinished builds.",
+		when(uncounted > 0, "Its rates count %s of the flaky ones, and leave out %s in try builds.",
 			plain.Number(t.Flaky), plain.Number(uncounted))))
 }
 
@@ -61,7 +63,7 @@ func (v *View) fixSentence(tracker *report.Issue, t *report.Test) string {
 	}
 	for i := range tracker.Tests {
 		if link := &tracker.Tests[i]; link.Test == t && link.Answer > report.AnswerNeverSeen {
-			return "That issue is closed. " + answerWords(tracker, link.Answer) + ". " + v.evidence(tracker, link)
+			return "That issue is closed. " + v.answerWords(tracker, link) + ". " + v.evidence(tracker, link)
 		}
 	}
 	return sentences("That issue is closed.", fixedBySentence(tracker))
@@ -73,10 +75,12 @@ func (v *View) verdictSentence(t *report.Test) string {
 	switch {
 	case t.Flaky > 0 || t.Try.Flaky > 0:
 		return v.flakeSentence(&t.Flake, "runs")
-	case t.Status == trend.StatusBroken:
-		return sentences(reported, "It is broken, and has not been seen to flake.")
+	case t.Status == state.Broken:
+		return sentences(reported, "Broken: it fails in every run, and has not been seen to flake.")
 	case len(t.Causes) > 0:
-		return sentences(reported, "It has flaked only in builds that count in no rate, such as unfinished ones.")
+		return sentences(reported, "It has flaked only in try builds that did not finish.")
+	case len(t.Records.Broken(state.Suspected)) > 0:
+		return sentences(reported, "It failed in its newest run. Later runs will show whether that is a flake or a break.")
 	case t.Runs > 0:
 		return sentences(reported, fmt.Sprintf("It has not flaked in %s %s.", plain.Count(t.Runs, "run"), v.periodOf(v.Weeks)))
 	case reported != "":
@@ -109,23 +113,23 @@ func (v *View) flakeSentence(f *report.Flake, noun string) string {
 }
 
 // flakeOpening is a format, for the place.
-func flakeOpening(status trend.Status) string {
+func flakeOpening(status state.Status) string {
 	switch status {
-	case trend.StatusFixed:
+	case state.Fixed:
 		return "Fixed, after flaking %s"
-	case trend.StatusDisabled:
+	case state.Disabled:
 		return "Disabled, after flaking %s"
-	case trend.StatusBroken:
+	case state.Broken:
 		return "Broken, and also flaky %s"
-	case trend.StatusNew:
+	case state.New:
 		return "Newly flaky %s"
-	case trend.StatusWorse:
+	case state.Worse:
 		return "Flaky %s, and getting worse"
-	case trend.StatusBetter:
+	case state.Better:
 		return "Flaky %s, but getting better"
-	case trend.StatusReturned:
+	case state.Returned:
 		return "Flaky again %s"
-	case trend.StatusMasked:
+	case state.Masked:
 		return "Flaky %s, behind retries"
 	default:
 		return "Flaky %s"
@@ -160,47 +164,54 @@ func reportedPlatforms(t *report.Test) []string {
 }
 
 func (v *View) courseSentences(t *report.Flake) string {
-	if t.Status == trend.StatusNone {
+	if t.Status == state.None {
 		return ""
 	}
-	before, since, change := Rate(t.Before), Rate(t.Since), v.window(t.Change)
+	before, since, change := Rate(t.Before), Rate(t.Since), v.window(t.Window())
 	onset := v.onsetSentence(t)
-	earlier := when(t.Earlier.Runs > 0, "Earlier still, it was %s.", Rate(t.Earlier))
 	switch t.Status {
-	case trend.StatusNew:
+	case state.New:
 		return sentences(onset, fmt.Sprintf("Since then, %s of its runs have flaked on the builders where it occurs.",
 			since), quietSentence(t))
-	case trend.StatusWorse:
-		return sentences(fmt.Sprintf("Its rate rose from %s to %s %s.", before, since, change), earlier)
-	case trend.StatusBetter:
-		return sentences(fmt.Sprintf("Its rate fell from %s to %s %s.", before, since, change), earlier, quietSentence(t))
-	case trend.StatusReturned:
+	case state.Worse:
+		return fmt.Sprintf("Its rate rose from %s to %s %s.", before, since, change)
+	case state.Better:
+		return sentences(fmt.Sprintf("Its rate fell from %s to %s %s.", before, since, change), quietSentence(t))
+	case state.Returned:
 		return fmt.Sprintf("It came back %s, and has flaked in %s of runs since.", change, since)
-	case trend.StatusFixed:
-		return sentences(onset, fmt.Sprintf("It stopped %s, and has been quiet for %s.", v.window(t.End),
+	case state.Fixed:
+		return sentences(onset, fmt.Sprintf("It stopped %s, and has been quiet for %s.", change,
 			plain.Count(t.QuietRuns, "run")))
-	case trend.StatusDisabled:
+	case state.Disabled:
 		return fmt.Sprintf("It stopped being run %s, so the flake is hidden, not fixed.", change)
-	case trend.StatusMasked:
+	case state.Masked:
 		return fmt.Sprintf("Retries began to cover it %s, so the flake is hidden, not fixed.", change)
-	case trend.StatusBroken:
-		builders := transform(t.BrokenOn, func(id history.BuilderID) string { return v.Builders[id].Name })
-		return fmt.Sprintf("It broke %s, and has not passed since on %s.", change, listed(builders, 3))
+	case state.Broken:
+		names := func(ids []history.BuilderID) string {
+			return listed(transform(ids, func(id history.BuilderID) string { return v.Builders[id].Name }), 3)
+		}
+		stale := brokenOn(&t.Stats, true)
+		return sentences(fmt.Sprintf("It broke %s, and has not passed since on %s.", change, names(brokenOn(&t.Stats, false))),
+			when(len(stale) > 0, "The break is stale on %s, where the test no longer runs.", names(stale)))
 	}
 	return sentences(onset, quietSentence(t))
 }
 
 func (v *View) onsetSentence(t *report.Flake) string {
-	switch {
-	case t.Onset.By == history.NoBuild:
+	switch onset := t.Onset(); {
+	case onset.By == history.NoBuild:
 		return ""
-	case t.Onset.After == history.NoBuild && t.RunsBeforeFirst > 0:
-		return "It was first seen on " + v.dateOf(t.Onset.By) + ", after " + plain.Count(t.RunsBeforeFirst, "run") +
-			" without it."
-	case t.Onset.After == history.NoBuild:
-		return "It was first seen on " + v.dateOf(t.Onset.By) + ", and may be older than the history."
+	case onset.After == history.NoBuild:
+		return "It was first seen on " + v.dateOf(onset.By) + "."
+	default:
+		return "It began " + v.window(onset) + "."
 	}
-	return "It began " + v.window(t.Onset) + "."
+}
+
+// brokenOn returns the builders on which a test is broken, in rising order.
+func brokenOn(m *report.Stats, onlyStale bool) []history.BuilderID {
+	streaks := keep(m.Records.Broken(state.Proven), func(k *state.Streak) bool { return k.Stale || !onlyStale })
+	return slices.Compact(slices.Sorted(slices.Values(transform(streaks, func(k *state.Streak) history.BuilderID { return k.Builder }))))
 }
 
 // quietSentence is empty within a fifth of the way to fixed, which is about the usual gap between two flakes.
@@ -240,13 +251,12 @@ func (v *View) commitRange(w trend.Window) string {
 	return when(from != "" && to != "" && from != to, "%s..%s", shortRevision(from), shortRevision(to))
 }
 
-func doubtSentences(doubts trend.Caveats) []string {
-	var caveats []string
-	if doubts.AssumedPasses {
-		caveats = append(caveats, "Some passes are assumed, since a log did not name them or only its end was read. A disabled test would look like a quiet one.")
-	}
-	if doubts.UnnamedRetries {
-		caveats = append(caveats, "Some builds retried tests without naming them, so a retry could be hiding this flake.")
-	}
-	return caveats
+// doubtSentences say how the runs since the last flake could be hiding it.
+func (v *View) doubtSentences(m *report.Stats) []string {
+	afterLast := report.Span{Start: v.TimeOf(m.LastSeen).Add(time.Second), End: v.End.Add(time.Second)}
+	return present(
+		when(m.Unproven > 0, "The logs of the last %s name only failures, and their counts suggest that a test was skipped. "+
+			"Those runs do not count towards a fix. To count them, make the runner name its passes.", plain.Count(m.Unproven, "run")),
+		when(v.TotalsIn(afterLast, m.FlakyBuilders()).UnnamedRetries > 0,
+			"Some builds retried tests without naming them, so a retry could be hiding this flake."))
 }

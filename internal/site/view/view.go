@@ -17,7 +17,7 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-// View is a report, draft to be shown. Once it has its notes, it is safe for concurrent use.
+// View is a report, ready to be shown. After its notes have been added, it is safe for concurrent use.
 type View struct {
 	*report.Report
 	Site *Site
@@ -31,7 +31,9 @@ type View struct {
 	// blocks holds decoded settings, and covered the dates of each week in words.
 	blocks  *sync.Map
 	covered []string
-	drafts  map[*report.Draft]*drafted
+	// failuresByPeriod is indexed like Periods.
+	failuresByPeriod []report.VerdictCounts
+	drafts           map[*report.Draft]*drafted
 	// These say whether any issue, and any build, has one.
 	hasAssignees, hasRevisions bool
 }
@@ -55,6 +57,7 @@ func New(r *report.Report) (*View, error) {
 	v.hasAssignees = slices.ContainsFunc(r.Issues, func(issue *report.Issue) bool { return len(issue.Assignees) > 0 })
 	v.hasRevisions = slices.ContainsFunc(r.History.Builds, func(b history.BuildRecord) bool { return b.Revision != "" })
 	v.blocks, v.covered = &sync.Map{}, transform(r.Weeks, v.datesCovered)
+	v.failuresByPeriod = r.CountByPeriod(0, len(r.History.Failures))
 	v.Site = v.site()
 	v.addOwners()
 	return v, nil
@@ -73,6 +76,9 @@ type Page struct {
 	// list is set on the page that holds the whole of a list.
 	list *List
 }
+
+// MovedKind is the Kind of a page that only leads to another page.
+const MovedKind = "redirect"
 
 // The paths of the pages that every site has.
 const (
@@ -136,24 +142,10 @@ func (v *View) Pages() []Page {
 	add(quarantinePath, "quarantine", quarantinePath, "", Subject{})
 	for _, test := range v.Tests {
 		add(test.Path, "test", testsPath, "test", Subject{test: test})
-		for _, alias := range test.Aliases {
-			add(alias, "moved", testsPath, "test", Subject{test: test})
-		}
 	}
 	pages = append(pages, v.causePages()...)
-	for _, path := range v.IgnoredPaths() {
-		add(path, "ignored", testsPath, "", Subject{})
-	}
 	for _, platform := range v.Platforms {
 		add(platform.Path, "platform", platformsPath, "place", Subject{platform: platform})
-	}
-	for _, former := range v.FormerPlatforms() {
-		link := Link{"the list of platforms", "/" + platformsPath}
-		if now := former.Successor(); now != nil {
-			link = linkTo(now.Name, now.Path)
-		}
-		add(former.Path, "renamed", platformsPath, "", Subject{platform: former})
-		pages[len(pages)-1].successor = &link
 	}
 	for _, builder := range v.Builders {
 		add(builder.Path, "builder", buildersPath, "place", Subject{builder: builder})
@@ -164,14 +156,12 @@ func (v *View) Pages() []Page {
 	for _, signature := range v.Signatures {
 		add(signature.Path, "signature", testsPath, "", Subject{signature: signature})
 	}
-	for _, moved := range v.Successors() {
-		link := Link{"the search page", "/search.html"}
-		if moved.Signature != nil {
-			link = v.signatureLink(moved.Signature.Signature)
-		} else if moved.Test != nil {
-			link = linkTo(moved.Test.Name, moved.Test.Path)
+	for _, move := range v.Moves() {
+		page := Page{Path: move.From, Kind: MovedKind, successor: new(linkTo(move.Name, move.To))}
+		if page.Subject = (Subject{test: move.Test, platform: move.Platform}); move.Test != nil {
+			page.Snippet = "test"
 		}
-		pages = append(pages, Page{Path: moved.Path, Kind: "regrouped", Section: testsPath, successor: &link})
+		pages = append(pages, page)
 	}
 	return pages
 }
@@ -233,5 +223,5 @@ func (v *View) findTest(spelling string) (*report.Test, error) {
 	if found := v.FindTests(spelling); len(found) == 1 && v.TestOf(found[0]) != nil {
 		return v.TestOf(found[0]), nil
 	}
-	return nil, fmt.Errorf("no one test with a page is named %q; a test has a page once it has flaked, or an issue names it", plain.Clip(spelling, 200))
+	return nil, fmt.Errorf("no one test with a page is named %q; a test has a page once it has failed, or an issue names it", plain.Clip(spelling, 200))
 }

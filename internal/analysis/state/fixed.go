@@ -1,0 +1,175 @@
+package state
+
+import (
+	"math"
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/history"
+)
+
+// isFixedBy decides whether a stop makes a flake fixed. This is the only place that decides "fixed".
+//
+// A stop means that a pool of runs has had so many passes since its last flake that luck does not explain them.
+// The pool counts only passes that prove something: see provenRuns and findStandIns. The flake then stays fixed
+// until it fails again.
+func (s *State) isFixedBy(flake *Flake, stop *trend.Change, p *pool) bool {
+	shown := s.Order.Starts[stop.Shown]
+
+	// The builder had stopped running the test. Passes on other platforms say nothing about this builder.
+	if s.gapAt(flake.Record, shown) != nil && !p.onePlatform {
+		return false
+	}
+	// The error stopped, but another error took its place in the same test.
+	if p.oneCause && s.hasSuccessor(flake, s.Order.Starts[stop.Start], shown) {
+		return false
+	}
+	return true
+}
+
+// hasSuccessor reports whether another cause began in the flake's test between two times.
+func (s *State) hasSuccessor(flake *Flake, from, to int64) bool {
+	firstSeen, failures := map[CauseID]int64{}, map[CauseID]int{}
+	for _, other := range s.OfTest(flake.Record.Test).Flakes {
+		if first := s.timeOf(other.Failures[0]); failures[other.Cause] == 0 || first < firstSeen[other.Cause] {
+			firstSeen[other.Cause] = first
+		}
+		failures[other.Cause] += len(other.Failures)
+	}
+	for cause, first := range firstSeen {
+		beganThen := first > firstSeen[flake.Cause] && from-successorOverlap <= first && first <= to
+		if beganThen && failures[cause] >= successorFlakes {
+			return true
+		}
+	}
+	return false
+}
+
+// provenRuns returns the builds that count towards a test's rate, without the passes that may have been skips.
+func (s *State) provenRuns(test history.TestID) *bitset.BitSet {
+	runs := s.BuildsOf(test)
+	for i := range s.records[test] {
+		record := &s.records[test][i]
+		for _, builder := range append([]history.BuilderID{record.Builder}, record.StandIns...) {
+			for _, build := range s.unprovenPasses(test, builder) {
+				runs.Clear(uint(build))
+			}
+		}
+	}
+	return runs
+}
+
+// unprovenPasses returns the builds in which a test's pass is only assumed, and nothing shows that the test ran.
+//
+// Some logs name only the failures. A later named pass or failure shows that the test still ran. After the last of
+// those, only the counts can show it. For example, "4 passed" still holds the test, but "3 passed, 1 skipped" may not.
+func (s *State) unprovenPasses(test history.TestID, builder history.BuilderID) (assumed []history.BuildID) {
+	builds := s.Snapshot.Builds
+	for id := s.Snapshot.Builders[builder].End - 1; id >= s.Snapshot.Builders[builder].First; id-- {
+		if !s.Counted.Test(uint(id)) || !s.Snapshot.Ran(test, id) {
+			continue
+		}
+		if _, failed := s.Snapshot.FailureIn(test, id); !failed && builds[id].Coverage == history.Assumed {
+			assumed = append(assumed, id)
+			continue
+		}
+		return slices.DeleteFunc(assumed, func(later history.BuildID) bool {
+			return ranAsMany(builds[later].Counts, builds[id].Counts)
+		})
+	}
+	return assumed
+}
+
+// ranAsMany reports whether a build counts at least as many tests as an earlier build, and no more skips.
+func ranAsMany(later, earlier history.Counts) bool {
+	return later.Tests > 0 && later.Skipped <= earlier.Skipped && later.Tests-later.Skipped >= earlier.Tests-earlier.Skipped
+}
+
+// findStandIns returns the builders that took a flaky test over, as a quarantine job or a renamed builder does.
+// They are on the same platform, and began to run the test after it began to flake. A builder that ran the test all
+// along without a flake is no stand-in, because the flake may not occur there at all.
+func (s *State) findStandIns(record *Record, all []Record) (standIns []history.BuilderID) {
+	if len(record.Flakes) == 0 || len(record.Gaps) == 0 && !s.IsSilent(record.Builder) {
+		return nil
+	}
+	flakes := Set{state: s}.with(record, nil)
+	first, last := flakes.seen()
+	runs := s.BuildsOf(record.Test)
+	rate := float64(flakes.failures()) / float64(max(1, history.Count(runs, first, last+1)))
+
+	for id := range history.BuilderID(len(s.Snapshot.Builders)) {
+		flakesThere := slices.ContainsFunc(all, func(r Record) bool { return r.Builder == id && len(r.Flakes) > 0 })
+		if flakesThere || s.platformOf(id) != s.platformOf(record.Builder) {
+			continue
+		}
+		runsUntil := func(time int64) int {
+			first, end := s.Order.Between(id, history.Beginning, time)
+			return history.Count(runs, first, end)
+		}
+		beganLater := runsUntil(s.Order.Starts[first]+1) == 0 && runsUntil(history.End) > 0
+		if beganLater && rate*float64(runsUntil(s.Order.Starts[last])) < immuneFlakes {
+			standIns = append(standIns, id)
+		}
+	}
+	return standIns
+}
+
+// Gap is a time in which a builder left a test out. A flake that is not fixed is Disabled during a gap.
+type Gap struct {
+	// Window runs from the last run to the first build without the test.
+	trend.Window
+	// Resumed is the next run, or history.NoBuild.
+	Resumed history.BuildID
+}
+
+// findGaps returns the times in which a builder left a test out of more builds than its habit explains.
+func (s *State) findGaps(test history.TestID, builder history.BuilderID) (gaps []Gap) {
+	on := &s.Snapshot.Builders[builder]
+	lastRun, runs, misses := history.NoBuild, 0, 0
+	addGap := func(end, resumed history.BuildID) {
+		missed := history.Count(s.Counted, lastRun+1, end)
+		habit := float64(misses) / float64(runs+misses)
+		if missed >= missesToBeGone && math.Pow(habit, float64(missed)) < habitChance {
+			firstMiss, _ := s.Counted.NextSet(uint(lastRun + 1))
+			gaps = append(gaps, Gap{trend.Window{After: lastRun, By: history.BuildID(firstMiss)}, resumed})
+		} else {
+			misses += missed
+		}
+	}
+	for first, end := range s.Snapshot.Spans(test) {
+		first, end = max(first, on.First), min(end, on.End)
+		if first >= end || history.Count(s.Counted, first, end) == 0 {
+			continue
+		}
+		if firstRun, _ := s.Counted.NextSet(uint(first)); lastRun != history.NoBuild {
+			addGap(first, history.BuildID(firstRun))
+		}
+		last, _ := s.Counted.PreviousSet(uint(end - 1))
+		lastRun, runs = history.BuildID(last), runs+history.Count(s.Counted, first, end)
+	}
+	if lastRun != history.NoBuild {
+		addGap(on.End, history.NoBuild)
+	}
+	return gaps
+}
+
+// gapAt returns the gap that a record is in at a time, or nil.
+func (s *State) gapAt(record *Record, time int64) *Gap {
+	for i := range record.Gaps {
+		gap := &record.Gaps[i]
+		if s.Order.Starts[gap.By] <= time && (gap.Resumed == history.NoBuild || time < s.Order.Starts[gap.Resumed]) {
+			return gap
+		}
+	}
+	return nil
+}
+
+// Gap returns the gap that the record is in now, or nil if the builder runs the test.
+func (r *Record) Gap() *Gap {
+	if n := len(r.Gaps); n > 0 && r.Gaps[n-1].Resumed == history.NoBuild {
+		return &r.Gaps[n-1]
+	}
+	return nil
+}

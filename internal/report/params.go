@@ -1,0 +1,52 @@
+package report
+
+import "time"
+
+const (
+	day  = 24 * time.Hour
+	week = 7 * day
+)
+
+// Which period a figure covers.
+const (
+	// The recent weeks are the last 4, 8, 13 or 26: the fewest that hold buildsPerBuilder builds for each active builder.
+	buildsPerBuilder = 12
+	// The headline of the front page covers the fewest weeks that hold headlineBuilds builds.
+	headlineBuilds = 20
+	// A flake's rate covers the recent weeks if they hold minRecentFlakes of its failures, and otherwise a longer time.
+	minRecentFlakes = 3
+	// Empty weeks are filled in for at most longestGap, so that one wrong date does not make thousands of pages.
+	longestGap = 53 * week
+	// Charts of a history that is shorter than shortHistory have a point for each day, and not for each week.
+	shortHistory = 21 * day
+)
+
+// When two periods can be compared.
+const (
+	// BuildsToChange builds are needed in each period to show a change, and buildsToLevel to say "no clear change".
+	BuildsToChange = 5
+	buildsToLevel  = 10
+	// A quarter must cover daysToCompare days to answer whether things are getting better.
+	daysToCompare = 14
+)
+
+// Issues.
+const (
+	// Builds that start within GracePeriod after an issue is closed may not have the fix yet.
+	GracePeriod = day
+	// If a fix did not hold, the closed issue still tracks the flake for trackedFor. After that a new issue is drafted.
+	trackedFor = 13 * week
+	// An issue tracks a whole cause if the tests that it names have at least trackedShare of the cause's failures.
+	trackedShare = 0.25
+)
+
+// Quarantine.
+const (
+	// DefaultMinRate is the lowest rate at which a flake costs more than the loss of its test.
+	DefaultMinRate = 0.01
+	// A test is listed if it has failed twice within sightingsWithin, or within the recent weeks if those are longer.
+	sightingsWithin = 13 * week
+	// Most runners do not name the tests that a filter leaves out. A test that no build names stays on the list for
+	// absentFor, and then counts as deleted. A deleted test on the list does no harm.
+	absentFor = 180 * day
+)
