@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"flakeboard/internal/site/markdown"
 	"flakeboard/internal/site/table"
@@ -97,7 +98,8 @@ func (p *page) write(body markdown.Page, snippet markdown.Text) error {
 
 // hasMarkdown is false for the pages that are tools or signposts, with nothing to paste.
 func (p *page) hasMarkdown() bool {
-	return p.Kind != "search" && (p.Kind != view.MovedKind || p.Snippet != "") && p.Path != view.NotFoundPath
+	isMovedCause := p.Kind == view.MovedKind && strings.HasPrefix(p.Path, "causes/")
+	return p.Kind != "search" && !isMovedCause && p.Path != view.NotFoundPath
 }
 
 func (p *page) execute(template string, data *view.Data) (markdown.Page, error) {

@@ -30,8 +30,8 @@ func TestPagesTellWhatWasPlanted(t *testing.T) {
 		"20 of 160 runs there, and 0 of 160 elsewhere",
 		"20 flaky failures on windows-arm64", socketOutput, "https://ci.example.org/builds/154", "| 20 (20 hours")
 	site.has("tests/kiln-cache-mended-*.md", "Fixed, after flaking", "[\\#11]("+baseURL+"issues/11.html)", "The fix held.", "! Report it")
-	site.has("issues/11.md", "**The fix held.** No flake in 105 runs since its last, on 15 Mar 2026",
-		"against 25% (14 of 55) while the flake was active.")
+	site.has("issues/11.md", "**The fix held.** No flake in 105 runs since the last flake, on 15 Mar 2026",
+		"Before the issue was closed, 25% (14 of 55) of runs flaked.")
 	site.has("issues/12.md", "**Still failing.**", "linked by name")
 	site.has("charts/issues/11.rate.svg", ">opened<", ">#11 closed<")
 	site.has("badges/issues/11.svg", "fix held")
@@ -185,13 +185,14 @@ func TestGapsAndSilenceAreShown(t *testing.T) {
 	}
 }
 
-func TestABreakThatIsNoLongerRunIsNotBrokenNow(t *testing.T) {
+func TestABreakThatIsNoLongerRunIsStale(t *testing.T) {
 	sound, deleted := plannedTest{"sound", "", false, never}, plannedTest{"deleted", socketOutput, false, func(build int) bool { return build > 15 }}
 	s := newSite(t, "")
 	s.fill(append(buildsOf("linux", 26, sound, deleted), buildsOf("linux", 100, sound)[26:]...), nil)
 	site := s.render()
 	site.has("weeks/2026-W10.md", "`deleted`", "not yet")
-	site.has("index.md", "! Still broken")
+	site.has("index.md", "Still broken", "no longer run")
+	site.has("tests/deleted.md", "The break is stale on linux")
 }
 
 func TestOutputCanBeKeptOffTheSite(t *testing.T) {

@@ -68,7 +68,7 @@ func TestAnIgnoredRowIsInNoRateListOrGate(t *testing.T) {
 	page := site.table("tests", "--test", "overall")[0]["page"]
 	site.write("site.toml", site.read("site.toml")+"[[test]]\nname = 'Job :: *'\nignore = true\n")
 	site.want(0, "render")
-	wantAll(t, site.read("public/"+page), "is no test")
+	wantAll(t, site.read("public/"+page), "This page has moved")
 	for _, table := range []string{"tests", "failures", "results"} {
 		if strings.Contains(site.want(0, "export", table).stdout, "overall") {
 			t.Errorf("it is in the table %s", table)

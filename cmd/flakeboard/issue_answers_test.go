@@ -27,7 +27,7 @@ func TestAnIssuesPageAnswersFromItsFlake(t *testing.T) {
 		{112, ".", "is flaky", open, []string{"**Open, and still flaky.**"}, false},
 		{100, "F", "is flaky", open, []string{"**The test is broken.**"}, false},
 		{60, "s", "is flaky", open, []string{"**Hidden, not fixed.**"}, false},
-		{30, ".", "is flaky", closed(37, ""), []string{"**The fix held.**", "(12 of 1", "while the flake was active"}, false},
+		{30, ".", "is flaky", closed(37, ""), []string{"**The fix held.**", "(12 of 1", "Before the issue was closed"}, false},
 		{30, ".", "is flaky", closed(90, ""), []string{"**The fix held.**", "(12 of 1"}, false},
 		{all, ".", "is flaky", closed(125, ""), []string{"**Too early to tell.**", "! in 0 runs"}, false},
 		{80, "F", "is flaky", closed(80, ""), []string{"**The test is broken.**", "! 0% (0 of"}, false},
@@ -37,7 +37,7 @@ func TestAnIssuesPageAnswersFromItsFlake(t *testing.T) {
 		{all, ".", "is flaky", closed(-700, ""), []string{"**Closed before the history begins.**"}, true},
 		{all, ".", "is flaky", `"state": "CLOSED"`, []string{"export the issues with their closing dates"}, true},
 		{all, ".", "fails on Solaris", open, []string{"**Not a report of a flake.**"}, true},
-		{all, ".", "is flaky on Windows", closed(100, ""), []string{"of which this issue does not speak"}, true},
+		{all, ".", "is flaky on Windows", closed(100, ""), []string{"which this issue does not mention"}, true},
 	}
 	farm, issues := letters{}, []string{}
 	for i, c := range cases {
@@ -89,5 +89,5 @@ func TestAFixIsJudgedOnThePlatformThatTheTitleNames(t *testing.T) {
 	site.write("issues/export.json",
 		`[{"number": 1, "title": "test_dial is flaky on Azure", "state": "CLOSED", "closedAt": "2026-05-02T00:00:00Z"}]`)
 	site.want(0, "build")
-	site.says("issues/1.md", "**The fix held.**", "It has flaked on gcp, of which this issue does not speak.")
+	site.says("issues/1.md", "**The fix held.**", "Also flaky on gcp, which this issue does not mention.")
 }

@@ -46,21 +46,22 @@ func newOwnership(c *Catalog, options Options) (*Ownership, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, test := range c.Tests {
+	owners := make([][]*Owner, len(c.Tests))
+	for i, test := range c.Tests {
 		names := owner.Split(test.Rule.Owner)
 		if len(names) == 0 && codeowners != nil {
 			names = codeowners.Owners(test.Name)
 		}
-		for _, o := range x.enrol(names) {
-			o.Tests = append(o.Tests, test)
-		}
+		owners[i] = x.enrol(names)
 	}
 	x.Owners = slices.SortedFunc(maps.Values(x.byKey), func(a, b *Owner) int {
 		return cmp.Compare(owner.Key(a.Name), owner.Key(b.Name))
 	})
-	for _, o := range x.Owners {
-		for _, test := range o.Tests {
-			test.Owners = append(test.Owners, o.Name)
+	for i, test := range c.Tests {
+		for _, o := range owners[i] {
+			if o.Tests = append(o.Tests, test); o != x.Unowned {
+				test.Owners = append(test.Owners, o.Name)
+			}
 		}
 	}
 	return x, nil

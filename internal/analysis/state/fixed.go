@@ -6,6 +6,7 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"flakeboard/internal/analysis/platform"
 	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/history"
 )
@@ -101,7 +102,7 @@ func (s *State) findStandIns(record *Record, all []Record) (standIns []history.B
 
 	for id := range history.BuilderID(len(s.Snapshot.Builders)) {
 		flakesThere := slices.ContainsFunc(all, func(r Record) bool { return r.Builder == id && len(r.Flakes) > 0 })
-		if flakesThere || s.platformOf(id) != s.platformOf(record.Builder) {
+		if flakesThere {
 			continue
 		}
 		runsUntil := func(time int64) int {
@@ -109,11 +110,32 @@ func (s *State) findStandIns(record *Record, all []Record) (standIns []history.B
 			return history.Count(runs, first, end)
 		}
 		beganLater := runsUntil(s.Order.Starts[first]+1) == 0 && runsUntil(history.End) > 0
-		if beganLater && rate*float64(runsUntil(s.Order.Starts[last])) < immuneFlakes {
+		isImmune := rate*float64(runsUntil(s.Order.Starts[last])) >= immuneFlakes
+		if beganLater && !isImmune && s.mayShareMachines(id, record.Builder) {
 			standIns = append(standIns, id)
 		}
 	}
 	return standIns
+}
+
+// mayShareMachines reports whether two builders are on the same platform. If nothing tells the platform of either,
+// they count as one platform when they have no test in common, like a job and its quarantine job.
+func (s *State) mayShareMachines(a, b history.BuilderID) bool {
+	isUnplaced := func(id history.BuilderID) bool {
+		builder := &s.Snapshot.Builders[id]
+		return builder.Platform == "" && !platform.Known(builder.RunsOn)
+	}
+	if samePlatform := s.platformOf(a) == s.platformOf(b); samePlatform || !isUnplaced(a) || !isUnplaced(b) {
+		return samePlatform
+	}
+	newestA, _ := s.Counted.PreviousSet(uint(s.Snapshot.Builders[a].End - 1))
+	newestB, _ := s.Counted.PreviousSet(uint(s.Snapshot.Builders[b].End - 1))
+	for test := range history.TestID(len(s.Snapshot.Tests)) {
+		if s.Snapshot.Ran(test, history.BuildID(newestA)) && s.Snapshot.Ran(test, history.BuildID(newestB)) {
+			return false
+		}
+	}
+	return true
 }
 
 // Gap is a time in which a builder left a test out. A flake that is not fixed is Disabled during a gap.

@@ -10,7 +10,7 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-// Badge returns the SVG badge of a test, a place or an issue, and nil for any other subject.
+// Badge returns the SVG badge of a test, a place or an issue. Without a subject, the page has moved.
 func (v *View) Badge(s Subject) []byte {
 	var label, message string
 	var tone chart.Tone
@@ -25,7 +25,7 @@ func (v *View) Badge(s Subject) []byte {
 		label = "builds hit by flakes"
 		message, tone = v.placeBadge(s.place())
 	default:
-		return nil
+		label, message, tone = "flakeboard", "this page has moved", chart.Undecided
 	}
 	return chart.Badge(label+when(v.Site.Simulated, " (simulated)"), message, tone)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 
 	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/history"
@@ -47,7 +48,8 @@ func (v *View) Data(page Page, execute Execute) (*Data, error) {
 	case s.signature != nil:
 		data.Signature, err = v.signatureData(s.signature)
 	}
-	if data.Test != nil || data.Place != nil || data.Issue != nil {
+	isMovedPlatform := page.Kind == MovedKind && strings.HasPrefix(page.Path, "platforms/")
+	if data.Test != nil || data.Place != nil || data.Issue != nil || isMovedPlatform {
 		data.Badge = "/" + Sibling("badges", page.Path, ".svg")
 	}
 	if err != nil {
