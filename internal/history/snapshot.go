@@ -54,6 +54,8 @@ type Snapshot struct {
 	// Retired holds the variants that have a FormerKey and no failure, as when their files were read again.
 	Retired    []Variant
 	Signatures []LearnedSignature
+	// NumberKeys holds each key that the numbers in a message have ever given a signature, and a failure that had it.
+	NumberKeys map[string]int32
 	// Numbers is indexed by FailureRecord.Numbers. The first is empty.
 	Numbers []string
 	// Failures are ordered by test, then by build; there is one for each pair.

@@ -3,10 +3,13 @@ package report
 import (
 	"cmp"
 	"maps"
+	"net/url"
 	"slices"
 
 	"flakeboard/internal/analysis/cause"
+	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/history"
+	"flakeboard/internal/text/plain"
 )
 
 // Move is a path that may have been published, and has no page of its own now.
@@ -15,6 +18,8 @@ type Move struct {
 	From string
 	// To is the page that has the subject now, and Name is its title.
 	To, Name string
+	// HasMarkdown is false for a path that was probably never published.
+	HasMarkdown bool
 	// Test or Platform is set if the old page had a badge, which people may have pasted elsewhere.
 	Test     *Test
 	Platform *Platform
@@ -55,9 +60,9 @@ func (c *Catalog) Moves() []Move {
 
 // addNames covers the paths that come from a name: a former name, or an issue's spelling of a name.
 func (m moves) addNames(c *Catalog) {
-	toTest := func(test *Test) Move { return Move{To: test.Path, Name: test.Name, Test: test} }
+	toTest := func(test *Test) Move { return Move{To: test.Path, Name: test.Name, Test: test, HasMarkdown: true} }
 	for _, former := range c.past.History.FormerNames {
-		to := Move{To: "tests/index.html", Name: "the list of tests"}
+		to := Move{To: "tests/index.html", Name: "the list of tests", HasMarkdown: true}
 		if former.Test != history.NoTest && c.tests[former.Test] != nil {
 			to = toTest(c.tests[former.Test])
 		} else if !former.Failed {
@@ -77,63 +82,99 @@ func (m moves) addNames(c *Catalog) {
 	}
 	for _, builder := range c.places.Builders {
 		if former := builder.RunsOn.Former; former != "" {
-			to := Move{To: "platforms/index.html", Name: "the list of platforms"}
+			to := Move{To: "platforms/index.html", Name: "the list of platforms", HasMarkdown: true}
 			if now := c.places.PlatformNamed(former); now != nil {
-				to = Move{To: now.Path, Name: now.Name, Platform: now}
+				to = Move{To: now.Path, Name: now.Name, Platform: now, HasMarkdown: true}
 			}
 			m.add(pagePath("platforms", former), to)
 		}
 	}
 }
 
-// addKeys covers the paths that come from the key of a cause or a signature. Any failure of a test with a page
-// may have been judged flaky in a shorter history, so each of its keys is kept.
+// addKeys covers the paths that depend on verdicts, or on how failures are grouped. Later builds can change both,
+// so it adds every path that a failure could have had in a shorter history.
 func (m moves) addKeys(c *Catalog) {
 	s := c.past.History
-	for key, cause := range c.causeByKey {
-		m.add(causePath(key), Move{To: cause.Path, Name: cause.Lead().Name})
+	toTestOf := func(failure int32) Move {
+		id := s.Failures[failure].Test
+		if test := c.tests[id]; test != nil {
+			return Move{To: test.Path, Name: test.Name}
+		}
+		return Move{To: "search.html?q=" + url.QueryEscape(plain.Clip(s.Tests[id], 200)), Name: s.Tests[id]}
 	}
-	leads, inSeveralBuilds := make([]Move, len(s.Signatures)), make([]int, len(s.Signatures))
+	toCauseOf := func(failure int32) Move {
+		if cause := c.CauseOf(int(failure)); cause != nil {
+			return Move{To: cause.Path, Name: cause.Lead().Name}
+		}
+		return toTestOf(failure)
+	}
+	toSignatureOf := func(failure int32) Move {
+		if page := c.signatures[s.Failures[failure].Signature]; page != nil {
+			return Move{To: page.Path, Name: "signature " + page.Key, HasMarkdown: true}
+		}
+		return toTestOf(failure)
+	}
+
+	for _, failure := range lastFailures(c) {
+		name, to := s.Tests[s.Failures[failure].Test], toTestOf(failure)
+		m.add(pagePath("tests", name), to)
+		if cause := c.causeByKey[cause.KeyOfTest(name)]; cause != nil {
+			to.To = cause.Path
+		}
+		m.add(causePath(cause.KeyOfTest(name)), to)
+	}
+	for key, failure := range signature.PossibleKeys(s) {
+		if variant := &s.Variants[s.Failures[failure].Variant]; !variant.Blank || variant.Lines != "" {
+			to := toCauseOf(failure)
+			if cause := c.causeByKey[key]; cause != nil {
+				to = Move{To: cause.Path, Name: cause.Lead().Name}
+			}
+			m.add(causePath(key), to)
+			m.add(signaturePath(key), toSignatureOf(failure))
+		}
+	}
+	for _, page := range c.Signatures {
+		for _, key := range page.Aliases {
+			m.add(signaturePath(key), toSignatureOf(page.Failures[0]))
+		}
+	}
+
 	// A store of format 1 had other keys. retired holds those of outputs that have since been read again.
-	formerKeys, retired := map[string]history.SignatureID{}, map[string][]string{}
+	retired := map[string][]string{}
 	for _, variant := range s.Retired {
 		retired[variant.Key] = append(retired[variant.Key], variant.FormerKey)
 	}
 	for i, f := range s.Failures {
-		if variant := &s.Variants[f.Variant]; variant.FormerKey != "" || len(retired) > 0 {
-			for _, key := range append(retired[variant.Key], variant.FormerKey) {
-				formerKeys[key] = f.Signature
+		variant := &s.Variants[f.Variant]
+		for _, key := range append(retired[variant.Key], variant.FormerKey) {
+			if key != "" && m[signaturePath(key)].From == "" {
+				m.add(signaturePath(key), toSignatureOf(int32(i)))
 			}
 		}
-		if test := c.tests[f.Test]; test != nil && deservesPage(c.past, i) {
-			leads[f.Signature] = cmp.Or(leads[f.Signature], Move{To: test.Path, Name: test.Name})
-			inSeveralBuilds[f.Signature]++
-		}
-	}
-	for _, signature := range c.Signatures {
-		leads[signature.ID] = Move{To: signature.Path, Name: "signature " + signature.Key}
-	}
-	for id, signature := range s.Signatures {
-		if leads[id].To == "" || signature.Blank {
-			continue
-		}
-		for _, key := range append([]string{signature.Key}, signature.Aliases...) {
-			if m.add(signaturePath(key), leads[id]); inSeveralBuilds[id] > 1 {
-				m.add(causePath(key), leads[id])
-			}
-		}
-	}
-	for _, test := range c.Tests {
-		if test.ID != history.NoTest {
-			m.add(causePath(cause.KeyOfTest(test.Name)), Move{To: test.Path, Name: test.Name})
-		}
-	}
-	search := Move{To: "search.html", Name: "the search page"}
-	delete(formerKeys, "")
-	for key, id := range formerKeys {
-		m.add(signaturePath(key), cmp.Or(leads[id], search))
 	}
 	for _, variant := range s.Retired {
-		m.add(signaturePath(variant.FormerKey), search)
+		m.add(signaturePath(variant.FormerKey), Move{To: "search.html", Name: "the search page"})
 	}
+}
+
+// lastFailures returns one failure of each test that has failed. An outage can fail every test of a farm, so of the
+// tests without a page it keeps only the maxMovedTests that failed most recently.
+func lastFailures(c *Catalog) (failures []int32) {
+	var withoutPage []int32
+	s := c.past.History
+	for first := 0; first < len(s.Failures); {
+		test, newest := s.Failures[first].Test, first
+		for ; first < len(s.Failures) && s.Failures[first].Test == test; first++ {
+			if c.past.StartOf(s.Failures[first].Build) > c.past.StartOf(s.Failures[newest].Build) {
+				newest = first
+			}
+		}
+		if c.tests[test] != nil {
+			failures = append(failures, int32(newest))
+		} else {
+			withoutPage = append(withoutPage, int32(newest))
+		}
+	}
+	c.past.SortNewestFirst(withoutPage)
+	return append(failures, withoutPage[:min(len(withoutPage), maxMovedTests)]...)
 }

@@ -50,3 +50,6 @@ const (
 	// absentFor, and then counts as deleted. A deleted test on the list does no harm.
 	absentFor = 180 * day
 )
+
+// maxMovedTests limits the pages that lead on for tests that have failed only in outages.
+const maxMovedTests = 10_000

@@ -1,7 +1,7 @@
 package prepare
 
 import (
-	"slices"
+	"strings"
 
 	"flakeboard/internal/history"
 )
@@ -9,7 +9,7 @@ import (
 // addRunsOfContainers gives passes to the rows that a runner reports only when they fail.
 //
 // For example, pytest reports the module "tests.test_cart" when it cannot be imported, and otherwise only the
-// module's tests, such as "tests.test_cart.test_total". Without passes, an import error would never end. Such a row
+// module's tests, such as "tests/test_cart.py::test_total". Without passes, an import error would never end. Such a row
 // has passed in every build that ran one of the tests within it.
 func addRunsOfContainers(s *history.Snapshot) {
 	for first := 0; first < len(s.Failures); {
@@ -23,14 +23,16 @@ func addRunsOfContainers(s *history.Snapshot) {
 }
 
 func testsWithin(s *history.Snapshot, name string) (tests []history.TestID) {
-	for _, separator := range []string{".", "::", " > "} {
-		first, _ := s.FindTest(name + separator)
-		end, _ := s.FindTest(name + separator + "\xff")
+	// pytest's JUnit report spells the module "tests/test_cart.py" as "tests.test_cart".
+	module := strings.ReplaceAll(name, ".", "/") + ".py::"
+	for _, prefix := range []string{name + ".", name + "::", name + " > ", module} {
+		first, _ := s.FindTest(prefix)
+		end, _ := s.FindTest(prefix + "\xff")
 		for test := first; test < end; test++ {
 			tests = append(tests, test)
 		}
 	}
-	return slices.Clip(tests)
+	return tests
 }
 
 func hasNamedPass(s *history.Snapshot, test history.TestID) bool {

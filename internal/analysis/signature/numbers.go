@@ -1,6 +1,7 @@
 package signature
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -25,9 +26,10 @@ func splitByNumbers(s *history.Snapshot) {
 			if failures[k] == nil {
 				keys = append(keys, k)
 			}
-			failures[k] = append(failures[k], numbered{f, numbers})
+			failures[k] = append(failures[k], numbered{f, int32(i), numbers})
 		}
 	}
+	s.NumberKeys = map[string]int32{}
 	split := map[string]history.SignatureID{}
 	shared := map[history.SignatureID][]string{}
 	for _, k := range keys {
@@ -80,26 +82,40 @@ func messageNumbers(v *history.Variant, all string) []string {
 // numbered is a failure and the small numbers in its message.
 type numbered struct {
 	*history.FailureRecord
+	index   int32
 	numbers []string
 }
 
 // codes has an element for each number in a message: the number's first value if it is a code, or else "".
 type codes []string
 
-func findCodes(s *history.Snapshot, failures []numbered) codes {
-	oldest := slices.MinFunc(failures, func(a, b numbered) int {
-		return int(s.Builds[a.Build].Start - s.Builds[b.Build].Start)
-	})
-	found := codes(slices.Clone(oldest.numbers))
-	for i := range found {
-		changes := 0
-		for n := 1; n < len(failures); n++ {
-			if a, b := failures[n-1].numbers, failures[n].numbers; len(a) != len(b) || i < len(a) && a[i] != b[i] {
-				changes++
+// findCodes goes through a test's failures with one signature in order of time. A number is a code if it seldom
+// changes from one failure to the next on a builder. The keys that shorter histories gave go into s.NumberKeys.
+func findCodes(s *history.Snapshot, failures []numbered) (found codes) {
+	slices.SortStableFunc(failures, func(a, b numbered) int { return cmp.Compare(s.Builds[a.Build].Start, s.Builds[b.Build].Start) })
+	changes, previous := make([]int, len(failures[0].numbers)), map[history.BuilderID][]string{}
+	for n, f := range failures {
+		builder, now, from := s.Builds[f.Build].Builder, codes(slices.Clone(failures[0].numbers)), n
+		before, seen := previous[builder]
+		if !seen {
+			before = failures[max(0, n-1)].numbers
+		}
+		for i := range now {
+			if len(before) != len(f.numbers) || i < len(before) && before[i] != f.numbers[i] {
+				changes[i]++
+			}
+			if changes[i]*minCodeRepeats > n {
+				now[i] = ""
 			}
 		}
-		if changes*minCodeRepeats >= len(failures) {
-			found[i] = ""
+		if !slices.Equal(now, found) {
+			from = max(0, n-maxRecheckedFailures)
+		}
+		found, previous[builder] = now, f.numbers
+		for _, earlier := range failures[from : n+1] {
+			if other := found.differing(earlier.numbers); other != "" {
+				s.NumberKeys[hashOf(s.Signatures[f.Signature].Key, other)] = earlier.index
+			}
 		}
 	}
 	return found

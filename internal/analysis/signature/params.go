@@ -65,3 +65,6 @@ const (
 	// A number or a line must be the same in minCodeSightings failures before a change in it means anything.
 	minCodeSightings = 3
 )
+
+// When a number turns out to be a code, the keys of up to maxRecheckedFailures earlier failures are noted too.
+const maxRecheckedFailures = 200
