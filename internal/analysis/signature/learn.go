@@ -55,7 +55,7 @@ func Learn(s *history.Snapshot) {
 		s.Failures[i].Signature = signatureOf[s.Failures[i].Variant]
 	}
 	s.Signatures = nameGroups(groups)
-	splitByNumbers(s)
+	splitByNumbers(s, variants)
 }
 
 // countVariants returns all the variants by id, and the variants that some failure has, oldest first.

@@ -12,7 +12,7 @@ import (
 
 // splitByNumbers gives a separate signature to a failure whose status code differs, such as a 404 after many 503s.
 // It also fills in each title with the numbers that all the signature's failures share.
-func splitByNumbers(s *history.Snapshot) {
+func splitByNumbers(s *history.Snapshot, variants []*variant) {
 	type key struct {
 		test      history.TestID
 		signature history.SignatureID
@@ -29,11 +29,21 @@ func splitByNumbers(s *history.Snapshot) {
 			failures[k] = append(failures[k], numbered{f, int32(i), numbers})
 		}
 	}
+	firstKeys := map[string]string{}
+	for _, v := range slices.Backward(variants) {
+		if v.Message >= 0 {
+			firstKeys[v.messageLine()] = v.Key
+		}
+	}
 	s.NumberKeys = map[string]int32{}
 	split := map[string]history.SignatureID{}
 	shared := map[history.SignatureID][]string{}
 	for _, k := range keys {
-		codes := findCodes(s, failures[k])
+		slices.SortStableFunc(failures[k], func(a, b numbered) int { return cmp.Compare(s.Builds[a.Build].Start, s.Builds[b.Build].Start) })
+		// In a shorter history, the signature may have had the key of this test's first variant, or of another test's.
+		first := &s.Variants[failures[k][0].Variant]
+		message := strings.Split(first.Lines, "\n")[first.Message]
+		codes := findCodes(s, failures[k], s.Signatures[k.signature].Key, first.Key, firstKeys[message])
 		for _, f := range failures[k] {
 			if other := codes.differing(f.numbers); other != "" {
 				derived := history.LearnedSignature{Signature: s.Signatures[f.Signature].Signature}
@@ -89,10 +99,10 @@ type numbered struct {
 // codes has an element for each number in a message: the number's first value if it is a code, or else "".
 type codes []string
 
-// findCodes goes through a test's failures with one signature in order of time. A number is a code if it seldom
-// changes from one failure to the next on a builder. The keys that shorter histories gave go into s.NumberKeys.
-func findCodes(s *history.Snapshot, failures []numbered) (found codes) {
-	slices.SortStableFunc(failures, func(a, b numbered) int { return cmp.Compare(s.Builds[a.Build].Start, s.Builds[b.Build].Start) })
+// findCodes goes through a test's failures with one signature and oldest first. A number is a code if it seldom
+// changes from one failure to the next on a builder. The keys that shorter histories gave, starting from any of
+// some base keys, go into s.NumberKeys.
+func findCodes(s *history.Snapshot, failures []numbered, bases ...string) (found codes) {
 	changes, previous := make([]int, len(failures[0].numbers)), map[history.BuilderID][]string{}
 	for n, f := range failures {
 		builder, now, from := s.Builds[f.Build].Builder, codes(slices.Clone(failures[0].numbers)), n
@@ -114,7 +124,9 @@ func findCodes(s *history.Snapshot, failures []numbered) (found codes) {
 		found, previous[builder] = now, f.numbers
 		for _, earlier := range failures[from : n+1] {
 			if other := found.differing(earlier.numbers); other != "" {
-				s.NumberKeys[hashOf(s.Signatures[f.Signature].Key, other)] = earlier.index
+				for _, base := range bases {
+					s.NumberKeys[hashOf(base, other)] = earlier.index
+				}
 			}
 		}
 	}

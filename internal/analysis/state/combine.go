@@ -3,6 +3,7 @@ package state
 import (
 	"slices"
 
+	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/history"
 )
@@ -99,8 +100,17 @@ func (s Set) combinePhases() (phases []Phase) {
 	// A set has returned if it flakes again after it was fixed. That is news for a while, like any other change.
 	var comeback *trend.Change
 	var comebackUntil int64
+	moved := map[*trend.Change]bool{}
 	for i := 0; i < len(times) && times[i] <= end; i++ {
 		phase, previous := s.combineAt(times[i], firstSeen), PhaseAt(phases, never)
+		if phase.Status == Worse || phase.Status == Better {
+			if _, known := moved[phase.Change]; !known {
+				moved[phase.Change] = s.rateMoved(phase)
+			}
+			if !moved[phase.Change] {
+				phase.Status, phase.Change = Steady, nil
+			}
+		}
 		if previous.Status.Over() && !phase.Status.Over() {
 			if comeback = s.comebackAt(times[i], previous); comeback != nil {
 				comebackUntil = s.state.newsUntil(comeback, s.state.Snapshot.Builds[comeback.Start].Builder)
@@ -115,6 +125,36 @@ func (s Set) combinePhases() (phases []Phase) {
 		}
 	}
 	return phases
+}
+
+// rateMoved reports whether the rate of the whole set went the way that a phase says. For example, a test is not
+// worse if one of its causes grew while another cause went away.
+func (s Set) rateMoved(phase Phase) bool {
+	starts := s.state.Order.Starts
+	start := starts[phase.Change.Start]
+	before := s.rateBetween(starts[phase.Change.Previous], start).Value()
+	since := s.rateBetween(start, starts[phase.Change.Shown]+longestNewsTime).Value()
+	if phase.Status == Better {
+		before, since = since, before
+	}
+	return since >= leastSetShift*before
+}
+
+// rateBetween is the flaky failures among the runs of the set's records, in [from, to).
+func (s Set) rateBetween(from, to int64) (rate stats.Rate) {
+	for i, flake := range s.Flakes {
+		rate.Flaky += s.state.countUntil(flake.Failures, to-1) - s.state.countUntil(flake.Failures, from-1)
+		if i > 0 && s.Flakes[i-1].Record == flake.Record {
+			continue
+		}
+		low, high := s.state.Order.Between(flake.Record.Builder, from, to)
+		for first, end := range s.state.Snapshot.Spans(flake.Record.Test) {
+			if first < high && end > low {
+				rate.Runs += history.Count(s.state.Counted, max(first, low), min(end, high))
+			}
+		}
+	}
+	return rate
 }
 
 func insert(times []int64, time int64) []int64 {

@@ -13,6 +13,9 @@ const (
 	longestNewsTime = 91 * day
 )
 
+// A set is worse or better only if its own rate moved by at least leastSetShift. The pooled evidence needed more.
+const leastSetShift = 1.25
+
 // When a builder has stopped running a test.
 const (
 	// The builder must leave the test out of missesToBeGone builds in a row.
