@@ -37,9 +37,9 @@ type Settings struct {
 // String is the TOML as it was written.
 func (s Settings) String() string { return s.toml }
 
-// Decode fills a struct whose fields have toml tags, and refuses any other key.
-func (s Settings) Decode(into any) error {
-	return s.check(func(t tomlfile.Table) { t.Decode(into) })
+// Decode fills structs whose fields have toml tags, and any tomlfile.Field, and refuses any other key.
+func (s Settings) Decode(into ...any) error {
+	return s.check(func(t tomlfile.Table) { t.Decode(into...) })
 }
 
 // Errorf returns an error that gives the file, and the line of a key. Without that key, it is the opening line.

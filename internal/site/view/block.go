@@ -1,48 +1,46 @@
 package view
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
+	"time"
 
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/markdown"
+	"flakeboard/internal/text/tomlfile"
 )
 
-// selection holds the keys that name a block's subject.
-type selection struct {
-	Week      string `toml:"week"`
-	Quarter   string `toml:"quarter"`
-	Test      string `toml:"test"`
-	Platform  string `toml:"platform"`
-	Builder   string `toml:"builder"`
-	Issue     int    `toml:"issue"`
-	Signature string `toml:"signature"`
-	Cause     string `toml:"cause"`
+// choice is a key that names a block's subject, with its value.
+type choice struct {
+	kind kind
+	name string
 }
 
 // blockSettings holds the keys that charts and tables share.
 type blockSettings struct {
-	Data string `toml:"data"`
-	selection
-	Weeks int `toml:"weeks"`
-	Limit int `toml:"limit"`
+	Data  string `toml:"data"`
+	Weeks int    `toml:"weeks"`
+	Limit int    `toml:"limit"`
 }
 
 // query is a block, with its subject found.
 type query struct {
 	*View
-	Subject
+	// subject is nil for a block about the whole site.
+	subject Subject
+	// week is set if the subject is a week, and owner if the block lists only that owner's tests.
+	week  *report.Week
+	owner *report.Owner
 	block markdown.Block
-	// window is how many weeks it covers, and limit how many rows. Either may be zero, for the default.
+	// window is how many weeks the block covers, and limit how many rows. Either may be zero, for the default.
 	window, limit int
 }
 
 // source is one value of a block's data key.
 type source[T any] struct {
-	// subjects are the keys that it can be narrowed by. With required, one of them must be set.
+	// subjects are the keys of the kinds that the block accepts, such as "test cause". With required, it needs a subject.
 	subjects string
 	required bool
 	answer   T
@@ -52,22 +50,44 @@ type source[T any] struct {
 // such subject, as in a replay of an earlier day.
 type MissingError struct{ error }
 
-// decode reads each text of a block once, since a template gives the same to thousands of pages.
-func decode[Settings any](v *View, block markdown.Block) (settings Settings, err error) {
+// decoded is a block's settings, and the keys with which the block names a subject.
+type decoded[Settings any] struct {
+	settings Settings
+	choices  []choice
+}
+
+// decode reads a block's TOML. It caches the result, since a template puts the same block on thousands of pages.
+func decode[Settings any](v *View, block markdown.Block) (d decoded[Settings], err error) {
 	key := [2]string{block.Kind, block.String()}
 	if known, ok := v.blocks.Load(key); ok {
-		return known.(Settings), nil
+		return known.(decoded[Settings]), nil
 	}
-	if err = block.Decode(&settings); err == nil {
-		v.blocks.Store(key, settings)
+	nameable := keep(kinds(), func(k kind) bool { return k.key != "" })
+	names, numbers := make([]string, len(nameable)), make([]int, len(nameable))
+	targets := []any{&d.settings}
+	for i, k := range nameable {
+		field := tomlfile.Field{Key: k.key, Pointer: &names[i]}
+		if k.isNumbered {
+			field.Pointer = &numbers[i]
+		}
+		targets = append(targets, field)
 	}
-	return settings, err
+	if err := block.Decode(targets...); err != nil {
+		return d, err
+	}
+	for i, k := range nameable {
+		if name := cmp.Or(names[i], when(numbers[i] != 0, "%d", numbers[i])); name != "" {
+			d.choices = append(d.choices, choice{k, name})
+		}
+	}
+	v.blocks.Store(key, d)
+	return d, nil
 }
 
 // resolve finds a block's source of data and its subject.
 func resolve[T any](
-	v *View, page Subject, block markdown.Block, settings blockSettings, sources map[string]source[T]) (*query, T, error,
-) {
+	v *View, page Subject, block markdown.Block, settings blockSettings, choices []choice, sources map[string]source[T],
+) (*query, T, error) {
 	from, known := sources[settings.Data]
 	if !known {
 		names := strings.Join(slices.Sorted(maps.Keys(sources)), ", ")
@@ -78,34 +98,42 @@ func resolve[T any](
 		return nil, from.answer, block.Errorf("data", "there is no %s %q; data is one of %s", block.Kind,
 			settings.Data, names)
 	}
-	if err := settings.check(block, strings.Fields(from.subjects)); err != nil {
+	accepted := strings.Fields(from.subjects)
+	if err := settings.check(block, choices, accepted); err != nil {
 		return nil, from.answer, err
 	}
-	page.owner = nil // Table passes it on to the blocks that have a use for it.
-	subject, key, err := v.choose(page, settings.selection)
-	if err != nil {
-		return nil, from.answer, MissingError{block.Errorf(key, "%v", err)}
+	q := &query{View: v, block: block, window: settings.Weeks, limit: settings.Limit}
+	if key, _, _ := identify(page); slices.Contains(accepted, key) {
+		q.subject = page
 	}
-	subject = subject.only(strings.Fields(from.subjects))
-	if from.required && subject == (Subject{}) {
+	for _, c := range choices {
+		var err error
+		if q.subject, err = c.kind.find(v, c.name); err != nil {
+			return nil, from.answer, MissingError{block.Errorf(c.kind.key, "%v", err)}
+		}
+	}
+	if from.required && q.subject == nil {
 		return nil, from.answer, block.Errorf("data", "the %s %q needs one of these keys: %s", block.Kind, settings.Data,
-			strings.ReplaceAll(from.subjects, " ", ", "))
+			strings.Join(accepted, ", "))
 	}
-	return &query{v, subject, block, settings.Weeks, settings.Limit}, from.answer, nil
+	if week, ok := q.subject.(weekSubject); ok {
+		q.week = week.Week
+	}
+	return q, from.answer, nil
 }
 
-func (s blockSettings) check(block markdown.Block, subjects []string) error {
-	given := s.keys()
+func (s blockSettings) check(block markdown.Block, choices []choice, accepted []string) error {
+	given := transform(choices, func(c choice) string { return c.kind.key })
 	for _, key := range given {
-		if !slices.Contains(subjects, key) {
+		if !slices.Contains(accepted, key) {
 			return block.Errorf(key, "the %s %q cannot be narrowed by %s", block.Kind, s.Data, key)
 		}
 	}
 	switch {
 	case len(given) > 1:
 		return block.Errorf(given[1], "a block has one subject, but this has both %s and %s", given[0], given[1])
-	case s.Week != "" && s.Week != latestWeek && !IsWeekName(s.Week):
-		return block.Errorf("week", `week is an ISO week such as "2026-W07", or %q`, latestWeek)
+	case slices.ContainsFunc(choices, isMisspeltWeek):
+		return block.Errorf("week", `week is an ISO week such as "2026-W07", or %q`, latest)
 	case s.Weeks < 0:
 		return block.Errorf("weeks", "weeks is a number above zero")
 	case s.Limit < 0:
@@ -114,61 +142,32 @@ func (s blockSettings) check(block markdown.Block, subjects []string) error {
 	return nil
 }
 
-func (s selection) keys() []string {
-	return present(when(s.Week != "", "week"), when(s.Test != "", "test"), when(s.Platform != "", "platform"),
-		when(s.Builder != "", "builder"), when(s.Issue != 0, "issue"), when(s.Signature != "", "signature"),
-		when(s.Quarter != "", "quarter"), when(s.Cause != "", "cause"))
-}
+// latest stands for the name of the newest week or quarter.
+const latest = "latest"
 
-const latestWeek = "latest"
-
-// choose returns the subject that a selection names, with its key, or else the page's own.
-func (v *View) choose(page Subject, s selection) (subject Subject, key string, err error) {
-	switch {
-	case s.Week != "":
-		if s.Week == latestWeek && len(v.Weeks) > 0 {
-			s.Week = v.newestWeek().Name
-		}
-		subject.week, err = find(v.Weeks, "week", s.Week, func(w *report.Week) string { return w.Name })
-	case s.Quarter != "":
-		if s.Quarter == latestWeek && len(v.Quarters) > 0 {
-			s.Quarter = v.Quarters[len(v.Quarters)-1].Name
-		}
-		subject.quarter, err = find(v.Quarters, "quarter", s.Quarter, func(q *report.Quarter) string { return q.Name })
-	case s.Test != "":
-		subject.test, err = v.findTest(s.Test)
-	case s.Platform != "":
-		if platform := v.PlatformNamed(s.Platform); platform != nil {
-			s.Platform = platform.Name
-		}
-		subject.platform, err = find(v.Platforms, "platform", s.Platform, func(p *report.Platform) string { return p.Name })
-	case s.Builder != "":
-		subject.builder, err = find(v.Builders, "builder", s.Builder, func(b *report.Builder) string { return b.Name })
-	case s.Issue != 0:
-		subject.issue, err = find(v.Issues, "issue", strconv.Itoa(s.Issue), (*report.Issue).Ref)
-	case s.Cause != "":
-		if subject.cause = v.CauseByKey(s.Cause); subject.cause == nil {
-			err = fmt.Errorf("the history has no cause %q; `flakeboard export causes` lists them", s.Cause)
-		}
-	case s.Signature != "":
-		subject.signature, err = find(v.Signatures, "signature", s.Signature, func(s *report.Signature) string {
-			return s.Key
-		})
-	default:
-		return page, "", nil
+// place returns the subject if it is a platform or a builder, or else nil.
+func (q *query) place() *report.Place {
+	if s, ok := q.subject.(placeSubject); ok {
+		return s.place()
 	}
-	return subject, s.keys()[0], err
+	return nil
 }
 
-func find[T any](items []*T, kind, name string, nameOf func(*T) string) (*T, error) {
-	if i := slices.IndexFunc(items, func(item *T) bool { return nameOf(item) == name }); i >= 0 {
-		return items[i], nil
+// flake returns the subject if it is a test or a cause, or else nil.
+func (q *query) flake() (flake *report.Flake) {
+	if s, ok := q.subject.(flakeSubject); ok {
+		flake, _ = s.flake()
 	}
-	return nil, fmt.Errorf("the history has no %s %q%s", kind, name,
-		when(len(items) > 0, "; it has %s", listed(transform(items, nameOf), 8)))
+	return flake
 }
 
-// builders are those of the subject's place, or else all.
+// moment is the time that the block describes: the end of a past week, or zero for the present.
+func (q *query) moment() time.Time { return q.MomentOf(q.week) }
+
+// period names the days that the block covers, such as "from 7 to 11 Sep 2026".
+func (q *query) period() string { return q.periodOf(q.weeks(true)) }
+
+// builders returns the builders of the block's platform or builder, or else all builders.
 func (q *query) builders() []*report.Builder {
 	if place := q.place(); place != nil {
 		return place.Builders
@@ -176,13 +175,10 @@ func (q *query) builders() []*report.Builder {
 	return q.Builders
 }
 
-// weeks are those that the block covers. They end with its week, or with the newest.
-// Where it does not say how many, a week stands alone if alone is set, and otherwise all count.
+// weeks returns the weeks that the block covers. They end with the block's week, or with the newest week.
+// Without a weeks key they start at the first week, unless alone is set and the block's subject is a week.
 func (q *query) weeks(alone bool) []*report.Week {
-	weeks := q.Weeks
-	if q.week != nil {
-		weeks = weeks[:q.week.Index+1]
-	}
+	weeks := q.weeksSoFar()
 	switch {
 	case q.window > 0:
 		return q.WeeksTo(len(weeks)-1, q.window)
@@ -200,7 +196,7 @@ func (q *query) totalsIn(week *report.Week) report.Totals {
 	return week.Totals
 }
 
-// coveredPeriods are those within the block's weeks.
+// coveredPeriods returns the steps of a chart that lie within the block's weeks.
 func (q *query) coveredPeriods() []report.Period {
 	weeks := q.weeks(false)
 	return keep(q.Periods, func(p report.Period) bool { return slices.Contains(weeks, p.Week) })

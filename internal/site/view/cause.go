@@ -4,16 +4,78 @@ import (
 	"fmt"
 	"slices"
 
+	"flakeboard/internal/analysis/state"
+	"flakeboard/internal/analysis/stats"
+	"flakeboard/internal/history"
 	"flakeboard/internal/report"
+	"flakeboard/internal/site/chart"
+	"flakeboard/internal/site/search"
 	"flakeboard/internal/site/table"
 	"flakeboard/internal/text/plain"
 )
+
+func causeKind() kind {
+	return kind{
+		key: "cause", find: (*View).findCause, pages: (*View).causePages, search: (*indexer).addCauses,
+		tables: tableSources{
+			"causes": {"week test", false, (*query).causes},
+			"alike":  tableOf("cause signature", (*query).alike),
+		},
+	}
+}
+
+type causeSubject struct{ *report.Cause }
+
+func (c causeSubject) identify() (key, name, page string) { return "cause", causeName(c.Cause), c.Path }
+
+func (c causeSubject) flake() (*report.Flake, *report.Draft) { return c.Flake, c.Draft }
+
+func (c causeSubject) testIDs() []history.TestID { return c.TestIDs() }
+
+func (c causeSubject) runs(v *View) *report.Runs { return v.RunsOfCause(c.Cause) }
+
+func (c causeSubject) failures() (key string, failures []int32) { return c.Key, c.Failures }
+
+func (c causeSubject) tests() []report.Counted[*report.Test] { return c.Tests }
+
+func (c causeSubject) statusOf(test *report.Test) state.Status { return c.StatusOf(test) }
+
+func (c causeSubject) fill(v *View, _ Page, data *Data, execute Execute) (err error) {
+	if data.Cause, err = v.causeData(c.Cause); err == nil && c.Draft != nil {
+		data.Cause.Report, _, err = v.draft(c.Draft, execute)
+	}
+	return err
+}
+
+func (c causeSubject) rateChart(d drawing) *chart.Chart {
+	runs, builders := c.runs(d.View), c.FlakyBuilders()
+	return d.rateChart("How often it strikes", "Builds hit, as a share of those on "+namedOrCounted(builders), "builds",
+		func(p report.Period) stats.Rate { return runs.InPeriod(p, builders...).Rate }, c.Tracker())
+}
+
+func (v *View) findCause(key string) (Subject, error) {
+	if cause := v.CauseByKey(key); cause != nil {
+		return causeSubject{cause}, nil
+	}
+	return nil, fmt.Errorf("the history has no cause %q; `flakeboard export causes` lists them", key)
+}
+
+func (x *indexer) addCauses() error {
+	x.Begin("Cause")
+	for _, cause := range keep(x.Causes, (*report.Cause).HasPage) {
+		x.Add(search.Entry{
+			Name: causeName(cause), Status: cause.Status.String(), Note: x.FailsWith(cause), Page: cause.Path,
+		})
+		x.addErrorLines(cause.Failures)
+	}
+	return nil
+}
 
 func (v *View) causePages() []Page {
 	pages := []Page{{Path: causesPath, Kind: "causes", Section: causesPath}}
 	for _, cause := range keep(v.Causes, (*report.Cause).HasPage) {
 		pages = append(pages, Page{
-			Path: cause.Path, Kind: "cause", Section: causesPath, Snippet: "cause", Subject: Subject{cause: cause},
+			Path: cause.Path, Kind: "cause", Section: causesPath, Snippet: "cause", Subject: causeSubject{cause},
 		})
 	}
 	return pages
@@ -78,12 +140,12 @@ func (v *View) causeData(c *report.Cause) (*Cause, error) {
 	return cause, nil
 }
 
-// causes ranks them. Given a window of weeks, it leaves out those that were over before the last.
+// causes ranks causes by harm. With a weeks key, it leaves out the causes that had ended before the last week.
 func (q *query) causes() listing {
 	type row = report.RankedCause
 	rows := keep(q.CausesIn(q.weeks(true)), func(r row) bool {
-		isOfTest := func(test report.Counted[*report.Test]) bool { return test.Item == q.test }
-		return (q.window == 0 || r.Hurts()) && (q.test == nil || slices.ContainsFunc(r.Tests, isOfTest))
+		isOfTest := func(test report.Counted[*report.Test]) bool { return test.Item == q.test() }
+		return (q.window == 0 || r.Hurts()) && (q.test() == nil || slices.ContainsFunc(r.Tests, isOfTest))
 	})
 	name := text("cause", "Cause", func(r row) table.Cell {
 		// The front page has no room for a column of owners.

@@ -21,14 +21,15 @@ type drawing struct {
 	kind string
 }
 
-func chartSources() map[string]source[func(drawing) *chart.Chart] {
-	return map[string]source[func(drawing) *chart.Chart]{
+type chartSources = map[string]source[func(drawing) *chart.Chart]
+
+// sharedCharts are the charts that belong to no single kind of page.
+func sharedCharts() chartSources {
+	return chartSources{
 		"rate":     {"week platform builder test cause issue", false, drawing.rate},
 		"failures": {"week test cause signature", false, drawing.failureChart},
 		"builds":   {"week platform builder", false, drawing.buildChart},
 		"harm":     {"week platform builder", false, drawing.harm},
-		"heatmap":  {"week", false, drawing.heatmap},
-		"clue":     {"test cause", true, drawing.clue},
 	}
 }
 
@@ -36,14 +37,16 @@ func chartSources() map[string]source[func(drawing) *chart.Chart] {
 func (v *View) Chart(
 	page Subject, block markdown.Block, links markdown.Links) (c *chart.Chart, data string, err error,
 ) {
-	settings, err := decode[chartSettings](v, block)
+	d, err := decode[chartSettings](v, block)
 	if err != nil {
 		return nil, "", err
 	}
+	settings := d.settings
 	if err := checkClueKind(block, settings); err != nil {
 		return nil, "", err
 	}
-	q, answer, err := resolve(v, page, block, settings.blockSettings, chartSources())
+	page, _ = withoutOwner(page)
+	q, answer, err := resolve(v, page, block, settings.blockSettings, d.choices, v.charts)
 	if err != nil || len(v.Weeks) == 0 {
 		return nil, "", err
 	}
@@ -54,7 +57,7 @@ func (v *View) Chart(
 }
 
 func (q *query) subjectName() string {
-	if key, name, _ := q.identify(); key != "" && key != "week" {
+	if _, name, _ := identify(q.subject); q.subject != nil && q.week == nil {
 		return name
 	}
 	return q.Site.Title

@@ -37,7 +37,7 @@ func (d drawing) daysOf(periods []report.Period) string {
 	return d.periodOf(d.Weeks[periods[0].Week.Index : periods[len(periods)-1].Week.Index+1])
 }
 
-// step words one of a chart's periods, for its axis and its tooltip.
+// step returns the axis label, the tooltip and the link of one period of a chart.
 func (d drawing) step(p report.Period, figures string) chart.Period {
 	layout := "2 Jan"
 	if weeks := d.weeks(false); weeks[len(weeks)-1].End.Sub(weeks[0].Start) > 53*7*24*time.Hour {
@@ -48,27 +48,8 @@ func (d drawing) step(p report.Period, figures string) chart.Period {
 }
 
 func (d drawing) rate() *chart.Chart {
-	switch {
-	case d.test != nil:
-		builders, units := d.Builders, "Flaky runs, as a share of all runs"
-		if d.test.Flaky > 0 {
-			builders = d.test.FlakyBuilders()
-			units = "Flaky runs, as a share of runs on " + namedOrCounted(builders)
-		}
-		return d.rateChart("How often it flakes", units, "runs",
-			d.pooledRate(report.IssueTest{Test: d.test, Builders: builders}), d.test.Tracker())
-	case d.cause != nil:
-		runs, builders := d.runs(), d.cause.FlakyBuilders()
-		return d.rateChart("How often it strikes", "Builds hit, as a share of those on "+namedOrCounted(builders), "builds",
-			func(p report.Period) stats.Rate { return runs.InPeriod(p, builders...).Rate }, d.cause.Tracker())
-	case d.issue != nil:
-		tests := keep(d.issue.Tests, func(test report.IssueTest) bool { return len(test.Builders) > 0 })
-		units := "Flaky runs, as a share of runs where they flake"
-		if len(tests) == 0 {
-			tests = transform(d.issue.Tests, func(test report.IssueTest) report.IssueTest { test.Builders = d.Builders; return test })
-			units = "Flaky runs, as a share of all runs"
-		}
-		return d.rateChart("How often the reported tests flake", units, "runs", d.pooledRate(tests...), d.issue)
+	if s, ok := d.subject.(ratedSubject); ok {
+		return s.rateChart(d)
 	}
 	return d.rateChart("Builds that a flake hit", "Share of tested builds", "builds",
 		func(p report.Period) stats.Rate { return d.totals(p).Rate }, nil)
@@ -149,20 +130,21 @@ func marksOf(issue *report.Issue, periods []report.Period) []chart.Mark {
 }
 
 func (d drawing) failureChart() *chart.Chart {
-	if d.signature != nil || d.cause != nil {
+	if group, ok := d.subject.(groupSubject); ok {
+		_, failures := group.failures()
 		counts := make([]int, len(d.Periods))
-		for _, failure := range d.newestFailures() {
+		for _, failure := range failures {
 			counts[d.PeriodOf(d.History.Failures[failure].Build)]++
 		}
 		return d.stack("Flaky failures of this kind", "Number of failures",
 			layer{"flaky", chart.Flaky, func(p report.Period) int { return counts[p.Index] }})
 	}
 	counts := d.failuresByPeriod
-	if d.test != nil {
-		if d.test.ID == history.NoTest {
+	if test := d.test(); test != nil {
+		if test.ID == history.NoTest {
 			return nil
 		}
-		counts = d.CountByPeriod(d.History.FailuresOf(d.test.ID))
+		counts = d.CountByPeriod(d.History.FailuresOf(test.ID))
 	}
 	verdicts := shownVerdicts()
 	return d.stack("Failures by verdict", "Number of failed tests, summed over builds",

@@ -17,23 +17,23 @@ type listing struct {
 	rows    int
 	columns []table.Column
 	cell    func(row, column int) table.Cell
-	// filters give the values of the first so many rows.
+	// filters each return a filter for the rows that are shown, given their number.
 	filters []func(rows int) table.Filter
 	// hidden are the keys of columns that a block must ask for.
 	hidden []string
 	// title heads the page that holds all the rows, and period says what time they cover, as in "on 7 Sep 2026".
 	title, period string
-	// empty stands for a table without rows.
+	// empty is the text that replaces a table without rows.
 	empty string
-	// command, where it is set, gives the rows past the limit, which are too many for a page.
+	// command, if set, is a shell command that prints every row. It replaces the page with all the rows.
 	command string
-	// elsewhere, where it is set, leads to those rows.
+	// elsewhere, if set, links to another site that has the rows past the limit.
 	elsewhere Link
 	// legend follows the rows, to explain them or sum them up.
 	legend []table.Span
 }
 
-// column has cells or, if it is a filter, values.
+// column is a column of a table, which sets cell, or a filter, which sets values.
 type column[Row any] struct {
 	table.Column
 	cell   func(Row) table.Cell
@@ -89,62 +89,41 @@ const (
 	excerptRows = 12
 )
 
-func tableSources() map[string]source[func(*query) listing] {
-	const places, anywhere = "platform builder", "week platform builder"
-	return map[string]source[func(*query) listing]{
-		"summary":        {anywhere, false, (*query).summary},
-		"test_summary":   {"test cause", true, (*query).testSummary},
-		"flakes":         {anywhere, false, (*query).flakes},
-		"causes":         {"week test", false, (*query).causes},
-		"try_flakes":     {"", false, (*query).tryFlakes},
-		"changes":        {"week", false, (*query).changes},
-		"untracked":      {"week", false, (*query).untracked},
-		"still_failing":  {"week", false, (*query).stillFailing},
-		"quiet":          {"week", false, (*query).quiet},
-		"regressions":    {"week", false, (*query).regressions},
-		"broken":         {"week", false, (*query).broken},
-		"outages":        {anywhere, false, (*query).outages},
-		"weeks":          {places, false, (*query).weekTable},
-		"platforms":      {"week", false, (*query).platformTable},
-		"builders":       {"platform", false, (*query).builderTable},
-		"workers":        {"builder", true, (*query).workers},
-		"test_platforms": {"test cause", true, (*query).testPlatforms},
-		"runs":           {"test", true, (*query).strips},
-		"failures":       {"test cause signature", true, (*query).failures},
-		"signatures":     {"test", false, (*query).signatureTable},
-		"alike":          {"cause signature", true, (*query).alike},
-		"issues":         {"test", false, (*query).issueTable},
-		"reported":       {"", false, (*query).reported},
-		"issue_tests":    {"issue", true, (*query).issueTests},
-		"facts":          {"issue", true, (*query).facts},
-		"sources":        {"", false, (*query).sources},
-		"omissions":      {"", false, (*query).omissions},
-		"downloads":      {"", false, (*query).downloads},
+type tableSources = map[string]source[func(*query) listing]
 
-		"owners":            {"", false, (*query).ownerTable},
-		"suspects":          {"week test cause", false, (*query).suspects},
-		"quarters":          {"", false, (*query).quarterTable},
-		"quarter_summary":   {"quarter", true, (*query).quarterSummary},
-		"quarter_platforms": {"quarter", true, (*query).quarterPlatforms},
-		"appeared":          {"quarter", true, (*query).appeared},
-		"fixed":             {"quarter", true, (*query).fixed},
-		"hidden":            {"quarter", true, (*query).hidden},
-		"quarantine":        {"", false, (*query).quarantineTable},
-		"release":           {"", false, (*query).releaseTable},
+// sharedTables are the tables that belong to no single kind of page.
+func sharedTables() tableSources {
+	return tableSources{
+		"summary":    {"week platform builder", false, (*query).summary},
+		"outages":    {"week platform builder", false, (*query).outages},
+		"failures":   {"test cause signature", true, (*query).failures},
+		"suspects":   {"week test cause", false, (*query).suspects},
+		"sources":    {"", false, (*query).sources},
+		"omissions":  {"", false, (*query).omissions},
+		"downloads":  {"", false, (*query).downloads},
+		"quarantine": {"", false, (*query).quarantineTable},
+		"release":    {"", false, (*query).releaseTable},
 	}
+}
+
+// tableOf declares a table that needs a subject. The subjects of all the given kinds must be of type S.
+func tableOf[S any](keys string, answer func(*query, S) listing) source[func(*query) listing] {
+	return source[func(*query) listing]{keys, true, func(q *query) listing { return answer(q, q.subject.(S)) }}
 }
 
 // Table answers a table block on a page about a subject. If it is cut short, it links to whole, which holds every row.
 func (v *View) Table(page Subject, block markdown.Block) (t *table.Table, whole *Page, err error) {
-	settings, err := decode[tableSettings](v, block)
+	d, err := decode[tableSettings](v, block)
 	if err != nil {
 		return nil, nil, err
 	}
-	q, answer, err := resolve(v, page, block, settings.blockSettings, tableSources())
+	settings := d.settings
+	page, owner := withoutOwner(page)
+	q, answer, err := resolve(v, page, block, settings.blockSettings, d.choices, v.tables)
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := q.narrow(settings.Data, settings.Owner, page.owner); err != nil {
+	if err := q.narrow(settings.Data, settings.Owner, owner); err != nil {
 		return nil, nil, err
 	}
 	l := answer(q)
@@ -168,25 +147,27 @@ func (v *View) Table(page Subject, block markdown.Block) (t *table.Table, whole 
 	return l.table(chosen, limit, whole), whole, nil
 }
 
-// listPage is the same for every block that shows the start of one list.
+// listPage returns the page that holds every row of a table. Blocks that show the same list share this page.
 func (q *query) listPage(data, title string, columns []string) *Page {
 	list := &List{
 		Title: cmp.Or(title, capitalised(strings.ReplaceAll(data, "_", " "))), Data: data, Weeks: q.window,
 		Columns: keep(columns, func(key string) bool { return key != "trend" }),
 	}
-	_, name, page := q.identify()
+	_, name, page := identify(q.subject)
 	if page != "" {
 		list.Subject = new(linkTo(name, page))
 	}
+	subject := q.subject
 	if q.owner != nil {
+		subject = ownerSubject{q.owner, q.week}
 		list.Subject = new(q.ownerLink(q.owner.Name))
 		page = Sibling("", cmp.Or(q.owner.Path, "owners/none"), when(name != "", ".%s", name))
 	}
 	path := Sibling("lists", cmp.Or(page, "all"), "."+data+when(q.window > 0, "-%d", q.window)+".html")
-	return &Page{Path: path, Kind: "list", Subject: q.Subject, list: list}
+	return &Page{Path: path, Kind: "list", Subject: subject, list: list}
 }
 
-// canFill is false for a column that this history would leave without meaning.
+// canFill reports whether the history has data for a column. For example, "owner" needs a CODEOWNERS file.
 func (v *View) canFill(column string) bool {
 	switch column {
 	case "trend":
@@ -224,7 +205,7 @@ func (l listing) table(columns []int, limit int, whole *Page) *table.Table {
 	return t
 }
 
-// extent says what period the rows cover, and where those past the limit are.
+// extent says what period the rows cover, and where to find the rows past the limit.
 func (l listing) extent(limit int, whole *Page) []table.Span {
 	shown := "The first " + plain.Number(limit) + " of " + plain.Number(l.rows) + when(l.period != "", ", %s", l.period) + ". "
 	switch {

@@ -40,7 +40,7 @@ func (v *View) Feeds() []func() Feed {
 
 func (v *View) siteFeed() Feed {
 	feed := Feed{Path: FeedPath, Title: v.Site.Title, Page: FrontPath}
-	for _, page := range slices.Backward(last(v.WeekPages(), feedWeeks)) {
+	for _, page := range slices.Backward(last(v.weekPages(), feedWeeks)) {
 		feed.Entries = append(feed.Entries, FeedEntry{page.Path, page})
 	}
 	return feed

@@ -1,21 +1,93 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"flakeboard/internal/analysis/issuefacts"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
+	"flakeboard/internal/site/chart"
+	"flakeboard/internal/site/search"
 	"flakeboard/internal/text/plain"
 )
+
+func issueKind() kind {
+	return kind{
+		key: "issue", isNumbered: true, find: (*View).findIssue, pages: (*View).issuePages, search: (*indexer).addIssues,
+		tables: tableSources{
+			"issues":      {"test", false, (*query).issueTable},
+			"reported":    {"", false, (*query).reported},
+			"issue_tests": tableOf("issue", (*query).issueTests),
+			"facts":       tableOf("issue", (*query).facts),
+		},
+	}
+}
+
+type issueSubject struct{ *report.Issue }
+
+func (i issueSubject) identify() (key, name, page string) { return "issue", issueName(i.Issue), i.Path }
+
+func (i issueSubject) fill(v *View, _ Page, data *Data, _ Execute) error {
+	data.Issue = v.issueData(i.Issue)
+	return nil
+}
+
+func (i issueSubject) badge(*View) (label, message string, tone chart.Tone) {
+	label = sentences("issue", when(i.Number > 0, "#%d", i.Number))
+	switch {
+	case i.Answer == report.AnswerHeld:
+		return label, "fix held", chart.Good
+	case i.Answer > report.AnswerNeverSeen && i.Answer != report.AnswerUnmeasured:
+		return label, i.Answer.String(), badgeTone(answerLabel(i.Answer))
+	case closingOf(i.Issue) != "":
+		return label, "closed, " + closingOf(i.Issue), chart.Undecided
+	case !i.Flaky:
+		return label, "not a flake", chart.Undecided
+	}
+	return label, "flake, " + cmp.Or(stateName(i.Issue), "reported"), chart.Flaky
+}
+
+func (i issueSubject) rateChart(d drawing) *chart.Chart {
+	tests := keep(i.Tests, func(test report.IssueTest) bool { return len(test.Builders) > 0 })
+	units := "Flaky runs, as a share of runs where they flake"
+	if len(tests) == 0 {
+		tests = transform(i.Tests, func(test report.IssueTest) report.IssueTest { test.Builders = d.Builders; return test })
+		units = "Flaky runs, as a share of all runs"
+	}
+	return d.rateChart("How often the reported tests flake", units, "runs", d.pooledRate(tests...), i.Issue)
+}
+
+func (v *View) findIssue(number string) (Subject, error) {
+	issue, err := findNamed(v.Issues, "issue", number, (*report.Issue).Ref)
+	return issueSubject{issue}, err
+}
+
+func (v *View) issuePages() []Page {
+	return transform(v.Issues, func(i *report.Issue) Page {
+		return Page{Path: i.Path, Kind: "issue", Section: issuesPath, Snippet: "issue", Subject: issueSubject{i}}
+	})
+}
+
+func (x *indexer) addIssues() error {
+	x.Begin("Issue")
+	for _, issue := range x.Issues {
+		tests := transform(first(issue.Tests, maxReportedTests), func(test report.IssueTest) string { return test.Name })
+		x.Add(search.Entry{Name: issueTitle(issue), Page: issue.Path, Words: strings.Join(tests, " ")})
+		for _, output := range x.pastedOutputs(issue) {
+			x.AddOutput(output.Text)
+		}
+	}
+	return nil
+}
 
 const (
 	maxPosts      = 12
 	maxPostLength = 6000
 )
 
-// issueName is its number or, without one, the start of its title.
+// issueName is like "#123". For an issue without a number, it is the start of the title.
 func issueName(issue *report.Issue) string {
 	if issue.Number > 0 {
 		return "#" + issue.Ref()
@@ -23,7 +95,7 @@ func issueName(issue *report.Issue) string {
 	return plain.Clip(issue.Title, 24)
 }
 
-// issueTitle is its number and its title.
+// issueTitle is like "#123 bind.test is flaky".
 func issueTitle(issue *report.Issue) string {
 	return sentences(when(issue.Number > 0, "#%d", issue.Number), shortName(issue.Title))
 }

@@ -36,17 +36,7 @@ type drafted struct {
 	err    error
 }
 
-// addDraft gives a page the draft of its cause. That is worded once, however many pages show it.
-func (v *View) addDraft(page Page, data *Data, execute Execute) (err error) {
-	switch s := page.Subject; {
-	case data.Test != nil && s.test.Draft != nil:
-		data.Test.Report, _, err = v.draft(s.test.Draft, execute)
-	case data.Cause != nil && s.cause.Draft != nil:
-		data.Cause.Report, _, err = v.draft(s.cause.Draft, execute)
-	}
-	return err
-}
-
+// draft puts a draft issue into words. It does so once, however many pages show the draft.
 func (v *View) draft(subject *report.Draft, execute Execute) (*Report, markdown.Page, error) {
 	d := v.drafts[subject]
 	d.once.Do(func() {

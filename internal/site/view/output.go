@@ -9,7 +9,7 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-// maxOutputs is how many of its signatures a page shows in full.
+// maxOutputs is how many failure outputs a page shows, one for each signature.
 const maxOutputs = 6
 
 func platformNames(platforms []report.Counted[*report.Platform]) []string {
@@ -36,7 +36,8 @@ func openAtTitle(group *report.FailureGroup) string {
 	return when(skipped > 0, "[%s before this]\n", plain.Count(skipped, "line")) + rest
 }
 
-// signatureLink withholds a title, which is a line of output, where site.toml keeps output off the site.
+// signatureLink links to a signature by its title. A title is a line of output, so the link shows the key
+// instead if site.toml keeps output off the site.
 func (v *View) signatureLink(signature history.Signature) Link {
 	link := Link{Name: shortName(signature.Title)}
 	if !v.Config.FailureOutput.Publish || link.Name == "" {
@@ -57,23 +58,4 @@ func verdictCounts(verdicts report.VerdictCounts) string {
 		}
 	}
 	return listed(parts, len(parts))
-}
-
-func (v *View) signatureData(s *report.Signature) (*Signature, error) {
-	platforms := platformNames(s.Platforms)
-	signature := &Signature{
-		Key: s.Key, Title: v.signatureLink(s.Signature).Name,
-		Verdict: fmt.Sprintf("This is how %s flaked, %s %s, on %s. It was last seen on %s.",
-			plain.Count(len(s.Tests), "test"),
-			plain.Count(len(s.Failures), "time"), v.periodOf(v.Weeks), listed(platforms, 3), v.dateOf(v.History.Failures[s.Failures[0]].Build)),
-	}
-	if cause := v.CauseOf(int(s.Failures[0])); cause.HasPage() && !s.Weak {
-		signature.Cause = new(causeLink(cause))
-	}
-	group, err := v.NewestOutput(s.Failures)
-	if err != nil {
-		return nil, err
-	}
-	signature.Output = v.output(group)
-	return signature, nil
 }

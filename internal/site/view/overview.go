@@ -16,46 +16,17 @@ import (
 // Data works out what a page's templates show. It needs the theme for the draft of an issue.
 func (v *View) Data(page Page, execute Execute) (*Data, error) {
 	data := &Data{Site: v.Site, Path: "/" + page.Path, Successor: page.successor, List: page.list}
-	var err error
-	switch s := page.Subject; {
-	case page.list != nil:
-	case s.owner != nil:
-		week := cmp.Or(s.week, v.newestWeek())
-		if data.Owner = v.ownerData(s.owner, week); week != nil {
-			data.Week = v.weekData(week)
-		}
-	case s.week != nil:
-		data.Week, data.Notes = v.weekData(s.week), v.notes[s.week.Path]
-		if before := v.wholeWeekBefore(s.week); s.week.InProgress && before != nil {
-			data.LastFullWeek = v.weekData(before)
-		}
-		if page.Path == FrontPath {
-			data.Headline = v.headline()
-		}
-	case s.cause != nil:
-		data.Cause, err = v.causeData(s.cause)
-	case s.quarter != nil:
-		data.Quarter = v.quarterData(s.quarter)
-	case s.test != nil:
-		data.Test, err = v.testData(s.test)
-		data.Notes = v.notes[s.test.Path]
-	case s.platform != nil:
-		data.Place = v.placeData(&s.platform.Place)
-	case s.builder != nil:
-		data.Place = v.builderData(s.builder)
-	case s.issue != nil:
-		data.Issue = v.issueData(s.issue)
-	case s.signature != nil:
-		data.Signature, err = v.signatureData(s.signature)
+	if page.list != nil {
+		return data, nil
 	}
 	isMovedPlatform := page.Kind == MovedKind && strings.HasPrefix(page.Path, "platforms/")
-	if data.Test != nil || data.Place != nil || data.Issue != nil || isMovedPlatform {
+	if _, hasBadge := page.Subject.(badgeSubject); hasBadge || isMovedPlatform {
 		data.Badge = "/" + Sibling("badges", page.Path, ".svg")
 	}
-	if err != nil {
-		return nil, err
+	if page.Subject == nil {
+		return data, nil
 	}
-	return data, v.addDraft(page, data, execute)
+	return data, page.Subject.fill(v, page, data, execute)
 }
 
 func (v *View) headline() *Headline {
@@ -110,7 +81,7 @@ func isReportedFlaky(test *report.Test) bool {
 	return slices.ContainsFunc(test.Issues, func(issue *report.Issue) bool { return issue.Flaky })
 }
 
-// caveatsOf says what some builds' logs do not tell.
+// caveatsOf lists what is missing from the logs of some builds, such as the names of the tests that passed.
 func caveatsOf(t report.Totals) []string {
 	of := func(n int) string { return plain.Number(n) + " of " + plain.Count(t.Builds, "build") }
 	return present(
@@ -119,36 +90,6 @@ func caveatsOf(t report.Totals) []string {
 		when(t.Pruned > 0, "In %s the log was deleted before it was read, so nothing counts as a run.", of(t.Pruned)),
 		when(t.Incomplete > 0, "In %s the tests were cut short, so nothing counts as a run.", of(t.Incomplete)),
 	)
-}
-
-func (v *View) weekData(w *report.Week) *Week {
-	only := []*report.Week{w}
-	week := &Week{
-		Name: w.Name, Dates: datesOf(w), Path: "/" + w.Path, Digest: "/" + Sibling("", w.Path, ".digest.md"), Start: w.Start,
-		End:    w.End,
-		Period: v.periodOf(only), InProgress: w.InProgress, Rate: Rate(w.Rate),
-		Change: changeSentence(v.Compare(v.Builders, w.Index)), Harm: v.harmSentence(w.Counts),
-		Regressions: len(v.RegressionsIn(only)), Outages: len(v.OutagesIn(only)), Broken: len(v.BrokenAt(w)),
-	}
-	week.Suspected = v.countSuspects(w)
-	if w.Index > 0 {
-		week.Previous = new(linkTo(v.Weeks[w.Index-1].Name, v.Weeks[w.Index-1].Path))
-	}
-	if w.Index+1 < len(v.Weeks) {
-		week.Next = new(linkTo(v.Weeks[w.Index+1].Name, v.Weeks[w.Index+1].Path))
-	}
-	return week
-}
-
-func datesOf(w *report.Week) string { return dateRange(w.Start, w.End.AddDate(0, 0, -1)) }
-
-// datesCovered are a week's dates, and which of them the history has, if not all.
-func (v *View) datesCovered(w *report.Week) string {
-	covered := days(v.Covered([]*report.Week{w}))
-	if covered == days(w.Start, w.End.AddDate(0, 0, -1)) {
-		return datesOf(w)
-	}
-	return covered + " only"
 }
 
 func (v *View) harmSentence(t report.Counts) string {
@@ -174,7 +115,7 @@ func (v *View) buildLink(id history.BuildID) Link {
 	return Link{shortName(v.BuilderOf(id).Name) + " " + shortName(build.Number), webAddress(build.URL())}
 }
 
-// webAddress drops what a source gave as an address but is none, so that it cannot pass for a path of the site.
+// webAddress returns an http or https URL unchanged, and "" for anything else, which could pass for a path of the site.
 func webAddress(address string) string {
 	if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || parsed.Scheme != "http" &&
 		parsed.Scheme != "https" {
@@ -183,7 +124,7 @@ func webAddress(address string) string {
 	return address
 }
 
-// uncountedOf accounts for the builds that count towards no rate.
+// uncountedOf lists the reasons why builds count towards no rate, such as "Cancelled: 3".
 func uncountedOf(t report.Totals) []string {
 	line := func(n int, why string) string { return when(n > 0, "%s: %s", why, plain.Number(n)) }
 	return present(

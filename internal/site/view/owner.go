@@ -15,6 +15,42 @@ import (
 
 const ownersPath = "owners/index.html"
 
+// ownerKind has no key, because a block's owner key narrows a table and may be combined with a week. See narrow.
+func ownerKind() kind {
+	return kind{
+		pages: (*View).ownerPages, search: searchByName("Owner", (*View).ownerPages),
+		tables: tableSources{"owners": {"", false, (*query).ownerTable}},
+	}
+}
+
+// ownerSubject is an owner at the end of a week. A nil week means the present.
+type ownerSubject struct {
+	*report.Owner
+	week *report.Week
+}
+
+func (o ownerSubject) identify() (key, name, page string) { return "owner", o.Name, o.Path }
+
+func (o ownerSubject) fill(v *View, _ Page, data *Data, _ Execute) error {
+	week := cmp.Or(o.week, v.newestWeek())
+	if data.Owner = v.ownerData(o.Owner, week); week != nil {
+		data.Week = v.weekData(week)
+	}
+	return nil
+}
+
+// withoutOwner splits a page's subject into the subject of its blocks and an owner. Either may be nil.
+func withoutOwner(page Subject) (Subject, *report.Owner) {
+	o, isOwner := page.(ownerSubject)
+	switch {
+	case !isOwner:
+		return page, nil
+	case o.week == nil:
+		return nil, o.Owner
+	}
+	return weekSubject{o.week}, o.Owner
+}
+
 // Owner is a team or a person that owns tests.
 type Owner struct {
 	Name, Path string
@@ -61,12 +97,12 @@ func (v *View) ownerPages() (pages []Page) {
 	return pages
 }
 
-// ownerPage is as of a week, or of the present if that is nil.
+// ownerPage returns an owner's page as of the end of a week. A nil week means the present.
 func ownerPage(o *report.Owner, week *report.Week) Page {
-	return Page{Path: o.Path, Kind: "owner", Section: ownersPath, Snippet: "owner", Subject: Subject{week: week, owner: o}}
+	return Page{Path: o.Path, Kind: "owner", Section: ownersPath, Snippet: "owner", Subject: ownerSubject{o, week}}
 }
 
-// recentHarm returns the recent weeks that end with one, and what an owner's flakes did in them.
+// recentHarm returns the recent weeks up to the given week, and the harm that the owner's flakes did in them.
 func (v ownedView) recentHarm(week *report.Week) (weeks []*report.Week, sum report.Counts) {
 	weeks = v.RecentTo(week.Index)
 	for _, w := range weeks {
@@ -110,10 +146,10 @@ func ownerHarmSentence(harm report.Counts) string {
 		when(harm.Red > 0, ", and helped to turn %s red", plain.Number(harm.Red)))
 }
 
-// ownedTables are those that can be narrowed to an owner's tests.
+// ownedTables are the tables that can be narrowed to an owner's tests.
 var ownedTables = strings.Fields("causes flakes try_flakes changes untracked regressions broken suspects reported")
 
-// narrow keeps a table to the tests of the owner that its block names, or else of its page's.
+// narrow limits a table to one owner's tests: the owner that the block names, or else the owner of the page.
 func (q *query) narrow(data, name string, owner *report.Owner) error {
 	if !slices.Contains(ownedTables, data) {
 		if name != "" {
@@ -122,14 +158,14 @@ func (q *query) narrow(data, name string, owner *report.Owner) error {
 		return nil
 	}
 	if name != "" {
-		if q.place() != nil || q.test != nil {
+		if q.place() != nil || q.test() != nil {
 			return q.block.Errorf("owner", "owner goes with week, and with no other subject")
 		}
 		if owner = q.OwnerNamed(name); owner == nil {
 			return MissingError{q.block.Errorf("owner", "no flaky or broken test has the owner %q", name)}
 		}
 	}
-	if owner != nil && q.place() == nil && q.test == nil {
+	if owner != nil && q.place() == nil && q.test() == nil {
 		q.owner = owner
 		q.View = q.owned[owner]().View
 	}
@@ -187,12 +223,12 @@ func (v *View) ownerLink(name string) Link {
 
 func (v *View) ownerSpan(name string) table.Span {
 	span := linkSpan(v.ownerLink(name))
-	// As code, a name notifies nobody.
+	// Markdown shows the name as code, so that pasting @name into an issue notifies nobody.
 	span.Name = name != report.NoOwner
 	return span
 }
 
-// ownerCell gives some owners, over those to whom an issue is assigned. The issue may be nil.
+// ownerCell shows some owners, with the assignees of an issue on a second line. The issue may be nil.
 func (v *View) ownerCell(owners []string, issue *report.Issue) table.Cell {
 	cell := table.Text(nothing)
 	if len(owners) > 0 {
@@ -213,7 +249,7 @@ func assigneesOf(issue *report.Issue) []string {
 	return issue.Assignees
 }
 
-// ownerValues are a test's in the control for owners.
+// ownerValues returns a test's values for the owner filter.
 func (v *View) ownerValues(owners []string) []string {
 	if len(owners) == 0 && len(v.Owners) > 0 {
 		return []string{report.NoOwner}

@@ -12,6 +12,38 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
+func quarterKind() kind {
+	return kind{
+		key: "quarter", find: (*View).findQuarter, pages: (*View).quarterPages,
+		search: searchByName("Quarter", (*View).quarterPages),
+		tables: tableSources{
+			"quarters":          {"", false, (*query).quarterTable},
+			"quarter_summary":   tableOf("quarter", (*query).quarterSummary),
+			"quarter_platforms": tableOf("quarter", (*query).quarterPlatforms),
+			"appeared":          tableOf("quarter", (*query).appeared),
+			"fixed":             tableOf("quarter", (*query).fixed),
+			"hidden":            tableOf("quarter", (*query).hidden),
+		},
+	}
+}
+
+type quarterSubject struct{ *report.Quarter }
+
+func (q quarterSubject) identify() (key, name, page string) { return "quarter", q.Name, q.Path }
+
+func (q quarterSubject) fill(v *View, _ Page, data *Data, _ Execute) error {
+	data.Quarter = v.quarterData(q.Quarter)
+	return nil
+}
+
+func (v *View) findQuarter(name string) (Subject, error) {
+	if name == latest && len(v.Quarters) > 0 {
+		return quarterSubject{v.Quarters[len(v.Quarters)-1]}, nil
+	}
+	quarter, err := findNamed(v.Quarters, "quarter", name, func(q *report.Quarter) string { return q.Name })
+	return quarterSubject{quarter}, err
+}
+
 // Quarter is a calendar quarter, as templates see it.
 type Quarter struct {
 	// Name is like "2026-Q3", and Dates are the days of it that the history covers.
@@ -135,7 +167,7 @@ func daysTaken(took time.Duration, atLeast bool) string {
 
 func (v *View) quarterPages() []Page {
 	return transform(v.Quarters, func(q *report.Quarter) Page {
-		return Page{Path: q.Path, Kind: "quarter", Section: trendsPath, Subject: Subject{quarter: q}}
+		return Page{Path: q.Path, Kind: "quarter", Section: trendsPath, Subject: quarterSubject{q}}
 	})
 }
 
@@ -156,7 +188,7 @@ func (q *query) quarterTable() listing {
 	)
 }
 
-// changeCell does not praise a drop that came from skipping.
+// changeCell shows whether a rate went up or down. A drop that came from skipping tests is shown as a warning.
 func changeCell(c report.Comparison) table.Cell {
 	switch c.Skipping() {
 	case report.SkippingMadeDrop:
@@ -169,11 +201,10 @@ func changeCell(c report.Comparison) table.Cell {
 	return directionCell(c.Direction)
 }
 
-func (q *query) quarterSummary() listing {
-	this := q.quarter
-	// A count over fewer days is no match for one over more.
+func (q *query) quarterSummary(this quarterSubject) listing {
+	// Counts are compared with the quarter before only if the history covers all of that quarter.
 	against := func(figure func(*report.Quarter) int) table.Cell {
-		cell := numberCell(figure(this))
+		cell := numberCell(figure(this.Quarter))
 		if before := this.Before; before != nil && before.Covered == before.Span {
 			return cell.Over(plain.Number(figure(before)) + " in " + when(this.InProgress(), "all of ") + before.Name)
 		}
@@ -188,22 +219,22 @@ func (q *query) quarterSummary() listing {
 	)
 }
 
-func (q *query) quarterPlatforms() listing {
+func (q *query) quarterPlatforms(this quarterSubject) listing {
 	type row struct {
 		platform *report.Platform
 		report.Comparison
 	}
-	rows := transform(q.Platforms, func(p *report.Platform) row { return row{p, q.CompareQuarter(p.Builders, q.quarter)} })
+	rows := transform(q.Platforms, func(p *report.Platform) row { return row{p, q.CompareQuarter(p.Builders, this.Quarter)} })
 	rows = keep(rows, func(r row) bool { return r.Direction != report.Incomparable })
 	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(b.This.Value(), a.This.Value()) })
 	before := "Before"
-	if q.quarter.Before != nil {
-		before = q.quarter.Before.Name
+	if this.Before != nil {
+		before = this.Before.Name
 	}
 	return list(rows, "No platform has enough builds in both quarters.",
 		text("platform", "Platform", func(r row) table.Cell { return table.Of(placeSpan(&r.platform.Place)) }),
 		figure("before", before, func(r row) table.Cell { return rateCell(r.Last) }),
-		figure("rate", q.quarter.Name, func(r row) table.Cell { return rateCell(r.This) }),
+		figure("rate", this.Name, func(r row) table.Cell { return rateCell(r.This) }),
 		text("change", "Change", func(r row) table.Cell { return changeCell(r.Comparison) }),
 	)
 }
@@ -227,8 +258,8 @@ func quarterFlakes(flakes []quarterFlake, columns ...column[quarterFlake]) listi
 	)...)
 }
 
-func (q *query) appeared() listing {
-	return quarterFlakes(q.quarter.Appeared,
+func (q *query) appeared(this quarterSubject) listing {
+	return quarterFlakes(this.Appeared,
 		text("first_seen", "Began", func(f quarterFlake) table.Cell {
 			return q.seenCell(f.First).Over(when(f.Kind == state.CameBack, "came back"))
 		}),
@@ -237,8 +268,8 @@ func (q *query) appeared() listing {
 	)
 }
 
-func (q *query) fixed() listing {
-	return quarterFlakes(q.quarter.Fixed,
+func (q *query) fixed(this quarterSubject) listing {
+	return quarterFlakes(this.Fixed,
 		text("last_seen", "Last flake", func(f quarterFlake) table.Cell { return q.seenCell(f.Last) }),
 		figure("time_to_fix", "Time to fix", func(f quarterFlake) table.Cell {
 			return table.Text(daysTaken(f.Lasted, f.Older)).SortedBy(f.Lasted.Hours())
@@ -246,8 +277,8 @@ func (q *query) fixed() listing {
 	)
 }
 
-func (q *query) hidden() listing {
-	return quarterFlakes(q.quarter.Hidden,
+func (q *query) hidden(this quarterSubject) listing {
+	return quarterFlakes(this.Hidden,
 		text("status", "How", func(f quarterFlake) table.Cell {
 			return statusCell(f.Status).Over(listed(q.PlatformsOf(f.Builders), 2))
 		}),

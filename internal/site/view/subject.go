@@ -1,101 +1,93 @@
 package view
 
 import (
+	"fmt"
 	"slices"
-	"time"
 
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
+	"flakeboard/internal/site/chart"
 )
 
-// Subject is what a page is about, and so what its blocks show unless they say otherwise.
-type Subject struct {
-	week    *report.Week
-	quarter *report.Quarter
-	// owner narrows the lists of tests, and may stand beside week.
-	owner     *report.Owner
-	test      *report.Test
-	cause     *report.Cause
-	platform  *report.Platform
-	builder   *report.Builder
-	issue     *report.Issue
-	signature *report.Signature
-}
-
-// identify gives the key by which a block names the subject, and the subject's name and page. All are empty without one.
-func (s Subject) identify() (key, name, page string) {
-	switch {
-	case s.week != nil:
-		return "week", s.week.Name, s.week.Path
-	case s.quarter != nil:
-		return "quarter", s.quarter.Name, s.quarter.Path
-	case s.test != nil:
-		return "test", s.test.Name, s.test.Path
-	case s.cause != nil:
-		return "cause", causeName(s.cause), s.cause.Path
-	case s.platform != nil:
-		return "platform", s.platform.Name, s.platform.Path
-	case s.builder != nil:
-		return "builder", s.builder.Name, s.builder.Path
-	case s.issue != nil:
-		return "issue", issueName(s.issue), s.issue.Path
-	case s.signature != nil:
-		return "signature", "Signature " + s.signature.Key, s.signature.Path
+// kinds lists the kinds of page. Search lists equally good matches in this order.
+func kinds() []kind {
+	return []kind{
+		causeKind(), signatureKind(), testKind(), issueKind(), platformKind(), builderKind(), ownerKind(), weekKind(),
+		quarterKind(),
 	}
-	return "", "", ""
 }
 
-// only drops a page's subject where a block has no use for it.
-func (s Subject) only(keys []string) Subject {
-	if key, _, _ := s.identify(); slices.Contains(keys, key) {
-		return s
+// kind declares a kind of page, such as the pages of tests.
+type kind struct {
+	// key names a subject in a block, as in test = "Net/bind.test". It is empty if no block has such a subject.
+	key string
+	// isNumbered means that the key's value is a number, as in issue = 11.
+	isNumbered bool
+	// find returns the subject that the key's value names.
+	find   func(v *View, name string) (Subject, error)
+	pages  func(*View) []Page
+	search func(*indexer) error
+	// tables and charts are keyed by the value of a block's data key.
+	tables tableSources
+	charts chartSources
+}
+
+// Subject is what a page is about, such as one test. The page's blocks show this subject unless they name another.
+// It is nil for a page about the whole site. A subject may also implement the optional interfaces below.
+type Subject interface {
+	// identify returns the key of the subject's kind, the subject's name, and the path of its page.
+	identify() (key, name, page string)
+	// fill sets the subject's fields in the data for a page's templates.
+	fill(v *View, page Page, data *Data, execute Execute) error
+}
+
+// badgeSubject is a subject that has a badge.
+type badgeSubject interface {
+	badge(v *View) (label, message string, tone chart.Tone)
+}
+
+// ratedSubject is a subject whose "rate" chart shows its own rate, and not the share of builds that flakes hit.
+type ratedSubject interface {
+	rateChart(d drawing) *chart.Chart
+}
+
+// placeSubject is a platform or a builder.
+type placeSubject interface {
+	place() *report.Place
+}
+
+// flakeSubject is a test or a cause.
+type flakeSubject interface {
+	// flake returns its figures and its draft issue, which may be nil.
+	flake() (*report.Flake, *report.Draft)
+	testIDs() []history.TestID
+	// runs returns nil for a test that only an issue names.
+	runs(v *View) *report.Runs
+}
+
+// groupSubject is a group of flaky failures: a cause or a signature.
+type groupSubject interface {
+	// failures returns the group's key in exports, and indexes into History.Failures, newest first.
+	failures() (key string, failures []int32)
+	tests() []report.Counted[*report.Test]
+	// statusOf returns the status to show for one of the tests.
+	statusOf(*report.Test) state.Status
+}
+
+// identify is Subject.identify for a subject that may be nil.
+func identify(s Subject) (key, name, page string) {
+	if s == nil {
+		return "", "", ""
 	}
-	return Subject{}
+	return s.identify()
 }
 
-// place returns the subject if that is a platform or a builder.
-func (s Subject) place() *report.Place {
-	switch {
-	case s.platform != nil:
-		return &s.platform.Place
-	case s.builder != nil:
-		return &s.builder.Place
+// findNamed returns the item with a name, or an error that lists the first few names.
+func findNamed[T any](items []*T, noun, name string, nameOf func(*T) string) (*T, error) {
+	if i := slices.IndexFunc(items, func(item *T) bool { return nameOf(item) == name }); i >= 0 {
+		return items[i], nil
 	}
-	return nil
+	return nil, fmt.Errorf("the history has no %s %q%s", noun, name,
+		when(len(items) > 0, "; it has %s", listed(transform(items, nameOf), 8)))
 }
-
-// flake returns the subject if that is a test or a cause.
-func (s Subject) flake() *report.Flake {
-	switch {
-	case s.test != nil:
-		return &s.test.Flake
-	case s.cause != nil:
-		return s.cause.Flake
-	}
-	return nil
-}
-
-// testIDs are those of a test or a cause.
-func (s Subject) testIDs() []history.TestID {
-	if s.cause != nil {
-		return s.cause.TestIDs()
-	}
-	return []history.TestID{s.test.ID}
-}
-
-// runs are those of a test or a cause. They are nil for a test that only an issue names.
-func (q *query) runs() *report.Runs {
-	switch {
-	case q.cause != nil:
-		return q.RunsOfCause(q.cause)
-	case q.test.ID == history.NoTest:
-		return nil
-	}
-	return q.RunsOf(q.test.ID)
-}
-
-// moment is the time as of which a block speaks: the end of a past week, or zero for the present.
-func (q *query) moment() time.Time { return q.MomentOf(q.week) }
-
-// period names the days that a block covers, where a week stands alone.
-func (q *query) period() string { return q.periodOf(q.weeks(true)) }

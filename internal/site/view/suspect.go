@@ -61,20 +61,20 @@ func (v *View) rangeCell(r report.Regression) table.Cell {
 	return cell
 }
 
-// suspect is a row of the table. In a week's, it names the regression that it is suspected of.
+// suspect is a commit in the table of suspects. In a week's table, tests names the regression that it may have caused.
 type suspect struct {
 	report.Suspect
 	among report.Suspects
 	tests table.Cell
 }
 
-// suspectsOfRegression is how many commits a week's table gives for each.
+// suspectsOfRegression is how many commits a week's table lists for each regression.
 const suspectsOfRegression = 5
 
 func (q *query) suspects() listing {
-	if flake := q.flake(); flake != nil {
-		s := q.SuspectsIn(flake.SuspectWindow(), cmp.Or(q.limit, defaultRows), q.testIDs()...)
-		_, name, page := q.identify()
+	if subject, ok := q.subject.(flakeSubject); ok {
+		s := q.SuspectsIn(q.flake().SuspectWindow(), cmp.Or(q.limit, defaultRows), subject.testIDs()...)
+		_, name, page := identify(q.subject)
 		l := suspectList(suspectRows(s, table.Of(nameSpan(name, page)))).hiding("tests")
 		// The rows past the limit are counted, and never drawn.
 		l.rows = s.Count

@@ -14,8 +14,8 @@ import (
 func (q *query) issueTable() listing {
 	type row = *report.Issue
 	rows := q.Issues
-	if q.test != nil {
-		rows = q.test.Issues
+	if test := q.test(); test != nil {
+		rows = test.Issues
 	}
 	l := list(rows, "No issues.",
 		text("title", "Issue", func(i row) table.Cell {
@@ -51,7 +51,7 @@ type sighting struct {
 	test     *report.Test
 }
 
-// reported lists testimony alone, and so gives no rate.
+// reported lists the tests that issues call flaky. It uses no builds, and so gives no rate.
 func (q *query) reported() listing {
 	var rows []sighting
 	for _, test := range keep(q.Tests, isReportedFlaky) {
@@ -80,9 +80,9 @@ func (q *query) reported() listing {
 	).titled("Reported flaky tests", "")
 }
 
-func (q *query) issueTests() listing {
+func (q *query) issueTests(issue issueSubject) listing {
 	type row = report.IssueTest
-	l := list(q.issue.Tests, "It names no test.",
+	l := list(issue.Tests, "It names no test.",
 		text("test", "Test", func(t row) table.Cell {
 			if t.ID == history.NoTest {
 				return testCell(t.Test).Over("not in the history")
@@ -96,12 +96,12 @@ func (q *query) issueTests() listing {
 		text("fix", "The runs say", func(t row) table.Cell { return answerCell(&t) }),
 		text("last_seen", "Last seen", func(t row) table.Cell { return q.seenCell(t.There.LastSeen) }),
 	).titled("Tests", "")
-	if q.issue.FixOutcome() == "" {
+	if issue.FixOutcome() == "" {
 		l = l.hiding("before", "since", "fix")
 	} else {
 		l = l.hiding("rate")
 	}
-	if !isMeasured(q.issue) {
+	if !isMeasured(issue.Issue) {
 		l = l.hiding("status", "rate", "last_seen")
 	}
 	return l
@@ -118,8 +118,7 @@ type fact struct {
 	quote string
 }
 
-func (q *query) facts() listing {
-	i := q.issue
+func (q *query) facts(i issueSubject) listing {
 	rows := []fact{{"A flake?", table.Span{Text: cmp.Or(when(i.Flaky, "yes"), "no")}, i.FlakyQuote}}
 	for _, test := range i.Tests {
 		rows = append(rows, fact{"Test", nameSpan(test.Name, test.Path), test.Quote})
@@ -134,7 +133,7 @@ func (q *query) facts() listing {
 		rows = append(rows, fact{"Fixed by", table.Span{Text: changeName(fix.Name)}, fix.Quote})
 	}
 	for _, build := range i.Facts.Builds {
-		rows = append(rows, fact{"Build", table.Span{Text: q.linkedBuildName(build), Link: webAddress(build.URL)},
+		rows = append(rows, fact{"Build", table.Span{Text: q.linkedBuildName(i.Issue, build), Link: webAddress(build.URL)},
 			build.Quote})
 	}
 	return list(rows, "",
@@ -155,11 +154,11 @@ func (v *View) builderPath(name string) string {
 }
 
 // linkedBuildName prefers the history's name for the builder, since a link often has only its id.
-func (q *query) linkedBuildName(link issuefacts.BuildLink) string {
-	namesakes := keep(q.issue.Facts.Builds, func(other issuefacts.BuildLink) bool {
+func (q *query) linkedBuildName(issue *report.Issue, link issuefacts.BuildLink) string {
+	namesakes := keep(issue.Facts.Builds, func(other issuefacts.BuildLink) bool {
 		return other.Number == link.Number && other.Builder != link.Builder
 	})
-	for _, id := range q.issue.Builds {
+	for _, id := range issue.Builds {
 		if build := q.Build(id); build.URL() == link.URL || build.Number == link.Number && len(namesakes) == 0 {
 			return q.buildLink(id).Name
 		}

@@ -41,7 +41,7 @@ func (q *query) placeRow(place *report.Place, builder *report.Builder, detail st
 func (q *query) placeList(key, title string, rows []placeRow, more ...column[placeRow]) listing {
 	rows = keep(rows, func(r placeRow) bool { return r.Within.Builds > 0 })
 	slices.SortStableFunc(rows, func(a, b placeRow) int { return report.CompareHarm(a.Within.Counts, b.Within.Counts) })
-	// The sparklines share a scale, which a week of a few builds does not set.
+	// The sparklines share a scale. It comes from the overall rates, since a week with few builds can have an extreme rate.
 	top := 0.0
 	for _, row := range rows {
 		top = max(top, row.Within.Value())
@@ -64,7 +64,7 @@ func (q *query) platformTable() listing {
 
 func (q *query) builderTable() listing {
 	rows := transform(q.builders(), func(b *report.Builder) placeRow {
-		return q.placeRow(&b.Place, b, strings.Join(present(when(q.platform == nil, "%s", shortName(b.Platform.Name)),
+		return q.placeRow(&b.Place, b, strings.Join(present(when(q.place() == nil, "%s", shortName(b.Platform.Name)),
 			when(b.Try == b.Builds, "try builds only")), " · "))
 	})
 	return q.placeList("builder", "Builder", rows,
@@ -83,8 +83,8 @@ func (q *query) builderTable() listing {
 	)
 }
 
-func (q *query) workers() listing {
-	rows := slices.SortedStableFunc(slices.Values(q.WorkersOf(q.builder)), func(a, b report.Worker) int {
+func (q *query) workers(builder builderSubject) listing {
+	rows := slices.SortedStableFunc(slices.Values(q.WorkersOf(builder.Builder)), func(a, b report.Worker) int {
 		return report.CompareHarm(a.Counts, b.Counts)
 	})
 	return list(rows, "Its builds name no worker.", slices.Concat(
@@ -113,7 +113,7 @@ func (q *query) weekTable() listing {
 		},
 	)...).hiding("red").titled("Weeks", "")
 	if q.place() != nil {
-		// Those two count the whole farm.
+		// These two columns count the whole farm, not the place.
 		l = l.hiding("regressions", "outages")
 	}
 	return l

@@ -80,5 +80,5 @@ func (q *query) outages() listing {
 
 // covers reports whether a builder is within the block's place, if it has one.
 func (q *query) covers(builder *report.Builder) bool {
-	return q.place() == nil || builder == q.builder || builder.Platform == q.platform
+	return q.place() == nil || slices.Contains(q.builders(), builder)
 }

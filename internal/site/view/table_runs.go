@@ -18,9 +18,9 @@ import (
 // maxQuietRows is how many places without a flake are worth a row each.
 const maxQuietRows = 6
 
-func (q *query) testPlatforms() listing {
+func (q *query) testPlatforms(subject flakeSubject) listing {
 	type row = report.TestPlatform
-	runs := q.runs()
+	runs := subject.runs(q.View)
 	lastDays := func(days int) column[row] {
 		return figure(fmt.Sprintf("days_%d", days), fmt.Sprintf("%d days to %s", days, q.End.UTC().Format("2 Jan")), func(r row) table.Cell {
 			return intervalCell(runs.LastDays(days, r.Platform.Builders...).Rate)
@@ -49,7 +49,7 @@ func (q *query) testPlatforms() listing {
 	).hiding("red").titled("Platforms", q.periodOf(q.Weeks))
 	l.legend = legend
 	for _, days := range []int{7, 30, 90} {
-		// It would repeat the column of all time, or rest on a run or two.
+		// Hide a period that is longer than the history, or so short that it holds only a run or two.
 		if q.End.Before(q.Start.AddDate(0, 0, days)) || days*4 < q.RecentWeeks*7 {
 			l = l.hiding(fmt.Sprintf("days_%d", days))
 		}
@@ -58,12 +58,12 @@ func (q *query) testPlatforms() listing {
 }
 
 // strips shows a test's newest runs on each builder that has run it, first on those where it flakes.
-func (q *query) strips() listing {
+func (q *query) strips(test testSubject) listing {
 	type row = *report.Builder
-	runs, builders := q.runs(), q.test.FlakyBuilders()
+	runs, builders := test.runs(q.View), test.FlakyBuilders()
 	total := func(b row) report.Counts { return runs.On(b) }
 	flaky := len(builders)
-	for _, on := range q.test.Platforms {
+	for _, on := range test.Platforms {
 		builders = append(builders, keep(on.Platform.Builders,
 			func(b row) bool { return !slices.Contains(builders[:flaky], b) && total(b).Runs > 0 })...)
 	}
@@ -74,7 +74,7 @@ func (q *query) strips() listing {
 		figure("rate", "All time", func(b row) table.Cell {
 			return table.Text(Rate(total(b).Rate).String()).SortedBy(total(b).Value())
 		}),
-	).exportedBy(exportCommand("test_weeks", q.test))
+	).exportedBy(exportCommand("test_weeks", test.Test))
 	l.legend = stripLegend()
 	q.limit = min(cmp.Or(q.limit, defaultRows), flaky+maxQuietRows)
 	return l
@@ -117,24 +117,20 @@ func stripLegend() []table.Span {
 	return append(spans, table.Span{Text: "the rest passed. "})
 }
 
-// newestFailures returns indexes into History.Failures.
-func (q *query) newestFailures() []int32 {
-	if q.signature != nil {
-		return q.signature.Failures
-	} else if q.cause != nil {
-		return q.cause.Failures
+func (q *query) failures() listing {
+	if group, ok := q.subject.(groupSubject); ok {
+		key, failures := group.failures()
+		return q.failureList(failures).hiding("verdict").exportedBy("flakeboard export failures | grep " + key)
 	}
-	var failures []int32
-	for i, end := q.History.FailuresOf(q.test.ID); i < end; i++ {
-		failures = append(failures, int32(i))
-	}
+	failures := q.failuresOfTest(q.test().ID)
 	q.SortNewestFirst(failures)
-	return failures
+	return q.failureList(failures).hiding("test").exportedBy(exportCommand("failures", q.test()))
 }
 
-func (q *query) failures() listing {
+// failureList takes indexes into History.Failures.
+func (q *query) failureList(failures []int32) listing {
 	record := func(i int32) history.FailureRecord { return q.History.Failures[i] }
-	l := list(q.newestFailures(), "No failure is on record.",
+	return list(failures, "No failure is on record.",
 		text("time", "Started", func(i int32) table.Cell {
 			build := q.Build(record(i).Build)
 			return table.Text(moment(build.Time())).Over(shortRevision(build.Revision)).SortedBy(float64(build.Start))
@@ -151,13 +147,6 @@ func (q *query) failures() listing {
 		}),
 		text("reason", "Why", func(i int32) table.Cell { return table.Text(q.reason(int(i))) }),
 	).titled("Failures", q.periodOf(q.Weeks))
-	switch {
-	case q.cause != nil:
-		return l.hiding("verdict").exportedBy("flakeboard export failures | grep " + q.cause.Key)
-	case q.signature != nil:
-		return l.hiding("verdict").exportedBy("flakeboard export failures | grep " + q.signature.Key)
-	}
-	return l.hiding("test").exportedBy(exportCommand("failures", q.test))
 }
 
 // exportCommand quotes a test's name for a shell.

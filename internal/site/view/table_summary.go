@@ -46,7 +46,7 @@ func (q *query) summary() listing {
 	return l.hiding("untracked")
 }
 
-// wholeWeekBefore is nil unless the history covers the week before from its first day, and that had builds enough to cite.
+// wholeWeekBefore returns the week before w, or nil if the history lacks its first day or it has too few builds to compare.
 func (v *View) wholeWeekBefore(w *report.Week) *report.Week {
 	weeks := v.WeeksTo(w.Index, 2)
 	if len(weeks) < 2 || weeks[0].Runs < report.BuildsToChange || !v.Start.Before(weeks[0].Start.AddDate(0, 0, 1)) {
@@ -55,14 +55,8 @@ func (v *View) wholeWeekBefore(w *report.Week) *report.Week {
 	return weeks[0]
 }
 
-func (q *query) testSummary() listing {
-	f := q.flake()
-	var draft *report.Draft
-	if q.cause != nil {
-		draft = q.cause.Draft
-	} else {
-		draft = q.test.Draft
-	}
+func (q *query) testSummary(subject flakeSubject) listing {
+	f, draft := subject.flake()
 	whole := when(f.Runs > 0, "%s", days(q.Start, q.End))
 	return tiles(
 		tile("status", "Status", statusCell(f.Status)),

@@ -12,8 +12,147 @@ import (
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
+	"flakeboard/internal/site/chart"
+	"flakeboard/internal/site/search"
 	"flakeboard/internal/text/plain"
 )
+
+func testKind() kind {
+	return kind{
+		key: "test", find: (*View).findTest, pages: (*View).testPages, search: (*indexer).addTests,
+		tables: tableSources{
+			"flakes":         {"week platform builder", false, (*query).flakes},
+			"try_flakes":     {"", false, (*query).tryFlakes},
+			"test_summary":   tableOf("test cause", (*query).testSummary),
+			"test_platforms": tableOf("test cause", (*query).testPlatforms),
+			"runs":           tableOf("test", (*query).strips),
+		},
+		charts: chartSources{"clue": {"test cause", true, drawing.clue}},
+	}
+}
+
+type testSubject struct{ *report.Test }
+
+// test returns the block's subject if it is a test, or else nil.
+func (q *query) test() *report.Test {
+	t, _ := q.subject.(testSubject)
+	return t.Test
+}
+
+func (t testSubject) identify() (key, name, page string) { return "test", t.Name, t.Path }
+
+func (t testSubject) flake() (*report.Flake, *report.Draft) { return &t.Flake, t.Draft }
+
+func (t testSubject) testIDs() []history.TestID { return []history.TestID{t.ID} }
+
+func (t testSubject) runs(v *View) *report.Runs {
+	if t.ID == history.NoTest {
+		return nil
+	}
+	return v.RunsOf(t.ID)
+}
+
+func (t testSubject) fill(v *View, _ Page, data *Data, execute Execute) (err error) {
+	data.Notes = v.notes[t.Path]
+	if data.Test, err = v.testData(t.Test); err == nil && t.Draft != nil {
+		data.Test.Report, _, err = v.draft(t.Draft, execute)
+	}
+	return err
+}
+
+func (t testSubject) badge(v *View) (label, message string, tone chart.Tone) {
+	label = cmp.Or(when(len(t.Causes) > 0 && t.Status != state.Broken, "flaky test"), "test")
+	tone = badgeTone(statusLabel(t.Status))
+	switch {
+	case t.Status == state.Fixed || t.Status == state.Disabled || t.Status == state.Broken:
+		return label, t.Status.String(), tone
+	case t.Flaky > 0:
+		return label, fmt.Sprintf("%s, %s, %s", t.Status, Rate(t.Headline.Rate), days(t.Headline.From, t.Headline.To)), tone
+	case t.Try.Flaky > 0:
+		return label, Rate(t.Try).String() + " in try builds", chart.Flaky
+	case t.Runs > 0:
+		return label, "no flake in " + plain.Count(t.Runs, "run"), chart.Undecided
+	}
+	return label, "no runs on record", chart.Undecided
+}
+
+func (t testSubject) rateChart(d drawing) *chart.Chart {
+	builders, units := d.Builders, "Flaky runs, as a share of all runs"
+	if t.Flaky > 0 {
+		builders = t.FlakyBuilders()
+		units = "Flaky runs, as a share of runs on " + namedOrCounted(builders)
+	}
+	return d.rateChart("How often it flakes", units, "runs",
+		d.pooledRate(report.IssueTest{Test: t.Test, Builders: builders}), t.Tracker())
+}
+
+func (v *View) testPages() []Page {
+	return transform(v.Tests, func(t *report.Test) Page {
+		return Page{Path: t.Path, Kind: "test", Section: testsPath, Snippet: "test", Subject: testSubject{t}}
+	})
+}
+
+func (v *View) findTest(spelling string) (Subject, error) {
+	if i := slices.IndexFunc(v.Tests, func(test *report.Test) bool { return test.Name == spelling }); i >= 0 {
+		return testSubject{v.Tests[i]}, nil
+	}
+	if found := v.testNames.Find(spelling); len(found) > 0 {
+		return testSubject{v.Tests[found[0]]}, nil
+	}
+	if found := v.FindTests(spelling); len(found) == 1 && v.TestOf(found[0]) != nil {
+		return testSubject{v.TestOf(found[0])}, nil
+	}
+	return nil, fmt.Errorf("no one test with a page is named %q; a test has a page once it has failed, or an issue names it", plain.Clip(spelling, 200))
+}
+
+// addTests adds the tests that have a page, with the outputs on that page, and then all other tests.
+func (x *indexer) addTests() error {
+	x.Begin("Test")
+	for _, test := range x.Tests {
+		words := append(transform(test.Issues, (*report.Issue).Ref), test.FormerNames...)
+		entry := search.Entry{
+			Name: test.Name, Status: test.Status.String(), Page: test.Path, Words: strings.Join(words, " "),
+		}
+		if test.ID == history.NoTest {
+			x.Add(entry)
+			continue
+		}
+		x.addTest(test.ID, entry)
+		groups, err := x.FailureGroups(test.ID, maxOutputs)
+		if err != nil {
+			return err
+		}
+		for _, group := range groups {
+			x.AddOutput(group.Output)
+		}
+	}
+	for id, name := range x.History.Tests {
+		if x.TestOf(history.TestID(id)) == nil {
+			x.addTest(history.TestID(id), search.Entry{Name: name})
+		}
+	}
+	return nil
+}
+
+// addTest adds a test of the history, with its counts and its error lines.
+func (x *indexer) addTest(id history.TestID, entry search.Entry) {
+	summary := x.TestSummary(id)
+	entry.Note = plain.Count(summary.Runs, "run") + ", no failure."
+	if summary.LastFailure != history.NoBuild {
+		entry.Note = plain.Count(summary.Runs, "run") + ", " + plain.Count(summary.Failures.Total(), "failure") +
+			", last on " + x.dateOf(summary.LastFailure) + "."
+	}
+	x.Add(entry)
+	x.addErrorLines(x.failuresOfTest(id))
+}
+
+// failuresOfTest returns indexes into History.Failures.
+func (v *View) failuresOfTest(id history.TestID) (failures []int32) {
+	for i, end := v.History.FailuresOf(id); i < end; i++ {
+		failures = append(failures, int32(i))
+	}
+	return failures
+}
 
 func (v *View) testData(t *report.Test) (*Test, error) {
 	test := &Test{
@@ -56,7 +195,7 @@ func (v *View) tallySentence(t *report.Test, counts report.VerdictCounts) string
 			plain.Number(t.Flaky), plain.Number(uncounted))))
 }
 
-// fixSentence is about this test alone, where its issue has several.
+// fixSentence says whether the fix of a closed issue held for this test. It ignores the issue's other tests.
 func (v *View) fixSentence(tracker *report.Issue, t *report.Test) string {
 	if !tracker.IsClosed() {
 		return ""
@@ -112,7 +251,7 @@ func (v *View) flakeSentence(f *report.Flake, noun string) string {
 		during(f.Headline.From, f.Headline.To), builders)
 }
 
-// flakeOpening is a format, for the place.
+// flakeOpening returns a format whose %s is the place, such as "on linux-arm64".
 func flakeOpening(status state.Status) string {
 	switch status {
 	case state.Fixed:
@@ -143,14 +282,14 @@ func placeOf(where trend.Where) string {
 		shortName(where.Name)
 }
 
-// whereSentence is the evidence for a flake's place. It has one only where the runs elsewhere are enough to show it.
+// whereSentence compares the rate where a flake occurs with the rate elsewhere. It is empty if no place stands out.
 func whereSentence(f *report.Flake) string {
 	return when(f.Flaky > 0 && f.Where.Scope != history.ScopeAnywhere,
 		"Over the whole history it flaked in %s runs there, and %s elsewhere.",
 		Rate(f.Where.Here).Counts(), Rate(f.Where.Elsewhere).Counts())
 }
 
-// reportedPlatforms are those that the reports of a test's flakiness name.
+// reportedPlatforms returns the platforms on which issues say that a test is flaky.
 func reportedPlatforms(t *report.Test) []string {
 	var names []string
 	for _, issue := range t.Issues {
@@ -214,14 +353,15 @@ func brokenOn(m *report.Stats, onlyStale bool) []history.BuilderID {
 	return slices.Compact(slices.Sorted(slices.Values(transform(streaks, func(k *state.Streak) history.BuilderID { return k.Builder }))))
 }
 
-// quietSentence is empty within a fifth of the way to fixed, which is about the usual gap between two flakes.
+// quietSentence says how many more passes would make a flake fixed. It is empty until a fifth of the passes
+// have happened, because a gap of that length between two flakes is usual.
 func quietSentence(t *report.Flake) string {
 	return when(t.RunsToFixed > 0 && 4*t.QuietRuns >= t.RunsToFixed,
 		"It has been quiet for %s; %s more would make it fixed.",
 		plain.Count(t.QuietRuns, "run"), plain.Number(t.RunsToFixed))
 }
 
-// window words when something happened, by dates and by commits.
+// window says when something happened, such as "between 3 Sep and 5 Sep 2026 (commits a1b2..c3d4)".
 func (v *View) window(w trend.Window) string {
 	after, by := v.dateOf(w.After), v.dateOf(w.By)
 	switch {
@@ -242,7 +382,7 @@ func (v *View) window(w trend.Window) string {
 	return "between " + after + " and " + by + commits
 }
 
-// commitRange is in git's notation, or empty where the builds do not tell.
+// commitRange is like "a1b2..c3d4". It is empty unless the two builds have different, known revisions.
 func (v *View) commitRange(w trend.Window) string {
 	if w.After == history.NoBuild || w.By == history.NoBuild {
 		return ""

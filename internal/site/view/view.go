@@ -1,11 +1,10 @@
-// Package view words a report for readers. It lists a site's pages, gives each
-// the data for its template, and answers their chart and table blocks.
+// Package view puts a report into words. It lists a site's pages, gives each page the data for its template, and
+// answers the chart and table blocks. Each kind of page is declared in its own file, and listed in subject.go.
 package view
 
 import (
-	"fmt"
+	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -14,7 +13,6 @@ import (
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/markdown"
-	"flakeboard/internal/text/plain"
 )
 
 // View is a report, ready to be shown. After its notes have been added, it is safe for concurrent use.
@@ -28,19 +26,26 @@ type View struct {
 	signatures map[string]*report.Signature
 	owned      map[*report.Owner]func() ownedView
 	quarantine report.Quarantine
-	// blocks holds decoded settings, and covered the dates of each week in words.
+	tables     tableSources
+	charts     chartSources
+	// blocks caches the decoded settings of blocks. covered holds the dates of each week, in words.
 	blocks  *sync.Map
 	covered []string
 	// failuresByPeriod is indexed like Periods.
 	failuresByPeriod []report.VerdictCounts
 	drafts           map[*report.Draft]*drafted
-	// These say whether any issue, and any build, has one.
+	// These say whether any issue has an assignee, and whether any build has a revision.
 	hasAssignees, hasRevisions bool
 }
 
 // New returns the view of a report.
 func New(r *report.Report) (*View, error) {
 	v := &View{Report: r, notes: map[string]markdown.Text{}, signatures: map[string]*report.Signature{}}
+	v.tables, v.charts = sharedTables(), sharedCharts()
+	for _, k := range kinds() {
+		maps.Copy(v.tables, k.tables)
+		maps.Copy(v.charts, k.charts)
+	}
 	names := transform(r.Tests, func(test *report.Test) string { return test.Name })
 	v.testNames = testname.NewIndex(names)
 	for _, signature := range r.Signatures {
@@ -131,49 +136,25 @@ func (v *View) usualMenu() []Link {
 func (v *View) Pages() []Page {
 	pages := fixedPages()
 	if week := v.newestWeek(); week != nil {
-		pages[0].Subject.week, pages[0].Snippet = week, "digest"
+		pages[0].Subject, pages[0].Snippet = weekSubject{week}, "digest"
 	}
-	add := func(path, kind, section, snippet string, subject Subject) {
-		pages = append(pages, Page{Path: path, Kind: kind, Section: section, Snippet: snippet, Subject: subject})
-	}
-	pages = append(pages, v.WeekPages()...)
-	pages = append(pages, v.quarterPages()...)
-	pages = append(pages, v.ownerPages()...)
-	add(quarantinePath, "quarantine", quarantinePath, "", Subject{})
-	for _, test := range v.Tests {
-		add(test.Path, "test", testsPath, "test", Subject{test: test})
-	}
-	pages = append(pages, v.causePages()...)
-	for _, platform := range v.Platforms {
-		add(platform.Path, "platform", platformsPath, "place", Subject{platform: platform})
-	}
-	for _, builder := range v.Builders {
-		add(builder.Path, "builder", buildersPath, "place", Subject{builder: builder})
-	}
-	for _, issue := range v.Issues {
-		add(issue.Path, "issue", issuesPath, "issue", Subject{issue: issue})
-	}
-	for _, signature := range v.Signatures {
-		add(signature.Path, "signature", testsPath, "", Subject{signature: signature})
+	pages = append(pages, Page{Path: quarantinePath, Kind: "quarantine", Section: quarantinePath})
+	for _, k := range kinds() {
+		pages = append(pages, k.pages(v)...)
 	}
 	for _, move := range v.Moves() {
 		page := Page{Path: move.From, Kind: MovedKind, successor: new(linkTo(move.Name, move.To))}
-		if page.Subject = (Subject{test: move.Test, platform: move.Platform}); move.Test != nil {
-			page.Snippet = "test"
+		if move.Test != nil {
+			page.Subject, page.Snippet = testSubject{move.Test}, "test"
+		} else if move.Platform != nil {
+			page.Subject = platformSubject{move.Platform}
 		}
 		pages = append(pages, page)
 	}
 	return pages
 }
 
-// WeekPages lists the weeks' pages, oldest first.
-func (v *View) WeekPages() []Page {
-	return transform(v.Weeks, func(week *report.Week) Page {
-		return Page{Path: week.Path, Kind: "week", Section: weeksPath, Snippet: "digest", Subject: Subject{week: week}}
-	})
-}
-
-// IsGenerated reports whether a path lies in a part of the site that is not the content folder's to write.
+// IsGenerated reports whether a path is reserved for generated files, so that the content folder may not use it.
 func IsGenerated(file string) bool {
 	file = strings.ToLower(file)
 	if folder, _, nested := strings.Cut(file, "/"); nested {
@@ -182,46 +163,23 @@ func IsGenerated(file string) bool {
 	return slices.ContainsFunc(fixedPages(), func(page Page) bool { return page.Path == file })
 }
 
-// Sibling returns the path of a file that goes with a page, in a folder that may be empty.
+// Sibling returns the path of a file that goes with a page.
+// For example, Sibling("badges", "tests/a.html", ".svg") is "badges/tests/a.svg". The folder may be empty.
 func Sibling(folder, page, ending string) string {
 	return path.Join(folder, strings.TrimSuffix(page, ".html")+ending)
 }
 
-var weekName = regexp.MustCompile(`^\d{4}-W(0[1-9]|[1-4]\d|5[0-3])$`)
-
-// IsWeekName reports whether a name is like 2026-W07.
-func IsWeekName(name string) bool { return weekName.MatchString(name) }
-
 // AddNote puts Markdown on the page of a week, or else of a test in any spelling. It fails if there is no such page.
 func (v *View) AddNote(week, test string, note markdown.Text) error {
-	subject, _, err := v.choose(Subject{}, selection{Week: week, Test: test})
-	switch {
-	case err != nil:
+	find, name := (*View).findWeek, week
+	if week == "" {
+		find, name = (*View).findTest, test
+	}
+	subject, err := find(v, name)
+	if err != nil {
 		return err
-	case subject.week != nil:
-		v.notes[subject.week.Path] += "\n" + note
-	default:
-		v.notes[subject.test.Path] += "\n" + note
 	}
+	_, _, page := subject.identify()
+	v.notes[page] += "\n" + note
 	return nil
-}
-
-func (v *View) newestWeek() *report.Week {
-	if len(v.Weeks) == 0 {
-		return nil
-	}
-	return v.Weeks[len(v.Weeks)-1]
-}
-
-func (v *View) findTest(spelling string) (*report.Test, error) {
-	if i := slices.IndexFunc(v.Tests, func(test *report.Test) bool { return test.Name == spelling }); i >= 0 {
-		return v.Tests[i], nil
-	}
-	if found := v.testNames.Find(spelling); len(found) > 0 {
-		return v.Tests[found[0]], nil
-	}
-	if found := v.FindTests(spelling); len(found) == 1 && v.TestOf(found[0]) != nil {
-		return v.TestOf(found[0]), nil
-	}
-	return nil, fmt.Errorf("no one test with a page is named %q; a test has a page once it has failed, or an issue names it", plain.Clip(spelling, 200))
 }

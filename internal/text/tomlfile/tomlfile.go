@@ -82,12 +82,22 @@ func (t Table) Has(key string) bool {
 	return ok
 }
 
-// Decode fills the tagged fields of some structs, and refuses any other key.
+// Field is a key that is chosen at run time, and a pointer to its value.
+type Field struct {
+	Key     string
+	Pointer any
+}
+
+// Decode fills the tagged fields of some structs, and refuses any other key. A Field may stand in place of a struct.
 // It leaves out an embedded struct that is tagged "-".
 func (t Table) Decode(structs ...any) {
 	var keys []string
 	targets := map[string]any{}
 	for _, pointer := range structs {
+		if field, ok := pointer.(Field); ok {
+			keys, targets[field.Key] = append(keys, field.Key), field.Pointer
+			continue
+		}
 		value := reflect.ValueOf(pointer).Elem()
 		for _, field := range reflect.VisibleFields(value.Type()) {
 			if key := field.Tag.Get("toml"); key != "" && value.Type().Field(field.Index[0]).Tag.Get("toml") != "-" {

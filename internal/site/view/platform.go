@@ -1,0 +1,79 @@
+package view
+
+import (
+	"fmt"
+
+	"flakeboard/internal/report"
+	"flakeboard/internal/site/chart"
+	"flakeboard/internal/text/plain"
+)
+
+func platformKind() kind {
+	return kind{
+		key: "platform", find: (*View).findPlatform, pages: (*View).platformPages,
+		search: searchByName("Platform", (*View).platformPages),
+		tables: tableSources{"platforms": {"week", false, (*query).platformTable}},
+	}
+}
+
+type platformSubject struct{ *report.Platform }
+
+func (p platformSubject) identify() (key, name, page string) { return "platform", p.Name, p.Path }
+
+func (p platformSubject) place() *report.Place { return &p.Place }
+
+func (p platformSubject) badge(v *View) (label, message string, tone chart.Tone) {
+	return v.placeBadge(&p.Place)
+}
+
+func (p platformSubject) fill(v *View, _ Page, data *Data, _ Execute) error {
+	data.Place = v.placeData(&p.Place)
+	return nil
+}
+
+func (v *View) findPlatform(name string) (Subject, error) {
+	if platform := v.PlatformNamed(name); platform != nil {
+		return platformSubject{platform}, nil
+	}
+	platform, err := findNamed(v.Platforms, "platform", name, func(p *report.Platform) string { return p.Name })
+	return platformSubject{platform}, err
+}
+
+func (v *View) platformPages() []Page {
+	return transform(v.Platforms, func(p *report.Platform) Page {
+		return Page{Path: p.Path, Kind: "platform", Section: platformsPath, Snippet: "place", Subject: platformSubject{p}}
+	})
+}
+
+func (v *View) placeBadge(p *report.Place) (label, message string, tone chart.Tone) {
+	weeks := v.Recent()
+	recent := p.In(weeks).Rate
+	tone = chart.Flaky
+	switch {
+	case recent.Runs == 0:
+		tone = chart.Undecided
+	case recent.Flaky == 0:
+		tone = chart.Good
+	}
+	return "builds hit by flakes", Rate(recent).String() + ", " + days(v.Covered(weeks)), tone
+}
+
+func (v *View) placeData(p *report.Place) *Place {
+	place := &Place{
+		Name: p.Name, Path: "/" + p.Path, Rate: Rate(p.Rate), FlakyTests: len(p.Flakes), Caveats: caveatsOf(p.Totals),
+	}
+	switch {
+	case p.Runs == 0:
+		place.Verdict = "No build here counts towards a rate: each was a try build, or finished no tests."
+	case p.Flaky == 0:
+		place.Verdict = fmt.Sprintf("No flake hit any of the %s here %s.", plain.Count(p.Runs, "tested build"), v.periodOf(v.Weeks))
+	default:
+		place.Verdict = sentences(fmt.Sprintf("Flakes hit %s of the builds here %s.", place.Rate, v.periodOf(v.Weeks)), v.harmSentence(p.Counts))
+	}
+	if week := v.newestWeek(); p.Flaky > 0 && len(v.Weeks) > 1 && p.Weeks[week.Index].Runs > 0 {
+		place.Change = sentences(
+			fmt.Sprintf("%s they hit %s.", capitalised(v.periodOf(last(v.Weeks, 1))), Rate(p.Weeks[week.Index].Rate)),
+			changeSentence(v.Compare(p.Builders, week.Index)))
+	}
+	return place
+}
