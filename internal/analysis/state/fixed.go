@@ -23,11 +23,23 @@ func (s *State) isFixedBy(flake *Flake, stop *trend.Change, p *pool) bool {
 	if s.gapAt(flake.Record, shown) != nil && !p.onePlatform {
 		return false
 	}
+	// The test's builders had gone silent. The passes of the cause's other tests say nothing about this test.
+	if p.manyTests && s.hadGoneSilent(flake.Record.Test, shown) {
+		return false
+	}
 	// The error stopped, but another error took its place in the same test.
 	if p.oneCause && s.hasSuccessor(flake, s.Order.Starts[stop.Start], shown) {
 		return false
 	}
 	return true
+}
+
+// hadGoneSilent reports whether, at a time, every builder where a test has flaked was silent and had no stand-in.
+func (s *State) hadGoneSilent(test history.TestID, time int64) bool {
+	return !slices.ContainsFunc(s.OfTest(test).Flakes, func(f *Flake) bool {
+		first, end := s.Order.Between(f.Record.Builder, history.Beginning, time+1)
+		return len(f.Record.StandIns) > 0 || first < end && !s.IsSilentSince(end-1, time)
+	})
 }
 
 // hasSuccessor reports whether another cause began in the flake's test between two times.

@@ -16,7 +16,7 @@ type pool struct {
 	changes    []*trend.Change
 	runsToStop int
 	// oneCause marks a pool that leaves out the other causes of its tests.
-	oneCause, onePlatform bool
+	oneCause, onePlatform, manyTests bool
 }
 
 // newPool returns a nil timeline for flakes that have no counted run.
@@ -52,7 +52,7 @@ func (s *State) poolOfCause(id CauseID) pool {
 	}
 	p, _ := s.newPool(s.NewRuns(builds, s.Causes[id].Failures), flakes)
 	// The passes of one test cannot stand in for another test, even on the same platform.
-	p.oneCause, p.onePlatform = true, false
+	p.oneCause, p.onePlatform, p.manyTests = true, false, true
 	// If the tests that had most of the flakes were switched off, the passes of the other tests prove little.
 	p.changes = slices.DeleteFunc(p.changes, func(c *trend.Change) bool {
 		leftOut := flakes.where(func(r *Record) bool { return s.gapAt(r, s.Order.Starts[c.Shown]) != nil })
