@@ -28,6 +28,8 @@ type question struct {
 	// alike counts the tests that failed with its signature in the same logs.
 	alike   int
 	finding Finding
+	// wasFixed means that the test used to flake this way here. Flakes of other tests then cannot excuse the failure.
+	wasFixed bool
 }
 
 // answer tries the rules in turn. site.toml and open breaks come first, so that no later rule can excuse a break.
@@ -160,6 +162,7 @@ func (q *question) flakesHere(evidence state.Evidence, statuses map[history.Buil
 	}
 	switch own := q.record.rateOn([]history.BuilderID{q.builder}); {
 	case known < 0 && statuses[builder] == state.Fixed:
+		q.wasFixed = true
 		return q.say(NewWay, "It used to flake this way, but that was fixed")
 	case known < 0 && statuses[builder] == state.Broken:
 		return q.say(NewWay, "It has flaked this way, but it is broken on %s", q.Builders[builder].Name)
@@ -218,6 +221,7 @@ func (q *question) sharedFlake() bool {
 		alike := shared.Profile.HasMessage(q.fresh.Fresh)
 		profiles := append(q.record.profiles(), &shared.Profile)
 		switch {
+		case q.wasFixed:
 		case !alike || len(tests) < 2 || shared.Key != q.fresh.Signature.Key:
 		case shared.Weak && q.record.rateOn(q.peers).Flaky < q.minFlakes:
 		case shared.Profile.Difference(q.fresh.Fresh, profiles...) != "":

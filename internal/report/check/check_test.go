@@ -156,6 +156,14 @@ func TestTheUsualErrorIsJudgedByTheHistory(t *testing.T) {
 		"fixed, and flaky again": {
 			[]row{{builder: linux, results: flakes(10) + passes(200) + flakes(2)}}, KnownFlake, "12 times",
 		},
+		"fixed, while other tests still flake this way": {
+			[]row{
+				{builder: linux, results: flakes(10) + passes(200)},
+				{builder: linux, test: "b", results: passes(3) + flakes(29) + passes(7)},
+				{builder: linux, test: "c", results: passes(6) + flakes(29) + passes(4)},
+			},
+			NewWay, "that was fixed",
+		},
 		"flaky on another platform": {
 			[]row{{builder: windows, results: flakes(8)}, {builder: linux, results: passes(80)}}, NewPlatform, "never on " + linux,
 		},
