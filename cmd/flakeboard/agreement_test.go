@@ -22,7 +22,7 @@ func TestPagesAgreeWithEachOtherAndTheExports(t *testing.T) {
 		for seed := range seeds {
 			t.Run(fmt.Sprint(shape.name, " ", seed), func(t *testing.T) {
 				t.Parallel()
-				site := readPages(variedSite(t, shape, seed))
+				site := readPages(newVariedHistory(shape, seed).site(t, ""))
 				site.checkWords()
 				site.checkCutLists()
 				site.checkWeeks()

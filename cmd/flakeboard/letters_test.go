@@ -11,6 +11,7 @@ import (
 
 // letters holds each test's results on each builder, a letter a build, four builds a day from 1 April 2026:
 // "." passed, "F" failed, "r" passed on a retry, "s" was skipped and "-" was not named.
+// "E" failed with an error that is the same in every test. The other failures have no output.
 type letters map[string]map[string]string
 
 // days returns so many days of a pattern of letters.
@@ -24,14 +25,15 @@ func oneIn(runs int) string {
 // collect makes a site of the history. The tables follow its source in site.toml.
 func (l letters) collect(t *testing.T, tables string) *testSite {
 	t.Helper()
-	statuses := map[rune]string{'.': "pass", 'F': "fail", 'r': "flaky", 's': "skip"}
-	rows := [][]string{{"builder", "build", "time", "revision", "test", "status"}}
+	statuses := map[rune]string{'.': "pass", 'F': "fail", 'E': "fail", 'r': "flaky", 's': "skip"}
+	outputs := map[rune]string{'E': "error: the probe refused the firmware after the handshake"}
+	rows := [][]string{{"builder", "build", "time", "revision", "test", "status", "output"}}
 	for builder, tests := range l {
 		for test, results := range tests {
 			for build, letter := range results {
 				if status, named := statuses[letter]; named {
 					start := time.Date(2026, 4, 1, 6*build, 0, 0, 0, time.UTC).Format(time.RFC3339)
-					rows = append(rows, []string{builder, strconv.Itoa(build), start, fmt.Sprintf("abc%037x", build), test, status})
+					rows = append(rows, []string{builder, strconv.Itoa(build), start, fmt.Sprintf("abc%037x", build), test, status, outputs[letter]})
 				}
 			}
 		}
