@@ -3,6 +3,7 @@ package render
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,4 +65,53 @@ func testFilters(chromium context.Context, t *testing.T) {
 	b.do(chromedp.Reload())
 	shows(0, "4 rows")
 	shows(1, "1 of 4 rows", "fixed-point")
+}
+
+// testPlatformFigures has two tests whose statuses and order on Linux differ from those on the whole farm.
+func testPlatformFigures(chromium context.Context, t *testing.T) {
+	const early = 14 * buildsADay
+	s := newSite(t, "")
+	s.fill(slices.Concat(
+		buildsOf("kiln-arm64-linux", farmBuilds,
+			plannedTest{"bind", socketOutput, false, every(4, 2, early)},
+			plannedTest{"parse", "error: the parser ran out of tokens", false, every(6, 1, farmBuilds)}),
+		buildsOf("kiln-arm64-windows", farmBuilds,
+			plannedTest{"bind", socketOutput, false, every(4, 2, farmBuilds)},
+			plannedTest{"parse", "", false, never}),
+	), nil)
+	b := openTab(chromium, t, s.render().fileRoot())
+	// A row is its name, status, harm and last day.
+	const shownRows = `[...document.querySelector("tbody").rows].filter((row) => !row.hidden).map((row) =>
+		[0, 1, 4, 6].map((column) => row.cells[column].firstChild.textContent).join(" ")).join("; ")`
+	shows := func(want string) {
+		t.Helper()
+		if got := b.text(shownRows); got != want {
+			t.Errorf("%s shows %q, want %q", b.text("location.href"), got, want)
+		}
+	}
+	const bind, bindOnLinux, parse = "bind steady 54 10 Apr 2026", "bind fixed 14 15 Mar 2026", "parse steady 27 10 Apr 2026"
+	for _, page := range []string{"tests/index.html?", "causes/index.html?"} {
+		for query, want := range map[string]string{
+			"":                                   bind + "; " + parse,
+			"platform=linux-arm64":               parse + "; " + bindOnLinux,
+			"platform=linux-arm64&sort=harm":     bindOnLinux + "; " + parse,
+			"platform=linux-arm64&status=steady": parse,
+			"platform=linux-arm64&status=fixed":  bindOnLinux,
+			"filter=linux-arm64+fixed":           bindOnLinux,
+			"status=fixed":                       "",
+		} {
+			b.open(page + query)
+			shows(want)
+		}
+	}
+
+	b.open("tests/index.html?platform=linux-arm64&status=fixed")
+	if rate := b.text(`document.querySelector("tbody tr:not([hidden])").cells[3].textContent`); !strings.Contains(rate, "14 of 55") {
+		t.Errorf("the rate on Linux is %q", rate)
+	}
+	b.open("tests/index.html?platform=linux-arm64")
+	b.await(`!document.querySelector("td.trend").checkVisibility()`)
+	b.do(chromedp.Focus(chromedp.CSS(`select[name="platform"]`)), chromedp.KeyEvent(kb.ArrowUp))
+	b.await(`location.search === "" && document.querySelector("td.trend").checkVisibility()`)
+	shows(bind + "; " + parse)
 }

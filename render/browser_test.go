@@ -94,6 +94,7 @@ func TestInChromium(t *testing.T) {
 	t.Run("search, no output", func(t *testing.T) { testSearchWithoutOutput(chromium, t) })
 	t.Run("search, large", func(t *testing.T) { testSearchLoadsLittle(chromium, t) })
 	t.Run("filters", func(t *testing.T) { testFilters(chromium, t) })
+	t.Run("platform figures", func(t *testing.T) { testPlatformFigures(chromium, t) })
 	t.Run("not found", func(t *testing.T) { testNotFound(openTab(chromium, t, farm.serve())) })
 	t.Run("policy", func(t *testing.T) { testPolicy(openTab(chromium, t, farm.serve())) })
 	t.Run("keyboard", func(t *testing.T) { testKeyboard(openTab(chromium, t, farm.fileRoot())) })

@@ -53,7 +53,15 @@ func (c *Catalog) shareOf(f *Flake, weeks []*Week, isSummary bool) Share {
 	return share
 }
 
-func compareShares(a, b Share) int {
+// ShareOn narrows a flake's share of some consecutive weeks to one platform.
+func (c *Calendar) ShareOn(share Share, runs *Runs, on *TestPlatform, weeks []*Week) Share {
+	span, moment := SpanOf(weeks), c.MomentOf(weeks[len(weeks)-1])
+	share.Within, share.StatusThere = runs.Between(span.Start, span.End, on.builders...), on.At(unix(moment))
+	return share
+}
+
+// CompareShares orders shares by harm, the most harmful first and job summaries last.
+func CompareShares(a, b Share) int {
 	return cmp.Or(count(a.isSummary)-count(b.isSummary), CompareHarm(a.Within, b.Within))
 }
 
@@ -64,7 +72,7 @@ func (c *Catalog) FlakedIn(weeks []*Week) (rows []Ranked) {
 			rows = append(rows, Ranked{test, share})
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b Ranked) int { return compareShares(a.Share, b.Share) })
+	slices.SortStableFunc(rows, func(a, b Ranked) int { return CompareShares(a.Share, b.Share) })
 	return rows
 }
 
@@ -75,7 +83,7 @@ func (c *Catalog) CausesIn(weeks []*Week) (rows []RankedCause) {
 			rows = append(rows, RankedCause{cause, share})
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b RankedCause) int { return compareShares(a.Share, b.Share) })
+	slices.SortStableFunc(rows, func(a, b RankedCause) int { return CompareShares(a.Share, b.Share) })
 	return rows
 }
 
@@ -90,7 +98,7 @@ func (c *Catalog) FlakedAt(place *Place, weeks []*Week) (rows []Ranked) {
 			rows = append(rows, row)
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b Ranked) int { return compareShares(a.Share, b.Share) })
+	slices.SortStableFunc(rows, func(a, b Ranked) int { return CompareShares(a.Share, b.Share) })
 	return rows
 }
 

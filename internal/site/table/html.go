@@ -1,7 +1,6 @@
 package table
 
 import (
-	"encoding/json"
 	"html"
 	"strings"
 
@@ -52,24 +51,30 @@ func (w *htmlWriter) grid(t *Table) {
 	for _, row := range t.Rows {
 		w.write("<tr>")
 		for i, cell := range row {
-			w.write("<td", classes[i])
-			if cell.Order != "" {
-				w.write(` data-order="`, cell.Order, `"`)
-			}
-			w.cell(">", cell, "</td>")
+			w.gridCell(classes[i], cell)
 		}
 		w.write("</tr>\n")
 	}
-	w.write("</tbody></table></div>\n")
+	w.write("</tbody></table>")
+	if t.Breakdown != nil {
+		w.breakdown(t)
+	}
+	w.write("</div>\n")
 }
 
-// filtersAttribute hands the filters to site.js. JSON escapes all that HTML minds, but for the single quote.
+func (w *htmlWriter) gridCell(class string, cell Cell) {
+	w.write("<td", class)
+	if cell.Order != "" {
+		w.write(` data-order="`, cell.Order, `"`)
+	}
+	w.cell(">", cell, "</td>")
+}
+
 func (t *Table) filtersAttribute() string {
 	if len(t.Filters) == 0 {
 		return ""
 	}
-	filters, _ := json.Marshal(t.Filters) //nolint:errchkjson // Strings always encode.
-	return ` data-filters='` + strings.ReplaceAll(string(filters), "'", `\u0027`) + `'`
+	return jsonAttribute("data-filters", t.Filters)
 }
 
 func (c Column) class() string {

@@ -27,6 +27,8 @@ type Table struct {
 	Rows    [][]Cell
 	// Filters become controls above the rows, in HTML.
 	Filters []Filter
+	// Breakdown, if set, replaces some cells while the reader has chosen a value of one filter, in HTML.
+	Breakdown *Breakdown
 	// Empty stands in the place of a table without rows.
 	Empty string
 	// Footer follows the table, such as a word on the rows that were left out.

@@ -152,8 +152,9 @@ func (q *query) causes() listing {
 		owners := when(q.window > 0 && q.owner == nil, "%s", listed(r.Owners(), 1))
 		return q.causeCell(r.Cause, plain.Clip(q.FailsWith(r.Cause), 80), listed(r.FlakyPlatformsBy(q.moment()), 1), owners)
 	})
-	of := func(r row) rankedFlake { return rankedFlake{r.Flake, r.Share, r.Draft, r.Owners()} }
+	of := func(r row) rankedFlake {
+		return rankedFlake{r.Flake, r.Share, causeSubject{r.Cause}, r.Draft, r.Owners()}
+	}
 	trend := func(r row) table.Cell { return q.flakeTrend(r.Flake) }
-	return list(rows, "No test flaked.", append([]column[row]{name}, rankingColumns(q, of, trend)...)...).
-		hiding("interval", "red", "first_seen", "last_seen", "owner", "assignee").titled("Causes", q.period())
+	return ranking(q, rows, name, of, trend).titled("Causes", q.period())
 }

@@ -19,6 +19,8 @@ type listing struct {
 	cell    func(row, column int) table.Cell
 	// filters each return a filter for the rows that are shown, given their number.
 	filters []func(rows int) table.Filter
+	// byPlatform, if set, returns each platform's own figures for the rows that are shown, given their number.
+	byPlatform func(rows int) []platformListing
 	// hidden are the keys of columns that a block must ask for.
 	hidden []string
 	// title heads the page that holds all the rows, and period says what time they cover, as in "on 7 Sep 2026".
@@ -196,6 +198,7 @@ func (l listing) table(columns []int, limit int, whole *Page) *table.Table {
 	t.TellNamesApart()
 	if limit > excerptRows {
 		t.Filters = transform(l.filters, func(of func(int) table.Filter) table.Filter { return of(limit) })
+		t.Breakdown = l.breakdown(t)
 	}
 	if l.rows == 0 {
 		t.Empty = cmp.Or(when(l.period != "", "%s %s.", strings.TrimSuffix(l.empty, "."), l.period), l.empty)

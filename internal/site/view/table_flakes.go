@@ -18,7 +18,7 @@ func (q *query) flaked() []report.Ranked {
 	return q.FlakedIn(q.weeks(true))
 }
 
-// rank leaves out the flakes that are over, if the block asks what hurts now by giving a window of weeks.
+// rank is like flaked. With a weeks key, it leaves out the flakes that had ended before the last week.
 func (q *query) rank() []report.Ranked {
 	if q.window > 0 {
 		return keep(q.flaked(), report.Ranked.Hurts)
@@ -26,22 +26,53 @@ func (q *query) rank() []report.Ranked {
 	return q.flaked()
 }
 
-// rankedFlake is what a row of a ranking has, whether it is a test or a cause.
+// rankedFlake is a row of a ranking, whether it is a test or a cause.
 type rankedFlake struct {
 	*report.Flake
 	report.Share
-	draft  *report.Draft
-	owners []string
+	subject flakeSubject
+	draft   *report.Draft
+	owners  []string
 }
 
-// showsHeadlines reports whether a ranking is of the present, and so gives each flake's one rate.
+// flakeFigures are the figures of a row of a ranking, on the whole farm or on one platform.
+type flakeFigures struct {
+	report.Share
+	stats    *report.Stats
+	headline report.Headline
+}
+
+func (r rankedFlake) figures() flakeFigures { return flakeFigures{r.Share, &r.Stats, r.Headline} }
+
+// showsHeadlines reports whether a ranking describes the present, and so shows each flake's headline rate.
 func (q *query) showsHeadlines() bool {
 	return q.place() == nil && q.moment().IsZero() && (q.window == q.RecentWeeks || q.week == nil && q.window == 0)
 }
 
-// rankingColumns are all but the first.
-func rankingColumns[Row any](q *query, of func(Row) rankedFlake, trend func(Row) table.Cell) []column[Row] {
-	rate := func(r Row) report.Headline { return of(r).Headline }
+// ranking lists tests or causes, with the column that names them first.
+func ranking[Row any](q *query, rows []Row, name column[Row], of func(Row) rankedFlake, trend func(Row) table.Cell) listing {
+	figures := figureColumns(q, func(r Row) flakeFigures { return of(r).figures() })
+	// The trend comes after the first of the figures, which is the status.
+	figures = slices.Insert(figures, 1, text("trend", "By week", trend))
+	l := list(rows, "No test flaked.", slices.Concat([]column[Row]{name, platformFilter(q, of)}, figures, workColumns(q, of))...)
+	if q.place() == nil {
+		l.byPlatform = func(shown int) []platformListing { return q.rankByPlatform(transform(first(rows, shown), of)) }
+	}
+	return l.hiding("interval", "red", "first_seen", "last_seen", "owner", "assignee")
+}
+
+func platformFilter[Row any](q *query, of func(Row) rankedFlake) column[Row] {
+	return filter("platform", "Platform", func(r Row) []string {
+		if place := q.place(); place != nil {
+			return []string{place.Builders[0].Platform.Name}
+		}
+		return of(r).FlakyPlatformsBy(q.moment())
+	})
+}
+
+// figureColumns are the columns and the filter of a ranking that differ from one platform to another.
+func figureColumns[Row any](q *query, of func(Row) flakeFigures) []column[Row] {
+	rate := func(r Row) report.Headline { return of(r).headline }
 	title := "Rate"
 	if !q.showsHeadlines() && len(q.Weeks) > 0 {
 		from, to := q.Covered(q.weeks(true))
@@ -51,24 +82,23 @@ func rankingColumns[Row any](q *query, of func(Row) rankedFlake, trend func(Row)
 	period := q.period()
 	return []column[Row]{
 		text("status", "Status", func(r Row) table.Cell { return statusCell(of(r).StatusThere) }),
-		text("trend", "By week", trend),
 		figure("rate", title, func(r Row) table.Cell { return headlineCell(rate(r), period) }),
 		figure("interval", "95% interval", func(r Row) table.Cell { return table.Text(Rate(rate(r).Rate).Interval()) }),
 		figure("harm", q.harmTitle(), func(r Row) table.Cell { return numberCell(of(r).Within.Harm) }),
 		figure("red", "Red builds", func(r Row) table.Cell { return numberCell(of(r).Within.Red) }),
 		figure("hours", "Hours", func(r Row) table.Cell { return hoursCell(of(r).Within) }),
-		text("first_seen", "First seen", func(r Row) table.Cell { return q.seenCell(of(r).FirstSeen) }),
-		text("last_seen", "Last seen", func(r Row) table.Cell { return q.seenCell(of(r).LastSeen) }),
+		text("first_seen", "First seen", func(r Row) table.Cell { return q.seenCell(of(r).stats.FirstSeen) }),
+		text("last_seen", "Last seen", func(r Row) table.Cell { return q.seenCell(of(r).stats.LastSeen) }),
+		filter("status", "Status", func(r Row) []string { return []string{of(r).StatusThere.String()} }),
+	}
+}
+
+// workColumns are the columns and filters of a ranking that say who is working on a flake.
+func workColumns[Row any](q *query, of func(Row) rankedFlake) []column[Row] {
+	return []column[Row]{
 		text("issue", "Issue", func(r Row) table.Cell { return q.rankedTracker(of(r)) }),
 		text("owner", "Owner", func(r Row) table.Cell { return q.ownerCell(of(r).owners, of(r).TrackerAt(q.moment())) }),
 		text("assignee", "Assignee", func(r Row) table.Cell { return assigneeCell(of(r).TrackerAt(q.moment())) }),
-		filter("platform", "Platform", func(r Row) []string {
-			if place := q.place(); place != nil {
-				return []string{place.Builders[0].Platform.Name}
-			}
-			return of(r).FlakyPlatformsBy(q.moment())
-		}),
-		filter("status", "Status", func(r Row) []string { return []string{of(r).StatusThere.String()} }),
 		filter("issue", "Issue", func(r Row) []string { return q.tracking(of(r).Flake, of(r).draft, q.moment()) }),
 		filter("owner", "Owner", func(r Row) []string { return q.ownerValues(of(r).owners) }),
 	}
@@ -76,7 +106,7 @@ func rankingColumns[Row any](q *query, of func(Row) rankedFlake, trend func(Row)
 
 func (q *query) rankedTracker(r rankedFlake) table.Cell {
 	if moment := q.moment(); r.draft == nil && !moment.IsZero() && !r.StatusThere.Over() && r.TrackerAt(moment) == nil {
-		return table.Text("untracked") // It has ended or been reported since, and so has no draft.
+		return table.Text("untracked") // The flake has since ended or been reported, so it has no draft.
 	}
 	if place := q.place(); place != nil && r.Tracker() != nil && r.TrackerOn(place.Builders...) == nil {
 		return trackerCell(&report.Flake{}, r.draft, q.moment())
@@ -97,9 +127,8 @@ func (q *query) flakes() listing {
 		platforms := when(q.place() == nil, "%s", listed(r.FlakyPlatformsBy(q.moment()), 2))
 		return testCell(r.Test).Over(details(when(r.IsSummary, "a job's summary"), platforms))
 	})
-	of := func(r row) rankedFlake { return rankedFlake{&r.Flake, r.Share, r.Draft, r.Owners} }
-	return list(q.rank(), "No test flaked.", append([]column[row]{name}, rankingColumns(q, of, q.rankedTrend)...)...).
-		hiding("interval", "red", "first_seen", "last_seen", "owner", "assignee").titled("Flaky tests", q.period())
+	of := func(r row) rankedFlake { return rankedFlake{&r.Flake, r.Share, testSubject{r.Test}, r.Draft, r.Owners} }
+	return ranking(q, q.rank(), name, of, q.rankedTrend).titled("Flaky tests", q.period())
 }
 
 func (q *query) rankedTrend(r report.Ranked) table.Cell {

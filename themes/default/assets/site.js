@@ -24,9 +24,10 @@
     return Number(a.dataset.order ?? -1) - Number(b.dataset.order ?? -1);
   }
 
+  // Returns a function that takes the rows in a new default order, and sorts them again.
   function addSorting(table, key) {
     const headings = [...table.tHead.rows[0].cells];
-    const rows = [...table.tBodies[0].rows];
+    let rows = [...table.tBodies[0].rows];
     const nameOf = (heading) => heading.dataset.key ?? String(heading.cellIndex + 1);
 
     // An order is a column's name, with a minus before it for descending.
@@ -53,9 +54,46 @@
       });
     }
     sort(recall(key));
+    return (ranked) => {
+      rows = ranked;
+      table.tBodies[0].append(...rows);
+      sort(recall(key));
+    };
   }
 
-  // A page's second control of a name is name2 in the address, and so on.
+  // A ranking has a breakdown by platform: while a platform is chosen, each row shows that platform's own figures.
+  // The template element after the table holds the cells. Each part lists [row, filter values, cell numbers].
+  function readBreakdown(table, rows, filters, reorder) {
+    const template = table.nextElementSibling;
+    if (!template?.dataset.breakdown) return null;
+    const { filter, columns, hidden = [], filters: keys } = JSON.parse(template.dataset.breakdown);
+    const parts = new Map(Object.entries(JSON.parse(template.dataset.parts)));
+    const cells = [...template.content.children];
+    const wholeCells = rows.map((row) => [...row.cells]);
+    const replaced = keys.map((key) => filters.find((each) => each.key === key));
+    const wholeValues = replaced.map((each) => each.rows);
+    const partRows = [...parts.values()].flat();
+    replaced.forEach((each, nth) => (each.partValues = partRows.flatMap(([, values]) => values[nth])));
+
+    function cellFor(i, column, number) {
+      const whole = wholeCells[i][column];
+      return cells[number] ? Object.assign(cells[number].cloneNode(true), { className: whole.className }) : whole;
+    }
+
+    // Shows the part for a value such as "metal", or the whole table's figures for any other value.
+    function show(value) {
+      const part = new Map((parts.get(value) ?? []).map(([i, values, numbers]) => [i, { values, numbers }]));
+      rows.forEach((row, i) => {
+        columns.forEach((column, nth) => row.cells[column].replaceWith(cellFor(i, column, part.get(i)?.numbers[nth])));
+      });
+      replaced.forEach((each, nth) => (each.rows = rows.map((_, i) => part.get(i)?.values[nth] ?? wholeValues[nth][i])));
+      for (const row of table.rows) hidden.forEach((column) => (row.cells[column].hidden = part.size > 0));
+      reorder?.([...new Set([...part.keys(), ...rows.keys()])].map((i) => rows[i]));
+    }
+    return { nth: filters.findIndex((each) => each.key === filter), values: [...parts.keys()], show };
+  }
+
+  // In the address, a page's first platform control is platform, its second is platform2, and so on.
   const keysTaken = new Map();
   function nextKey(name) {
     const nth = (keysTaken.get(name) ?? 0) + 1;
@@ -63,9 +101,9 @@
     return nth === 1 ? name : name + nth;
   }
 
-  // A value that only the address has is offered too, so that the control says why no row is left.
-  function selectFor({ title, name, rows }) {
-    const values = [...new Set([...rows.flat(), recall(name)])].filter(Boolean).sort(collator.compare);
+  // The control also offers the value in the address, even if no row has it, so that the reader sees why no row is left.
+  function selectFor({ title, name, rows, partValues = [] }) {
+    const values = [...new Set([...rows.flat(), ...partValues, recall(name)])].filter(Boolean).sort(collator.compare);
     const select = element("select", { name });
     select.append(new Option("All", ""), ...values.map((value) => new Option(value, value)));
     select.value = recall(name);
@@ -81,25 +119,41 @@
     return [...cells, ...names, ...values].join(" ").toLowerCase();
   }
 
-  function addFilters(list, rows) {
+  function addFilters(list, rows, reorder) {
     const filters = JSON.parse(list.dataset.filters ?? "[]").map((each) => ({ ...each, name: nextKey(each.key) }));
     const name = nextKey("filter");
     const asked = [name, ...filters.map((each) => each.name)].some(recall);
     if (!asked && rows.length < (filters.length > 0 ? 2 : FILTER_FROM_ROWS)) return;
 
-    const values = rows.map((_, i) => filters.flatMap((each) => each.rows[i]).map((value) => value.toLowerCase()));
-    const allValues = new Set(values.flat());
-    const texts = rows.map((row, i) => textOf(row, values[i]));
+    const breakdown = readBreakdown(list, rows, filters, reorder);
+    const lower = (value) => value.toLowerCase();
+    const allValues = new Set(filters.flatMap((each) => [...each.rows.flat(), ...(each.partValues ?? [])]).map(lower));
+    let values, texts, shownPart;
     const input = element("input", { type: "search", name, placeholder: "Filter", ariaLabel: "Filter the rows" });
     const labels = filters.map(selectFor);
     const count = element("span", { role: "status" });
     const bar = element("div", { className: "filter" });
+
+    // The part is the platform in the control or, failing that, the only platform among the typed words.
+    function partFor(chosen, words) {
+      const typed = breakdown.values.filter((value) => words.includes(lower(value)));
+      return chosen[breakdown.nth] || (typed.length === 1 ? typed[0] : "");
+    }
+
+    function showPart(part) {
+      if (part === shownPart) return;
+      if (part || shownPart) breakdown.show(part);
+      shownPart = part;
+      values = rows.map((_, i) => filters.flatMap((each) => each.rows[i]).map(lower));
+      texts = rows.map((row, i) => textOf(row, values[i]));
+    }
 
     function filter() {
       // A word that is a value means that value: linux-arm is not linux-arm64, and fixed is no part of a name.
       const words = input.value.toLowerCase().split(/\s+/);
       const hasWord = (i, word) => (allValues.has(word) ? values[i].includes(word) : texts[i].includes(word));
       const chosen = labels.map((label) => label.control.value);
+      showPart(breakdown ? partFor(chosen, words) : "");
       const isChosen = (i) => chosen.every((value, nth) => !value || filters[nth].rows[i].includes(value));
       rows.forEach((row, i) => (row.hidden = !isChosen(i) || !words.every((word) => hasWord(i, word))));
       const shown = rows.filter((row) => !row.hidden).length;
@@ -151,8 +205,7 @@
   for (const table of document.querySelectorAll(".table > table")) {
     const rows = [...(table.tBodies[0]?.rows ?? [])];
     const key = nextKey("sort");
-    addFilters(table, rows);
-    if (rows.length > 1) addSorting(table, key);
+    addFilters(table, rows, rows.length > 1 ? addSorting(table, key) : null);
   }
   for (const list of document.querySelectorAll(".items")) addFilters(list, [...list.children]);
 
