@@ -60,7 +60,7 @@ func (t testSubject) fill(v *View, _ Page, data *Data, execute Execute) (err err
 	return err
 }
 
-func (t testSubject) badge(v *View) (label, message string, tone chart.Tone) {
+func (t testSubject) badge(*View) (label, message string, tone chart.Tone) {
 	label = cmp.Or(when(len(t.Causes) > 0 && t.Status != state.Broken, "flaky test"), "test")
 	tone = badgeTone(statusLabel(t.Status))
 	switch {
