@@ -39,8 +39,15 @@ type menuEntry struct {
 const policy = "default-src 'none'; script-src %s; style-src %s; style-src-attr 'unsafe-inline'; " +
 	"img-src 'self' data:; font-src 'self'; base-uri 'none'; form-action 'self'"
 
+// redirect is the whole of a page that has moved. A site can have thousands, so it has no layout.
+const redirect = `<!doctype html><html lang="en"><meta charset="utf-8"><meta name="robots" content="noindex">` +
+	`<meta http-equiv="refresh" content="0; url=%s"><title>%s</title>%s</html>`
+
 func (p *page) layOut(body markdown.Page, snippet markdown.Text) ([]byte, error) {
 	site := p.view.Site
+	if p.Kind == view.MovedKind {
+		return fmt.Appendf(nil, redirect, html.EscapeString(p.links.Relative(p.Successor.Path)), html.EscapeString(body.Title), body.HTML), nil
+	}
 	l := layout{
 		Site: site, Kind: p.Kind, Root: strings.Repeat("../", strings.Count(p.Path, "/")), Menu: p.menu(),
 		Title: plain.Clip(cmp.Or(body.Title, site.Title), 200), Description: plain.Clip(body.Lead, 300),

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"flakeboard/internal/site/markdown"
 	"flakeboard/internal/site/table"
@@ -98,8 +97,7 @@ func (p *page) write(body markdown.Page, snippet markdown.Text) error {
 
 // hasMarkdown is false for the pages that are tools or signposts, with nothing to paste.
 func (p *page) hasMarkdown() bool {
-	isMovedCause := p.Kind == view.MovedKind && strings.HasPrefix(p.Path, "causes/")
-	return p.Kind != "search" && !isMovedCause && p.Path != view.NotFoundPath
+	return p.Kind != "search" && (p.Kind != view.MovedKind || p.HasMarkdown) && p.Path != view.NotFoundPath
 }
 
 func (p *page) execute(template string, data *view.Data) (markdown.Page, error) {
@@ -133,7 +131,11 @@ func (p *page) expand(block markdown.Block) (markdown.Expansion, error) {
 
 func (p *page) table(block markdown.Block) (markdown.Expansion, error) {
 	t, whole, err := p.view.Table(p.Subject, block)
-	if whole != nil && p.stage != nil && !p.content.hasPage(whole.Path) {
+	switch {
+	case whole == nil || p.stage == nil || p.content.hasPage(whole.Path):
+	case whole.Kind == view.MovedKind:
+		p.shortLists.Store(whole.Path, *whole)
+	default:
 		if _, written := p.lists.LoadOrStore(whole.Path, true); !written {
 			err = p.writeGeneratedPage(*whole)
 		}

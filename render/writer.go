@@ -28,6 +28,8 @@ type writer struct {
 	stage     *publish.Stage
 	// lists holds the paths of the whole lists that have been written. Many pages may lead to one.
 	lists sync.Map
+	// shortLists holds the pages that stand in for the lists that some page shows whole.
+	shortLists sync.Map
 }
 
 // newWriter reads the theme and the content, so that a mistake in them shows before the long work starts.
@@ -72,6 +74,13 @@ func (w *writer) publish(ctx context.Context, v *view.View, output string) (publ
 	defer w.stage.Discard()
 	if err := w.run(ctx, w.jobs()); err != nil {
 		return publish.Summary{}, err
+	}
+	for path, page := range w.shortLists.Range {
+		if _, written := w.lists.Load(path); !written {
+			if err := w.writeGeneratedPage(page.(view.Page)); err != nil {
+				return publish.Summary{}, err
+			}
+		}
 	}
 	w.warnOfDeadLinks()
 	return w.stage.Commit()

@@ -335,15 +335,13 @@ func (s lawSite) checkChangeLists() {
 }
 
 func (s lawSite) checkEarlierPaths() {
-	var lostLists []string
 	for _, build := range []int{s.builds / 4, s.builds * 2 / 3} {
 		day := s.timeOf(build).Format(time.DateOnly)
 		s.want(0, "render", "--as-of", day, "--output", day)
 		if err := fs.WalkDir(os.DirFS(s.path(day)), ".", func(path string, _ fs.DirEntry, err error) error {
 			switch _, missing := os.Stat(s.path("public/" + path)); {
 			case missing == nil, strings.HasPrefix(path, "data/search/"): // The search index is named after its content.
-			case strings.HasPrefix(path, "lists/"):
-				lostLists = append(lostLists, path)
+			case strings.HasPrefix(path, "lists/") && strings.HasSuffix(path, ".md"): // Only the page leads on.
 			default:
 				s.t.Errorf("%s was published on %s, and is gone", path, day)
 			}
@@ -351,8 +349,5 @@ func (s lawSite) checkEarlierPaths() {
 		}); err != nil {
 			s.t.Fatal(err)
 		}
-	}
-	if len(lostLists) > 0 {
-		s.t.Skipf(`known fault: the pages behind "See all" do not last: %v`, lostLists)
 	}
 }

@@ -113,7 +113,8 @@ func (p *Places) StatsSince(runs *Runs, since time.Time, builders ...*Builder) S
 	return m
 }
 
-// HeadlineOf returns a flake's rate over the recent weeks. If those hold too few flakes, it covers the time since
+// HeadlineOf returns a flake's rate on its CurrentBuilders, over the recent weeks.
+// If those hold too few flakes, it covers the time since
 // the rate last fell or the flake came back. For a flake that is over, it ends at the last flake.
 func (c *Calendar) HeadlineOf(runs *Runs, m *Stats) Headline {
 	from, to := c.past.Start, c.past.End
@@ -126,15 +127,16 @@ func (c *Calendar) HeadlineOf(runs *Runs, m *Stats) Headline {
 		}
 	}
 	recent, _ := c.Covered(c.Recent())
+	builders := m.CurrentBuilders()
 	if m.Phase().Status.Over() {
 		from, to = latest(from, c.past.TimeOf(m.Onset().After)), c.past.TimeOf(m.LastSeen)
-	} else if runs.Between(recent, time.Time{}, m.builders...).Flaky >= minRecentFlakes {
+	} else if runs.Between(recent, time.Time{}, builders...).Flaky >= minRecentFlakes {
 		from = recent
 	}
-	if counts := runs.Between(from, to.Add(time.Second), m.builders...); counts.Flaky > 0 {
+	if counts := runs.Between(from, to.Add(time.Second), builders...); counts.Flaky > 0 {
 		return Headline{counts, from, to}
 	}
-	return Headline{runs.Between(c.past.Start, to.Add(time.Second), m.builders...), c.past.Start, to}
+	return Headline{runs.Between(c.past.Start, to.Add(time.Second), builders...), c.past.Start, to}
 }
 
 // measureFlakes gives every test and cause its figures, and ranks them.
@@ -191,6 +193,14 @@ func (c *Catalog) measure(f *Flake, runs *Runs, clues *clue.Finder) {
 
 // FlakyBuilders returns the builders on which it has flaked, the builder with most flakes first.
 func (m *Stats) FlakyBuilders() []*Builder { return slices.Clone(m.builders) }
+
+// CurrentBuilders are the FlakyBuilders on which the flake is active or, if it is over everywhere, all of them.
+func (m *Stats) CurrentBuilders() []*Builder {
+	if active := m.activeBuilders(time.Time{}); len(active) > 0 {
+		return active
+	}
+	return m.FlakyBuilders()
+}
 
 // FlakyPlatforms names the platforms on which it has flaked, the most harmed first.
 func (f *Flake) FlakyPlatforms() []string { return f.FlakyPlatformsBy(time.Time{}) }

@@ -64,7 +64,7 @@ func loadPast(site *config.Config, asOf time.Time) (p *Past, err error) {
 	loaded := p.store.Loaded
 	p.History, p.End = loaded.Snapshot, loaded.Snapshot.End
 	prepare.Snapshot(p.History, site)
-	p.Omissions = append(loaded.Omissions, p.History.Assumptions...)
+	p.Omissions = slices.Concat(loaded.Omissions, p.History.Assumptions)
 	p.store.FollowRenames(p.History)
 	p.finder = sync.OnceValue(func() *correction.Finder { return correction.NewFinder(p.History) })
 	p.testedBefore = sync.OnceValue(func() []int32 { return countTested(p.History) })

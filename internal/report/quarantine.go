@@ -35,14 +35,13 @@ type QuarantineEntry struct {
 	Issue *Issue
 	// Since is when the test qualified for the list. It is zero if only site.toml puts the test there.
 	Since time.Time
-	// SkippedSince is set while builders on which the test flaked leave it out.
+	// SkippedSince is set while the builders that had most of its flakes leave the test out. They are SkippedOn.
 	SkippedSince time.Time
+	SkippedOn    []*Builder
 	// AssumedUntil is set if no build names the test any more. From that time on, the test counts as deleted.
 	AssumedUntil time.Time
 	// Pinned means that site.toml keeps the test on the list.
 	Pinned bool
-
-	skippedOn []*Builder
 }
 
 // Quarantine works out a list.
@@ -74,7 +73,7 @@ func (c *Catalog) Quarantine(options QuarantineOptions) (q Quarantine, err error
 func findNamedSkips(p *Past, entries []*QuarantineEntry) error {
 	asked := map[history.BuildID][]*QuarantineEntry{}
 	for _, e := range entries {
-		for _, builder := range e.skippedOn {
+		for _, builder := range e.SkippedOn {
 			if newest, _ := p.Verdicts.Counted.PreviousSet(uint(builder.Newest)); !builder.Silent && !e.AssumedUntil.IsZero() {
 				asked[history.BuildID(newest)] = append(asked[history.BuildID(newest)], e)
 			}

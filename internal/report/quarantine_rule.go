@@ -65,7 +65,7 @@ func (x candidate) differsFromPlatform(own []*Builder, platform *Stats) bool {
 // qualify sets Since if the test is harmful now, or was harmful when it was skipped or recently fixed.
 func (x candidate) qualify(e *QuarantineEntry) {
 	isBuilding := func(b *Builder) bool { return !b.Silent }
-	active := filter(e.There.builders, isAmongIDs(e.There.Records.ActiveAt(history.End).Builders()))
+	active := e.There.activeBuilders(time.Time{})
 	wasFixedRecently := e.IsFixed() && (e.Pinned || e.There.Phase().From >= x.calendar.Recent()[0].Start.Unix())
 	if slices.ContainsFunc(active, isBuilding) || wasFixedRecently {
 		e.Since = x.harmfulSince(&e.There)
@@ -74,22 +74,23 @@ func (x candidate) qualify(e *QuarantineEntry) {
 	var since, lastRun time.Time
 	for _, flake := range e.There.Records.Flakes {
 		builder, gap := x.places.Builders[flake.Record.Builder], flake.Record.Gap()
-		if gap == nil || slices.Contains(e.skippedOn, builder) || !slices.ContainsFunc(builder.Platform.Builders, isBuilding) {
+		if gap == nil || slices.Contains(e.SkippedOn, builder) || !slices.ContainsFunc(builder.Platform.Builders, isBuilding) {
 			continue
 		}
 		if state.PhaseAt(flake.Phases, x.past.StartOf(gap.By)).Status == state.Disabled {
-			e.skippedOn, lastRun = append(e.skippedOn, builder), latest(lastRun, x.past.TimeOf(gap.After))
+			e.SkippedOn, lastRun = append(e.SkippedOn, builder), latest(lastRun, x.past.TimeOf(gap.After))
 			if since.IsZero() || x.past.TimeOf(gap.By).Before(since) {
 				since = x.past.TimeOf(gap.By)
 			}
 		}
 	}
-	skipped := x.places.StatsOn(x.runs, e.skippedOn...)
+	skipped := x.places.StatsOn(x.runs, e.SkippedOn...)
 	harmfulThen := x.harmfulSince(&skipped)
-	if harmfulThen.IsZero() {
+	// A test that only a minor builder has dropped is not in quarantine.
+	if harmfulThen.IsZero() || 2*skipped.Flaky < x.runs.Between(time.Time{}, since, e.There.builders...).Flaky {
 		return
 	}
-	runsElsewhere := slices.ContainsFunc(e.skippedOn, func(b *Builder) bool {
+	runsElsewhere := slices.ContainsFunc(e.SkippedOn, func(b *Builder) bool {
 		return x.runs.Between(lastRun.Add(time.Second), time.Time{}, b.Platform.Builders...).Runs > 0
 	})
 	if e.SkippedSince = since; !runsElsewhere && len(active) == 0 {

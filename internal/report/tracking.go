@@ -61,8 +61,8 @@ func overlap(a, b []*Builder) bool {
 }
 
 // activeBuilders returns the builders on which the flake was active at a moment, which is zero for the present.
-func (f *Flake) activeBuilders(moment time.Time) []*Builder {
-	return filter(f.builders, isAmongIDs(f.Records.ActiveAt(unix(moment)).Builders()))
+func (m *Stats) activeBuilders(moment time.Time) []*Builder {
+	return filter(m.builders, isAmongIDs(m.Records.ActiveAt(unix(moment)).Builders()))
 }
 
 // stillStands reports whether a closed issue still tracks a flake that is active.

@@ -132,12 +132,12 @@ func (s Set) combinePhases() (phases []Phase) {
 func (s Set) rateMoved(phase Phase) bool {
 	starts := s.state.Order.Starts
 	start := starts[phase.Change.Start]
-	before := s.rateBetween(starts[phase.Change.Previous], start).Value()
-	since := s.rateBetween(start, starts[phase.Change.Shown]+longestNewsTime).Value()
+	before := s.rateBetween(starts[phase.Change.Previous], start)
+	since := s.rateBetween(start, starts[phase.Change.Shown]+longestNewsTime)
 	if phase.Status == Better {
 		before, since = since, before
 	}
-	return since >= leastSetShift*before
+	return before.Runs > 0 && since.Value() >= leastSetShift*before.Value()
 }
 
 // rateBetween is the flaky failures among the runs of the set's records, in [from, to).

@@ -43,10 +43,6 @@ type Event struct {
 }
 
 func (s *State) listEvents(tests []history.TestID) []Event {
-	isNewName := map[history.TestID]bool{}
-	for _, test := range s.NewNames {
-		isNewName[test] = true
-	}
 	byTest := make([][]Event, len(tests))
 	parallel.Each(len(tests), func(i int) {
 		test := s.OfTest(tests[i]).Summary()
@@ -54,8 +50,6 @@ func (s *State) listEvents(tests []history.TestID) []Event {
 		for n := range byTest[i] {
 			byTest[i][n].Test = tests[i]
 		}
-		// The flake of a renamed test is not new.
-		byTest[i] = slices.DeleteFunc(byTest[i], func(e Event) bool { return e.Kind == Appeared && isNewName[e.Test] })
 	})
 	events := slices.Concat(byTest...)
 	slices.SortStableFunc(events, func(a, b Event) int { return cmp.Compare(a.Time, b.Time) })
@@ -99,7 +93,12 @@ func (s *Summary) gapEvents() (events []Event) {
 	for _, flake := range s.Records.Flakes {
 		for _, phase := range flake.Phases {
 			recent := s.Records.state.countUntil(flake.Failures, phase.From) - s.Records.state.countUntil(flake.Failures, phase.From-longestNewsTime)
-			if phase.Status == Disabled && recent > 0 {
+			if phase.Status != Disabled || recent == 0 {
+				continue
+			}
+			// A test that soon ran again was not hidden. Its builds may just have failed before they reached it.
+			state := s.Records.state
+			if gap := state.gapAt(flake.Record, phase.From); gap.Resumed == history.NoBuild || state.Order.Starts[gap.Resumed]-phase.From > newsTime {
 				starts = append(starts, start{phase, flake})
 			}
 		}

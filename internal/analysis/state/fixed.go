@@ -11,35 +11,29 @@ import (
 	"flakeboard/internal/history"
 )
 
-// isFixedBy decides whether a stop makes a flake fixed. This is the only place that decides "fixed".
+// isFixedBy decides whether a flake is fixed. A flake is fixed when both of these hold:
 //
-// A stop means that a pool of runs has had so many passes since its last flake that luck does not explain them.
-// The pool counts only passes that prove something: see provenRuns and findStandIns. The flake then stays fixed
-// until it fails again.
+//  1. A pool that holds the flake has a stop: so many runs have passed since the pool's last flake that luck does not
+//     explain them (trend.Timeline.Changes). For a 10% flake that is about 45 passes. A pool is the flake's test or
+//     cause, on one platform or on all (pool.go). It counts only the passes of provenRuns and findStandIns.
+//  2. The stop says something about this flake. The three cases below are those in which it does not.
+//
+// The flake then stays fixed until it fails again.
 func (s *State) isFixedBy(flake *Flake, stop *trend.Change, p *pool) bool {
-	shown := s.Order.Starts[stop.Shown]
-
-	// The builder had stopped running the test. Passes on other platforms say nothing about this builder.
-	if s.gapAt(flake.Record, shown) != nil && !p.onePlatform {
+	start, shown := s.Order.Starts[stop.Start], s.Order.Starts[stop.Shown]
+	switch {
+	case s.gapAt(flake.Record, shown) != nil && !p.onePlatform:
+		// The builder had stopped running the test, and passes on other platforms cannot replace its runs.
 		return false
-	}
-	// The test's builders had gone silent. The passes of the cause's other tests say nothing about this test.
-	if p.manyTests && s.hadGoneSilent(flake.Record.Test, shown) {
+	case p.oneCause && s.hasSuccessor(flake, start, shown):
+		// The error stopped, but another error took its place in the same test.
 		return false
-	}
-	// The error stopped, but another error took its place in the same test.
-	if p.oneCause && s.hasSuccessor(flake, s.Order.Starts[stop.Start], shown) {
-		return false
+	case p.manyTests:
+		// The other tests of the cause had most of the passes. This test needs a few of its own.
+		own := s.OfTest(flake.Record.Test).WithCauses(flake.Cause)
+		return own.rateBetween(start, s.Order.StartAt(stop.End-1)+1).Runs >= trend.FewestQuietRuns
 	}
 	return true
-}
-
-// hadGoneSilent reports whether, at a time, every builder where a test has flaked was silent and had no stand-in.
-func (s *State) hadGoneSilent(test history.TestID, time int64) bool {
-	return !slices.ContainsFunc(s.OfTest(test).Flakes, func(f *Flake) bool {
-		first, end := s.Order.Between(f.Record.Builder, history.Beginning, time+1)
-		return len(f.Record.StandIns) > 0 || first < end && !s.IsSilentSince(end-1, time)
-	})
 }
 
 // hasSuccessor reports whether another cause began in the flake's test between two times.
@@ -187,6 +181,31 @@ func (s *State) findGaps(test history.TestID, builder history.BuilderID) (gaps [
 		addGap(on.End, history.NoBuild)
 	}
 	return gaps
+}
+
+// shareGap gives the records of silent builders a gap too, if all the other builders on which the test flaked have
+// stopped running it. Otherwise a retired builder would keep a skipped test "steady" for ever.
+func (s *State) shareGap(records []Record) {
+	var silent []*Record
+	by := history.NoBuild
+	for i := range records {
+		switch record := &records[i]; {
+		case len(record.Flakes) == 0:
+		case record.Gap() != nil:
+			if by == history.NoBuild || s.Order.Position[record.Gap().By] > s.Order.Position[by] {
+				by = record.Gap().By
+			}
+		case s.IsSilent(record.Builder):
+			silent = append(silent, record)
+		default:
+			return
+		}
+	}
+	for _, record := range silent {
+		if newest := s.Snapshot.Builders[record.Builder].End - 1; by != history.NoBuild && s.Order.Position[newest] < s.Order.Position[by] {
+			record.Gaps = append(record.Gaps, Gap{trend.Window{After: newest, By: by}, history.NoBuild})
+		}
+	}
 }
 
 // gapAt returns the gap that a record is in at a time, or nil.

@@ -98,9 +98,11 @@ func (s *State) writeBack(test history.TestID, ofCauses []pool) {
 // conclude writes the changes of some pools, the widest first, to the flakes of one test and cause on one platform.
 func (s *State) conclude(here Set, timeline *trend.Timeline, pools []pool) {
 	var news []*trend.Change
+	isRenamed := s.isNewName[here.Flakes[0].Record.Test] // The flake of a renamed test is not new.
 	for _, p := range pools {
 		for _, change := range p.changes {
-			if change.Kind != trend.Stop && timeline.Fits(change) && !s.repeatsAny(change, news) {
+			isNews := change.Kind != trend.Stop && (change.Kind != trend.Onset || !isRenamed)
+			if isNews && timeline.Fits(change) && !s.repeatsAny(change, news) {
 				news = append(news, change)
 			}
 		}

@@ -134,7 +134,7 @@ func (s Set) failures() (n int) {
 
 // seen returns the builds of the first and the last flaky failure, or history.NoBuild twice.
 func (s Set) seen() (first, last history.BuildID) {
-	first, last = history.NoBuild, history.NoBuild
+	first = history.NoBuild
 	for _, flake := range s.Flakes {
 		position := s.state.Order.Position
 		if oldest := s.state.buildOf(flake.Failures[0]); first == history.NoBuild || position[oldest] < position[first] {

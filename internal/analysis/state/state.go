@@ -49,7 +49,8 @@ type State struct {
 	NewNames map[history.TestID]history.TestID
 
 	// records holds each test's records, ordered by builder.
-	records map[history.TestID][]Record
+	records   map[history.TestID][]Record
+	isNewName map[history.TestID]bool
 	// causeOf is indexed like Snapshot.Failures.
 	causeOf []CauseID
 	// nextOnBranch gives, for each build, the next build of the same builder and branch.
@@ -111,11 +112,15 @@ func Build(v *verdict.Verdicts, causes []cause.Group) *State {
 		s.records[test] = records[i]
 	}
 
+	s.NewNames, s.isNewName = s.findNewNames(), map[history.TestID]bool{}
+	for _, test := range s.NewNames {
+		s.isNewName[test] = true
+	}
+
 	ofCauses := make([]pool, len(causes))
 	parallel.Each(len(causes), func(i int) { ofCauses[i] = s.poolOfCause(CauseID(i)) })
 	parallel.Each(len(tests), func(i int) { s.writeBack(tests[i], ofCauses) })
 
-	s.NewNames = s.findNewNames()
 	s.Events = s.listEvents(tests)
 	return s
 }
@@ -159,6 +164,7 @@ func (s *State) newRecords(test history.TestID) (records []Record) {
 		}
 		first = next
 	}
+	s.shareGap(records)
 	for i := range records {
 		for n := range records[i].Flakes {
 			records[i].Flakes[n].Record = &records[i]

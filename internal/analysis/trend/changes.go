@@ -36,9 +36,10 @@ type Change struct {
 	// Previous is the first build of the period before the change, and Start the first build of the period after it.
 	// Shown is the first run at which there was enough evidence for the change.
 	Previous, Start, Shown history.BuildID
+	// End is the position after the new period, in the order of time.
+	End int
 
-	// end is the position after the new period. before and since are the rates of the two periods.
-	end           int
+	// before and since are the rates of the two periods.
 	before, since stats.Rate
 }
 
@@ -52,13 +53,13 @@ func (t *Timeline) Changes() (changes []*Change, runsToStop int) {
 
 	var periods []period
 	best, missing := s.finish(n, weight-t.index.weightBefore(afterLast))
-	if missing <= 0 && quietRuns >= fewestQuietRuns {
+	if missing <= 0 && quietRuns >= FewestQuietRuns {
 		periods = append(s.allPeriods(), period{afterLast, Stop})
 	} else {
 		periods = s.periods(best, n, weight)
 		runs := float64(t.index.before(end))
 		if wait := math.Ceil(missing * runs / weight); wait <= longestWait*runs {
-			runsToStop = max(int(wait), fewestQuietRuns-quietRuns)
+			runsToStop = max(int(wait), FewestQuietRuns-quietRuns)
 		}
 	}
 
@@ -81,7 +82,7 @@ func (t *Timeline) Changes() (changes []*Change, runsToStop int) {
 func (t *Timeline) change(s *search, kind Kind, previous, start, end int) *Change {
 	c := &Change{
 		Kind: kind, Previous: t.order.Builds[previous], Start: t.order.Builds[start],
-		end: end, before: t.rate(previous, start), since: t.rate(start, end),
+		End: end, before: t.rate(previous, start), since: t.rate(start, end),
 	}
 	earlier := t.flakesBefore(start)
 	if kind == Fall || kind == Stop {
@@ -118,7 +119,7 @@ func (t *Timeline) runThatShowsStop(s *search, start, end int) history.BuildID {
 	needed += t.index.weightBefore(start) - roundingSlack
 	first, runs := t.index.before(start), t.rate(start, end).Runs
 	n := sort.Search(runs, func(n int) bool {
-		return n+1 >= fewestQuietRuns && t.index.weightBefore(t.index.position(first+n)+1) >= needed
+		return n+1 >= FewestQuietRuns && t.index.weightBefore(t.index.position(first+n)+1) >= needed
 	})
 	if n == runs {
 		return history.NoBuild
@@ -158,13 +159,13 @@ func (t *Timeline) onsetOfNewTest() *Change {
 		first, end := t.order.Between(builder, history.Beginning, t.order.StartAt(added))
 		return history.Count(t.farm.Counted, first, end) >= buildsBeforeNewTest+t.index.before(second)/10
 	}
-	if !slices.ContainsFunc(t.builders, isNewOn) {
+	if t.order.StartAt(second)-t.order.StartAt(added) > newTestSeconds || !slices.ContainsFunc(t.builders, isNewOn) {
 		return nil
 	}
 	first := t.order.Builds[t.flakes[0].position]
 	return &Change{
 		Kind: Onset, Window: Window{history.NoBuild, first}, Previous: first, Start: first, Shown: t.order.Builds[second],
-		end: len(t.order.Builds),
+		End: len(t.order.Builds),
 	}
 }
 
@@ -198,10 +199,10 @@ func (t *Timeline) Fits(c *Change) bool {
 	case Masking:
 		return t.flakes[len(t.flakes)-1].retried
 	case Onset, Return:
-		return t.rate(start, c.end).Flaky > 0
+		return t.rate(start, c.End).Flaky > 0
 	default:
 	}
-	before, since := t.rate(int(t.order.Position[c.Previous]), start), t.rate(start, c.end)
+	before, since := t.rate(int(t.order.Position[c.Previous]), start), t.rate(start, c.End)
 	was, is := c.before.Value(), c.since.Value()
 	mean := (was*float64(before.Runs) + is*float64(since.Runs)) / float64(before.Runs+since.Runs)
 	return before.Runs > 0 && float64(before.Flaky)*math.Log(was/mean)+float64(since.Flaky)*math.Log(is/mean) > 0

@@ -17,8 +17,8 @@ const (
 	manyFlakes = 20
 	// shiftRatio is the least change of rate that is reported.
 	shiftRatio = 1.5
-	// fewestQuietRuns are needed for a fix, since a few flakes close together look like a very high rate.
-	fewestQuietRuns = 20
+	// FewestQuietRuns are needed for a fix, since a few flakes close together look like a very high rate.
+	FewestQuietRuns = 20
 )
 
 // How flakes that come together are allowed for.
@@ -61,7 +61,8 @@ const (
 	datingSteps = 32
 	// roundingSlack keeps rounding errors in sums of weights from moving the date of a stop.
 	roundingSlack = 1e-6
-	// A test is new on a builder that finished buildsBeforeNewTest builds without it.
+	// A test is new for newTestSeconds, on a builder that had finished buildsBeforeNewTest builds without it.
+	newTestSeconds      = 91 * 24 * 60 * 60
 	buildsBeforeNewTest = 3
 )
 

@@ -143,10 +143,21 @@ func (v *View) Table(page Subject, block markdown.Block) (t *table.Table, whole 
 			strings.Join(keys, ", "))
 	}
 	limit := cmp.Or(q.limit, defaultRows)
-	if l.rows > limit && l.command == "" && l.elsewhere.Name == "" {
-		whole = q.listPage(settings.Data, l.title, usual)
+	_, isFlake := q.subject.(flakeSubject)
+	if q.owner != nil && !q.moment().IsZero() {
+		l.elsewhere = q.ownerLink(q.owner.Name) // An owner's past weeks are only in its feed, and have no lists.
 	}
-	return l.table(chosen, limit, whole), whole, nil
+	switch {
+	case l.command != "" || l.elsewhere.Name != "":
+	case l.rows > limit:
+		whole = q.listPage(settings.Data, l.title, usual)
+		return l.table(chosen, limit, whole), whole, nil
+	case !isFlake && l.layout != table.Tiles:
+		// The list may have been longer in an earlier site, and a posted digest may link to its page.
+		list := q.listPage(settings.Data, l.title, usual)
+		whole = &Page{Path: list.Path, Kind: MovedKind, Successor: cmp.Or(list.list.Subject, &Link{"the front page", "/" + FrontPath})}
+	}
+	return l.table(chosen, limit, nil), whole, nil
 }
 
 // listPage returns the page that holds every row of a table. Blocks that show the same list share this page.
@@ -158,6 +169,10 @@ func (q *query) listPage(data, title string, columns []string) *Page {
 	_, name, page := identify(q.subject)
 	if page != "" {
 		list.Subject = new(linkTo(name, page))
+	}
+	// The front page moves on to the next week, so the paths of its lists must not name the week.
+	if q.week != nil && q.moment().IsZero() && (q.window > 0 || data == "broken") {
+		name, page = "", "latest"
 	}
 	subject := q.subject
 	if q.owner != nil {

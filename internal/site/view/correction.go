@@ -11,7 +11,7 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-// renameTable is the lines for site.toml that join a vanished test to its likely successor, or empty.
+// renameTable is the lines for site.toml that join a vanished test to its likely Successor, or empty.
 func renameTable(test *report.Test) string {
 	if test.NewName == "" {
 		return ""

@@ -15,7 +15,7 @@ import (
 
 // Data works out what a page's templates show. It needs the theme for the draft of an issue.
 func (v *View) Data(page Page, execute Execute) (*Data, error) {
-	data := &Data{Site: v.Site, Path: "/" + page.Path, Successor: page.successor, List: page.list}
+	data := &Data{Site: v.Site, Path: "/" + page.Path, Successor: page.Successor, List: page.list}
 	if page.list != nil {
 		return data, nil
 	}

@@ -104,7 +104,8 @@ func skippedCell(e quarantined) table.Cell {
 	case !e.AssumedUntil.IsZero():
 		return labelCell("absent", labelWarning).Over("since " + date(e.SkippedSince))
 	case !e.SkippedSince.IsZero():
-		return labelCell("skipped", labelWarning).Over("since " + date(e.SkippedSince))
+		return labelCell("skipped", labelWarning).Over(details("since "+date(e.SkippedSince),
+			"on "+listed(transform(e.SkippedOn, func(b *report.Builder) string { return b.Name }), 1)))
 	case e.There.Phase().Status == state.Disabled:
 		return labelCell("not run", labelWarning)
 	case e.There.Flaky == 0:

@@ -120,7 +120,7 @@ func (q *query) alike(group groupSubject) listing {
 	type row = report.Counted[*report.Test]
 	return list(group.tests(), "",
 		text("test", "Test", func(r row) table.Cell { return testCell(r.Item).Over(listed(r.Item.FlakyPlatforms(), 2)) }),
-		text("status", "Status", func(r row) table.Cell { return statusCell(group.statusOf(r.Item)) }),
+		text("status", "Status of this flake", func(r row) table.Cell { return statusCell(group.statusOf(r.Item)) }),
 		figure("failures", "Flakes this way", func(r row) table.Cell {
 			return numberCell(r.Failures).Over("of " + plain.Number(q.TestSummary(r.Item.ID).Failures[verdict.Flaky]) + " in any way")
 		}),

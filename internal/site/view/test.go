@@ -236,12 +236,12 @@ func (v *View) flakeSentence(f *report.Flake, noun string) string {
 		return fmt.Sprintf("Flaky in try builds only: %s of try %s %s, and none of %s on the main lines.", Rate(f.Try), noun,
 			v.periodOf(v.Weeks), plain.Number(f.Runs))
 	}
-	place := "on " + listed(f.FlakyPlatforms(), 3)
+	place := "on " + listed(v.PlatformsOf(transform(f.CurrentBuilders(), func(b *report.Builder) history.BuilderID { return b.ID })), 3)
 	if f.Where.Scope != history.ScopeAnywhere {
 		place = placeOf(f.Where)
 	}
 	builders := ", on the builder where it flakes"
-	if flaky := f.FlakyBuilders(); len(flaky) > 1 {
+	if flaky := f.CurrentBuilders(); len(flaky) > 1 {
 		builders = ", on the " + plain.Count(len(flaky), "builder") + " where it flakes"
 	} else if len(flaky[0].Platform.Builders) == 1 && f.Where.Scope >= history.ScopePlatform &&
 		f.Where.Scope != history.ScopeWorker {

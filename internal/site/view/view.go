@@ -76,8 +76,10 @@ type Page struct {
 	// Snippet, where it is set, names the template of the Markdown that the page offers for pasting.
 	Snippet string
 	Subject Subject
-	// successor is where a page that has moved leads.
-	successor *Link
+	// Successor is where a page that has moved leads.
+	Successor *Link
+	// HasMarkdown is set on a page that has moved if its Markdown file may have been published too.
+	HasMarkdown bool
 	// list is set on the page that holds the whole of a list.
 	list *List
 }
@@ -143,7 +145,7 @@ func (v *View) Pages() []Page {
 		pages = append(pages, k.pages(v)...)
 	}
 	for _, move := range v.Moves() {
-		page := Page{Path: move.From, Kind: MovedKind, successor: new(linkTo(move.Name, move.To))}
+		page := Page{Path: move.From, HasMarkdown: move.HasMarkdown, Kind: MovedKind, Successor: new(linkTo(move.Name, move.To))}
 		if move.Test != nil {
 			page.Subject, page.Snippet = testSubject{move.Test}, "test"
 		} else if move.Platform != nil {
