@@ -16,7 +16,7 @@ type migration func(db *session) error
 // migrations lead from format 1, in order, to the format of schema.sql.
 type migrations []migration
 
-func allMigrations() migrations { return migrations{toFormat2} }
+func allMigrations() migrations { return migrations{toFormat2, toFormat3} }
 
 // newest is the format that the last migration gives. A store keeps its format in SQLite's user_version.
 func (m migrations) newest() int { return len(m) + 1 }

@@ -1,4 +1,4 @@
--- Format 2. The store holds what was observed; platforms, verdicts and links
+-- Format 3. The store holds what was observed; platforms, verdicts and links
 -- are worked out on each run. Times are Unix seconds. The numbers for result,
 -- coverage, kind and basis are those of package history.
 
@@ -129,6 +129,17 @@ CREATE TABLE durations (
   place INTEGER NOT NULL,
   tests BLOB NOT NULL,
   PRIMARY KEY (build, place)
+) WITHOUT ROWID;
+
+-- The tests that a step ran more than once, as `go test -count=20` does. One row
+-- holds all the tests with the same counts, as a portable Roaring bitmap of ids.
+CREATE TABLE repetitions (
+  build  INTEGER NOT NULL REFERENCES builds,
+  place  INTEGER NOT NULL,
+  runs   INTEGER NOT NULL,
+  failed INTEGER NOT NULL,
+  tests  BLOB NOT NULL,
+  PRIMARY KEY (build, place, runs, failed)
 ) WITHOUT ROWID;
 
 CREATE TABLE commits (
