@@ -143,6 +143,6 @@ func TestResultsMoveOnceToTheBuildersThatAreFound(t *testing.T) {
 	if diff := cmp.Diff("linux 2 2 2 mac 2 2", site.builderSizes()); diff != "" {
 		t.Error(diff)
 	}
-	wantAll(t, site.want(0, "export", "builds").stdout, "linux,4f9c2e1,linux-unknown,,4f9c2e1,")
+	wantAll(t, site.want(0, "export", "builds").stdout, "linux,4f9c2e1,linux,,4f9c2e1,")
 	wantAll(t, site.read("public/sources.md"), "taken for a builder")
 }

@@ -13,9 +13,10 @@ import (
 
 // TestRule is one [[test]] table.
 type TestRule struct {
-	// Name is a test in any spelling or, without Was, a glob.
+	// Name is a test in any spelling or, without earlier names, a glob.
 	Name string `toml:"name"`
-	Was  Names  `toml:"was"`
+	// Was is nil if the key is absent. An empty list says that the test was not renamed.
+	Was Names `toml:"was"`
 	// Ignore is true for a row that is no test, and false for a test that only looks like a job's summary.
 	Ignore     *bool  `toml:"ignore"`
 	Owner      string `toml:"owner"`
@@ -33,7 +34,7 @@ func (r *TestRule) Read(t tomlfile.Table) {
 		t.Fail("was", "was joins the histories of single tests, so it takes no glob; give each test its own [[test]]")
 	case slices.Contains(r.Was, r.Name):
 		t.Fail("was", "was holds the test's present name; list only its earlier ones")
-	case len(r.Was) == 0 && r.Ignore == nil && r.Owner == "" && r.Quarantine == nil:
+	case r.Was == nil && r.Ignore == nil && r.Owner == "" && r.Quarantine == nil:
 		t.Fail("name", "this [[test]] changes nothing; add was, ignore, owner or quarantine")
 	}
 }
@@ -106,6 +107,7 @@ func (n *Names) UnmarshalTOML(written any) error {
 			return nil
 		}
 	case []any:
+		*n = append(Names{}, *n...) // An empty list is not nil.
 		var err error
 		for _, item := range value {
 			err = errors.Join(err, n.UnmarshalTOML(item))

@@ -19,6 +19,16 @@ type FormerName struct {
 	Unseen bool
 	// Varying means that it is one of many that differ only in a hash, a port or the like.
 	Varying bool
+	// Detected is set if flakeboard found the rename in the builds, without a rule in site.toml.
+	Detected *Renaming
+}
+
+// Renaming is a test's change of name.
+type Renaming struct {
+	// To is the next name, which may have changed again since.
+	To string
+	// By is the first build that showed the change, and After is the same builder's build before it.
+	After, By BuildID
 }
 
 // Former returns the names in FormerNames.

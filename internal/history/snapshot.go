@@ -49,6 +49,8 @@ type Snapshot struct {
 	Renamed []TestID
 	// FormerNames are those that Rename has changed or dropped.
 	FormerNames []FormerName
+	// KeptApart holds the names of the tests that, according to site.toml, were not renamed.
+	KeptApart map[string]bool
 	// Variants are ordered by key, then by lines. Signatures are learned from them by package prepare.
 	Variants []Variant
 	// Retired holds the variants that have a FormerKey and no failure, as when their files were read again.

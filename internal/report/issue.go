@@ -162,13 +162,39 @@ func reportedTogether(issues []*Issue) (groups [][]history.TestID) {
 	return groups
 }
 
+// linksOf returns the tests of the history that an issue is about. If the issue names a file, a class or a short name
+// that fits several tests, a report of a flake means the tests that have flaked. Otherwise the issue means a few tests
+// that have failed, or else all the tests if they are few.
+func linksOf(p *Past, issue *Issue) []issuefacts.Link {
+	const few = 5
+	links := slices.Clone(issue.links.Tests)
+	for _, group := range issue.links.Groups {
+		meant := filter(group, func(l issuefacts.Link) bool { return issue.Flaky && len(p.State.OfTest(l.Test).Flakes) > 0 })
+		if len(meant) == 0 {
+			meant = filter(group, func(l issuefacts.Link) bool {
+				first, end := p.History.FailuresOf(l.Test)
+				return first < end
+			})
+			if len(meant) == 0 {
+				meant = group
+			}
+			if len(meant) > few {
+				continue
+			}
+		}
+		links = append(links, meant...)
+	}
+	slices.SortStableFunc(links, func(a, b issuefacts.Link) int { return cmp.Compare(a.Test, b.Test) })
+	return slices.CompactFunc(links, func(a, b issuefacts.Link) bool { return a.Test == b.Test })
+}
+
 // linkIssues ties the issues to their tests, and gives those tests a page.
 func linkIssues(c *Catalog, issues []*Issue) {
 	// reported holds, by short name, the tests that only issues name. The oldest issue's spelling names the page.
 	reported := map[string][]*Test{}
 	for _, issue := range slices.Backward(issues) {
 		issue.platforms = platformsInTitle(issue, c.places.Platforms)
-		for _, link := range issue.links.Tests {
+		for _, link := range linksOf(c.past, issue) {
 			issue.Tests = append(issue.Tests, IssueTest{Test: c.withPage(link.Test), How: link.How, Quote: link.Quote})
 		}
 		for _, mention := range issue.links.Missing {

@@ -81,7 +81,7 @@ func (m moves) addNames(c *Catalog) {
 		}
 	}
 	for _, builder := range c.places.Builders {
-		if former := builder.RunsOn.Former; former != "" {
+		for _, former := range builder.RunsOn.FormerNames() {
 			to := Move{To: "platforms/index.html", Name: "the list of platforms", HasMarkdown: true}
 			if now := c.places.PlatformNamed(former); now != nil {
 				to = Move{To: now.Path, Name: now.Name, Platform: now, HasMarkdown: true}

@@ -128,7 +128,11 @@ func (p *Places) PlatformNamed(name string) (found *Platform) {
 	if i := slices.IndexFunc(p.Platforms, func(platform *Platform) bool { return platform.Name == name }); i >= 0 {
 		return p.Platforms[i]
 	}
-	for _, builder := range filter(p.Builders, func(b *Builder) bool { return b.RunsOn.Former == name }) {
+	// "linux-unknown" means "linux", even if some of its builders have since become "linux-aws".
+	if i := slices.IndexFunc(p.Platforms, func(on *Platform) bool { return on.Name+"-"+history.Unknown == name }); i >= 0 {
+		return p.Platforms[i]
+	}
+	for _, builder := range filter(p.Builders, func(b *Builder) bool { return slices.Contains(b.RunsOn.FormerNames(), name) }) {
 		if found != nil && found != builder.Platform {
 			return nil
 		}

@@ -3,6 +3,7 @@ package correction
 
 import (
 	"slices"
+	"sync"
 
 	"flakeboard/internal/analysis/testname"
 	"flakeboard/internal/config"
@@ -76,6 +77,25 @@ func join(s *history.Snapshot, rules []config.TestRule) {
 		}
 		return name
 	})
+}
+
+// Overruled returns the names of the tests that have `was = []`, and of the tests whose `was` lists earlier names.
+func Overruled(s *history.Snapshot, rules []config.TestRule) (keptApart, listed map[string]bool) {
+	keptApart, listed = map[string]bool{}, map[string]bool{}
+	finder := sync.OnceValue(func() *Finder { return NewFinder(s) })
+	for _, rule := range rules {
+		if rule.Was == nil {
+			continue
+		}
+		into := listed
+		if len(rule.Was) == 0 {
+			into = keptApart
+		}
+		for _, test := range finder().Find(rule.Name) {
+			into[s.Tests[test]] = true
+		}
+	}
+	return keptApart, listed
 }
 
 // Finder finds the tests that site.toml names, by their present or their former names.

@@ -34,12 +34,12 @@ func TestWhatBotsAndFormsSay(t *testing.T) {
 	for _, c := range [][2]string{
 		{"{module: flaky-tests} DISABLED test_flush (__main__.StreamCPUTest)\nPlatforms: win, mac, rocm\n\n" +
 			"Search the log for `test_flush`.\n\nTest file path: `io/test_stream.py`\n'''\n/lib/libc.so.6\n'''",
-			"true | StreamCPUTest.test_flush | windows-unknown, macos-unknown | "},
+			"true | StreamCPUTest.test_flush | windows, macos | "},
 		{"DISABLED test_flush (__main__.TestStream)\nPlatforms: linux\n\nIt fails on main.",
-			"false | TestStream.test_flush | linux-unknown | "},
+			"false | TestStream.test_flush | linux | "},
 		{"test_a (shop.cart.Totals.test_a) is flaky", "true | shop.cart.Totals.test_a |  | "},
 		{"Flaky: addsUp(org.shop.CartTest)", "true | org.shop.CartTest.addsUp |  | "},
-		{"test_a (Linux) is flaky", "true | test_a | linux-unknown | "},
+		{"test_a (Linux) is flaky", "true | test_a | linux | "},
 		{"test_a[utf-8] is flaky", "true | test_a[utf-8] |  | "},
 
 		{"[Flaking Test] Pods do not start\n" +

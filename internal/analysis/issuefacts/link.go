@@ -31,7 +31,9 @@ type Links struct {
 	FlakyQuote string
 	// Tests holds each linked test once, in order of id.
 	Tests []Link
-	// Missing are the named tests that the history lacks, or in which the name fits many.
+	// Groups has an entry for each file, class or short name that fits several tests, none of which is in Tests.
+	Groups [][]Link
+	// Missing are the named tests that the history lacks.
 	Missing []Mention
 	// Builds are the linked builds that the history holds.
 	Builds []history.BuildID
@@ -49,6 +51,7 @@ type Linker struct {
 	snapshot *history.Snapshot
 	// Each index is made when an issue first needs it.
 	names, formerNames func() *testname.Index
+	members            func() *testname.Members
 	phrases            func() *testname.Phrases
 	builds             func() *buildIndex
 	signatures         func() map[string][]history.TestID
@@ -60,6 +63,7 @@ func NewLinker(snapshot *history.Snapshot) *Linker {
 		snapshot:    snapshot,
 		names:       sync.OnceValue(func() *testname.Index { return testname.NewIndex(snapshot.Tests) }),
 		formerNames: sync.OnceValue(func() *testname.Index { return testname.NewIndex(snapshot.Former()) }),
+		members:     sync.OnceValue(func() *testname.Members { return testname.NewMembers(snapshot.Tests) }),
 		phrases:     sync.OnceValue(func() *testname.Phrases { return testname.NewPhrases(snapshot.Tests) }),
 		builds:      sync.OnceValue(func() *buildIndex { return indexBuilds(snapshot) }),
 		signatures:  sync.OnceValue(func() map[string][]history.TestID { return indexSignatures(snapshot) }),
@@ -93,7 +97,7 @@ func (l *Linker) Link(facts Facts, rule config.IssueRule) Links {
 		l.linkName(&links, test, ByName, facts.qualifiers)
 	}
 	l.linkPassages(&links, facts.passages)
-	if facts.flakyIfTest != "" && rule.Flaky == nil && len(links.Tests) > 0 {
+	if facts.flakyIfTest != "" && rule.Flaky == nil && len(links.Tests)+len(links.Groups) > 0 {
 		links.Flaky, links.FlakyQuote = true, facts.flakyIfTest
 	}
 	l.linkLiterals(&links, facts.literals)
@@ -107,7 +111,17 @@ func (l *Linker) Link(facts Facts, rule config.IssueRule) Links {
 	unlinked := func(test string) bool {
 		return slices.ContainsFunc(rule.Unlink, func(spelling string) bool { return testname.Same(spelling, test) })
 	}
-	links.Tests = slices.DeleteFunc(links.Tests, func(link Link) bool { return unlinked(l.snapshot.Tests[link.Test]) })
+	isUnlinked := func(link Link) bool { return unlinked(l.snapshot.Tests[link.Test]) }
+	links.Tests = slices.DeleteFunc(links.Tests, isUnlinked)
+	for i, group := range links.Groups {
+		// An issue that names a file and one of its tests is about that test.
+		if slices.ContainsFunc(links.Tests, func(link Link) bool {
+			return slices.ContainsFunc(group, func(member Link) bool { return member.Test == link.Test })
+		}) {
+			group = nil
+		}
+		links.Groups[i] = slices.DeleteFunc(group, isUnlinked)
+	}
 	links.Missing = slices.DeleteFunc(links.Missing, func(test Mention) bool { return unlinked(test.Name) })
 	slices.SortStableFunc(links.Tests, func(a, b Link) int {
 		return cmp.Or(cmp.Compare(a.Test, b.Test), cmp.Compare(a.How, b.How))
@@ -151,9 +165,22 @@ func (l *Linker) linkName(links *Links, test Mention, how How, qualifiers []stri
 			links.Tests = append(links.Tests, Link{Test: id, How: how, Quote: test.Quote})
 		}
 	}
-	if len(found)+len(former) == 0 && !hasName(links.Missing, test.Name, testname.Same) {
+	if len(found)+len(former) > 0 {
+		return
+	}
+	if group := l.groupOf(test, how); len(group) > 0 {
+		links.Groups = append(links.Groups, group)
+	} else if !hasName(links.Missing, test.Name, testname.Same) {
 		links.Missing = append(links.Missing, test)
 	}
+}
+
+// groupOf returns the tests in a file or a class, or the tests that share a short name.
+func (l *Linker) groupOf(mention Mention, how How) (group []Link) {
+	for _, id := range l.members().Of(mention.Name) {
+		group = append(group, Link{Test: history.TestID(id), How: how, Quote: mention.Quote})
+	}
+	return group
 }
 
 // linkLiterals wants a test that has failed and, but for a file, its exact name, since a literal can be a common word.

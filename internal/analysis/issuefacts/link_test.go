@@ -45,6 +45,11 @@ func describe(s *history.Snapshot, links Links) string {
 	for _, link := range links.Tests {
 		parts = append(parts, fmt.Sprintf("%s by %s", withoutSuite(s.Tests[link.Test]), link.How))
 	}
+	for _, group := range links.Groups {
+		if len(group) > 0 {
+			parts = append(parts, fmt.Sprintf("one of %d", len(group)))
+		}
+	}
 	for _, test := range links.Missing {
 		parts = append(parts, test.Name+" missing")
 	}

@@ -27,12 +27,12 @@ func Of(builder history.Builder, rules []config.PlatformRule) history.Platform {
 	var former string
 	if builder.Platform == "" || builder.Platform == New("", "").Name {
 		os, arch := fill(given.OS, given.Arch, builder)
-		former = New(os, arch).Name
+		former = New(os, arch).OSArch()
 		found = New(fill(os, arch, respelled(builder)))
 		if !Known(found) {
 			found.Name = label(builder.Name)
 		} else if cloud := cloudOf(builder.Name); cloud != "" {
-			found.Name = strings.Replace(found.Name, history.Unknown, cloud, 1)
+			found.Name = strings.Replace(found.OSArch(), history.Unknown, cloud, 1)
 		}
 	} else {
 		found = OfName(builder.Platform)
@@ -67,10 +67,13 @@ func fill(os, arch string, builder history.Builder) (filledOS, filledArch string
 	return os, arch
 }
 
-// New names a platform. An empty os or arch is unknown.
+// New names a platform. An empty os or arch is unknown. Without an arch, the name is the os alone.
 func New(os, arch string) history.Platform {
-	os, arch = cmp.Or(os, history.Unknown), cmp.Or(arch, history.Unknown)
-	return history.Platform{Name: os + "-" + arch, OS: os, Arch: arch}
+	p := history.Platform{OS: cmp.Or(os, history.Unknown), Arch: cmp.Or(arch, history.Unknown)}
+	if p.Name = p.OSArch(); p.Arch == history.Unknown && p.OS != history.Unknown {
+		p.Name = p.OS
+	}
+	return p
 }
 
 // Known reports whether anything is known of a platform.

@@ -30,6 +30,7 @@ func Snapshot(s *history.Snapshot, site *config.Config) {
 	maskNames(s, masker)
 	joinVaryingNames(s)
 	correction.Rename(s, site.Tests)
+	joinRenamedTests(s, site.Tests)
 	addRunsOfContainers(s)
 	settleRevisions(s)
 	signature.Learn(s)

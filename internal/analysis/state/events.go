@@ -44,9 +44,10 @@ type Event struct {
 
 func (s *State) listEvents(tests []history.TestID) []Event {
 	byTest := make([][]Event, len(tests))
+	renamings := s.renamingsByTest()
 	parallel.Each(len(tests), func(i int) {
 		test := s.OfTest(tests[i]).Summary()
-		byTest[i] = slices.Concat(test.flakeEvents(), test.gapEvents(), test.breakEvents())
+		byTest[i] = slices.Concat(test.flakeEvents(), test.gapEvents(), test.renameEvents(renamings[tests[i]]), test.breakEvents())
 		for n := range byTest[i] {
 			byTest[i][n].Test = tests[i]
 		}

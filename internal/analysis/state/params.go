@@ -42,6 +42,4 @@ const (
 	successorOverlap = day
 	// sideBranchStreak failures in a row are a break for the gate, even on a branch that gets no verdicts.
 	sideBranchStreak = 5
-	// renameBuilds is how many builds may lie between the last run of a test and the first run of its new name.
-	renameBuilds = 2
 )

@@ -32,6 +32,7 @@ func (v *View) addCorrections(site *Site) {
 		return test.NewName != "" && v.TimeOf(test.LastSeen).After(v.End.AddDate(0, -3, 0))
 	})
 	site.Renames = strings.Join(transform(recent, renameTable), "\n")
+	site.Joined = v.joined()
 }
 
 // reason says so where a verdict is a person's.

@@ -72,6 +72,8 @@ type Site struct {
 	Unmatched []string
 	// Renames holds the tables for site.toml that would join the tests which seem to have been renamed.
 	Renames string
+	// Joined lists the renames that were detected and joined, newest first.
+	Joined []Joined
 }
 
 // Headline is the newest week and, if that has few builds, some before it.

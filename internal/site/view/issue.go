@@ -100,9 +100,9 @@ func issueTitle(issue *report.Issue) string {
 	return sentences(when(issue.Number > 0, "#%d", issue.Number), shortName(issue.Title))
 }
 
-// sightingName is "windows", not "windows-unknown", where an issue gives no arch.
+// sightingName is "arm64", not "unknown-arm64", where an issue gives no os.
 func sightingName(seen issuefacts.PlatformMention) string {
-	return strings.TrimPrefix(strings.TrimSuffix(seen.Name, "-"+history.Unknown), history.Unknown+"-")
+	return strings.TrimPrefix(seen.Name, history.Unknown+"-")
 }
 
 func sightedPlatforms(issue *report.Issue) []string {

@@ -103,10 +103,14 @@
 
   // The control also offers the value in the address, even if no row has it, so that the reader sees why no row is left.
   function selectFor({ title, name, rows, partValues = [] }) {
-    const values = [...new Set([...rows.flat(), ...partValues, recall(name)])].filter(Boolean).sort(collator.compare);
+    const known = new Set([...rows.flat(), ...partValues]);
+    // An old address may say linux-unknown for the platform linux.
+    const shorter = (recall(name) ?? "").replace(/-unknown$/, "");
+    const asked = !known.has(recall(name)) && known.has(shorter) ? shorter : recall(name);
+    const values = [...known.add(asked)].filter(Boolean).sort(collator.compare);
     const select = element("select", { name });
     select.append(new Option("All", ""), ...values.map((value) => new Option(value, value)));
-    select.value = recall(name);
+    select.value = asked;
     const label = element("label", { hidden: !select.value && rows.every((row) => row.length === values.length) });
     label.append(element("span", { textContent: title }), select);
     return label;
