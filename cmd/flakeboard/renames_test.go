@@ -78,9 +78,11 @@ func TestAJoinedRenameIsNoNewsAndCanBeOverruled(t *testing.T) {
 	if len(events) != 1 || events[0]["kind"] != "renamed" || events[0]["time"] != plantedTime(30).UTC().Format(time.RFC3339) {
 		t.Errorf("the events are %v", events)
 	}
-	for _, name := range []string{"!shop.test_get", "!store.test_get"} {
-		if result, code := site.check([]string{junitOf(name)}); code != exitDone {
-			t.Errorf("%s is %v", name, result.Failures)
+	for _, format := range []string{"shop.test_%s", "store.test_%s"} {
+		tests := append(namesLike(format), "other.test_keeps_running")
+		tests[0] = "!" + tests[0]
+		if result, code := site.check([]string{junitOf(tests...)}); code != exitDone {
+			t.Errorf("%s is %+v", tests[0], result)
 		}
 	}
 

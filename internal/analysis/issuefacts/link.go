@@ -37,6 +37,9 @@ type Links struct {
 	Missing []Mention
 	// Builds are the linked builds that the history holds.
 	Builds []history.BuildID
+
+	// unsettled are the names behind Missing and Groups. A linked build may show which test they mean.
+	unsettled []Mention
 }
 
 // Link joins an issue to one test.
@@ -168,6 +171,7 @@ func (l *Linker) linkName(links *Links, test Mention, how How, qualifiers []stri
 	if len(found)+len(former) > 0 {
 		return
 	}
+	links.unsettled = append(links.unsettled, test)
 	if group := l.groupOf(test, how); len(group) > 0 {
 		links.Groups = append(links.Groups, group)
 	} else if !hasName(links.Missing, test.Name, testname.Same) {

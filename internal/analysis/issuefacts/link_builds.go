@@ -81,7 +81,7 @@ func (l *Linker) linkBuilds(links *Links, facts Facts) {
 				failure := l.snapshot.Failures[i]
 				candidate := Link{Test: failure.Test, How: ByBuild, Quote: link.Quote}
 				switch first, seen := seenIn[failure.Test]; {
-				case l.describes(links.Missing, facts.Failures, failure), mayInfer && len(failures) == 1:
+				case l.describes(links.unsettled, facts.Failures, failure), mayInfer && len(failures) == 1:
 					links.Tests = append(links.Tests, candidate)
 				case mayInfer && seen && first != link.URL:
 					recurring[failure.Test] = cmp.Or(recurring[failure.Test], candidate)

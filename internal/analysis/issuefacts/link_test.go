@@ -66,7 +66,7 @@ func TestLinks(t *testing.T) {
 		"Flaky tests\nAfter `login`, `the cart adds an item` fails.": "the cart adds an item by name",
 		"X86/fold.ll fails":                                          "X86/fold.ll by name",
 		"bugs/mine.ll fails":                                         "",
-		"add.ll is flaky":                                            "add.ll missing",
+		"add.ll is flaky":                                            "one of 2",
 		"add.ll is flaky\n" + build + "1":                            "X86/add.ll by build link",
 		"fold.ll is flaky\n" + build + "2":                           "X86/fold.ll by name",
 		"Flaky bot\n" + build + "2/steps/4":                          "X86/mul.ll by build link",
