@@ -69,6 +69,7 @@ func New(options Options) *Farm {
 	f := &Farm{options: options, start: Now().Truncate(24*time.Hour).Unix() - int64(options.Days)*day}
 	f.regressionsByDay = make([][]*fault, options.Days+1)
 	f.makeCommits()
+	f.freezeCommits()
 	renamed := f.commitAt(daysAgo(renamedDays))
 	f.tests = newTestList(options.Tests, len(f.commits), renamed, float64(options.Days)/365, f.random(forTests, 0))
 	f.makeBuilders()
@@ -100,6 +101,7 @@ const (
 	forSubjects
 	forLoad
 	forSeconds
+	forReruns
 )
 
 func (f *Farm) key(p purpose, n uint64) uint64 {

@@ -117,3 +117,22 @@ func TestTheAPIPagesAsBuildbotDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestADependencyBreaksTestsAtOneRevisionAndPullRequestsFlake(t *testing.T) {
+	farm := sample.New(sample.Options{Builders: 10, Tests: 150, Days: 60, Seed: 1})
+	builders, revisions, causes := map[string]bool{}, map[string]bool{}, map[sample.Cause]int{}
+	for build := range farm.Builds() {
+		for _, step := range build.Steps {
+			for _, failure := range step.Failures {
+				if build.Change != "" {
+					causes[farm.Cause(build.Builder, build.Number, failure.Test)]++
+				} else if strings.Contains(failure.Output, "libsqueeze") {
+					builders[build.Builder], revisions[build.Revision] = true, true
+				}
+			}
+		}
+	}
+	if len(builders) < 3 || len(revisions) != 1 || causes[sample.Flake] < 10 || causes[sample.Regression] < 10 {
+		t.Errorf("the dependency broke %v at %v, and pull requests failed by %v", builders, revisions, causes)
+	}
+}

@@ -100,20 +100,6 @@ func (f *Farm) outageFailures(b *build) []failure {
 	return failures
 }
 
-// changeFailures are those that a try build's own change causes.
-func (f *Farm) changeFailures(b *build) []failure {
-	const badShare = 0.1
-	if b.pull == 0 {
-		return nil
-	}
-	r := f.random(forChange, b.pull)
-	if r.Float64() >= badShare {
-		return nil
-	}
-	test := r.UintN(uint(len(f.tests.all)))
-	return []failure{{test: test, cause: Regression, mode: drawFailureMode(r, regressionForms)}}
-}
-
 func (run testRun) counts() history.Counts {
 	counts := history.Counts{Skipped: int32(run.skipped.Count())}
 	counts.Tests = counts.Skipped + int32(run.ran.Count())

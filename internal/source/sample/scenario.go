@@ -1,5 +1,7 @@
 package sample
 
+import "slices"
+
 // The scenario's tests, by their place in scenarioTests.
 const (
 	crashingReduction uint = iota
@@ -35,6 +37,9 @@ const (
 	oldNameTest
 	newNameTest
 	brieflyBrokenTest
+	firstDependentTest
+	secondDependentTest
+	preMergeTest
 )
 
 var scenarioTests = []string{
@@ -71,6 +76,9 @@ var scenarioTests = []string{
 	oldNameTest:         "Linker :: COFF/exports.s",
 	newNameTest:         "Linker :: COFF/exports-ordinal.s",
 	brieflyBrokenTest:   "Fortran :: Lower/finalize-result.f90",
+	firstDependentTest:  "Linker :: ELF/compressed-sections.s",
+	secondDependentTest: "Backend :: DebugInfo/compressed-strings.ir",
+	preMergeTest:        "Runtime :: IO/pipe-close.cpp",
 }
 
 // When the events of the scenario came, in days before now.
@@ -86,7 +94,7 @@ const (
 )
 
 func (f *Farm) addScenario() {
-	f.scenario = append(scenarioFaults(), f.untidyFaults()...)
+	f.scenario = slices.Concat(scenarioFaults(), f.untidyFaults(), []*fault{dependencyBreak(), preMergeFlake()})
 	for _, planted := range f.scenario {
 		f.add(planted)
 	}

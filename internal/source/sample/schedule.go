@@ -11,8 +11,6 @@ import (
 const (
 	commitsPerWeekday = 72
 	weekendSlowdown   = 2.5
-	// firstPull is the number of the first pull request that a try builder builds.
-	firstPull = 2000
 )
 
 // status is what happens to a build, apart from its tests' own faults.
@@ -34,9 +32,9 @@ type build struct {
 	start, end    int64
 	commit        int
 	worker        int
-	// pull is the pull request of a try build.
-	pull   int
-	status status
+	// pull is the pull request of a try build, and push counts the pull request's earlier revisions.
+	pull, push int
+	status     status
 }
 
 func (f *Farm) makeCommits() {
@@ -65,7 +63,7 @@ func (f *Farm) revision(commit int) string {
 // revisionOf numbers pull requests below zero, apart from the commits.
 func (f *Farm) revisionOf(b *build) string {
 	if b.pull != 0 {
-		return f.revision(-b.pull)
+		return f.revision(-2*b.pull - b.push)
 	}
 	return f.revision(b.commit)
 }
@@ -96,7 +94,7 @@ func (f *Farm) schedule() {
 		b.index = i
 		b.builder.builds = append(b.builder.builds, i)
 		if b.builder.try {
-			b.pull = firstPull + i
+			f.assignPull(b)
 		}
 	}
 }
