@@ -144,6 +144,9 @@ type FailureRecord struct {
 	Rerun bool
 }
 
+// FailedTheJob is false only if the runner itself retried the test, and so kept the job green.
+func (f *FailureRecord) FailedTheJob() bool { return !f.Retried || f.Rerun }
+
 // FindTest returns the id of the test with exactly this name.
 func (s *Snapshot) FindTest(name string) (TestID, bool) {
 	i, ok := slices.BinarySearch(s.Tests, name)

@@ -99,7 +99,7 @@ func measureLink(c *Catalog, issue *Issue, link *IssueTest) {
 	runs := c.past.RunsOf(link.ID)
 	for _, key := range issue.causeKeys {
 		if cause := c.causeByKey[key]; cause != nil && cause.HasPage() && len(link.Records.WithCauses(cause.id).Flakes) > 0 {
-			runs = c.past.newRuns(runs.tests, link.Records.WithCauses(cause.id))
+			runs = c.past.newRuns(runs.tests, link.Records.WithCauses(cause.id), runs.runs.Runs)
 		}
 	}
 	link.There = c.places.StatsOn(runs, builders...)

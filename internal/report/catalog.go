@@ -52,6 +52,8 @@ type Test struct {
 	IsSummary bool
 	// Causes are those of its flakes, the commonest first.
 	Causes []Counted[*Cause]
+	// MachineFaults are the faults of a machine that have hit it. They are no flakes of the test.
+	MachineFaults []Counted[*Cause]
 	// Issues are linked to the test. Open reports of a flake come first.
 	Issues []*Issue
 	// Draft belongs to the commonest of its causes that has a draft.
@@ -84,10 +86,8 @@ func newCatalog(p *Past, calendar *Calendar, places *Places) *Catalog {
 // deservesPage reports whether a failure gives its test a page. Later builds can change a verdict, and a page that
 // was published must stay, so the rule does not ask whether the failure is a flake.
 func deservesPage(p *Past, failure int) bool {
-	if p.Build(p.History.Failures[failure].Build).Try {
-		return p.Verdicts.Of(failure) == verdict.Flaky
-	}
-	return p.Verdicts.Of(failure) != verdict.Infra
+	isOnMainLine := !p.Build(p.History.Failures[failure].Build).Try
+	return p.State.CauseOf(failure) != state.NoCause || isOnMainLine && p.Verdicts.Of(failure) != verdict.Infra
 }
 
 // withPage returns a test of the history, and gives it a page if it has none.
@@ -110,7 +110,8 @@ func (c *Catalog) newTest(id history.TestID, name string) *Test {
 // TestOf returns a test's entry in Tests, or nil if the test has no page.
 func (c *Catalog) TestOf(id history.TestID) *Test { return c.tests[id] }
 
-// CauseOf returns the cause of a failure, given its index in History.Failures. It is nil unless the failure is flaky.
+// CauseOf returns the cause of a failure, given its index in History.Failures. It is nil unless the failure is flaky,
+// or a fault of the machine.
 func (c *Catalog) CauseOf(failure int) *Cause { return c.cause(c.past.State.CauseOf(failure)) }
 
 func (c *Catalog) cause(id state.CauseID) *Cause {

@@ -25,10 +25,12 @@ type Cause struct {
 	Signatures []Counted[*Signature]
 	// Signature is the one that at least half of its latest failures have, or nil.
 	Signature *Signature
-	// Failures indexes History.Failures, newest first. It holds those in try builds too.
+	// Failures indexes History.Failures, newest first.
 	Failures []int32
 	// Together means that some of its tests were joined by failing in the same builds.
 	Together bool
+	// OfMachine means that the error belongs to a test machine, and hits whichever tests run there.
+	OfMachine bool
 	// Draft is set if the cause is active, and no issue tracks it.
 	Draft *Draft
 
@@ -56,7 +58,7 @@ func (c *Cause) Owners() (owners []string) {
 }
 
 // IsSummary reports whether its test is a job's summary row.
-func (c *Cause) IsSummary() bool { return c.Lead().IsSummary }
+func (c *Cause) IsSummary() bool { return c.Lead().IsSummary && !c.OfMachine }
 
 // FailsWith is the line that a cause's failures print. It is empty if that says nothing, or output is kept off the site.
 func (c *Catalog) FailsWith(cause *Cause) string {
@@ -88,7 +90,7 @@ func (c *Catalog) signaturesOf(failures []int32) []Counted[*Signature] {
 func (c *Catalog) addCauses() {
 	const latestFailures = 30
 	for id, group := range c.past.State.Causes {
-		cause := &Cause{id: state.CauseID(id), Key: group.Keys[0], Together: group.Together, otherKeys: group.Keys[1:]}
+		cause := &Cause{id: state.CauseID(id), Key: group.Keys[0], Together: group.Together, OfMachine: group.OfMachine, otherKeys: group.Keys[1:]}
 		cause.Failures = slices.Clone(group.Failures)
 		c.past.SortNewestFirst(cause.Failures)
 		cause.Tests = countUp(cause.Failures, func(i int32) *Test { return c.tests[c.past.History.Failures[i].Test] })
@@ -99,13 +101,17 @@ func (c *Catalog) addCauses() {
 			cause.Signature = common[0].Item
 		}
 		for _, test := range cause.Tests {
-			test.Item.Causes = append(test.Item.Causes, Counted[*Cause]{cause, test.Failures})
+			list := &test.Item.Causes
+			if cause.OfMachine {
+				list = &test.Item.MachineFaults
+			}
+			*list = append(*list, Counted[*Cause]{cause, test.Failures})
 		}
 		c.causes = append(c.causes, cause)
 	}
 	parallel.Each(len(c.causes), func(i int) {
 		cause := c.causes[i]
-		if cause.Flake, cause.Path = &cause.Lead().Flake, cause.Lead().Path; len(cause.Tests) > 1 || len(cause.Lead().Causes) > 1 {
+		if cause.Flake, cause.Path = &cause.Lead().Flake, cause.Lead().Path; len(cause.Tests) > 1 || len(cause.Lead().Causes) > 1 || cause.OfMachine {
 			cause.Flake, cause.Path = &Flake{Stats: c.places.summarise(c.past.State.OfCause(cause.id))}, causePath(cause.Key)
 		}
 	})
@@ -118,6 +124,9 @@ func (c *Catalog) addCauses() {
 
 // StatusOf is the status of this cause in one of its tests. The test may have other causes too.
 func (c *Cause) StatusOf(test *Test) state.Status {
+	if c.OfMachine {
+		return c.Status
+	}
 	if len(test.Causes) == 1 {
 		return test.Status
 	}

@@ -5,7 +5,6 @@ import (
 
 	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/stats"
-	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 )
 
@@ -53,7 +52,7 @@ type Comparer struct {
 func newComparer(c *Catalog) *Comparer {
 	x := &Comparer{c.past, c.calendar, map[history.BuilderID][]Event{}, make([]int32, len(c.past.History.Builds))}
 	for i, f := range c.past.History.Failures {
-		x.flakes[f.Build] += int32(count(c.past.Verdicts.Of(i) == verdict.Flaky))
+		x.flakes[f.Build] += int32(count(c.past.Verdicts.Hits(i)))
 	}
 	for _, e := range c.Events {
 		for i := 0; i < len(e.Builders) && e.Kind == state.WasHidden && e.Status == state.Disabled; i++ {
@@ -113,7 +112,7 @@ func (x *Comparer) hitOnlyBy(tests map[history.TestID]bool, builds buildRange) (
 		first, _ := s.FailureIn(test, builds.first)
 		end, _ := s.FailureIn(test, builds.end)
 		for i := first; i < end; i++ {
-			if build := s.Failures[i].Build; verdicts.Of(i) == verdict.Flaky && verdicts.Hit.Test(uint(build)) {
+			if build := s.Failures[i].Build; verdicts.Hits(i) {
 				theirs[build]++
 				hit += count(theirs[build] == x.flakes[build])
 			}

@@ -15,7 +15,7 @@ type Counts struct {
 	// Red counts the builds that flakes alone turned red, and Seconds is how long those took.
 	Red     int
 	Seconds int64
-	// Failed counts the builds in which a flake did not pass on a retry, whatever else failed there.
+	// Failed counts the builds in which a flake failed the job, whatever else failed there.
 	Failed int
 	// Harm is what a flake is ranked by: Red or, on a farm that is RedAnyway, Failed.
 	Harm int
@@ -54,7 +54,7 @@ func (v VerdictCounts) Total() int {
 	return v[verdict.Undecided] + v[verdict.Flaky] + v[verdict.Regression] + v[verdict.Infra]
 }
 
-// Totals sums up some builds. Every build is counted in exactly one of Runs, Try, InOutage, Interrupted, Pruned,
+// Totals sums up some builds. Every build is counted in exactly one of Runs, InOutage, Interrupted, Pruned,
 // Incomplete and Untested.
 type Totals struct {
 	Counts
@@ -108,14 +108,13 @@ func (p *Past) totalsOf(builds buildRange) Totals {
 	t.Rate, t.Failed = p.hitRate(builds), history.Count(v.Failed, builds.first, builds.end)
 	for id := builds.first; id < builds.end; id++ {
 		build := p.Build(id)
+		t.Try += count(build.Try)
 		t.Assumed += count(build.Coverage == history.Assumed)
 		t.UnnamedRetries += count(build.UnnamedRetries)
 		switch {
 		case v.Red.Test(uint(id)):
 			t.Red, t.Seconds = t.Red+1, t.Seconds+int64(build.Seconds)
 		case v.Counted.Test(uint(id)):
-		case build.Try:
-			t.Try++
 		case p.History.Tested.Test(uint(id)):
 			t.InOutage++
 		case build.Result.Interrupted():

@@ -86,7 +86,7 @@ func (c *Catalog) addDrafts() {
 		cause.Draft = &Draft{Cause: cause}
 		for _, i := range cause.Failures {
 			build := c.past.History.Failures[i].Build
-			if !c.past.Build(build).Try && overlap(live, []*Builder{c.places.BuilderOf(build)}) {
+			if (cause.OfMachine || c.past.Verdicts.Counts(int(i))) && overlap(live, []*Builder{c.places.BuilderOf(build)}) {
 				cause.Draft.Failures = append(cause.Draft.Failures, i)
 			}
 		}

@@ -34,7 +34,7 @@ type Flake struct {
 	Headline Headline
 	// Before and Since are the rates on either side of the change that began the present status.
 	Before, Since stats.Rate
-	// Try is the confirmed flakes among the runs in try builds. They enter no other figure.
+	// Try is the part of the runs that were in try builds, before the merge.
 	Try   stats.Rate
 	Where trend.Where
 	Clues []clue.Clue
@@ -221,4 +221,14 @@ func (f *Flake) In(weeks []*Week) (sum Counts) {
 		sum = sum.Plus(f.Weeks[weeks[i].Index])
 	}
 	return sum
+}
+
+// MainLine is the part of the runs that were not in try builds.
+func (f *Flake) MainLine() stats.Rate {
+	return stats.Rate{Flaky: f.Flaky - f.Try.Flaky, Runs: f.Runs - f.Try.Runs}
+}
+
+// DiffersBeforeMerge reports whether the rate in try builds clearly differs from the rate on the main lines.
+func (f *Flake) DiffersBeforeMerge() bool {
+	return f.Try.Runs > 0 && f.MainLine().Runs > 0 && f.Try.Differs(f.MainLine())
 }

@@ -151,7 +151,7 @@ func (r *Report) HarmOf(o *Owner) []Counts {
 		for _, i := range test.Records.Failures() {
 			if f := &r.History.Failures[i]; r.Verdicts.Hit.Test(uint(f.Build)) {
 				hit.Set(uint(f.Build))
-				failed.SetTo(uint(f.Build), failed.Test(uint(f.Build)) || !f.Retried)
+				failed.SetTo(uint(f.Build), failed.Test(uint(f.Build)) || f.FailedTheJob())
 			}
 		}
 	}

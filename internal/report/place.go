@@ -94,7 +94,7 @@ func newBuilder(past *Past, calendar *Calendar, id history.BuilderID) *Builder {
 		b.add(b.Weeks[w.Index])
 	}
 	b.weekStarts = append(b.weekStarts, record.End)
-	b.Silent = b.Try < b.Builds && past.State.IsSilent(id)
+	b.Silent = past.State.IsSilent(id)
 	return b
 }
 

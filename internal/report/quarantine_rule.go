@@ -130,7 +130,7 @@ func (x candidate) secondSighting(there *Stats, from time.Time) time.Time {
 	for _, i := range slices.Backward(failures) {
 		f := &x.past.History.Failures[i]
 		build := x.past.Build(f.Build)
-		failedTheJob := (!f.Retried || f.Rerun) && !x.subtestsFailed[f.Build] && x.runs.runs.Flaky.Test(uint(f.Build))
+		failedTheJob := f.FailedTheJob() && !x.subtestsFailed[f.Build] && x.runs.runs.Flaky.Test(uint(f.Build))
 		if !failedTheJob || build.Time().Before(from) {
 			continue
 		}

@@ -30,7 +30,7 @@ func (p *Past) RunsOf(test history.TestID) *Runs {
 	slot := &p.recentRuns[int(test)%len(p.recentRuns)]
 	runs := slot.Load()
 	if runs == nil || runs.tests[0] != test {
-		runs = p.newRuns([]history.TestID{test}, p.State.OfTest(test))
+		runs = p.newRuns([]history.TestID{test}, p.State.OfTest(test), p.State.BuildsOf(test))
 		slot.Store(runs)
 	}
 	return runs
@@ -41,18 +41,22 @@ func (p *Past) RunsOfCause(c *Cause) *Runs {
 	if !c.HasPage() {
 		return p.RunsOf(c.Lead().ID)
 	}
-	return p.newRuns(c.TestIDs(), c.Records)
-}
-
-func (p *Past) newRuns(tests []history.TestID, records state.Set) *Runs {
+	tests := c.TestIDs()
+	if c.OfMachine {
+		return p.newRuns(tests, c.Records, p.State.MachineBuilds(c.Failures))
+	}
 	builds := p.State.BuildsOf(tests[0])
 	for _, test := range tests[1:] {
 		builds.InPlaceUnion(p.State.BuildsOf(test))
 	}
+	return p.newRuns(tests, c.Records, builds)
+}
+
+func (p *Past) newRuns(tests []history.TestID, records state.Set, builds *bitset.BitSet) *Runs {
 	flakes := records.Failures()
 	r := &Runs{past: p, tests: tests, records: records, runs: p.State.NewRuns(builds, flakes), seconds: []int64{0}}
 	for _, i := range flakes {
-		if f := &p.History.Failures[i]; !f.Retried && builds.Test(uint(f.Build)) {
+		if f := &p.History.Failures[i]; f.FailedTheJob() && builds.Test(uint(f.Build)) {
 			r.failed = append(r.failed, f.Build)
 		}
 	}
@@ -118,20 +122,10 @@ func (r *Runs) LastDays(days int, builders ...*Builder) Counts {
 	return r.Between(r.past.End.Add(time.Second).AddDate(0, 0, -days), time.Time{}, builders...)
 }
 
-// inTryBuilds counts the flakes among the runs in try builds.
+// inTryBuilds counts the runs that were in try builds.
 func (r *Runs) inTryBuilds() stats.Rate {
-	if r.past.Verdicts.Try.None() {
-		return stats.Rate{}
-	}
-	ran, flaky := bitset.New(uint(len(r.past.History.Builds))), bitset.New(0)
-	for _, test := range r.tests {
-		r.past.History.AddRuns(ran, test, r.past.History.Tested)
-	}
-	ran.InPlaceIntersection(r.past.Verdicts.Try)
-	for _, i := range r.records.Failures() {
-		flaky.Set(uint(r.past.History.Failures[i].Build))
-	}
-	return stats.Rate{Flaky: int(flaky.IntersectionCardinality(ran)), Runs: int(ran.Count())}
+	try := r.past.Verdicts.Try
+	return stats.Rate{Flaky: int(r.runs.Flaky.IntersectionCardinality(try)), Runs: int(r.runs.Runs.IntersectionCardinality(try))}
 }
 
 // Run is one build in a test's strip.

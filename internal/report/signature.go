@@ -5,11 +5,12 @@ import (
 	"maps"
 	"slices"
 
+	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 )
 
-// Signature is one way in which tests flake. Its figures count flaky failures, those in try builds too.
+// Signature is one way in which tests flake. Its figures count flaky failures, and faults of the machine.
 type Signature struct {
 	history.LearnedSignature
 	ID   history.SignatureID
@@ -25,7 +26,7 @@ func (c *Catalog) addSignatures() {
 	s := c.past.History
 	c.signatures = make([]*Signature, len(s.Signatures))
 	for i, f := range s.Failures {
-		if c.tests[f.Test] == nil || s.Signatures[f.Signature].Blank || c.past.Verdicts.Of(i) != verdict.Flaky {
+		if s.Signatures[f.Signature].Blank || c.past.State.CauseOf(i) == state.NoCause {
 			continue
 		}
 		if c.signatures[f.Signature] == nil {

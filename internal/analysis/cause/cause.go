@@ -29,6 +29,8 @@ type Group struct {
 	Failures []int32
 	// Together means that some of the group's tests were joined because they fail in the same builds.
 	Together bool
+	// OfMachine means that the failures are faults of a test machine, and not flakes of their tests.
+	OfMachine bool
 }
 
 // part is a set of flaky failures that surely share a cause. It is either the failures with one strong signature,
@@ -45,7 +47,7 @@ type part struct {
 	grouped bool
 }
 
-// Find puts every flaky failure in one group. A job's summary row is a group of its own.
+// Find puts every flaky failure, and every fault of a machine, in one group. A job's summary row is a group of its own.
 // Each element of reported lists the tests that one issue names.
 func Find(v *verdict.Verdicts, summaries map[history.TestID]bool, reported [][]history.TestID) []Group {
 	parts := findParts(v, summaries)
@@ -75,7 +77,7 @@ func Find(v *verdict.Verdicts, summaries map[history.TestID]bool, reported [][]h
 		slices.Sort(group.Failures)
 		groups = append(groups, group)
 	}
-	return groups
+	return append(groups, machineGroups(v)...)
 }
 
 // KeyOfTest is the key of a test's own part, which holds the failures that are not grouped by signature.
@@ -116,6 +118,10 @@ func findParts(v *verdict.Verdicts, summaries map[history.TestID]bool) (parts []
 		// Free text varies too easily to show that one test has two causes. A crash or an exception can show that.
 		isSecondCause := min(len(failures), others) >= ownFailures && ownShare*len(failures) >= len(byTest[first.Test]) &&
 			s.Variants[first.Variant].Basis != history.BasisText
+		// The key of a machine's error is taken by the machine's group.
+		if v.BelongsToMachine(id) {
+			continue
+		}
 		if tests > 1 || isSecondCause && !isOldest(s, failures, byTest[first.Test]) {
 			parts = append(parts, newPart(v, s.Signatures[id].Key, failures))
 			for _, i := range failures {

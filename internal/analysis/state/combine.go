@@ -148,6 +148,10 @@ func (s Set) rateBetween(from, to int64) (rate stats.Rate) {
 			continue
 		}
 		low, high := s.state.Order.Between(flake.Record.Builder, from, to)
+		if flake.Record.Test == history.NoTest {
+			rate.Runs += int(high - low)
+			continue
+		}
 		for first, end := range s.state.Snapshot.Spans(flake.Record.Test) {
 			if first < high && end > low {
 				rate.Runs += history.Count(s.state.Counted, max(first, low), min(end, high))

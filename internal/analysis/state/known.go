@@ -20,17 +20,30 @@ func IsKnown(evidence Evidence, status Status, minFlakes int) bool {
 	return (evidence.Separate >= minFlakes || evidence.Confirmed) && status != Fixed && status != Broken
 }
 
-// Evidence returns the evidence for each signature with which the set has flaked.
+// Evidence returns the evidence for each signature with which the set has flaked. Anyone can open a pull request, so
+// try builds add to the evidence only if several unrelated changes have had the flake.
 func (s Set) Evidence() map[history.SignatureID]Evidence {
-	all := map[history.SignatureID]Evidence{}
+	all, inTry := map[history.SignatureID]Evidence{}, map[history.SignatureID][]int32{}
 	for _, i := range s.Failures() {
-		signature := s.state.Snapshot.Failures[i].Signature
-		evidence := all[signature]
-		evidence.Confirmed = evidence.Confirmed || s.state.Confirmed(int(i)) || s.state.OverruleOf(int(i)) != nil
-		if s.state.isSeparate(i) {
+		f := &s.state.Snapshot.Failures[i]
+		evidence := all[f.Signature]
+		evidence.Confirmed = evidence.Confirmed || s.state.OverruleOf(int(i)) != nil
+		switch {
+		case !s.state.Counts(int(i)):
+		case s.state.Try.Test(uint(f.Build)):
+			inTry[f.Signature] = append(inTry[f.Signature], i)
+		case s.state.isSeparate(i):
 			evidence.Separate++
+			fallthrough
+		default:
+			evidence.Confirmed = evidence.Confirmed || s.state.Confirmed(int(i))
 		}
-		all[signature] = evidence
+		all[f.Signature] = evidence
+	}
+	for signature, failures := range inTry {
+		if changes := s.state.Sightings(failures); changes > 1 {
+			all[signature] = Evidence{all[signature].Separate + changes, all[signature].Confirmed}
+		}
 	}
 	return all
 }

@@ -90,13 +90,13 @@ func (s *State) newsUntil(change *trend.Change, builder history.BuilderID) int64
 	return max(until, start+newsTime, shown+leastNewsTime)
 }
 
-// counted leaves out the failures in try builds, which enter no rate and no status.
+// counted leaves out the flakes that only one unlanded change has had. They enter no rate and no status.
 func (s *State) counted(failures []int32) []int32 {
-	inTry := func(i int32) bool { return s.Try.Test(uint(s.buildOf(i))) }
-	if !slices.ContainsFunc(failures, inTry) {
+	isLeftOut := func(i int32) bool { return !s.Counts(int(i)) && !s.IsMachineFault(int(i)) }
+	if !slices.ContainsFunc(failures, isLeftOut) {
 		return failures
 	}
-	return slices.DeleteFunc(slices.Clone(failures), inTry)
+	return slices.DeleteFunc(slices.Clone(failures), isLeftOut)
 }
 
 // countUntil counts the failures up to and including a time. The failures must be oldest first.

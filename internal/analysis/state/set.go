@@ -18,7 +18,7 @@ type Set struct {
 // OfTest selects a test's records.
 func (s *State) OfTest(test history.TestID) Set {
 	set := Set{state: s}
-	for i := range s.records[test] {
+	for i := 0; test != history.NoTest && i < len(s.records[test]); i++ {
 		set = set.with(&s.records[test][i], nil)
 	}
 	return set
@@ -27,6 +27,12 @@ func (s *State) OfTest(test history.TestID) Set {
 // OfCause selects a cause's part of the records of all its tests.
 func (s *State) OfCause(cause CauseID) Set {
 	set, last := Set{state: s}, history.NoTest
+	if s.Causes[cause].OfMachine {
+		for i := range s.records[history.NoTest] {
+			set = set.with(&s.records[history.NoTest][i], []CauseID{cause})
+		}
+		return set
+	}
 	for _, failure := range s.Causes[cause].Failures {
 		if test := s.Snapshot.Failures[failure].Test; test != last {
 			for i := range s.records[test] {

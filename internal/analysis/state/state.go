@@ -36,7 +36,7 @@ func (s Status) Over() bool { return s == Fixed || s == Disabled }
 // CauseID indexes State.Causes.
 type CauseID int32
 
-// NoCause is the cause of a failure that is not flaky.
+// NoCause is the cause of a failure that is neither a flake nor a fault of the machine.
 const NoCause CauseID = -1
 
 // State is everything that follows from the verdicts. It is safe for concurrent reads.
@@ -59,6 +59,7 @@ type State struct {
 
 // Record is one test on one builder. A test has a record on each builder where it failed outside an outage.
 type Record struct {
+	// Test is history.NoTest in a record of the machine itself (machine.go).
 	Test    history.TestID
 	Builder history.BuilderID
 	// Flakes has one entry for each cause.
@@ -84,7 +85,7 @@ type Flake struct {
 	Failures []int32
 	// Changes are the changes that apply to this flake. The evidence for them may be pooled over builders and tests.
 	Changes []*trend.Change
-	// Phases are oldest first. They are empty if the test has flaked only in try builds.
+	// Phases are oldest first. They are empty if only one unlanded change has had the flake.
 	Phases []Phase
 	// RunsToFixed is how many more passes would make the flake fixed, or zero if there is no useful figure.
 	RunsToFixed int
@@ -99,7 +100,7 @@ type Phase struct {
 	Change *trend.Change
 }
 
-// Build works out the state. The causes must hold every flaky failure.
+// Build works out the state. The causes must hold every flaky failure and every machine fault.
 func Build(v *verdict.Verdicts, causes []cause.Group) *State {
 	s := &State{Farm: trend.NewFarm(v), Causes: causes, nextOnBranch: linkBranches(v.Snapshot)}
 	s.causeOf = indexCauses(causes, len(v.Snapshot.Failures))
@@ -117,8 +118,15 @@ func Build(v *verdict.Verdicts, causes []cause.Group) *State {
 		s.isNewName[test] = true
 	}
 
+	s.records[history.NoTest] = s.machineRecords()
 	ofCauses := make([]pool, len(causes))
-	parallel.Each(len(causes), func(i int) { ofCauses[i] = s.poolOfCause(CauseID(i)) })
+	parallel.Each(len(causes), func(i int) {
+		if causes[i].OfMachine {
+			s.concludeMachine(CauseID(i))
+		} else {
+			ofCauses[i] = s.poolOfCause(CauseID(i))
+		}
+	})
 	parallel.Each(len(tests), func(i int) { s.writeBack(tests[i], ofCauses) })
 
 	s.Events = s.listEvents(tests)
@@ -177,7 +185,7 @@ func (s *State) newRecords(test history.TestID) (records []Record) {
 // groupByCause splits the flaky failures with first <= index < end.
 func (s *State) groupByCause(first, end int) (flakes []Flake) {
 	for i := first; i < end; i++ {
-		if s.causeOf[i] == NoCause {
+		if s.Of(i) != verdict.Flaky {
 			continue
 		}
 		n := 0

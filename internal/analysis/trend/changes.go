@@ -76,22 +76,12 @@ func (t *Timeline) Changes() (changes []*Change, runsToStop int) {
 
 // change dates the change between the periods [previous, start) and [start, end). It returns nil for a quiet period
 // that was never long enough to count as a stop.
-//
-// A flake bounds the window on the side of the higher rate. On the other side, the window reaches as far as that
-// rate can go without a flake. For example, a 10% flake may have been present for 28 runs before it first failed.
 func (t *Timeline) change(s *search, kind Kind, previous, start, end int) *Change {
 	c := &Change{
 		Kind: kind, Previous: t.order.Builds[previous], Start: t.order.Builds[start],
 		End: end, before: t.rate(previous, start), since: t.rate(start, end),
 	}
-	earlier := t.flakesBefore(start)
-	if kind == Fall || kind == Stop {
-		last := earlier[len(earlier)-1].position
-		c.Window = Window{t.order.Builds[last], t.buildNear(last, runsUnseen(c.before), last, end)}
-	} else {
-		first := t.flakes[len(earlier)].position
-		c.Window = Window{t.buildNear(first, -runsUnseen(c.since), previous, first+1), t.order.Builds[first]}
-	}
+	c.Window = t.window(previous, start, end, s.clumping)
 
 	switch kind {
 	case Return:
@@ -104,13 +94,6 @@ func (t *Timeline) change(s *search, kind Kind, previous, start, end int) *Chang
 		c.Shown = t.runThatShowsShift(s, c.before, start, end)
 	}
 	return c
-}
-
-func runsUnseen(rate stats.Rate) int {
-	if rate.Flaky == 0 {
-		return math.MaxInt32
-	}
-	return int(math.Log(unseenChance)/math.Log1p(-rate.Value())) + 1
 }
 
 // runThatShowsStop returns the first run in [start, end) by which enough runs had passed, or history.NoBuild.

@@ -56,7 +56,7 @@ func (f *Farm) countStatuses() {
 	statuses := map[status]bool{}
 	last := history.FailureRecord{Test: -1}
 	for i, failure := range s.Failures {
-		if f.Of(i) != verdict.Flaky || !f.Counted.Test(uint(failure.Build)) {
+		if !f.Counts(i) || !f.Counted.Test(uint(failure.Build)) {
 			continue
 		}
 		builder := &s.Builders[f.builderAt[f.Order.Position[failure.Build]]]

@@ -53,8 +53,12 @@ const (
 
 // How changes are dated.
 const (
-	// unseenChance is the chance that a change happened outside the window that is given for it.
-	unseenChance = 0.05
+	// missChance is the chance that a change happened outside the window that is given for it. The pages promise 5%.
+	// The margin is needed because a change is more likely to be noticed when luck makes it look sharp.
+	missChance = 0.025
+	// The search for a window's edge takes steps of 1/windowSteps of the distance so far, down to negligibleWeight.
+	windowSteps      = 12
+	negligibleWeight = 1e-5
 	// longestWait limits the runs needed to show a stop, as a multiple of all runs so far. A longer wait is not useful.
 	longestWait = 5
 	// datingSteps sets the precision of the date on which a rise or a fall showed: 1 part in 32 of the runs since it began.

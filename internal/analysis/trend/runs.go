@@ -30,8 +30,8 @@ func (f *Farm) RunsOf(test history.TestID) *Runs {
 	return f.NewRuns(f.BuildsOf(test), flakes)
 }
 
-// BuildsOf returns the builds that count towards a test's rate. A regression or an outage is no run of a flake.
-// A flaky failure on a main line is always a run, even in a build that was cut short.
+// BuildsOf returns the builds that count towards a test's rate. A regression, an outage and a failure that a change
+// may have caused are no runs of a flake. A flake is always a run, even in a build that was cut short.
 func (f *Farm) BuildsOf(test history.TestID) *bitset.BitSet {
 	runs := bitset.New(uint(len(f.Snapshot.Builds)))
 	f.Snapshot.AddRuns(runs, test, f.Counted)
@@ -40,8 +40,9 @@ func (f *Farm) BuildsOf(test history.TestID) *bitset.BitSet {
 		case verdict.Regression, verdict.Infra:
 			runs.Clear(build)
 		case verdict.Flaky:
-			runs.SetTo(build, !f.Try.Test(build))
+			runs.SetTo(build, f.Counts(i))
 		case verdict.Undecided:
+			runs.SetTo(build, runs.Test(build) && !f.Try.Test(build))
 		}
 	}
 	return runs
@@ -54,7 +55,7 @@ func (f *Farm) NewRuns(builds *bitset.BitSet, flakes []int32) *Runs {
 		failure := &f.Snapshot.Failures[i]
 		switch build := uint(failure.Build); {
 		case !builds.Test(build):
-		case !failure.Retried:
+		case failure.FailedTheJob():
 			delete(r.retried, failure.Build)
 			r.Flaky.Set(build)
 		case !r.Flaky.Test(build):

@@ -15,8 +15,10 @@ const saveEvery = 16
 // The rate may shift after any flake. A single gap may also be a quiet period: the first gap makes an onset,
 // a later one a fix and a return, and the gap still open a fix.
 type search struct {
-	gaps  []gap
-	rates []triedRate
+	// clumping is how much more the flakes bunch together than chance would make them. It weakens all evidence.
+	clumping float64
+	gaps     []gap
+	rates    []triedRate
 	// These are the costs of an onset or a fix, of a rise or a fall, of the newest such, and of a return.
 	stop, shift, lastShift, resume float64
 	// saved[i] holds the paths after i*saveEvery gaps.
@@ -50,7 +52,7 @@ type path struct {
 func newSearch(gaps []gap, stop, clumping float64) *search {
 	s := &search{gaps: gaps}
 	dates := math.Log1p(float64(len(gaps))/manyFlakes) / 2
-	s.stop = stop * clumping
+	s.clumping, s.stop = clumping, stop*clumping
 	s.shift = (stop + shiftCost + dates) * clumping
 	s.lastShift = (stop + lastShiftCost + dates) * clumping
 	s.resume = (returnCost + dates) * clumping

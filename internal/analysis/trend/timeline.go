@@ -84,9 +84,3 @@ func (t *Timeline) rate(from, to int) stats.Rate {
 		Flaky: len(t.flakesBefore(to)) - len(t.flakesBefore(from)), Runs: t.index.before(to) - t.index.before(from),
 	}
 }
-
-// buildNear returns the build that is so many runs away from the run at a position, but within from <= position < to.
-func (t *Timeline) buildNear(position, runs, from, to int) history.BuildID {
-	run := max(t.index.before(from), min(t.index.before(to)-1, t.index.before(position)+runs))
-	return t.order.Builds[t.index.position(run)]
-}

@@ -22,10 +22,12 @@ type classifier struct {
 
 func newClassifier(v *Verdicts) *classifier {
 	x := newIndex(v.Snapshot, v.Order)
-	return &classifier{
+	c := &classifier{
 		index: x, verdicts: v, model: newModel(x), outages: x.findOutages(), passes: bitset.New(uint(len(x.Builds))),
 		testedOnMain: x.Tested.Difference(v.Try),
 	}
+	v.machineSignatures = x.findMachineSignatures()
+	return c
 }
 
 func (c *classifier) run() {
@@ -57,6 +59,10 @@ func (c *classifier) run() {
 		c.model.scoreDeferred(evidence)
 		c.decide(evidence)
 	}
+	c.reconcile()
+	for first, end := range c.eachTest {
+		c.judgeUnlanded(first, end)
+	}
 	c.listRegressions()
 	c.listOutages()
 }
@@ -78,6 +84,8 @@ func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
 			decisions[i].kind = passedOnRetry
 		case inOutage:
 			decisions[i].kind = partOfOutage
+		case c.isMachineFault(i):
+			decisions[i].kind = machineFault
 		case inTry:
 			decisions[i].kind = unlandedChange
 			onTry = append(onTry, i)
@@ -89,7 +97,7 @@ func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
 	if len(onMain)+len(onTry)+len(saidRegressions) == 0 {
 		return nil, nil
 	}
-	runs := &testRuns{index: c.index, decisions: decisions, passes: c.passes}
+	runs := &testRuns{index: c.index, verdicts: c.verdicts, passes: c.passes}
 	keepPasses := func(inTry bool) {
 		for _, f := range c.Failures[first:end] {
 			runs.passes.SetTo(uint(f.Build), f.Retried && (inTry || !c.verdicts.Try.Test(uint(f.Build))))
@@ -103,8 +111,11 @@ func (c *classifier) triage(first, end int32) (*testRuns, []episode) {
 		keepPasses(true)
 	}
 	for _, streak := range runs.streaks(onTry) {
-		if streak.confirmed {
-			c.confirm(&streak)
+		for _, failure := range streak.failures {
+			build := c.buildOf(failure)
+			if len(streak.failures) < minUnconfirmable && (c.sameRevision(build, streak.after) || c.sameRevision(build, streak.before)) {
+				c.confirm(failure, streak.span)
+			}
 		}
 	}
 	if len(onMain)+len(saidRegressions) == 0 {

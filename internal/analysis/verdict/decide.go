@@ -16,7 +16,7 @@ func (c *classifier) decide(t *testEvidence) {
 		for k := range g.episodes {
 			e := &g.episodes[k]
 			if e.confirmed {
-				c.confirm(&e.episode)
+				c.confirm(e.failures[0], e.span)
 				continue
 			}
 			decided := decision{kind: c.reasonFor(g, e)}
@@ -120,14 +120,6 @@ func (c *classifier) flakyDecision(g *signatureGroup) decision {
 		return decision{kind: flakyInOtherTests}
 	}
 	return decision{kind: betweenPasses}
-}
-
-func (c *classifier) confirm(e *episode) {
-	pass := e.after
-	if !c.sameCommit(e.first, pass) {
-		pass = e.before
-	}
-	c.verdicts.decisions[e.failures[0]] = decision{kind: passedOnRebuild, index: int32(pass)}
 }
 
 // exemptFromOutages takes the failures that a test would have had anyway out of outages. A failure is exempt if it

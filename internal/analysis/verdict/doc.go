@@ -4,7 +4,7 @@
 // # Steps
 //
 //  1. Put the builds of each branch in commit order (order.go).
-//  2. Set outages aside (isolated.go, outage.go).
+//  2. Set outages and faults of the machine aside (isolated.go, outage.go, machine.go).
 //  3. Split each test's other failures into streaks, the consecutive failures on one builder, and join the
 //     streaks that one regression could explain into episodes (episode.go, grouping.go).
 //  4. Group a test's episodes by signature, and gather the evidence on each group (evidence.go).
@@ -12,6 +12,8 @@
 //     the whole history by expectation maximisation (model.go, priors.go, counts.go).
 //  6. Turn the probabilities into verdicts, with guards against calling a regression flaky (decide.go,
 //     long_streak.go).
+//  7. Give one verdict to a streak, and to one error in many tests of a build (reconcile.go).
+//  8. Judge the failures in try builds (unlanded.go).
 //
 // The tuned numbers are in params.go, each with its reason. Numerical limits stay beside their arithmetic.
 //

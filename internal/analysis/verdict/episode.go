@@ -21,15 +21,15 @@ type episode struct {
 	// failures are in commit order.
 	failures  []int32
 	signature history.SignatureID
-	// confirmed marks a failure that passed at the same revision on the same builder.
+	// confirmed marks a single failure that a pass at the same revision shows to be a flake (confirm.go).
 	confirmed bool
 }
 
 // testRuns is one test's passes, and its failures that need explaining.
 type testRuns struct {
 	*index
-	// decisions are already made for the failures that need no model.
-	decisions []decision
+	// verdicts already has the decisions that need no model.
+	verdicts *Verdicts
 	// passes holds the builds in which the test passed, even if only on a retry.
 	passes *bitset.BitSet
 	// No pass has a rank outside these bounds, so a search for a pass can stop there.
@@ -85,39 +85,10 @@ func (t *testRuns) streaks(failures []int32) []episode {
 				break
 			}
 		}
-		streaks = t.appendStreak(streaks, failures[:n:n], before, after)
+		streaks = append(streaks, t.newEpisode(before, failures[:n:n], after))
 		failures = failures[n:]
 	}
 	slices.SortFunc(streaks, func(a, b episode) int { return t.compare(a.first, b.first) })
-	return streaks
-}
-
-// appendStreak appends a streak. A failure at either end that has the same revision as the neighbouring pass is
-// a confirmed flake, and becomes an episode of its own.
-func (t *testRuns) appendStreak(streaks []episode, failures []int32, before, after history.BuildID) []episode {
-	atCommitOf := func(pass history.BuildID) (n int) {
-		for _, failure := range failures {
-			if t.sameCommit(pass, t.buildOf(failure)) {
-				n++
-			}
-		}
-		if n >= minUnconfirmable {
-			return 0
-		}
-		return n
-	}
-	from := atCommitOf(before)
-	to := max(from, len(failures)-atCommitOf(after))
-	for i := range failures {
-		if i < from || i >= to {
-			confirmed := t.newEpisode(before, failures[i:i+1:i+1], after)
-			confirmed.confirmed = true
-			streaks = append(streaks, confirmed)
-		}
-	}
-	if from < to {
-		streaks = append(streaks, t.newEpisode(before, failures[from:to:to], after))
-	}
 	return streaks
 }
 

@@ -64,10 +64,19 @@ type scoredEpisode struct {
 }
 
 func (t *testRuns) gatherEvidence(test history.TestID, episodes []episode) *testEvidence {
-	retried := map[history.SignatureID]bool{}
+	retried, inTry := map[history.SignatureID]bool{}, map[history.SignatureID][]int32{}
 	for i, end := t.FailuresOf(test); i < end; i++ {
-		if t.decisions[i].kind == passedOnRetry {
-			retried[t.Failures[i].Signature] = true
+		switch f := &t.Failures[i]; {
+		case t.verdicts.decisions[i].kind != passedOnRetry:
+		case t.Builds[f.Build].Try:
+			inTry[f.Signature] = append(inTry[f.Signature], int32(i))
+		default:
+			retried[f.Signature] = true
+		}
+	}
+	for signature, failures := range inTry {
+		if t.verdicts.Sightings(failures) >= minConfirmedChanges {
+			retried[signature] = true
 		}
 	}
 	passes := t.passesByPlace(history.Beginning, history.End)

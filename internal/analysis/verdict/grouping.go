@@ -35,7 +35,7 @@ func (t *testRuns) episodes(failures []int32) []episode {
 }
 
 func (t *testRuns) group(streaks []episode) []episode {
-	return t.join(t.splitOverlaps(t.join(streaks)))
+	return t.setConfirmedApart(t.join(t.splitOverlaps(t.join(streaks))))
 }
 
 func countSignatures(episodes []episode) map[history.SignatureID]int {
@@ -57,7 +57,7 @@ func (t *testRuns) join(streaks []episode) []episode {
 		var best *episode
 		for _, i := range open {
 			e := &episodes[i]
-			fits := !streak.confirmed && t.fits(t.union(e.span, streak.span))
+			fits := t.fits(t.union(e.span, streak.span))
 			if fits && (best == nil || len(e.failures) > len(best.failures)) {
 				best = e
 			}
@@ -67,9 +67,7 @@ func (t *testRuns) join(streaks []episode) []episode {
 			best.failures = append(best.failures, streak.failures...)
 			continue
 		}
-		if !streak.confirmed {
-			open = append(open, len(episodes))
-		}
+		open = append(open, len(episodes))
 		episodes = append(episodes, streak)
 	}
 	for i := range episodes {

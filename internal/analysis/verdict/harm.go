@@ -10,37 +10,42 @@ import (
 func (v *Verdicts) countHarm() {
 	s := v.Snapshot
 	size := uint(len(s.Builds))
-	v.Counted = bitset.New(size).Union(s.Tested).Difference(v.Try)
+	v.Counted = bitset.New(size).Union(s.Tested)
 	for _, outage := range v.Outages {
 		for _, build := range outage.Builds {
 			v.Counted.Clear(uint(build))
 		}
 	}
-
 	v.Hit, v.Failed, v.Red = bitset.New(size), bitset.New(size), bitset.New(size)
-	otherCause := bitset.New(size)
+	otherCause, rerun := bitset.New(size), bitset.New(size)
 	finalFlakes := make([]int32, size)
 	for i, f := range s.Failures {
-		flaky := v.Of(i) == Flaky
-		if flaky && v.Counted.Test(uint(f.Build)) {
-			v.Hit.Set(uint(f.Build))
+		build, hits := uint(f.Build), v.Hits(i)
+		if hits {
+			v.Hit.Set(build)
 		}
 		switch {
+		case !f.FailedTheJob():
+		case !hits:
+			otherCause.Set(build)
 		case f.Retried:
-		case flaky:
-			finalFlakes[f.Build]++
-			v.Failed.SetTo(uint(f.Build), v.Counted.Test(uint(f.Build)))
+			v.Failed.Set(build)
+			rerun.Set(build)
 		default:
-			otherCause.Set(uint(f.Build))
+			v.Failed.Set(build)
+			finalFlakes[build]++
 		}
 	}
-	for id := range v.Hit.Difference(otherCause).EachSet() {
-		v.Red.SetTo(id, redBy(&s.Builds[id], finalFlakes[id]))
+	for id := range v.Failed.Difference(otherCause).EachSet() {
+		// A job that was run again was red, even if the build is green in the end.
+		build := &s.Builds[id]
+		isRed := build.Result == history.ResultFailure || build.Result == history.ResultUnknown
+		hasOtherTrouble := finalFlakes[id] < build.Counts.Failed || build.Partial
+		v.Red.SetTo(id, (isRed || rerun.Test(id)) && !hasOtherTrouble)
 	}
 }
 
-// redBy reports whether a build is red, and the given number of failed tests is all that is wrong with it.
-func redBy(build *history.BuildRecord, failures int32) bool {
-	red := build.Result == history.ResultFailure || build.Result == history.ResultUnknown
-	return red && failures > 0 && failures >= build.Counts.Failed && !build.Partial
+// Hits reports whether a failure puts its build into Hit.
+func (v *Verdicts) Hits(failure int) bool {
+	return (v.Counts(failure) || v.IsMachineFault(failure)) && v.Counted.Test(uint(v.Snapshot.Failures[failure].Build))
 }

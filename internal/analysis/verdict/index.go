@@ -18,6 +18,8 @@ type index struct {
 	timeOrder *history.TimeOrder
 	// troubleSignatures holds the signatures whose titles match machineTrouble.
 	troubleSignatures bitset.BitSet
+	// brief holds the failures that soon ended, and that no other builder had at the time. findOutages fills it in.
+	brief bitset.BitSet
 	// builders repeats each build's builder, since a compact copy is read far faster.
 	builders []history.BuilderID
 	// places numbers each builder's os, arch and so on.
@@ -94,4 +96,10 @@ func (x *index) eachTest(yield func(first, end int32) bool) {
 			return
 		}
 	}
+}
+
+// sameRevision reports whether two builds tested the same code. It is false if either is history.NoBuild.
+func (x *index) sameRevision(a, b history.BuildID) bool {
+	return a != history.NoBuild && b != history.NoBuild && x.Builds[a].Revision != "" &&
+		x.Builds[a].Revision == x.Builds[b].Revision
 }

@@ -79,6 +79,7 @@ func (x *index) countBuildFailures(counts []buildFailures, first, end int32) {
 		}
 		if lengths[i-first] <= maxShortOutage {
 			count.brief++
+			x.brief.Set(uint(i))
 		}
 		builder := &x.Builders[x.builderOf(f.Build)]
 		record := records[x.builderOf(f.Build)]

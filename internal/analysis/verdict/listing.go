@@ -23,6 +23,7 @@ func (c *classifier) listRegressions() {
 	for row, s := range spans {
 		v.Regressions[row] = RegressionRecord{
 			Branch: c.Builds[s.first].Branch, LastGood: s.before, FirstBad: s.first, LastBad: s.last, FirstGood: s.after,
+			SameCode: c.sameRevision(s.before, s.first),
 		}
 	}
 	for i := range v.decisions {

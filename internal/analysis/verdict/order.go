@@ -13,7 +13,7 @@ type commitOrder struct {
 	builds []history.BuildID
 	rank   []int32
 	branch []int32
-	// commitTime is in Unix seconds. Two builds on a branch have the same commitTime only if they have the same revision.
+	// commitTime is in Unix seconds. Two builds on a branch have the same commitTime only if they had the same input.
 	commitTime []int64
 	// previous and next are a build's neighbours on its builder and branch.
 	previous, next []history.BuildID
@@ -89,21 +89,30 @@ func numberOf[K comparable](numbers map[K]int32, key K) int32 {
 	return number
 }
 
-// firstBuildsOfRevisions returns, for each build, the first build of the same revision on the same branch.
+// firstBuildsOfRevisions returns, for each build, the first build with the same input.
+//
+// The revision is not the whole input: dependencies, images and machines change too. So when a builder builds the
+// same revision twice in a row, as a nightly job does, the second build starts a new "commit" with its own time.
+// The likelihood of a break in between then grows with the time between the two builds.
 func (o *commitOrder) firstBuildsOfRevisions(s *history.Snapshot) []history.BuildID {
 	type commit struct {
 		branch   int32
 		revision string
 	}
-	seen := map[commit]history.BuildID{}
+	type line struct {
+		branch  int32
+		builder history.BuilderID
+	}
+	seen, latest := map[commit]history.BuildID{}, map[line]history.BuildID{}
 	first := make([]history.BuildID, len(s.Builds))
 	for _, id := range o.builds {
-		key := commit{o.branch[id], s.Builds[id].Revision}
+		key, on := commit{o.branch[id], s.Builds[id].Revision}, line{o.branch[id], s.Builds[id].Builder}
 		earliest, ok := seen[key]
-		if !ok || key.revision == "" {
+		previous, hasBuilt := latest[on]
+		if !ok || key.revision == "" || hasBuilt && previous == earliest {
 			earliest, seen[key] = id, id
 		}
-		first[id] = earliest
+		first[id], latest[on] = earliest, earliest
 	}
 	return first
 }
@@ -172,11 +181,6 @@ func (o *commitOrder) earlier(a, b history.BuildID) history.BuildID {
 // precedes reports whether a built older code than b. It holds if either is history.NoBuild.
 func (o *commitOrder) precedes(a, b history.BuildID) bool {
 	return a == history.NoBuild || b == history.NoBuild || o.commitTime[a] < o.commitTime[b]
-}
-
-// sameCommit reports whether two builds on one branch built the same revision.
-func (o *commitOrder) sameCommit(a, b history.BuildID) bool {
-	return a != history.NoBuild && b != history.NoBuild && o.commitTime[a] == o.commitTime[b]
 }
 
 // follow walks the links, previous or next, to the nearest wanted build. It returns history.NoBuild if there is none.

@@ -108,7 +108,7 @@ func usualCounts(counts []buildFailures) buildFailures {
 func (x *index) laterBuildRan(build history.BuildID, counts []buildFailures) bool {
 	if x.Builds[build].Try {
 		again := follow(x.next, build, x.Tested.Test)
-		return x.sameCommit(build, again) && counts[again].builderOnly < minOutageTests
+		return x.sameRevision(build, again) && counts[again].builderOnly < minOutageTests
 	}
 	for _, step := range []int{1, -1} {
 		for rank := int(x.rank[build]) + step; rank >= 0 && rank < len(x.builds); rank += step {

@@ -29,11 +29,45 @@ const (
 	frequentFailureOdds = 5
 )
 
+// Errors that belong to the machine (machine.go).
+const (
+	// The error must have hit machineTests tests, and machineTurnover times as many as a typical burst does.
+	machineTests    = 20
+	machineTurnover = 3
+	// A burst is minOutageTests tests in one build. At least machineBurstShare of the error's builds have a burst.
+	// A flake that can hit any test, such as a generic timeout, mostly hits one test at a time.
+	machineBurstShare = 0.25
+)
+
+// One error in manyTests tests of a build has one cause. If fewTests of them are regressions, none is flaky.
+const (
+	manyTests = 6
+	fewTests  = 2
+)
+
+// Try builds (unlanded.go).
+const (
+	// Without a flake on a main line, an error is a flake once minConfirmedChanges unrelated changes have passed on
+	// the same code, or once minUnconfirmedChanges unrelated changes have had it.
+	minConfirmedChanges   = 3
+	minUnconfirmedChanges = 4
+	// Changes that fail within sightingSeconds of each other may be one stack.
+	sightingSeconds = 6 * 3600
+	// A change may still be based on a broken commit for staleBaseSeconds after the main line was repaired.
+	staleBaseSeconds = 3 * 24 * 3600
+	// nearbyBuilds on each side of a failure show whether most changes were failing at the time.
+	nearbyBuilds = 4
+	// unlandedPermille is the probability given to an inferred flake in a try build. It is an estimate, not a result.
+	unlandedPermille = 900
+)
+
 // Episodes and signature groups.
 const (
 	// A pass at the same revision does not confirm a flake after minUnconfirmable failures in a row.
 	// More probably the machine or a dependency changed.
 	minUnconfirmable = 4
+	// A rebuild that starts within quickRebuildSeconds of a failure very probably has the same dependencies.
+	quickRebuildSeconds = 3 * 3600
 	// minRepeats episodes make a pattern. Two episodes may be one regression that was reverted and landed again.
 	minRepeats = 3
 	// enoughEpisodes show a flake, however many failures each episode has.

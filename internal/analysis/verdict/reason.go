@@ -30,6 +30,11 @@ const (
 	noRunSince
 	neverPassed
 	unlandedChange
+	likeRegressions
+	likeMainLine
+	inUnrelatedChanges
+	machineFault
+	nextToOutage
 	passedOnRetry
 	passedOnRebuild // the index is the build that passed
 	intermittent    // the index is into patterns
@@ -45,11 +50,12 @@ const (
 
 func (k reasonKind) verdict() Verdict {
 	switch k {
-	case partOfOutage, saidInfra:
+	case partOfOutage, machineFault, nextToOutage, saidInfra:
 		return Infra
 	case partOfRegression, saidRegression:
 		return Regression
-	case passedOnRetry, passedOnRebuild, intermittent, retriedElsewhere, flakyInOtherTests, betweenPasses, saidFlaky:
+	case passedOnRetry, passedOnRebuild, intermittent, retriedElsewhere, flakyInOtherTests, betweenPasses,
+		likeMainLine, inUnrelatedChanges, saidFlaky:
 		return Flaky
 	default:
 		return Undecided
@@ -90,6 +96,16 @@ func (v *Verdicts) Reason(failure int) string {
 	case unlandedChange:
 		return "failed in a try build (an unlanded change, or a branch that is no main line), " +
 			"and has not passed on the same code"
+	case likeRegressions:
+		return "looks like a flake, but other tests are broken with the same error in this build"
+	case likeMainLine:
+		return "failed once in this change, with the same error as a flake of the main line"
+	case inUnrelatedChanges:
+		return "failed once in this change, and the same error comes and goes in unrelated changes"
+	case machineFault:
+		return "this error comes from the test machine: it hits different, unrelated tests each time"
+	case nextToOutage:
+		return "failed with the same error as in an outage just before or after this build"
 	case noRunSince:
 		return "failed in its newest run on this builder, and does not match a known flake; a later run will decide"
 	case neverPassed:
@@ -125,10 +141,14 @@ func (v *Verdicts) regressionReason(r *RegressionRecord) string {
 	case v.buildLabel(r.FirstBad) == v.buildLabel(r.LastBad):
 		when = fmt.Sprintf("on %s at %s", where, v.buildLabel(r.FirstBad))
 	}
+	reason := fmt.Sprintf("failed %s (%s)", when, plain.Count(r.Failures, "build"))
 	if len(r.Tests) > 1 {
-		return fmt.Sprintf("failed %s, together with %s", when, plain.Count(len(r.Tests)-1, "other test"))
+		reason = fmt.Sprintf("failed %s, together with %s", when, plain.Count(len(r.Tests)-1, "other test"))
 	}
-	return fmt.Sprintf("failed %s (%s)", when, plain.Count(r.Failures, "build"))
+	if r.SameCode {
+		reason += "; the code had not changed, so look at dependencies, images and machines"
+	}
+	return reason
 }
 
 func (v *Verdicts) outageReason(o *OutageRecord) string {
@@ -136,7 +156,7 @@ func (v *Verdicts) outageReason(o *OutageRecord) string {
 	if o.Worker != "" {
 		where += " (worker " + o.Worker + ")"
 	}
-	return fmt.Sprintf("%s failed together in %s of %s, and nowhere else",
+	return fmt.Sprintf("%s failed together in %s of %s",
 		plain.Count(o.Tests, "test"), plain.Count(len(o.Builds), "build"), where)
 }
 

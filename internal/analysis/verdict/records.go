@@ -29,6 +29,8 @@ type RegressionRecord struct {
 	// history starts inside the regression, and FirstGood if no pass has followed it.
 	LastGood, FirstBad, LastBad, FirstGood history.BuildID
 	Failures                               int
+	// SameCode means that the tests had passed at the revision at which they began to fail.
+	SameCode bool
 }
 
 // Ended reports whether a pass has followed the regression.

@@ -14,17 +14,17 @@ type Verdicts struct {
 	// Regressions and Outages are ordered by the start of their first build.
 	Regressions []RegressionRecord
 	Outages     []OutageRecord
-	// These are sets of builds:
-	//   - Counted builds count for a platform's rate: they are finished, on a main line and outside an outage.
-	//   - Hit builds are counted builds with a flaky failure.
-	//   - Failed builds are counted builds with a flaky failure that did not pass on retry.
-	//   - Red builds failed only because of flakes.
-	//   - Try builds tested an unlanded change, or a branch that is not a main line.
+	// These are sets of builds. Counted holds the builds that count towards a rate: finished, and outside an outage.
+	// Hit holds those with a flake or a machine fault. Failed holds those whose job failed because of one, even if the
+	// job was then run again. Red holds those that had nothing else wrong with them. Try holds the try builds.
 	Counted, Hit, Failed, Red, Try *bitset.BitSet
 
 	decisions []decision
 	patterns  []pattern
 	overrules []Overrule
+	// ownFlakes holds the flaky failures that only one unlanded change has had.
+	ownFlakes         bitset.BitSet
+	machineSignatures map[history.SignatureID]bool
 }
 
 // Classify gives a verdict on every failure of a snapshot that package prepare has completed.

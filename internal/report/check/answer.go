@@ -169,8 +169,6 @@ func (q *question) flakesHere(evidence state.Evidence, statuses map[history.Buil
 	case known < 0:
 		return q.say(NewWay, "It has failed like this only %s before, which may have been a commit that was reverted",
 			times(evidence.Separate))
-	case rate.Flaky == 0:
-		return q.say(KnownFlake, "It has failed this way and then passed in try builds on %s", q.platformList(here))
 	case own.Flaky == 0 && own.Differs(rate):
 		return q.say(NewPlatform, "It flakes this way on %s, but has not in %s on %s",
 			q.Builders[builder].Name, plain.Count(own.Runs, "run"), q.Builders[q.builder].Name)
@@ -223,7 +221,7 @@ func (q *question) sharedFlake() bool {
 		switch {
 		case q.wasFixed:
 		case !alike || len(tests) < 2 || shared.Key != q.fresh.Signature.Key:
-		case shared.Weak && q.record.rateOn(q.peers).Flaky < q.minFlakes:
+		case shared.Weak && !shared.OfMachine && q.record.rateOn(q.peers).Flaky < q.minFlakes:
 		case shared.Profile.Difference(q.fresh.Fresh, profiles...) != "":
 		case shared.Profile.Basis == history.BasisText && !q.fresh.IsMadeOf(profiles):
 		case q.alike > 2*shared.MostAtOnce || q.fresh.failed > 1:

@@ -223,11 +223,15 @@ func (x *indexer) addShared(s *report.Signature) {
 		return
 	}
 	shared := sharedFlake{
-		Signature: s.Signature, Page: x.Config.BaseURL + s.Path, Tests: map[history.BuilderID][]history.TestID{},
+		Signature: s.Signature, Page: x.Config.BaseURL + s.Path, OfMachine: x.Verdicts.BelongsToMachine(s.ID),
+		Tests: map[history.BuilderID][]history.TestID{},
 	}
 	var samples []signature.Sample
 	atOnce := map[history.BuildID]int{}
 	for _, i := range s.Failures {
+		if !x.Verdicts.Counts(int(i)) && !x.Verdicts.IsMachineFault(int(i)) {
+			continue
+		}
 		f := &x.History.Failures[i]
 		test, builder := x.TestOf(f.Test), x.Build(f.Build).Builder
 		// An answer needs only two tests. A test that no longer runs does not count: it may be the other test's old name.

@@ -121,6 +121,8 @@ type sharedFlake struct {
 	Tests map[history.BuilderID][]history.TestID
 	// MostAtOnce is the most tests that have failed with it in one build.
 	MostAtOnce int
+	// OfMachine means that the error belongs to a test machine, and can hit any test.
+	OfMachine bool
 }
 
 func shardOf(word string) int {

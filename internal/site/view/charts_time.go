@@ -155,7 +155,7 @@ func (d drawing) failureChart() *chart.Chart {
 
 func (d drawing) buildChart() *chart.Chart {
 	return d.stack("The builds that the rate rests on",
-		"Number of builds; try builds, outages and builds without tests do not count",
+		"Number of builds; outages and builds without tests do not count",
 		layer{"counted", chart.Quiet, func(p report.Period) int { return d.totals(p).Runs }},
 		layer{"not counted", chart.Undecided, func(p report.Period) int { return d.totals(p).Builds - d.totals(p).Runs }})
 }

@@ -53,7 +53,7 @@ type Site struct {
 	Ranking     string
 	// HasIssues is false without a source of issues, when nothing is known of what is tracked.
 	HasIssues bool
-	// TryFlakes counts the tests that flaked in try builds, which enter no other figure.
+	// TryFlakes counts the tests that flaked in try builds.
 	TryFlakes int
 	// LeftOut counts the inputs that collection could not read.
 	LeftOut int
@@ -137,7 +137,10 @@ type Test struct {
 	// Causes are those of its causes that have a page of their own.
 	Causes  []Link
 	Caveats []string
-	// Rate covers every run on the main lines, and Try those in try builds.
+	// DiffersBeforeMerge means that Try and MainLine clearly differ.
+	DiffersBeforeMerge bool
+	MainLine           Rate
+	// Rate covers every run. Try is the part in try builds, and MainLine the rest.
 	Rate, Try Rate
 	// Tracker is the issue that tracks it, or nil. Once that is closed, Fix says whether the fix held.
 	Tracker  *Link

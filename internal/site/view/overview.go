@@ -128,7 +128,7 @@ func webAddress(address string) string {
 func uncountedOf(t report.Totals) []string {
 	line := func(n int, why string) string { return when(n > 0, "%s: %s", why, plain.Number(n)) }
 	return present(
-		line(t.Try, "Try builds and side branches"), line(t.InOutage, "In an outage"), line(t.Interrupted, "Cancelled"),
+		line(t.InOutage, "In an outage"), line(t.Interrupted, "Cancelled"),
 		line(t.Incomplete, "Tests were cut short"), line(t.Pruned, "Log was deleted before it was read"),
 		line(t.Untested, "Ran no tests"),
 	)

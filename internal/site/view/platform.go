@@ -64,7 +64,7 @@ func (v *View) placeData(p *report.Place) *Place {
 	}
 	switch {
 	case p.Runs == 0:
-		place.Verdict = "No build here counts towards a rate: each was a try build, or finished no tests."
+		place.Verdict = "No build here counts towards a rate: none of them finished its tests."
 	case p.Flaky == 0:
 		place.Verdict = fmt.Sprintf("No flake hit any of the %s here %s.", plain.Count(p.Runs, "tested build"), v.periodOf(v.Weeks))
 	default:

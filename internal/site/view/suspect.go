@@ -45,6 +45,9 @@ func (v *View) suspectsOf(r report.Regression, most int) report.Suspects {
 
 // rangeCell gives the range in which a regression began, over a link to its commits if they are known.
 func (v *View) rangeCell(r report.Regression) table.Cell {
+	if r.SameCode {
+		return table.Text("No change of code").Over("look at dependencies, images and machines")
+	}
 	s := v.suspectsOf(r, 0)
 	if s.To == "" {
 		return table.Text(cmp.Or(shortRevision(v.Build(r.FirstBad).Revision), nothing)).Over(shortName(r.Branch))

@@ -152,7 +152,7 @@ func (q *query) tryFlakes() listing {
 	return list(rows, "No flakes in try builds.",
 		text("test", "Test", testCell),
 		figure("try", "In try builds", func(t row) table.Cell { return rateCell(t.Try) }),
-		figure("rate", "On the main lines", func(t row) table.Cell { return rateCell(t.Rate) }),
+		figure("rate", "On the main lines", func(t row) table.Cell { return rateCell(t.MainLine()) }),
 		text("issue", "Issue", testTrackerCell),
 	).titled("Flakes in try builds", q.periodOf(q.Weeks))
 }

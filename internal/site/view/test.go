@@ -68,8 +68,6 @@ func (t testSubject) badge(*View) (label, message string, tone chart.Tone) {
 		return label, t.Status.String(), tone
 	case t.Flaky > 0:
 		return label, fmt.Sprintf("%s, %s, %s", t.Status, Rate(t.Headline.Rate), days(t.Headline.From, t.Headline.To)), tone
-	case t.Try.Flaky > 0:
-		return label, Rate(t.Try).String() + " in try builds", chart.Flaky
 	case t.Runs > 0:
 		return label, "no flake in " + plain.Count(t.Runs, "run"), chart.Undecided
 	}
@@ -157,6 +155,7 @@ func (v *View) failuresOfTest(id history.TestID) (failures []int32) {
 func (v *View) testData(t *report.Test) (*Test, error) {
 	test := &Test{
 		Name: t.Name, Path: "/" + t.Path, Status: t.Status.String(), Rate: Rate(t.Rate), Try: Rate(t.Try),
+		MainLine: Rate(t.MainLine()), DiffersBeforeMerge: t.DiffersBeforeMerge(),
 		Issues: len(t.Issues), FormerNames: t.FormerNames, Rename: renameTable(t), Summary: t.IsSummary,
 		Verdict: v.verdictSentence(t), Where: whereSentence(&t.Flake), Course: v.courseSentences(&t.Flake),
 		Caveats: v.doubtSentences(&t.Stats),
@@ -170,7 +169,7 @@ func (v *View) testData(t *report.Test) (*Test, error) {
 	if t.ID == history.NoTest {
 		return test, nil
 	}
-	for _, cause := range t.Causes {
+	for _, cause := range slices.Concat(t.Causes, t.MachineFaults) {
 		if cause.Item.HasPage() {
 			test.Causes = append(test.Causes, causeLink(cause.Item))
 		}
@@ -191,7 +190,7 @@ func (v *View) tallySentence(t *report.Test, counts report.VerdictCounts) string
 	uncounted := counts[verdict.Flaky] - t.Flaky
 	return when(counts.Total() > 0, "%s", sentences(
 		fmt.Sprintf("%s it had %s.", capitalised(v.periodOf(v.Weeks)), verdictCounts(counts)),
-		when(uncounted > 0, "Its rates count %s of the flaky ones, and leave out %s in try builds.",
+		when(uncounted > 0, "Its rates count %s of the flaky ones, and leave out %s that only one unlanded change had.",
 			plain.Number(t.Flaky), plain.Number(uncounted))))
 }
 
@@ -212,12 +211,12 @@ func (v *View) verdictSentence(t *report.Test) string {
 	reported := when(isReportedFlaky(t), "Reported as flaky%s.",
 		when(len(reportedPlatforms(t)) > 0, " on %s", listed(reportedPlatforms(t), 3)))
 	switch {
-	case t.Flaky > 0 || t.Try.Flaky > 0:
+	case t.Flaky > 0:
 		return v.flakeSentence(&t.Flake, "runs")
 	case t.Status == state.Broken:
 		return sentences(reported, "Broken: it fails in every run, and has not been seen to flake.")
 	case len(t.Causes) > 0:
-		return sentences(reported, "It has flaked only in try builds that did not finish.")
+		return sentences(reported, "It has flaked in only one change that has not landed. That change may have caused the flake.")
 	case len(t.Records.Broken(state.Suspected)) > 0:
 		return sentences(reported, "It failed in its newest run. Later runs will show whether that is a flake or a break.")
 	case t.Runs > 0:
@@ -233,8 +232,7 @@ func (v *View) verdictSentence(t *report.Test) string {
 // flakeSentence gives the headline rate, as a share of runs or of builds.
 func (v *View) flakeSentence(f *report.Flake, noun string) string {
 	if f.Flaky == 0 {
-		return fmt.Sprintf("Flaky in try builds only: %s of try %s %s, and none of %s on the main lines.", Rate(f.Try), noun,
-			v.periodOf(v.Weeks), plain.Number(f.Runs))
+		return "It has flaked in only one change that has not landed."
 	}
 	place := "on " + listed(v.PlatformsOf(transform(f.CurrentBuilders(), func(b *report.Builder) history.BuilderID { return b.ID })), 3)
 	if f.Where.Scope != history.ScopeAnywhere {
