@@ -39,11 +39,8 @@ const (
 	machineBurstShare = 0.25
 )
 
-// One error in manyTests tests of a build has one cause. If fewTests of them are regressions, none is flaky.
-const (
-	manyTests = 6
-	fewTests  = 2
-)
+// One error is not a flake in manyTests tests of a build, and a regression in manyTests others.
+const manyTests = 3
 
 // Try builds (unlanded.go).
 const (
