@@ -19,6 +19,8 @@ type FormerName struct {
 	Unseen bool
 	// Varying means that it is one of many that differ only in a hash, a port or the like.
 	Varying bool
+	// Hook means that it is the name of a set-up or clean-up hook that ran for the test.
+	Hook bool
 	// Detected is set if flakeboard found the rename in the builds, without a rule in site.toml.
 	Detected *Renaming
 }
@@ -71,6 +73,7 @@ func (s *Snapshot) Rename(newName func(name string) string) {
 		s.Edges[id] = joinEdges(spans[id])
 	}
 	s.renameFailures(ids)
+	s.RenumberRepeats(ids)
 	for i, former := range s.FormerNames {
 		if former.Test != NoTest {
 			s.FormerNames[i].Test = ids[former.Test]
@@ -126,11 +129,18 @@ func (s *Snapshot) renameFailures(ids []TestID) {
 		switch n := len(kept); {
 		case f.Test != NoTest && (n == 0 || kept[n-1].Test != f.Test || kept[n-1].Build != f.Build):
 			kept = append(kept, f)
-		case f.Retried:
-			s.Builds[f.Build].Counts.Retried--
 		default:
-			s.Builds[f.Build].Counts.Failed--
+			s.Uncount(&f)
 		}
 	}
 	s.Failures = kept
+}
+
+// Uncount takes a failure out of its build's counts.
+func (s *Snapshot) Uncount(f *FailureRecord) {
+	if f.StayedFailed() {
+		s.Builds[f.Build].Counts.Failed--
+	} else {
+		s.Builds[f.Build].Counts.Retried--
+	}
 }

@@ -38,6 +38,12 @@ func (r *Renamer) Rename(step *Step) {
 	for i, duration := range step.Durations {
 		step.Durations[i].Test = r.NewName(duration.Test)
 	}
+	repetitions := map[string]Repetitions{}
+	for test, counts := range step.Repetitions {
+		name := r.NewName(test)
+		repetitions[name] = repetitions[name].Plus(counts)
+	}
+	step.Repetitions = repetitions
 	// The store keeps the first failure of a name.
 	slices.SortStableFunc(step.Failures, func(a, b Failure) int { return falseFirst(a.Retried, b.Retried) })
 	step.Passed = passed.without(step.Failures)

@@ -26,3 +26,24 @@ func (s *Snapshot) ShareRuns(test TestID, others []TestID) {
 	}
 	s.Edges[test] = joinEdges(edges)
 }
+
+// RemoveRuns takes some builds, which are in rising order, out of a test's runs.
+func (s *Snapshot) RemoveRuns(test TestID, builds []BuildID) {
+	edges := slices.Clone(s.Edges[test])
+	for _, build := range builds {
+		if s.Ran(test, build) {
+			edges = append(edges, build, build+1)
+		}
+	}
+	slices.Sort(edges)
+	// Two edges at one build cancel each other.
+	kept := edges[:0]
+	for _, edge := range edges {
+		if last := len(kept) - 1; last >= 0 && kept[last] == edge {
+			kept = kept[:last]
+		} else {
+			kept = append(kept, edge)
+		}
+	}
+	s.Edges[test] = kept
+}

@@ -62,6 +62,10 @@ type Snapshot struct {
 	Numbers []string
 	// Failures are ordered by test, then by build; there is one for each pair.
 	Failures []FailureRecord
+	// Repeats are ordered by test, then by build. They cover only the tests that have failed in some build.
+	Repeats []RepeatedTest
+	// ParentFailures stand for the failures that package prepare removed, because only a subtest had failed.
+	ParentFailures []ParentFailure
 	// StepNames is indexed by FailureRecord.Step.
 	StepNames []string
 	// Tested holds the builds whose tests count as runs.
@@ -69,6 +73,12 @@ type Snapshot struct {
 	// Edges lists, for each test and in rising order, the builds at which it
 	// starts and stops being run. Builds outside Tested make no edge. Read it through Runs or Spans.
 	Edges [][]BuildID
+}
+
+// ParentFailure is a way in which a test has failed only because its subtest did. There is one for each variant.
+type ParentFailure struct {
+	Parent, Subtest string
+	Variant         VariantID
 }
 
 // Request is the revision that a build was asked for, and its place in commit order or zero.
@@ -103,6 +113,8 @@ type BuildRecord struct {
 	Result   Result
 	// Coverage is Named or Assumed if any step finished, and Assumed if any step's passes are assumed.
 	Coverage Coverage
+	// ResultFromTests means that the source gave no Result, so the tests decided it.
+	ResultFromTests bool
 	// Partial marks a build with a step that was cut short or pruned, so that its failures may not all be known.
 	Partial bool
 	// UnnamedRetries marks a build that counted more passes on retry than it named.
@@ -142,10 +154,18 @@ type FailureRecord struct {
 	Retried bool
 	// Rerun means that the pass came only when the whole job was run again.
 	Rerun bool
+	// Repeated means that the pass was another repetition, as with `go test -count=20`, so the job still failed.
+	// Package prepare sets it, together with Retried. Snapshot.RepetitionsOf has the counts.
+	Repeated bool
+	// StepRanAgain means that a later attempt of the job finished the same step, and did not report this failure.
+	StepRanAgain bool
 }
 
 // FailedTheJob is false only if the runner itself retried the test, and so kept the job green.
-func (f *FailureRecord) FailedTheJob() bool { return !f.Retried || f.Rerun }
+func (f *FailureRecord) FailedTheJob() bool { return !f.Retried || f.Rerun || f.Repeated }
+
+// StayedFailed reports whether the failure is among its build's Counts.Failed, and not among Counts.Retried.
+func (f *FailureRecord) StayedFailed() bool { return !f.Retried || f.Repeated }
 
 // FindTest returns the id of the test with exactly this name.
 func (s *Snapshot) FindTest(name string) (TestID, bool) {

@@ -29,6 +29,8 @@ type Step struct {
 	Skipped TestSet
 	// Failures holds each test that failed on any attempt, once.
 	Failures []Failure
+	// Repetitions holds the tests that ran more than once without being retried, by name.
+	Repetitions map[string]Repetitions
 	// Durations are those of the failures and of the MaxDurations slowest passes, where the format has them.
 	Durations []TestDuration
 }
@@ -100,6 +102,18 @@ type Failure struct {
 
 // FailsTheRun is false for a failure that the runner forgave after a retry.
 func (f *Failure) FailsTheRun() bool { return !f.Retried || f.Repeated }
+
+// StoredCounts are the step's Counts in the history, where a test that failed any of its Repetitions has failed.
+func (s *Step) StoredCounts() Counts {
+	counts := s.Counts
+	for _, f := range s.Failures {
+		if f.Retried && s.Repetitions[f.Test].Failed > 0 {
+			counts.Failed++
+			counts.Retried--
+		}
+	}
+	return counts
+}
 
 // Kind is the way in which a test failed. The values are stored.
 type Kind uint8

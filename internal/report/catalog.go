@@ -69,7 +69,7 @@ func newCatalog(p *Past, calendar *Calendar, places *Places) *Catalog {
 	}
 	linkIssues(c, p.Issues)
 	for _, former := range p.History.FormerNames {
-		if former.Test != history.NoTest && c.tests[former.Test] != nil && !former.Varying {
+		if former.Test != history.NoTest && c.tests[former.Test] != nil && !former.Varying && !former.Hook {
 			c.tests[former.Test].FormerNames = append(c.tests[former.Test].FormerNames, former.Name)
 		}
 	}

@@ -19,7 +19,12 @@ type Counts struct {
 	Failed int
 	// Harm is what a flake is ranked by: Red or, on a farm that is RedAnyway, Failed.
 	Harm int
+	// extra is the part of Rate that comes from repetitions after the first of each build.
+	extra stats.Rate
 }
+
+// InBuilds is the rate with each build counted once, however often the build repeated a test.
+func (t Counts) InBuilds() stats.Rate { return t.Minus(t.extra) }
 
 // Hours is how long the red builds took.
 func (t Counts) Hours() float64 { return float64(t.Seconds) / 3600 }
@@ -28,7 +33,7 @@ func (t Counts) Hours() float64 { return float64(t.Seconds) / 3600 }
 func (t Counts) Plus(other Counts) Counts {
 	return Counts{
 		Rate: t.Rate.Plus(other.Rate), Red: t.Red + other.Red, Seconds: t.Seconds + other.Seconds,
-		Failed: t.Failed + other.Failed, Harm: t.Harm + other.Harm,
+		Failed: t.Failed + other.Failed, Harm: t.Harm + other.Harm, extra: t.extra.Plus(other.extra),
 	}
 }
 

@@ -54,6 +54,7 @@ func (c *Catalog) Moves() []Move {
 	}
 	m.addNames(c)
 	m.addKeys(c)
+	m.addParents(c)
 	maps.DeleteFunc(m, func(_ string, move Move) bool { return move.To == "" })
 	return slices.SortedFunc(maps.Values(m), func(a, b Move) int { return cmp.Compare(a.From, b.From) })
 }
@@ -87,6 +88,23 @@ func (m moves) addNames(c *Catalog) {
 				to = Move{To: now.Path, Name: now.Name, Platform: now, HasMarkdown: true}
 			}
 			m.add(pagePath("platforms", former), to)
+		}
+	}
+}
+
+// addParents leads from a test that failed only because its subtest did to that subtest.
+func (m moves) addParents(c *Catalog) {
+	s := c.past.History
+	for _, failure := range s.ParentFailures {
+		to := Move{To: "tests/index.html", Name: "the list of tests", HasMarkdown: true}
+		if id, ok := s.FindTest(failure.Subtest); ok && c.tests[id] != nil {
+			to = Move{To: c.tests[id].Path, Name: failure.Subtest, Test: c.tests[id], HasMarkdown: true}
+		}
+		m.add(pagePath("tests", failure.Parent), to)
+		to = Move{To: to.To, Name: to.Name}
+		key := s.Variants[failure.Variant].Key
+		for _, path := range []string{causePath(cause.KeyOfTest(failure.Parent)), causePath(key), signaturePath(key)} {
+			m.add(path, to)
 		}
 	}
 }

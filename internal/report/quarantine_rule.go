@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"flakeboard/internal/analysis/state"
-	"flakeboard/internal/analysis/testname"
 	"flakeboard/internal/history"
 )
 
@@ -17,8 +16,6 @@ type candidate struct {
 	*Catalog
 	runs    *Runs
 	minRate float64
-	// subtestsFailed holds the builds in which a subtest failed. Skipping the parent would skip all its subtests.
-	subtestsFailed map[history.BuildID]bool
 }
 
 // quarantineEntry returns nil for a test that is neither listed nor releasable.
@@ -31,7 +28,7 @@ func quarantineEntry(c *Catalog, test *Test, options QuarantineOptions) *Quarant
 	if test.ID == history.NoTest {
 		return e
 	}
-	x := candidate{c, c.past.RunsOf(test.ID), options.MinRate, buildsWithFailedSubtests(c.past.History, test)}
+	x := candidate{c, c.past.RunsOf(test.ID), options.MinRate}
 	platform := c.places.Builders
 	if len(options.Builders) > 0 {
 		platform = filter(platform, func(b *Builder) bool {
@@ -130,7 +127,7 @@ func (x candidate) secondSighting(there *Stats, from time.Time) time.Time {
 	for _, i := range slices.Backward(failures) {
 		f := &x.past.History.Failures[i]
 		build := x.past.Build(f.Build)
-		failedTheJob := f.FailedTheJob() && !x.subtestsFailed[f.Build] && x.runs.runs.Flaky.Test(uint(f.Build))
+		failedTheJob := f.FailedTheJob() && x.runs.runs.Flaky.Test(uint(f.Build))
 		if !failedTheJob || build.Time().Before(from) {
 			continue
 		}
@@ -146,19 +143,4 @@ func (x candidate) secondSighting(there *Stats, from time.Time) time.Time {
 		seen = append(seen, f.Build)
 	}
 	return time.Time{}
-}
-
-func buildsWithFailedSubtests(s *history.Snapshot, test *Test) map[history.BuildID]bool {
-	builds, prefix := map[history.BuildID]bool{}, test.Name+" > "
-	if _, _, isGo := testname.CutGoPackage(test.Name); isGo {
-		prefix = test.Name + "/"
-	}
-	first, _ := s.FindTest(prefix)
-	end, _ := s.FindTest(prefix + "\xff")
-	from, _ := s.FailuresOf(first)
-	to, _ := s.FailuresOf(end)
-	for _, f := range s.Failures[from:to] {
-		builds[f.Build] = true
-	}
-	return builds
 }

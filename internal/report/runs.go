@@ -12,13 +12,15 @@ import (
 	"flakeboard/internal/history"
 )
 
-// Runs counts the runs of a test, or of a cause's tests, in any place and period. A build counts once.
+// Runs counts the runs of a test, or of a cause's tests, in any place and period. A build counts once,
+// unless it repeated the test.
 // It takes a bit for every build on the farm, so keep its results, and not the Runs itself.
 type Runs struct {
 	past    *Past
 	tests   []history.TestID
 	records state.Set
 	runs    *trend.Runs
+	extra   extraRuns
 	// failed holds, in order, the builds that the flake failed. red holds those that flakes alone turned red,
 	// and seconds[n] is how long the first n red builds took.
 	failed, red []history.BuildID
@@ -55,6 +57,7 @@ func (p *Past) RunsOfCause(c *Cause) *Runs {
 func (p *Past) newRuns(tests []history.TestID, records state.Set, builds *bitset.BitSet) *Runs {
 	flakes := records.Failures()
 	r := &Runs{past: p, tests: tests, records: records, runs: p.State.NewRuns(builds, flakes), seconds: []int64{0}}
+	r.extra = newExtraRuns(p.History, tests, r.runs, flakes)
 	for _, i := range flakes {
 		if f := &p.History.Failures[i]; f.FailedTheJob() && builds.Test(uint(f.Build)) {
 			r.failed = append(r.failed, f.Build)
@@ -73,7 +76,8 @@ func (p *Past) newRuns(tests []history.TestID, records state.Set, builds *bitset
 
 // counts counts the builds with first <= id < end.
 func (r *Runs) counts(first, end history.BuildID) Counts {
-	counts := Counts{Rate: r.runs.Rate(first, end)}
+	extra := r.extra.between(first, end)
+	counts := Counts{Rate: r.runs.Rate(first, end).Plus(extra), extra: extra}
 	if counts.Flaky > 0 {
 		from, _ := slices.BinarySearch(r.red, first)
 		to, _ := slices.BinarySearch(r.red, end)

@@ -49,6 +49,7 @@ func (l *loader) loadFailures() error {
 			Test: history.TestID(test), Build: build, Variant: history.VariantID(variant), Numbers: numbersID,
 			Step: l.series[steps[place].series].name, Kind: history.Kind(kind),
 			Retried: outcome(result) != stayedFailed, Rerun: outcome(result) == passedInLaterAttempt,
+			StepRanAgain: l.ranAgain(steps, int(place)),
 		})
 		if steps[place].coverage == history.Assumed {
 			l.ranUnnamed[build] = append(l.ranUnnamed[build], int32(test))
@@ -71,6 +72,11 @@ func (l *loader) closeBuild(first int) {
 		slices.SortStableFunc(failures, func(a, b history.FailureRecord) int {
 			return cmp.Or(cmp.Compare(a.Test, b.Test), cmp.Compare(rank(a), rank(b)))
 		})
+		for i := len(failures) - 1; i > 0; i-- {
+			if before, f := &failures[i-1], &failures[i]; before.Test == f.Test && before.Retried == f.Retried {
+				before.StepRanAgain = before.StepRanAgain && f.StepRanAgain
+			}
+		}
 		failures = slices.CompactFunc(failures, func(a, b history.FailureRecord) bool { return a.Test == b.Test })
 		s.Failures = s.Failures[:first+len(failures)]
 	}

@@ -20,8 +20,8 @@ type stepKey struct {
 
 // step is what the loader needs of a row of the steps table.
 type step struct {
-	series, tested int32
-	coverage       history.Coverage
+	series, tested, attempt int32
+	coverage                history.Coverage
 }
 
 // stepTable holds the steps of every loaded build.
@@ -68,9 +68,11 @@ func (l *loader) loadSteps() error {
 	}
 	l.steps.all = make([]step, 0, len(builds))
 	l.steps.bounds = make([]struct{ first, end int32 }, len(builds))
-	var row, series, roster, coverage int64
-	into := columns{&row, &series, &roster, &coverage}
-	err := l.db.each("SELECT build, series, roster, coverage FROM steps WHERE build BETWEEN ? AND ? ORDER BY build, place", into, func() error {
+	var row, series, roster, attempt, coverage int64
+	into := columns{&row, &series, &roster, &attempt, &coverage}
+	const query = `SELECT build, series, roster, attempt, coverage FROM steps WHERE build BETWEEN ? AND ?
+		ORDER BY build, place`
+	err := l.db.each(query, into, func() error {
 		build := lookUp(l.rows.builds, int(row))
 		if build < 0 {
 			return nil
@@ -81,7 +83,7 @@ func (l *loader) loadSteps() error {
 		if bounds.end == 0 {
 			bounds.first = int32(len(l.steps.all))
 		}
-		l.steps.all = append(l.steps.all, step{int32(series), int32(roster), history.Coverage(coverage)})
+		l.steps.all = append(l.steps.all, step{int32(series), int32(roster), int32(attempt), history.Coverage(coverage)})
 		bounds.end = int32(len(l.steps.all))
 		return nil
 	}, slices.Min(l.rows.buildRows), slices.Max(l.rows.buildRows))
@@ -89,6 +91,16 @@ func (l *loader) loadSteps() error {
 		sumUpSteps(&builds[id], l.steps.of(history.BuildID(id)))
 	}
 	return err
+}
+
+// ranAgain reports whether a later attempt finished a step of the same name, and named its tests.
+func (l *loader) ranAgain(steps []step, place int) bool {
+	own := steps[place]
+	// The steps are in the order of their attempts.
+	return steps[len(steps)-1].attempt > own.attempt && slices.ContainsFunc(steps[place+1:], func(later step) bool {
+		return later.attempt > own.attempt && later.coverage == history.Named &&
+			l.series[later.series].stepKey == l.series[own.series].stepKey
+	})
 }
 
 func sumUpSteps(build *history.BuildRecord, steps []step) {
@@ -104,6 +116,7 @@ func sumUpSteps(build *history.BuildRecord, steps []step) {
 	if build.Result != history.ResultUnknown {
 		return
 	}
+	build.ResultFromTests = true
 	if build.Counts.Failed > 0 {
 		build.Result = history.ResultFailure
 	} else if build.Coverage.Finished() && !build.Partial {

@@ -5,6 +5,6 @@ func toFormat3(db *session) error {
 	return db.exec(`
 		CREATE TABLE repetitions (
 		  build INTEGER NOT NULL REFERENCES builds, place INTEGER NOT NULL, runs INTEGER NOT NULL, failed INTEGER NOT NULL,
-		  tests BLOB NOT NULL, PRIMARY KEY (build, place, runs, failed)
+		  pattern INTEGER NOT NULL, tests BLOB NOT NULL, PRIMARY KEY (build, place, runs, failed, pattern)
 		) WITHOUT ROWID;`)
 }

@@ -207,7 +207,7 @@ func (c *cache) replaceSteps(build int64, steps []*stepRow) error {
 	if err := c.dropOutputs(build, steps); err != nil {
 		return err
 	}
-	for _, table := range []string{"failures", "durations", "steps"} {
+	for _, table := range []string{"failures", "durations", "repetitions", "steps"} {
 		if err := c.db.exec("DELETE FROM "+table+" WHERE build = ?", build); err != nil {
 			return err
 		}

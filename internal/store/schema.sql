@@ -134,12 +134,13 @@ CREATE TABLE durations (
 -- The tests that a step ran more than once, as `go test -count=20` does. One row
 -- holds all the tests with the same counts, as a portable Roaring bitmap of ids.
 CREATE TABLE repetitions (
-  build  INTEGER NOT NULL REFERENCES builds,
-  place  INTEGER NOT NULL,
-  runs   INTEGER NOT NULL,
-  failed INTEGER NOT NULL,
-  tests  BLOB NOT NULL,
-  PRIMARY KEY (build, place, runs, failed)
+  build   INTEGER NOT NULL REFERENCES builds,
+  place   INTEGER NOT NULL,
+  runs    INTEGER NOT NULL,
+  failed  INTEGER NOT NULL,
+  pattern INTEGER NOT NULL,          -- see history.Repetitions
+  tests   BLOB NOT NULL,
+  PRIMARY KEY (build, place, runs, failed, pattern)
 ) WITHOUT ROWID;
 
 CREATE TABLE commits (

@@ -46,6 +46,7 @@ func loadSnapshot(db *session, filter Filter) (*history.Snapshot, *rowIDs, error
 		l.loadSeries,
 		l.loadSteps,
 		l.loadFailures,
+		l.loadRepetitions,
 		l.loadVariants,
 		l.loadRuns,
 	} {
@@ -86,6 +87,7 @@ func (l *loader) orderTests(names []string) {
 		l.rows.tests[id] = test.row
 	}
 	s.Edges = edges
+	s.RenumberRepeats(ids)
 	s.Failures = byTest(s.Failures, ids, len(rows), len(s.Builds))
 }
 

@@ -22,16 +22,17 @@ const (
 
 // stepRow is a step in the store's own ids.
 type stepRow struct {
-	origin    string
-	series    int64
-	attempt   int
-	format    uint32
-	coverage  history.Coverage
-	counts    history.Counts
-	digest    int64
-	tested    *testSet
-	failures  []failureRow
-	durations []byte
+	origin      string
+	series      int64
+	attempt     int
+	format      uint32
+	coverage    history.Coverage
+	counts      history.Counts
+	digest      int64
+	tested      *testSet
+	failures    []failureRow
+	durations   []byte
+	repetitions []repetitionRow
 	// stored means that the test set already has its number.
 	stored bool
 }
@@ -77,7 +78,7 @@ func namesPasses(step *history.Step) bool {
 func (c *cache) stepRow(series int64, step *history.Step) (*stepRow, error) {
 	row := &stepRow{
 		origin: step.Origin, series: series, attempt: step.Attempt, format: c.labels.id(step.Format),
-		coverage: step.Coverage, counts: step.Counts,
+		coverage: step.Coverage, counts: step.StoredCounts(),
 		tested: c.testSetOf(step), durations: c.encodeDurations(step.Durations),
 	}
 	failures := slices.SortedStableFunc(slices.Values(step.Failures), func(a, b history.Failure) int {
@@ -90,7 +91,7 @@ func (c *cache) stepRow(series int64, step *history.Step) (*stepRow, error) {
 		}
 		f := failureRow{test: c.tests.id(failure.Test), kind: failure.Kind, variant: variant, numbers: failure.Numbers}
 		f.read = &failure
-		if failure.Retried {
+		if failure.Retried && step.Repetitions[failure.Test].Failed == 0 {
 			f.outcome = passedOnRetry
 		}
 		row.failures = append(row.failures, f)
@@ -99,8 +100,10 @@ func (c *cache) stepRow(series int64, step *history.Step) (*stepRow, error) {
 			row.tested.ran.Add(f.test)
 		}
 	}
+	var err error
+	row.repetitions, err = c.repetitionRows(step)
 	row.digest = row.contentDigest()
-	return row, nil
+	return row, err
 }
 
 func (s *stepRow) contentDigest() int64 {
@@ -112,6 +115,9 @@ func (s *stepRow) contentDigest() int64 {
 		content = append(content, f.numbers...)
 	}
 	content = append(content, s.durations...)
+	for _, row := range s.repetitions {
+		content = append(fmt.Append(content, row.Repetitions), row.tests...)
+	}
 	// Equal sets may be held in different ways, so each is written as bits or as ids, by its density.
 	for _, tests := range []*roaring.Bitmap{s.tested.ran, s.tested.skipped} {
 		content = binary.AppendUvarint(content, tests.GetCardinality())
@@ -159,6 +165,9 @@ func (s *stepRow) loadTests(db *session, build int64, place int) error {
 	if err != nil {
 		return err
 	}
+	if s.repetitions, err = storedRepetitions(db, build, place); err != nil {
+		return err
+	}
 	_, err = db.one("SELECT tests FROM durations WHERE build = ? AND place = ?", columns{&s.durations}, build, place)
 	return err
 }
@@ -175,6 +184,9 @@ func (c *cache) saveStep(build int64, place int, s *stepRow) error {
 		s.counts.Tests, s.counts.Failed, s.counts.Skipped, s.counts.Retried, s.digest)
 	if err == nil && len(s.durations) > 0 {
 		err = c.db.exec("INSERT INTO durations (build, place, tests) VALUES (?, ?, ?)", build, place, s.durations)
+	}
+	if err == nil && len(s.repetitions) > 0 {
+		err = saveRepetitions(c.db, build, place, s.repetitions)
 	}
 	if err != nil {
 		return err

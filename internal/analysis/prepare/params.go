@@ -10,4 +10,10 @@ const (
 	// minVariants is how many similar test names, each run in different builds, show that a part of the name changes
 	// from run to run.
 	minVariants = 3
+	// maxSamePattern is how many builds in a row may fail the very same repetitions by chance. With two repetitions,
+	// the same one fails twice in a row half of the time.
+	maxSamePattern = 2
+	// minParentLogs is how often a parent test must print the same text beside a failed subtest, and never alone, for
+	// that text to count as logging. Go prints t.Log and t.Error alike.
+	minParentLogs = 3
 )

@@ -40,13 +40,16 @@ func (c *classifier) decide(t *testEvidence) {
 	c.doubtWithoutPass(t)
 }
 
-// doubtWithoutPass turns "flaky" into "undecided" on a builder where the test has never passed.
+// doubtWithoutPass turns "flaky" into "undecided" on a builder where the test has never passed, and in
+// a build where it failed every repetition.
 func (c *classifier) doubtWithoutPass(t *testEvidence) {
-	for i, end := c.FailuresOf(t.test); i < end && len(t.withoutPass) > 0; i++ {
+	for i, end := c.FailuresOf(t.test); i < end; i++ {
 		f, decided := &c.Failures[i], &c.verdicts.decisions[i]
 		inferredFlaky := decided.kind.verdict() == Flaky && !decided.overruled && !f.Retried
 		if inferredFlaky && !c.verdicts.Try.Test(uint(f.Build)) && slices.Contains(t.withoutPass, c.builderOf(f.Build)) {
 			*decided = decision{kind: neverPassed, permille: decided.permille}
+		} else if inferredFlaky && c.RepetitionsOf(f).AllFailed() {
+			*decided = decision{kind: failedEveryRepetition, permille: decided.permille}
 		}
 	}
 }

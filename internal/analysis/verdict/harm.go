@@ -28,7 +28,7 @@ func (v *Verdicts) countHarm() {
 		case !f.FailedTheJob():
 		case !hits:
 			otherCause.Set(build)
-		case f.Retried:
+		case !f.StayedFailed():
 			v.Failed.Set(build)
 			rerun.Set(build)
 		default:

@@ -29,6 +29,7 @@ const (
 	flakeOrShortRegression
 	noRunSince
 	neverPassed
+	failedEveryRepetition
 	unlandedChange
 	likeRegressions
 	likeMainLine
@@ -108,6 +109,8 @@ func (v *Verdicts) Reason(failure int) string {
 		return "failed with the same error as in an outage just before or after this build"
 	case noRunSince:
 		return "failed in its newest run on this builder, and does not match a known flake; a later run will decide"
+	case failedEveryRepetition:
+		return "failed every repetition in this build, so chance does not explain it"
 	case neverPassed:
 		return "looks like its flake on other builders, but has never passed on this builder"
 	case flakeOrShortRegression:

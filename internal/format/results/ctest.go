@@ -36,6 +36,8 @@ type ctestParser struct {
 type ctestTest struct {
 	name     string
 	attempts []*ctestAttempt
+	// droppedPasses counts the passes that attempts had no room for.
+	droppedPasses int
 }
 
 type ctestAttempt struct {
@@ -96,6 +98,9 @@ func (p *ctestParser) startAttempt(number, name []byte) *ctestAttempt {
 		p.file.refuseTests()
 	}
 	if p.running(n) == nil {
+		if len(test.attempts) > maxLater && test.attempts[maxLater].outcome == passedOutcome {
+			test.droppedPasses++
+		}
 		test.attempts = append(test.attempts[:min(len(test.attempts), maxLater)], &ctestAttempt{})
 	}
 	if p.printing != nil && p.printing.outcome != noOutcome {
@@ -234,7 +239,15 @@ func (p *ctestParser) addFinished(failed int, wrapped bool) {
 
 func (p *ctestParser) recordAttempts(test *ctestTest) {
 	id := p.id([]byte(test.name))
+	// Only --repeat until-fail goes on after a pass.
+	repeats := test.attempts[0].outcome == passedOutcome
+	for range test.droppedPasses {
+		p.repetitions.add(id, false)
+	}
 	for _, attempt := range test.attempts {
+		if repeats && (attempt.outcome == passedOutcome || attempt.outcome == failedOutcome) {
+			p.repetitions.add(id, attempt.outcome == failedOutcome)
+		}
 		switch attempt.outcome {
 		case passedOutcome:
 			p.pass(id) // Only --repeat until-pass and after-timeout go on after a failure.

@@ -15,7 +15,10 @@ type goRun struct {
 	wentOn bool
 }
 
-func newGoRun(r *run) goRun { return goRun{run: r, firstSize: map[string]int{}} }
+func newGoRun(r *run) goRun {
+	r.repetitions.mayBeSettings = true
+	return goRun{run: r, firstSize: map[string]int{}}
+}
 
 // recordPackage adds the results of a package that has ended. An empty name is a test binary run by hand.
 func (r *goRun) recordPackage(p *goPackage, name string, outcome outcome) {
@@ -56,9 +59,16 @@ func (r *goRun) recordPackage(p *goPackage, name string, outcome outcome) {
 
 func (r *goRun) recordTests(p *goPackage, prefix string, whole outcome) (anyFailed bool) {
 	again := r.rerunOf(p, prefix)
+	repeats := len(p.attempts) > len(p.latest) && !p.cached
 	for _, test := range p.attempts {
 		id := r.id([]byte(prefix + test.name))
-		switch result := p.outcomeOf(test, whole); {
+		result := p.outcomeOf(test, whole)
+		if again != noRetry {
+			r.repetitions.forget(id)
+		} else if repeats && (result == failedOutcome || result == passedOutcome) {
+			r.repetitions.add(id, result == failedOutcome)
+		}
+		switch {
 		case result == failedOutcome:
 			anyFailed = true
 			r.failAttempt(id, history.KindFail, &test.output)

@@ -223,6 +223,7 @@ func (p *gtestParser) readRunning(line []byte) lineUse {
 			p.record(test, passedOutcome, nil)
 		} else {
 			p.passAgain(test)
+			p.repetitions.add(test, false)
 		}
 	case "[  SKIPPED ] ":
 		p.skip(test)
@@ -241,7 +242,11 @@ func (p *gtestParser) readRunning(line []byte) lineUse {
 }
 
 func (p *gtestParser) failRunning(kind history.Kind) {
-	p.failAttempt(p.id(gtestName(p.running)), kind, &p.output)
+	test := p.id(gtestName(p.running))
+	p.failAttempt(test, kind, &p.output)
+	if !p.isLibc {
+		p.repetitions.add(test, true)
+	}
 	p.failedCount++
 	p.running = p.running[:0]
 }

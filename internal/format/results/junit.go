@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"flakeboard/internal/text/plain"
 )
 
@@ -24,6 +26,8 @@ type junitReader struct {
 	ending      junitEnding
 	// failedIn is where each test first failed. A pass on another host, in another file or at another line is no retry.
 	failedIn map[testID]string
+	// retriedOrShared holds the names whose several records are not repetitions of one test.
+	retriedOrShared bitset.BitSet
 	// records counts the cases, unnamed those without a name, and claimed the tests that suites say they have.
 	records, unnamed, claimed int
 	// failureRecords counts all that a writer may count as a failure.
@@ -72,6 +76,7 @@ func readJUnit(file *fileParser) {
 		file.damaged(fmt.Sprintf("the report counts %s but lists none", plain.Count(r.claimed, "test")))
 	}
 	r.settle()
+	r.settleRepetitions()
 	r.finishReport()
 }
 
@@ -197,6 +202,7 @@ func (r *junitReader) recordCase() {
 	r.failureRecords += test.failureRecords
 	r.separate(test)
 	r.noteCase(test)
+	r.countRepetition(test)
 	switch {
 	case test.flaky || test.failedAttempt && !test.failed:
 		r.fail(test.id, test.kind, test.fullOutput())

@@ -45,6 +45,7 @@ func MergeRetry(first, second *history.Step, sure bool) {
 		if !failure.Retried && (second.Passed.Has(failure.Test) || later != nil && later.Retried) {
 			failure.Retried = true
 			failure.Repeated = !sure
+			delete(first.Repetitions, failure.Test) // The retry decides the result.
 			first.Counts.Failed--
 			first.Counts.Retried++
 		}
@@ -75,6 +76,11 @@ func (f *fileParser) addOrExtend(step history.Step, kind rerun) {
 	addAll(last.Passed, step.Passed)
 	addAll(last.Skipped, step.Skipped)
 	last.Failures = append(last.Failures, step.Failures...)
+	if last.Repetitions == nil {
+		last.Repetitions = step.Repetitions
+	} else {
+		maps.Copy(last.Repetitions, step.Repetitions)
+	}
 	last.Durations = append(last.Durations, step.Durations...)
 	last.Problems = addProblems(last.Problems, step.Problems...)
 	last.MayHaveStopped = last.MayHaveStopped || step.MayHaveStopped

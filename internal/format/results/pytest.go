@@ -286,6 +286,7 @@ func (p *pytestParser) addFinished(allNamed bool) {
 	coverage := history.Assumed
 	if allNamed {
 		coverage = history.Named
+		counted.Tests -= count32(p.joinPytestRepeats())
 	}
 	p.file.addOrRetry(p.countedStep(coverage, counted), retry)
 }

@@ -32,6 +32,7 @@ type run struct {
 	failures     []history.Failure
 	failureOf    map[testID]int
 	durations    durations
+	repetitions  repetitions
 	problems     []string
 	// hasUnrun and isCutShort lower the coverage. mayHaveStopped counts only in a run with a failure.
 	hasUnrun, isCutShort, mayHaveStopped bool
@@ -201,6 +202,7 @@ func (r *run) step(coverage history.Coverage) history.Step {
 		Passed:         history.TestSet{Names: r.names, Bits: passed},
 		Skipped:        history.TestSet{Names: r.names, Bits: notRun},
 		Failures:       r.failures,
+		Repetitions:    r.repetitions.byName(r.names),
 		Problems:       r.problems,
 		MayHaveStopped: r.mayHaveStopped && len(r.failures) > retried,
 		Durations:      r.durations.slowest(r.failures),

@@ -46,6 +46,7 @@ func newIndex(r *report.Core) (*index, error) {
 			reported = append(reported, x.withIssues(testRecord{Name: test.Name}, test))
 		}
 	}
+	x.addParentOutputs(records)
 	former := x.addCorrections(records)
 	for _, record := range slices.Concat(records, reported, former) {
 		s, _ := x.index.shard(testname.Stem(record.Name))
@@ -171,7 +172,7 @@ func (x *indexer) addFlakes(record *testRecord, records state.Set, samples map[h
 		f := &x.History.Failures[i]
 		flake, builder := flakes[f.Signature], x.Build(f.Build).Builder
 		flake.Failures++
-		flake.Final = flake.Final || !f.Retried
+		flake.Final = flake.Final || f.StayedFailed()
 		if _, seen := flake.Statuses[builder]; !seen {
 			flake.Statuses[builder] = records.StatusWith(f.Signature, builder)
 		}

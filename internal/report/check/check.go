@@ -116,6 +116,8 @@ func Runs(site *config.Config, runs []Run, origin Origin, now time.Time) (Result
 	for _, f := range failures {
 		alike[f.Signature.Title]++
 	}
+	byName := slices.SortedFunc(slices.Values(failures), func(a, b *freshFailure) int { return cmp.Compare(a.name, b.name) })
+	var parents []*freshFailure
 	for _, f := range failures {
 		q := question{target: t, fresh: f, minFlakes: site.Check.MinFlakes, alike: alike[f.Signature.Title]}
 		q.rules, q.now = site.Verdicts, now
@@ -126,10 +128,15 @@ func Runs(site *config.Config, runs []Run, origin Origin, now time.Time) (Result
 			result.Notes = append(result.Notes, fmt.Sprintf("%s failed, and site.toml says that it is no test.", f.name))
 			continue
 		}
+		if q.failedOnlyAsParent(byName) {
+			parents = append(parents, f)
+			continue
+		}
 		result.Failures = append(result.Failures, q.answer())
 	}
 	result.Failures = worstOfEachTest(result.Failures)
 	result.Stopped = slices.Concat(result.Stopped, failureStops(result.Failures, site.Check.MaxFailures))
+	result.Failures = worstOfEachTest(append(result.Failures, parentFindings(parents, result.Failures)...))
 	if len(result.Stopped) == 0 {
 		if result.Stopped, err = x.endedEarly(runs, t); err != nil {
 			return Result{}, err

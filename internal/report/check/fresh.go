@@ -45,14 +45,18 @@ func gather(runs []Run, masker *secret.Masker) (failures []*freshFailure) {
 	type way struct{ test, key, lines, numbers string }
 	type format struct{ test, name string }
 	seen := map[way]bool{}
-	failed := map[format]int{}
+	failed, passed := map[format]int{}, map[format]int{}
 	for i := range runs {
 		step := &runs[i].Step
 		for _, f := range step.Failures {
 			if !f.FailsTheRun() {
 				continue
 			}
-			failed[format{f.Test, step.Format}] += 1 + len(f.Later)
+			repeated := step.Repetitions[f.Test]
+			failed[format{f.Test, step.Format}] += max(1+len(f.Later), int(repeated.Failed))
+			if repeated.Pattern == 0 { // Otherwise the passes may be those of another setting.
+				passed[format{f.Test, step.Format}] += int(repeated.Runs - repeated.Failed)
+			}
 			for i, output := range append([]string{f.Output}, f.Later...) {
 				attempt := f
 				attempt.Output = masker.Mask(output)
@@ -68,10 +72,10 @@ func gather(runs []Run, masker *secret.Masker) (failures []*freshFailure) {
 	// Only runs of one format are surely separate runs.
 	for _, f := range failures {
 		f.failed = failed[format{f.name, f.step.Format}]
-		f.runs = f.failed
+		f.runs = f.failed + passed[format{f.name, f.step.Format}]
 		for i := 0; f.failed > 1 && i < len(runs); i++ {
 			if runs[i].Format == f.step.Format && runs[i].Passed.Has(f.name) {
-				f.runs++
+				f.runs += max(1, int(runs[i].Repetitions[f.name].Runs))
 			}
 		}
 	}

@@ -26,7 +26,7 @@ import (
 const (
 	shards = 1024
 	// indexVersion rises when these types, or the rules behind them, change. It stands in for a binary's revision.
-	indexVersion = 2
+	indexVersion = 3
 )
 
 // farm is what holds for every test.
@@ -53,6 +53,8 @@ type shard struct {
 
 // testRecord is what is known of one test. Runs is zero for one that only issues name.
 type testRecord struct {
+	// ParentOutputs identify what the test has printed when only its subtests failed.
+	ParentOutputs  []string
 	Name, Page     string
 	Runs, Failures int
 	// NewName or Ignored is all that is set for a name that is no longer in use.

@@ -112,7 +112,7 @@ func (e *exporter) failures(yield func(failureRow) bool) {
 			Platform: text(builder.Platform.Name), Branch: text(b.Branch), Revision: text(b.Revision),
 			Time: timestamp(b.Time()), Test: text(s.Tests[f.Test]), Verdict: text(v.Of(i).String()),
 			Reason: text(v.Reason(i)), Signature: text(s.Signatures[f.Signature].Key), Issue: issueID(e.IssueOf(i)),
-			URL: text(b.URL()), Kind: text(f.Kind.String()), Retried: f.Retried, Confirmed: v.Confirmed(i), Try: b.Try,
+			URL: text(b.URL()), Kind: text(f.Kind.String()), Retried: !f.StayedFailed(), Confirmed: v.Confirmed(i), Try: b.Try,
 			Worker: text(b.Worker), Cause: causeKey(e.CauseOf(i)), Probability: rounded(v.Probability(i), 3),
 		}) {
 			return
@@ -144,7 +144,7 @@ func (e *exporter) results(yield func(resultRow) bool) {
 			f := e.History.Failures[failures[0]]
 			tests.Add(uint32(f.Test))
 			failed[uint32(f.Test)] = "fail"
-			if f.Retried {
+			if !f.StayedFailed() {
 				failed[uint32(f.Test)] = "flaky"
 			}
 		}

@@ -118,7 +118,7 @@ func (v *View) causeData(c *report.Cause) (*Cause, error) {
 		Verdict: v.flakeSentence(c.Flake, "builds"), Bond: bondSentence(c), Where: whereSentence(c.Flake),
 		Course: v.courseSentences(c.Flake), Caveats: v.doubtSentences(&c.Stats), Rate: Rate(c.Rate),
 		Tally: fmt.Sprintf("Its %s %s hit %s of the main lines.", plain.Count(len(c.Failures), "flaky failure"),
-			v.periodOf(v.Weeks), plain.Count(c.Flaky, "tested build")),
+			v.periodOf(v.Weeks), plain.Count(c.InBuilds().Flaky, "tested build")),
 	}
 	cause.Owners, cause.Assignees = transform(c.Owners(), v.ownerLink), assigneesOf(c.Tracker())
 	cause.Suspects, cause.Clues = v.suspectsData(c.Flake), v.cluesData(c.Flake)

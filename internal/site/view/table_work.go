@@ -53,7 +53,7 @@ func (q *query) untracked() listing {
 	empty := cmp.Or(when(q.HasIssues(), "An issue tracks every flake that went on"), "No flake went on")
 	return list(q.Untracked(q.week), empty,
 		text("test", "Cause", func(r row) table.Cell {
-			cell := q.causeCell(r.Cause, "hit "+plain.Count(r.Within.Flaky, "build"), q.harmCount(r.Within))
+			cell := q.causeCell(r.Cause, "hit "+plain.Count(r.Within.InBuilds().Flaky, "build"), q.harmCount(r.Within))
 			if r.Draft != nil {
 				cell.Detail = append(cell.Detail, table.Span{Text: " · "}, table.Span{Text: "report it", Link: draftLink(r.Draft)})
 			}

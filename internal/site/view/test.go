@@ -187,11 +187,11 @@ func trackerLink(issue *report.Issue) Link {
 
 // tallySentence accounts for every failure, so that the page's counts add up.
 func (v *View) tallySentence(t *report.Test, counts report.VerdictCounts) string {
-	uncounted := counts[verdict.Flaky] - t.Flaky
+	uncounted := counts[verdict.Flaky] - t.InBuilds().Flaky
 	return when(counts.Total() > 0, "%s", sentences(
 		fmt.Sprintf("%s it had %s.", capitalised(v.periodOf(v.Weeks)), verdictCounts(counts)),
 		when(uncounted > 0, "Its rates count %s of the flaky ones, and leave out %s that only one unlanded change had.",
-			plain.Number(t.Flaky), plain.Number(uncounted))))
+			plain.Number(t.InBuilds().Flaky), plain.Number(uncounted))))
 }
 
 // fixSentence says whether the fix of a closed issue held for this test. It ignores the issue's other tests.

@@ -1,0 +1,58 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"flakeboard/internal/analysis/prepare"
+	"flakeboard/internal/history"
+)
+
+// parentOutput identifies what a test printed when only its subtest had failed.
+func parentOutput(signature history.Signature, extract history.Extract) string {
+	return signature.Key + "\n" + extract.Lines
+}
+
+// addParentOutputs gives each parent test the outputs that the history does not count as its own failures.
+func (x *indexer) addParentOutputs(records []testRecord) {
+	for _, failure := range x.History.ParentFailures {
+		if id, ok := x.History.FindTest(failure.Parent); ok {
+			variant := &x.History.Variants[failure.Variant]
+			records[id].ParentOutputs = append(records[id].ParentOutputs, parentOutput(variant.Signature, variant.Extract))
+		}
+	}
+}
+
+// failedOnlyAsParent reports whether the failed subtests of a test account for its failure.
+// byName holds all the fresh failures, ordered by name.
+func (q *question) failedOnlyAsParent(byName []*freshFailure) bool {
+	f, prefix := q.fresh, prepare.SubtestPrefix(q.fresh.name)
+	addsNothing := slices.Contains(q.record.ParentOutputs, parentOutput(f.Signature, f.Extract))
+	first, _ := slices.BinarySearchFunc(byName, prefix, func(f *freshFailure, name string) int {
+		return strings.Compare(f.name, name)
+	})
+	failed, previous := 0, ""
+	for _, subtest := range byName[first:] {
+		if !strings.HasPrefix(subtest.name, prefix) {
+			break
+		}
+		addsNothing = addsNothing || prepare.AddsNothing(f.Signature, subtest.Signature)
+		if subtest.name != previous {
+			failed, previous = failed+subtest.failed, subtest.name
+		}
+	}
+	return addsNothing && failed >= f.failed
+}
+
+// parentFindings gives each parent the answer of its worst subtest. The findings must be ordered, worst first.
+func parentFindings(parents []*freshFailure, findings []Finding) (added []Finding) {
+	for _, parent := range parents {
+		prefix := prepare.SubtestPrefix(parent.name)
+		if i := slices.IndexFunc(findings, func(f Finding) bool { return strings.HasPrefix(f.Test, prefix) }); i >= 0 {
+			finding := findings[i]
+			finding.Test, finding.Reason = parent.name, "It failed only because its subtest "+finding.Test+" failed"
+			added = append(added, finding)
+		}
+	}
+	return added
+}
