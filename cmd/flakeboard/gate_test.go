@@ -133,7 +133,7 @@ func TestAPreparedStoreGivesTheSameAnswersAndNeverOldOnes(t *testing.T) {
 	site.want(0, "collect")
 	site.write("fresh.log", goLog(gateTests(), gateMessages()))
 	prepared, stored := site.want(4, "check", "fresh.log", "--format", "json").stdout, site.read("history.db")
-	if site.want(0, "collect"); site.read("history.db") != stored || !strings.Contains(stored, "farm 2 ") {
+	if site.want(0, "collect"); site.read("history.db") != stored || !strings.Contains(stored, "farm 3 ") {
 		t.Error("the store should be prepared once")
 	}
 	site.write("site.toml", settings+"# Another text.\n")
