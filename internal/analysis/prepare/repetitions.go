@@ -23,7 +23,8 @@ func confirmRepetitions(s *history.Snapshot) {
 			}
 		}
 	}
-	for first, end := 0, 0; first < len(s.Failures); first = end {
+	var end int
+	for first := 0; first < len(s.Failures); first = end {
 		counts := s.RepetitionsOf(&s.Failures[first])
 		end = first + 1
 		for counts.Pattern != 0 && end < len(s.Failures) && repeatsPattern(s, end) {

@@ -29,7 +29,8 @@ func AddsNothing(parent, subtest history.Signature) bool {
 // counts once. A parent that reports an error of its own keeps its failure.
 func removeParentFailures(s *history.Snapshot) {
 	removed := map[int]bool{}
-	for first, end := 0, 0; first < len(s.Failures); first = end {
+	var end int
+	for first := 0; first < len(s.Failures); first = end {
 		parent := s.Failures[first].Test
 		_, end = s.FailuresOf(parent)
 		var builds []history.BuildID
