@@ -150,7 +150,7 @@ func TestAFlakeFromOnsetToEnd(t *testing.T) {
 	}
 	onset, end := summary.Onset(), summary.Window()
 	got := [...]int{s.column(onset.After), s.column(onset.By), s.column(end.After), s.column(end.By)}
-	if want := [...]int{480, 509, 1499, 1528}; got != want {
+	if want := [...]int{472, 509, 1499, 1536}; got != want {
 		t.Errorf("onset and end are at %v, want %v", got, want)
 	}
 }
@@ -159,7 +159,7 @@ func TestAChangeIsDatedWhenItBeganAndWhenItShowed(t *testing.T) {
 	s := onBuilders(every(50, 1000, "a") + "." + every(5, 200, "a"))
 	phase := s.summary().Phase()
 	window, shown := phase.Change.Window, s.column(phase.Change.Shown)
-	if s.column(window.After) > 999 || s.column(window.By) != 999 || shown < 1010 || shown > 1030 || phase.From != at(shown).Unix() {
+	if s.column(window.After) > 999 || s.column(window.By) < 1000 || shown < 1010 || shown > 1030 || phase.From != at(shown).Unix() {
 		t.Errorf("it began in %+v, and showed at %d", window, shown)
 	}
 }

@@ -44,7 +44,7 @@ func TestAnyHistoryGetsConsistentAnswers(t *testing.T) {
 		j := verdict.Classify(s.Snapshot)
 		for i, f := range s.Failures {
 			got := j.Of(i)
-			if f.Retried && got != verdict.Flaky || s.Builds[f.Build].Try && got == verdict.Flaky && !j.Confirmed(i) {
+			if f.Retried && got != verdict.Flaky || s.Builds[f.Build].Try && got == verdict.Regression {
 				t.Fatalf("seed %d: %+v is %s: %s", seed, f, got, j.Reason(i))
 			}
 			if row := j.RegressionOf(i); row != nil && !slices.Contains(row.Tests, f.Test) {

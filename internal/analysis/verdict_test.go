@@ -216,7 +216,9 @@ func TestRebuilds(t *testing.T) {
 		want        string
 	}{
 		{"a pass at the same revision confirms a flake", "linux-x64 x aa....", map[int]int{1: 0, 2: 0}, "FF"},
-		{"so does an earlier one", "linux-x64 x .....a", map[int]int{5: 4}, "F"},
+		{"an earlier pass confirms a flake once the test passes again", "linux-x64 x .....a.", map[int]int{5: 4}, "F"},
+{"until then a dependency may have broken it", "linux-x64 x .....a", map[int]int{5: 4}, "?"},
+{"the first failure of a break is not confirmed", "linux-x64 x .....abbbbb...", map[int]int{5: 4}, "RRRRRR"},
 		{"rebuilding a good revision does not split a break", "linux-x64 x ...aa.aa...", map[int]int{5: 1}, "RRRR"},
 		{"rebuilding a bad revision is no new failure", "linux-x64 x ...aaa....a..", map[int]int{10: 4}, "RRRR"},
 		{"a rebuild confirms nothing in an outage", "linux-x64 x ..#...\nlinux-x64 y*30 ..#...", map[int]int{3: 2}, "I"},
@@ -247,15 +249,6 @@ func TestEachBranchHasItsOwnRegressions(t *testing.T) {
 	}
 }
 
-func TestOnlyConfirmedFlakesCountInTryBuilds(t *testing.T) {
-	s := tell("linux-x64 x .a..R..a..a..").each(revise(map[int]int{8: 7})).each(func(_ int, build *history.BuildRecord) {
-		build.Try, build.Change = true, build.Revision
-	})
-	record := s.record()
-	if got := s.verdicts("x"); got != "?FF?" || record.Runs.Any() {
-		t.Errorf("got %s, and %d runs", got, record.Runs.Count())
-	}
-}
 
 // eventful has a break of two tests, an outage, a flake and a retry.
 const eventful = `
@@ -282,7 +275,7 @@ func TestListsAndReasons(t *testing.T) {
 	for test, want := range map[string]string{
 		"broken0": "failed in every run on all 2 builders from r3 to r5, together with 1 other test",
 		"flaky":   "failed this way 3 times on 2 builders, in 2 separate spells with passes between them",
-		"other0":  "20 tests failed together in 2 builds of linux-x64 (worker w1), and nowhere else",
+		"other0":  "20 tests failed together in 2 builds of linux-x64 (worker w1)",
 	} {
 		id, _ := s.FindTest(test)
 		if first, _ := s.FailuresOf(id); j.Reason(first) != want {

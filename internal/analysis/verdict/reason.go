@@ -32,6 +32,7 @@ const (
 	failedEveryRepetition
 	unlandedChange
 	likeRegressions
+	nextToRegression
 	likeMainLine
 	inUnrelatedChanges
 	machineFault
@@ -97,6 +98,8 @@ func (v *Verdicts) Reason(failure int) string {
 	case unlandedChange:
 		return "failed in a try build (an unlanded change, or a branch that is no main line), " +
 			"and has not passed on the same code"
+	case nextToRegression:
+		return "looks like the test's usual flake, but the test was broken just before or after, with no pass in between"
 	case likeRegressions:
 		return "looks like a flake, but other tests are broken with the same error in this build"
 	case likeMainLine:

@@ -85,9 +85,13 @@ func (c *classifier) unify(streak []int) {
 		return
 	}
 	for _, i := range streak {
-		if v.Of(i) == Regression {
+		switch {
+		case v.Of(i) == Regression:
 			nearest = i
-		} else if v.Of(i) == Flaky {
+		case v.decisions[i].kind == intermittent:
+			// It looks like the test's usual flake, so it must not move the start of the break.
+			v.decisions[i] = decision{kind: nextToRegression, permille: v.decisions[i].permille}
+		case v.Of(i) == Flaky:
 			c.decideLike(i, nearest)
 		}
 	}

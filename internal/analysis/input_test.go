@@ -1,0 +1,97 @@
+package analysis_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"flakeboard/internal/analysis/state"
+	"flakeboard/internal/analysis/verdict"
+	"flakeboard/internal/history"
+)
+
+func TestADependencyBreaksATestAtOneRevision(t *testing.T) {
+	results := passes(10) + strings.Repeat("a", 11) + passes(10)
+	s := tell(fmt.Sprintf("linux-x64 x %s\nwin-x64 x %[1]s", results)).each(func(_ int, build *history.BuildRecord) { build.Revision = "r0" })
+	v := verdict.Classify(s.Snapshot)
+	if got := s.verdicts("x"); got != strings.Repeat("R", 22) || len(v.Regressions) != 1 || !v.Regressions[0].SameCode {
+		t.Errorf("got %s and %+v, want one regression with no change of code", got, v.Regressions)
+	}
+}
+
+func TestAFaultOfTheRigIsOneCauseAndMakesNoTestFlaky(t *testing.T) {
+	var lines []storyLine
+	for test := range 120 {
+		// Each burst hits twelve other tests.
+		results := []byte(passes(200))
+		results[10+test/12*18] = 'a'
+		lines = append(lines, storyLine{"linux-x64", fmt.Sprint("test", test), string(results)}, storyLine{"win-x64", fmt.Sprint("test", test), passes(200)})
+	}
+	lines[0].results = lines[0].results[:19] + "a" + lines[0].results[20:]
+	s := tellLines(lines...)
+	st := s.state()
+	if len(st.Causes) != 1 || !st.Causes[0].OfMachine || len(st.Causes[0].Failures) != len(s.Failures) {
+		t.Fatalf("got %d causes, want all failures in one cause of the machine", len(st.Causes))
+	}
+	for test := range s.testIDs() {
+		if status := st.OfTest(test).Summary().Status; status != state.None {
+			t.Errorf("%s is %s", s.Tests[test], status)
+		}
+	}
+}
+
+func TestFlakesInPullRequests(t *testing.T) {
+	eachItsOwn := func(column int) string { return fmt.Sprint(column) }
+	for _, tc := range []struct {
+		name, results string
+		change        func(column int) string
+		want          string
+		known         bool
+	}{
+		{"it comes and goes in unrelated changes", every(12, 72, "a") + passes(3), eachItsOwn, "FFFFFF", true},
+		{"two changes are too few", passes(20) + every(12, 24, "a") + passes(20), eachItsOwn, "??", false},
+		{"one change fails again and again", every(12, 72, "a") + passes(3), func(int) string { return "1" }, "??????", false},
+		{"one change passes on retries", every(12, 72, "R") + passes(3), func(int) string { return "1" }, "FFFFFF", false},
+		{"a stack of changes is pushed at once", passes(30) + "R.R.R" + passes(30), eachItsOwn, "FFF", false},
+		{"every change inherits a break", passes(20) + strings.Repeat("a", 30) + passes(20), eachItsOwn, strings.Repeat("?", 30), false},
+		{"it matches a flake of the main line", every(10, 50, "a") + passes(8) + "a" + passes(8), func(column int) string {
+			if column < 55 {
+				return ""
+			}
+			return fmt.Sprint(column)
+		}, "FFFFFF", true},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			s := tell("linux-x64 x " + tc.results).each(func(column int, build *history.BuildRecord) {
+				build.Change = tc.change(column)
+				build.Try = build.Change != ""
+			})
+			if got, known := s.verdicts("x"), s.state().OfTest(0).IsKnownOn(0, 2); got != tc.want || known != tc.known {
+				t.Errorf("verdicts are %s and known is %t, want %s and %t", got, known, tc.want, tc.known)
+			}
+		})
+	}
+}
+
+func TestAWindowHoldsTheTrueChange(t *testing.T) {
+	for _, rates := range [][2]float64{{0, 0.02}, {0, 0.1}, {0, 0.3}, {0.02, 0.12}, {0.05, 0.3}, {0.25, 0.04}, {0.1, 0}} {
+		const change = 500
+		random := seeded(11)
+		s, st := classifyMany(200, 1, func() string { return flakyRuns(random, rates[0], change) + flakyRuns(random, rates[1], change) })
+		windows, right := 0, 0
+		for test := range s.testIDs() {
+			for _, flake := range st.OfTest(test).Flakes {
+				if len(flake.Changes) == 1 {
+					w := flake.Changes[0].Window
+					if windows++; s.column(w.After) < change && change <= s.column(w.By) {
+						right++
+					}
+				}
+			}
+		}
+		t.Logf("from %v to %v: %d of %d", rates[0], rates[1], right, windows)
+		if windows < 50 || 100*right < 95*windows {
+			t.Errorf("from %v to %v: %d of %d windows hold the change", rates[0], rates[1], right, windows)
+		}
+	}
+}
