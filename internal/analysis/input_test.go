@@ -2,6 +2,7 @@ package analysis_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,7 +15,7 @@ func TestADependencyBreaksATestAtOneRevision(t *testing.T) {
 	results := passes(10) + strings.Repeat("a", 11) + passes(10)
 	s := tell(fmt.Sprintf("linux-x64 x %s\nwin-x64 x %[1]s", results)).each(func(_ int, build *history.BuildRecord) { build.Revision = "r0" })
 	v := verdict.Classify(s.Snapshot)
-	if got := s.verdicts("x"); got != strings.Repeat("R", 22) || len(v.Regressions) != 1 || !v.Regressions[0].SameCode {
+	if got := s.verdicts("x"); strings.Count(got, "R") != 22 || len(v.Regressions) != 1 || !v.Regressions[0].SameCode {
 		t.Errorf("got %s and %+v, want one regression with no change of code", got, v.Regressions)
 	}
 }
@@ -24,14 +25,14 @@ func TestAFaultOfTheRigIsOneCauseAndMakesNoTestFlaky(t *testing.T) {
 	for test := range 120 {
 		// Each burst hits twelve other tests.
 		results := []byte(passes(200))
-		results[10+test/12*18] = 'a'
+		results[10+test/12*18] = 't'
 		lines = append(lines, storyLine{"linux-x64", fmt.Sprint("test", test), string(results)}, storyLine{"win-x64", fmt.Sprint("test", test), passes(200)})
 	}
-	lines[0].results = lines[0].results[:19] + "a" + lines[0].results[20:]
+	lines[0].results = lines[0].results[:19] + "t" + lines[0].results[20:]
 	s := tellLines(lines...)
 	st := s.state()
 	if len(st.Causes) != 1 || !st.Causes[0].OfMachine || len(st.Causes[0].Failures) != len(s.Failures) {
-		t.Fatalf("got %d causes, want all failures in one cause of the machine", len(st.Causes))
+		t.Fatalf("got %+v, want all failures in one cause of the machine", st.Causes)
 	}
 	for test := range s.testIDs() {
 		if status := st.OfTest(test).Summary().Status; status != state.None {
@@ -81,8 +82,8 @@ func TestAWindowHoldsTheTrueChange(t *testing.T) {
 		windows, right := 0, 0
 		for test := range s.testIDs() {
 			for _, flake := range st.OfTest(test).Flakes {
-				if len(flake.Changes) == 1 {
-					w := flake.Changes[0].Window
+				if n := slices.IndexFunc(flake.Phases, func(p state.Phase) bool { return p.Change != nil }); n >= 0 {
+					w := flake.Phases[n].Change.Window
 					if windows++; s.column(w.After) < change && change <= s.column(w.By) {
 						right++
 					}

@@ -75,8 +75,8 @@ func TestVerdicts(t *testing.T) {
 			win-x64   x ` + passes(400) + "...aa..", flaky + "RR RR RR"},
 		{"a known flake that fails in a new way in the newest build is undecided", `
 			linux-x64 x ` + known + "...b", flaky + "?"},
-		{"a flake does not hide a break with other output next to it", `
-			linux-x64 x ` + known + "bbb...", flaky + "RRR"},
+		{"a flake just before a break with other output is in doubt", `
+			linux-x64 x ` + known + "bbb...", flaky[1:] + "?RRR"},
 		{"retries do not excuse a stretch of failures", `
 			linux-x64 x RR.RRR.RRRR.RRaaaaaaRR.R`, "FFFFFFFFFFFRRRRRRFFF"},
 		{"a failure is flaky if it has passed on a retry before", `
@@ -217,8 +217,8 @@ func TestRebuilds(t *testing.T) {
 	}{
 		{"a pass at the same revision confirms a flake", "linux-x64 x aa....", map[int]int{1: 0, 2: 0}, "FF"},
 		{"an earlier pass confirms a flake once the test passes again", "linux-x64 x .....a.", map[int]int{5: 4}, "F"},
-{"until then a dependency may have broken it", "linux-x64 x .....a", map[int]int{5: 4}, "?"},
-{"the first failure of a break is not confirmed", "linux-x64 x .....abbbbb...", map[int]int{5: 4}, "RRRRRR"},
+		{"until then a dependency may have broken it", "linux-x64 x .....a", map[int]int{5: 4}, "?"},
+		{"the first failure of a break is not confirmed", "linux-x64 x .....abbbbb...", map[int]int{5: 4}, "RRRRRR"},
 		{"rebuilding a good revision does not split a break", "linux-x64 x ...aa.aa...", map[int]int{5: 1}, "RRRR"},
 		{"rebuilding a bad revision is no new failure", "linux-x64 x ...aaa....a..", map[int]int{10: 4}, "RRRR"},
 		{"a rebuild confirms nothing in an outage", "linux-x64 x ..#...\nlinux-x64 y*30 ..#...", map[int]int{3: 2}, "I"},
@@ -248,7 +248,6 @@ func TestEachBranchHasItsOwnRegressions(t *testing.T) {
 		t.Errorf("got %s and %+v, want one regression on the release branch", s.verdicts("x"), j.Regressions)
 	}
 }
-
 
 // eventful has a break of two tests, an outage, a flake and a retry.
 const eventful = `

@@ -144,3 +144,11 @@ func (s *Snapshot) Uncount(f *FailureRecord) {
 		s.Builds[f.Build].Counts.Retried--
 	}
 }
+
+// NameAtTheTime returns the name of a failure's test, before any rename that flakeboard detected later.
+func (s *Snapshot) NameAtTheTime(f *FailureRecord) string {
+	if f.FormerName > 0 {
+		return s.FormerNames[f.FormerName-1].Name
+	}
+	return s.Tests[f.Test]
+}

@@ -159,6 +159,8 @@ type FailureRecord struct {
 	Repeated bool
 	// StepRanAgain means that a later attempt of the job finished the same step, and did not report this failure.
 	StepRanAgain bool
+	// FormerName is 1 + an index into Snapshot.FormerNames if the test failed under a name that it was later seen to lose.
+	FormerName int32
 }
 
 // FailedTheJob is false only if the runner itself retried the test, and so kept the job green.

@@ -129,7 +129,13 @@ func (r *Runs) LastDays(days int, builders ...*Builder) Counts {
 // inTryBuilds counts the runs that were in try builds.
 func (r *Runs) inTryBuilds() stats.Rate {
 	try := r.past.Verdicts.Try
-	return stats.Rate{Flaky: int(r.runs.Flaky.IntersectionCardinality(try)), Runs: int(r.runs.Runs.IntersectionCardinality(try))}
+	rate := stats.Rate{Flaky: int(r.runs.Flaky.IntersectionCardinality(try)), Runs: int(r.runs.Runs.IntersectionCardinality(try))}
+	for _, build := range r.extra.builds {
+		if try.Test(uint(build)) {
+			rate = rate.Plus(r.extra.between(build, build+1))
+		}
+	}
+	return rate
 }
 
 // Run is one build in a test's strip.

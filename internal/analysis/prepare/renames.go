@@ -29,6 +29,16 @@ func joinRenamedTests(s *history.Snapshot, rules []config.TestRule) {
 	}
 	earlier := len(s.FormerNames)
 	present := presentNames(renamings)
+	// Rename lists the former names in the order of their tests.
+	number := int32(earlier)
+	for test, name := range s.Tests {
+		if cmp.Or(present[name], name) != name {
+			number++
+			for i, end := s.FailuresOf(history.TestID(test)); i < end; i++ {
+				s.Failures[i].FormerName = number
+			}
+		}
+	}
 	s.Rename(func(name string) string { return cmp.Or(present[name], name) })
 	for i := earlier; i < len(s.FormerNames); i++ {
 		s.FormerNames[i].Detected = renamings[s.FormerNames[i].Name]

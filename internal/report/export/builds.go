@@ -99,6 +99,7 @@ type failureRow struct {
 	Worker      text         `json:"worker"`
 	Cause       text         `json:"cause"`
 	Probability *json.Number `json:"probability"`
+	TestNow     text         `json:"test_now"`
 }
 
 func (e *exporter) failures(yield func(failureRow) bool) {
@@ -110,8 +111,9 @@ func (e *exporter) failures(yield func(failureRow) bool) {
 		if !yield(failureRow{
 			Source: text(b.Source), Builder: text(builder.Name), Build: id(b.Number), Step: text(s.StepNames[f.Step]),
 			Platform: text(builder.Platform.Name), Branch: text(b.Branch), Revision: text(b.Revision),
-			Time: timestamp(b.Time()), Test: text(s.Tests[f.Test]), Verdict: text(v.Of(i).String()),
-			Reason: text(v.Reason(i)), Signature: text(s.Signatures[f.Signature].Key), Issue: issueID(e.IssueOf(i)),
+			Time: timestamp(b.Time()), Test: text(s.NameAtTheTime(&f)), TestNow: text(s.Tests[f.Test]),
+			Verdict: text(v.Of(i).String()),
+			Reason:  text(v.Reason(i)), Signature: text(s.Signatures[f.Signature].Key), Issue: issueID(e.IssueOf(i)),
 			URL: text(b.URL()), Kind: text(f.Kind.String()), Retried: !f.StayedFailed(), Confirmed: v.Confirmed(i), Try: b.Try,
 			Worker: text(b.Worker), Cause: causeKey(e.CauseOf(i)), Probability: rounded(v.Probability(i), 3),
 		}) {
