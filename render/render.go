@@ -47,8 +47,10 @@ type Flake struct {
 	Test string
 	// OtherTests flake through the same cause, and a build counts once for all of them.
 	OtherTests int
-	Platforms  []string
-	Status     string
+	// Error is the line that the failures usually print. It is empty if there is none, or output is kept off the site.
+	Error     string
+	Platforms []string
+	Status    string
 	// In Summary.RecentWeeks, Flaky of Runs runs flaked on the builders where it flakes.
 	// That failed FailedBuilds builds, and turned RedBuilds red.
 	Flaky, Runs, RedBuilds, FailedBuilds int
@@ -125,7 +127,7 @@ func worstFlakes(v *view.View) []Flake {
 	for _, cause := range worst[:min(few, len(worst))] {
 		flakes = append(flakes, Flake{
 			Test: cause.Lead().Name, OtherTests: len(cause.Tests) - 1, Platforms: cause.FlakyPlatforms(),
-			Status: cause.Status.String(), Page: cause.Path,
+			Error: cause.Error, Status: cause.Status.String(), Page: cause.Path,
 			Flaky: cause.Within.Flaky, Runs: cause.Within.Runs, RedBuilds: cause.Within.Red, FailedBuilds: cause.Within.Failed,
 		})
 	}

@@ -52,8 +52,13 @@ func runRender(command *cobra.Command, options render.Options) error {
 	}
 	for _, flake := range summary.Worst {
 		test := plain.Clip(plain.Line(flake.Test), 120)
-		if flake.OtherTests > 0 {
+		switch line := plain.Clip(plain.Line(flake.Error), 140); {
+		case flake.OtherTests > 0 && line != "":
+			test = line + " (" + plain.Count(flake.OtherTests+1, "test") + ")"
+		case flake.OtherTests > 0:
 			test += " and " + plain.Count(flake.OtherTests, "other test")
+		case line != "" && strings.HasPrefix(flake.Page, "causes/"):
+			test += ": " + line
 		}
 		platforms := plain.Clip(plain.Line(strings.Join(flake.Platforms, ", ")), 80)
 		fmt.Fprintf(&text, "  %s\n    %s; %s of %s on %s; failed %s, and turned %s red\n", test, flake.Status, plain.Number(flake.Flaky),

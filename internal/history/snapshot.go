@@ -60,6 +60,8 @@ type Snapshot struct {
 	NumberKeys map[string]int32
 	// Numbers is indexed by FailureRecord.Numbers. The first is empty.
 	Numbers []string
+	// Details is indexed by FailureRecord.Detail. The first is empty.
+	Details []string
 	// Failures are ordered by test, then by build; there is one for each pair.
 	Failures []FailureRecord
 	// Repeats are ordered by test, then by build. They cover only the tests that have failed in some build.
@@ -147,9 +149,9 @@ type FailureRecord struct {
 	Build   BuildID
 	Variant VariantID
 	// Signature is filled in by package prepare.
-	Signature     SignatureID
-	Step, Numbers int32
-	Kind          Kind
+	Signature             SignatureID
+	Step, Numbers, Detail int32
+	Kind                  Kind
 	// Retried means that it passed on a retry or in a later attempt, in every step where it failed.
 	Retried bool
 	// Rerun means that the pass came only when the whole job was run again.

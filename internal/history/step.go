@@ -98,6 +98,8 @@ type Failure struct {
 	Signature Signature
 	Extract   Extract
 	Numbers   string
+	// Detail tells apart failures with one general message. For a timeout, it is what the test waited for.
+	Detail string
 }
 
 // FailsTheRun is false for a failure that the runner forgave after a retry.

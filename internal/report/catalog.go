@@ -60,7 +60,7 @@ type Test struct {
 	Draft *Draft
 }
 
-func newCatalog(p *Past, calendar *Calendar, places *Places) *Catalog {
+func newCatalog(p *Past, calendar *Calendar, places *Places) (*Catalog, error) {
 	c := &Catalog{past: p, calendar: calendar, places: places, tests: make([]*Test, len(p.History.Tests))}
 	for i, f := range p.History.Failures {
 		if deservesPage(p, i) {
@@ -80,7 +80,7 @@ func newCatalog(p *Past, calendar *Calendar, places *Places) *Catalog {
 	c.addCauses()
 	addTrackers(c, p.Issues)
 	c.Events, c.Regressions = listEvents(c), listRegressions(c)
-	return c
+	return c, c.addErrors()
 }
 
 // deservesPage reports whether a failure gives its test a page. Later builds can change a verdict, and a page that

@@ -6,7 +6,6 @@ import (
 
 	causes "flakeboard/internal/analysis/cause"
 	"flakeboard/internal/analysis/parallel"
-	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/plain"
@@ -23,8 +22,10 @@ type Cause struct {
 	// Blank signatures are left out.
 	Tests      []Counted[*Test]
 	Signatures []Counted[*Signature]
-	// Signature is the one that at least half of its latest failures have, or nil.
+	// Signature has the message of at least half of its latest builds, or is nil.
 	Signature *Signature
+	// Error is that message, as a real line of an output. It is empty if it says nothing, or output is kept off the site.
+	Error string
 	// Failures indexes History.Failures, newest first.
 	Failures []int32
 	// Together means that some of its tests were joined by failing in the same builds.
@@ -39,7 +40,7 @@ type Cause struct {
 	id        state.CauseID
 }
 
-// Lead is the test by which it is named.
+// Lead is the first of its tests.
 func (c *Cause) Lead() *Test { return c.Tests[0].Item }
 
 // HasPage reports whether it has a page other than its test's.
@@ -60,25 +61,30 @@ func (c *Cause) Owners() (owners []string) {
 // IsSummary reports whether its test is a job's summary row.
 func (c *Cause) IsSummary() bool { return c.Lead().IsSummary && !c.OfMachine }
 
-// FailsWith is the line that a cause's failures print. It is empty if that says nothing, or output is kept off the site.
-func (c *Catalog) FailsWith(cause *Cause) string {
-	if cause.Signature == nil || !c.past.Config.FailureOutput.Publish || !signature.IsTelling(cause.Signature.Title) {
-		return ""
+// IsNamedByError reports whether the cause goes by its error and not by a test. It does if it spans tests.
+func (c *Cause) IsNamedByError() bool { return len(c.Tests) > 1 && c.Error != "" }
+
+// TestNames names the cause's tests in short, as in "test_login and 2 other tests".
+func (c *Cause) TestNames() string {
+	if len(c.Tests) == 1 {
+		return c.Lead().Name
 	}
-	return cause.Signature.Title
+	return c.Lead().Name + " and " + plain.Count(len(c.Tests)-1, "other test")
 }
 
-// TitleOf names a cause by its tests, and by what they print.
-func (c *Catalog) TitleOf(cause *Cause) string {
-	title := cause.Lead().Name
-	if len(cause.Tests) > 1 {
-		title += " and " + plain.Count(len(cause.Tests)-1, "other test")
+// Title names a cause: "database is locked (12 tests)" if it spans tests, or else "test_login: database is locked".
+func (c *Cause) Title() string {
+	switch {
+	case c.IsNamedByError():
+		return c.Error + " (" + plain.Count(len(c.Tests), "test") + ")"
+	case c.Error != "":
+		return c.TestNames() + ": " + c.Error
 	}
-	if line := c.FailsWith(cause); line != "" {
-		title += ": " + line
-	}
-	return title
+	return c.TestNames()
 }
+
+// latestFailures is how many of a cause's newest failures decide its error.
+const latestFailures = 30
 
 func causePath(key string) string { return "causes/" + key + ".html" }
 
@@ -88,7 +94,6 @@ func (c *Catalog) signaturesOf(failures []int32) []Counted[*Signature] {
 }
 
 func (c *Catalog) addCauses() {
-	const latestFailures = 30
 	for id, group := range c.past.State.Causes {
 		cause := &Cause{id: state.CauseID(id), Key: group.Keys[0], Together: group.Together, OfMachine: group.OfMachine, otherKeys: group.Keys[1:]}
 		cause.Failures = slices.Clone(group.Failures)
@@ -96,10 +101,6 @@ func (c *Catalog) addCauses() {
 		cause.Tests = countUp(cause.Failures, func(i int32) *Test { return c.tests[c.past.History.Failures[i].Test] })
 		slices.SortStableFunc(cause.Tests, func(a, b Counted[*Test]) int { return count(a.Item.Status.Over()) - count(b.Item.Status.Over()) })
 		cause.Signatures = c.signaturesOf(cause.Failures)
-		latest := cause.Failures[:min(latestFailures, len(cause.Failures))]
-		if common := c.signaturesOf(latest); len(common) > 0 && 2*common[0].Failures >= len(latest) {
-			cause.Signature = common[0].Item
-		}
 		for _, test := range cause.Tests {
 			list := &test.Item.Causes
 			if cause.OfMachine {
@@ -144,7 +145,7 @@ func (c *Catalog) indexCauseKeys() {
 		}
 	}
 	for _, s := range c.Signatures {
-		if !s.Weak && len(s.Failures) > 1 {
+		if len(s.Failures) > 1 && (!s.Weak || len(s.Tests) == 1) {
 			for _, key := range append([]string{s.Key}, s.Aliases...) {
 				c.causeByKey[key] = c.CauseOf(int(s.Failures[0]))
 			}

@@ -122,7 +122,7 @@ func (m moves) addKeys(c *Catalog) {
 	}
 	toCauseOf := func(failure int32) Move {
 		if cause := c.CauseOf(int(failure)); cause != nil {
-			return Move{To: cause.Path, Name: cause.Lead().Name}
+			return Move{To: cause.Path, Name: cause.Title()}
 		}
 		return toTestOf(failure)
 	}
@@ -145,11 +145,14 @@ func (m moves) addKeys(c *Catalog) {
 		if variant := &s.Variants[s.Failures[failure].Variant]; !variant.Blank || variant.Lines != "" {
 			to := toCauseOf(failure)
 			if cause := c.causeByKey[key]; cause != nil {
-				to = Move{To: cause.Path, Name: cause.Lead().Name}
+				to = Move{To: cause.Path, Name: cause.Title()}
 			}
 			m.add(causePath(key), to)
 			m.add(signaturePath(key), toSignatureOf(failure))
 		}
+	}
+	for key, failure := range cause.DetailKeys(s) {
+		m.add(causePath(key), toCauseOf(failure))
 	}
 	for _, page := range c.Signatures {
 		for _, key := range page.Aliases {

@@ -36,7 +36,11 @@ func OpenCore(site *config.Config, options Options) (*Core, error) {
 	}
 	calendar := newCalendar(past)
 	places := newPlaces(past, calendar)
-	return &Core{past, calendar, places, newCatalog(past, calendar, places)}, nil
+	catalog, err := newCatalog(past, calendar, places)
+	if err != nil {
+		return nil, errors.Join(err, past.Close())
+	}
+	return &Core{past, calendar, places, catalog}, nil
 }
 
 // Report adds what only pages and exports need.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
@@ -95,7 +96,11 @@ func (c *Catalog) FailureGroups(test history.TestID, withOutput int) ([]*Failure
 	maps.DeleteFunc(groups, func(_ history.SignatureID, group *FailureGroup) bool {
 		return !slices.Contains(sorted[:min(withOutput, len(sorted))], group)
 	})
-	return sorted, c.addOutputs(test, groups)
+	err := c.addOutputs(test, groups)
+	for _, group := range groups {
+		group.quoteTitle()
+	}
+	return sorted, err
 }
 
 // NewestOutput returns some failures, which are newest first, as a group. It has the signature
@@ -128,7 +133,15 @@ func (c *Catalog) NewestOutput(failures []int32) (*FailureGroup, error) {
 		}
 	}
 	group.Signature, group.Page = s.Signatures[s.Failures[shown].Signature].Signature, c.signatures[s.Failures[shown].Signature]
+	group.quoteTitle()
 	return group, nil
+}
+
+// quoteTitle replaces a title that is hard to read with the real line from the group's output.
+func (g *FailureGroup) quoteTitle() {
+	if !signature.IsReadable(g.Title) {
+		g.Title = signature.Quote(g.Output, g.Title)
+	}
 }
 
 // addOutputs gives each group its newest output, from a try build only if no other was kept.

@@ -18,14 +18,14 @@ func (l *loader) loadFailures() error {
 		return err
 	}
 	s.Failures = make([]history.FailureRecord, 0, count)
-	s.Numbers = []string{""}
-	numberIDs := map[string]int32{"": 0}
+	s.Numbers, s.Details = []string{""}, []string{""}
+	numberIDs, detailIDs := map[string]int32{"": 0}, map[string]int32{"": 0}
 	// first is where the current build's failures start.
 	first := 0
 	var row, place, test, kind, result, variant int64
-	var numbers string
-	const query = "SELECT build, place, test, kind, outcome, variant, numbers FROM failures ORDER BY build, place, test"
-	err := l.db.each(query, columns{&row, &place, &test, &kind, &result, &variant, &numbers}, func() error {
+	var numbers, detail string
+	const query = "SELECT build, place, test, kind, outcome, variant, numbers, detail FROM failures ORDER BY build, place, test"
+	err := l.db.each(query, columns{&row, &place, &test, &kind, &result, &variant, &numbers, &detail}, func() error {
 		build := lookUp(l.rows.builds, int(row))
 		if build < 0 {
 			return nil
@@ -39,14 +39,9 @@ func (l *loader) loadFailures() error {
 			l.closeBuild(first)
 			first = len(s.Failures)
 		}
-		numbersID, ok := numberIDs[numbers]
-		if !ok {
-			numbersID = int32(len(s.Numbers))
-			numberIDs[numbers] = numbersID
-			s.Numbers = append(s.Numbers, numbers)
-		}
 		s.Failures = append(s.Failures, history.FailureRecord{
-			Test: history.TestID(test), Build: build, Variant: history.VariantID(variant), Numbers: numbersID,
+			Test: history.TestID(test), Build: build, Variant: history.VariantID(variant),
+			Numbers: intern(&s.Numbers, numberIDs, numbers), Detail: intern(&s.Details, detailIDs, detail),
 			Step: l.series[steps[place].series].name, Kind: history.Kind(kind),
 			Retried: outcome(result) != stayedFailed, Rerun: outcome(result) == passedInLaterAttempt,
 			StepRanAgain: l.ranAgain(steps, int(place)),
@@ -131,4 +126,14 @@ func (l *loader) loadVariants() error {
 		s.Failures[i].Variant = l.rows.variants[s.Failures[i].Variant]
 	}
 	return err
+}
+
+// intern returns the index of a text in a list, and appends the text if it is new.
+func intern(texts *[]string, ids map[string]int32, text string) int32 {
+	id, ok := ids[text]
+	if !ok {
+		id = int32(len(*texts))
+		ids[text], *texts = id, append(*texts, text)
+	}
+	return id
 }

@@ -105,6 +105,7 @@ CREATE TABLE failures (
   outcome INTEGER NOT NULL,          -- 0 failed, 1 passed on a retry, 2 passed in a later attempt
   variant INTEGER NOT NULL REFERENCES variants,
   numbers TEXT NOT NULL DEFAULT '',  -- the small ones in the variant's lines
+  detail  TEXT NOT NULL DEFAULT '',  -- the line that explains a general message, such as what a timeout waited for
   PRIMARY KEY (build, place, test)
 ) WITHOUT ROWID;
 CREATE INDEX failures_by_test ON failures (test);

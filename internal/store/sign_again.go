@@ -1,6 +1,8 @@
 package store
 
 import (
+	"cmp"
+	"slices"
 	"sort"
 
 	"flakeboard/internal/history"
@@ -92,10 +94,13 @@ func (c *cache) signOutputs(signer Signer, test int64, name string, variant int6
 }
 
 func followOutputs(db *session, test, variant int64, outputs []signedOutput) error {
-	type failure struct{ build, place, finish int64 }
-	failures, err := list(db, `SELECT build, place, start + seconds FROM failures JOIN builds ON builds.id = build
+	type failure struct {
+		build, place, finish int64
+		numbers, detail      string
+	}
+	failures, err := list(db, `SELECT build, place, start + seconds, numbers, detail FROM failures JOIN builds ON builds.id = build
 		WHERE test = ? AND variant = ?`,
-		func(f *failure) columns { return columns{&f.build, &f.place, &f.finish} }, test, variant)
+		func(f *failure) columns { return columns{&f.build, &f.place, &f.finish, &f.numbers, &f.detail} }, test, variant)
 	for _, f := range failures {
 		if err != nil {
 			return err
@@ -104,9 +109,23 @@ func followOutputs(db *session, test, variant int64, outputs []signedOutput) err
 		o, numbers := &outputs[max(0, later-1)], ""
 		if o.build == f.build {
 			numbers = o.Numbers
+		} else if o.variant == variant {
+			numbers = f.numbers
 		}
-		err = db.exec("UPDATE failures SET variant = ?, numbers = ? WHERE build = ? AND place = ? AND test = ?",
-			o.variant, numbers, f.build, f.place, test)
+		err = db.exec("UPDATE failures SET variant = ?, numbers = ?, detail = ? WHERE build = ? AND place = ? AND test = ?",
+			o.variant, numbers, cmp.Or(f.detail, detailOfDay(outputs, f.build, f.finish)), f.build, f.place, test)
 	}
 	return err
+}
+
+// detailOfDay returns the detail of a build's own output. If that output was not kept, the last output of the same
+// day took its place, and gives the detail.
+func detailOfDay(outputs []signedOutput, build, finish int64) string {
+	const day = 24 * 60 * 60
+	rest := outputs[sort.Search(len(outputs), func(i int) bool { return outputs[i].finish >= finish }):]
+	rest = rest[:sort.Search(len(rest), func(i int) bool { return rest[i].finish/day > finish/day })]
+	if len(rest) == 0 {
+		return ""
+	}
+	return rest[max(0, slices.IndexFunc(rest, func(o signedOutput) bool { return o.build == build }))].Detail
 }

@@ -43,6 +43,7 @@ type failureRow struct {
 	outcome outcome
 	variant int64
 	numbers string
+	detail  string
 	// read is set only on a step that was just read.
 	read *history.Failure
 }
@@ -89,7 +90,7 @@ func (c *cache) stepRow(series int64, step *history.Step) (*stepRow, error) {
 		if err != nil {
 			return nil, err
 		}
-		f := failureRow{test: c.tests.id(failure.Test), kind: failure.Kind, variant: variant, numbers: failure.Numbers}
+		f := failureRow{test: c.tests.id(failure.Test), kind: failure.Kind, variant: variant, numbers: failure.Numbers, detail: failure.Detail}
 		f.read = &failure
 		if failure.Retried && step.Repetitions[failure.Test].Failed == 0 {
 			f.outcome = passedOnRetry
@@ -113,6 +114,7 @@ func (s *stepRow) contentDigest() int64 {
 		content = binary.AppendVarint(content, f.variant)
 		content = append(content, byte(f.kind), byte(f.outcome))
 		content = append(content, f.numbers...)
+		content = append(content, f.detail...)
 	}
 	content = append(content, s.durations...)
 	for _, row := range s.repetitions {
@@ -160,8 +162,10 @@ func (s *stepRow) loadTests(db *session, build int64, place int) error {
 		return err
 	}
 	s.tested = &chain.testSet
-	s.failures, err = list(db, "SELECT test, kind, outcome, variant, numbers FROM failures WHERE build = ? AND place = ?",
-		func(f *failureRow) columns { return columns{&f.test, &f.kind, &f.outcome, &f.variant, &f.numbers} }, build, place)
+	s.failures, err = list(db, "SELECT test, kind, outcome, variant, numbers, detail FROM failures WHERE build = ? AND place = ?",
+		func(f *failureRow) columns {
+			return columns{&f.test, &f.kind, &f.outcome, &f.variant, &f.numbers, &f.detail}
+		}, build, place)
 	if err != nil {
 		return err
 	}
@@ -191,10 +195,10 @@ func (c *cache) saveStep(build int64, place int, s *stepRow) error {
 	if err != nil {
 		return err
 	}
-	const width = 7
+	const width = 8
 	values := make([]any, 0, width*len(s.failures))
 	for _, f := range s.failures {
-		values = append(values, build, int64(place), int64(f.test), int64(f.kind), int64(f.outcome), f.variant, f.numbers)
+		values = append(values, build, int64(place), int64(f.test), int64(f.kind), int64(f.outcome), f.variant, f.numbers, f.detail)
 	}
 	return c.db.insertRows("failures", width, values)
 }

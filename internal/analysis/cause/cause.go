@@ -14,6 +14,7 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 )
@@ -33,7 +34,7 @@ type Group struct {
 	OfMachine bool
 }
 
-// part is a set of flaky failures that surely share a cause. It is either the failures with one strong signature,
+// part is a set of flaky failures that surely share a cause. It is either the failures of one problem (problem.go),
 // or all the remaining failures of one test.
 type part struct {
 	key      string
@@ -89,14 +90,15 @@ func KeyOfTest(name string) string {
 func findParts(v *verdict.Verdicts, summaries map[history.TestID]bool) (parts []*part) {
 	s := v.Snapshot
 	byTest := map[history.TestID][]int32{}
-	bySignature := map[history.SignatureID][]int32{}
+	var ofRealTests []int32
 	for i, f := range s.Failures {
 		if v.Of(i) != verdict.Flaky {
 			continue
 		}
 		byTest[f.Test] = append(byTest[f.Test], int32(i))
-		if !s.Signatures[f.Signature].Weak && !summaries[f.Test] {
-			bySignature[f.Signature] = append(bySignature[f.Signature], int32(i))
+		// The key of a machine's error is taken by the machine's group.
+		if !summaries[f.Test] && !v.BelongsToMachine(f.Signature) {
+			ofRealTests = append(ofRealTests, int32(i))
 		}
 	}
 	regressions := map[history.SignatureID]map[history.TestID]bool{}
@@ -107,26 +109,24 @@ func findParts(v *verdict.Verdicts, summaries map[history.TestID]bool) (parts []
 		regressions[regression.Signature][regression.Tests[0]] = true
 	}
 	taken := bitset.New(uint(len(s.Failures)))
-	for _, id := range slices.Sorted(maps.Keys(bySignature)) {
-		failures := bySignature[id]
-		first := &s.Failures[failures[0]]
-		tests := len(slices.CompactFunc(slices.Clone(failures), func(a, b int32) bool { return s.Failures[a].Test == s.Failures[b].Test }))
-		if broken := len(regressions[id]); broken >= genericRegressions && broken >= tests {
-			continue
-		}
-		others := len(byTest[first.Test]) - len(failures)
-		// Free text varies too easily to show that one test has two causes. A crash or an exception can show that.
-		isSecondCause := min(len(failures), others) >= ownFailures && ownShare*len(failures) >= len(byTest[first.Test]) &&
-			s.Variants[first.Variant].Basis != history.BasisText
-		// The key of a machine's error is taken by the machine's group.
-		if v.BelongsToMachine(id) {
-			continue
-		}
-		if tests > 1 || isSecondCause && !isOldest(s, failures, byTest[first.Test]) {
-			parts = append(parts, newPart(v, s.Signatures[id].Key, failures))
-			for _, i := range failures {
-				taken.Set(uint(i))
+	problems := findProblems(s, ofRealTests)
+	catchAll := catchAllTests(s, problems)
+	for _, p := range problems {
+		failures, counts := p.failures, countByTest(s, p.failures)
+		learned, broken := &s.Signatures[p.signature], len(regressions[p.signature])
+		isGeneric := !p.hasDetail && (learned.Weak || signature.IsBareTimeout(learned.Title) || broken >= genericRegressions && broken >= len(counts))
+		if isGeneric || len(counts) == 1 && !isSecondCause(s, p, byTest[s.Failures[failures[0]].Test]) {
+			// The failures stay with their tests, except in a catch-all test.
+			failures = slices.DeleteFunc(failures, func(i int32) bool {
+				return !catchAll[s.Failures[i].Test] || counts[s.Failures[i].Test] < ownFailures
+			})
+			if len(failures) == 0 || !p.isNamed(s) {
+				continue
 			}
+		}
+		parts = append(parts, newPart(v, p.key, failures))
+		for _, i := range failures {
+			taken.Set(uint(i))
 		}
 	}
 	for _, test := range slices.Sorted(maps.Keys(byTest)) {
@@ -135,6 +135,14 @@ func findParts(v *verdict.Verdicts, summaries map[history.TestID]bool) (parts []
 		}
 	}
 	return parts
+}
+
+// isSecondCause reports whether a problem of one test is common enough, among all the test's flaky failures, to be a
+// cause of its own. Free text varies too easily to show that. A crash, an exception or a detail can show it.
+func isSecondCause(s *history.Snapshot, p *problem, all []int32) bool {
+	isCommon := min(len(p.failures), len(all)-len(p.failures)) >= ownFailures && ownShare*len(p.failures) >= len(all)
+	isFreeText := !p.hasDetail && s.Variants[s.Failures[p.failures[0]].Variant].Basis == history.BasisText
+	return isCommon && !isFreeText && !isOldest(s, p.failures, all)
 }
 
 // isOldest reports whether some of a test's failures include the test's first failure.

@@ -9,6 +9,11 @@ const (
 	// showing in another way.
 	ownFailures = 5
 	ownShare    = 5
+	// A test with catchAllProblems different messages, each in ownFailures failures, checks many things at once.
+	// Each of those messages is a cause. With only two, the test more often has one flake that shows in two ways.
+	catchAllProblems = 3
+	// A detail must occur in detailBuilds builds to be a cause. A rarer detail may be a generated name.
+	detailBuilds = 3
 	// A signature that began genericRegressions separate regressions is generic, such as a harness's
 	// "exit status 1". It does not group tests, unless it flakes in more tests than it began regressions.
 	genericRegressions = 3
@@ -36,6 +41,11 @@ const (
 	// The share is under 1 because a job may tolerate some failures.
 	summaryShare  = 0.8
 	summaryBuilds = 5
+	// A summary row turns green with its job, and fails again later. It must have done so summaryReturns times.
+	// A test that was broken for a long time, while other tests happened to fail, has not.
+	summaryReturns = 3
+	// tallyShare replaces summaryShare for a row that prints "2 failed, 125 passed". It may sum up only one step of its job.
+	tallyShare = 0.4
 	// summaryChance is the accepted chance that an ordinary test fails so much more often with others than alone.
 	summaryChance = 0.001
 	// A summary row follows several different tests. A test is a minor companion if it is in under minorShare of the

@@ -5,6 +5,7 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/history"
 )
@@ -29,7 +30,8 @@ func Summaries(s *history.Snapshot) map[history.TestID]bool {
 				builds = append(builds, f.Build)
 			}
 		}
-		if len(builds) >= summaryBuilds && failsWithAny(s, test, builds, failed, red) && followsSeveral(test, builds, failed) {
+		if len(builds) >= summaryBuilds && failsWithAny(s, test, builds, failed, red) && followsSeveral(test, builds, failed) &&
+			countReturns(s, test, builds, red) >= summaryReturns {
 			summaries[test] = true
 		}
 		first = end
@@ -41,6 +43,10 @@ func Summaries(s *history.Snapshot) map[history.TestID]bool {
 func failsWithAny(
 	s *history.Snapshot, test history.TestID, builds []history.BuildID, failed [][]history.TestID, red *bitset.BitSet,
 ) bool {
+	share := summaryShare
+	if printsTallies(s, test) {
+		share = tallyShare
+	}
 	var withOthers, alone stats.Rate
 	for _, build := range builds {
 		if len(failed[build]) > 1 {
@@ -53,15 +59,49 @@ func failsWithAny(
 	for first, end := range s.Spans(test) {
 		withOthers.Runs += history.Count(red, first, end)
 		// Most tests are ruled out by their first builder.
-		if summaryShare*float64(withOthers.Runs-alone.Flaky-1) > float64(withOthers.Flaky) {
+		if share*float64(withOthers.Runs-alone.Flaky-1) > float64(withOthers.Flaky) {
 			return false
 		}
 		runs += history.Count(s.Tested, first, end)
 	}
 	withOthers.Runs = max(withOthers.Flaky, withOthers.Runs-alone.Flaky)
 	alone.Runs = max(alone.Flaky, runs-withOthers.Runs)
-	return withOthers.Flaky >= summaryBuilds && withOthers.Value() >= summaryShare &&
+	return withOthers.Flaky >= summaryBuilds && withOthers.Value() >= share &&
 		withOthers.ChanceAbove(alone) < summaryChance
+}
+
+// printsTallies reports whether most of a test's failures say only how many tests failed and passed.
+func printsTallies(s *history.Snapshot, test history.TestID) bool {
+	first, end := s.FailuresOf(test)
+	counts := map[history.SignatureID]int{}
+	for _, f := range s.Failures[first:end] {
+		counts[f.Signature]++
+	}
+	tallies := 0
+	for id, failures := range counts {
+		if signature.IsTally(s.Signatures[id].Title) {
+			tallies += failures
+		}
+	}
+	return 2*tallies > end-first
+}
+
+// countReturns counts how often a test failed, passed in a green build, and then failed again on the same builder.
+// The builds in which it failed are in rising order.
+func countReturns(s *history.Snapshot, test history.TestID, builds []history.BuildID, red *bitset.BitSet) (returns int) {
+	for i := 1; i < len(builds); i++ {
+		if s.Builds[builds[i-1]].Builder != s.Builds[builds[i]].Builder {
+			continue
+		}
+		for first, end := range s.Spans(test) {
+			first, end = max(first, builds[i-1]), min(end, builds[i])
+			if first < end && history.Count(s.Tested, first, end) > history.Count(red, first, end) {
+				returns++
+				break
+			}
+		}
+	}
+	return returns
 }
 
 // followsSeveral reports whether a test fails beside different tests in different builds.

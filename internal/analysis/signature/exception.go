@@ -8,6 +8,8 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
+const tracebackHeading = "Traceback (most recent call last)"
+
 var (
 	pythonFramePattern = regexp.MustCompile(`^File "(.*)", line \d+,? in (\S+)`)
 	pytestPlacePattern = regexp.MustCompile(`^(\S+\.py):\d+:(?: in (\S+)| [\w.]+)?$`)
@@ -18,7 +20,7 @@ var (
 
 // pythonException knows a traceback by its last exception and the innermost function outside the test framework.
 func pythonException(t *transcript) (finding, bool) {
-	if !t.mentions("Traceback (most recent call last)") {
+	if !t.mentions(tracebackHeading) {
 		return pytestFailure(t)
 	}
 	var found finding
@@ -74,8 +76,11 @@ func pytestFailure(t *transcript) (finding, bool) {
 }
 
 func (t *transcript) exception(class, message string, place []string) finding {
-	return t.located(withMessage(class[strings.LastIndex(class, ".")+1:], t.scrub(message)), place...)
+	return t.located(withMessage(className(class), t.scrub(message)), place...)
 }
+
+// className drops the module from the name of an exception.
+func className(class string) string { return class[strings.LastIndex(class, ".")+1:] }
 
 // thrownException knows the traces of Java, C# and JavaScript, whose frames
 // begin with "at", by the root cause and its innermost frame outside libraries.

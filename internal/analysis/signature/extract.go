@@ -16,11 +16,12 @@ const (
 	anyTest     = "<test>"
 )
 
-// Sign fills in a failure's Signature, Extract and Numbers from its output.
+// Sign fills in a failure's Signature, Extract, Numbers and Detail from its output.
 func Sign(f *history.Failure) {
 	t := newTranscript(f.Test, f.Output)
 	found := t.recognise(f.Kind, f.Output)
 	f.Signature = found.signature()
+	f.Detail = t.detail(found, t.message)
 	var lines, numbers []string
 	for _, raw := range t.extractLines(found, f.Kind) {
 		if line, values := t.mask(raw); !slices.Contains(lines, line) {

@@ -34,6 +34,7 @@ func Learn(s *history.Snapshot) {
 	chooseMessages(variants, recurs)
 	// groupByMessage joins the variants whose messages have the same wording.
 	groupByMessage(variants, recurs)
+	groupCutLines(variants)
 	// groupOneOffs joins the messages that were each printed only once, for a test whose output varies.
 	// Otherwise a test that prints random text would get a signature, and a page, for every failure.
 	groupOneOffs(s, variants)
@@ -139,6 +140,25 @@ func groupByMessage(variants []*variant, recurs func(string) bool) {
 	for _, v := range variants {
 		if v.Lines == "" {
 			v.group = cmp.Or(byKey[v.Key], v.group)
+		}
+	}
+}
+
+// groupCutLines joins messages such as "These pods were deleted … pod/dns", whose endings are random parts of a list.
+func groupCutLines(variants []*variant) {
+	starts, endings := map[*variant]string{}, map[string]map[string]bool{}
+	for _, v := range variants {
+		if v.Message < 0 || v.Basis != history.BasisText {
+			continue
+		}
+		if start, ok := beforeCut(v.messageLine()); ok {
+			starts[v] = Wording(start) + ellipsis
+			addTo(endings, starts[v], Wording(v.messageLine()))
+		}
+	}
+	for v, start := range starts {
+		if len(endings[start]) >= minCutEndings {
+			v.group = start
 		}
 	}
 }

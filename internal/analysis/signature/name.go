@@ -21,7 +21,8 @@ func nameGroups(groups [][]*variant) []history.LearnedSignature {
 		if oldest.Message >= 0 {
 			learned.Title, learned.Weak = titleOf(group), oldest.weak
 			learned.Blank = oldest.Blank && !saysAnything(oldest.Lines)
-		} else if oldest.Basis == history.BasisText {
+		}
+		if oldest.Basis == history.BasisText && (oldest.Message < 0 || reportsSuccess(oldest.messageLine())) {
 			learned.Title, learned.Weak, learned.Blank = noUsefulOutput, true, true
 		}
 	}
@@ -74,14 +75,14 @@ func titleOf(group []*variant) string {
 	words := strings.Fields(oldest.messageLine())
 	for i, word := range words {
 		if 2*counts[word] < messages && !strings.Contains(word, smallNumber) {
-			words[i] = "…"
+			words[i] = ellipsis
 		}
 	}
-	title := strings.Join(slices.Compact(words), " ")
+	title := withoutProgress(strings.Join(slices.Compact(words), " "))
 	if !strings.HasPrefix(oldest.group, varyingPrefix) {
 		return title
 	} else if !saysAnything(title) {
 		return "Output that differs each time"
 	}
-	return title + " (varies)"
+	return title + variesSuffix
 }

@@ -21,6 +21,10 @@ const (
 	maxLineWords = 40
 	// maxLineNumbers is how many small numbers a line may have. A line with more holds data, and no status codes.
 	maxLineNumbers = 4
+	// maxDetailLines is how many lines under a heading are searched for its detail.
+	maxDetailLines = 20
+	// A line needs detailWords specific words to tell one problem from another. "db/0 is ready" has too few.
+	detailWords = 2
 	// titleRunes is the length of a title, which has to fit a table cell.
 	titleRunes = 110
 )
@@ -34,6 +38,8 @@ const (
 	// minVariants messages must differ only in words seen once before those words are taken for values.
 	// Two such messages could still be two different errors.
 	minVariants = 3
+	// A line whose middle was cut out, and that has had minCutEndings different endings, ends in data such as a list of names.
+	minCutEndings = 5
 	// A distinctive message that comes from minPlaces places in the code has one cause, such as a locked database.
 	minPlaces = 3
 	// A number is a code, such as an HTTP status, if it changes in under one of minCodeRepeats of a test's failures.

@@ -75,7 +75,7 @@ func (p *Profile) addVariant(v *history.Variant, first bool) {
 	if v.Message < 0 {
 		return
 	}
-	words := distinctWords(strings.Split(v.Lines, "\n")[v.Message])
+	words := distinctWords(Wording(strings.Split(v.Lines, "\n")[v.Message]))
 	if first || p.Message == nil && !p.MessageVaries {
 		p.Message = words
 	}
@@ -141,6 +141,9 @@ func (p *Profile) HasMessage(f Fresh) bool {
 		recurs = func(word string) bool { return slices.Contains(p.Message, word) }
 	}
 	return slices.ContainsFunc(f.extract, func(line string) bool {
+		if start, isCut := beforeCut(line); isCut && p.MessageVaries && slices.Equal(distinctWords(Wording(start)), p.Message) {
+			return true
+		}
 		return slices.Equal(distinctWords(wording(line, recurs)), p.Message)
 	})
 }

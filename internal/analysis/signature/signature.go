@@ -18,8 +18,8 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-// Version rises whenever the same output would get another key or extract.
-const Version = 2
+// Version rises whenever the same output would get another key, extract or detail.
+const Version = 3
 
 const (
 	noOutput       = "No output recorded"

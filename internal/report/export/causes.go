@@ -53,7 +53,7 @@ func (e *exporter) hasCause(cause *report.Cause) bool {
 func (e *exporter) causes(yield func(causeRow) bool) {
 	for _, c := range e.Causes {
 		if e.hasCause(c) && !yield(causeRow{
-			Cause: text(c.Key), Title: text(e.TitleOf(c)), Tests: testsOf(c), Flaky: len(c.Failures), RedBuilds: c.Red,
+			Cause: text(c.Key), Title: text(c.Title()), Tests: testsOf(c), Flaky: len(c.Failures), RedBuilds: c.Red,
 			FirstSeen: timestamp(e.TimeOf(c.FirstSeen)), LastSeen: timestamp(e.TimeOf(c.LastSeen)), Issue: issueID(c.Tracker()),
 			Owner: text(strings.Join(c.Owners(), " ")), Page: text(c.Path), Status: text(c.Status.String()),
 			Platforms: c.FlakyPlatforms(), HitBuilds: c.InBuilds().Flaky, FailedBuilds: c.Failed, HoursLost: rounded(c.Hours(), 4),

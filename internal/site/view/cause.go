@@ -64,7 +64,7 @@ func (x *indexer) addCauses() error {
 	x.Begin("Cause")
 	for _, cause := range keep(x.Causes, (*report.Cause).HasPage) {
 		x.Add(search.Entry{
-			Name: causeName(cause), Status: cause.Status.String(), Note: x.FailsWith(cause), Page: cause.Path,
+			Name: causeName(cause), Status: cause.Status.String(), Note: when(cause.IsNamedByError(), "%s", causeTests(cause)), Page: cause.Path,
 		})
 		x.addErrorLines(cause.Failures)
 	}
@@ -85,11 +85,34 @@ func otherTests(c *report.Cause) string {
 	return when(len(c.Tests) > 1, " and %s", plain.Count(len(c.Tests)-1, "other test"))
 }
 
-func causeName(c *report.Cause) string { return shortName(c.Lead().Name) + otherTests(c) }
+// maxErrorInName is how much of an error fits in a heading or a table cell.
+const maxErrorInName = 140
+
+// causeName is a cause's title, shortened. A test's only cause has the test's page, and so the test's name.
+func causeName(c *report.Cause) string {
+	line := plain.Clip(c.Error, maxErrorInName)
+	if c.IsNamedByError() {
+		return line + " (" + plain.Count(len(c.Tests), "test") + ")"
+	}
+	return causeTests(c) + when(c.HasPage() && line != "", ": %s", line)
+}
+
+func causeTests(c *report.Cause) string { return shortName(c.Lead().Name) + otherTests(c) }
+
+// causeNote is what the first line of a cause's row leaves out: its tests, or else its error.
+func causeNote(c *report.Cause) string {
+	if c.IsNamedByError() {
+		return causeTests(c)
+	}
+	return plain.Clip(c.Error, maxErrorInName)
+}
 
 func causeLink(c *report.Cause) Link { return Link{causeName(c), "/" + c.Path} }
 
 func (v *View) causeCell(c *report.Cause, detail ...string) table.Cell {
+	if c.IsNamedByError() {
+		return table.Of(linkSpan(causeLink(c))).Over(details(detail...))
+	}
 	cell := table.Of(nameSpan(c.Lead().Name, c.Path))
 	if len(c.Tests) > 1 {
 		cell.Spans = append(cell.Spans, table.Span{Text: otherTests(c)})
@@ -114,7 +137,7 @@ func bondSentence(c *report.Cause) string {
 
 func (v *View) causeData(c *report.Cause) (*Cause, error) {
 	cause := &Cause{
-		Key: c.Key, Name: causeName(c), FailsWith: v.FailsWith(c), Status: c.Status.String(), Tests: len(c.Tests),
+		Key: c.Key, Name: causeName(c), FailsWith: c.Error, Status: c.Status.String(), Tests: len(c.Tests),
 		Verdict: v.flakeSentence(c.Flake, "builds"), Bond: bondSentence(c), Where: whereSentence(c.Flake),
 		Course: v.courseSentences(c.Flake), Caveats: v.doubtSentences(&c.Stats), Rate: Rate(c.Rate),
 		Tally: fmt.Sprintf("Its %s %s hit %s of the main lines.", plain.Count(len(c.Failures), "flaky failure"),
@@ -126,7 +149,12 @@ func (v *View) causeData(c *report.Cause) (*Cause, error) {
 		cause.Tracker = new(trackerLink(tracker))
 	}
 	const mostShown = 3
-	outputs := transform(first(c.Signatures, mostShown), func(s report.Counted[*report.Signature]) []int32 {
+	// The signature that the cause has now comes first.
+	signatures := slices.Clone(c.Signatures)
+	if i := slices.IndexFunc(signatures, func(s report.Counted[*report.Signature]) bool { return s.Item == c.Signature }); i > 0 {
+		signatures[0], signatures[i] = signatures[i], signatures[0]
+	}
+	outputs := transform(first(signatures, mostShown), func(s report.Counted[*report.Signature]) []int32 {
 		return keep(c.Failures, func(i int32) bool { return v.History.Failures[i].Signature == s.Item.ID })
 	})
 	for _, failures := range outputs {
@@ -150,7 +178,7 @@ func (q *query) causes() listing {
 	name := text("cause", "Cause", func(r row) table.Cell {
 		// The front page has no room for a column of owners.
 		owners := when(q.window > 0 && q.owner == nil, "%s", listed(r.Owners(), 1))
-		return q.causeCell(r.Cause, plain.Clip(q.FailsWith(r.Cause), 80), listed(r.FlakyPlatformsBy(q.moment()), 1), owners)
+		return q.causeCell(r.Cause, causeNote(r.Cause), listed(r.FlakyPlatformsBy(q.moment()), 1), owners)
 	})
 	of := func(r row) rankedFlake {
 		return rankedFlake{r.Flake, r.Share, causeSubject{r.Cause}, r.Draft, r.Owners()}

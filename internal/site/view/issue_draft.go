@@ -49,9 +49,10 @@ func (v *View) draft(subject *report.Draft, execute Execute) (*Report, markdown.
 
 func (v *View) draftData(subject *report.Draft) (*Report, error) {
 	cause := subject.Cause
-	shown := keep(subject.Failures, func(i int32) bool {
+	hasUsualError := func(i int32) bool {
 		return cause.Signature != nil && v.History.Failures[i].Signature == cause.Signature.ID
-	})
+	}
+	shown := keep(subject.Failures, hasUsualError)
 	if len(shown) == 0 {
 		shown = subject.Failures
 	}
@@ -61,12 +62,12 @@ func (v *View) draftData(subject *report.Draft) (*Report, error) {
 	}
 	draft := &Report{
 		Platform: listed(transform(subject.Platforms, func(p *report.Platform) string { return p.Name }), 2),
-		Count:    len(cause.Tests), Output: v.output(group), Path: "/" + cause.Path, FailsWith: v.FailsWith(cause),
+		Count:    len(cause.Tests), Output: v.output(group), Path: "/" + cause.Path, FailsWith: cause.Error,
 		Verdict: v.flakeSentence(cause.Flake, cmp.Or(when(cause.HasPage(), "builds"), "runs")),
 		Where:   whereSentence(cause.Flake), Course: v.courseSentences(cause.Flake), Owners: cause.Owners(),
 		Bond: when(cause.HasPage(), "%s", bondSentence(cause)), Mark: report.CauseMark + " " + cause.Key,
 	}
-	if cause.Signature != nil && group.Page != cause.Signature {
+	if cause.Signature != nil && !slices.ContainsFunc(shown, hasUsualError) {
 		draft.FailsWith = ""
 	}
 	draft.Output.Text = bothEnds(draft.Output.Text, maxReportedOutput)
