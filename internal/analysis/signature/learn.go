@@ -20,6 +20,9 @@ type variant struct {
 	tests  []history.TestID
 	// Variants of one group share a signature.
 	group string
+	// spelling is the message's wording with any module, progress bar or cut ending. Each spelling in a group may have had
+	// a signature of its own, in a shorter history or an earlier release.
+	spelling string
 	// own marks a weak variant that says too little to share a signature with another test.
 	weak, own bool
 }
@@ -116,6 +119,7 @@ func groupByMessage(variants []*variant, recurs func(string) bool) {
 		if v.Message < 0 {
 			continue
 		}
+		v.spelling = withoutValues(wordsOf(v.messageLine()), recurs)
 		if v.group = wording(v.messageLine(), recurs); len(spellings[v.group]) < minVariants {
 			v.group = wording(v.messageLine(), everyWord)
 		}
@@ -192,7 +196,7 @@ func groupOneOffs(s *history.Snapshot, variants []*variant) {
 	}
 	for _, v := range oneOffs {
 		if test := v.tests[0]; varieties[test].Varies() {
-			v.group, v.weak = varyingPrefix+s.Tests[test], true
+			v.group, v.spelling, v.weak = varyingPrefix+s.Tests[test], "", true
 		}
 	}
 }

@@ -32,19 +32,25 @@ func nameGroups(groups [][]*variant) []history.LearnedSignature {
 
 // addAliases gives each signature the keys that its variants would have had as groups of their own.
 func addAliases(signatures []history.LearnedSignature, groups [][]*variant, taken map[string]bool) {
-	groupsOfKey := map[string]map[int]bool{}
+	type spelling struct {
+		group int
+		words string
+	}
+	groupsOfKey, counts := map[string]map[spelling]bool{}, map[spelling]int{}
 	for i, group := range groups {
 		for _, v := range group {
-			addTo(groupsOfKey, v.Key, i)
+			addTo(groupsOfKey, v.Key, spelling{i, v.spelling})
 		}
 	}
 	for i, group := range groups {
-		for n, v := range group {
+		for place, v := range group {
+			n := counts[spelling{i, v.spelling}]
+			counts[spelling{i, v.spelling}]++
 			var keys []string
 			if n < maxAliases || v.builds > 1 {
 				keys = append(keys, v.Key)
 			}
-			if n > 0 && n < maxAliases && len(groupsOfKey[v.Key]) > 1 {
+			if place > 0 && n < maxAliases && len(groupsOfKey[v.Key]) > 1 {
 				keys = append(keys, hashOf(v.Key, v.Lines))
 			}
 			for _, key := range slices.DeleteFunc(keys, func(key string) bool { return taken[key] }) {

@@ -17,7 +17,7 @@ const (
 var (
 	// progressPrefix matches a progress bar that had not ended its line when an error was printed.
 	progressPrefix = regexp.MustCompile(`^\W*(?:N|[\d.]+) ?%.*?(E: |(?i:error|fatal|panic)[: ]|<err>)`)
-	tallyPattern = regexp.MustCompile(`(?i)\b(N|\d+) fail(ed|ures?)?, (N|\d+) pass(ed)?\b|\b(N|\d+) pass(ed)?, (N|\d+) fail(ed|ures?)?\b`)
+	tallyPattern   = regexp.MustCompile(`(?i)\b(N|\d+) fail(ed|ures?)?, (N|\d+) pass(ed)?\b|\b(N|\d+) pass(ed)?, (N|\d+) fail(ed|ures?)?\b`)
 	successPattern = regexp.MustCompile(`(?i)\b(succeeded|success(ful(ly)?)?|passed)\W*$`)
 )
 

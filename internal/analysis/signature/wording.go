@@ -13,7 +13,10 @@ import (
 // volume qxzv" has the wording "cannot attach volume". If too many words do not recur, they are taken for a
 // different message and not for values, and all the words are kept.
 func wording(message string, recurs func(word string) bool) string {
-	words := messageWords(message)
+	return withoutValues(messageWords(message), recurs)
+}
+
+func withoutValues(words []string, recurs func(word string) bool) string {
 	var kept []string
 	valuesInARow := 0
 	for _, word := range words {
