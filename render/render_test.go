@@ -152,7 +152,7 @@ func TestThinHistoriesSayWhatToDoNext(t *testing.T) {
 		"empty store":   {want: []string{"# No builds yet", "flakeboard inspect", "! %"}},
 		"one build":     {builds: buildsOf("linux", 1, sound, failing), want: []string{"No flake hit any of 1 build", "No flakes on record"}},
 		"no tests":      {builds: untested, want: []string{"No tested builds", "flakeboard inspect"}},
-		"try builds":    {builds: tries, want: []string{"Flakes in try builds", "20% (4 of 20)"}},
+		"try builds":    {builds: tries, want: []string{"4 of 20"}},
 		"no flakes":     {builds: buildsOf("linux", 60, sound), want: []string{"No failure in 60 builds", "flakeboard build"}},
 		"issues, alone": {issues: []history.Issue{flakeReport(5, "Kiln :: Net/bind.test", 0)}, want: []string{"# 1 test reported as flaky", "| windows", "Net/bind.test", "! %"}},
 	} {

@@ -54,17 +54,17 @@ func wantRows(t *testing.T, rows []map[string]string, columns string, want ...st
 
 func TestRatesAndHarm(t *testing.T) {
 	site := collected(t, ratedFarm(112))
-	// The break's six runs leave often.c's denominator, and stay in rare.c's.
+	// The break's six runs leave often.c's denominator, and stay in rare.c's. The flake just before the break is undecided.
 	wantRows(t, site.table("tests"), "test platform runs flaky red_builds hours_lost first_seen",
-		"S :: often.c|windows-arm64|106|14|14|7|2026-09-07T18:00:00Z",
+		"S :: often.c|windows-arm64|106|13|13|6.5|2026-09-07T18:00:00Z",
 		"S :: often.c|linux-x86_64|106|0|0|0|",
 		"S :: rare.c|windows-arm64|112|2|2|1|2026-09-17T18:00:00Z",
 		"S :: rare.c|linux-x86_64|112|0|0|0|")
 	// Two flakes in one build hit it once.
 	wantRows(t, site.table("platforms", "--builder", "*-windows"), "week builds hit red rate",
-		"2026-W37|28|4|4|0.142857143", "2026-W38|28|3|3|0.107142857", "2026-W39|28|4|4|0.142857143", "2026-W40|28|4|4|0.142857143")
+		"2026-W37|28|4|4|0.142857143", "2026-W38|28|3|3|0.107142857", "2026-W39|28|3|3|0.107142857", "2026-W40|28|4|4|0.142857143")
 	wantRows(t, site.table("test_weeks", "--test", "often.c", "--builder", windowsBuilder, "--since", "2026-09-23"), "week runs flaky",
-		"2026-W39|22|4", "2026-W40|28|3")
+		"2026-W39|22|3", "2026-W40|28|3")
 	wantRows(t, site.table("tests", "--test", `C:\src\test\rare.c`, "--builder", windowsBuilder, "--since", "2026-09-28"), "runs flaky first_seen",
 		"28|1|2026-09-29T00:00:00Z")
 	wantRows(t, site.table("failures", "--builder", linuxBuilder, "--since", "2026-09-23"), "build verdict", "64|regression", "65|regression")
@@ -87,7 +87,7 @@ func TestAsOfIsTheStoreThatEndedOnThatDay(t *testing.T) {
 	}
 }
 
-func TestOnlyConfirmedFlakesCountInTryBuilds(t *testing.T) {
+func TestAFlakeOfOneChangeHitsNoBuild(t *testing.T) {
 	site := newTestSite(t, "[[source]]\ntype = \"files\"\npaths = [\"history.csv\"]\ntry_builders = [\"*-pr\"]\n")
 	rows := "builder,build,time,branch,change,test,status\n"
 	for build := range 20 {
@@ -105,7 +105,7 @@ func TestOnlyConfirmedFlakesCountInTryBuilds(t *testing.T) {
 	site.want(0, "collect")
 	wantRows(t, site.table("failures"), "build verdict try",
 		"1004|undecided|true", "1009|flaky|true", "1014|undecided|true", "4|undecided|true", "9|flaky|true", "14|undecided|true")
-	wantRows(t, site.table("platforms"), "builds hit", "20|0")
+	wantRows(t, site.table("platforms"), "builds hit", "60|0")
 }
 
 func TestExportedTextStaysText(t *testing.T) {

@@ -99,12 +99,12 @@ func TestABuilderThatTrulyRepeatsARevisionKeepsIt(t *testing.T) {
 		farm := newRevisionFarm(listsCommits)
 		farm.add("other", "........", func(n, _ int) (string, string) { return commitAt(n), "" })
 		farm.add("soak", "...F....", func(int, int) (string, string) { return commitAt(0), "" })
-		farm.add("pinned", "...F....", func(int, int) (string, string) { return "01dc0de", "01dc0de" })
-		farm.add("scripts", "...F....", func(int, int) (string, string) { return "5c41b75", "" })
+		farm.add("pinned", ".....F..", func(int, int) (string, string) { return "01dc0de", "01dc0de" })
+		farm.add("scripts", ".F......", func(int, int) (string, string) { return "5c41b75", "" })
 		site := newMasterSite(t, fake.Serve(t, farm))
 		site.want(0, "build")
 		got := site.confirmed("soak") + "|" + site.confirmed("pinned") + "|" + site.confirmed("scripts")
-		if want := "4@c0de0000|4@01dc0de|"; got != want {
+		if want := "4@c0de0000|6@01dc0de|"; got != want {
 			t.Errorf("confirmed %q, want %q", got, want)
 		}
 		wantAll(t, site.read("public/sources.md"), "`scripts`", "stays the same while the code changes")

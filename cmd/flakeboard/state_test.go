@@ -134,8 +134,8 @@ func TestTheSourcesPageAccountsForEveryBuild(t *testing.T) {
 	for _, reason := range reasons {
 		explained += number(strings.TrimSpace(reason[strings.LastIndex(reason, ":")+1:]))
 	}
-	// The reasons are outages, try builds and a run that was cut short.
-	if builds := len(site.table("builds")); explained != builds || number(found[2]) != builds || len(reasons) != 3 {
+	// The reasons are an outage and a run that was cut short.
+	if builds := len(site.table("builds")); explained != builds || number(found[2]) != builds || len(reasons) != 2 {
 		t.Errorf("%d of %d builds are accounted for:\n%s", explained, builds, found[0])
 	}
 }

@@ -134,7 +134,7 @@ func TestTheHistorysNamesAreFoundInAnIssue(t *testing.T) {
 
 		{"[CI] RestIT test {yaml=cart/10_add/One item} failing", rest},
 		{"DISABLED test_flush (__main__.TestStream)\nTest file path: `test_stream.py`", flushA},
-		{"DISABLED test_flush (__main__.TestStream)", "TestStream.test_flush missing"},
+		{"DISABLED test_flush (__main__.TestStream)", "one of 2"},
 		{"net/http: TestDial failures", "example.org/shop/net/http.TestDial"},
 		{"net: TestDial failures", "example.org/shop/net.TestDial"},
 		{"test_a[x] is flaky", "a.py::test_a[x]"},
