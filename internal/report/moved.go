@@ -159,6 +159,17 @@ func (m moves) addKeys(c *Catalog) {
 			m.add(signaturePath(key), toSignatureOf(page.Failures[0]))
 		}
 	}
+	// A signature that has no flaky failure now may have had some under earlier verdicts.
+	covered := make([]bool, len(s.Signatures))
+	for i, f := range s.Failures {
+		if learned := &s.Signatures[f.Signature]; !covered[f.Signature] && !signature.IsUnrecorded(learned.Signature) {
+			covered[f.Signature] = true
+			for _, key := range append([]string{learned.Key}, learned.Aliases...) {
+				m.add(signaturePath(key), toSignatureOf(int32(i)))
+				m.add(causePath(key), toCauseOf(int32(i)))
+			}
+		}
+	}
 
 	// A store of format 1 had other keys. retired holds those of outputs that have since been read again.
 	retired := map[string][]string{}
