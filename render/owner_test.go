@@ -33,7 +33,7 @@ func TestEachOwnerHasAPageADigestAndAFeed(t *testing.T) {
 	// Of the builds from 16 March on, bind.test fails 13 and listen.test is retried in 7 others.
 	site.has("owners/kiln-net-??????????.md", "16 Mar to 10 Apr 2026: their tests flaked in 19 of the farm's 208",
 		"helped to turn 13 red", "Net/bind.test", "| user7 |", "! Cache/", "! Parse/")
-	site.has("owners/kiln-net-*.digest.md", "2026-W15", "Net/bind.test`", "and 1 other test", "! Cache/")
+	site.has("owners/kiln-net-*.digest.md", "2026-W15", "address already in use (2 tests)", "Net/bind.test and 1 other test", "! Cache/")
 	site.has("owners/ann-??????????.md", "Cache/mended.test", "Net/bind.test")
 	site.has("owners/parser-??????????.md", "none of their tests flaked", "## Still broken", "Parse/broken.test")
 	site.has("owners/index.md", "@kiln/net", "no owner", "Cache/unmended.test", "! Cache/mended.test")

@@ -56,7 +56,7 @@ func TestOneReportCoversTheTestsThatFlakeAlike(t *testing.T) {
 	}
 	address, err := url.Parse(html.UnescapeString(link[1]))
 	must(t, err)
-	if title := address.Query().Get("title"); !strings.HasPrefix(title, "2 tests are flaky on windows-arm64") {
+	if title := address.Query().Get("title"); !strings.HasPrefix(title, "could not bind the listening socket: address already in use (2 flaky tests on windows-arm64") {
 		t.Errorf("title %q", title)
 	}
 	for _, want := range []string{"Net/bind.test", "Net/listen.test", "12% (13 of 104)", "2 Mar 2026", "https://ci.example.org/builds/154", socketOutput} {

@@ -166,12 +166,19 @@ func (m moves) addKeys(c *Catalog) {
 			covered[f.Signature] = true
 			for _, key := range append([]string{learned.Key}, learned.Aliases...) {
 				m.add(signaturePath(key), toSignatureOf(int32(i)))
-				m.add(causePath(key), toCauseOf(int32(i)))
+				if !learned.Weak {
+					m.add(causePath(key), toCauseOf(int32(i)))
+				}
 			}
 		}
 	}
 
-	// A store of format 1 had other keys. retired holds those of outputs that have since been read again.
+	m.addFormat1Keys(s, toSignatureOf)
+}
+
+// addFormat1Keys covers the keys that signatures had in a store of format 1.
+func (m moves) addFormat1Keys(s *history.Snapshot, toSignatureOf func(failure int32) Move) {
+	// retired holds the keys of outputs that have since been read again.
 	retired := map[string][]string{}
 	for _, variant := range s.Retired {
 		retired[variant.Key] = append(retired[variant.Key], variant.FormerKey)
