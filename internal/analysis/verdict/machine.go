@@ -36,7 +36,7 @@ func (x *index) findMachineSignatures() map[history.SignatureID]bool {
 		}
 	}
 
-	found := map[history.SignatureID]bool{}
+	titles := map[string]bool{}
 	for id, t := range tallies {
 		sizes := slices.Collect(maps.Values(t.inBuild))
 		bursts := slices.DeleteFunc(slices.Clone(sizes), func(n int) bool { return n < minOutageTests })
@@ -44,7 +44,14 @@ func (x *index) findMachineSignatures() map[history.SignatureID]bool {
 		// An error that only ever comes with an outage needs no rule of its own.
 		isOnlyInOutages := slices.Min(sizes) >= outageTests
 		if comesInBursts && !isOnlyInOutages && t.tests >= max(machineTests, machineTurnover*median(bursts)) {
-			found[id] = true
+			titles[x.Signatures[id].Title] = true
+		}
+	}
+	// The lines around the error may give it several signatures.
+	found := map[history.SignatureID]bool{}
+	for id, signature := range x.Signatures {
+		if titles[signature.Title] && !signature.Blank {
+			found[history.SignatureID(id)] = true
 		}
 	}
 	return found

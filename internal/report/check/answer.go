@@ -166,6 +166,8 @@ func (q *question) flakesHere(evidence state.Evidence, statuses map[history.Buil
 		return q.say(NewWay, "It used to flake this way, but that was fixed")
 	case known < 0 && statuses[builder] == state.Broken:
 		return q.say(NewWay, "It has flaked this way, but it is broken on %s", q.Builders[builder].Name)
+	case known < 0 && evidence.Separate == 0:
+		return q.say(NewWay, "It has flaked this way in only one pull request, which may have caused the flake")
 	case known < 0:
 		return q.say(NewWay, "It has failed like this only %s before, which may have been a commit that was reverted",
 			times(evidence.Separate))

@@ -26,6 +26,7 @@ type causeRow struct {
 	FailedBuilds int          `json:"failed_builds"`
 	HoursLost    *json.Number `json:"hours_lost"`
 	Summary      bool         `json:"summary"`
+	OfMachine    bool         `json:"of_machine"`
 }
 
 func causeKey(cause *report.Cause) text {
@@ -56,7 +57,7 @@ func (e *exporter) causes(yield func(causeRow) bool) {
 			Cause: text(c.Key), Title: text(c.Title()), Tests: testsOf(c), Flaky: len(c.Failures), RedBuilds: c.Red,
 			FirstSeen: timestamp(e.TimeOf(c.FirstSeen)), LastSeen: timestamp(e.TimeOf(c.LastSeen)), Issue: issueID(c.Tracker()),
 			Owner: text(strings.Join(c.Owners(), " ")), Page: text(c.Path), Status: text(c.Status.String()),
-			Platforms: c.FlakyPlatforms(), HitBuilds: c.InBuilds().Flaky, FailedBuilds: c.Failed, HoursLost: rounded(c.Hours(), 4),
+			OfMachine: c.OfMachine, Platforms: c.FlakyPlatforms(), HitBuilds: c.InBuilds().Flaky, FailedBuilds: c.Failed, HoursLost: rounded(c.Hours(), 4),
 			Summary: c.IsSummary(),
 		}) {
 			return
