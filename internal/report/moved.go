@@ -74,6 +74,18 @@ func (m moves) addNames(c *Catalog) {
 			m.add(causePath(cause.KeyOfTest(former.Name)), Move{To: to.To, Name: to.Name})
 		}
 	}
+	// Until the history had the new name, a renamed test went by the spelling in site.toml.
+	for _, rule := range c.past.Config.Tests {
+		if len(rule.Was) == 0 {
+			continue
+		}
+		for _, id := range c.past.FindTests(rule.Name) {
+			if test := c.tests[id]; test != nil {
+				m.add(pagePath("tests", rule.Name), toTest(test))
+				m.add(causePath(cause.KeyOfTest(rule.Name)), Move{To: test.Path, Name: test.Name})
+			}
+		}
+	}
 	for _, issue := range c.past.Issues {
 		for _, mention := range issue.Facts.Tests {
 			if i := slices.IndexFunc(issue.Tests, func(test IssueTest) bool { return test.goesBy(mention.Name) }); i >= 0 {
