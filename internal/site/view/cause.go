@@ -9,7 +9,6 @@ import (
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/chart"
-	"flakeboard/internal/site/search"
 	"flakeboard/internal/site/table"
 	"flakeboard/internal/text/plain"
 )
@@ -58,17 +57,6 @@ func (v *View) findCause(key string) (Subject, error) {
 		return causeSubject{cause}, nil
 	}
 	return nil, fmt.Errorf("the history has no cause %q; `flakeboard export causes` lists them", key)
-}
-
-func (x *indexer) addCauses() error {
-	x.Begin("Cause")
-	for _, cause := range keep(x.Causes, (*report.Cause).HasPage) {
-		x.Add(search.Entry{
-			Name: causeName(cause), Status: cause.Status.String(), Note: when(cause.IsNamedByError(), "%s", causeTests(cause)), Page: cause.Path,
-		})
-		x.addErrorLines(cause.Failures)
-	}
-	return nil
 }
 
 func (v *View) causePages() []Page {

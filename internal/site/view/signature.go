@@ -6,7 +6,6 @@ import (
 	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/report"
-	"flakeboard/internal/site/search"
 	"flakeboard/internal/site/table"
 	"flakeboard/internal/text/plain"
 )
@@ -58,26 +57,6 @@ func (v *View) signaturePages() []Page {
 	return transform(v.Signatures, func(s *report.Signature) Page {
 		return Page{Path: s.Path, Kind: "signature", Section: testsPath, Subject: signatureSubject{s}}
 	})
-}
-
-func (x *indexer) addSignatures() error {
-	x.Begin("Error")
-	for _, signature := range x.Signatures {
-		tests := transform(signature.Tests, func(test report.Counted[*report.Test]) string {
-			return shortName(test.Item.Name)
-		})
-		x.Add(search.Entry{
-			Name: x.signatureLink(signature.Signature).Name, Note: "In " + listed(tests, 1), Page: signature.Path,
-			Words: signature.Key,
-		})
-		x.addErrorLines(signature.Failures)
-		shown, err := x.NewestOutput(signature.Failures)
-		if err != nil {
-			return err
-		}
-		x.AddOutput(shown.Output)
-	}
-	return nil
 }
 
 func (q *query) signatureTable() listing {
