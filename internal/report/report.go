@@ -49,6 +49,7 @@ type Report struct {
 	*Comparer
 	*Ownership
 	*CommitLog
+	*BuildPages
 	// Quarters are oldest first.
 	Quarters []*Quarter
 }
@@ -67,6 +68,7 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	if err := errors.Join(measureErr, ownersErr, commitsErr); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
+	r.BuildPages = newBuildPages(core.Past, core.Places)
 	r.Quarters = newQuarters(core.Catalog, r.Comparer)
 	return r, nil
 }
