@@ -23,6 +23,8 @@ type layout struct {
 	// Root leads from the page to the site's root. Address is the page's own, where base_url tells it.
 	Root, Address string
 	Menu          []menuEntry
+	// Feed is the feed that the page advertises. Its path follows Root.
+	Feed view.Link
 	// Policy is the Content-Security-Policy, and Assets the tags for the styles and scripts that the page needs.
 	Policy       string
 	Assets, Body template.HTML
@@ -54,6 +56,7 @@ func (p *page) layOut(body markdown.Page, snippet markdown.Text) ([]byte, error)
 		Policy: fmt.Sprintf(policy, "'self'", "'self'"), Snippet: string(snippet),
 		Body: template.HTML(body.HTML), // goldmark and the blocks have escaped it.
 	}
+	l.Feed = p.view.FeedOf(p.Page)
 	if site.Simulated {
 		l.Description = "Simulated data. " + l.Description
 	}
@@ -78,9 +81,10 @@ func (p *page) layOut(body markdown.Page, snippet markdown.Text) ([]byte, error)
 
 func (p *page) menu() []menuEntry {
 	var entries []menuEntry
+	current := p.view.MenuEntry(p.Page)
 	for _, link := range p.view.Menu() {
 		if !p.content.hasPage(link.Path) {
-			entries = append(entries, menuEntry{link.Name, link.Path, link.Path == p.Section})
+			entries = append(entries, menuEntry{link.Name, link.Path, link.Path == current})
 		}
 	}
 	for _, file := range p.content.pages {
@@ -92,7 +96,7 @@ func (p *page) menu() []menuEntry {
 }
 
 func (p *page) assetTags(root string) template.HTML {
-	scripts := []string{"assets/site.js"}
+	scripts := []string{newestBuildScript, "assets/site.js"}
 	if p.Kind == "search" {
 		scripts = append(scripts, "assets/search/words.js", "assets/search/index.js", "assets/search/names.js",
 			"assets/search/rank.js", "assets/search.js")

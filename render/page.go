@@ -124,7 +124,7 @@ func (p *page) expand(block markdown.Block) (markdown.Expansion, error) {
 	expansion, err := answer(block)
 	if _, missing := errors.AsType[view.MissingError](err); missing {
 		p.log.Say("%v", err)
-		return p.expansionOf(&table.Table{Empty: "Nothing is on record for this " + block.Kind + "."}), nil
+		return p.expansionOf(&table.Table{Empty: "There is no data for this " + block.Kind + "."}), nil
 	}
 	return expansion, err
 }

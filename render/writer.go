@@ -90,6 +90,7 @@ func (w *writer) publish(ctx context.Context, v *view.View, output string) (publ
 func (w *writer) jobs() []func() error {
 	jobs := []func() error{
 		w.writeSearchIndex,
+		w.writeNewestBuild,
 		// Without this file, GitHub Pages may turn each published Markdown file into a page of its own.
 		func() error { return w.stage.Write(".nojekyll", nil) },
 	}

@@ -27,8 +27,8 @@ const (
 	plotBottom = timeHeight - 24
 	// maxTimeLabels fit on a phone.
 	maxTimeLabels = 5
-	// zoomFrom is the number of periods from which a slider is worth its room.
-	zoomFrom = 27
+	// zoomFrom is the number of periods from which a slider has something to zoom into.
+	zoomFrom = 2
 )
 
 // scale is a value axis from zero, with round steps.

@@ -43,13 +43,21 @@ func (b Bar) tone() Tone {
 	return Flaky
 }
 
+func (b Bars) labels() []string {
+	names := make([]string, len(b))
+	for i, bar := range b {
+		names[i] = bar.Name
+	}
+	return labels(names, nameLimit)
+}
+
 func (b Bars) draw(c *canvas) {
-	end := b.axisEnd()
+	end, names := b.axisEnd(), b.labels()
 	for i, bar := range b {
 		y := i * barRow
 		width := across(bar.Value / end)
 		c.linked(bar.Link, func() {
-			c.text(clipStart(bar.Name, nameLimit), `y="%d" fill="%s"`, y+15, c.colour(ink))
+			c.name(names[i], bar.Name, `y="%d" fill="%s"`, y+15, c.colour(ink))
 			c.printf(`<rect y="%d" width="%s" height="%d" fill="%s"/>`, y+21, width, barThickness, c.colour(bar.tone()))
 			c.text(bar.Figure, `x="%s" dx="5" y="%d" fill="%s"`, width, y+30, c.colour(muted))
 		})
@@ -58,10 +66,8 @@ func (b Bars) draw(c *canvas) {
 
 func (b Bars) upgrade() upgrade {
 	var u upgrade
-	var names []string
 	var data []opts.BarData
 	for _, bar := range b {
-		names = append(names, clipStart(bar.Name, nameLimit))
 		style := &opts.ItemStyle{Color: bar.tone().variable()}
 		data = append(data, opts.BarData{Name: bar.Figure, Value: rounded(bar.Value), ItemStyle: style})
 		u.add(bar.Tip, bar.Link)
@@ -79,7 +85,7 @@ func (b Bars) upgrade() upgrade {
 		}),
 	)
 	label := opts.Label{Show: opts.Bool(true), Position: "right", Formatter: "{b}", Color: muted.variable()}
-	bars.SetXAxis(names).XYReversal().AddSeries("amount", data,
+	bars.SetXAxis(b.labels()).XYReversal().AddSeries("amount", data,
 		charts.WithBarChartOpts(opts.BarChart{BarWidth: short(barThickness)}), charts.WithLabelOpts(label))
 	return u.with(bars)
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"flakeboard/internal/site/label"
 	"flakeboard/internal/text/plain"
 )
 
@@ -106,7 +107,25 @@ func across(x float64) string { return strconv.FormatFloat(math.Round(x*1e4)/100
 // nameLimit is how many characters fit across a phone.
 const nameLimit = 54
 
-// clipStart shortens a name from its start, since the end tells tests apart.
+// labels shortens names that stand side by side.
+func labels(names []string, limit int) []string {
+	lines := make([]string, len(names))
+	for i, name := range names {
+		lines[i] = plain.Line(name)
+	}
+	return label.Shorten(lines, limit)
+}
+
+// name writes a label as text does. If the label is shorter than the whole name, the whole name is its tooltip.
+func (c *canvas) name(shown, whole, attributes string, args ...any) {
+	if shown == whole {
+		c.text(shown, attributes, args...)
+		return
+	}
+	c.printf("<text %s>%s<title>%s</title></text>", fmt.Sprintf(attributes, args...), escape(shown), escape(whole))
+}
+
+// clipStart shortens a name that stands alone. It keeps the end, since the end tells tests apart.
 func clipStart(name string, limit int) string {
 	if runes := []rune(plain.Line(name)); len(runes) > limit {
 		return "…" + string(runes[len(runes)-limit+1:])

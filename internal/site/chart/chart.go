@@ -109,7 +109,7 @@ func (c *Chart) File() []byte {
 	out.printf(`<rect width="100%%" height="100%%" rx="6" fill="%s"/>`, out.colour(paper))
 	out.text(c.Title, `x="%d" y="26" font-size="14" font-weight="600" fill="%s"`, fileMargin, out.colour(ink))
 	out.text(c.Units, `x="%d" y="44" fill="%s"`, fileMargin, out.colour(muted))
-	subject := clipStart(c.Subject, 56)
+	subject := labels([]string{c.Subject}, nameLimit)[0]
 	out.text(subject, `x="%d" y="26" text-anchor="end" fill="%s"`, fileWidth-fileMargin, out.colour(muted))
 	for i, series := range frame.legend {
 		x := fileMargin + i*110

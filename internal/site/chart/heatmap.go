@@ -2,8 +2,11 @@ package chart
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"flakeboard/internal/site/label"
 
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
@@ -27,22 +30,25 @@ type Cell struct {
 const (
 	// A row takes two lines: its name, and its cells.
 	heatLine = 21
-	heatTop  = 32
+	// headingLine is the height of each line of a heading.
+	headingLine = 14
 	// headingLimit is in characters, which take about headingCharacter pixels each.
 	headingLimit     = 14
 	headingCharacter = 7
+	// headingNameLimit is what usually fits into three lines.
+	headingNameLimit = 34
 	// The deepest shade is light enough for the page's own text to be read on it.
 	heatPalest, heatDeepest = 0.04, 0.6
 )
 
 func (h *Heatmap) frame() frame {
 	longest := len("0.01%")
-	for _, column := range h.Columns {
-		first, second := headingLines(column)
-		longest = max(longest, utf8.RuneCountInString(first), utf8.RuneCountInString(second))
+	headings, top := h.headings()
+	for _, line := range slices.Concat(headings...) {
+		longest = max(longest, utf8.RuneCountInString(line))
 	}
 	width := (longest*headingCharacter + 4) * len(h.Columns)
-	return frame{kind: "heatmap", height: heatTop + 2*heatLine*len(h.Rows), minWidth: width}
+	return frame{kind: "heatmap", height: top + 2*heatLine*len(h.Rows), minWidth: width}
 }
 
 // shades returns each cell's opacity. A square root keeps rare flakes visible beside common ones.
@@ -58,29 +64,31 @@ func (h *Heatmap) shades() []float64 {
 	return shades
 }
 
-// headingLines breaks a platform's name between its os and its arch, or else after its first word.
-func headingLines(name string) (first, second string) {
-	first, second, found := strings.Cut(name, "-")
-	if !found && len(name) > headingLimit {
-		first, second, _ = strings.Cut(name, "_")
+// headings returns the lines of each column's heading, and the height that the headings need.
+func (h *Heatmap) headings() (lines [][]string, height int) {
+	for _, name := range labels(h.Columns, headingNameLimit) {
+		wrapped := label.Wrap(name, headingLimit)
+		lines, height = append(lines, wrapped), max(height, headingLine*len(wrapped)+4)
 	}
-	return clipStart(first, headingLimit), clipStart(second, headingLimit)
+	return lines, height
 }
 
 func (h *Heatmap) draw(c *canvas) {
 	c.printf(`<g fill="%s" text-anchor="middle">`, c.colour(ink))
-	for i, column := range h.Columns {
-		first, second := headingLines(column)
-		c.text(first, `x="%s" y="14"`, across(middle(i, len(h.Columns))))
-		c.text(second, `x="%s" y="28"`, across(middle(i, len(h.Columns))))
+	headings, top := h.headings()
+	for i, lines := range headings {
+		for n, line := range lines {
+			y := top - 4 - headingLine*(len(lines)-1-n)
+			c.name(line, h.Columns[i], `x="%s" y="%d"`, across(middle(i, len(h.Columns))), y)
+		}
 	}
-	for i, row := range h.Rows {
-		c.text(clipStart(row, nameLimit), `y="%d" text-anchor="start"`, heatTop+2*i*heatLine+15)
+	for i, row := range labels(h.Rows, nameLimit) {
+		c.name(row, h.Rows[i], `y="%d" text-anchor="start"`, top+2*i*heatLine+15)
 	}
 	width := 1 / float64(len(h.Columns))
 	for i, shade := range h.shades() {
 		cell := h.Cells[i]
-		x, y := across(float64(cell.Column)*width), heatTop+(2*cell.Row+1)*heatLine
+		x, y := across(float64(cell.Column)*width), top+(2*cell.Row+1)*heatLine
 		c.linked(cell.Link, func() {
 			c.printf(`<rect x="%s" y="%d" width="%s" height="%d" fill="%s" fill-opacity="%v" `,
 				x, y, across(width), heatLine, c.colour(Flaky), shade)
@@ -100,21 +108,21 @@ func (h *Heatmap) upgrade() upgrade {
 		u.add(cell.Tip, cell.Link)
 	}
 	var rows, columns []string
-	for _, row := range h.Rows {
-		rows = append(rows, clipStart(row, nameLimit), "")
+	for _, row := range labels(h.Rows, nameLimit) {
+		rows = append(rows, row, "")
 	}
-	for _, column := range h.Columns {
-		first, second := headingLines(column)
-		columns = append(columns, first+"\n"+second)
+	wrapped, top := h.headings()
+	for _, lines := range wrapped {
+		columns = append(columns, strings.Join(lines, "\n"))
 	}
 	// Without a line height, ECharts measures a Chinese character, which a machine may have no font for.
-	headings := &opts.AxisLabel{Color: ink.variable(), Interval: "0", LineHeight: "14", Margin: 2}
+	headings := &opts.AxisLabel{Color: ink.variable(), Interval: "0", LineHeight: short(headingLine), Margin: 2}
 	names := &opts.AxisLabel{Color: ink.variable(), Interval: "0", Inside: opts.Bool(true), Margin: 0.01}
 	noLine := &opts.AxisLine{Show: opts.Bool(false)}
 	colours := &opts.VisualMapInRange{Color: []string{paper.variable(), Flaky.variable()}}
 	heatmap := charts.NewHeatMap()
 	heatmap.SetGlobalOptions(
-		grid(0, heatTop, 0, 0),
+		grid(0, top, 0, 0),
 		charts.WithTooltipOpts(opts.Tooltip{Trigger: "item"}),
 		charts.WithXAxisOpts(opts.XAxis{
 			Type: "category", Position: "top", Data: columns, AxisLabel: headings, AxisLine: noLine,

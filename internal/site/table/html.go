@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"html"
 	"strings"
 
@@ -45,6 +46,9 @@ func (w *htmlWriter) grid(t *Table) {
 	classes := make([]string, len(t.Columns))
 	for i, column := range t.Columns {
 		classes[i] = column.class()
+		if t.isWide(i) {
+			classes[i] += " data-wide"
+		}
 		w.write(`<th scope="col" data-key="`, column.Key, `"`, classes[i], ">", escape(column.Title), "</th>")
 	}
 	w.write("</tr></thead>\n<tbody>\n")
@@ -137,7 +141,7 @@ func (w *htmlWriter) span(span Span) {
 	case span.Label != "":
 		w.write(`<span class="label" data-label="`, escape(span.Label), `">`, escape(text), "</span>")
 	case span.Whole != "":
-		w.write(`<bdi title="`, escape(span.Whole), `">`, escape(text), "</bdi>")
+		w.write(`<bdi title="`, escape(span.Whole), `">`, escape(cmp.Or(span.brief, text)), "</bdi>")
 	case span.Name:
 		w.write("<bdi>", escape(text), "</bdi>")
 	default:

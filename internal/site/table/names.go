@@ -1,52 +1,48 @@
 package table
 
 import (
+	"cmp"
 	"slices"
-	"strings"
+	"unicode/utf8"
+
+	"flakeboard/internal/site/label"
 )
 
-// TellNamesApart lengthens the shortened names that look the same, by the parts in which they differ.
-func (t *Table) TellNamesApart() {
-	var shortened []*Span
-	for _, cell := range slices.Concat(t.Rows...) {
-		for _, line := range [][]Span{cell.Spans, cell.Detail} {
-			for i := range line {
-				if line[i].Whole != "" {
-					shortened = append(shortened, &line[i])
+// ShortenNames shortens the long names in each column, by dropping what they share with the column's other names.
+func (t *Table) ShortenNames() {
+	for column := range t.Columns {
+		var spans []*Span
+		var names []string
+		for _, row := range t.Rows {
+			for _, line := range [][]Span{row[column].Spans, row[column].Detail} {
+				for i, span := range line {
+					if span.Name && span.SVG == "" {
+						spans, names = append(spans, &line[i]), append(names, cmp.Or(span.Whole, span.Text))
+					}
 				}
 			}
 		}
+		inMarkdown, inHTML := label.Shorten(names, markdownNameLimit), label.Shorten(names, htmlNameLimit)
+		for i, span := range spans {
+			if inHTML[i] != names[i] {
+				span.Whole, span.Text, span.brief = names[i], inMarkdown[i], inHTML[i]
+			}
+		}
 	}
-	tellApart(shortened)
 }
 
-func tellApart(spans []*Span) {
-	const around = 15
-	alike := map[string][]*Span{}
+// isWide reports whether a column holds long text. On a phone, such a column gets a line of its own in each row.
+func (t *Table) isWide(column int) bool {
+	return !t.Columns[column].Numeric && slices.ContainsFunc(t.Rows, func(row []Cell) bool {
+		return max(textLength(row[column].Spans), textLength(row[column].Detail)) > wideColumnFrom
+	})
+}
+
+func textLength(spans []Span) (characters int) {
 	for _, span := range spans {
-		alike[span.Text] = append(alike[span.Text], span)
-	}
-	for text, group := range alike {
-		at, differ := firstDifference(group)
-		if !differ {
-			continue
+		if span.SVG == "" {
+			characters += utf8.RuneCountInString(span.Text)
 		}
-		gap := max(0, strings.LastIndex(text, "…"))
-		for _, span := range group {
-			whole := []rune(span.Whole)
-			span.Text = text[:gap] + "…" + string(whole[max(0, at-around):min(at+around, len(whole))]) + text[gap:]
-		}
-		tellApart(group)
 	}
-}
-
-// firstDifference counts the characters with which all the whole names start.
-func firstDifference(spans []*Span) (at int, differ bool) {
-	byName := func(a, b *Span) int { return slices.Compare([]rune(a.Whole), []rune(b.Whole)) }
-	first := []rune(slices.MinFunc(spans, byName).Whole)
-	last := []rune(slices.MaxFunc(spans, byName).Whole)
-	for at < len(first) && first[at] == last[at] {
-		at++
-	}
-	return at, at < len(last)
+	return characters
 }

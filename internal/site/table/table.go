@@ -71,6 +71,8 @@ type Span struct {
 	Label string
 	// SVG, where it is set, takes the place of the text in HTML. It is not escaped.
 	SVG string
+	// brief, where ShortenNames has set it, takes the place of the text in HTML.
+	brief string
 }
 
 // Text returns a cell of plain text.

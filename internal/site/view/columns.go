@@ -210,7 +210,7 @@ func (l listing) table(columns []int, limit int, whole *Page) *table.Table {
 	for row := range min(l.rows, limit) {
 		t.Rows = append(t.Rows, transform(columns, func(column int) table.Cell { return l.cell(row, column) }))
 	}
-	t.TellNamesApart()
+	t.ShortenNames()
 	if limit > excerptRows {
 		t.Filters = transform(l.filters, func(of func(int) table.Filter) table.Filter { return of(limit) })
 		t.Breakdown = l.breakdown(t)

@@ -48,9 +48,19 @@ func (v *View) siteFeed() Feed {
 
 func ownerFeedPath(o *report.Owner) string { return Sibling("", o.Path, ".xml") }
 
+func (v *View) ownerFeedTitle(o *report.Owner) string { return v.Site.Title + ": " + shortName(o.Name) }
+
+// FeedOf returns the feed that a page advertises: the owner's feed on an owner's page, or else the site's feed.
+func (v *View) FeedOf(page Page) Link {
+	if s, ok := page.Subject.(ownerSubject); ok && s.Path != "" {
+		return Link{v.ownerFeedTitle(s.Owner), ownerFeedPath(s.Owner)}
+	}
+	return Link{v.Site.Title, FeedPath}
+}
+
 // ownerFeed leaves out the weeks in which nothing happened to the owner's tests.
 func (v *View) ownerFeed(o *report.Owner) Feed {
-	feed := Feed{Path: ownerFeedPath(o), Title: v.Site.Title + ": " + shortName(o.Name), Page: o.Path}
+	feed := Feed{Path: ownerFeedPath(o), Title: v.ownerFeedTitle(o), Page: o.Path}
 	owned := v.owned[o]()
 	for _, w := range slices.Backward(last(owned.Weeks, feedWeeks)) {
 		hasNews := owned.harm[w.Index].Flaky+len(owned.EventsIn(w.Span)) > 0

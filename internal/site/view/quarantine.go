@@ -32,13 +32,6 @@ func (v *View) quarantineData() *Quarantine {
 }
 
 // quarantineMenu is empty unless the page has something to show.
-func (v *View) quarantineMenu() []Link {
-	if len(v.quarantine.Listed)+len(v.quarantine.Releasable) == 0 {
-		return nil
-	}
-	return []Link{{"Quarantine", quarantinePath}}
-}
-
 type quarantined = *report.QuarantineEntry
 
 func (q *query) quarantineTable() listing {

@@ -116,24 +116,6 @@ func fixedPages() []Page {
 	}
 }
 
-// Menu lists the generated pages that the menu leads to.
-func (v *View) Menu() []Link {
-	if len(v.Owners) == 0 {
-		return v.usualMenu()
-	}
-	return slices.Insert(v.usualMenu(), 2, Link{"Owners", ownersPath})
-}
-
-func (v *View) usualMenu() []Link {
-	if v.Builds == 0 {
-		return []Link{{"Overview", FrontPath}, {"Tests", testsPath}, {"Platforms", platformsPath}, {"Issues", issuesPath}}
-	}
-	return append([]Link{
-		{"Overview", FrontPath}, {"Causes", causesPath}, {"Tests", testsPath}, {"Platforms", platformsPath},
-		{"Builders", buildersPath}, {"Issues", issuesPath}, {"Weeks", weeksPath}, {"Trends", trendsPath},
-	}, v.quarantineMenu()...)
-}
-
 // Pages lists every generated page.
 func (v *View) Pages() []Page {
 	pages := fixedPages()

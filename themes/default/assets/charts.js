@@ -1,7 +1,7 @@
 // Lays an ECharts chart over each static one, for tooltips and zoom. The static chart stays beneath it, for print.
 "use strict";
 (() => {
-  const FEWEST_POINTS = 5;
+  const FEWEST_POINTS = 2;
 
   const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
 
@@ -35,6 +35,8 @@
     for (const grid of option.grid) grid.outerBoundsMode = "none";
     for (const axis of [...option.xAxis, ...option.yAxis]) {
       axis.axisTick = { show: false };
+      // ECharts drops the first and the last label if it thinks that they touch their neighbours.
+      if (option.visualMap) Object.assign(axis.axisLabel, { showMinLabel: true, showMaxLabel: true });
       // go-echarts writes this as text, which ECharts would append to a position.
       if (axis.axisLabel?.lineHeight) axis.axisLabel.lineHeight = Number(axis.axisLabel.lineHeight);
       if (axis.axisLabel?.formatter === "{value}") axis.axisLabel.formatter = compact;

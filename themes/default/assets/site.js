@@ -3,6 +3,7 @@
 (() => {
   const FILTER_FROM_ROWS = 13;
   const STALE_DAYS = 2;
+  const LONG_HEADING = 70; // Characters: about two lines on a phone.
 
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
@@ -199,19 +200,43 @@
         source.closest("details")?.setAttribute("open", "");
         getSelection().selectAllChildren(source);
         source.scrollIntoView({ block: "nearest" });
-        button.textContent = document.execCommand("copy") ? "Copied" : "Selected: now copy it";
+        button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C to copy";
       }
       if (source === snippet && document.querySelector(".relative-links")) button.append(", with relative links");
       setTimeout(() => (button.textContent = label), 2000);
     });
   }
 
+  // On a phone, site.css shows only the first rows of a folded table or list, and shows this button if there are more.
+  function fold(list) {
+    const button = element("button", { type: "button", className: "unfold", textContent: "Show all rows" });
+    button.addEventListener("click", () => {
+      list.classList.remove("folded");
+      button.remove();
+    });
+    list.classList.add("folded");
+    list.after(button);
+  }
+
+  // On a phone, a long heading is cut to three lines until the reader taps it.
+  const heading = document.querySelector("h1");
+  if (heading?.textContent.length > LONG_HEADING) {
+    heading.classList.add("long");
+    heading.tabIndex = 0;
+  }
+
   for (const table of document.querySelectorAll(".table > table")) {
+    // A table without headings lists facts, which need no sorting or filter.
+    if (!table.tHead?.textContent.trim()) continue;
+    fold(table.parentElement);
     const rows = [...(table.tBodies[0]?.rows ?? [])];
     const key = nextKey("sort");
     addFilters(table, rows, rows.length > 1 ? addSorting(table, key) : null);
   }
-  for (const list of document.querySelectorAll(".items")) addFilters(list, [...list.children]);
+  for (const list of document.querySelectorAll(".items")) {
+    fold(list);
+    addFilters(list, [...list.children]);
+  }
 
   for (const button of document.querySelectorAll("[data-copy]")) {
     button.hidden = false;
@@ -223,9 +248,18 @@
     copyOnClick(button, source);
   }
 
+  // data/newest-build.js has set this time.
+  const { newestBuild } = document.documentElement.dataset;
+  const dateline = document.querySelector("body [data-newest-build]");
+  if (newestBuild && dateline) {
+    const [, day, month, year, clock] = new Date(newestBuild).toUTCString().split(" ");
+    const textContent = `${Number(day)} ${month} ${year}, ${clock.slice(0, 5)} UTC`;
+    Object.assign(dateline.querySelector("time"), { dateTime: newestBuild, textContent });
+    dateline.hidden = false;
+  }
   for (const time of document.querySelectorAll("time[data-age]")) {
     const days = Math.floor((Date.now() - Date.parse(time.dateTime)) / 864e5);
-    if (days >= STALE_DAYS) time.after(element("strong", { className: "stale", textContent: `${days.toLocaleString("en")} days ago` }));
+    if (days >= STALE_DAYS) time.after(element("strong", { className: "stale", textContent: `No new builds for ${days.toLocaleString("en")} days` }));
   }
 
   document.addEventListener("keydown", (event) => {
