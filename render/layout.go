@@ -106,6 +106,7 @@ func (p *page) assetTags(root string) template.HTML {
 	}
 	tags := fmt.Sprintf(`<link rel="icon" href="%sassets/icon.svg">
 <link rel="stylesheet" href="%[1]sassets/site.css">
+<link rel="stylesheet" href="%[1]sassets/grid.css">
 <link rel="stylesheet" href="%[1]sassets/custom.css">`, root)
 	for _, script := range scripts {
 		tags += "\n<script defer src=\"" + root + script + "\"></script>"

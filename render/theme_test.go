@@ -66,7 +66,7 @@ func TestAMistakeGivesFileAndLineAndChangesNothing(t *testing.T) {
 		{"content/a.md", "---\ntitle: a\n---", "a.md:1: front matter is TOML"},
 		{"content/a.md", "+++\nweek = \"37\"\n+++", "a.md:2: week is an ISO week"},
 		{"content/a.md", "+++\n+++\n\n```table\ndata = \"flakes\"\ncolumns = [\"x\"]\n```", `a.md:6: the table "flakes" has no column "x"`},
-		{"content/a.md", "```table\ndata = \"runs\"\n```", `a.md:2: the table "runs" needs one of these keys: test`},
+		{"content/a.md", "```table\ndata = \"runs\"\n```", `a.md:2: the table "runs" needs one of these keys: test, cause, builder`},
 		{"content/a.md", "```chart\ndata = \"heatmap\"\nissue = 11\n```", `a.md:3: the chart "heatmap" cannot be narrowed by issue`},
 		{"content/a.md", "+++\nweek = \"2026-W11\"\n+++\n```chart\nlimit = \"few\"\n```", "a.md:5: limit must be a whole number"},
 		{"content/tests/a.md", "text", "a.md: flakeboard writes that part of the site itself"},

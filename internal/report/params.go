@@ -69,3 +69,31 @@ const (
 	buildPageBytes = 3500
 	buildRowBytes  = 600
 )
+
+// The grid. It is on thousands of pages, and each cell takes about 40 bytes, so rows and columns are bounded.
+const (
+	// The grid of a test or a cause has gridPeriods columns and gridBuilders rows. At most gridPassingBuilders rows
+	// are builders on which it never failed: enough to show that it passes elsewhere.
+	gridPeriods         = 32
+	gridBuilders        = 8
+	gridPassingBuilders = 2
+	// That grid reaches back to the newest gridFailures failures, and to gridRuns runs of each builder that had one.
+	// Fewer would show no pattern. More would squeeze the last few days into one column.
+	gridFailures = 6
+	gridRuns     = 8
+	// Its columns are made longer while less than gridFill of the cells hold a run, or while a cell holds at most
+	// gridRunsPerCell runs on average. Builds of the same commit or the same night then share a column.
+	gridFill        = 0.4
+	gridRunsPerCell = 1.25
+	// The grid of a builder has gridBuilds columns and gridTests rows, which fit on a laptop's screen.
+	gridBuilds = 40
+	gridTests  = 20
+)
+
+// gridSteps are the periods that a column of the grid can cover, shortest first.
+func gridSteps() []time.Duration {
+	return []time.Duration{
+		time.Minute, 10 * time.Minute, time.Hour, 3 * time.Hour, 6 * time.Hour, 12 * time.Hour,
+		day, 2 * day, 4 * day, week, 2 * week, 4 * week, 13 * week, 52 * week,
+	}
+}

@@ -137,28 +137,3 @@ func (r *Runs) inTryBuilds() stats.Rate {
 	}
 	return rate
 }
-
-// Run is one build in a test's strip.
-type Run struct {
-	Build history.BuildID
-	// Failure indexes History.Failures, and is -1 for a pass.
-	Failure int
-}
-
-// Strip returns a test's newest passes and failures on a builder, oldest first.
-func (r *Runs) Strip(builder *Builder, most int) []Run {
-	s, test := r.past.History, r.tests[0]
-	first, _ := s.FailuresOf(test)
-	failure, _ := s.FailureIn(test, builder.Newest+1)
-	strip := make([]Run, 0, most)
-	for build := builder.Newest; build >= s.Builders[builder.ID].First && len(strip) < most; build-- {
-		if failure > first && s.Failures[failure-1].Build == build {
-			failure--
-			strip = append(strip, Run{build, failure})
-		} else if r.runs.Runs.Test(uint(build)) || s.Ran(test, build) {
-			strip = append(strip, Run{build, -1})
-		}
-	}
-	slices.Reverse(strip)
-	return strip
-}

@@ -73,10 +73,3 @@ func TestScalesHoldTheirDataInFewRoundSteps(t *testing.T) {
 		}
 	}
 }
-
-func TestAStripShowsTheNewestRunsWithoutColour(t *testing.T) {
-	runs := append(make([]Run, 200), Run{Tone: Flaky}, Run{Tone: Good}, Run{Tone: Regression}, Run{Tone: Infra}, Run{Tone: Undecided})
-	if got := Strip(runs, "").Text; len(got) != StripLength || !strings.HasSuffix(got, "..F.RO?") {
-		t.Errorf("strip %q", got)
-	}
-}

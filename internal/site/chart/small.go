@@ -1,9 +1,7 @@
 package chart
 
 import (
-	"fmt"
 	"math"
-	"strconv"
 	"strings"
 )
 
@@ -40,58 +38,6 @@ func Sparkline(points []Point, top float64, alternative string) Small {
 	c.printf(`<path d="%s" stroke="%s"/>`, &columns, Flaky.variable())
 	c.printf(`<path d="%s" stroke="%s"/></svg>`, &baseline, Undecided.variable())
 	return Small{c.String(), text.String()}
-}
-
-// Run is one run of a test. Its tone is Good for a pass, and otherwise that of its verdict.
-type Run struct {
-	Tone      Tone
-	Tip, Link string
-}
-
-// StripLength is the most runs that a strip shows.
-const StripLength = 90
-
-// runShapes tell failures apart without colour: each is a path from the foot of its place, and a letter.
-var runShapes = map[Tone]struct{ path, letter string }{
-	Flaky:      {"v-20", "F"},
-	Regression: {"v-13", "R"},
-	Infra:      {"v-5m0-3v-5m0-3v-4", "O"},
-	Undecided:  {"v-5m0-11v-4", "?"},
-}
-
-// Strip draws the newest runs from left to right. Passes are low ticks, and failures stand out above them.
-func Strip(runs []Run, alternative string) Small {
-	const step, height = 4, 20
-	runs = runs[max(0, len(runs)-StripLength):]
-	passes := make([]byte, 0, 12*len(runs))
-	tick := fmt.Sprintf(" %dv-5", height)
-	var text strings.Builder
-	failures := canvas{inPage: true}
-	for i, run := range runs {
-		x := i*step + 2
-		shape, failed := runShapes[run.Tone]
-		if !failed {
-			passes = append(strconv.AppendInt(append(passes, 'M'), int64(x), 10), tick...)
-			text.WriteString(".")
-			continue
-		}
-		text.WriteString(shape.letter)
-		failures.linked(run.Link, func() {
-			failures.printf(`<path d="M%d %d%s" stroke="%s"><title>%s</title></path>`,
-				x, height, shape.path, run.Tone.variable(), escape(run.Tip))
-		})
-	}
-	var c canvas
-	c.printf(`<span role="group" aria-label="%s"><svg width="100%%" height="%d" `, escape(alternative), height)
-	c.printf(`viewBox="0 0 %d %d" preserveAspectRatio="none" stroke-width="3" `, StripLength*step, height)
-	c.printf(`aria-hidden="true"><path d="%s" stroke="%s"/>%s</svg></span>`, passes, Quiet.variable(), &failures)
-	return Small{c.String(), text.String()}
-}
-
-// StripKey is the mark that a strip gives to a failure of a tone.
-func StripKey(tone Tone) Small {
-	const svg = `<svg width="6" height="20" aria-hidden="true"><path d="M3 20%s" stroke-width="4" stroke="%s"/></svg>`
-	return Small{fmt.Sprintf(svg, runShapes[tone].path, tone.variable()), runShapes[tone].letter}
 }
 
 // Badge returns an SVG file with a label and, on a ground of the given tone, a message.

@@ -17,6 +17,8 @@ func (t *Table) HTML(links markdown.Links) string {
 	switch {
 	case len(t.Rows) == 0:
 		w.line(`<p class="empty">`, []Span{{Text: t.Empty}}, "</p>\n")
+	case t.Marks != nil:
+		w.marks(t)
 	case t.Layout == Tiles:
 		w.tiles(t)
 	case t.Layout == List:

@@ -29,6 +29,8 @@ type Table struct {
 	Filters []Filter
 	// Breakdown, if set, replaces some cells while the reader has chosen a value of one filter, in HTML.
 	Breakdown *Breakdown
+	// Marks, if set, draws one column as a grid of results, in HTML.
+	Marks *Marks
 	// Empty stands in the place of a table without rows.
 	Empty string
 	// Footer follows the table, such as a word on the rows that were left out.

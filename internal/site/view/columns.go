@@ -33,6 +33,8 @@ type listing struct {
 	elsewhere Link
 	// legend follows the rows, to explain them or sum them up.
 	legend []table.Span
+	// marks, if set, draws one column as a grid of results.
+	marks *table.Marks
 }
 
 // column is a column of a table, which sets cell, or a filter, which sets values.
@@ -99,6 +101,7 @@ func sharedTables() tableSources {
 		"summary":    {"week platform builder", false, (*query).summary},
 		"outages":    {"week platform builder", false, (*query).outages},
 		"failures":   {"test cause signature", true, (*query).failures},
+		"runs":       {"test cause builder", true, (*query).grid},
 		"suspects":   {"week test cause", false, (*query).suspects},
 		"sources":    {"", false, (*query).sources},
 		"omissions":  {"", false, (*query).omissions},
@@ -205,7 +208,8 @@ func (v *View) canFill(column string) bool {
 
 func (l listing) table(columns []int, limit int, whole *Page) *table.Table {
 	t := &table.Table{
-		Layout: l.layout, Empty: l.empty, Columns: transform(columns, func(i int) table.Column { return l.columns[i] }),
+		Layout: l.layout, Marks: l.marks, Empty: l.empty,
+		Columns: transform(columns, func(i int) table.Column { return l.columns[i] }),
 	}
 	for row := range min(l.rows, limit) {
 		t.Rows = append(t.Rows, transform(columns, func(column int) table.Cell { return l.cell(row, column) }))

@@ -2,72 +2,202 @@ package view
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"flakeboard/internal/analysis/verdict"
+	"flakeboard/internal/history"
 	"flakeboard/internal/report"
-	"flakeboard/internal/site/chart"
 	"flakeboard/internal/site/table"
 	"flakeboard/internal/text/plain"
 )
 
-// strips shows a test's newest runs on each builder that has run it, first on those where it flakes.
-func (q *query) strips(test testSubject) listing {
-	type row = *report.Builder
-	runs, builders := test.runs(q.View), test.FlakyBuilders()
-	total := func(b row) report.Counts { return runs.On(b) }
-	flaky := len(builders)
-	for _, on := range test.Platforms {
-		builders = append(builders, keep(on.Platform.Builders,
-			func(b row) bool { return !slices.Contains(builders[:flaky], b) && total(b).Runs > 0 })...)
+// gridKey is the key of the column that holds the grid's marks.
+const gridKey = "strip"
+
+// grid answers the table "runs": builders by time for a test or a cause, and tests by builds for a builder.
+func (q *query) grid() listing {
+	type row = report.GridRow
+	var grid report.Grid
+	noun, empty := "builder", "No runs were found."
+	name := func(r row) table.Cell { return table.Of(nameSpan(r.Builder.Name, r.Builder.Path)) }
+	runs := func(row) *report.Runs { return q.subject.(flakeSubject).runs(q.View) }
+	switch subject := q.subject.(type) {
+	case builderSubject:
+		grid, noun = q.GridOfBuilder(subject.Builder, q.limit), "test"
+		empty = cmp.Or(when(len(grid.Columns) > 0, "No test failed in the last %s.", plain.Count(len(grid.Columns), "build")), empty)
+		name = func(r row) table.Cell { return table.Of(q.anyTestSpan(r.Test)) }
+		runs = func(r row) *report.Runs { return q.RunsOf(r.Test) }
+	case causeSubject:
+		grid = q.GridOfCause(subject.Cause, q.limit)
+	case testSubject:
+		if subject.runs(q.View) != nil {
+			grid = q.GridOfTest(subject.ID, q.limit)
+		}
 	}
-	l := list(builders, "No run is on record.",
-		text("builder", "Builder", func(b row) table.Cell { return table.Of(placeSpan(&b.Place)) }),
-		text("strip", "Newest runs", func(b row) table.Cell { return q.stripCell(runs.Strip(b, chart.StripLength)) }),
-		text("time", "Reaching back to", func(b row) table.Cell { return q.stripStart(runs.Strip(b, chart.StripLength)) }),
-		figure("rate", "All time", func(b row) table.Cell {
-			return table.Text(Rate(total(b).Rate).String()).SortedBy(total(b).Value())
+	l := list(grid.Rows, empty,
+		text("builder", capitalised(noun), name),
+		text(gridKey, "Runs, newest first", q.gridText),
+		text("time", "Oldest run shown", q.oldestRunCell),
+		figure("rate", "Flake rate, all time", func(r row) table.Cell {
+			return table.Text(Rate(runs(r).On(r.Builder).Rate).String())
 		}),
-	).exportedBy(exportCommand("test_weeks", test.Test))
-	l.legend = stripLegend()
-	q.limit = min(cmp.Or(q.limit, defaultRows), flaky+maxQuietRows)
+	).hiding("time", "rate").exportedBy("flakeboard export failures")
+	if len(grid.Rows) > 0 {
+		l.marks = &table.Marks{Key: gridKey, Headings: q.gridHeadings(grid), Rows: transform(grid.Rows, q.gridMarks)}
+		l.legend = q.gridLegend(grid, l.marks, noun)
+	}
 	return l
 }
 
-func (q *query) stripStart(strip []report.Run) table.Cell {
-	if len(strip) == 0 {
+func (q *query) oldestRunCell(row report.GridRow) table.Cell {
+	cells := keep(row.Cells, func(cell report.GridCell) bool { return cell.Runs > 0 })
+	if len(cells) == 0 {
 		return table.Text(nothing)
 	}
-	return dateCell(q.Build(strip[0].Build).Time())
+	return dateCell(q.TimeOf(cells[len(cells)-1].Oldest))
 }
 
-func (q *query) stripCell(strip []report.Run) table.Cell {
-	flaky, other := 0, 0
-	runs := transform(strip, func(run report.Run) chart.Run {
-		if run.Failure < 0 {
-			return chart.Run{Tone: chart.Good}
+// gridLook returns the letter and the word for a verdict.
+func gridLook(v verdict.Verdict) (letter, word string) {
+	switch v {
+	case verdict.Flaky:
+		return "F", "flaky"
+	case verdict.Regression:
+		return "B", "broken"
+	case verdict.Infra:
+		return "M", "machine fault"
+	default:
+		return "?", "undecided"
+	}
+}
+
+// gridLetter is empty for a cell without a failure. It is in lower case if some runs of the cell passed.
+func (q *query) gridLetter(cell report.GridCell) string {
+	if cell.Failed == 0 {
+		return ""
+	}
+	letter, _ := gridLook(q.Verdicts.Of(cell.Failure))
+	if cell.Failed < cell.Runs {
+		return strings.ToLower(letter)
+	}
+	return letter
+}
+
+// The characters for a pass and for no run, in Markdown.
+const gridPass, gridNoRun = ".", "_"
+
+// gridText is a row as one line of characters, such as "..F._.BBB".
+func (q *query) gridText(row report.GridRow) table.Cell {
+	letters := transform(row.Cells, func(cell report.GridCell) string {
+		if cell.Runs == 0 {
+			return gridNoRun
 		}
-		cause, build := q.Verdicts.Of(run.Failure), q.Build(run.Build)
-		if cause == verdict.Flaky {
-			flaky++
-		} else {
-			other++
+		return cmp.Or(q.gridLetter(cell), gridPass)
+	})
+	return table.Of(table.Span{Text: strings.Join(letters, ""), Name: true})
+}
+
+func (q *query) gridMarks(row report.GridRow) []table.Mark {
+	return transform(row.Cells, func(cell report.GridCell) table.Mark {
+		switch {
+		case cell.Runs == 0:
+			return table.Mark{}
+		case cell.Runs == 1 && cell.Failed == 0:
+			return table.Mark{Tip: q.buildTip(cell.Newest)}
+		case cell.Failed == 0:
+			return table.Mark{Tip: plain.Number(cell.Runs) + " runs to " + q.buildTip(cell.Newest)}
 		}
-		return chart.Run{
-			Tone: verdictLooks[cause].tone, Link: webAddress(build.URL()),
-			Tip: fmt.Sprintf("%s: build %s, %s", cause, shortName(build.Number), moment(build.Time())),
+		build := q.History.Failures[cell.Failure].Build
+		_, word := gridLook(q.Verdicts.Of(cell.Failure))
+		return table.Mark{
+			Letter: q.gridLetter(cell), Link: q.buildLink(build).Path,
+			Tip: capitalised(word) + ": " + q.buildTip(build) + when(q.Build(build).Try, ", pre-merge") +
+				when(cell.Runs > 1, ". %d of %d runs failed.", cell.Failed, cell.Runs),
 		}
 	})
-	return table.Of(smallSpan(chart.Strip(runs,
-		fmt.Sprintf("%s: %d flaky, %s", plain.Count(len(runs), "run"), flaky, plain.Count(other, "other failure")))))
 }
 
-func stripLegend() []table.Span {
-	var spans []table.Span
-	for _, cause := range shownVerdicts() {
-		spans = append(spans, smallSpan(chart.StripKey(verdictLooks[cause].tone)),
-			table.Span{Text: " " + cause.String() + " · "})
+// buildTip names a build in few bytes, such as "#512, 7 Sep 14:05". The legend gives the year.
+func (q *query) buildTip(build history.BuildID) string {
+	return "#" + shortName(q.Build(build).Number) + ", " + q.TimeOf(build).Format("2 Jan 15:04")
+}
+
+// gridHeadings returns a line of dates and, if each column is one build, a line of build numbers.
+func (q *query) gridHeadings(grid report.Grid) [][]table.Heading {
+	// A date needs the width of dateColumns columns. It names the first of them.
+	const dateColumns = 3
+	var dates, builds []table.Heading
+	for i, column := range grid.Columns {
+		day := time.Unix(column.Start, 0).UTC().Format("2 Jan")
+		if n := len(dates) - 1; n < 0 || dates[n].Columns >= dateColumns && dates[n].Text != day && len(grid.Columns)-i >= dateColumns {
+			dates = append(dates, table.Heading{Text: day})
+		}
+		dates[len(dates)-1].Columns++
+		if column.Build != history.NoBuild {
+			builds = append(builds, table.Heading{
+				Text: shortName(q.Build(column.Build).Number), Link: q.buildLink(column.Build).Path, Upright: true,
+			})
+		}
 	}
-	return append(spans, table.Span{Text: "the rest passed. "})
+	if builds == nil {
+		return [][]table.Heading{dates}
+	}
+	return [][]table.Heading{dates, builds}
+}
+
+// gridLegend explains the marks that the grid uses, its columns, and the rows that it leaves out.
+func (q *query) gridLegend(grid report.Grid, marks *table.Marks, noun string) []table.Span {
+	used := map[string]bool{}
+	for _, row := range marks.Rows {
+		for _, mark := range row {
+			used[mark.Letter] = true
+		}
+	}
+	pass := " passed · "
+	if _, isCause := q.subject.(causeSubject); isCause {
+		pass = " no failure with this cause · "
+	}
+	spans := []table.Span{table.MarkKey("", gridPass), {Text: pass}}
+	for _, v := range shownVerdicts() {
+		letter, word := gridLook(v)
+		if used[letter] {
+			spans = append(spans, table.MarkKey(letter, letter), table.Span{Text: " " + word + " · "})
+		}
+		if some := strings.ToLower(letter); some != letter && used[some] {
+			spans = append(spans, table.MarkKey(some, some), table.Span{Text: " " + word + " in some runs · "})
+		}
+	}
+	newest := slices.Max(transform(grid.Rows, func(row report.GridRow) int64 {
+		if i := slices.IndexFunc(row.Cells, func(cell report.GridCell) bool { return cell.Runs > 0 }); i >= 0 {
+			return q.StartOf(row.Cells[i].Newest)
+		}
+		return grid.Columns[0].Start
+	}))
+	period := dateRange(time.Unix(grid.Columns[len(grid.Columns)-1].Start, 0).UTC(), time.Unix(newest, 0).UTC())
+	leftOut := present(
+		when(grid.MoreFailing > 0, "%s with failures", plain.Count(grid.MoreFailing, noun)),
+		when(grid.MorePassing > 0, "%s without failures", plain.Count(grid.MorePassing, noun)))
+	return append(spans, table.MarkKey(gridNoRun, gridNoRun), table.Span{
+		Text: " not run. Newest on the left. One column: " + columnLength(grid.Step) + ". Dates: " + period + " (UTC)." +
+			when(len(leftOut) > 0, " Not shown: %s.", strings.Join(leftOut, ", ")),
+	})
+}
+
+// columnLength words a Grid.Step, such as "6 hours".
+func columnLength(seconds int64) string {
+	const minute, hour, day, week = 60, 3600, 24 * 3600, 7 * 24 * 3600
+	switch n := int(seconds); {
+	case n == 0:
+		return "1 build"
+	case n < hour:
+		return plain.Count(n/minute, "minute")
+	case n < day:
+		return plain.Count(n/hour, "hour")
+	case n < week:
+		return plain.Count(n/day, "day")
+	default:
+		return plain.Count(n/week, "week")
+	}
 }

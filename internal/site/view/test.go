@@ -24,7 +24,6 @@ func testKind() kind {
 			"try_flakes":     {"", false, (*query).tryFlakes},
 			"test_summary":   tableOf("test cause", (*query).testSummary),
 			"test_platforms": tableOf("test cause", (*query).testPlatforms),
-			"runs":           tableOf("test", (*query).strips),
 		},
 		charts: chartSources{"clue": {"test cause", true, drawing.clue}},
 	}

@@ -42,7 +42,7 @@
     }
 
     for (const heading of headings) {
-      if (!heading.textContent || heading.querySelector("a") || heading.matches(".trend, .strip")) continue;
+      if (!heading.textContent || heading.querySelector("a") || heading.matches(".trend")) continue;
       const button = element("button", { type: "button" });
       button.append(...heading.childNodes);
       heading.append(button);
