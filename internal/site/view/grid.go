@@ -112,7 +112,7 @@ func (q *query) gridMarks(row report.GridRow) []table.Mark {
 		build := q.History.Failures[cell.Failure].Build
 		_, word := gridLook(q.Verdicts.Of(cell.Failure))
 		return table.Mark{
-			Letter: q.gridLetter(cell), Link: q.buildLink(build).Path,
+			Letter: q.gridLetter(cell), Link: q.failureLink(cell.Failure).Path,
 			Tip: capitalised(word) + ": " + q.buildTip(build) + when(q.Build(build).Try, ", pre-merge") +
 				when(cell.Runs > 1, ". %d of %d runs failed.", cell.Failed, cell.Runs),
 		}
