@@ -17,6 +17,8 @@ type Calendar struct {
 	RecentWeeks int
 	// HeadlineWeeks are the newest week and, while they hold too few builds for a rate, the weeks before it.
 	HeadlineWeeks []*Week
+	// FrontWeeks are the period of the front page: the recent weeks, or fewer if that leaves earlier weeks to compare with.
+	FrontWeeks []*Week
 	// Periods are the steps of charts, oldest first.
 	Periods []Period
 
@@ -97,6 +99,7 @@ func (c *Calendar) chooseRecentWeeks() {
 			break
 		}
 	}
+	c.FrontWeeks = c.WeeksTo(len(c.Weeks)-1, max(len(c.HeadlineWeeks), min(c.RecentWeeks, len(c.Weeks)/2)))
 }
 
 // WeekOf returns the week in which a build started.

@@ -119,6 +119,9 @@ func (c *Catalog) addCauses() {
 	for _, test := range c.Tests {
 		slices.SortStableFunc(test.Causes, func(a, b Counted[*Cause]) int { return cmp.Compare(b.Failures, a.Failures) })
 	}
+	for _, s := range c.Signatures {
+		s.Path = c.CauseOf(int(s.Failures[0])).Path
+	}
 	c.Causes = slices.Clone(c.causes)
 	c.indexCauseKeys()
 }

@@ -19,10 +19,10 @@ const (
 	Down         Direction = "down"
 )
 
-// Change is the builds that a flake hit among tested builds, in one span and in the one before.
+// Change is the lead figure in one span and in the one before.
 type Change struct {
 	Direction  Direction
-	This, Last stats.Rate
+	This, Last stats.Sample
 
 	shift stats.Shift
 }
@@ -45,15 +45,10 @@ type Comparer struct {
 	calendar *Calendar
 	// skips holds, for each builder, the events in which it stopped running a flaky test.
 	skips map[history.BuilderID][]Event
-	// flakes counts the flaky failures of each build.
-	flakes []int32
 }
 
 func newComparer(c *Catalog) *Comparer {
-	x := &Comparer{c.past, c.calendar, map[history.BuilderID][]Event{}, make([]int32, len(c.past.History.Builds))}
-	for i, f := range c.past.History.Failures {
-		x.flakes[f.Build] += int32(count(c.past.Verdicts.Hits(i)))
-	}
+	x := &Comparer{c.past, c.calendar, map[history.BuilderID][]Event{}}
 	for _, e := range c.Events {
 		for i := 0; i < len(e.Builders) && e.Kind == state.WasHidden && e.Status == state.Disabled; i++ {
 			x.skips[e.Builders[i]] = append(x.skips[e.Builders[i]], e)
@@ -76,9 +71,9 @@ func (x *Comparer) CompareSpans(builders []*Builder, earlier, later Span) (c Com
 	skippedAt := map[history.TestID]int64{}
 	for _, builder := range builders {
 		before, after := x.past.buildsOf(builder.ID, earlier), x.past.buildsOf(builder.ID, later)
-		last, this := x.past.hitRate(before), x.past.hitRate(after)
-		if this.Runs == 0 || last.Runs == 0 {
-			c.LeftOut += count(this.Runs+last.Runs > 0)
+		last, this := x.past.leadOf(before, nil), x.past.leadOf(after, nil)
+		if this.Builds == 0 || last.Builds == 0 {
+			c.LeftOut += count(this.Builds+last.Builds > 0)
 			continue
 		}
 		c.Builders++
@@ -91,8 +86,9 @@ func (x *Comparer) CompareSpans(builders []*Builder, earlier, later Span) (c Com
 				tests[e.Test.ID], skippedAt[e.Test.ID] = true, max(e.Time, skippedAt[e.Test.ID])
 			}
 		}
-		last.Flaky -= x.hitOnlyBy(tests, before)
-		this.Flaky -= x.hitOnlyBy(tests, after)
+		if len(tests) > 0 {
+			last, this = x.leadWithout(tests, before), x.leadWithout(tests, after)
+		}
 		c.LikeTests.add(last, this)
 	}
 	for _, at := range skippedAt {
@@ -104,24 +100,26 @@ func (x *Comparer) CompareSpans(builders []*Builder, earlier, later Span) (c Com
 	return c
 }
 
-// hitOnlyBy counts the builds in which some of these tests flaked, and no other test did.
-func (x *Comparer) hitOnlyBy(tests map[history.TestID]bool, builds buildRange) (hit int) {
-	s, verdicts := x.past.History, x.past.Verdicts
-	theirs := map[history.BuildID]int32{}
+// leadWithout is the lead figure of some builds, without the flakes of some tests.
+func (x *Comparer) leadWithout(tests map[history.TestID]bool, builds buildRange) stats.Sample {
+	s, theirs := x.past.History, map[history.BuildID]int32{}
 	for test := range tests {
 		first, _ := s.FailureIn(test, builds.first)
 		end, _ := s.FailureIn(test, builds.end)
 		for i := first; i < end; i++ {
-			if build := s.Failures[i].Build; verdicts.Hits(i) {
-				theirs[build]++
-				hit += count(theirs[build] == x.flakes[build])
-			}
+			theirs[s.Failures[i].Build] += int32(count(x.past.addsToLead(i)))
 		}
 	}
-	return hit
+	return x.past.leadOf(builds, theirs)
 }
 
-func (c *Change) add(last, this stats.Rate) {
+// CompareWeeks compares some consecutive weeks with the same number of weeks before them.
+func (x *Comparer) CompareWeeks(builders []*Builder, weeks []*Week) Comparison {
+	span := SpanOf(weeks)
+	return x.CompareSpans(builders, Span{span.Start.Add(-span.End.Sub(span.Start)), span.Start}, span)
+}
+
+func (c *Change) add(last, this stats.Sample) {
 	c.Last = c.Last.Plus(last)
 	c.This = c.This.Plus(this)
 	c.shift.Add(last, this)
@@ -130,11 +128,11 @@ func (c *Change) add(last, this stats.Rate) {
 // judge calls a difference a change at the 5% level.
 func (c *Change) judge() {
 	const z, continuity = 1.96, 0.5
-	builds := min(c.Last.Runs, c.This.Runs)
+	builds := min(c.Last.Builds, c.This.Builds)
 	switch {
 	case builds < BuildsToChange:
 	case math.Abs(c.shift.Excess)-continuity <= z*c.shift.Spread():
-		if builds >= buildsToLevel {
+		if builds >= BuildsToLevel {
 			c.Direction = Level
 		}
 	case c.shift.Excess > 0:

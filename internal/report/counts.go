@@ -63,6 +63,8 @@ func (v VerdictCounts) Total() int {
 // Incomplete and Untested.
 type Totals struct {
 	Counts
+	// Lead is the lead figure (lead.go).
+	Lead   stats.Sample
 	Builds int
 	// Try builds tested a change that had not landed, or a side branch. Interrupted builds were stopped from outside.
 	Try, InOutage, Interrupted int
@@ -74,6 +76,7 @@ type Totals struct {
 
 func (t *Totals) add(other Totals) {
 	t.Counts = t.Plus(other.Counts)
+	t.Lead = t.Lead.Plus(other.Lead)
 	t.Builds += other.Builds
 	t.Try += other.Try
 	t.InOutage += other.InOutage
@@ -109,7 +112,7 @@ func (p *Past) TotalsIn(span Span, builders []*Builder) (sum Totals) {
 
 func (p *Past) totalsOf(builds buildRange) Totals {
 	v := p.Verdicts
-	t := Totals{Builds: int(builds.end - builds.first)}
+	t := Totals{Builds: int(builds.end - builds.first), Lead: p.leadOf(builds, nil)}
 	t.Rate, t.Failed = p.hitRate(builds), history.Count(v.Failed, builds.first, builds.end)
 	for id := builds.first; id < builds.end; id++ {
 		build := p.Build(id)

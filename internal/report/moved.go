@@ -46,9 +46,6 @@ func (c *Catalog) Moves() []Move {
 	for _, cause := range c.Causes {
 		m[cause.Path] = Move{}
 	}
-	for _, signature := range c.Signatures {
-		m[signature.Path] = Move{}
-	}
 	for _, platform := range c.places.Platforms {
 		m[platform.Path] = Move{}
 	}
@@ -140,7 +137,7 @@ func (m moves) addKeys(c *Catalog) {
 	}
 	toSignatureOf := func(failure int32) Move {
 		if page := c.signatures[s.Failures[failure].Signature]; page != nil {
-			return Move{To: page.Path, Name: "signature " + page.Key, HasMarkdown: true}
+			return Move{To: page.Path, Name: c.CauseOf(int(page.Failures[0])).Title(), HasMarkdown: true}
 		}
 		return toTestOf(failure)
 	}
@@ -152,6 +149,9 @@ func (m moves) addKeys(c *Catalog) {
 			to.To = cause.Path
 		}
 		m.add(causePath(cause.KeyOfTest(name)), to)
+	}
+	for _, page := range c.Signatures {
+		m.add(signaturePath(page.Key), toSignatureOf(page.Failures[0]))
 	}
 	for key, failure := range signature.PossibleKeys(s) {
 		if variant := &s.Variants[s.Failures[failure].Variant]; !variant.Blank || variant.Lines != "" {

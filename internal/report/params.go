@@ -11,7 +11,7 @@ const (
 const (
 	// The recent weeks are the last 4, 8, 13 or 26: the fewest that hold buildsPerBuilder builds for each active builder.
 	buildsPerBuilder = 12
-	// The headline of the front page covers the fewest weeks that hold headlineBuilds builds.
+	// The latest figures, as in a comment on an issue, cover the fewest weeks that hold headlineBuilds builds.
 	headlineBuilds = 20
 	// A flake's rate covers the recent weeks if they hold minRecentFlakes of its failures, and otherwise a longer time.
 	minRecentFlakes = 3
@@ -21,11 +21,14 @@ const (
 	shortHistory = 21 * day
 )
 
+// Red builds lead the pages only if flakes turned at least leastRedShare of the builds that they hit red.
+const leastRedShare = 0.1
+
 // When two periods can be compared.
 const (
-	// BuildsToChange builds are needed in each period to show a change, and buildsToLevel to say "no clear change".
+	// BuildsToChange builds are needed in each period to show a change, and BuildsToLevel to say "no clear change".
 	BuildsToChange = 5
-	buildsToLevel  = 10
+	BuildsToLevel  = 10
 	// A quarter must cover daysToCompare days to answer whether things are getting better.
 	daysToCompare = 14
 )

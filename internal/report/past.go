@@ -34,6 +34,8 @@ type Past struct {
 	Start, End time.Time
 	// RedAnyway means that most builds which a flake failed had other failures too, so that few builds count as Red.
 	RedAnyway bool
+	// LeadsWithFailures means that the lead figure is flaky failures per build (lead.go).
+	LeadsWithFailures bool
 	// Omissions are what the latest collection left out, and what had to be assumed.
 	Omissions []history.Omission
 	// Unmatched are the rules in site.toml that match nothing, and the lines of CODEOWNERS that are skipped.
@@ -45,6 +47,8 @@ type Past struct {
 	masker    *secret.Masker
 	finder    func() *correction.Finder
 	summaries map[history.TestID]bool
+	// leadFailures counts, for each build, the failures that add to the lead figure.
+	leadFailures []int32
 	// testedBefore counts, for each BuildID, the tested builds with a lower id.
 	testedBefore func() []int32
 	// recentRuns is a small cache, since each block of a test's page asks for the same Runs.
@@ -78,6 +82,7 @@ func loadPast(site *config.Config, asOf time.Time) (p *Past, err error) {
 		p.Start = p.TimeOf(builds[0])
 	}
 	p.RedAnyway, p.summaries = isRedAnyway(p), findSummaries(p)
+	p.chooseLead()
 	p.Issues = readIssues(p, loaded.Issues)
 	p.State = state.Build(p.Verdicts, cause.Find(p.Verdicts, p.summaries, reportedTogether(p.Issues)))
 	return p, nil

@@ -104,7 +104,7 @@ func (c *Catalog) FlakedAt(place *Place, weeks []*Week) (rows []Ranked) {
 
 // Worst is the ranking of the front page.
 func (c *Catalog) Worst() []RankedCause {
-	return filter(c.CausesIn(c.calendar.Recent()), RankedCause.Hurts)
+	return filter(c.CausesIn(c.calendar.FrontWeeks), RankedCause.Hurts)
 }
 
 // rank orders the tests and the causes by harm, and tells each place which tests have flaked there.

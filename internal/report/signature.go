@@ -7,14 +7,14 @@ import (
 
 	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/analysis/state"
-	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 )
 
 // Signature is one way in which tests flake. Its figures count flaky failures, and faults of the machine.
 type Signature struct {
 	history.LearnedSignature
-	ID   history.SignatureID
+	ID history.SignatureID
+	// Path is the page of the cause of its newest failure.
 	Path string
 	// Failures indexes History.Failures, newest first.
 	Failures []int32
@@ -32,7 +32,6 @@ func (c *Catalog) addSignatures() {
 		}
 		if c.signatures[f.Signature] == nil {
 			signature := &Signature{LearnedSignature: s.Signatures[f.Signature], ID: f.Signature}
-			signature.Path = signaturePath(signature.Key)
 			c.signatures[f.Signature] = signature
 			c.Signatures = append(c.Signatures, signature)
 		}
@@ -63,8 +62,8 @@ type FailureGroup struct {
 	OutputBuild history.BuildID
 }
 
-// FailureGroups groups the failures of a test of the history by signature: the recent
-// first, then the flakiest, then the commonest. The first so many get their output.
+// FailureGroups groups the failures of a test of the history by signature, the newest first.
+// The first so many get their output.
 func (c *Catalog) FailureGroups(test history.TestID, withOutput int) ([]*FailureGroup, error) {
 	s := c.past.History
 	groups := map[history.SignatureID]*FailureGroup{}
@@ -83,12 +82,9 @@ func (c *Catalog) FailureGroups(test history.TestID, withOutput int) ([]*Failure
 		c.past.SortNewestFirst(group.Failures)
 		group.Platforms = countUp(group.Failures, c.places.platformOfFailure)
 	}
-	isRecent := func(group *FailureGroup) int {
-		return count(!c.past.TimeOf(s.Failures[group.Failures[0]].Build).Before(c.calendar.Recent()[0].Start))
-	}
+	newest := func(group *FailureGroup) int64 { return c.past.StartOf(s.Failures[group.Failures[0]].Build) }
 	sorted := slices.SortedFunc(maps.Values(groups), func(a, b *FailureGroup) int {
-		return cmp.Or(cmp.Compare(isRecent(b), isRecent(a)), cmp.Compare(b.Counts[verdict.Flaky], a.Counts[verdict.Flaky]),
-			cmp.Compare(len(b.Failures), len(a.Failures)), cmp.Compare(a.Key, b.Key))
+		return cmp.Or(cmp.Compare(newest(b), newest(a)), cmp.Compare(a.Key, b.Key))
 	})
 	if withOutput == 0 || !c.past.Config.FailureOutput.Publish {
 		return sorted, nil

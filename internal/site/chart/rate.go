@@ -11,6 +11,8 @@ type Rate struct {
 	// Points has one entry a period.
 	Points []Point
 	Marks  []Mark
+	// IsCount means that the points are counts, such as 3.2 failures per build, and not fractions of 1.
+	IsCount bool
 }
 
 // Point is a rate and its interval, as fractions of 1.
@@ -32,7 +34,7 @@ const intervalOpacity = 0.22
 
 func (r *Rate) frame() frame { return frame{kind: "rate", height: timeHeight, left: timeLeft} }
 
-// scale is in percent. The wide interval of a period with few runs may run off it, so as not to flatten the rest.
+// The wide interval of a period with few runs may run off it, so as not to flatten the rest.
 func (r *Rate) scale() scale {
 	var rate, high float64
 	for _, point := range r.Points {
@@ -42,7 +44,7 @@ func (r *Rate) scale() scale {
 	if rate > 0 {
 		high = min(high, 4*rate)
 	}
-	return newScale(100*high, 0.001)
+	return newScale(r.factor()*high, 0.001)
 }
 
 func (r *Rate) intervalWidth() int { return min(12, max(3, 280/len(r.Points))) }
@@ -51,7 +53,7 @@ func (r *Rate) dotSize() int { return min(7, r.intervalWidth()) }
 
 func (r *Rate) draw(c *canvas) {
 	s := r.scale()
-	s.draw(c, "%")
+	s.draw(c, r.unit())
 	drawPeriods(c, r.Periods)
 	r.drawMarks(c)
 
@@ -64,8 +66,8 @@ func (r *Rate) draw(c *canvas) {
 		if i > 0 && r.Points[i-1].Known {
 			pen = "L"
 		}
-		intervals.printf("M%d %sV%s", 2*i+1, short(s.y(100*point.Low)), short(s.y(100*point.High)))
-		line.printf("%s%d %s", pen, 2*i+1, short(s.y(100*point.Rate)))
+		intervals.printf("M%d %sV%s", 2*i+1, short(s.y(r.factor()*point.Low)), short(s.y(r.factor()*point.High)))
+		line.printf("%s%d %s", pen, 2*i+1, short(s.y(r.factor()*point.Rate)))
 	}
 	c.printf(`<g stroke="%s" fill="%[1]s" stroke-width="1.5">`, c.colour(Flaky))
 	// Paths take no percentages, so they get an SVG of their own that stretches to the width.
@@ -76,7 +78,7 @@ func (r *Rate) draw(c *canvas) {
 	c.printf(`<path d="%s" fill="none" vector-effect="non-scaling-stroke"/></svg>`, &line)
 	for i, point := range r.Points {
 		if point.Known {
-			r.drawDot(c, i, s.y(100*point.Rate))
+			r.drawDot(c, i, s.y(r.factor()*point.Rate))
 		}
 	}
 	c.WriteString("</g>")
@@ -112,7 +114,7 @@ func (r *Rate) markAnchor(i int) string {
 
 func (r *Rate) upgrade() upgrade {
 	// An interval is a bar that stands on an invisible one.
-	bars, u := timeChart(r.Periods, r.scale(), "%")
+	bars, u := timeChart(r.Periods, r.scale(), r.unit())
 	stacked := charts.WithBarChartOpts(opts.BarChart{Stack: "interval", BarWidth: short(float64(r.intervalWidth()))})
 	bars.AddSeries("low", nil, stacked, withData(r.percents(func(p Point) float64 { return p.Low })),
 		charts.WithItemStyleOpts(opts.ItemStyle{Color: "transparent"}))
@@ -126,7 +128,7 @@ func (r *Rate) upgrade() upgrade {
 func (r *Rate) percents(value func(Point) float64) []any {
 	data := make([]any, len(r.Points))
 	for i, point := range r.Points {
-		data[i] = rounded(100 * value(point))
+		data[i] = rounded(r.factor() * value(point))
 		if !point.Known {
 			data[i] = "-"
 		}
@@ -175,4 +177,19 @@ func (r *Rate) markLines() charts.SeriesOpts {
 			series.MarkLines = lines
 		}
 	})
+}
+
+// factor turns a point's value into the number on the axis.
+func (r *Rate) factor() float64 {
+	if r.IsCount {
+		return 1
+	}
+	return 100
+}
+
+func (r *Rate) unit() string {
+	if r.IsCount {
+		return ""
+	}
+	return "%"
 }

@@ -48,7 +48,7 @@ func (c causeSubject) fill(v *View, _ Page, data *Data, execute Execute) (err er
 
 func (c causeSubject) rateChart(d drawing) *chart.Chart {
 	runs, builders := c.runs(d.View), c.FlakyBuilders()
-	return d.rateChart("How often it strikes", "Builds hit, as a share of those on "+namedOrCounted(builders), "builds",
+	return d.rateChart("Rate of this cause", "Share of builds on "+namedOrCounted(builders), "builds",
 		func(p report.Period) stats.Rate { return runs.InPeriod(p, builders...).Rate }, c.Tracker())
 }
 
@@ -110,42 +110,59 @@ func (v *View) causeCell(c *report.Cause, detail ...string) table.Cell {
 
 // bondSentence says why some tests are one cause, or one test is several.
 func bondSentence(c *report.Cause) string {
-	tests := plain.Count(len(c.Tests), "test")
 	switch {
+	case c.OfMachine:
+		return "The error hits many tests at once, and different tests each time."
 	case len(c.Tests) == 1:
-		return fmt.Sprintf("This is one of %s in which the test flakes.", plain.Count(len(c.Lead().Causes), "way"))
-	case c.Together && len(c.Signatures) == 1:
-		return "These " + tests + " fail in the same builds, with the same signature."
+		return fmt.Sprintf("The test has %s, and this is one of them.", plain.Count(len(c.Lead().Causes), "cause"))
 	case c.Together:
-		return "These " + tests + " are one cause because they fail in the same builds, far more often than chance explains."
+		return "These tests fail in the same builds."
 	}
-	return "These " + tests + " are one cause because they fail with the same signature" +
-		when(len(c.Signatures) > 0 && c.Signatures[0].Item.Weak, ", and one issue reports them together") + "."
+	return "These tests fail with the same error."
+}
+
+// causeSentence is the first line of a cause's page.
+func (v *View) causeSentence(c *report.Cause) string {
+	switch {
+	case !c.HasPage():
+		return v.flakeSentence(c.Flake, "run")
+	case c.OfMachine && c.Status == state.Fixed:
+		return "Fixed. It was a machine fault on " + v.placeOf(c.Flake) + ". " + rateSentence(c.Headline, "build")
+	case c.OfMachine:
+		return "A machine fault on " + v.placeOf(c.Flake) + ". The tests are not to blame. " + rateSentence(c.Headline, "build")
+	}
+	return v.flakeSentence(c.Flake, "build")
+}
+
+func (v *View) causeFacts(c *report.Cause) []Fact {
+	tests := fact("Tests", plain.Number(len(c.Tests))+". "+bondSentence(c))
+	if len(c.Tests) == 1 {
+		tests = fact("Test", "", linkTo(c.Lead().Name, c.Lead().Path))
+	}
+	return slices.Concat(whereFacts(c.Flake), v.courseFacts(c.Flake), facts(tests))
 }
 
 func (v *View) causeData(c *report.Cause) (*Cause, error) {
 	cause := &Cause{
 		Key: c.Key, Name: causeName(c), FailsWith: c.Error, Status: c.Status.String(), Tests: len(c.Tests),
-		Verdict: v.flakeSentence(c.Flake, "builds"), Bond: bondSentence(c), Where: whereSentence(c.Flake),
+		Verdict: v.causeSentence(c), OfMachine: c.OfMachine, Rates: v.otherRates(c.Flake), Bond: bondSentence(c), Where: whereSentence(c.Flake),
 		Course: v.courseSentences(c.Flake), Caveats: v.doubtSentences(&c.Stats), Rate: Rate(c.Rate),
-		Tally: fmt.Sprintf("Its %s %s hit %s of the main lines.", plain.Count(len(c.Failures), "flaky failure"),
-			v.periodOf(v.Weeks), plain.Count(c.InBuilds().Flaky, "tested build")),
+		Tally: fmt.Sprintf("All time: %s in %s.", plain.Count(len(c.Failures), "failure"), plain.Count(c.InBuilds().Flaky, "build")),
 	}
 	cause.Owners, cause.Assignees = transform(c.Owners(), v.ownerLink), assigneesOf(c.Tracker())
 	cause.Suspects, cause.Clues = v.suspectsData(c.Flake), v.cluesData(c.Flake)
 	if tracker := c.Tracker(); tracker != nil {
 		cause.Tracker = new(trackerLink(tracker))
 	}
+	cause.Facts = append(v.causeFacts(c), facts(fact("Owner", "", cause.Owners...), fact("Assigned to", listed(cause.Assignees, 3)),
+		nextStep(c.Flake, c.Draft))...)
+	// The errors come in the order of their newest failures.
 	const mostShown = 3
-	// The signature that the cause has now comes first.
-	signatures := slices.Clone(c.Signatures)
-	if i := slices.IndexFunc(signatures, func(s report.Counted[*report.Signature]) bool { return s.Item == c.Signature }); i > 0 {
-		signatures[0], signatures[i] = signatures[i], signatures[0]
-	}
-	outputs := transform(first(signatures, mostShown), func(s report.Counted[*report.Signature]) []int32 {
-		return keep(c.Failures, func(i int32) bool { return v.History.Failures[i].Signature == s.Item.ID })
-	})
-	for _, failures := range outputs {
+	signatureOf := func(i int32) history.SignatureID { return v.History.Failures[i].Signature }
+	for rest := c.Failures; len(rest) > 0 && len(cause.Outputs) < mostShown; {
+		newest := signatureOf(rest[0])
+		failures := keep(rest, func(i int32) bool { return signatureOf(i) == newest })
+		rest = keep(rest, func(i int32) bool { return signatureOf(i) != newest })
 		group, err := v.NewestOutput(failures)
 		if err != nil {
 			return nil, err
@@ -166,7 +183,7 @@ func (q *query) causes() listing {
 	name := text("cause", "Cause", func(r row) table.Cell {
 		// The front page has no room for a column of owners.
 		owners := when(q.window > 0 && q.owner == nil, "%s", listed(r.Owners(), 1))
-		return q.causeCell(r.Cause, causeNote(r.Cause), listed(r.FlakyPlatformsBy(q.moment()), 1), owners)
+		return q.causeCell(r.Cause, when(r.OfMachine, "machine fault"), when(!r.OfMachine, "%s", causeNote(r.Cause)), listed(r.FlakyPlatformsBy(q.moment()), 1), owners)
 	})
 	of := func(r row) rankedFlake {
 		return rankedFlake{r.Flake, r.Share, causeSubject{r.Cause}, r.Draft, r.Owners()}

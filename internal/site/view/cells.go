@@ -109,7 +109,7 @@ func trackerCell(flake *report.Flake, draft *report.Draft, moment time.Time) tab
 	case tracker != nil:
 		return table.Of(issueSpan(tracker)).Over(when(tracker.ClosedAt(moment), "closed"))
 	case draft != nil:
-		return table.Of(table.Span{Text: "untracked", Link: draftLink(draft)})
+		return table.Of(table.Span{Text: "no issue", Link: draftLink(draft)})
 	}
 	return table.Text(nothing)
 }

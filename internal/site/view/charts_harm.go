@@ -45,7 +45,7 @@ func (d drawing) harm() *chart.Chart {
 		share := float64(red) / float64(total)
 		return chart.Bar{
 			Name: name, Value: share, Figure: plain.Percent(share),
-			Tip: fmt.Sprintf("%s\n%s, %s of the harm", shortName(name), d.harmCount(report.Counts{Harm: red}), plain.Percent(share)),
+			Tip: fmt.Sprintf("%s\n%s, %s of the total", shortName(name), d.harmCount(report.Counts{Harm: red}), plain.Percent(share)),
 		}
 	}
 	var bars chart.Bars
@@ -55,7 +55,7 @@ func (d drawing) harm() *chart.Chart {
 		b.Link, rest = d.href(row.path), rest-row.Harm
 		bars = append(bars, b)
 	}
-	summary := fmt.Sprintf("%s did %s of the harm; the worst is %s, with %s.",
+	summary := fmt.Sprintf("The top %s account for %s. The first is %s, with %s.",
 		plain.Count(len(bars), noun), plain.Percent(1-float64(rest)/float64(total)), shortName(rows[0].name),
 		bars[0].Figure)
 	if rest > 0 {
@@ -64,7 +64,7 @@ func (d drawing) harm() *chart.Chart {
 		bars = append(bars, b)
 	}
 	return &chart.Chart{
-		Title: "Share of the harm, by " + noun, Units: "Share of " + d.Site.Ranking + ", " + d.period(),
+		Title: d.harmTitle() + ", by " + noun, Units: "Share of the total, " + d.period(),
 		Summary: summary, Plot: bars,
 	}
 }

@@ -51,7 +51,7 @@ func (d drawing) rate() *chart.Chart {
 	if s, ok := d.subject.(ratedSubject); ok {
 		return s.rateChart(d)
 	}
-	return d.rateChart("Builds that a flake hit", "Share of tested builds", "builds",
+	return d.rateChart("Builds with a flake", "Share of tested builds", "builds",
 		func(p report.Period) stats.Rate { return d.totals(p).Rate }, nil)
 }
 
@@ -87,23 +87,19 @@ func (d drawing) rateChart(
 		return nil
 	}
 	plot := &chart.Rate{Marks: marksOf(issue, transform(points, func(p report.PeriodRate) report.Period { return p.Period }))}
-	var all stats.Rate
 	for _, p := range points {
 		figures := cmp.Or(when(p.Runs > 0, "%s of %s\n95%% interval %s", Rate(p.Rate), noun, Rate(p.Rate).Interval()),
 			"No "+noun)
 		plot.Periods = append(plot.Periods, d.step(p.Period, figures))
 		plot.Points = append(plot.Points, pointOf(p.Rate, d.End.Before(p.End)))
-		all = all.Plus(p.Rate)
 	}
 	newest := known[len(known)-1]
 	peak := slices.MaxFunc(known, func(a, b report.PeriodRate) int { return cmp.Compare(a.Value(), b.Value()) })
 	return &chart.Chart{
 		Title: title + ", by " + cmp.Or(when(pooled, "four weeks"), d.periodUnit()),
 		Units: units + ", with 95% intervals", Plot: plot,
-		Summary: sentences(
-			fmt.Sprintf("%s of %s %s.", Rate(all), noun, d.daysOf(periods)),
-			when(len(known) > 1 && all.Flaky > 0, "Highest: %s, %s. Latest: %s, %s.", d.periodName(peak.Period),
-				Rate(peak.Rate), d.periodName(newest.Period), Rate(newest.Rate))),
+		Summary: fmt.Sprintf("Highest: %s in %s. Latest: %s in %s.", Rate(peak.Rate), d.periodName(peak.Period),
+			Rate(newest.Rate), d.periodName(newest.Period)),
 	}
 }
 
@@ -136,8 +132,8 @@ func (d drawing) failureChart() *chart.Chart {
 		for _, failure := range failures {
 			counts[d.PeriodOf(d.History.Failures[failure].Build)]++
 		}
-		return d.stack("Flaky failures of this kind", "Number of failures",
-			layer{"flaky", chart.Flaky, func(p report.Period) int { return counts[p.Index] }})
+		return d.stack("Failures with this cause", "Number of failures",
+			layer{"failures", chart.Flaky, func(p report.Period) int { return counts[p.Index] }})
 	}
 	counts := d.failuresByPeriod
 	if test := d.test(); test != nil {
@@ -147,15 +143,15 @@ func (d drawing) failureChart() *chart.Chart {
 		counts = d.CountByPeriod(d.History.FailuresOf(test.ID))
 	}
 	verdicts := shownVerdicts()
-	return d.stack("Failures by verdict", "Number of failed tests, summed over builds",
+	return d.stack("Failures by verdict", "Number of test failures",
 		transform(verdicts, func(cause verdict.Verdict) layer {
 			return layer{cause.String(), verdictLooks[cause].tone, func(p report.Period) int { return counts[p.Index][cause] }}
 		})...)
 }
 
 func (d drawing) buildChart() *chart.Chart {
-	return d.stack("The builds that the rate rests on",
-		"Number of builds; outages and builds without tests do not count",
+	return d.stack("Builds",
+		"Outages and builds without tests are left out of rates",
 		layer{"counted", chart.Quiet, func(p report.Period) int { return d.totals(p).Runs }},
 		layer{"not counted", chart.Undecided, func(p report.Period) int { return d.totals(p).Builds - d.totals(p).Runs }})
 }
@@ -190,5 +186,27 @@ func (d drawing) stack(title, units string, layers ...layer) *chart.Chart {
 	return &chart.Chart{
 		Title: title + ", by " + d.periodUnit(), Units: units, Plot: plot,
 		Summary: listed(totals, len(totals)) + " " + d.daysOf(periods) + ".",
+	}
+}
+
+// lead draws the lead figure.
+func (d drawing) lead() *chart.Chart {
+	points, pooled := d.RatesOver(d.coveredPeriods(), func(p report.Period) stats.Rate { return d.totals(p).Rate })
+	plot, summary := &chart.Rate{IsCount: d.LeadsWithFailures}, ""
+	for _, p := range points {
+		sample, figures := d.TotalsIn(p.Span, d.builders()).Lead, "No builds"
+		if sample.Builds > 0 {
+			figures = d.leadText(sample)
+			summary = fmt.Sprintf("Latest: %s in %s.", figures, d.periodName(p.Period))
+		}
+		plot.Periods = append(plot.Periods, d.step(p.Period, figures))
+		plot.Points = append(plot.Points, d.leadPoint(sample, d.End.Before(p.End)))
+	}
+	if summary == "" {
+		return nil
+	}
+	return &chart.Chart{
+		Title: d.leadTitle() + ", by " + cmp.Or(when(pooled, "four weeks"), d.periodUnit()), Plot: plot, Summary: summary,
+		Units: cmp.Or(when(d.LeadsWithFailures, "Average"), "Share of builds") + ", with 95% intervals",
 	}
 }

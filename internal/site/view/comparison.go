@@ -1,78 +1,124 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
+	"strconv"
+	"strings"
 
+	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/report"
+	"flakeboard/internal/site/chart"
+	"flakeboard/internal/site/table"
 	"flakeboard/internal/text/plain"
 )
 
-// changeSentence follows a sentence that gives a week's whole rate.
-func changeSentence(c report.Comparison) string {
-	return comparisonSentences(c, "the week before", "both weeks")
+// This file shows the lead figure (report/lead.go), and says whether it got better or worse.
+
+func (v *View) leadTitle() string {
+	return cmp.Or(when(v.LeadsWithFailures, "Flaky failures per build"), "Builds turned red by flakes")
 }
 
-// comparisonSentences follow one that gives a span's whole rate. before names the span before it, and both the two.
-func comparisonSentences(c report.Comparison, before, both string) string {
+func shareOf(s stats.Sample) stats.Rate { return stats.Rate{Flaky: s.Sum, Runs: s.Builds} }
+
+// leadValue is like "5.1%" or "3.2".
+func (v *View) leadValue(s stats.Sample) string {
+	switch mean := s.Mean(); {
+	case !v.LeadsWithFailures:
+		return plain.Percent(mean)
+	case mean > 0 && mean < 1:
+		return strconv.FormatFloat(max(mean, 0.01), 'f', 2, 64)
+	default:
+		return strconv.FormatFloat(mean, 'f', 1, 64)
+	}
+}
+
+// leadCounts is like "20 of 390 builds" or "1,200 in 375 builds".
+func (v *View) leadCounts(s stats.Sample) string {
+	return plain.Number(s.Sum) + cmp.Or(when(v.LeadsWithFailures, " in "), " of ") + plain.Count(s.Builds, "build")
+}
+
+func (v *View) leadText(s stats.Sample) string { return v.leadValue(s) + " (" + v.leadCounts(s) + ")" }
+
+// leadSentence is like "Builds turned red by flakes: 5.1% (20 of 390 builds)."
+func (v *View) leadSentence(s stats.Sample) string {
+	if s.Builds == 0 {
+		return "No build finished its tests."
+	}
+	return v.leadTitle() + ": " + v.leadText(s) + "."
+}
+
+func (v *View) leadCell(s stats.Sample) table.Cell {
+	if s.Builds == 0 {
+		return table.Text(nothing)
+	}
+	return table.Text(v.leadValue(s)).Over(v.leadCounts(s)).SortedBy(s.Mean())
+}
+
+func (v *View) leadPoint(s stats.Sample, partial bool) chart.Point {
+	if !v.LeadsWithFailures || s.Builds == 0 {
+		return pointOf(shareOf(s), partial)
+	}
+	low, high := s.Interval()
+	return chart.Point{Rate: s.Mean(), Low: low, High: high, Known: true, Partial: partial}
+}
+
+// The four answers to "Is it getting better?".
+const (
+	better   = "Better"
+	worse    = "Worse"
+	noChange = "No clear change"
+	tooFew   = "Too few builds to tell"
+)
+
+// answerTo gives no credit for a drop that came from skipping tests.
+func answerTo(c report.Comparison) string {
+	switch skipping := c.Skipping(); {
+	case c.Direction == report.Incomparable:
+		return tooFew
+	case c.Direction == report.Up, skipping == report.SkippingHidRise:
+		return worse
+	case c.Direction == report.Level, skipping != report.SkippingNoPart && c.LikeTests.Direction != report.Down:
+		return noChange
+	}
+	return better
+}
+
+// changeCell is the answer as a label.
+func changeCell(c report.Comparison) table.Cell {
+	answer := answerTo(c)
+	label := cmp.Or(when(answer == better, labelGood), when(answer == worse, labelBad), labelPlain)
+	if answer == tooFew {
+		return table.Text(nothing)
+	}
+	return labelCell(strings.ToLower(answer), label).Over(when(c.Skipping() != report.SkippingNoPart, "flaky tests were skipped"))
+}
+
+// changeSentences give the evidence for an answer. They follow the leadSentence of the later period.
+// earlier names the other period, such as "The week before".
+func (v *View) changeSentences(c report.Comparison, earlier string) string {
 	var change string
 	switch {
+	case c.Builders == 0:
+		return "There are no earlier builds on the same builders to compare with."
 	case c.Direction == report.Incomparable:
+		return fmt.Sprintf("A comparison needs %d builds on the same builders in each period. This period has %d, and the earlier period has %d.",
+			report.BuildsToLevel, c.This.Builds, c.Last.Builds)
 	case c.LeftOut > 0:
-		change = fmt.Sprintf("Against %s, on %s that ran in %s, %s.", before, likeBuilders(c), both, movement(c.Change))
-	case isAtOdds(c.Change):
-		change = fmt.Sprintf("Against %s, %s.", before, movement(c.Change))
-	case c.Direction == report.Level:
-		change = fmt.Sprintf("That is no clear change from %s %s.", Rate(c.Last), before)
+		change = fmt.Sprintf("On the %s that ran in both periods, it went from %s to %s.",
+			plain.Count(c.Builders, "builder"), v.leadText(c.Last), v.leadText(c.This))
 	default:
-		change = fmt.Sprintf("That is %s from %s %s.", c.Direction, Rate(c.Last), before)
+		change = earlier + ": " + v.leadText(c.Last) + "."
 	}
-	return sentences(change, skippingSentence(c))
+	rise := c.This.Mean() - c.Last.Mean()
+	isAtOdds := c.Direction == report.Up && rise <= 0 || c.Direction == report.Down && rise >= 0
+	return sentences(change,
+		when(isAtOdds, "The totals mislead, because the mix of builders changed. The answer compares each builder with itself."),
+		when(c.Skipping() != report.SkippingNoPart, "Skipped flaky tests lower this figure. Without the %s, it went from %s to %s.",
+			plain.Count(c.Skipped, "skipped test"), v.leadValue(c.LikeTests.Last), v.leadValue(c.LikeTests.This)))
 }
 
-func likeBuilders(c report.Comparison) string {
-	if c.Builders == 1 {
-		return "the one builder"
-	}
-	return "the " + plain.Count(c.Builders, "builder")
-}
-
-// movement is a clause that gives both rates.
-func movement(c report.Change) string {
-	rates := fmt.Sprintf("from %s to %s", Rate(c.Last), Rate(c.This))
-	verb := "rose"
-	if c.Direction == report.Down {
-		verb = "fell"
-	}
-	switch {
-	case c.Direction != report.Up && c.Direction != report.Down:
-		return "the rate went " + rates + ", which is no clear change"
-	case isAtOdds(c):
-		return "the rate " + verb + " builder by builder, though a new mix of builds took the total " + rates
-	}
-	return "the rate " + verb + " " + rates
-}
-
-// isAtOdds reports whether the totals move against the builders' own rates.
-func isAtOdds(c report.Change) bool {
-	rise := c.This.Value() - c.Last.Value()
-	return c.Direction == report.Up && rise <= 0 || c.Direction == report.Down && rise >= 0
-}
-
-// skippingSentence says what part the tests that stopped being run have in a change, if any.
-func skippingSentence(c report.Comparison) string {
-	tests, them := plain.Count(c.Skipped, "flaky test"), "them"
-	if c.Skipped == 1 {
-		them = "it"
-	}
-	tests += when(c.SkippedEarlier > 0, " (%s of them during the earlier period)", plain.Number(c.SkippedEarlier))
-	without := fmt.Sprintf("without %s, %s.", them, movement(c.LikeTests))
-	switch c.Skipping() {
-	case report.SkippingMadeDrop:
-		return "The drop came from skipping " + tests + ": " + without
-	case report.SkippingPartOfDrop:
-		return "Part of the drop came from skipping " + tests + ": " + without
-	case report.SkippingHidRise:
-		return "Skipping " + tests + " hides a rise: " + without
-	}
-	return ""
+// weekChange compares a week with the week before, on some builders.
+func (v *View) weekChange(builders []*report.Builder, week int) string {
+	return v.changeSentences(v.Compare(builders, week), "The week before")
 }

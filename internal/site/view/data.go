@@ -15,15 +15,14 @@ type Data struct {
 	// Path is the page's, and Badge its badge's, where it has one. Both start with a slash.
 	Path, Badge string
 	// Notes are what the content folder has for this week or test.
-	Notes     markdown.Text
-	Week      *Week
-	Quarter   *Quarter
-	Owner     *Owner
-	Test      *Test
-	Cause     *Cause
-	Place     *Place
-	Issue     *Issue
-	Signature *Signature
+	Notes   markdown.Text
+	Week    *Week
+	Quarter *Quarter
+	Owner   *Owner
+	Test    *Test
+	Cause   *Cause
+	Place   *Place
+	Issue   *Issue
 	// Update is set beside Issue, for a comment on it.
 	Update *Update
 	// List is set on a page that holds the whole of a list, and Headline on the front page.
@@ -76,15 +75,15 @@ type Site struct {
 	Joined []Joined
 }
 
-// Headline is the newest week and, if that has few builds, some before it.
+// Headline is the period of the front page.
 type Headline struct {
 	// Period is like "from 7 to 11 Sep 2026".
 	Period string
 	Weeks  int
 	Rate   Rate
-	// Change and Harm are as for a Week.
-	Change, Harm string
-	// Worst is the cause that has hurt most of late, or nil.
+	// These are as for a Week.
+	Answer, Lead, Change, Harm string
+	// Worst is the cause that has cost most in the period, or nil.
 	Worst *Link
 }
 
@@ -115,6 +114,8 @@ type Week struct {
 	Period     string
 	InProgress bool
 	Rate       Rate
+	// Answer is "Better", "Worse", "No clear change" or "Too few builds to tell". Lead is a sentence with the lead figure.
+	Answer, Lead string
 	// Change is a sentence that compares it with the week before, and Harm one on its red builds.
 	Change, Harm         string
 	Previous, Next       *Link
@@ -132,6 +133,8 @@ type Test struct {
 	Verdict, Course string
 	// Where is the evidence for its place, and Tally counts its failures. Both are sentences, or empty.
 	Where, Tally string
+	// Facts say where it occurs, since when, and what to do. Rates break its rate down.
+	Facts, Rates []Fact
 	// Summary marks a row that is a job's result.
 	Summary bool
 	// Causes are those of its causes that have a page of their own.
@@ -169,16 +172,19 @@ type Cause struct {
 	Key, Name, FailsWith, Status string
 	// Bond is a sentence on why they are one cause.
 	Verdict, Bond, Where, Course, Tally string
-	Caveats                             []string
-	Rate                                Rate
-	Tests, Signatures                   int
-	Tracker                             *Link
-	Owners                              []Link
-	Assignees                           []string
-	Suspects                            *Suspects
-	Clues                               []Clue
-	Outputs                             []Output
-	Report                              *Report
+	Facts, Rates                        []Fact
+	// OfMachine means that it is a fault of the test machines, and not a flake of its tests.
+	OfMachine         bool
+	Caveats           []string
+	Rate              Rate
+	Tests, Signatures int
+	Tracker           *Link
+	Owners            []Link
+	Assignees         []string
+	Suspects          *Suspects
+	Clues             []Clue
+	Outputs           []Output
+	Report            *Report
 }
 
 // Clue is something that goes with a flake. Kind is that of its chart, and Finding is in sentences.
@@ -186,7 +192,7 @@ type Clue struct{ Kind, Finding string }
 
 // Output is the failures that share a signature.
 type Output struct {
-	// Signature has a path only if the signature has a page.
+	// Signature is the error. It leads to the page of its cause, if it has one.
 	Signature Link
 	Weak      bool
 	// Summary is a sentence on how many failures there were, and where.
@@ -205,6 +211,8 @@ type Report struct {
 	Platform, Path string
 	// These are as for a Cause.
 	FailsWith, Verdict, Bond, Where, Course string
+	Facts, Rates                            []Fact
+	OfMachine                               bool
 	// Tests, OtherTests and so many Unnamed ones make up Count.
 	Tests          []ReportedTest
 	OtherTests     []string
@@ -283,14 +291,4 @@ type Update struct {
 type Post struct {
 	Author, Text string
 	Time         time.Time
-}
-
-// Signature is one way in which tests flake.
-type Signature struct {
-	Key, Title string
-	// Verdict is a sentence on how many tests flake this way, and where.
-	Verdict string
-	Output  Output
-	// Cause is set if its failures are of a cause that has a page of its own.
-	Cause *Link
 }

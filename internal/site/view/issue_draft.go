@@ -63,8 +63,9 @@ func (v *View) draftData(subject *report.Draft) (*Report, error) {
 	draft := &Report{
 		Platform: listed(transform(subject.Platforms, func(p *report.Platform) string { return p.Name }), 2),
 		Count:    len(cause.Tests), Output: v.output(group), Path: "/" + cause.Path, FailsWith: cause.Error,
-		Verdict: v.flakeSentence(cause.Flake, cmp.Or(when(cause.HasPage(), "builds"), "runs")),
-		Where:   whereSentence(cause.Flake), Course: v.courseSentences(cause.Flake), Owners: cause.Owners(),
+		Verdict: v.causeSentence(cause), Rates: v.otherRates(cause.Flake), OfMachine: cause.OfMachine,
+		Facts: transform(slices.Concat(whereFacts(cause.Flake), v.courseFacts(cause.Flake)), withoutLinks),
+		Where: whereSentence(cause.Flake), Course: v.courseSentences(cause.Flake), Owners: cause.Owners(),
 		Bond: when(cause.HasPage(), "%s", bondSentence(cause)), Mark: report.CauseMark + " " + cause.Key,
 	}
 	if cause.Signature != nil && !slices.ContainsFunc(shown, hasUsualError) {
@@ -187,4 +188,10 @@ func fitAddress(body, mark string, room int) string {
 		}
 	}
 	return kept.String()[:outsideFence] + notice
+}
+
+// withoutLinks puts the names of a fact's links into its value. A draft is read where the site's paths lead nowhere.
+func withoutLinks(f Fact) Fact {
+	names := transform(f.Links, func(link Link) string { return link.Name })
+	return fact(f.Label, sentences(f.Value, listed(names, len(names))))
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"strings"
 
 	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/history"
@@ -20,7 +21,7 @@ func (v *View) output(group *report.FailureGroup) Output {
 	platforms := platformNames(group.Platforms)
 	output := Output{
 		Signature: v.signatureLink(group.Signature), Weak: group.Weak && !group.Blank, Text: openAtTitle(group),
-		Summary: fmt.Sprintf("%s on %s, last on %s.", verdictCounts(group.Counts), listed(platforms, 3),
+		Summary: fmt.Sprintf("%s. Last seen on %s.", verdictCounts(group.Counts)+" on "+listed(platforms, 2),
 			v.dateOf(v.History.Failures[group.Failures[0]].Build)),
 	}
 	if group.Output != "" && group.OutputBuild != history.NoBuild {
@@ -41,9 +42,9 @@ func openAtTitle(group *report.FailureGroup) string {
 func (v *View) signatureLink(signature history.Signature) Link {
 	link := Link{Name: shortName(signature.Title)}
 	if !v.Config.FailureOutput.Publish || link.Name == "" {
-		link.Name = "Signature " + signature.Key
+		link.Name = "Error " + signature.Key
 	}
-	if page := v.signatures[signature.Key]; page != nil {
+	if page := v.signatures[signature.Key]; page != nil && strings.HasPrefix(page.Path, "causes/") {
 		link.Path = "/" + page.Path
 	}
 	return link

@@ -2,7 +2,6 @@ package view
 
 import (
 	"cmp"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -30,11 +29,12 @@ func (v *View) Data(page Page, execute Execute) (*Data, error) {
 }
 
 func (v *View) headline() *Headline {
-	weeks := v.HeadlineWeeks
-	sum := v.In(weeks)
-	h := &Headline{Period: v.periodOf(weeks), Weeks: len(weeks), Rate: Rate(sum.Rate), Harm: v.harmSentence(sum.Counts)}
-	if len(weeks) == 1 {
-		h.Change = changeSentence(v.Compare(v.Builders, weeks[0].Index))
+	weeks := v.FrontWeeks
+	sum, change := v.In(weeks), v.CompareWeeks(v.Builders, weeks)
+	h := &Headline{
+		Period: v.periodOf(weeks), Weeks: len(weeks), Rate: Rate(sum.Rate), Harm: v.harmSentence(sum.Counts),
+		Answer: answerTo(change), Lead: v.leadSentence(sum.Lead),
+		Change: v.changeSentences(change, cmp.Or(when(len(weeks) > 1, "The %d weeks before", len(weeks)), "The week before")),
 	}
 	if worst := v.Worst(); len(worst) > 0 {
 		h.Worst = new(causeLink(worst[0].Cause))
@@ -56,7 +56,7 @@ func (v *View) site() *Site {
 		Quarantine: v.quarantineData(),
 	}
 	site.RecentWeeks, site.HasIssues, site.Causes = v.RecentWeeks, v.HasIssues(), len(v.CausesIn(v.Weeks))
-	site.Ranking = cmp.Or(when(v.RedAnyway, "the builds that each failed"), "the builds that each turned red")
+	site.Ranking = cmp.Or(when(v.RedAnyway, "the number of failed builds"), "the number of red builds")
 	site.Summaries = transform(keep(v.Tests, func(t *report.Test) bool { return t.IsSummary }),
 		func(t *report.Test) Link { return linkTo(t.Name, t.Path) })
 	if v.Builds > 0 {
@@ -85,10 +85,10 @@ func isReportedFlaky(test *report.Test) bool {
 func caveatsOf(t report.Totals) []string {
 	of := func(n int) string { return plain.Number(n) + " of " + plain.Count(t.Builds, "build") }
 	return present(
-		when(t.Assumed > 0, "In %s passes are assumed: the log does not name them, or only its end was read.", of(t.Assumed)),
-		when(t.UnnamedRetries > 0, "In %s a test passed on retry and the log does not say which.", of(t.UnnamedRetries)),
-		when(t.Pruned > 0, "In %s the log was deleted before it was read, so nothing counts as a run.", of(t.Pruned)),
-		when(t.Incomplete > 0, "In %s the tests were cut short, so nothing counts as a run.", of(t.Incomplete)),
+		when(t.Assumed > 0, "In %s, the log does not name the tests that passed. The tests that did not fail count as passes.", of(t.Assumed)),
+		when(t.UnnamedRetries > 0, "In %s, a test passed on a retry, but the log does not say which test.", of(t.UnnamedRetries)),
+		when(t.Pruned > 0, "In %s, the log was deleted before it was read. These builds are left out of rates.", of(t.Pruned)),
+		when(t.Incomplete > 0, "In %s, the tests did not finish. These builds are left out of rates.", of(t.Incomplete)),
 	)
 }
 
@@ -97,15 +97,11 @@ func (v *View) harmSentence(t report.Counts) string {
 	case t.Flaky == 0:
 		return ""
 	case t.Failed == 0:
-		return "Each flake passed on a retry."
-	case v.RedAnyway && t.Red < t.Failed:
-		return fmt.Sprintf("Flakes failed %s, %s other failures too.", plain.Count(t.Failed, "build"),
-			cmp.Or(when(t.Red == 0, "which had"), plain.Number(t.Failed-t.Red)+" of which had"))
+		return "Every flake passed on a retry."
 	case t.Red == 0:
-		return "No build turned red through flakes alone."
+		return "Every build that a flake failed would have failed anyway."
 	}
-	return "Flakes alone turned " + plain.Count(t.Red, "build") + " red" +
-		when(t.Seconds > 0, ", which took %s", timeSpent(t.Seconds)) + "."
+	return "Flakes turned " + plain.Count(t.Red, "build") + " red." + when(t.Seconds > 0, " Time lost: %s.", timeSpent(t.Seconds))
 }
 
 func (v *View) dateOf(build history.BuildID) string { return date(v.TimeOf(build)) }

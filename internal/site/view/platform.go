@@ -68,12 +68,12 @@ func (v *View) placeData(p *report.Place) *Place {
 	case p.Flaky == 0:
 		place.Verdict = fmt.Sprintf("No flake hit any of the %s here %s.", plain.Count(p.Runs, "tested build"), v.periodOf(v.Weeks))
 	default:
-		place.Verdict = sentences(fmt.Sprintf("Flakes hit %s of the builds here %s.", place.Rate, v.periodOf(v.Weeks)), v.harmSentence(p.Counts))
+		place.Verdict = fmt.Sprintf("%s %s: %s.", v.leadTitle(), v.periodOf(v.Weeks), v.leadText(p.Lead))
 	}
 	if week := v.newestWeek(); p.Flaky > 0 && len(v.Weeks) > 1 && p.Weeks[week.Index].Runs > 0 {
 		place.Change = sentences(
-			fmt.Sprintf("%s they hit %s.", capitalised(v.periodOf(last(v.Weeks, 1))), Rate(p.Weeks[week.Index].Rate)),
-			changeSentence(v.Compare(p.Builders, week.Index)))
+			fmt.Sprintf("In %s: %s.", week.Name, v.leadText(p.Weeks[week.Index].Lead)),
+			v.weekChange(p.Builders, week.Index))
 	}
 	return place
 }

@@ -54,6 +54,8 @@ type Quarter struct {
 	// Partial means that the history lacks some of its days, and Compared that it can be set against the one before.
 	Partial, Compared bool
 	Rate              Rate
+	// Answer and Lead are as for a Week.
+	Answer, Lead string
 	// Change compares it with the quarter before, Harm is on its red builds, and TimeToFix on how long its
 	// fixed flakes lasted. Each is sentences, or empty.
 	Change, Harm, TimeToFix string
@@ -65,7 +67,8 @@ func (v *View) quarterData(q *report.Quarter) *Quarter {
 	quarter := &Quarter{
 		Name: q.Name, Dates: daysOf(q.Covered), Path: "/" + q.Path, LastDay: q.Covered.End.AddDate(0, 0, -1),
 		Partial: q.Covered != q.Span, Compared: q.Change.Direction != report.Incomparable, Rate: Rate(q.Rate),
-		Change: quarterChange(q), Harm: v.harmSentence(q.Counts), TimeToFix: v.timeToFixSentence(q),
+		Answer: answerTo(q.Change), Lead: v.leadSentence(q.Lead), Change: v.changeSentences(q.Change, "The quarter before"),
+		Harm: v.harmSentence(q.Counts), TimeToFix: v.timeToFixSentence(q),
 		Appeared: len(q.Appeared), Fixed: len(q.Fixed), Hidden: len(q.Hidden),
 	}
 	for _, week := range v.Weeks {
@@ -94,57 +97,22 @@ func quarterName(q *report.Quarter) string {
 	return q.Name + when(q.Covered != q.Span, " (%s)", daysOf(q.Covered))
 }
 
-func quarterChange(q *report.Quarter) string {
-	switch {
-	case q.Runs == 0:
-		return ""
-	case q.Before == nil:
-		return "The quarter before it is not on record."
-	case q.Change.Direction == report.Incomparable:
-		return "Too few builds ran on the same builders to compare it with " + q.Before.Name + "."
-	case q.Change.LeftOut > 0 || isAtOdds(q.Change.Change):
-		return comparisonSentences(q.Change, quarterName(q.Before), "both quarters")
-	}
-	return comparisonSentences(q.Change, "in "+quarterName(q.Before), "")
-}
-
 // progressSentences answer "Is it getting better?".
 func (v *View) progressSentences() string {
 	p := v.Progress()
-	var answer string
-	switch skipping := p.Skipping(); {
-	case p.Direction == report.Incomparable:
-		return "It is too early to say: that takes two weeks of builds on the same builders."
-	case skipping == report.SkippingMadeDrop, skipping == report.SkippingHidRise:
-		answer = "No, flakes were only hidden."
-	case p.Direction == report.Up:
-		answer = "No, it got worse."
-	case p.Direction == report.Level, skipping == report.SkippingPartOfDrop && p.LikeTests.Direction != report.Down:
-		answer = "Not clearly."
-	default:
-		answer = "Yes."
+	if p.Direction == report.Incomparable {
+		return tooFew + ". A trend needs two weeks of builds on the same builders."
 	}
-	spans := fmt.Sprintf("From the first half of the history (%s) to the second (%s)", daysOf(p.Earlier), daysOf(p.Later))
+	later, earlier := "from "+daysOf(p.Later), "From "+daysOf(p.Earlier)
 	if p.Quarter != nil {
-		spans = fmt.Sprintf("From %s to %s", quarterName(p.Quarter.Before), quarterName(p.Quarter))
+		later, earlier = "in "+quarterName(p.Quarter), "In "+quarterName(p.Quarter.Before)
 	}
-	change := fmt.Sprintf("%s, on %s that ran in both, %s.", spans, likeBuilders(p.Comparison), movement(p.Change))
-	return sentences(answer, change, skippingSentence(p.Comparison))
+	return sentences(answerTo(p.Comparison)+".", fmt.Sprintf("%s %s: %s.", v.leadTitle(), later, v.leadText(v.TotalsIn(p.Later, v.Builders).Lead)),
+		v.changeSentences(p.Comparison, earlier), when(p.LeftOut > 0, "The earlier period is %s.", daysOf(p.Earlier)))
 }
 
 func (v *View) timeToFixSentence(q *report.Quarter) string {
-	if len(q.Fixed) == 0 {
-		return ""
-	}
-	text := "The median time to a fix, from a flake's first failure to its last, was " + v.timeToFix(q)
-	if len(q.Fixed) == 1 {
-		text = "The time to the fix, from the flake's first failure to its last, was " + v.timeToFix(q)
-	}
-	if q.Before != nil && len(q.Before.Fixed) > 0 {
-		text += fmt.Sprintf("; in %s it was %s, over %s", q.Before.Name, v.timeToFix(q.Before),
-			plain.Count(len(q.Before.Fixed), "flake"))
-	}
-	return text + "."
+	return when(len(q.Fixed) > 0, "Median time from a flake's first failure to its last: %s.", v.timeToFix(q))
 }
 
 func (v *View) timeToFix(q *report.Quarter) string {
@@ -179,26 +147,14 @@ func (q *query) quarterTable() listing {
 		text("quarter", "Quarter", func(r row) table.Cell {
 			return table.Of(linkSpan(linkTo(r.Name, r.Path))).Over(when(r.Covered != r.Span, "%s", daysOf(r.Covered)))
 		}),
-		figure("rate", "Builds hit", func(r row) table.Cell { return rateCell(r.Rate) }),
-		text("change", "Against the one before", func(r row) table.Cell { return changeCell(r.Change) }),
-		figure("appeared", "Flakes appeared", func(r row) table.Cell { return numberCell(len(r.Appeared)) }),
+		figure("lead", q.leadTitle(), func(r row) table.Cell { return q.leadCell(r.Lead) }),
+		figure("rate", "Builds with a flake", func(r row) table.Cell { return rateCell(r.Rate) }),
+		text("change", "Change", func(r row) table.Cell { return changeCell(r.Change) }),
+		figure("appeared", "New flakes", func(r row) table.Cell { return numberCell(len(r.Appeared)) }),
 		figure("fixed", "Fixed", func(r row) table.Cell { return numberCell(len(r.Fixed)) }),
-		figure("hidden", "Only hidden", func(r row) table.Cell { return numberCell(len(r.Hidden)) }),
+		figure("hidden", "Skipped or retried", func(r row) table.Cell { return numberCell(len(r.Hidden)) }),
 		text("time_to_fix", "Median time to a fix", func(r row) table.Cell { return table.Text(q.timeToFix(r)) }),
-	)
-}
-
-// changeCell shows whether a rate went up or down. A drop that came from skipping tests is shown as a warning.
-func changeCell(c report.Comparison) table.Cell {
-	switch c.Skipping() {
-	case report.SkippingMadeDrop:
-		return labelCell("down", labelWarning).Over("by skipping")
-	case report.SkippingPartOfDrop:
-		return directionCell(c.Direction).Over("partly by skipping")
-	case report.SkippingHidRise:
-		return labelCell("level", labelWarning).Over("by skipping")
-	}
-	return directionCell(c.Direction)
+	).hiding("rate")
 }
 
 func (q *query) quarterSummary(this quarterSubject) listing {
@@ -211,12 +167,13 @@ func (q *query) quarterSummary(this quarterSubject) listing {
 		return cell
 	}
 	return tiles(
-		tile("rate", "Builds hit by a flake", intervalCell(this.Rate)),
-		tile("tests", "Tests that flaked", against(func(q *report.Quarter) int { return q.FlakyTests })),
-		tile("appeared", "Flakes that appeared", against(func(q *report.Quarter) int { return len(q.Appeared) })),
+		tile("lead", q.leadTitle(), q.leadCell(this.Lead)),
+		tile("rate", "Builds with a flake", intervalCell(this.Rate)),
+		tile("tests", "Flaky tests", against(func(q *report.Quarter) int { return q.FlakyTests })),
+		tile("appeared", "New flakes", against(func(q *report.Quarter) int { return len(q.Appeared) })),
 		tile("fixed", "Fixed", against(func(q *report.Quarter) int { return len(q.Fixed) })),
-		tile("hidden", "Only hidden", against(func(q *report.Quarter) int { return len(q.Hidden) })),
-	)
+		tile("hidden", "Skipped or retried", against(func(q *report.Quarter) int { return len(q.Hidden) })),
+	).hiding("rate")
 }
 
 func (q *query) quarterPlatforms(this quarterSubject) listing {
@@ -226,15 +183,15 @@ func (q *query) quarterPlatforms(this quarterSubject) listing {
 	}
 	rows := transform(q.Platforms, func(p *report.Platform) row { return row{p, q.CompareQuarter(p.Builders, this.Quarter)} })
 	rows = keep(rows, func(r row) bool { return r.Direction != report.Incomparable })
-	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(b.This.Value(), a.This.Value()) })
+	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(b.This.Mean(), a.This.Mean()) })
 	before := "Before"
 	if this.Before != nil {
 		before = this.Before.Name
 	}
 	return list(rows, "No platform has enough builds in both quarters.",
 		text("platform", "Platform", func(r row) table.Cell { return table.Of(placeSpan(&r.platform.Place)) }),
-		figure("before", before, func(r row) table.Cell { return rateCell(r.Last) }),
-		figure("rate", this.Name, func(r row) table.Cell { return rateCell(r.This) }),
+		figure("before", before, func(r row) table.Cell { return q.leadCell(r.Last) }),
+		figure("rate", this.Name, func(r row) table.Cell { return q.leadCell(r.This) }),
 		text("change", "Change", func(r row) table.Cell { return changeCell(r.Comparison) }),
 	)
 }
@@ -264,7 +221,7 @@ func (q *query) appeared(this quarterSubject) listing {
 			return q.seenCell(f.First).Over(when(f.Kind == state.CameBack, "came back"))
 		}),
 		text("status", "Status", func(f quarterFlake) table.Cell { return statusCell(f.StatusAtEnd) }),
-		figure("rate", "Rate", func(f quarterFlake) table.Cell { return rateCell(f.Rate) }),
+		figure("rate", "Rate in this quarter", func(f quarterFlake) table.Cell { return rateCell(f.Rate) }),
 	)
 }
 

@@ -1,18 +1,14 @@
 package view
 
 import (
-	"fmt"
-
 	"flakeboard/internal/analysis/state"
-	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/table"
-	"flakeboard/internal/text/plain"
 )
 
 func signatureKind() kind {
 	return kind{
-		key: "signature", find: (*View).findSignature, pages: (*View).signaturePages, search: (*indexer).addSignatures,
+		key: "signature", find: (*View).findSignature, search: (*indexer).addSignatures,
 		tables: tableSources{"signatures": {"test", false, (*query).signatureTable}},
 	}
 }
@@ -29,34 +25,12 @@ func (s signatureSubject) tests() []report.Counted[*report.Test] { return s.Test
 
 func (signatureSubject) statusOf(test *report.Test) state.Status { return test.Status }
 
-func (s signatureSubject) fill(v *View, _ Page, data *Data, _ Execute) error {
-	platforms := platformNames(s.Platforms)
-	data.Signature = &Signature{
-		Key: s.Key, Title: v.signatureLink(s.Signature.Signature).Name,
-		Verdict: fmt.Sprintf("This is how %s flaked, %s %s, on %s. It was last seen on %s.",
-			plain.Count(len(s.Tests), "test"),
-			plain.Count(len(s.Failures), "time"), v.periodOf(v.Weeks), listed(platforms, 3), v.dateOf(v.History.Failures[s.Failures[0]].Build)),
-	}
-	if cause := v.CauseOf(int(s.Failures[0])); cause.HasPage() && !s.Weak {
-		data.Signature.Cause = new(causeLink(cause))
-	}
-	group, err := v.NewestOutput(s.Failures)
-	if err != nil {
-		return err
-	}
-	data.Signature.Output = v.output(group)
-	return nil
-}
+// fill has nothing to set: a signature has no page, and is only the subject of blocks.
+func (signatureSubject) fill(*View, Page, *Data, Execute) error { return nil }
 
 func (v *View) findSignature(key string) (Subject, error) {
 	signature, err := findNamed(v.Signatures, "signature", key, func(s *report.Signature) string { return s.Key })
 	return signatureSubject{signature}, err
-}
-
-func (v *View) signaturePages() []Page {
-	return transform(v.Signatures, func(s *report.Signature) Page {
-		return Page{Path: s.Path, Kind: "signature", Section: testsPath, Subject: signatureSubject{s}}
-	})
 }
 
 func (q *query) signatureTable() listing {
@@ -65,9 +39,9 @@ func (q *query) signatureTable() listing {
 	}
 	type row = *report.Signature
 	return list(q.Signatures, "No flake has left any output.",
-		text("signature", "Signature", func(s row) table.Cell {
+		text("signature", "Error", func(s row) table.Cell {
 			return table.Of(linkSpan(q.signatureLink(s.Signature))).Over(
-				details(listed(platformNames(s.Platforms), 3), when(s.Weak, "weak")))
+				details(listed(platformNames(s.Platforms), 3), when(s.Weak, "generic error")))
 		}),
 		text("tests", "Tests", func(s row) table.Cell {
 			return table.Of(table.Join(transform(s.Tests, func(test report.Counted[*report.Test]) table.Span {
@@ -77,21 +51,21 @@ func (q *query) signatureTable() listing {
 		figure("failures", "Flaky failures", func(s row) table.Cell { return numberCell(len(s.Failures)) }),
 		text("last_seen", "Last seen", func(s row) table.Cell { return q.seenCell(q.History.Failures[s.Failures[0]].Build) }),
 		filter("platform", "Platform", func(s row) []string { return platformNames(s.Platforms) }),
-	).titled("Signatures", q.periodOf(q.Weeks))
+	).titled("Errors", q.periodOf(q.Weeks))
 }
 
 // testSignatures lists every way in which a test has failed, whatever the verdicts.
 func (q *query) testSignatures() listing {
 	type row = *report.FailureGroup
 	groups, _ := q.FailureGroups(q.test().ID, 0) // Without outputs to load, it cannot fail.
-	return list(groups, "No failure is on record.",
-		text("signature", "Signature", func(g row) table.Cell {
+	return list(groups, "No failures.",
+		text("signature", "Error", func(g row) table.Cell {
 			return table.Of(linkSpan(q.signatureLink(g.Signature))).Over(listed(platformNames(g.Platforms), 3))
 		}),
 		figure("tests", "Tests", func(row) table.Cell { return numberCell(1) }),
 		figure("failures", "Failures", func(g row) table.Cell { return numberCell(len(g.Failures)).Over(verdictCounts(g.Counts)) }),
 		text("last_seen", "Last seen", func(g row) table.Cell { return q.seenCell(q.History.Failures[g.Failures[0]].Build) }),
-	).hiding("tests").titled("Signatures", q.periodOf(q.Weeks))
+	).hiding("tests").titled("Errors", q.periodOf(q.Weeks))
 }
 
 // alike lists the tests that flake with one signature, or through one cause.
@@ -99,11 +73,9 @@ func (q *query) alike(group groupSubject) listing {
 	type row = report.Counted[*report.Test]
 	return list(group.tests(), "",
 		text("test", "Test", func(r row) table.Cell { return testCell(r.Item).Over(listed(r.Item.FlakyPlatforms(), 2)) }),
-		text("status", "Status of this flake", func(r row) table.Cell { return statusCell(group.statusOf(r.Item)) }),
-		figure("failures", "Flakes this way", func(r row) table.Cell {
-			return numberCell(r.Failures).Over("of " + plain.Number(q.TestSummary(r.Item.ID).Failures[verdict.Flaky]) + " in any way")
-		}),
-		figure("rate", "Rate, in any way", func(r row) table.Cell { return headlineCell(r.Item.Headline, "") }),
+		text("status", "Status", func(r row) table.Cell { return statusCell(group.statusOf(r.Item)) }),
+		figure("failures", "Failures with this cause", func(r row) table.Cell { return numberCell(r.Failures) }),
+		figure("rate", "Test's rate, all causes", func(r row) table.Cell { return headlineCell(r.Item.Headline, "") }),
 		text("issue", "Issue", func(r row) table.Cell { return testTrackerCell(r.Item) }),
-	).titled("Tests", q.periodOf(q.Weeks))
+	).hiding("rate").titled("Tests", q.periodOf(q.Weeks))
 }

@@ -86,7 +86,7 @@ func figureColumns[Row any](q *query, of func(Row) flakeFigures) []column[Row] {
 		figure("interval", "95% interval", func(r Row) table.Cell { return table.Text(Rate(rate(r).Rate).Interval()) }),
 		figure("harm", q.harmTitle(), func(r Row) table.Cell { return numberCell(of(r).Within.Harm) }),
 		figure("red", "Red builds", func(r Row) table.Cell { return numberCell(of(r).Within.Red) }),
-		figure("hours", "Hours", func(r Row) table.Cell { return hoursCell(of(r).Within) }),
+		figure("hours", "Hours lost", func(r Row) table.Cell { return hoursCell(of(r).Within) }),
 		text("first_seen", "First seen", func(r Row) table.Cell { return q.seenCell(of(r).stats.FirstSeen) }),
 		text("last_seen", "Last seen", func(r Row) table.Cell { return q.seenCell(of(r).stats.LastSeen) }),
 		filter("status", "Status", func(r Row) []string { return []string{of(r).StatusThere.String()} }),
@@ -106,7 +106,7 @@ func workColumns[Row any](q *query, of func(Row) rankedFlake) []column[Row] {
 
 func (q *query) rankedTracker(r rankedFlake) table.Cell {
 	if moment := q.moment(); r.draft == nil && !moment.IsZero() && !r.StatusThere.Over() && r.TrackerAt(moment) == nil {
-		return table.Text("untracked") // The flake has since ended or been reported, so it has no draft.
+		return table.Text("no issue") // The flake has since ended or been reported, so it has no draft.
 	}
 	if place := q.place(); place != nil && r.Tracker() != nil && r.TrackerOn(place.Builders...) == nil {
 		return trackerCell(&report.Flake{}, r.draft, q.moment())
@@ -114,7 +114,7 @@ func (q *query) rankedTracker(r rankedFlake) table.Cell {
 	return trackerCell(r.Flake, r.draft, q.moment())
 }
 
-func (v *View) harmTitle() string { return cmp.Or(when(v.RedAnyway, "Builds failed"), "Red builds") }
+func (v *View) harmTitle() string { return cmp.Or(when(v.RedAnyway, "Failed builds"), "Red builds") }
 
 // harmCount is like "3 red builds".
 func (v *View) harmCount(counts report.Counts) string {
@@ -125,7 +125,7 @@ func (q *query) flakes() listing {
 	type row = report.Ranked
 	name := text("test", "Test", func(r row) table.Cell {
 		platforms := when(q.place() == nil, "%s", listed(r.FlakyPlatformsBy(q.moment()), 2))
-		return testCell(r.Test).Over(details(when(r.IsSummary, "a job's summary"), platforms))
+		return testCell(r.Test).Over(details(when(r.IsSummary, "summary of a job"), platforms))
 	})
 	of := func(r row) rankedFlake { return rankedFlake{&r.Flake, r.Share, testSubject{r.Test}, r.Draft, r.Owners} }
 	return ranking(q, q.rank(), name, of, q.rankedTrend).titled("Flaky tests", q.period())
@@ -149,12 +149,12 @@ func (q *query) tryFlakes() listing {
 	type row = *report.Test
 	rows := keep(q.Tests, hasFlakedInTry)
 	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(b.Try.Flaky, a.Try.Flaky) })
-	return list(rows, "No flakes in try builds.",
+	return list(rows, "No flakes in pre-merge builds.",
 		text("test", "Test", testCell),
-		figure("try", "In try builds", func(t row) table.Cell { return rateCell(t.Try) }),
-		figure("rate", "On the main lines", func(t row) table.Cell { return rateCell(t.MainLine()) }),
+		figure("try", "Pre-merge rate", func(t row) table.Cell { return rateCell(t.Try) }),
+		figure("rate", "Main-line rate", func(t row) table.Cell { return rateCell(t.MainLine()) }),
 		text("issue", "Issue", testTrackerCell),
-	).titled("Flakes in try builds", q.periodOf(q.Weeks))
+	).titled("Flakes before and after the merge", q.periodOf(q.Weeks))
 }
 
 // weeksSoFar end with the block's week, or with the newest.

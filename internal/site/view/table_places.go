@@ -5,23 +5,29 @@ import (
 	"slices"
 	"strings"
 
-	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/report"
+	"flakeboard/internal/site/chart"
 	"flakeboard/internal/site/table"
 	"flakeboard/internal/text/plain"
 )
 
 // countColumns are the figures of any group of builds.
-func countColumns[Row any](v *View, countsOf func(Row) report.Counts) []column[Row] {
+func countColumns[Row any](v *View, totalsOf func(Row) report.Totals) []column[Row] {
 	return []column[Row]{
-		figure("rate", "Builds hit", func(r Row) table.Cell { return rateCell(countsOf(r).Rate) }),
+		figure("lead", v.leadTitle(), func(r Row) table.Cell { return v.leadCell(totalsOf(r).Lead) }),
+		figure("rate", "Builds with a flake", func(r Row) table.Cell { return rateCell(totalsOf(r).Rate) }),
 		figure("interval", "95% interval", func(r Row) table.Cell {
-			return table.Text(cmp.Or(when(countsOf(r).Runs > 0, "%s", Rate(countsOf(r).Rate).Interval()), nothing))
+			return table.Text(cmp.Or(when(totalsOf(r).Runs > 0, "%s", Rate(totalsOf(r).Rate).Interval()), nothing))
 		}),
-		figure("harm", v.harmTitle(), func(r Row) table.Cell { return numberCell(countsOf(r).Harm) }),
-		figure("red", "Red builds", func(r Row) table.Cell { return numberCell(countsOf(r).Red) }),
-		figure("hours", "Hours", func(r Row) table.Cell { return hoursCell(countsOf(r)) }),
+		figure("harm", v.harmTitle(), func(r Row) table.Cell { return numberCell(totalsOf(r).Harm) }),
+		figure("red", "Red builds", func(r Row) table.Cell { return numberCell(totalsOf(r).Red) }),
+		figure("hours", "Hours lost", func(r Row) table.Cell { return hoursCell(totalsOf(r).Counts) }),
 	}
+}
+
+// minorCounts are the countColumns that a table shows only on request.
+func (v *View) minorCounts() []string {
+	return present("rate", "interval", "red", when(!v.LeadsWithFailures, "harm"))
 }
 
 // placeRow is a platform or a builder within the block's weeks.
@@ -44,15 +50,18 @@ func (q *query) placeList(key, title string, rows []placeRow, more ...column[pla
 	// The sparklines share a scale. It comes from the overall rates, since a week with few builds can have an extreme rate.
 	top := 0.0
 	for _, row := range rows {
-		top = max(top, row.Within.Value())
+		top = max(top, row.Within.Lead.Mean())
 	}
 	return list(rows, "No builds.", slices.Concat([]column[placeRow]{
 		text(key, title, func(r placeRow) table.Cell { return table.Of(placeSpan(r.Place)).Over(r.detail) }),
 		text("trend", "By week", func(r placeRow) table.Cell {
-			return trendCell(q.weeksSoFar(), top, func(week *report.Week) stats.Rate { return r.Weeks[week.Index].Rate })
+			weeks := last(q.weeksSoFar(), trendWeeks)
+			points := transform(weeks, func(w *report.Week) chart.Point { return q.leadPoint(r.Weeks[w.Index].Lead, w.InProgress) })
+			words := transform(weeks, func(w *report.Week) string { return q.leadCell(r.Weeks[w.Index].Lead).Spans[0].Text })
+			return table.Of(smallSpan(chart.Sparkline(points, top, "By week: "+listed(words, len(words)))))
 		}),
-	}, countColumns(q.View, func(r placeRow) report.Counts { return r.Within.Counts }), more)...).
-		hiding("red").titled(title+"s", q.period())
+	}, countColumns(q.View, func(r placeRow) report.Totals { return r.Within }), more)...).
+		hiding(q.minorCounts()...).titled(title+"s", q.period())
 }
 
 func (q *query) platformTable() listing {
@@ -65,16 +74,16 @@ func (q *query) platformTable() listing {
 func (q *query) builderTable() listing {
 	rows := transform(q.builders(), func(b *report.Builder) placeRow {
 		return q.placeRow(&b.Place, b, strings.Join(present(when(q.place() == nil, "%s", shortName(b.Platform.Name)),
-			when(b.Try == b.Builds, "try builds only")), " · "))
+			when(b.Try == b.Builds, "pre-merge builds only")), " · "))
 	})
 	return q.placeList("builder", "Builder", rows,
 		figure("builds", "Builds", func(r placeRow) table.Cell { return numberCell(r.Within.Builds) }),
 		figure("assumed", "Passes assumed", func(r placeRow) table.Cell { return numberCell(r.Within.Assumed) }),
-		figure("pruned", "Logs pruned", func(r placeRow) table.Cell { return numberCell(r.Within.Pruned) }),
+		figure("pruned", "Logs deleted", func(r placeRow) table.Cell { return numberCell(r.Within.Pruned) }),
 		text("last_seen", "Last build", func(r placeRow) table.Cell {
 			cell := q.seenCell(r.builder.Newest)
 			if r.builder.Silent {
-				cell.Spans = append(cell.Spans, table.Span{Text: " silent", Label: labelWarning})
+				cell.Spans = append(cell.Spans, table.Span{Text: " stopped reporting", Label: labelWarning})
 			}
 			return cell
 		}),
@@ -87,11 +96,11 @@ func (q *query) workers(builder builderSubject) listing {
 	rows := slices.SortedStableFunc(slices.Values(q.WorkersOf(builder.Builder)), func(a, b report.Worker) int {
 		return report.CompareHarm(a.Counts, b.Counts)
 	})
-	return list(rows, "Its builds name no worker.", slices.Concat(
+	return list(rows, "These builds do not name their worker.", slices.Concat(
 		[]column[report.Worker]{text("name", "Worker",
 			func(w report.Worker) table.Cell { return table.Of(nameSpan(w.Name, "")) })},
-		countColumns(q.View, func(w report.Worker) report.Counts { return w.Counts }),
-	)...).hiding("red").titled("Workers", q.periodOf(q.Weeks))
+		countColumns(q.View, func(w report.Worker) report.Totals { return w.Totals }),
+	)...).hiding(q.minorCounts()...).titled("Workers", q.periodOf(q.Weeks))
 }
 
 func (q *query) weekTable() listing {
@@ -102,31 +111,19 @@ func (q *query) weekTable() listing {
 		[]column[week]{text("week", "Week", func(w week) table.Cell {
 			return table.Of(linkSpan(linkTo(w.Name, w.Path))).Over(q.datesCovered(w))
 		})},
-		countColumns(q.View, func(w week) report.Counts { return q.totalsIn(w).Counts }),
+		countColumns(q.View, q.totalsIn),
 		[]column[week]{
-			text("change", "Against the week before", func(w week) table.Cell {
+			text("change", "Change", func(w week) table.Cell {
 				return changeCell(q.Compare(q.builders(), w.Index))
 			}),
 			figure("builds", "Builds", func(w week) table.Cell { return numberCell(q.totalsIn(w).Builds) }),
-			figure("regressions", "Regressions", func(w week) table.Cell { return numberCell(len(q.RegressionsIn([]week{w}))) }),
+			figure("regressions", "Breaks", func(w week) table.Cell { return numberCell(len(q.RegressionsIn([]week{w}))) }),
 			figure("outages", "Outages", func(w week) table.Cell { return numberCell(len(q.OutagesIn([]week{w}))) }),
 		},
-	)...).hiding("red").titled("Weeks", "")
+	)...).hiding(q.minorCounts()...).titled("Weeks", "")
 	if q.place() != nil {
 		// These two columns count the whole farm, not the place.
 		l = l.hiding("regressions", "outages")
 	}
 	return l
-}
-
-func directionCell(direction report.Direction) table.Cell {
-	switch direction {
-	case report.Up:
-		return labelCell("up", labelBad)
-	case report.Down:
-		return labelCell("down", labelGood)
-	case report.Level:
-		return labelCell("level", labelPlain)
-	}
-	return table.Text(nothing)
 }

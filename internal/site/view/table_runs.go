@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/report"
@@ -21,7 +22,7 @@ func (q *query) testPlatforms(subject flakeSubject) listing {
 			return intervalCell(runs.LastDays(days, r.Platform.Builders...).Rate)
 		})
 	}
-	rows := q.flake().Platforms
+	rows, headline := q.flake().Platforms, q.flake().Headline
 	quiet := keep(rows, func(r row) bool { return r.Status == state.None })
 	var legend []table.Span
 	if len(quiet) > maxQuietRows && len(quiet) < len(rows) {
@@ -30,25 +31,22 @@ func (q *query) testPlatforms(subject flakeSubject) listing {
 		for _, r := range quiet {
 			passes += r.Runs
 		}
-		legend = []table.Span{{Text: fmt.Sprintf("It did not flake in %s on %s. ", plain.Count(passes, "run"),
+		legend = []table.Span{{Text: fmt.Sprintf("No flake in %s on %s. ", plain.Count(passes, "run"),
 			plain.Count(len(quiet), "other platform"))}}
 	}
-	l := list(rows, "No run is on record.",
+	l := list(rows, "No build has run it.",
 		text("platform", "Platform", func(r row) table.Cell { return table.Of(placeSpan(&r.Platform.Place)) }),
 		text("status", "Status", func(r row) table.Cell { return statusCell(r.Status) }),
+		figure("recent", "Rate, "+days(headline.From, headline.To), func(r row) table.Cell {
+			return intervalCell(runs.Between(headline.From, headline.To.Add(time.Second), r.Platform.Builders...).Rate)
+		}),
 		lastDays(7), lastDays(30), lastDays(90),
-		figure("rate", "All time", func(r row) table.Cell { return intervalCell(r.Rate) }),
+		figure("rate", "Rate, all time", func(r row) table.Cell { return intervalCell(r.Rate) }),
 		figure("harm", q.harmTitle(), func(r row) table.Cell { return numberCell(r.Harm) }),
 		figure("red", "Red builds", func(r row) table.Cell { return numberCell(r.Red) }),
 		text("last_seen", "Last seen", func(r row) table.Cell { return q.seenCell(r.LastSeen) }),
-	).hiding("red").titled("Platforms", q.periodOf(q.Weeks))
+	).hiding("red", "harm", "days_7", "days_30", "days_90", when(headline.From.Equal(q.Start), "recent")).titled("Platforms", "")
 	l.legend = legend
-	for _, days := range []int{7, 30, 90} {
-		// Hide a period that is longer than the history, or so short that it holds only a run or two.
-		if q.End.Before(q.Start.AddDate(0, 0, days)) || days*4 < q.RecentWeeks*7 {
-			l = l.hiding(fmt.Sprintf("days_%d", days))
-		}
-	}
 	return l
 }
 

@@ -104,7 +104,7 @@ func fixedPages() []Page {
 	return []Page{
 		{Path: FrontPath, Kind: "front", Section: FrontPath},
 		{Path: testsPath, Kind: "tests", Section: testsPath},
-		{Path: "signatures/index.html", Kind: "signatures", Section: testsPath},
+		{Path: "signatures/index.html", Kind: MovedKind, HasMarkdown: true, Successor: &Link{"the list of causes", "/" + causesPath}},
 		{Path: platformsPath, Kind: "platforms", Section: platformsPath},
 		{Path: buildersPath, Kind: "builders", Section: buildersPath},
 		{Path: issuesPath, Kind: "issues", Section: issuesPath},
@@ -124,7 +124,9 @@ func (v *View) Pages() []Page {
 	}
 	pages = append(pages, Page{Path: quarantinePath, Kind: "quarantine", Section: quarantinePath})
 	for _, k := range kinds() {
-		pages = append(pages, k.pages(v)...)
+		if k.pages != nil {
+			pages = append(pages, k.pages(v)...)
+		}
 	}
 	for _, move := range v.Moves() {
 		page := Page{Path: move.From, HasMarkdown: move.HasMarkdown, Kind: MovedKind, Successor: new(linkTo(move.Name, move.To))}

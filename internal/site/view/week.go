@@ -75,7 +75,8 @@ func (v *View) weekData(w *report.Week) *Week {
 		Name: w.Name, Dates: datesOf(w), Path: "/" + w.Path, Digest: "/" + Sibling("", w.Path, ".digest.md"), Start: w.Start,
 		End:    w.End,
 		Period: v.periodOf(only), InProgress: w.InProgress, Rate: Rate(w.Rate),
-		Change: changeSentence(v.Compare(v.Builders, w.Index)), Harm: v.harmSentence(w.Counts),
+		Answer: answerTo(v.Compare(v.Builders, w.Index)), Lead: v.leadSentence(w.Lead),
+		Change: v.weekChange(v.Builders, w.Index), Harm: v.harmSentence(w.Counts),
 		Regressions: len(v.RegressionsIn(only)), Outages: len(v.OutagesIn(only)), Broken: len(v.BrokenAt(w)),
 	}
 	week.Suspected = v.countSuspects(w)

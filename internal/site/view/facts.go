@@ -1,0 +1,224 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"flakeboard/internal/analysis/state"
+	"flakeboard/internal/analysis/trend"
+	"flakeboard/internal/history"
+	"flakeboard/internal/report"
+	"flakeboard/internal/text/plain"
+)
+
+// This file has the first line and the table of facts that tests, causes and drafts share.
+
+// Fact is a row of a table of facts, such as "Began" and "between 3 Sep and 5 Sep 2026".
+type Fact struct {
+	Label, Value string
+	// Links follow the value.
+	Links []Link
+}
+
+func fact(label, value string, links ...Link) Fact { return Fact{label, value, links} }
+
+// facts drops the rows that are empty.
+func facts(all ...Fact) []Fact {
+	return keep(all, func(f Fact) bool { return f.Value != "" || len(f.Links) > 0 })
+}
+
+// inSentences writes facts as running text, such as "Began: on 3 Sep 2026."
+func inSentences(rows []Fact) string {
+	return sentences(transform(rows, func(f Fact) string { return f.Label + ": " + strings.TrimSuffix(f.Value, ".") + "." })...)
+}
+
+// flakeSentence is the first line of a flake's page: its status, its place and its one rate.
+func (v *View) flakeSentence(f *report.Flake, noun string) string {
+	if f.Flaky == 0 {
+		return "Flaky in only one pull request. That change may have caused the flake."
+	}
+	return fmt.Sprintf(flakeOpening(f.Status), v.placeOf(f)) + " " + rateSentence(f.Headline, noun)
+}
+
+// rateSentence is like "Rate: 3.1% (12 of 387 runs, 1 to 28 Sep 2026)."
+func rateSentence(h report.Headline, noun string) string {
+	return fmt.Sprintf("Rate: %s (%s of %s, %s).", Rate(h.Rate).Percent(), plain.Number(h.Flaky), plain.Count(h.Runs, noun), days(h.From, h.To))
+}
+
+// flakeOpening returns a format whose %s is the place, such as "linux-arm64".
+func flakeOpening(status state.Status) string {
+	switch status {
+	case state.Fixed:
+		return "Fixed. It was flaky on %s."
+	case state.Disabled:
+		return "No longer run, but not fixed. It was flaky on %s."
+	case state.Broken:
+		return "Broken now. It is also flaky on %s."
+	case state.New:
+		return "A new flake on %s."
+	case state.Worse:
+		return "Flaky on %s, and getting worse."
+	case state.Better:
+		return "Flaky on %s, but getting better."
+	case state.Returned:
+		return "Flaky again on %s."
+	case state.Masked:
+		return "Flaky on %s, but retries hide it."
+	default:
+		return "Flaky on %s."
+	}
+}
+
+// placeOf names where a flake occurs, such as "worker lin2 only" or "linux and macos".
+func (v *View) placeOf(f *report.Flake) string {
+	if f.Where.Scope != history.ScopeAnywhere && f.Where.Elsewhere.Flaky == 0 {
+		return scopeName(f.Where) + " only"
+	}
+	platforms := v.PlatformsOf(transform(f.CurrentBuilders(), func(b *report.Builder) history.BuilderID { return b.ID }))
+	if len(platforms) > 3 {
+		return plain.Count(len(platforms), "platform")
+	}
+	return listed(platforms, 3)
+}
+
+func scopeName(where trend.Where) string {
+	isMachine := where.Scope == history.ScopeBuilder || where.Scope == history.ScopeWorker
+	return when(isMachine, "%s ", where.Scope) + shortName(where.Name)
+}
+
+// whereFacts name the builders that a flake's rate covers.
+func whereFacts(f *report.Flake) []Fact {
+	const most = 3
+	builders := f.CurrentBuilders()
+	links := transform(first(builders, most), func(b *report.Builder) Link { return linkTo(b.Name, b.Path) })
+	return facts(
+		fact("Occurs on", when(len(builders) > most, "%s, most often on", plain.Count(len(builders), "builder")), links...),
+		fact("Mostly on", when(f.Where.Scope != history.ScopeAnywhere && f.Where.Elsewhere.Flaky > 0, "%s", scopeName(f.Where))))
+}
+
+// courseFacts say when a flake began, and how it has changed.
+func (v *View) courseFacts(f *report.Flake) []Fact {
+	if f.Status == state.None {
+		return nil
+	}
+	var change Fact
+	switch window := v.window(f.Window()); f.Status {
+	case state.Worse:
+		change = fact("Got worse", window)
+	case state.Better:
+		change = fact("Got better", window)
+	case state.Returned:
+		change = fact("Came back", window)
+	case state.Fixed:
+		change = fact("Stopped", window)
+	case state.Disabled:
+		change = fact("Not run any more", window)
+	case state.Masked:
+		change = fact("Retries began", window)
+	case state.Broken:
+		change = fact("Broke", window+when(v.brokeOnSameCode(f), ", with no change of code: look at dependencies, images and machines"))
+	default:
+	}
+	names := func(ids []history.BuilderID) string {
+		return listed(transform(ids, func(id history.BuilderID) string { return v.Builders[id].Name }), 3)
+	}
+	// A short gap between two flakes is usual, so the passes are shown only once a fifth of the way to a fix.
+	isQuiet := f.RunsToFixed > 0 && 4*f.QuietRuns >= f.RunsToFixed
+	return facts(
+		fact("Began", when(f.Onset().After != history.NoBuild, "%s", v.window(f.Onset()))),
+		change,
+		fact("Still broken on", names(brokenOn(&f.Stats, false))),
+		fact("Broken, and no longer run on", names(brokenOn(&f.Stats, true))),
+		fact("Passes since the last flake", cmp.Or(when(f.Status == state.Fixed, "%s", plain.Number(f.QuietRuns)),
+			when(isQuiet, "%s. After %s more, the flake counts as fixed", plain.Number(f.QuietRuns), plain.Number(f.RunsToFixed)))))
+}
+
+func (v *View) courseSentences(f *report.Flake) string { return inSentences(v.courseFacts(f)) }
+
+func (v *View) brokeOnSameCode(f *report.Flake) bool {
+	return slices.ContainsFunc(f.Records.Broken(state.Proven), func(k *state.Streak) bool { return k.Regression != nil && k.Regression.SameCode })
+}
+
+// placeRates compare the place that stands out with all other places.
+func placeRates(f *report.Flake) []Fact {
+	if f.Flaky == 0 || f.Where.Scope == history.ScopeAnywhere {
+		return nil
+	}
+	return []Fact{
+		fact("On "+scopeName(f.Where)+", all time", Rate(f.Where.Here).String()),
+		fact("Elsewhere, all time", Rate(f.Where.Elsewhere).String()),
+	}
+}
+
+func whereSentence(f *report.Flake) string { return inSentences(placeRates(f)) }
+
+// otherRates are the rates that a page may show beside a flake's one rate, each with its label.
+func (v *View) otherRates(f *report.Flake) []Fact {
+	rates := placeRates(f)
+	if change := f.Phase().Change; change != nil && (f.Status == state.Worse || f.Status == state.Better) {
+		rates = append(rates, fact("Before "+v.dateOf(change.Start), Rate(f.Before).String()),
+			fact("Since "+v.dateOf(change.Start), Rate(f.Since).String()))
+	}
+	if f.DiffersBeforeMerge() {
+		rates = append(rates, fact("Pre-merge builds, all time", Rate(f.Try).String()), fact("Main line, all time", Rate(f.MainLine()).String()))
+	}
+	return rates
+}
+
+// nextStep says what the reader can do about a flake.
+func nextStep(f *report.Flake, draft *report.Draft) Fact {
+	const label = "What to do"
+	switch tracker := f.Tracker(); {
+	case f.Status == state.Broken:
+		return fact(label, "Fix the break first. It fails every run.")
+	case f.Status == state.Fixed || f.Flaky == 0:
+		return Fact{}
+	case f.Status == state.Disabled:
+		return fact(label, "Fix the flake, and run the test again.")
+	case tracker != nil && !tracker.IsClosed():
+		return fact(label, "Work on the open issue,", trackerLink(tracker))
+	case draft != nil:
+		return fact(label, "No issue tracks it.", Link{"Report it with the draft", draftLink(draft)})
+	case tracker != nil:
+		return fact(label, "Check whether the fix held:", trackerLink(tracker))
+	}
+	return Fact{}
+}
+
+// brokenOn returns the builders on which a test is broken, in rising order.
+func brokenOn(m *report.Stats, onlyStale bool) []history.BuilderID {
+	streaks := keep(m.Records.Broken(state.Proven), func(k *state.Streak) bool { return k.Stale || !onlyStale })
+	return slices.Compact(slices.Sorted(slices.Values(transform(streaks, func(k *state.Streak) history.BuilderID { return k.Builder }))))
+}
+
+// window says when something happened, such as "between 3 Sep and 5 Sep 2026 (commits a1b2..c3d4)".
+func (v *View) window(w trend.Window) string {
+	after, by := v.dateOf(w.After), v.dateOf(w.By)
+	switch {
+	case after == "" && by == "":
+		return "at some time"
+	case after == "":
+		return "by " + by
+	case by == "":
+		return "after " + after
+	}
+	commits := when(v.commitRange(w) != "", " (commits %s)", v.commitRange(w))
+	if after == by {
+		return "on " + by + commits
+	}
+	if year := by[len(by)-5:]; strings.HasSuffix(after, year) {
+		after = strings.TrimSuffix(after, year)
+	}
+	return "between " + after + " and " + by + commits
+}
+
+// commitRange is like "a1b2..c3d4". It is empty unless the two builds have different, known revisions.
+func (v *View) commitRange(w trend.Window) string {
+	if w.After == history.NoBuild || w.By == history.NoBuild {
+		return ""
+	}
+	from, to := v.Build(w.After).Revision, v.Build(w.By).Revision
+	return when(from != "" && to != "" && from != to, "%s..%s", shortRevision(from), shortRevision(to))
+}
