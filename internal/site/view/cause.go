@@ -135,9 +135,9 @@ func (v *View) causeSentence(c *report.Cause) string {
 }
 
 func (v *View) causeFacts(c *report.Cause) []Fact {
-	tests := fact("Tests", plain.Number(len(c.Tests))+". "+bondSentence(c))
+	tests := newFact("Tests", plain.Number(len(c.Tests))+". "+bondSentence(c))
 	if len(c.Tests) == 1 {
-		tests = fact("Test", "", linkTo(c.Lead().Name, c.Lead().Path))
+		tests = newFact("Test", "", linkTo(c.Lead().Name, c.Lead().Path))
 	}
 	return slices.Concat(whereFacts(c.Flake), v.courseFacts(c.Flake), facts(tests))
 }
@@ -154,7 +154,7 @@ func (v *View) causeData(c *report.Cause) (*Cause, error) {
 	if tracker := c.Tracker(); tracker != nil {
 		cause.Tracker = new(trackerLink(tracker))
 	}
-	cause.Facts = append(v.causeFacts(c), facts(fact("Owner", "", cause.Owners...), fact("Assigned to", listed(cause.Assignees, 3)),
+	cause.Facts = append(v.causeFacts(c), facts(newFact("Owner", "", cause.Owners...), newFact("Assigned to", listed(cause.Assignees, 3)),
 		nextStep(c.Flake, c.Draft))...)
 	// The errors come in the order of their newest failures.
 	const mostShown = 3

@@ -22,7 +22,7 @@ type Fact struct {
 	Links []Link
 }
 
-func fact(label, value string, links ...Link) Fact { return Fact{label, value, links} }
+func newFact(label, value string, links ...Link) Fact { return Fact{label, value, links} }
 
 // facts drops the rows that are empty.
 func facts(all ...Fact) []Fact {
@@ -94,8 +94,8 @@ func whereFacts(f *report.Flake) []Fact {
 	builders := f.CurrentBuilders()
 	links := transform(first(builders, most), func(b *report.Builder) Link { return linkTo(b.Name, b.Path) })
 	return facts(
-		fact("Occurs on", when(len(builders) > most, "%s, most often on", plain.Count(len(builders), "builder")), links...),
-		fact("Mostly on", when(f.Where.Scope != history.ScopeAnywhere && f.Where.Elsewhere.Flaky > 0, "%s", scopeName(f.Where))))
+		newFact("Occurs on", when(len(builders) > most, "%s, most often on", plain.Count(len(builders), "builder")), links...),
+		newFact("Mostly on", when(f.Where.Scope != history.ScopeAnywhere && f.Where.Elsewhere.Flaky > 0, "%s", scopeName(f.Where))))
 }
 
 // courseFacts say when a flake began, and how it has changed.
@@ -106,19 +106,19 @@ func (v *View) courseFacts(f *report.Flake) []Fact {
 	var change Fact
 	switch window := v.window(f.Window()); f.Status {
 	case state.Worse:
-		change = fact("Got worse", window)
+		change = newFact("Got worse", window)
 	case state.Better:
-		change = fact("Got better", window)
+		change = newFact("Got better", window)
 	case state.Returned:
-		change = fact("Came back", window)
+		change = newFact("Came back", window)
 	case state.Fixed:
-		change = fact("Stopped", window)
+		change = newFact("Stopped", window)
 	case state.Disabled:
-		change = fact("Not run any more", window)
+		change = newFact("Not run any more", window)
 	case state.Masked:
-		change = fact("Retries began", window)
+		change = newFact("Retries began", window)
 	case state.Broken:
-		change = fact("Broke", window+when(v.brokeOnSameCode(f), ", with no change of code: look at dependencies, images and machines"))
+		change = newFact("Broke", window+when(v.brokeOnSameCode(f), ", with no change of code: look at dependencies, images and machines"))
 	default:
 	}
 	names := func(ids []history.BuilderID) string {
@@ -127,11 +127,11 @@ func (v *View) courseFacts(f *report.Flake) []Fact {
 	// A short gap between two flakes is usual, so the passes are shown only once a fifth of the way to a fix.
 	isQuiet := f.RunsToFixed > 0 && 4*f.QuietRuns >= f.RunsToFixed
 	return facts(
-		fact("Began", when(f.Onset().After != history.NoBuild, "%s", v.window(f.Onset()))),
+		newFact("Began", when(f.Onset().After != history.NoBuild, "%s", v.window(f.Onset()))),
 		change,
-		fact("Still broken on", names(brokenOn(&f.Stats, false))),
-		fact("Broken, and no longer run on", names(brokenOn(&f.Stats, true))),
-		fact("Passes since the last flake", cmp.Or(when(f.Status == state.Fixed, "%s", plain.Number(f.QuietRuns)),
+		newFact("Still broken on", names(brokenOn(&f.Stats, false))),
+		newFact("Broken, and no longer run on", names(brokenOn(&f.Stats, true))),
+		newFact("Passes since the last flake", cmp.Or(when(f.Status == state.Fixed, "%s", plain.Number(f.QuietRuns)),
 			when(isQuiet, "%s. After %s more, the flake counts as fixed", plain.Number(f.QuietRuns), plain.Number(f.RunsToFixed)))))
 }
 
@@ -147,8 +147,8 @@ func placeRates(f *report.Flake) []Fact {
 		return nil
 	}
 	return []Fact{
-		fact("On "+scopeName(f.Where)+", all time", Rate(f.Where.Here).String()),
-		fact("Elsewhere, all time", Rate(f.Where.Elsewhere).String()),
+		newFact("On "+scopeName(f.Where)+", all time", Rate(f.Where.Here).String()),
+		newFact("Elsewhere, all time", Rate(f.Where.Elsewhere).String()),
 	}
 }
 
@@ -158,11 +158,11 @@ func whereSentence(f *report.Flake) string { return inSentences(placeRates(f)) }
 func (v *View) otherRates(f *report.Flake) []Fact {
 	rates := placeRates(f)
 	if change := f.Phase().Change; change != nil && (f.Status == state.Worse || f.Status == state.Better) {
-		rates = append(rates, fact("Before "+v.dateOf(change.Start), Rate(f.Before).String()),
-			fact("Since "+v.dateOf(change.Start), Rate(f.Since).String()))
+		rates = append(rates, newFact("Before "+v.dateOf(change.Start), Rate(f.Before).String()),
+			newFact("Since "+v.dateOf(change.Start), Rate(f.Since).String()))
 	}
 	if f.DiffersBeforeMerge() {
-		rates = append(rates, fact("Pre-merge builds, all time", Rate(f.Try).String()), fact("Main line, all time", Rate(f.MainLine()).String()))
+		rates = append(rates, newFact("Pre-merge builds, all time", Rate(f.Try).String()), newFact("Main line, all time", Rate(f.MainLine()).String()))
 	}
 	return rates
 }
@@ -172,17 +172,17 @@ func nextStep(f *report.Flake, draft *report.Draft) Fact {
 	const label = "What to do"
 	switch tracker := f.Tracker(); {
 	case f.Status == state.Broken:
-		return fact(label, "Fix the break first. It fails every run.")
+		return newFact(label, "Fix the break first. It fails every run.")
 	case f.Status == state.Fixed || f.Flaky == 0:
 		return Fact{}
 	case f.Status == state.Disabled:
-		return fact(label, "Fix the flake, and run the test again.")
+		return newFact(label, "Fix the flake, and run the test again.")
 	case tracker != nil && !tracker.IsClosed():
-		return fact(label, "Work on the open issue,", trackerLink(tracker))
+		return newFact(label, "Work on the open issue,", trackerLink(tracker))
 	case draft != nil:
-		return fact(label, "No issue tracks it.", Link{"Report it with the draft", draftLink(draft)})
+		return newFact(label, "No issue tracks it.", Link{"Report it with the draft", draftLink(draft)})
 	case tracker != nil:
-		return fact(label, "Check whether the fix held:", trackerLink(tracker))
+		return newFact(label, "Check whether the fix held:", trackerLink(tracker))
 	}
 	return Fact{}
 }

@@ -193,5 +193,5 @@ func fitAddress(body, mark string, room int) string {
 // withoutLinks puts the names of a fact's links into its value. A draft is read where the site's paths lead nowhere.
 func withoutLinks(f Fact) Fact {
 	names := transform(f.Links, func(link Link) string { return link.Name })
-	return fact(f.Label, sentences(f.Value, listed(names, len(names))))
+	return newFact(f.Label, sentences(f.Value, listed(names, len(names))))
 }

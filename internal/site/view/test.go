@@ -146,11 +146,11 @@ func trackerLink(issue *report.Issue) Link {
 func testFacts(v *View, t *report.Test, data *Test) []Fact {
 	const mostCauses = 3
 	return slices.Concat(whereFacts(&t.Flake), v.courseFacts(&t.Flake), facts(
-		fact(cmp.Or(when(len(data.Causes) > 1, "Causes"), "Cause"), "", first(data.Causes, mostCauses)...),
-		fact("Did the fix hold?", data.Fix),
-		fact("Owner", "", data.Owners...),
-		fact("Assigned to", listed(data.Assignees, 3)),
-		fact("Former names", listed(t.FormerNames, 3)),
+		newFact(cmp.Or(when(len(data.Causes) > 1, "Causes"), "Cause"), "", first(data.Causes, mostCauses)...),
+		newFact("Did the fix hold?", data.Fix),
+		newFact("Owner", "", data.Owners...),
+		newFact("Assigned to", listed(data.Assignees, 3)),
+		newFact("Former names", listed(t.FormerNames, 3)),
 		nextStep(&t.Flake, t.Draft)))
 }
 
