@@ -70,7 +70,9 @@ func (p *Past) GridOfBuilder(builder *Builder, limit int) Grid {
 		}
 		_, next = s.FailuresOf(test)
 	}
-	failing, grid.MoreFailing = p.latestFailing(failing, cmp.Or(limit, gridTests))
+	failing, grid.MoreFailing = p.latestFailing(failing, cmp.Or(limit, gridTests), func(failure int) bool {
+		return p.Verdicts.Of(failure) != verdict.Infra
+	})
 	for _, failures := range failing {
 		row := GridRow{Builder: builder, Test: s.Failures[failures[0]].Test}
 		for _, column := range grid.Columns {
@@ -86,8 +88,8 @@ func (p *Past) GridOfBuilder(builder *Builder, limit int) Grid {
 }
 
 // latestFailing keeps the rows that failed last, and counts the others. A row is its failures, oldest first.
-// Machine faults say little about a test, so a row with nothing else comes last.
-func (p *Past) latestFailing(rows [][]int32, limit int) (kept [][]int32, others int) {
+// Only the failures that matter rank a row. Rows without such a failure come last.
+func (p *Past) latestFailing(rows [][]int32, limit int, matters func(failure int) bool) (kept [][]int32, others int) {
 	type ranked struct {
 		failures []int32
 		latest   int64
@@ -96,7 +98,7 @@ func (p *Past) latestFailing(rows [][]int32, limit int) (kept [][]int32, others 
 	for i, failures := range rows {
 		ranking[i] = ranked{failures, history.Beginning}
 		for _, failure := range slices.Backward(failures) {
-			if p.Verdicts.Of(int(failure)) != verdict.Infra {
+			if matters(int(failure)) {
 				ranking[i].latest = p.StartOf(p.History.Failures[failure].Build)
 				break
 			}

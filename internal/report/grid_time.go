@@ -73,7 +73,7 @@ func (c *Core) gridOverTime(runs *Runs, failures []int32, limit int) Grid {
 	return grid
 }
 
-// chooseTimelines returns the builders that failed last, by name, and then a few that never failed.
+// chooseTimelines returns the builders that flaked last or still fail, by name, and then a few that never failed.
 // The grid counts the other builders.
 func (c *Core) chooseTimelines(runs *Runs, failures []int32, limit int) (rows []timeline, grid Grid) {
 	var failing [][]int32
@@ -88,9 +88,15 @@ func (c *Core) chooseTimelines(runs *Runs, failures []int32, limit int) (rows []
 			passing = append(passing, row)
 		}
 	}
-	failing, grid.MoreFailing = c.latestFailing(failing, cmp.Or(limit, gridBuilders))
+	// A past break on every builder must not push out the builders with flakes. A break that goes on must be shown.
+	failing, grid.MoreFailing = c.latestFailing(failing, cmp.Or(limit, gridBuilders), func(failure int) bool {
+		build, is := c.History.Failures[failure].Build, c.Verdicts.Of(failure)
+		next, found := runs.runs.Runs.NextSet(uint(build) + 1)
+		isNewest := !found || history.BuildID(next) > c.BuilderOf(build).Newest
+		return is == verdict.Flaky || isNewest && is != verdict.Infra
+	})
 	for _, own := range failing {
-		rows = append(rows, timeline{c.Past, c.Builders[c.Build(c.History.Failures[own[0]].Build).Builder], runs.runs.Runs, own})
+		rows = append(rows, timeline{c.Past, c.BuilderOf(c.History.Failures[own[0]].Build), runs.runs.Runs, own})
 	}
 	slices.SortFunc(rows, func(a, b timeline) int { return cmp.Compare(a.builder.ID, b.builder.ID) })
 	// Prefer the builders that still report.
@@ -101,39 +107,36 @@ func (c *Core) chooseTimelines(runs *Runs, failures []int32, limit int) (rows []
 }
 
 // gridReach returns the time that the grid must reach back to. The grid shows the newest few flakes, even if the test
-// was fixed long ago, and the start of a break that followed them. It also shows a few runs of each builder
-// that had one of those failures, however slow that builder is.
+// was fixed long ago. For a test without flakes, it shows where the newest streaks of failures began.
+// It also shows a few runs of each builder that had one of those failures, however slow that builder is.
 func (p *Past) gridReach(rows []timeline) int64 {
-	type event struct {
-		row   timeline
-		start int64
+	failed := newestFailed(rows, func(row timeline, i int) bool { return p.Verdicts.Of(int(row.failures[i])) == verdict.Flaky })
+	if len(failed) == 0 {
+		failed = newestFailed(rows, func(row timeline, i int) bool { return i == 0 || row.runBefore(row.buildOf(i)) != row.buildOf(i-1) })
 	}
-	var events []event
-	for _, row := range rows {
-		found := 0
-		for i := len(row.failures) - 1; i >= 0 && found < gridFailures; i-- {
-			failure := int(row.failures[i])
-			// A break counts once, at its first failure.
-			isBreak := p.Verdicts.Of(failure) == verdict.Regression
-			continues := isBreak && i > 0 && row.runBefore(row.buildOf(i)) == row.buildOf(i-1)
-			if !continues && p.Verdicts.Of(failure) != verdict.Infra {
-				events, found = append(events, event{row, p.StartOf(row.buildOf(i))}), found+1
-			}
-		}
-	}
-	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(b.start, a.start) })
 	reach := int64(history.End)
-	for _, e := range events[:min(len(events), gridFailures)] {
-		reach = min(reach, e.start)
-		build := e.row.builder.Newest + 1
-		for range gridRuns {
-			if build = e.row.runBefore(build); build == history.NoBuild {
-				break
-			}
-			reach = min(reach, p.StartOf(build))
+	for _, build := range failed {
+		row := rows[slices.IndexFunc(rows, func(row timeline) bool { return row.builder.ID == p.Build(build).Builder })]
+		reach = min(reach, p.StartOf(build))
+		for run, n := row.runBefore(row.builder.Newest+1), 0; run != history.NoBuild && n < gridRuns; run, n = row.runBefore(run), n+1 {
+			reach = min(reach, p.StartOf(run))
 		}
 	}
 	return reach
+}
+
+// newestFailed returns the builds of the newest gridFailures failures that are wanted. i indexes row.failures.
+func newestFailed(rows []timeline, wanted func(row timeline, i int) bool) (builds []history.BuildID) {
+	for _, row := range rows {
+		for i, enough := len(row.failures)-1, len(builds)+gridFailures; i >= 0 && len(builds) < enough; i-- {
+			if wanted(row, i) {
+				builds = append(builds, row.buildOf(i))
+			}
+		}
+	}
+	past := rows[0].past
+	slices.SortStableFunc(builds, func(a, b history.BuildID) int { return cmp.Compare(past.StartOf(b), past.StartOf(a)) })
+	return builds[:min(len(builds), gridFailures)]
 }
 
 // periodsWithRuns returns the newest periods of a length in which any row has a run.

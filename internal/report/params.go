@@ -89,7 +89,7 @@ const (
 	gridFill        = 0.4
 	gridRunsPerCell = 1.25
 	// The grid of a builder has gridBuilds columns and gridTests rows, which fit on a laptop's screen.
-	gridBuilds = 40
+	gridBuilds = 36
 	gridTests  = 20
 )
 
