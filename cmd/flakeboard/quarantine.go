@@ -33,7 +33,8 @@ func newQuarantineCommand() *cobra.Command {
 		Use:   "quarantine",
 		Short: "Print the tests that a runner should leave out",
 		Long: `Quarantine prints the flakes that fail builds, as a list or as a runner's filter.
-A broken test is never listed. One that is skipped stays until runs show it fixed.
+Broken tests are not listed. A skipped test stays listed until it has passed
+often enough to count as fixed.
 
   list, json  one name a line, or objects with the reason, date, issue and owner
   lit         a pattern for --filter-out   (with --only, for --filter)
@@ -52,8 +53,8 @@ A broken test is never listed. One that is skipped stays until runs show it fixe
 	}
 	options.format = addFormatFlag(command, formats...)
 	flags := command.Flags()
-	flags.StringVar(&options.builder, "builder", "", "only what flakes on this builder, by its `NAME` in the history")
-	flags.Var(&options.minRate, "min-rate", "only what flakes at least this often, as 0.05 or 5%")
+	flags.StringVar(&options.builder, "builder", "", "only tests that flake on this builder, by its `NAME` in the history")
+	flags.Var(&options.minRate, "min-rate", "only tests that flake at least this often, as 0.05 or 5%")
 	flags.BoolVar(&options.only, "only", false, "print a filter that runs only these tests, for a job that blocks nothing")
 	flags.StringVar(&options.pkg, "package", "", "only the tests of this Go package, by its import `PATH`")
 	addAsOfFlag(command, &options.asOf)
@@ -84,7 +85,7 @@ func runQuarantine(command *cobra.Command, options *quarantineOptions) (err erro
 		warnings.Say("%v", remark)
 	}
 	if options.pkg != "" && !slices.ContainsFunc(r.History.Tests, options.inPackage) {
-		warnings.Say("No test on record is in the package %q.", options.pkg)
+		warnings.Say("No collected test is in the package %q.", options.pkg)
 	}
 	entries := slices.DeleteFunc(list.Listed, func(e *report.QuarantineEntry) bool {
 		return !options.inPackage(e.Test.Name)

@@ -48,7 +48,7 @@ func runRender(command *cobra.Command, options render.Options) error {
 	}
 	var text strings.Builder
 	if len(summary.Worst) > 0 {
-		fmt.Fprintf(&text, "The flakes that hurt most in the last %d weeks of the history:\n", summary.RecentWeeks)
+		fmt.Fprintf(&text, "Top causes of flaky failures, last %d weeks of builds:\n", summary.RecentWeeks)
 	}
 	for _, flake := range summary.Worst {
 		test := plain.Clip(plain.Line(flake.Test), 120)
@@ -61,8 +61,9 @@ func runRender(command *cobra.Command, options render.Options) error {
 			test += ": " + line
 		}
 		platforms := plain.Clip(plain.Line(strings.Join(flake.Platforms, ", ")), 80)
-		fmt.Fprintf(&text, "  %s\n    %s; %s of %s on %s; failed %s, and turned %s red\n", test, flake.Status, plain.Number(flake.Flaky),
-			plain.Count(flake.Runs, "run"), platforms, plain.Count(flake.FailedBuilds, "build"), plain.Number(flake.RedBuilds))
+		fmt.Fprintf(&text, "  %s\n    status: %s; flaked in %s of %s on %s; builds failed: %s (%s by flakes alone)\n",
+			test, flake.Status, plain.Number(flake.Flaky), plain.Count(flake.Runs, "run"), platforms,
+			plain.Number(flake.FailedBuilds), plain.Number(flake.RedBuilds))
 	}
 	front := plain.Line(filepath.Join(summary.Output, "index.html"))
 	fmt.Fprintf(&text, "The site is at %s (%s written, %s unchanged).\n",

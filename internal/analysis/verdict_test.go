@@ -273,7 +273,7 @@ func TestListsAndReasons(t *testing.T) {
 	}
 	for test, want := range map[string]string{
 		"broken0": "failed in every run on all 2 builders from r3 to r5, together with 1 other test",
-		"flaky":   "failed this way 3 times on 2 builders, in 2 separate spells with passes between them",
+		"flaky":   "comes and goes: failed 3 times on 2 builders with the same error, in 2 separate periods",
 		"other0":  "20 tests failed together in 2 builds of linux-x64 (worker w1)",
 	} {
 		id, _ := s.FindTest(test)

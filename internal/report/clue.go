@@ -43,7 +43,7 @@ func (r *Core) Finding(c clue.Clue) string {
 	}
 	creep := c.Creep
 	first, last := creep.Stages[0], creep.Stages[len(creep.Stages)-1]
-	return fmt.Sprintf("Its duration creeps towards a timeout: a typical pass on %s has gone from %s to %s, and %s of "+
+	return fmt.Sprintf("The test is getting close to its timeout. A typical pass on %s has gone from %s to %s, and %s of "+
 		"its %s ended at about %s.", r.BuilderOf(first.First).Name, Seconds(first.Seconds), Seconds(last.Seconds),
 		plain.Number(creep.AtLimit), plain.Count(creep.Timed, "timed flake"), Seconds(creep.Limit))
 }

@@ -86,51 +86,50 @@ func (v *Verdicts) Reason(failure int) string {
 	case intermittent:
 		return v.patterns[decided.index].reason()
 	case retriedElsewhere:
-		return "failed briefly, and in other builds the same failure passed on a retry"
+		return "the same failure passed on a retry in other builds"
 	case flakyInOtherTests:
-		return "failed briefly, with the same output as a flake of another test"
+		return "failed briefly, with the same error as a flake of another test"
 	case betweenPasses:
-		return "failed briefly between passes on this builder, and no other builder or test shows a break there"
+		return "passed before and after on this builder, and nothing else broke at that time"
 	case partOfRegression:
 		return v.regressionReason(&v.Regressions[decided.index])
 	case partOfOutage:
 		return v.outageReason(&v.Outages[decided.index])
 	case unlandedChange:
-		return "failed in a try build (an unlanded change, or a branch that is no main line), " +
-			"and has not passed on the same code"
+		return "failed in a pull request or on a side branch, and has not passed on the same code"
 	case nextToRegression:
-		return "looks like the test's usual flake, but the test was broken just before or after, with no pass in between"
+		return "looks like the test's usual flake, but could be part of a break just before or after this build"
 	case likeRegressions:
 		return "looks like a flake, but other tests are broken with the same error in this build"
 	case likeMainLine:
-		return "failed once in this change, with the same error as a flake of the main line"
+		return "failed once in this change, with the same error as a flake on the main branch"
 	case inUnrelatedChanges:
 		return "failed once in this change, and the same error comes and goes in unrelated changes"
 	case machineFault:
-		return "this error comes from the test machine: it hits different, unrelated tests each time"
+		return "this error comes from the test machine: it occurs in different, unrelated tests each time"
 	case nextToOutage:
 		return "failed with the same error as in an outage just before or after this build"
 	case noRunSince:
-		return "failed in its newest run on this builder, and does not match a known flake; a later run will decide"
+		return "does not match a known flake, and the test has not run again on this builder yet"
 	case failedEveryRepetition:
-		return "failed every repetition in this build, so chance does not explain it"
+		return "ran several times in this build, and failed every time"
 	case neverPassed:
-		return "looks like its flake on other builders, but has never passed on this builder"
+		return "looks like a flake seen on other builders, but the test has never passed on this builder"
 	case flakeOrShortRegression:
 		return "failed once, which could be a flake or a bug that was fixed straight away"
 	default:
 	}
-	return "failed in several builds close together, too few to tell a break from a flake"
+	return "failed in a few builds close together, which could be a flake or a short break"
 }
 
 func (p pattern) reason() string {
-	way := "this way"
+	way := "the same error"
 	if p.varying {
-		way = "with varying output"
+		way = "different errors"
 	}
-	return fmt.Sprintf("failed %s %s on %s, in %s with passes between them", way,
-		plain.Count(int(p.failures), "time"), plain.Count(int(p.builders), "builder"),
-		plain.Count(int(p.episodes), "separate spell"))
+	return fmt.Sprintf("comes and goes: failed %s on %s with %s, in %s",
+		plain.Count(int(p.failures), "time"), plain.Count(int(p.builders), "builder"), way,
+		plain.Count(int(p.episodes), "separate period"))
 }
 
 func (v *Verdicts) regressionReason(r *RegressionRecord) string {

@@ -63,7 +63,7 @@ func (f Filter) Warn(r *report.Report, log *progress.Reporter) {
 	for _, remark := range r.Unmatched {
 		log.Say("%v", remark)
 	}
-	const unmatched = "Nothing on record goes by %q. A short name must fit one test; a glob may fit many."
+	const unmatched = "Nothing matches %q. A short name must match exactly one test. Use a glob to match several."
 	for _, test := range f.Tests {
 		if s := newSelection(r, Filter{Tests: []string{test}}); s.chosenTests.None() &&
 			!slices.ContainsFunc(r.Tests, s.hasTest) {

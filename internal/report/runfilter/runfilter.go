@@ -70,7 +70,7 @@ func (r Runner) Filter(request Request) (filter string, warnings []string) {
 		chosen := slices.IndexFunc(ways, func(way matcher) bool { return request.Only || neighbourOf(way) == "" })
 		if chosen < 0 {
 			if len(ways) > 0 {
-				remark = fmt.Sprintf("%s cannot tell it from %q%s", r.name, neighbourOf(ways[len(ways)-1]), r.remedy)
+				remark = fmt.Sprintf("%s would also skip %q%s", r.name, neighbourOf(ways[len(ways)-1]), r.remedy)
 			}
 			warnings = append(warnings, fmt.Sprintf("%q is not in the filter: %s.", test, remark))
 			continue
@@ -83,7 +83,7 @@ func (r Runner) Filter(request Request) (filter string, warnings []string) {
 			}
 		}
 		if strings.Contains(test, secret.Mark) || strings.HasSuffix(test, "…") {
-			remark = "its name on record is not whole"
+			remark = "the stored name is shortened or has a masked secret"
 		}
 		if remark != "" {
 			warnings = append(warnings, fmt.Sprintf("%q may be missed by the filter: %s.", test, remark))

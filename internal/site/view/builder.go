@@ -33,7 +33,7 @@ func (b builderSubject) fill(v *View, _ Page, data *Data, _ Execute) error {
 	data.Place.Platform = new(linkTo(b.Platform.Name, b.Platform.Path))
 	data.Place.Worker = workerSentence(b.Builder, v.WorkersOf(b.Builder))
 	if b.Silent {
-		data.Place.Change = sentences(data.Place.Change, "It has gone silent: its last build was on "+v.dateOf(b.Newest)+".")
+		data.Place.Change = sentences(data.Place.Change, "This builder has stopped reporting. Its last build was on "+v.dateOf(b.Newest)+".")
 	}
 	return nil
 }
@@ -54,12 +54,12 @@ func workerSentence(b *report.Builder, workers []report.Worker) string {
 	case len(workers) == 0 || b.Flaky == 0:
 		return ""
 	case len(workers) == 1:
-		return "It has had only one, so there is no other to compare."
+		return "This builder has only one worker."
 	}
 	worst, standsOut := b.WorstWorker(workers)
 	if !standsOut {
-		return "No worker stands out by more than chance explains."
+		return "No worker is clearly worse than the others."
 	}
-	return fmt.Sprintf("One worker stands out: flakes hit %s of the builds on %s, and %s elsewhere.", Rate(worst.Rate),
-		shortName(worst.Name), Rate(b.Minus(worst.Rate)))
+	return fmt.Sprintf("Worker %s is clearly worse: %s of its builds had a flake, compared with %s on other workers.",
+		shortName(worst.Name), Rate(worst.Rate), Rate(b.Minus(worst.Rate)))
 }

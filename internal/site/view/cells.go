@@ -83,7 +83,7 @@ func answerCell(link *report.IssueTest) table.Cell {
 		return table.Text(nothing)
 	}
 	return labelCell(link.Answer.String(), answerLabel(link.Answer)).Over(
-		when(link.Answer == report.AnswerTooEarly && link.There.RunsToFixed > 0, "%s to go", plain.Count(link.There.RunsToFixed, "run")))
+		when(link.Answer == report.AnswerTooEarly && link.There.RunsToFixed > 0, "needs %s", plain.Count(link.There.RunsToFixed, "more passing run")))
 }
 
 func nameSpan(name, page string) table.Span {

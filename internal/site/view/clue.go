@@ -35,24 +35,24 @@ func (d drawing) clue() *chart.Chart {
 		return nil
 	}
 	c := clues[0]
-	drawn := &chart.Chart{Units: "Flaky runs among runs on the builders where it flakes, " +
+	drawn := &chart.Chart{Units: "Share of runs that flaked, on the builders where it flakes, " +
 		during(d.TimeOf(d.flake().FirstSeen), d.TimeOf(d.flake().LastSeen))}
 	switch c.Kind {
 	case clue.Worker:
 		drawn.Title, drawn.Plot = "By worker", workerBars(c)
 	case clue.Hour:
-		drawn.Title, drawn.Plot = "By the hour at which the build started, in UTC", hourPlot(c)
+		drawn.Title, drawn.Plot = "By start hour of the build, in UTC", hourPlot(c)
 	case clue.Weekday:
 		drawn.Title, drawn.Plot = "By weekday, in UTC", weekdayBars(c)
 	case clue.Load:
-		drawn.Title, drawn.Plot = "By how long builds were taking", loadBars(c)
+		drawn.Title, drawn.Plot = "By build duration", loadBars(c)
 	case clue.Together:
 		bars := transform(c.Parts, func(p clue.Part) chart.Bar { return rateBar(p.Name, p.Rate, true) })
-		drawn.Title = "By which other test flaked in the build"
+		drawn.Title = "By other flaky test in the same build"
 		drawn.Plot = append(chart.Bars(bars), rateBar("None of these", c.Elsewhere, false))
 	case clue.Duration:
-		drawn.Title, drawn.Plot = "How long it takes", d.creepBars(c.Creep)
-		drawn.Units = "Median seconds of its passes on " + shortName(d.BuilderOf(c.Creep.Stages[0].First).Name)
+		drawn.Title, drawn.Plot = "Test duration", d.creepBars(c.Creep)
+		drawn.Units = "Median duration of passing runs on " + shortName(d.BuilderOf(c.Creep.Stages[0].First).Name)
 	}
 	drawn.Summary = d.Finding(c)
 	return drawn
@@ -103,7 +103,7 @@ func weekdayBars(c clue.Clue) (bars chart.Bars) {
 
 func loadBars(c clue.Clue) chart.Bars {
 	return transform(c.Parts, func(p clue.Part) chart.Bar {
-		name := cmp.Or(when(p.Slowness > 0, "From %.3g times the usual", p.Slowness), "As usual, or less")
+		name := cmp.Or(when(p.Slowness > 0, "At least %.3g times as long", p.Slowness), "Usual duration or less")
 		return rateBar(name, p.Rate, p.Marked)
 	})
 }
@@ -118,6 +118,6 @@ func (d drawing) creepBars(creep *clue.Creep) (bars chart.Bars) {
 	for _, stage := range creep.Stages {
 		add(days(d.TimeOf(stage.First), d.TimeOf(stage.Last)), stage.Seconds, true)
 	}
-	add("When it times out", creep.Limit, false)
+	add("Timeout", creep.Limit, false)
 	return bars
 }

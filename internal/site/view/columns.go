@@ -98,16 +98,17 @@ type tableSources = map[string]source[func(*query) listing]
 // sharedTables are the tables that belong to no single kind of page.
 func sharedTables() tableSources {
 	return tableSources{
-		"summary":    {"week platform builder", false, (*query).summary},
-		"outages":    {"week platform builder", false, (*query).outages},
-		"failures":   {"test cause signature", true, (*query).failures},
-		"runs":       {"test cause builder", true, (*query).grid},
-		"suspects":   {"week test cause", false, (*query).suspects},
-		"sources":    {"", false, (*query).sources},
-		"omissions":  {"", false, (*query).omissions},
-		"downloads":  {"", false, (*query).downloads},
-		"quarantine": {"", false, (*query).quarantineTable},
-		"release":    {"", false, (*query).releaseTable},
+		"summary":            {"week platform builder", false, (*query).summary},
+		"outages":            {"week platform builder", false, (*query).outages},
+		"failures":           {"test cause signature", true, (*query).failures},
+		"runs":               {"test cause builder", true, (*query).grid},
+		"suspects":           {"week test cause", false, (*query).suspects},
+		"sources":            {"", false, (*query).sources},
+		"omissions":          {"", false, (*query).omissions},
+		"downloads":          {"", false, (*query).downloads},
+		"quarantine":         {"", false, (*query).quarantineTable},
+		"quarantine_summary": {"", false, (*query).quarantineSummary},
+		"release":            {"", false, (*query).releaseTable},
 	}
 }
 

@@ -267,10 +267,10 @@ type Issue struct {
 	Flaky          bool
 	// Fix is "held", "too early", "still failing", "disabled", "masked", "broken" or empty.
 	Fix string
-	// Answer is a few words on how it stands, and Evidence the sentences behind them.
-	Answer, Evidence string
-	Caveats          []string
-	Tests            int
+	// Answer is a few words on how it stands. Explanation follows it, and Evidence is Explanation and the figures.
+	Answer, Explanation, Evidence string
+	Caveats                       []string
+	Tests                         int
 	// Measured is whether any of its tests has runs on record.
 	Measured bool
 	Outputs  []Output

@@ -17,10 +17,11 @@ func issueKind() kind {
 	return kind{
 		key: "issue", isNumbered: true, find: (*View).findIssue, pages: (*View).issuePages, search: (*indexer).addIssues,
 		tables: tableSources{
-			"issues":      {"test", false, (*query).issueTable},
-			"reported":    {"", false, (*query).reported},
-			"issue_tests": tableOf("issue", (*query).issueTests),
-			"facts":       tableOf("issue", (*query).facts),
+			"issues":        {"test", false, (*query).issueTable},
+			"reported":      {"", false, (*query).reported},
+			"issue_summary": tableOf("issue", (*query).issueSummary),
+			"issue_tests":   tableOf("issue", (*query).issueTests),
+			"facts":         tableOf("issue", (*query).facts),
 		},
 	}
 }
@@ -51,10 +52,10 @@ func (i issueSubject) badge(*View) (label, message string, tone chart.Tone) {
 
 func (i issueSubject) rateChart(d drawing) *chart.Chart {
 	tests := keep(i.Tests, func(test report.IssueTest) bool { return len(test.Builders) > 0 })
-	units := "Flaky runs, as a share of runs where they flake"
+	units := "Share of runs that flaked, on the builders where these tests flake"
 	if len(tests) == 0 {
 		tests = transform(i.Tests, func(test report.IssueTest) report.IssueTest { test.Builders = d.Builders; return test })
-		units = "Flaky runs, as a share of all runs"
+		units = "Share of all runs that flaked"
 	}
 	return d.rateChart("How often the reported tests flake", units, "runs", d.pooledRate(tests...), i.Issue)
 }
@@ -123,7 +124,7 @@ func (v *View) issueData(i *report.Issue) *Issue {
 		Tests: len(i.Tests), Outputs: v.pastedOutputs(i),
 		Measured: isMeasured(i),
 	}
-	issue.Answer, issue.Evidence = v.answerWords(i, i.Decisive()), v.issueEvidence(i)
+	issue.Answer, issue.Explanation, issue.Evidence = v.answerWords(i, i.Decisive()), v.issueExplanation(i), v.issueEvidence(i)
 	if link := i.Decisive(); link != nil && link.Fix.Since.Flaky == 0 {
 		issue.Caveats = v.doubtSentences(&link.There)
 	}
@@ -138,16 +139,15 @@ func (v *View) issueData(i *report.Issue) *Issue {
 }
 
 func reportedSentence(i *report.Issue) string {
-	platforms := sightedPlatforms(i)
 	if len(i.Tests) == 0 {
-		return "It names no test."
+		return "The issue names no test."
 	}
-	return "It names " + plain.Count(len(i.Tests), "test") + when(len(platforms) > 0, " on %s", listed(platforms, 3)) + "."
+	return "The issue names " + plain.Count(len(i.Tests), "test") + "."
 }
 
 func fixedBySentence(i *report.Issue) string {
 	fixes := transform(i.Facts.FixedBy, func(fix issuefacts.Mention) string { return changeName(fix.Name) })
-	return when(len(fixes) > 0, "It says that %s fixed it.", listed(fixes, 3))
+	return when(len(fixes) > 0, "The issue says that the fix is %s.", listed(fixes, 3))
 }
 
 // changeName tells the number of a pull request from a commit's hash.
@@ -183,8 +183,7 @@ func (v *View) pastedOutput(alike []issuefacts.PastedFailure) Output {
 	signature := alike[0].Signature
 	return Output{
 		Signature: v.signatureLink(signature), Weak: signature.Weak && !signature.Blank,
-		Summary: plain.Count(len(alike), "pasted failure") + when(len(alike) > 1, " with this one signature") +
-			when(len(tests) > 0, ", of %s", listed(tests, 3)) + ".",
-		Text: when(v.Config.FailureOutput.Publish, "%s", alike[0].Output),
+		Summary: sentences("Pasted "+plain.Count(len(alike), "time")+".", when(len(tests) > 0, "Seen in %s.", listed(tests, 3))),
+		Text:    when(v.Config.FailureOutput.Publish, "%s", alike[0].Output),
 	}
 }

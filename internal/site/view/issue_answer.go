@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"flakeboard/internal/analysis/state"
@@ -25,7 +24,7 @@ func (v *View) answerWords(i *report.Issue, link *report.IssueTest) string {
 	case report.ClosedUndated:
 		return "Closed, on an unknown date"
 	case report.ClosedBeforeHistory:
-		return "Closed before the history begins"
+		return "Closed before the first collected build"
 	case report.StillOpen, report.ClosedAsFixed:
 	}
 	switch link.Answer {
@@ -49,96 +48,104 @@ func (v *View) answerWords(i *report.Issue, link *report.IssueTest) string {
 	}
 }
 
-// issueEvidence is the sentences behind an issue's answer. Of several tests, it says which one the figures are of.
+func (v *View) flakedAfterClosing(i *report.Issue, link *report.IssueTest) bool {
+	return v.TimeOf(link.There.LastSeen).After(i.FixTime.Add(report.GracePeriod))
+}
+
+// issueEvidence is the explanation and the figures in one paragraph, for places that have no tiles, such as a comment.
 func (v *View) issueEvidence(i *report.Issue) string {
+	return sentences(v.issueExplanation(i), v.figureSentences(i.Decisive()))
+}
+
+// evidence is like issueEvidence, for one of the issue's tests.
+func (v *View) evidence(i *report.Issue, link *report.IssueTest) string {
+	return sentences(v.linkSentences(i, link), v.figureSentences(link))
+}
+
+// linkSentences say what the runs show of one of the issue's tests.
+func (v *View) linkSentences(i *report.Issue, link *report.IssueTest) string {
+	return sentences(cmp.Or(v.closedSentence(i, link), v.stateSentence(i, link)), v.elsewhereSentences(link))
+}
+
+// issueExplanation follows an issue's answer. If the issue has several tests, it names the test that decides the answer.
+func (v *View) issueExplanation(i *report.Issue) string {
 	link := i.Decisive()
 	if link == nil || !isMeasured(i) {
-		return sentences(reportedSentence(i), fixedBySentence(i), when(link != nil, "No run is on record, so no rate is known."))
+		return sentences(reportedSentence(i), fixedBySentence(i), when(link != nil, "The builds have no matching runs, so the rate is unknown."))
 	}
-	var which string
-	if len(i.Tests) > 1 {
-		counts := map[report.Answer]int{}
-		for _, test := range i.Tests {
-			counts[test.Answer]++
-		}
-		answers := slices.Sorted(maps.Keys(counts))
-		slices.Reverse(answers)
-		parts := transform(answers, func(a report.Answer) string { return plain.Number(counts[a]) + " " + a.String() })
-		which = fmt.Sprintf("It names %s%s. What follows is of %s alone.", plain.Count(len(i.Tests), "test"),
-			when(i.Answer != report.AnswerNone, ": %s", listed(parts, len(parts))), shortName(link.Name))
-	}
-	return sentences(noAnswerSentence(i), which, v.evidence(i, link), when(i.FixOutcome() == "", "%s", fixedBySentence(i)))
+	return sentences(
+		noAnswerSentence(i),
+		when(len(i.Tests) > 1, "The issue names %s, and this answer is for %s.", plain.Count(len(i.Tests), "test"), shortName(link.Name)),
+		v.linkSentences(i, link),
+		when(i.FixOutcome() == "", "%s", fixedBySentence(i)))
 }
 
 // noAnswerSentence says why the runs cannot judge a fix.
 func noAnswerSentence(i *report.Issue) string {
 	switch {
 	case i.Kind == report.ClosedAsDuplicate, i.Kind == report.ClosedAsNotPlanned:
-		return "There is no fix to judge."
+		return "There is no fix to check."
 	case i.Kind == report.ClosedUndated:
-		return "To judge its fix, export the issues with their closing dates."
+		return "To check the fix, export the issues with their closing dates."
 	case i.Kind == report.ClosedBeforeHistory:
-		return "No run before its fix is on record to compare with."
+		return "The fix cannot be checked, because there are no runs from before it."
 	case i.Kind == report.ClosedAsFixed && i.Answer == report.AnswerNeverSeen:
-		return "No flake is on record to judge its fix by."
+		return "The fix cannot be checked, because the builds never showed the flake."
 	}
 	return ""
 }
 
-// evidence is what the runs of one test show, on the platforms that the issue mentions.
-func (v *View) evidence(i *report.Issue, link *report.IssueTest) string {
+// elsewhereSentences say how a test does on the platforms that the issue does not mention.
+func (v *View) elsewhereSentences(link *report.IssueTest) string {
 	elsewhere := keep(link.FlakyBuilders(), func(b *report.Builder) bool { return !slices.Contains(link.Builders, b) })
-	others := when(len(elsewhere) > 0, "Also flaky on %s, which this issue does not mention.",
-		listed(v.PlatformsOf(transform(elsewhere, func(b *report.Builder) history.BuilderID { return b.ID })), 3))
-	broken := when(link.There.Status != state.Broken && link.Status == state.Broken, "On %s it is broken.",
-		listed(v.PlatformsOf(brokenOn(&link.Stats, false)), 3))
-	return sentences(cmp.Or(v.fixEvidence(i, link), v.stateEvidence(i, link)), others, broken)
+	return sentences(
+		when(len(elsewhere) > 0, "Also flaky on %s, which this issue does not mention.",
+			listed(v.PlatformsOf(transform(elsewhere, func(b *report.Builder) history.BuilderID { return b.ID })), 3)),
+		when(link.There.Status != state.Broken && link.Status == state.Broken, "The test is broken on %s.",
+			listed(v.PlatformsOf(brokenOn(&link.Stats, false)), 3)))
 }
 
-func (v *View) flakedAfterClosing(i *report.Issue, link *report.IssueTest) bool {
-	return v.TimeOf(link.There.LastSeen).After(i.FixTime.Add(report.GracePeriod))
-}
-
-func (v *View) fixEvidence(i *report.Issue, link *report.IssueTest) string {
-	fix, there := link.Fix, &link.There
-	before := when(fix.Before.Flaky > 0, "Before the issue was closed, %s of runs flaked.", Rate(fix.Before))
+// closedSentence is empty unless the issue was closed as fixed, and the test still runs.
+func (v *View) closedSentence(i *report.Issue, link *report.IssueTest) string {
 	switch link.Answer {
 	case report.AnswerHeld, report.AnswerTooEarly:
-		isForgiven := v.TimeOf(there.LastSeen).After(i.FixTime) && !v.flakedAfterClosing(i, link)
-		return sentences(
-			fmt.Sprintf("No flake in %s since the last flake, on %s.", plain.Count(there.QuietRuns, "run"), v.dateOf(there.LastSeen)),
-			when(isForgiven, "That was within a day of the closing, so its build may not have had the fix."), before,
-			when(there.RunsToFixed > 0, "The fix will count as held after %s.", plain.Count(there.RunsToFixed, "more passing run")))
+		isForgiven := v.TimeOf(link.There.LastSeen).After(i.FixTime) && !v.flakedAfterClosing(i, link)
+		return sentences(passesSentence(&link.There),
+			when(isForgiven, "The last flake came within a day after the issue was closed, so that build may not have had the fix."))
 	case report.AnswerStillFailing:
-		if fix.Returned != history.NoBuild {
-			return sentences(fmt.Sprintf("It came back on %s, and %s of runs have flaked since.", v.dateOf(fix.Returned), Rate(fix.Since)), before)
+		if link.Fix.Returned != history.NoBuild {
+			return fmt.Sprintf("The flake stopped, but came back on %s.", v.dateOf(link.Fix.Returned))
 		}
-		return sentences(fmt.Sprintf("Since the issue was closed, %s of runs have flaked.", Rate(fix.Since)), before)
+		return "The test has flaked since the issue was closed."
 	case report.AnswerMasked:
-		return fmt.Sprintf("Since the issue was closed, %s of runs have flaked, and retries now hide the flake.", Rate(fix.Since))
+		return "The test still flakes, but now passes on a retry."
 	default:
 		return ""
 	}
 }
 
-func (v *View) stateEvidence(i *report.Issue, link *report.IssueTest) string {
-	there := link.There
-	where := when(len(i.Facts.Platforms) > 0, " on %s", listed(sightedPlatforms(i), 3))
+func passesSentence(there *report.Stats) string {
+	if there.QuietRuns == 0 {
+		return "The test has not run since its last flake."
+	}
+	return fmt.Sprintf("The test has passed %s since its last flake.", plain.Count(there.QuietRuns, "run"))
+}
+
+// stateSentence describes a test on the platforms that the issue mentions.
+func (v *View) stateSentence(i *report.Issue, link *report.IssueTest) string {
+	there := &link.There
+	where := cmp.Or(listed(sightedPlatforms(i), 3), "any builder")
 	switch status := there.Status; {
 	case status == state.None && there.Runs == 0:
-		return "No run of the test is on record" + where + "."
+		return fmt.Sprintf("The test has not run on %s.", where)
 	case status == state.None:
-		return fmt.Sprintf("The test has not flaked in %s%s %s.", plain.Count(there.Runs, "run"), where, v.periodOf(v.Weeks))
+		return fmt.Sprintf("The test has not flaked on %s, in %s.", where, plain.Count(there.Runs, "run"))
 	case status == state.Fixed:
-		return fmt.Sprintf("The test last flaked on %s, and has not in %s since.", v.dateOf(there.LastSeen),
-			plain.Count(there.QuietRuns, "run"))
+		return passesSentence(there)
 	case status == state.Disabled:
-		return fmt.Sprintf("The test stopped being run %s, so its silence shows nothing.", v.window(there.Window()))
+		return fmt.Sprintf("The test stopped running %s, so the builds cannot show a fix.", v.window(there.Window()))
 	case status == state.Broken:
-		return fmt.Sprintf("The test broke %s, and has failed in every run since. That is a regression, not a flake.",
-			v.window(there.Window()))
+		return fmt.Sprintf("The test broke %s, and has failed in every run since.", v.window(there.Window()))
 	}
-	rate := link.Rate
-	return fmt.Sprintf("The test flaked in %s of runs %s, on the builders where it does, and last on %s.", Rate(rate.Rate),
-		during(rate.From, rate.To), v.dateOf(there.LastSeen))
+	return fmt.Sprintf("The test last flaked on %s.", v.dateOf(there.LastSeen))
 }

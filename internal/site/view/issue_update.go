@@ -8,7 +8,7 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-// Drafts words the new issues, the most harmful first, and then an update for each open one that is due.
+// Drafts returns the new issues, the most costly first, and then a comment for each open issue that needs an update.
 func (v *View) Drafts(execute Execute) (drafts []export.Draft, err error) {
 	for _, cause := range v.ToReport() {
 		_, text, err := v.draft(cause.Draft, execute)
@@ -34,12 +34,11 @@ func (v *View) updateData(issue *report.Issue) *Update {
 	update := &Update{Mark: report.UpdateMark + " " + v.newestWeek().Name}
 	if len(issue.Causes) == 1 && len(issue.Tests) > 1 && len(issue.Causes[0].Tests) > 1 {
 		cause := issue.Causes[0]
-		update.Latest = fmt.Sprintf("Between them, the %s of this cause hit %s of builds %s.",
+		update.Latest = fmt.Sprintf("This cause has %s. It occurred in %s of builds %s.",
 			plain.Count(len(cause.Tests), "test"), Rate(cause.In(weeks).Rate), v.periodOf(weeks))
 	} else if in := v.LatestOf(link); in.Runs > 0 {
-		update.Latest = fmt.Sprintf("In the builds %s, it flaked in %s of %s%s.", v.periodOf(weeks),
-			plain.Number(in.Flaky), plain.Count(in.Runs, "run"),
-			when(in.Failed > 0, ", and failed %s", plain.Count(in.Failed, "build")))
+		update.Latest = fmt.Sprintf("Newest builds, %s: the test flaked in %s of %s.", days(v.Covered(weeks)),
+			plain.Number(in.Flaky), plain.Count(in.Runs, "run"))
 	}
 	return update
 }

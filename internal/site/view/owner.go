@@ -19,7 +19,10 @@ const ownersPath = "owners/index.html"
 func ownerKind() kind {
 	return kind{
 		pages: (*View).ownerPages, search: searchByName("Owner", (*View).ownerPages),
-		tables: tableSources{"owners": {"", false, (*query).ownerTable}},
+		tables: tableSources{
+			"owners":        {"", false, (*query).ownerTable},
+			"owner_summary": {"", false, (*query).ownerSummary},
+		},
 	}
 }
 
@@ -116,7 +119,7 @@ func (v *View) ownerData(o *report.Owner, week *report.Week) *Owner {
 		Name: shortName(o.Name), Path: "/" + o.Path, Digest: "/" + Sibling("", o.Path, ".digest.md"),
 		Feed: "/" + ownerFeedPath(o), FlakyTests: len(keep(o.Tests, hasFlaked)), Regressions: len(v.owned[o]().Regressions),
 		ReportedTests: len(keep(o.Tests, func(t *report.Test) bool { return isReportedFlaky(t) && !hasFlaked(t) })),
-		Verdict:       "No builds are on record, so no flake has been measured.",
+		Verdict:       "There are no builds yet.",
 	}
 	if week == nil {
 		return owner
@@ -126,28 +129,26 @@ func (v *View) ownerData(o *report.Owner, week *report.Week) *Owner {
 	owner.Recent = days(v.Covered(weeks))
 	owner.NewRegressions = len(owned.RegressionsIn([]*report.Week{week}))
 	owner.Broken = len(owned.BrokenAt(week))
-	owner.Verdict = owner.Recent + ": " + ownerHarmSentence(recent)
+	owner.Verdict = ownerSentence(recent, v.periodOf(weeks))
 	if own := owned.harm[week.Index]; len(weeks) > 1 && recent.Flaky > 0 {
-		owner.Latest = fmt.Sprintf("In %s alone (%s), it was %s of %s%s.", week.Name, days(v.Covered(last(weeks, 1))),
-			plain.Number(own.Flaky), plain.Number(own.Runs), when(own.Red > 0, ", with %s red", plain.Number(own.Red)))
+		owner.Latest = fmt.Sprintf("In week %s, they flaked in %s of %s.", week.Name, plain.Number(own.Flaky), plain.Count(own.Runs, "build"))
 	}
 	return owner
 }
 
-func ownerHarmSentence(harm report.Counts) string {
-	builds := plain.Count(harm.Runs, "tested build")
+func ownerSentence(counts report.Counts, period string) string {
+	builds := plain.Count(counts.Runs, "build")
 	switch {
-	case harm.Runs == 0:
-		return "no build finished its tests."
-	case harm.Flaky == 0:
-		return "none of their tests flaked, in " + builds + "."
+	case counts.Runs == 0:
+		return fmt.Sprintf("No build finished its tests %s.", period)
+	case counts.Flaky == 0:
+		return fmt.Sprintf("This owner's tests did not flake in %s %s.", builds, period)
 	}
-	return fmt.Sprintf("their tests flaked in %s of the farm's %s%s.", plain.Number(harm.Flaky), builds,
-		when(harm.Red > 0, ", and helped to turn %s red", plain.Number(harm.Red)))
+	return fmt.Sprintf("This owner's tests flaked in %s of %s %s.", plain.Number(counts.Flaky), builds, period)
 }
 
 // ownedTables are the tables that can be narrowed to an owner's tests.
-var ownedTables = strings.Fields("causes flakes try_flakes changes untracked regressions broken suspects reported")
+var ownedTables = strings.Fields("causes flakes try_flakes changes untracked regressions broken suspects reported owner_summary")
 
 // narrow limits a table to one owner's tests: the owner that the block names, or else the owner of the page.
 func (q *query) narrow(data, name string, owner *report.Owner) error {
@@ -180,31 +181,45 @@ type ownerRow struct {
 	flakes []report.Ranked
 }
 
-func (q *query) ownerTable() listing {
+func (v *View) ownerRow(o *report.Owner) ownerRow {
+	row := ownerRow{Owner: o, ownedView: v.owned[o]()}
+	if week := row.newestWeek(); week != nil {
+		var weeks []*report.Week
+		weeks, row.recent = row.recentHarm(week)
+		row.flakes = row.FlakedIn(weeks)
+	}
+	return row
+}
+
+func (v *View) ownerFigures() []column[ownerRow] {
+	return []column[ownerRow]{
+		figure("tests", "Tests that flaked", func(r ownerRow) table.Cell { return numberCell(len(r.flakes)) }),
+		figure("builds", "Builds with a flake", func(r ownerRow) table.Cell { return numberCell(r.recent.Flaky) }),
+		figure("red", v.harmTitle(), func(r ownerRow) table.Cell { return numberCell(r.recent.Harm) }),
+		figure("untracked", "Causes with no issue", func(r ownerRow) table.Cell { return numberCell(len(r.Untracked(r.newestWeek()))) }),
+		figure("broken", "Breaks not fixed", func(r ownerRow) table.Cell { return numberCell(len(r.BrokenAt(r.newestWeek()))) }),
+	}
+}
+
+// ownerSummary is one owner's row of the table of owners, as tiles.
+func (q *query) ownerSummary() listing {
 	var rows []ownerRow
-	for _, o := range append(slices.Clone(q.Owners), q.Unowned) {
-		row := ownerRow{Owner: o, ownedView: q.owned[o]()}
-		if week := q.newestWeek(); week != nil {
-			var weeks []*report.Week
-			weeks, row.recent = row.recentHarm(week)
-			row.flakes = row.FlakedIn(weeks)
-		}
-		if o != q.Unowned || len(o.Tests) > 0 {
-			rows = append(rows, row)
-		}
+	if q.owner != nil && len(q.Weeks) > 0 {
+		rows = append(rows, q.ownerRow(q.owner))
+	}
+	return list(rows, "", q.ownerFigures()...).as(table.Tiles)
+}
+
+func (q *query) ownerTable() listing {
+	rows := transform(q.Owners, q.ownerRow)
+	if len(q.Unowned.Tests) > 0 {
+		rows = append(rows, q.ownerRow(q.Unowned))
 	}
 	slices.SortStableFunc(rows, func(a, b ownerRow) int { return report.CompareHarm(a.recent, b.recent) })
-	l := list(rows, "No flaky test has an owner.",
-		text("owner", "Owner", func(r ownerRow) table.Cell { return table.Of(q.ownerSpan(r.Name)) }),
-		figure("tests", "Tests that flaked", func(r ownerRow) table.Cell { return numberCell(len(r.flakes)) }),
-		figure("builds", "Builds hit", func(r ownerRow) table.Cell { return numberCell(r.recent.Flaky) }),
-		figure("red", q.harmTitle(), func(r ownerRow) table.Cell { return numberCell(r.recent.Harm) }),
-		figure("untracked", "With no issue", func(r ownerRow) table.Cell { return numberCell(len(r.Untracked(r.newestWeek()))) }),
-		figure("broken", "Open regressions", func(r ownerRow) table.Cell { return numberCell(len(r.BrokenAt(r.newestWeek()))) }),
-	)
+	name := text("owner", "Owner", func(r ownerRow) table.Cell { return table.Of(q.ownerSpan(r.Name)) })
+	l := list(rows, "No flaky test has an owner.", slices.Insert(q.ownerFigures(), 0, name)...)
 	if len(q.Weeks) > 0 {
-		l.legend = []table.Span{{Text: capitalised(q.recentPeriod()) +
-			". A test with several owners counts for each. "}}
+		l.legend = []table.Span{{Text: capitalised(q.recentPeriod()) + ". A test with several owners counts for each owner. "}}
 	}
 	return l
 }

@@ -55,7 +55,7 @@ func (v *View) placeBadge(p *report.Place) (label, message string, tone chart.To
 	case recent.Flaky == 0:
 		tone = chart.Good
 	}
-	return "builds hit by flakes", Rate(recent).String() + ", " + days(v.Covered(weeks)), tone
+	return "builds with a flake", Rate(recent).String() + ", " + days(v.Covered(weeks)), tone
 }
 
 func (v *View) placeData(p *report.Place) *Place {
@@ -64,9 +64,9 @@ func (v *View) placeData(p *report.Place) *Place {
 	}
 	switch {
 	case p.Runs == 0:
-		place.Verdict = "No build here counts towards a rate: none of them finished its tests."
+		place.Verdict = "No build finished its tests, so there is no rate."
 	case p.Flaky == 0:
-		place.Verdict = fmt.Sprintf("No flake hit any of the %s here %s.", plain.Count(p.Runs, "tested build"), v.periodOf(v.Weeks))
+		place.Verdict = fmt.Sprintf("No test flaked in %s %s.", plain.Count(p.Runs, "build"), v.periodOf(v.Weeks))
 	default:
 		place.Verdict = fmt.Sprintf("%s %s: %s.", v.leadTitle(), v.periodOf(v.Weeks), v.leadText(p.Lead))
 	}

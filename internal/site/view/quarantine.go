@@ -34,21 +34,33 @@ func (v *View) quarantineData() *Quarantine {
 // quarantineMenu is empty unless the page has something to show.
 type quarantined = *report.QuarantineEntry
 
+func (q *query) quarantineSummary() listing {
+	counts := q.quarantineData()
+	return tiles(
+		tile("listed", "On the list", numberCell(counts.Listed)),
+		tile("skipped", "Already skipped by your CI", numberCell(counts.Skipped)),
+		tile("releasable", "Safe to release", numberCell(counts.Releasable)),
+	).titled("", q.asOf())
+}
+
 func (q *query) quarantineTable() listing {
 	return q.quarantineListing(q.quarantine.Listed, "No test is on the list.",
 		figure("rate", "Rate", func(e quarantined) table.Cell {
 			return headlineCell(e.Rate, "")
 		}),
-		figure("age", "Age", func(e quarantined) table.Cell { return q.ageCell(e.Since) }),
-		text("status", "In builds", skippedCell),
-		text("release", "To release it", releaseCell),
+		figure("age", "On the list for", func(e quarantined) table.Cell { return q.ageCell(e.Since) }),
+		text("status", "In your CI", skippedCell),
+		text("release", "Needed for release", releaseCell),
 	)
 }
 
 func (q *query) releaseTable() listing {
-	return q.quarantineListing(q.quarantine.Releasable, "No test is ready to be released.",
+	entries := slices.SortedStableFunc(slices.Values(q.quarantine.Releasable), func(a, b quarantined) int {
+		return cmp.Compare(b.There.QuietRuns, a.There.QuietRuns)
+	})
+	return q.quarantineListing(entries, "No test is ready to be released.",
 		text("last_seen", "Last flake", func(e quarantined) table.Cell { return q.seenCell(e.There.LastSeen) }),
-		figure("runs", "Passes since", func(e quarantined) table.Cell {
+		figure("runs", "Passes since then", func(e quarantined) table.Cell {
 			return numberCell(e.There.QuietRuns)
 		}),
 		text("release", "To do", func(e quarantined) table.Cell {
@@ -56,11 +68,11 @@ func (q *query) releaseTable() listing {
 			case e.Pinned:
 				return table.Text("Remove it from site.toml")
 			case !e.SkippedSince.IsZero():
-				return table.Text("Run it again").Over("left out since " + date(e.SkippedSince))
+				return table.Text("Run it again").Over("skipped since " + date(e.SkippedSince))
 			case !q.runsStill(e.Test):
-				return table.Text("Nothing").Over("it no longer runs")
+				return table.Text("Nothing").Over("the test no longer runs")
 			}
-			return table.Text("Nothing").Over("it runs")
+			return table.Text("Nothing").Over("the test already runs")
 		}),
 	)
 }
@@ -95,7 +107,7 @@ func (v *View) ageCell(since time.Time) table.Cell {
 func skippedCell(e quarantined) table.Cell {
 	switch {
 	case !e.AssumedUntil.IsZero():
-		return labelCell("absent", labelWarning).Over("since " + date(e.SkippedSince))
+		return labelCell("absent", labelWarning).Over("in no build since " + date(e.SkippedSince))
 	case !e.SkippedSince.IsZero():
 		return labelCell("skipped", labelWarning).Over(details("since "+date(e.SkippedSince),
 			"on "+listed(transform(e.SkippedOn, func(b *report.Builder) string { return b.Name }), 1)))
@@ -104,7 +116,7 @@ func skippedCell(e quarantined) table.Cell {
 	case e.There.Flaky == 0:
 		return table.Text(nothing)
 	}
-	return labelCell("still run", labelPlain)
+	return labelCell("still runs", labelPlain)
 }
 
 func releaseCell(e quarantined) table.Cell {

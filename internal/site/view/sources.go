@@ -19,7 +19,7 @@ func (q *query) omissions() listing {
 	}), keep(q.Omissions, func(o row) bool {
 		return o.Harmless
 	}))
-	return list(rows, "The latest collection left nothing out.",
+	return list(rows, "There were no problems.",
 		text("status", "Effect", func(o row) table.Cell {
 			if o.Assumed {
 				return labelCell("assumed", labelPlain)
@@ -29,10 +29,10 @@ func (q *query) omissions() listing {
 			return labelCell("left out", labelBad)
 		}),
 		text("source", "Source", func(o row) table.Cell { return table.Text(shortName(o.Source)) }),
-		text("subject", "What", func(o row) table.Cell {
+		text("subject", "Input", func(o row) table.Cell {
 			return table.Of(nameSpan(cmp.Or(o.Subject, "the whole source"), ""))
 		}),
-		text("reason", "Why", func(o row) table.Cell { return table.Text(plain.Clip(o.Reason, 500)) }),
+		text("reason", "Reason", func(o row) table.Cell { return table.Text(plain.Clip(o.Reason, 500)) }),
 	).titled("Left out", "")
 }
 
@@ -109,10 +109,10 @@ func (v *View) Downloads() []Download {
 func (q *query) downloads() listing {
 	return list(q.Downloads(), "",
 		text("table", "Table", func(d Download) table.Cell { return table.Text(d.Name) }),
-		text("reason", "A row is", func(d Download) table.Cell { return table.Text(d.Row) }),
-		text("name", "Get it", func(d Download) table.Cell {
+		text("reason", "Each row is", func(d Download) table.Cell { return table.Text(d.Row) }),
+		text("name", "Download", func(d Download) table.Cell {
 			if len(d.Formats) == 0 {
-				return table.Of(table.Span{Text: "Not published: run "}, nameSpan("flakeboard export "+d.Name, ""))
+				return table.Of(table.Span{Text: "Too large. Run "}, nameSpan("flakeboard export "+d.Name, ""))
 			}
 			return table.Of(table.Join(transform(d.Formats, func(format export.Format) table.Span {
 				return linkSpan(linkTo(d.Name+"."+string(format), d.Path(format)))

@@ -28,7 +28,7 @@ func (v *View) suspectsData(t *report.Flake) *Suspects {
 	if s.URL == "" && s.Count == 0 {
 		return nil
 	}
-	event := cmp.Or(when(t.Status == state.Broken, "It broke"),
+	event := cmp.Or(when(t.Status == state.Broken, "The test broke"),
 		when(t.Status == state.Worse, "The flake probably got worse"),
 		when(t.Status == state.Returned, "The flake probably came back"), "The flake probably began")
 	return &Suspects{Range: rangeLink(s), Count: s.Count, Summary: event + " between the builds of " +
@@ -46,7 +46,7 @@ func (v *View) suspectsOf(r report.Regression, most int) report.Suspects {
 // rangeCell gives the range in which a regression began, over a link to its commits if they are known.
 func (v *View) rangeCell(r report.Regression) table.Cell {
 	if r.SameCode {
-		return table.Text("No change of code").Over("look at dependencies, images and machines")
+		return table.Text("Same code").Over("look at dependencies, images and machines")
 	}
 	s := v.suspectsOf(r, 0)
 	if s.To == "" {
@@ -107,21 +107,21 @@ func suspectRows(s report.Suspects, tests table.Cell) []suspect {
 }
 
 func suspectList(rows []suspect) listing {
-	l := list(rows, "No commits are on record for this.",
-		text("tests", "Regression in", func(s suspect) table.Cell { return s.tests }),
+	l := list(rows, "No commits are known for this period.",
+		text("tests", "Broken test", func(s suspect) table.Cell { return s.tests }),
 		text("commit", "Commit", func(s suspect) table.Cell {
 			return table.Of(table.Span{Text: shortRevision(s.Revision), Link: s.URL, Name: true})
 		}),
 		text("subject", "Subject", func(s suspect) table.Cell { return table.Text(cmp.Or(s.Subject, nothing)) }),
-		text("touches", "Touches", func(s suspect) table.Cell {
-			return labelCell([...]string{"", "its folder", "its file"}[s.Touches], labelWarning)
+		text("touches", "Changes", func(s suspect) table.Cell {
+			return labelCell([...]string{"", "the test's folder", "the test's file"}[s.Touches], labelWarning)
 		}),
 	)
 	doubts := sentences(
 		when(slices.ContainsFunc(rows, func(s suspect) bool { return !s.among.Whole }),
-			"The source has not described every commit, so some may be missing."),
+			"Some commits may be missing from this list."),
 		when(slices.ContainsFunc(rows, func(s suspect) bool { return s.among.OtherBranches }),
-			"It does not say which branch a commit is on, so some may be another branch's."))
+			"Some commits may be from another branch."))
 	if doubts != "" {
 		l.legend = []table.Span{{Text: doubts + " "}}
 	}

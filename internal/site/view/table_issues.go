@@ -22,14 +22,14 @@ func (q *query) issueTable() listing {
 			return table.Of(linkSpan(Link{issueTitle(i), "/" + i.Path})).Over(listed(sightedPlatforms(i),
 				3)).SortedBy(float64(i.Number))
 		}),
-		text("kind", "Reports", func(i row) table.Cell { return table.Text(cmp.Or(when(i.Flaky, "a flake"), "no flake")) }),
+		text("kind", "About a flake", func(i row) table.Cell { return table.Text(cmp.Or(when(i.Flaky, "yes"), "no")) }),
 		text("status", "State", func(i row) table.Cell { return labelCell(stateName(i), labelPlain).Over(closingOf(i)) }),
-		text("fix", "The runs say", func(i row) table.Cell { return answerCell(i.Decisive()) }),
+		text("fix", "Result", func(i row) table.Cell { return answerCell(i.Decisive()) }),
 		figure("tests", "Tests", func(i row) table.Cell { return numberCell(len(i.Tests)) }),
 		text("time", "Opened", func(i row) table.Cell { return dateCell(i.Opened) }),
 		filter("platform", "Platform", sightedPlatforms),
 		filter("state", "State", func(i row) []string { return []string{stateName(i)} }),
-		filter("status", "The runs say", func(i row) []string { return []string{i.Answer.String()} }),
+		filter("status", "Result", func(i row) []string { return []string{i.Answer.String()} }),
 	).titled("Issues", "")
 	if q.Builds == 0 {
 		return l.hiding("fix")
@@ -41,7 +41,7 @@ func (q *query) issueTable() listing {
 func closingOf(issue *report.Issue) string {
 	return map[report.IssueKind]string{
 		report.ClosedAsDuplicate: "as a duplicate", report.ClosedAsNotPlanned: "as not planned",
-		report.ClosedUndated: "date unknown", report.ClosedBeforeHistory: "before the history",
+		report.ClosedUndated: "date unknown", report.ClosedBeforeHistory: "before the first build",
 	}[issue.Kind]
 }
 
@@ -82,19 +82,19 @@ func (q *query) reported() listing {
 
 func (q *query) issueTests(issue issueSubject) listing {
 	type row = report.IssueTest
-	l := list(issue.Tests, "It names no test.",
+	l := list(issue.Tests, "The issue names no test.",
 		text("test", "Test", func(t row) table.Cell {
 			if t.ID == history.NoTest {
-				return testCell(t.Test).Over("not in the history")
+				return testCell(t.Test).Over("not in any build")
 			}
 			return testCell(t.Test).Over("linked by " + t.How.String())
 		}),
 		text("status", "Status", func(t row) table.Cell { return statusCell(t.There.Status) }),
-		figure("rate", "Rate", func(t row) table.Cell { return headlineCell(t.Rate, "") }),
-		figure("before", "While active", func(t row) table.Cell { return rateCell(t.Fix.Before) }),
-		figure("since", "Since closing or return", func(t row) table.Cell { return rateCell(t.Fix.Since) }),
-		text("fix", "The runs say", func(t row) table.Cell { return answerCell(&t) }),
-		text("last_seen", "Last seen", func(t row) table.Cell { return q.seenCell(t.There.LastSeen) }),
+		figure("rate", issueRateTitle(issue.Tests...), func(t row) table.Cell { return headlineCell(t.Rate, "") }),
+		figure("before", "Rate before closing", func(t row) table.Cell { return rateCell(t.Fix.Before) }),
+		figure("since", sinceTitle(issue.Tests...), func(t row) table.Cell { return rateCell(t.Fix.Since) }),
+		text("fix", "Result", func(t row) table.Cell { return answerCell(&t) }),
+		text("last_seen", "Last flake", func(t row) table.Cell { return q.seenCell(t.There.LastSeen) }),
 	).titled("Tests", "")
 	if issue.FixOutcome() == "" {
 		l = l.hiding("before", "since", "fix")
@@ -119,7 +119,7 @@ type fact struct {
 }
 
 func (q *query) facts(i issueSubject) listing {
-	rows := []fact{{"A flake?", table.Span{Text: cmp.Or(when(i.Flaky, "yes"), "no")}, i.FlakyQuote}}
+	rows := []fact{{"About a flake", table.Span{Text: cmp.Or(when(i.Flaky, "yes"), "no")}, i.FlakyQuote}}
 	for _, test := range i.Tests {
 		rows = append(rows, fact{"Test", nameSpan(test.Name, test.Path), test.Quote})
 	}
@@ -138,8 +138,8 @@ func (q *query) facts(i issueSubject) listing {
 	}
 	return list(rows, "",
 		text("fact", "Fact", func(f fact) table.Cell { return table.Text(f.kind) }),
-		text("name", "Read as", func(f fact) table.Cell { return table.Of(f.value) }),
-		text("quote", "From these words", func(f fact) table.Cell {
+		text("name", "Value", func(f fact) table.Cell { return table.Of(f.value) }),
+		text("quote", "Words in the issue", func(f fact) table.Cell {
 			return table.Text(cmp.Or(when(f.quote != "", "“%s”", plain.Clip(f.quote, 300)), nothing))
 		}),
 	)

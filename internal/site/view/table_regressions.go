@@ -14,7 +14,7 @@ import (
 func (q *query) regressions() listing {
 	rows := slices.Clone(q.RegressionsIn(q.weeks(true)))
 	slices.Reverse(rows)
-	return q.regressionList(rows, "No regression began.").titled("Regressions", q.period())
+	return q.regressionList(rows, "No test broke.").titled("Breaks", q.period())
 }
 
 func (q *query) broken() listing {
@@ -39,13 +39,13 @@ func (q *query) regressionList(rows []report.Regression, empty string) listing {
 			}
 			return table.Of(placeSpan(&q.Builders[r.Builders[0]].Place))
 		}),
-		text("commits", "Broke in", q.rangeCell),
+		text("commits", "Suspect commits", q.rangeCell),
 		text("time", "First failure", func(r row) table.Cell { return q.momentCell(r.FirstBad) }),
 		text("ended", "Passed again", func(r row) table.Cell {
 			pass, moment := q.State.RepairOf(r.Streaks), q.moment()
 			switch {
 			case r.IsStale() && moment.IsZero():
-				return labelCell("no longer run", labelWarning).Over(when(r.Ended(), "it passes on other builders"))
+				return labelCell("no longer run", labelWarning).Over(when(r.Ended(), "passes on other builders"))
 			case pass == history.NoBuild, !moment.IsZero() && q.TimeOf(pass).After(moment):
 				return labelCell("not yet", labelBad)
 			}

@@ -24,7 +24,7 @@ func (q *query) changes() listing {
 		return cmp.Or(weekOf(b).Index-weekOf(a).Index, slices.Index(order, a.Kind)-slices.Index(order, b.Kind),
 			report.CompareHarm(a.Test.Counts, b.Test.Counts))
 	})
-	l := list(rows, "No test became new, worse, better or fixed.",
+	l := list(rows, "No test changed its status.",
 		text("status", "Status", func(e row) table.Cell { return statusCell(e.Status) }),
 		text("test", "Test", func(e row) table.Cell {
 			return testCell(e.Test).Over(details(listed(q.PlatformsOf(e.Builders), 1), when(len(weeks) > 1, "%s", weekOf(e).Name)))
@@ -40,7 +40,7 @@ func (q *query) changes() listing {
 				counts = append(counts, plain.Number(n)+" "+status.String())
 			}
 		}
-		l.legend = []table.Span{{Text: "In all, " + listed(counts, len(counts)) + ". "}}
+		l.legend = []table.Span{{Text: "Total: " + listed(counts, len(counts)) + ". "}}
 	}
 	return l
 }
@@ -50,10 +50,10 @@ func (q *query) recentPeriod() string { return q.periodOf(q.RecentTo(len(q.weeks
 
 func (q *query) untracked() listing {
 	type row = report.RankedCause
-	empty := cmp.Or(when(q.HasIssues(), "An issue tracks every flake that went on"), "No flake went on")
+	empty := cmp.Or(when(q.HasIssues(), "Every active flake has an issue"), "No flake was active")
 	return list(q.Untracked(q.week), empty,
 		text("test", "Cause", func(r row) table.Cell {
-			cell := q.causeCell(r.Cause, "hit "+plain.Count(r.Within.InBuilds().Flaky, "build"), q.harmCount(r.Within))
+			cell := q.causeCell(r.Cause, "in "+plain.Count(r.Within.InBuilds().Flaky, "build"), q.harmCount(r.Within))
 			if r.Draft != nil {
 				cell.Detail = append(cell.Detail, table.Span{Text: " · "}, table.Span{Text: "report it", Link: draftLink(r.Draft)})
 			}
@@ -82,14 +82,14 @@ func (q *query) stillFailing() listing {
 			return "broken since " + q.dateOf(link.There.Window().By)
 		}
 		return details(when(len(issue.Tests) > 1, "%s", shortName(link.Name)),
-			Rate(link.Fix.Since).String()+" since "+cmp.Or(q.dateOf(link.Fix.Returned), date(issue.FixTime)), when(link.Answer == report.AnswerMasked, "behind retries"))
+			Rate(link.Fix.Since).String()+" since "+cmp.Or(q.dateOf(link.Fix.Returned), date(issue.FixTime)), when(link.Answer == report.AnswerMasked, "passes on retry"))
 	}).titled("Closed, but still failing", when(len(q.StillFailing(q.week)) == 0, "%s", q.asOf()))
 }
 
 func (q *query) quiet() listing {
 	return issueList(q.Quiet(q.week), "No open issue had gone quiet.", func(issue *report.Issue) string {
 		there := issue.Decisive().There
-		return when(q.moment().IsZero(), "no flake in %s since %s", plain.Count(there.QuietRuns, "run"), q.dateOf(there.LastSeen))
+		return when(q.moment().IsZero(), "%s since the last flake, on %s", plain.Count(there.QuietRuns, "passing run"), q.dateOf(there.LastSeen))
 	}).titled("Open, but gone quiet", when(len(q.Quiet(q.week)) == 0, "%s", q.asOf()))
 }
 
