@@ -134,11 +134,11 @@ func TestTheManualsBlocksAndExampleWork(t *testing.T) {
 	}
 	s.write("content/a.md", page)
 	s.write("content/team/rota.md", "# Rota")
-	s.render().has("a.md", "# How we triage", "! Nothing is on record")
+	s.render().has("a.md", "# How we triage", "! There is no data")
 
 	// The same page must not trip over a history that has nothing in it.
 	empty := newSite(t, "")
 	empty.write("content/a.md", page)
 	empty.write("content/team/rota.md", "# Rota")
-	empty.render().has("a.md", "Nothing is on record")
+	empty.render().has("a.md", "There is no data")
 }

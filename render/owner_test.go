@@ -31,11 +31,11 @@ func TestEachOwnerHasAPageADigestAndAFeed(t *testing.T) {
 	site := newOwnedFarm(t, withAddresses).render()
 	site.has("index.html", `href="owners/index.html">Owners<`)
 	// Of the builds from 16 March on, bind.test fails 13 and listen.test is retried in 7 others.
-	site.has("owners/kiln-net-??????????.md", "16 Mar to 10 Apr 2026: their tests flaked in 19 of the farm's 208",
-		"helped to turn 13 red", "Net/bind.test", "| user7 |", "! Cache/", "! Parse/")
+	site.has("owners/kiln-net-??????????.md", "tests flaked in 19 of 208 builds from 16 Mar to 10 Apr 2026",
+		"| 2 | 19 | 13 |", "Net/bind.test", "| user7 |", "! Cache/", "! Parse/")
 	site.has("owners/kiln-net-*.digest.md", "2026-W15", "address already in use (2 tests)", "Net/bind.test and 1 other test", "! Cache/")
 	site.has("owners/ann-??????????.md", "Cache/mended.test", "Net/bind.test")
-	site.has("owners/parser-??????????.md", "none of their tests flaked", "## Still broken", "Parse/broken.test")
+	site.has("owners/parser-??????????.md", "tests did not flake", "## Still broken", "Parse/broken.test")
 	site.has("owners/index.md", "@kiln/net", "no owner", "Cache/unmended.test", "! Cache/mended.test")
 	site.has("tests/kiln-net-bind-*.md", "It is owned by [`@kiln/net`]("+baseURL+"owners/kiln-net-", "assigned to user7")
 	site.has("tests/index.html", "no owner", "assigned to user7")
@@ -80,7 +80,7 @@ func TestWrittenPagesUnderOwnersStay(t *testing.T) {
 
 func TestASiteWithoutOwnersSaysNothingOfThem(t *testing.T) {
 	for file, text := range newFarm(t, "").render().files {
-		if path.Ext(file) == ".html" && (strings.HasPrefix(file, "owners/") || strings.Contains(text, ">Owner")) {
+		if path.Ext(file) == ".html" && file != "reading-the-numbers.html" && (strings.HasPrefix(file, "owners/") || strings.Contains(text, ">Owner")) {
 			t.Errorf("%s speaks of owners", file)
 		}
 	}
@@ -89,7 +89,7 @@ func TestASiteWithoutOwnersSaysNothingOfThem(t *testing.T) {
 func TestOwnersOfTestsThatOnlyIssuesName(t *testing.T) {
 	s := newSite(t, "[[test]]\nname = '*bind.test'\nowner = 'Net team'")
 	s.fill(nil, []history.Issue{flakeReport(1, "Kiln :: Net/bind.test", 0)})
-	s.render().has("owners/net-team-??????????.md", "No builds are on record", "Net/bind.test")
+	s.render().has("owners/net-team-??????????.md", "There are no builds yet", "Net/bind.test")
 }
 
 func TestAWeekIsOneEntryOfTheFeedWithItsNote(t *testing.T) {

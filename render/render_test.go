@@ -30,12 +30,12 @@ func TestPagesTellWhatWasPlanted(t *testing.T) {
 		"20 of 160 runs there, and 0 of 160 elsewhere",
 		"20 flaky failures on windows-arm64", socketOutput, "https://ci.example.org/builds/154", "| 20 (20 hours")
 	site.has("tests/kiln-cache-mended-*.md", "Fixed, after flaking", "[\\#11]("+baseURL+"issues/11.html)", "The fix held.", "! Report it")
-	site.has("issues/11.md", "**The fix held.** No flake in 105 runs since the last flake, on 15 Mar 2026",
-		"Before the issue was closed, 25% (14 of 55) of runs flaked.")
+	site.has("issues/11.md", "**The fix held.** The test has passed 105 runs since its last flake.",
+		"| Rate before closing | Last flake |", "| 25% (14 of 55) |", "15 Mar 2026")
 	site.has("issues/12.md", "**Still failing.**", "linked by name")
 	site.has("charts/issues/11.rate.svg", ">opened<", ">#11 closed<")
 	site.has("badges/issues/11.svg", "fix held")
-	site.has("platforms/linux-x86_64.md", "No flake hit any of the 160 tested builds here from 2 Mar to 10 Apr 2026.")
+	site.has("platforms/linux-x86_64.md", "No test flaked in 160 builds from 2 Mar to 10 Apr 2026.")
 	site.has("weeks/2026-W11.md", "9 to 15 March 2026", "weeks/2026-W10.html", "weeks/2026-W12.html", "! history ends", "! broken.test")
 	site.has("weeks/2026-W15.md", "where the history ends", "broken.test", "not yet")
 	site.has("data/search.js", `["Kiln :: Parse/sound.test","320 runs, no failure."`)

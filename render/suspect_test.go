@@ -54,12 +54,12 @@ const (
 func TestSuspectCommitsAreLinkedAndTheNearestComeFirst(t *testing.T) {
 	site := newCommittedFarm(t, onGitHub, func([]*history.Build, []history.Commit) {}).render()
 	site.has(weekOfRegression, "(https://example.org/kiln/compare/"+hashOf(800)+"..."+hashOf(808)+")", "5 of 8 commits",
-		"(https://example.org/kiln/commit/"+hashOf(801)+") | Change 801 | its file", "masked", "! corp-1234",
+		"(https://example.org/kiln/commit/"+hashOf(801)+") | Change 801 | the test's file", "masked", "! corp-1234",
 		"! Change 800", "! Change 809", "! may be")
 	site.has("weeks/2026-W13.html", "&lt;b&gt;Ask")
 	page := site.files[weekOfRegression]
 	var places []int
-	for _, text := range []string{"Change 801", "its folder", "Change 808", "Change 807"} {
+	for _, text := range []string{"Change 801", "the test's folder", "Change 808", "Change 807"} {
 		places = append(places, strings.Index(page, text))
 	}
 	if !slices.IsSorted(places) || places[0] < 0 {
@@ -76,7 +76,7 @@ func TestSuspectCommitsSayWhatIsNotKnown(t *testing.T) {
 		commits[805].Subject, commits[805].Files = "", ""
 		builds[50].Change, builds[50].Revision = "7", hashOf(808-1)
 	}).render()
-	site.has(weekOfRegression, "5 of 6 commits", "some may be missing", "another branch's", "! Change 807", "! /compare/")
+	site.has(weekOfRegression, "5 of 6 commits", "Some commits may be missing", "from another branch", "! Change 807", "! /compare/")
 }
 
 func TestOnlyGitsRevisionsAreLinked(t *testing.T) {

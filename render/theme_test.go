@@ -26,6 +26,17 @@ func TestAThemeOverridesSingleFiles(t *testing.T) {
 	}
 }
 
+// guideAnchors are the headings of the guide that pages link to.
+const guideAnchors = "verdicts statuses rates red-builds better-or-worse causes machine-faults pull-requests " +
+	"issues quarantine owners builders builds grid clues"
+
+func TestTheGuideHasEveryAnchor(t *testing.T) {
+	site := newSite(t, "").render()
+	for anchor := range strings.FieldsSeq(guideAnchors) {
+		site.has("reading-the-numbers.html", `id="`+anchor+`"`)
+	}
+}
+
 func TestWrittenPagesAndNotes(t *testing.T) {
 	s := newFarm(t, withAddresses)
 	s.write("content/team/on call.md", "+++\ntitle = \"On call\"\n+++\nSee the [rota](../rota.md) and ![the lab](lab.png).\n\n"+
@@ -33,12 +44,12 @@ func TestWrittenPagesAndNotes(t *testing.T) {
 		"```chart\ndata = \"rate\"\ntest = \"kiln/test/Net/bind.test\"\ntitle = \"Ours\"\n```\n\n```chart\ndata = \"rate\"\ntest = \"gone.test\"\n```\n")
 	s.write("content/team/lab.png", "image")
 	s.write("content/rota.md", "+++\nmenu = false\n+++\n# The rota\n<script>x</script>")
-	s.write("content/reading-the-numbers.md", "Our own guide.")
+	s.write("content/reading-the-numbers.md", "Our own guide.\n\n## "+strings.Join(strings.Fields(guideAnchors), "\n## "))
 	s.write("content/notes/a.md", "+++\nweek = \"2026-W11\"\n+++\nThe lab moved; see the [rota](../rota.md).")
 	s.write("content/notes/b.md", "+++\ntest = \"Net/bind.test\"\n+++\nPorts are shared.")
 	s.write("content/notes/c.md", "+++\n\nweek = \"2020-W01\"\n+++\nLong ago.")
 	site := s.render()
-	site.has("team/on call.md", "# On call", "| Test | Red builds |", "The first 1 of 4,", "![Ours. 12% (20 of 160)", "Nothing is on record for this chart")
+	site.has("team/on call.md", "# On call", "| Test | Red builds |", "The first 1 of 4,", "![Ours. 12% (20 of 160)", "There is no data for this chart")
 	site.has("index.html", ">On call</a>", "! The rota")
 	site.has("rota.html", "<title>The rota", "! <script>x")
 	site.has("reading-the-numbers.html", "Our own guide.")

@@ -177,7 +177,7 @@ func TestTheQuarantinePageAndJSONGiveAgeIssueAndOwner(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	site.says("quarantine.md", "lists 2 tests", "36 days (since 4 Apr 2026)", "issues/7.html", "owners/net",
+	site.says("quarantine.md", "should skip 2 flaky tests", "36 days (since 4 Apr 2026)", "issues/7.html", "owners/net",
 		"Remove it from site.toml")
 	site.says("index.html", `href="quarantine.html"`)
 
@@ -191,7 +191,7 @@ func TestAnEmptyQuarantineStaysOutOfTheMenu(t *testing.T) {
 	site := letters{linux: {"a": days(20, ".")}}.collect(t, "")
 	site.want(0, "render")
 	site.says("index.html", "! quarantine.html")
-	site.says("quarantine.md", "no test needs to be left out")
+	site.says("quarantine.md", "No test needs to be in")
 	if got := site.want(0, "quarantine", "--format", "json").stdout; got != "[]\n" {
 		t.Errorf("the JSON is %q", got)
 	}

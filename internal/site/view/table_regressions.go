@@ -39,7 +39,7 @@ func (q *query) regressionList(rows []report.Regression, empty string) listing {
 			}
 			return table.Of(placeSpan(&q.Builders[r.Builders[0]].Place))
 		}),
-		text("commits", "Suspect commits", q.rangeCell),
+		text("commits", "Broke in commits", q.rangeCell),
 		text("time", "First failure", func(r row) table.Cell { return q.momentCell(r.FirstBad) }),
 		text("ended", "Passed again", func(r row) table.Cell {
 			pass, moment := q.State.RepairOf(r.Streaks), q.moment()
