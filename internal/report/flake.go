@@ -232,5 +232,5 @@ func (f *Flake) MainLine() stats.Rate {
 
 // DiffersBeforeMerge reports whether the rate in try builds clearly differs from the rate on the main lines.
 func (f *Flake) DiffersBeforeMerge() bool {
-	return f.Try.Runs > 0 && f.MainLine().Runs > 0 && f.Try.Differs(f.MainLine())
+	return f.Try.Flaky > 0 && f.MainLine().Runs > 0 && f.Try.Differs(f.MainLine())
 }

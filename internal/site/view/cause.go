@@ -169,6 +169,9 @@ func (v *View) causeData(c *report.Cause) (*Cause, error) {
 		}
 		cause.Outputs = append(cause.Outputs, v.output(group))
 	}
+	for i := range cause.Outputs {
+		cause.Outputs[i].Signature.Path = "" // It would lead to this same page.
+	}
 	cause.Signatures = len(c.Signatures)
 	return cause, nil
 }

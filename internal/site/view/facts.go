@@ -156,7 +156,10 @@ func whereSentence(f *report.Flake) string { return inSentences(placeRates(f)) }
 
 // otherRates are the rates that a page may show beside a flake's one rate, each with its label.
 func (v *View) otherRates(f *report.Flake) []Fact {
-	rates := placeRates(f)
+	var rates []Fact
+	if f.Where.Scope != history.ScopePlatform { // Platforms have a table of their own.
+		rates = placeRates(f)
+	}
 	if change := f.Phase().Change; change != nil && (f.Status == state.Worse || f.Status == state.Better) {
 		rates = append(rates, newFact("Before "+v.dateOf(change.Start), Rate(f.Before).String()),
 			newFact("Since "+v.dateOf(change.Start), Rate(f.Since).String()))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"flakeboard/internal/analysis/signature"
+	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/text/plain"
@@ -50,12 +51,16 @@ func (v *View) signatureLink(signature history.Signature) Link {
 	return link
 }
 
-// verdictCounts is like "12 flaky failures and 3 infra failures".
+// verdictCounts is like "12 flaky failures and 3 machine faults".
 func verdictCounts(verdicts report.VerdictCounts) string {
+	formats := map[verdict.Verdict]string{
+		verdict.Flaky: "%s flaky failure%s", verdict.Regression: "%s failure%s while broken", verdict.Infra: "%s machine fault%s",
+		verdict.Undecided: "%s undecided failure%s",
+	}
 	var parts []string
 	for _, cause := range shownVerdicts() {
 		if verdicts[cause] > 0 {
-			parts = append(parts, plain.Count(verdicts[cause], cause.String()+" failure"))
+			parts = append(parts, fmt.Sprintf(formats[cause], plain.Number(verdicts[cause]), when(verdicts[cause] > 1, "s")))
 		}
 	}
 	return listed(parts, len(parts))

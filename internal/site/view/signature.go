@@ -71,11 +71,12 @@ func (q *query) testSignatures() listing {
 // alike lists the tests that flake with one signature, or through one cause.
 func (q *query) alike(group groupSubject) listing {
 	type row = report.Counted[*report.Test]
+	cause, isCause := group.(causeSubject)
 	return list(group.tests(), "",
 		text("test", "Test", func(r row) table.Cell { return testCell(r.Item).Over(listed(r.Item.FlakyPlatforms(), 2)) }),
 		text("status", "Status", func(r row) table.Cell { return statusCell(group.statusOf(r.Item)) }),
 		figure("failures", "Failures with this cause", func(r row) table.Cell { return numberCell(r.Failures) }),
 		figure("rate", "Test's rate, all causes", func(r row) table.Cell { return headlineCell(r.Item.Headline, "") }),
 		text("issue", "Issue", func(r row) table.Cell { return testTrackerCell(r.Item) }),
-	).hiding("rate").titled("Tests", q.periodOf(q.Weeks))
+	).hiding("rate", when(isCause && cause.OfMachine, "status")).titled("Tests", q.periodOf(q.Weeks))
 }
