@@ -129,7 +129,7 @@ func (c *Calendar) HeadlineOf(runs *Runs, m *Stats) Headline {
 	recent, _ := c.Covered(c.Recent())
 	builders := m.CurrentBuilders()
 	// The period ends with the newest run, so that the builds of other builders do not change the rate's page.
-	to = runs.newestOn(builders)
+	to = runs.NewestOn(builders)
 	if m.Phase().Status.Over() {
 		from, to = latest(from, c.past.TimeOf(m.Onset().After)), c.past.TimeOf(m.LastSeen)
 	} else if runs.Between(recent, time.Time{}, builders...).Flaky >= minRecentFlakes {

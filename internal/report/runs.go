@@ -138,8 +138,8 @@ func (r *Runs) inTryBuilds() stats.Rate {
 	return rate
 }
 
-// newestOn returns the start of the newest run on some builders, or else the start of the history.
-func (r *Runs) newestOn(builders []*Builder) time.Time {
+// NewestOn returns the start of the newest run on some builders, or else the start of the history.
+func (r *Runs) NewestOn(builders []*Builder) time.Time {
 	newest := r.past.Start
 	for _, builder := range builders {
 		build, found := r.runs.Runs.PreviousSet(uint(builder.Newest))

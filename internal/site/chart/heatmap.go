@@ -33,10 +33,10 @@ const (
 	// headingLine is the height of each line of a heading.
 	headingLine = 14
 	// headingLimit is in characters, which take about headingCharacter pixels each.
-	headingLimit     = 14
+	headingLimit     = 16
 	headingCharacter = 7
 	// headingNameLimit is what usually fits into three lines.
-	headingNameLimit = 34
+	headingNameLimit = 36
 	// The deepest shade is light enough for the page's own text to be read on it.
 	heatPalest, heatDeepest = 0.04, 0.6
 )

@@ -34,7 +34,8 @@ func (t *Table) ShortenNames() {
 // isWide reports whether a column holds long text. On a phone, such a column gets a line of its own in each row.
 func (t *Table) isWide(column int) bool {
 	return !t.Columns[column].Numeric && slices.ContainsFunc(t.Rows, func(row []Cell) bool {
-		return max(textLength(row[column].Spans), textLength(row[column].Detail)) > wideColumnFrom
+		// A second line may wrap once.
+		return max(textLength(row[column].Spans), textLength(row[column].Detail)/2) > wideColumnFrom
 	})
 }
 

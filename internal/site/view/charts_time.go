@@ -43,7 +43,7 @@ func (d drawing) step(p report.Period, figures string) chart.Period {
 	if weeks := d.weeks(false); weeks[len(weeks)-1].End.Sub(weeks[0].Start) > 53*7*24*time.Hour {
 		layout = "2 Jan ’06"
 	}
-	heading := d.periodName(p) + when(!d.IsDaily() && len(d.WeeksOf(p)) == 1, ", %s", d.covered[p.Week.Index])
+	heading := d.periodName(p) + when(!d.IsDaily() && len(d.WeeksOf(p)) == 1, ", %s", d.weekDates[p.Week.Index])
 	return chart.Period{Label: p.Start.Format(layout), Tip: heading + "\n" + figures, Link: d.href(p.Week.Path)}
 }
 

@@ -75,7 +75,7 @@ func figureColumns[Row any](q *query, of func(Row) flakeFigures) []column[Row] {
 	rate := func(r Row) report.Headline { return of(r).headline }
 	title := "Rate"
 	if !q.showsHeadlines() && len(q.Weeks) > 0 {
-		from, to := q.Covered(q.weeks(true))
+		from, to := q.coveredUntil(q.weeks(true), q.newestOf(q.subject))
 		rate = func(r Row) report.Headline { return report.Headline{Counts: of(r).Within, From: from, To: to} }
 		title = cmp.Or(when(q.place() != nil, "Rate here"), "Rate in this period")
 	}

@@ -28,9 +28,9 @@ type View struct {
 	quarantine report.Quarantine
 	tables     tableSources
 	charts     chartSources
-	// blocks caches the decoded settings of blocks. covered holds the dates of each week, in words.
-	blocks  *sync.Map
-	covered []string
+	// blocks caches the decoded settings of blocks. weekDates holds the dates of each week, in words.
+	blocks    *sync.Map
+	weekDates []string
 	// failuresByPeriod is indexed like Periods.
 	failuresByPeriod []report.VerdictCounts
 	drafts           map[*report.Draft]*drafted
@@ -61,7 +61,7 @@ func New(r *report.Report) (*View, error) {
 	}
 	v.hasAssignees = slices.ContainsFunc(r.Issues, func(issue *report.Issue) bool { return len(issue.Assignees) > 0 })
 	v.hasRevisions = slices.ContainsFunc(r.History.Builds, func(b history.BuildRecord) bool { return b.Revision != "" })
-	v.blocks, v.covered = &sync.Map{}, transform(r.Weeks, v.datesCovered)
+	v.blocks, v.weekDates = &sync.Map{}, transform(r.Weeks, datesOf)
 	v.failuresByPeriod = r.CountByPeriod(0, len(r.History.Failures))
 	v.Site = v.site()
 	v.addOwners()
