@@ -55,7 +55,7 @@ func (v *View) placeBadge(p *report.Place) (label, message string, tone chart.To
 	case recent.Flaky == 0:
 		tone = chart.Good
 	}
-	return "builds with a flake", Rate(recent).String() + ", " + days(v.Covered(weeks)), tone
+	return "builds with a flake", Rate(recent).String() + ", " + days(v.coveredUntil(weeks, v.newestAt(p))), tone
 }
 
 func (v *View) placeData(p *report.Place) *Place {
@@ -66,9 +66,9 @@ func (v *View) placeData(p *report.Place) *Place {
 	case p.Runs == 0:
 		place.Verdict = "No build finished its tests, so there is no rate."
 	case p.Flaky == 0:
-		place.Verdict = fmt.Sprintf("No test flaked in %s %s.", plain.Count(p.Runs, "build"), v.periodOf(v.Weeks))
+		place.Verdict = fmt.Sprintf("No test flaked in %s %s.", plain.Count(p.Runs, "build"), v.periodAt(p))
 	default:
-		place.Verdict = fmt.Sprintf("%s %s: %s.", v.leadTitle(), v.periodOf(v.Weeks), v.leadText(p.Lead))
+		place.Verdict = fmt.Sprintf("%s %s: %s.", v.leadTitle(), v.periodAt(p), v.leadText(p.Lead))
 	}
 	if week := v.newestWeek(); p.Flaky > 0 && len(v.Weeks) > 1 && p.Weeks[week.Index].Runs > 0 {
 		place.Change = sentences(
