@@ -43,8 +43,8 @@ func TestAGridShowsAFlakeAsDotsAndABreakAsABar(t *testing.T) {
 	for build := range 32 {
 		broken := build >= 24
 		writeGridBuild(site, "a", build, plantedTime(build), "S :: t", broken || build%7 == 2 && build < 20)
-		// This builder starts later, and misses a build. Its columns must still line up.
-		if build != 20 {
+		// This builder starts later, and misses two builds. Its columns must still line up.
+		if build != 20 && build != 28 {
 			writeGridBuild(site, "b", build, plantedTime(build).Add(70*time.Minute), "S :: t", broken)
 		}
 	}
@@ -53,11 +53,11 @@ func TestAGridShowsAFlakeAsDotsAndABreakAsABar(t *testing.T) {
 	}
 	rows := renderGrid(site)
 	if rows["a"] != "BBBBBBBB.......F......F......F.." ||
-		rows["b"] != "BBBBBBBB..._...................." || len(rows) != 4 {
+		rows["b"] != "BBB_BBBB..._...................." || len(rows) != 4 {
 		t.Errorf("the rows are %v", rows)
 	}
 	page := site.read("public/grid.html")
-	wantAll(t, page, `<td title="#1, 7 Sep 07:10">`, "Not shown: 1 builder without failures.")
+	wantAll(t, page, `<td title="#1, 7 Sep 07:10">`, `B</a><td class="joins">`, "Not shown: 1 builder without failures.")
 	link := regexp.MustCompile(`title="Flaky: #16, 11 Sep 00:00"><a data-m="F" href="(.+?)#(.+?)"`).FindStringSubmatch(page)
 	if link == nil {
 		t.Fatalf("no flake links to its output in:\n%s", page)

@@ -30,6 +30,8 @@ type Mark struct {
 	// Letter is empty for a pass. The style sheet gives each letter a shape and a colour.
 	Letter    string
 	Tip, Link string
+	// Joins draws a line through an empty cell, to join the marks on either side.
+	Joins bool
 }
 
 // MarkKey returns a mark for a legend. text stands for it in Markdown.
@@ -83,6 +85,10 @@ func (w *htmlWriter) markHeadings(headings []Heading) {
 
 func (w *htmlWriter) markRow(marks []Mark) {
 	for _, mark := range marks {
+		if mark.Joins {
+			w.write(`<td class="joins">`)
+			continue
+		}
 		if mark.Tip == "" {
 			w.write("<td>")
 			continue

@@ -10,6 +10,10 @@ import (
 
 // ShortenNames shortens the long names in each column, by dropping what they share with the column's other names.
 func (t *Table) ShortenNames() {
+	htmlLimit := htmlNameLimit
+	if t.Marks != nil {
+		htmlLimit = marksNameLimit
+	}
 	for column := range t.Columns {
 		var spans []*Span
 		var names []string
@@ -22,7 +26,7 @@ func (t *Table) ShortenNames() {
 				}
 			}
 		}
-		inMarkdown, inHTML := label.Shorten(names, markdownNameLimit), label.Shorten(names, htmlNameLimit)
+		inMarkdown, inHTML := label.Shorten(names, markdownNameLimit), label.Shorten(names, htmlLimit)
 		for i, span := range spans {
 			if inHTML[i] != names[i] {
 				span.Whole, span.Text, span.brief = names[i], inMarkdown[i], inHTML[i]

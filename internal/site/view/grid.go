@@ -99,24 +99,41 @@ func (q *query) gridText(row report.GridRow) table.Cell {
 	return table.Of(table.Span{Text: strings.Join(letters, ""), Name: true})
 }
 
+// gridMarks joins a break across the columns without a run, so that it looks like a bar on a slow builder too.
 func (q *query) gridMarks(row report.GridRow) []table.Mark {
-	return transform(row.Cells, func(cell report.GridCell) table.Mark {
-		switch {
-		case cell.Runs == 0:
-			return table.Mark{}
-		case cell.Runs == 1 && cell.Failed == 0:
-			return table.Mark{Tip: q.buildTip(cell.Newest)}
-		case cell.Failed == 0:
-			return table.Mark{Tip: plain.Number(cell.Runs) + " runs to " + q.buildTip(cell.Newest)}
+	marks := transform(row.Cells, q.gridMark)
+	broken, _ := gridLook(verdict.Regression)
+	previous := 0
+	for i, cell := range row.Cells {
+		if cell.Runs == 0 {
+			continue
 		}
-		build := q.History.Failures[cell.Failure].Build
-		_, word := gridLook(q.Verdicts.Of(cell.Failure))
-		return table.Mark{
-			Letter: q.gridLetter(cell), Link: q.failureLink(cell.Failure).Path,
-			Tip: capitalised(word) + ": " + q.buildTip(build) + when(q.Build(build).Try, ", pre-merge") +
-				when(cell.Runs > 1, ". %d of %d runs failed.", cell.Failed, cell.Runs),
+		if marks[i].Letter == broken && marks[previous].Letter == broken {
+			for gap := previous + 1; gap < i; gap++ {
+				marks[gap].Joins = true
+			}
 		}
-	})
+		previous = i
+	}
+	return marks
+}
+
+func (q *query) gridMark(cell report.GridCell) table.Mark {
+	switch {
+	case cell.Runs == 0:
+		return table.Mark{}
+	case cell.Runs == 1 && cell.Failed == 0:
+		return table.Mark{Tip: q.buildTip(cell.Newest)}
+	case cell.Failed == 0:
+		return table.Mark{Tip: plain.Number(cell.Runs) + " runs to " + q.buildTip(cell.Newest)}
+	}
+	build := q.History.Failures[cell.Failure].Build
+	_, word := gridLook(q.Verdicts.Of(cell.Failure))
+	return table.Mark{
+		Letter: q.gridLetter(cell), Link: q.failureLink(cell.Failure).Path,
+		Tip: capitalised(word) + ": " + q.buildTip(build) + when(q.Build(build).Try, ", pre-merge") +
+			when(cell.Runs > 1, ". %d of %d runs failed.", cell.Failed, cell.Runs),
+	}
 }
 
 // buildTip names a build in few bytes, such as "#512, 7 Sep 14:05". The legend gives the year.
