@@ -173,6 +173,13 @@ func testNotFound(b *tab) {
 	}
 	b.do(chromedp.Click(chromedp.CSS("article a")))
 	b.await(`document.querySelector("#results")?.textContent.includes("Parse/sound.test")`)
+
+	b.open("builds/kiln-arm64-windows/99999.html")
+	b.await(`document.querySelector("h1").textContent === "This build has no page"`)
+	b.take(&b.errors) // The page's own status.
+	b.await(`document.querySelector("article li a").href.endsWith("/99999")`)
+	b.do(chromedp.Click(chromedp.CSS("article li:last-child a")))
+	b.await(`document.querySelector("h1")?.textContent === "kiln-arm64-windows"`)
 }
 
 func testPolicy(b *tab) {

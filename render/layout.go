@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"html"
 	"html/template"
@@ -128,9 +129,13 @@ func (p *page) inlineAssets(l *layout) error {
 	if err != nil {
 		return err
 	}
+	folders, err := json.Marshal(p.view.BuildFolders())
+	if err != nil {
+		return err
+	}
 	l.Policy = fmt.Sprintf(policy, hashSource(script), hashSource(style))
 	l.Assets = template.HTML(`<link rel="icon" href="data:,"><style>` + style + `</style><script data-base="` +
-		html.EscapeString(l.Site.BaseURL) + `">` + script + "</script>")
+		html.EscapeString(l.Site.BaseURL) + `" data-builds="` + html.EscapeString(string(folders)) + `">` + script + "</script>")
 	return nil
 }
 

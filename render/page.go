@@ -96,8 +96,9 @@ func (p *page) write(body markdown.Page, snippet markdown.Text) error {
 }
 
 // hasMarkdown is false for the pages that are tools or signposts, with nothing to paste.
+// It is also false for builds, which would double the largest folder of the site.
 func (p *page) hasMarkdown() bool {
-	return p.Kind != "search" && (p.Kind != view.MovedKind || p.HasMarkdown) && p.Path != view.NotFoundPath
+	return p.Kind != "search" && p.Kind != view.BuildKind && (p.Kind != view.MovedKind || p.HasMarkdown) && p.Path != view.NotFoundPath
 }
 
 func (p *page) execute(template string, data *view.Data) (markdown.Page, error) {

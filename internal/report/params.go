@@ -57,20 +57,22 @@ const (
 // maxMovedTests limits the pages that lead on for tests that have failed only in outages.
 const maxMovedTests = 10_000
 
-// Which builds have a page, and how much a page shows. docs/site.md and the guide state these limits.
+// Which builds have a page, and how much a page shows. docs/themes.md and the 404 page state these limits.
 const (
 	// People ask about a build within days, but an issue links to a build for months.
 	BuildPageDays = 90
 	// MaxBuildPages and buildPagesBytes keep the site of a large farm small, and quick to render. The newest builds win.
 	MaxBuildPages   = 4000
 	buildPagesBytes = 36 << 20
-	// A page lists MaxBuildRows failures, and shows BuildOutputBytes of the output of MaxBuildOutputs failures.
-	MaxBuildRows     = 50
-	MaxBuildOutputs  = 10
-	BuildOutputBytes = 3000
+	// A page lists maxListedFailures failures, of which maxListedAlike may have one error. More would not be read.
+	maxListedFailures = 60
+	maxListedAlike    = 20
+	// A page shows the output of maxShownOutputs failures. BuildOutputBytes of each is about one screen.
+	maxShownOutputs  = 12
+	BuildOutputBytes = 4000
 	// These are the measured sizes of a page without failures, and of the text about one failure.
-	buildPageBytes = 3500
-	buildRowBytes  = 600
+	buildPageBytes     = 3500
+	listedFailureBytes = 1000
 )
 
 // The grid. It is on thousands of pages, and each cell takes about 40 bytes, so rows and columns are bounded.

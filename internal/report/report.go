@@ -62,13 +62,13 @@ func Open(site *config.Config, options Options) (*Report, error) {
 	}
 	r := &Report{Core: *core, Comparer: newComparer(core.Catalog)}
 	measureErr := measureFlakes(core.Catalog)
-	var ownersErr, commitsErr error
+	var ownersErr, commitsErr, buildsErr error
 	r.Ownership, ownersErr = newOwnership(core.Catalog, options)
 	r.CommitLog, commitsErr = newCommitLog(core.Past)
-	if err := errors.Join(measureErr, ownersErr, commitsErr); err != nil {
+	r.BuildPages, buildsErr = newBuildPages(core.Past, core.Places)
+	if err := errors.Join(measureErr, ownersErr, commitsErr, buildsErr); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	r.BuildPages = newBuildPages(core.Past, core.Places)
 	r.Quarters = newQuarters(core.Catalog, r.Comparer)
 	return r, nil
 }

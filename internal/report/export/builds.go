@@ -30,6 +30,7 @@ type buildRow struct {
 	URL      text  `json:"url"`
 	Coverage text  `json:"coverage"`
 	Try      bool  `json:"try"`
+	Page     text  `json:"page"`
 }
 
 // builds keeps, of a filter's tests, the builds in which one ran or failed.
@@ -55,7 +56,7 @@ func (e *exporter) builds(yield func(buildRow) bool) {
 			Branch: text(b.Branch), Revision: text(b.Revision), Worker: text(b.Worker),
 			Time: timestamp(b.Time()), Seconds: b.Seconds, Result: text(b.Result.String()),
 			Tests: b.Counts.Tests, Failed: b.Counts.Failed, Skipped: b.Counts.Skipped, Retried: b.Counts.Retried,
-			URL: text(b.URL()), Coverage: text(b.Coverage.String()), Try: b.Try,
+			URL: text(b.URL()), Coverage: text(b.Coverage.String()), Try: b.Try, Page: text(e.BuildPage(history.BuildID(i))),
 		}) {
 			return
 		}

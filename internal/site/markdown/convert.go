@@ -133,6 +133,9 @@ func (t *tree) gather(parent ast.Node, inProse bool) {
 			if inProse {
 				t.prose = append(t.prose, node.Segment)
 			}
+		case *ast.Heading:
+			t.takeAnchor(node)
+			t.gather(node, inProse)
 		case *ast.CodeSpan:
 		default:
 			if isTable(node) {

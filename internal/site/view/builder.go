@@ -13,6 +13,7 @@ func builderKind() kind {
 		search: searchByName("Builder", (*View).builderPages),
 		tables: tableSources{
 			"builders": {"platform", false, (*query).builderTable},
+			"builds":   tableOf("builder", (*query).buildTable),
 			"workers":  tableOf("builder", (*query).workers),
 		},
 	}

@@ -23,6 +23,7 @@ type Data struct {
 	Cause   *Cause
 	Place   *Place
 	Issue   *Issue
+	Build   *Build
 	// Update is set beside Issue, for a comment on it.
 	Update *Update
 	// List is set on a page that holds the whole of a list, and Headline on the front page.

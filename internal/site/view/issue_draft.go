@@ -72,6 +72,9 @@ func (v *View) draftData(subject *report.Draft) (*Report, error) {
 		draft.FailsWith = ""
 	}
 	draft.Output.Text = bothEnds(draft.Output.Text, maxReportedOutput)
+	if draft.Output.Build.Name != "" {
+		draft.Output.Build = v.ciLink(group.OutputBuild)
+	}
 	draft.Suspects, draft.Clues = v.suspectsData(cause.Flake), v.cluesData(cause.Flake)
 	commits := v.SuspectsIn(cause.SuspectWindow(), maxReportedCommits, cause.TestIDs()...).Commits
 	draft.Commits = transform(commits, func(c report.Suspect) Link {
@@ -100,7 +103,7 @@ func (v *View) draftData(subject *report.Draft) (*Report, error) {
 	draft.Unnamed = draft.Count - len(draft.Tests) - len(draft.OtherTests)
 	builds := slices.Compact(transform(subject.Failures, func(i int32) history.BuildID { return v.History.Failures[i].Build }))
 	draft.Builds = transform(first(builds, maxReportedBuilds), func(id history.BuildID) Link {
-		link := v.buildLink(id)
+		link := v.ciLink(id)
 		return Link{link.Name + ", " + v.dateOf(id), link.Path}
 	})
 	return draft, nil

@@ -106,11 +106,6 @@ func (v *View) harmSentence(t report.Counts) string {
 
 func (v *View) dateOf(build history.BuildID) string { return date(v.TimeOf(build)) }
 
-func (v *View) buildLink(id history.BuildID) Link {
-	build := v.Build(id)
-	return Link{shortName(v.BuilderOf(id).Name) + " " + shortName(build.Number), webAddress(build.URL())}
-}
-
 // webAddress returns an http or https URL unchanged, and "" for anything else, which could pass for a path of the site.
 func webAddress(address string) string {
 	if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || parsed.Scheme != "http" &&

@@ -14,7 +14,7 @@ import (
 func kinds() []kind {
 	return []kind{
 		causeKind(), signatureKind(), testKind(), issueKind(), platformKind(), builderKind(), ownerKind(), weekKind(),
-		quarterKind(),
+		quarterKind(), buildKind(),
 	}
 }
 
