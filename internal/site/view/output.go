@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"flakeboard/internal/analysis/signature"
@@ -26,7 +27,8 @@ func (v *View) output(group *report.FailureGroup) Output {
 			v.dateOf(v.History.Failures[group.Failures[0]].Build)),
 	}
 	if group.Output != "" && group.OutputBuild != history.NoBuild {
-		output.Build = v.buildLink(group.OutputBuild)
+		shown := slices.IndexFunc(group.Failures, func(i int32) bool { return v.History.Failures[i].Build == group.OutputBuild })
+		output.Build = v.failureLink(int(group.Failures[shown]))
 		output.Time, output.Try = v.TimeOf(group.OutputBuild), v.Build(group.OutputBuild).Try
 	}
 	return output

@@ -15,7 +15,7 @@ type indexer struct {
 // first is listed first.
 func (v *View) SearchIndex() (*search.Index, error) {
 	x := &indexer{v, search.New(v.Config.FailureOutput.Publish)}
-	for _, k := range kinds() {
+	for _, k := range keep(kinds(), func(k kind) bool { return k.search != nil }) {
 		if err := k.search(x); err != nil {
 			return nil, err
 		}
