@@ -66,8 +66,14 @@ func TestBuildPagesOfRetriesAndOfFailuresBeyondTheTests(t *testing.T) {
 		many[i] = fmt.Sprintf("!many_%03d", i)
 	}
 	site.writeBuild(4, "junit.xml", junitOf(many...))
-	site.write("results/linux/2/run.json", `{"result": "failure"}`)
-	site.write("results/linux/3/run.json", `{"result": "failure"}`)
+	for _, number := range []int{2, 3} {
+		if err := os.Remove(site.path(fmt.Sprintf("results/linux/%d/run.json", number))); err != nil {
+			t.Fatal(err)
+		}
+		site.write(fmt.Sprintf("results/linux/%d/build.json", number), fmt.Sprintf(`{"builds": [{"builderid": 1, "buildid": %d,
+			"number": %[1]d, "complete": true, "started_at": %d, "complete_at": %[2]d, "results": 2,
+			"properties": {"buildername": ["linux", ""]}}]}`, number, plantedTime(number).Unix()))
+	}
 	site.want(0, "collect")
 	site.want(0, "render")
 	wantInPage(t, "retry", site.read("public/builds/linux/1.html"), "then passed on a retry")

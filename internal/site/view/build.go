@@ -126,7 +126,7 @@ func (v *View) buildError(group report.ErrorGroup) (BuildError, error) {
 	}
 	if !learned.Blank {
 		shown.Title, _, _ = strings.Cut(v.ErrorLines(lead), "\n")
-		if output := shown.Failures[0].Output; output != "" && !signature.IsReadable(learned.Title) {
+		if output := shown.Failures[0].Output; output != "" {
 			shown.Title = signature.Quote(output, learned.Title)
 		}
 	}
