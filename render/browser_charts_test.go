@@ -47,3 +47,12 @@ func testChartTaps(b *tab) {
 	tap()
 	b.await(`location.pathname.endsWith("2026-W12.html")`)
 }
+
+func testChartZoom(b *tab) {
+	b.open("trends.html")
+	b.await(allUpgraded)
+	const zooms = `[...document.querySelectorAll(":is(.rate, .stack) .live > div")].map((plot) => echarts.getInstanceByDom(plot).getOption().dataZoom[0])`
+	b.await(zooms + `.every((zoom) => zoom?.start === 0)`)
+	b.do(chromedp.Focus(chromedp.CSS(".rate .plot")), chromedp.KeyEvent("+"))
+	b.await(zooms + `.some((zoom) => zoom.start > 0)`)
+}

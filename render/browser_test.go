@@ -99,6 +99,9 @@ func TestInChromium(t *testing.T) {
 	t.Run("policy", func(t *testing.T) { testPolicy(openTab(chromium, t, farm.serve())) })
 	t.Run("keyboard", func(t *testing.T) { testKeyboard(openTab(chromium, t, farm.fileRoot())) })
 	t.Run("chart keys", func(t *testing.T) { testChartKeys(openTab(chromium, t, farm.fileRoot())) })
+	t.Run("chart zoom", func(t *testing.T) { testChartZoom(openTab(chromium, t, farm.fileRoot())) })
+	t.Run("stale", func(t *testing.T) { testStaleNotice(openTab(chromium, t, farm.fileRoot())) })
+	t.Run("phone", func(t *testing.T) { testPhone(openTab(chromium, t, sample.fileRoot())) })
 	t.Run("chart taps", func(t *testing.T) { testChartTaps(openTab(chromium, t, farm.fileRoot())) })
 	t.Run("scripts off, narrow", func(t *testing.T) { testWithoutScripts(openTab(chromium, t, sample.fileRoot()), sample) })
 	t.Run("print", func(t *testing.T) { testPrint(openTab(chromium, t, sample.fileRoot())) })
@@ -214,6 +217,24 @@ func testWithoutScripts(b *tab, site published) {
 		b.open(page)
 		b.await(allStatic + " && " + fitsWindow + ` && !document.querySelector(".live, button:not([hidden])") && document.querySelector("h1 + p").checkVisibility()`)
 	}
+}
+
+// An inner page does not hold the time of the newest build, but still shows it and warns that it is old.
+func testStaleNotice(b *tab) {
+	const dateline = `document.querySelector(".dateline time")`
+	b.open("index.html")
+	written := b.text(dateline + ".textContent")
+	b.open("tests/index.html")
+	b.await(fmt.Sprintf(`%s.textContent === %q && document.querySelector(".stale").checkVisibility()`, dateline, written))
+}
+
+func testPhone(b *tab) {
+	const shownRows = `[...document.querySelector("tbody").rows].filter((row) => row.checkVisibility()).length`
+	b.do(chromedp.EmulateViewport(375, 700))
+	b.open("tests/index.html")
+	b.await(shownRows + ` === 10 && [...document.querySelectorAll("td.number")].every((cell) => cell.getBoundingClientRect().right <= 375)`)
+	b.do(chromedp.Click(chromedp.CSS(".unfold")))
+	b.await(shownRows + " > 10")
 }
 
 func testPrint(b *tab) {

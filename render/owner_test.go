@@ -60,6 +60,23 @@ func TestEachOwnerHasAPageADigestAndAFeed(t *testing.T) {
 	}
 }
 
+func TestAnOwnersPageAdvertisesTheOwnersFeed(t *testing.T) {
+	site := newOwnedFarm(t, "").render()
+	site.has("owners/ann-*.html", `href="../`+site.find("owners/ann-*.xml")+`">`+"\n</head>")
+	site.has("owners/index.html", `href="../feed.xml">`+"\n</head>")
+}
+
+func TestTheMenuHasSevenEntriesAtMost(t *testing.T) {
+	site := newOwnedFarm(t, "").render()
+	_, menu, _ := strings.Cut(site.files["index.html"], "<nav")
+	if menu, _, _ = strings.Cut(menu, "</nav>"); strings.Count(menu, "<a ") != 7 {
+		t.Errorf("the menu is %s", menu)
+	}
+	site.has("weeks/index.html", `aria-current="true">Trends<`)
+	site.has("platforms/index.html", `aria-current="true">Builders<`)
+	site.has("quarantine.html", `aria-current="true">Tests<`)
+}
+
 func TestAnOwnersFeedLinksFromItsOwnFolder(t *testing.T) {
 	site := newOwnedFarm(t, "").render()
 	page := site.find("owners/ann-*.html")

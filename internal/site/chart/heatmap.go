@@ -68,6 +68,10 @@ func (h *Heatmap) shades() []float64 {
 func (h *Heatmap) headings() (lines [][]string, height int) {
 	for _, name := range labels(h.Columns, headingNameLimit) {
 		wrapped := label.Wrap(name, headingLimit)
+		// A platform such as "windows-arm64" takes two narrow lines.
+		if parts := strings.Split(name, "-"); len(parts) == 2 && len(wrapped) == 1 {
+			wrapped = parts
+		}
 		lines, height = append(lines, wrapped), max(height, headingLine*len(wrapped)+4)
 	}
 	return lines, height
