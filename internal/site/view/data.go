@@ -66,6 +66,7 @@ type Site struct {
 	// Progress is sentences on whether it is getting better.
 	Progress   string
 	Quarantine *Quarantine
+	Costliest  Costliest
 	// Silent are the builders that have stopped building, the latest first.
 	Silent []Link
 	// Unmatched are sentences on the rules in site.toml that match nothing.

@@ -21,7 +21,7 @@ type issueFigure struct {
 
 // figureSentences are like "Last flake: 15 Mar 2026."
 func (v *View) figureSentences(link *report.IssueTest) string {
-	return sentences(transform(v.issueFigures(link), func(f issueFigure) string { return when(f.text != "", "%s: %s.", f.label, f.text) })...)
+	return inSentences(facts(transform(v.issueFigures(link), func(f issueFigure) Fact { return newFact(f.label, f.text) })...))
 }
 
 // issueFigures returns the figures of one of an issue's tests. The link is nil if the issue names no test.

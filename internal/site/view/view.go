@@ -65,6 +65,7 @@ func New(r *report.Report) (*View, error) {
 	v.failuresByPeriod = r.CountByPeriod(0, len(r.History.Failures))
 	v.Site = v.site()
 	v.addOwners()
+	v.Site.Costliest = v.costliest()
 	return v, nil
 }
 
