@@ -82,7 +82,7 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 	if signed, err := writer.SignAgain(signer); err != nil {
 		return Summary{}, err
 	} else if signed {
-		reporter.Say("Signed the stored failures again, from the output that was kept.")
+		reporter.Say("Regrouped the stored failures by error, using this release's rules.")
 	}
 
 	ctx, stop := context.WithCancel(ctx)

@@ -154,7 +154,7 @@ func (w *writer) warnOfDeadLinks() {
 		}
 	}
 	if w.view.Site.BaseURL == "" {
-		w.log.Say("The links in the feed and in published Markdown are relative, so they lead nowhere once pasted; " +
+		w.log.Say("Links in the feed and in the Markdown pages will not work when pasted elsewhere; " +
 			"set base_url in site.toml to the site's address.")
 	}
 }

@@ -57,7 +57,7 @@ func (w *writer) publish(ctx context.Context, v *view.View, output string) (publ
 		w.log.Say("%v", remark)
 	}
 	if v.Site.Renames != "" {
-		w.log.Say("Some flaky tests vanished as tests of like names appeared. If they were renamed, add to site.toml:")
+		w.log.Say("Some flaky tests disappeared when tests with similar names appeared. If they were renamed, add this to site.toml:")
 		const mostShown = 5
 		tables := strings.Split(v.Site.Renames, "\n\n")
 		for line := range strings.Lines(strings.Join(tables[:min(len(tables), mostShown)], "\n\n")) {

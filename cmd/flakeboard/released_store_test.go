@@ -231,7 +231,7 @@ func TestCollectingIntoTheReleasedStoreAddsNothingTwice(t *testing.T) {
 		site := r.newSite(t)
 		said := site.want(3, "collect").stderr
 		if r.storeFormat == 1 {
-			wantAll(t, said, "from format 1 to 3", "Signed the stored failures again")
+			wantAll(t, said, "from format 1 to 3", "Regrouped the stored failures")
 		}
 		site.wantReleasedFacts()
 		if fetched := site.server.TakeTraffic().LogBytes; fetched > 0 {

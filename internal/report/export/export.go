@@ -24,12 +24,12 @@ func Tables() []Table {
 	return []Table{
 		table("builds", "a build", (*exporter).builds),
 		table("failures", "a test that failed in a build, on any attempt", (*exporter).failures),
-		table("tests", "a test that has a page, on a platform", (*exporter).tests),
-		table("test_weeks", "such a test on a builder in a week", (*exporter).testWeeks),
+		table("tests", "a flaky, broken or reported test on one platform", (*exporter).tests),
+		table("test_weeks", "a test from the table tests, on one builder in one week", (*exporter).testWeeks),
 		table("platforms", "a platform in a week", (*exporter).platforms),
 		table("issues", "an issue", (*exporter).issues),
-		table("results", "every named result, passes too", (*exporter).results),
-		table("causes", "flaky failures that share a cause, in one test or many", (*exporter).causes),
+		table("results", "one result of a test, including passes", (*exporter).results),
+		table("causes", "a cause of flaky failures, in one test or many", (*exporter).causes),
 		table("clues", "one finding about why a test flakes", (*exporter).clues),
 		table("events", "something that happened to a test, such as a fix or a break", (*exporter).events),
 	}
