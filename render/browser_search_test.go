@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"flakeboard/internal/site/search"
 	"flakeboard/internal/source/sample"
 )
 
@@ -60,14 +61,16 @@ func testSearch(b *tab) {
 		{longName, match, longName + suiteTag},
 		{"serving a basic endpoint from pods while the nodes are dra", match, longName + suiteTag},
 		{`failed: (1m2s) 2026-01-05T10:00:00 "` + longName + suiteTag + `"`, match, longName + suiteTag},
+		{"erving a basic endpoint from pods while the nodes are drained after a rest", match, longName + " after"},
+		{`failed: (3s) 2026-01-05T10:00:00 "` + longName + ` after a restart"`, match, longName + " after"},
 		{"cache prun", match, pruning},
 		{"#12", match, "#12 Pool.Drains"},
 		{"broken.test", match, "Kiln :: Parse/broken.test"},
 
-		{renameOutput, match, "kiln-ld"},
-		{strings.Replace(renameOutput, `C:\worker\tmp\lit-c9126f`, "/var/t/tmpqzjx", 1), match, "kiln-ld"},
-		{strings.Replace(renameOutput, "Permission denied", "No space left", 1), nearest, "kiln-ld"},
-		{strings.Replace(statusOutput, "81234", "5150", 1), match, "error: the upload"},
+		{renameOutput, match, pruning},
+		{strings.Replace(renameOutput, `C:\worker\tmp\lit-c9126f`, "/var/t/tmpqzjx", 1), match, pruning},
+		{strings.Replace(renameOutput, "Permission denied", "No space left", 1), nearest, pruning},
+		{strings.Replace(statusOutput, "81234", "5150", 1), match, "LLVM :: CodeGen/X86/atomic-add.ll"},
 		{"FAIL: LLVM :: CodeGen/X86/add.ll (1 of 9)\n" + renameOutput, match, "LLVM :: CodeGen/X86/add.ll"},
 		{lateLine, match, "Pool.Drains |"},
 		{parseOutput, match, "Kiln :: Parse/broken.test"},
@@ -81,10 +84,62 @@ func testSearch(b *tab) {
 	}
 }
 
+func testSearchForBuilds(b *tab) {
+	b.open("search.html")
+	const withPage, passed = "builds/kiln-x86_64-linux/160.html", "No test failed in this build"
+	for _, c := range []struct{ query, answer, link, text string }{
+		{"160", "match", withPage, "kiln-x86_64-linux 160"},
+		{"#160", "^1 match", withPage, "Build"},
+		{"kiln-x86_64-linux 160", "^1 match", withPage, "Build"},
+		{"linux build #160", "^1 match", withPage, "Build"},
+		{"https://ci.example.org/builds/160", "^1 match", withPage, "Build"},
+		{"http://ci.example.org/builds/160/steps/3?line=7", "^1 match", withPage, "Build"},
+		{"https://ci.example.org/builds/1", "^1 match", "builders/", passed},
+		{"kiln-x86_64-linux 9999", "^No page for that build", "builders/", "not been collected"},
+		{"https://ci.example.org/builds/9999", "^No page for that build", "builders/", "not been collected"},
+		{"https://other.example.org/builds/160", "^No build on this site", "", ""},
+		{"https://upload.server/answered/status/503", "^No build on this site", "", ""},
+	} {
+		answer, results := b.search(c.query)
+		link := b.text(`document.querySelector("#results a")?.getAttribute("href") ?? ""`)
+		if !regexp.MustCompile(c.answer).MatchString(answer) || !strings.HasPrefix(link, c.link) ||
+			(link == "") != (c.link == "") || !strings.Contains(results[0], c.text) {
+			b.t.Errorf("%q: %s\n%s\n%s", c.query, answer, link, results[0])
+		}
+	}
+}
+
+// testSearchInLongHistory has a renamed test, more builds than search lists, and URLs without the build's number.
+func testSearchInLongHistory(chromium context.Context, t *testing.T) {
+	const count = search.MaxBuilds + 50
+	builds := buildsOf("kiln-x86_64-linux", count,
+		plannedTest{"Pool.Drains", socketOutput, true, every(500, 100, count)}, plannedTest{"Pool.Fills", "", false, never})
+	for i, build := range builds {
+		build.URL = fmt.Sprintf("https://ci.example.org/linux/jobs/%d", 700_000+i)
+	}
+	s := newSite(t, "[[test]]\nname = 'Pool.Drains'\nwas = ['Tank.Empties']\n[[test]]\nname = 'Pool.Fills'\nwas = ['Tank.Loads']")
+	s.fill(signed(builds), nil)
+	b := openTab(chromium, t, s.render().fileRoot())
+	b.open("search.html")
+	for query, want := range map[string]string{
+		"[  FAILED  ] Tank.Empties (3 ms)": `^Pool.Drains .*Former name: Tank.Empties`,
+		"Tank.Loads":                       `^Pool.Fills .*Former name: Tank.Loads`,
+		"#20":                              `^kiln-x86_64-linux \| Builder .*too old`,
+		"#101":                             `^kiln-x86_64-linux 101 \| Build .*too old to have a page`,
+		"https://ci.example.org/linux/jobs/700100": `^kiln-x86_64-linux 101 \| Build`,
+		"https://ci.example.org/linux/jobs/700003": `^kiln-x86_64-linux \| Builder`,
+	} {
+		if answer, results := b.search(query); !regexp.MustCompile(want).MatchString(results[0]) {
+			t.Errorf("%q: %s\n%s", query, answer, results[0])
+		}
+	}
+}
+
 func testSearchEnter(b *tab) {
 	for query, heading := range map[string]string{
 		"[  FAILED  ] Pool.Drains (3 ms)":   "Pool.Drains",
-		"12":                                "#12",
+		"12":                                "",
+		"kiln-x86_64-linux #160":            "160",
 		"linker/test/LTO/cache-pruning.s":   "cache-pruning.s",
 		"LLVM :: CodeGen/X86/add.ll":        "",
 		"LLVM :: CodeGen/ARM/atomic-add.ll": "",
@@ -127,9 +182,9 @@ func testSearchForLogs(b *tab, site published) {
 				}
 				pasted[failure.Test] = true
 				answer, results := b.search(line)
-				// An error that many tests share is found as a cause or an error, which leads to its tests.
+				// An error that many tests share is found as a cause, which leads to its tests.
 				if all := strings.Join(results, "\n"); !strings.Contains(all, failure.Test) &&
-					!regexp.MustCompile(`\| (Cause|Error) `).MatchString(results[0]) {
+					!strings.Contains(results[0], "| Cause") {
 					b.t.Errorf("%s of %s: %s\n%s", line, failure.Test, answer, all)
 				}
 				answer, results = b.search("FAIL: " + failure.Test + " (7 of 400)\n" + line)
@@ -156,7 +211,7 @@ func testSearchLoadsLittle(chromium context.Context, t *testing.T) {
 	b := openTab(chromium, t, site.fileRoot())
 	for query, first := range map[string]string{
 		"FAIL: " + tests[77_777].name + " (3 of 12)": tests[77_777].name,
-		renameOutput: "kiln-ld",
+		renameOutput: tests[0].name,
 		"wo test":    "Suite",
 	} {
 		b.open("search.html")

@@ -90,6 +90,8 @@ func TestInChromium(t *testing.T) {
 		t.Run(name+"/copy", func(t *testing.T) { testCopy(openTab(chromium, t, root(farm)), farm) })
 	}
 	t.Run("search, sample", func(t *testing.T) { testSearchForLogs(openTab(chromium, t, sample.fileRoot()), sample) })
+	t.Run("search, builds", func(t *testing.T) { testSearchForBuilds(openTab(chromium, t, runners.fileRoot())) })
+	t.Run("search, long history", func(t *testing.T) { testSearchInLongHistory(chromium, t) })
 	t.Run("search, enter", func(t *testing.T) { testSearchEnter(openTab(chromium, t, runners.fileRoot())) })
 	t.Run("search, no output", func(t *testing.T) { testSearchWithoutOutput(chromium, t) })
 	t.Run("search, large", func(t *testing.T) { testSearchLoadsLittle(chromium, t) })

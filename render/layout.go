@@ -100,7 +100,7 @@ func (p *page) assetTags(root string) template.HTML {
 	scripts := []string{newestBuildScript, "assets/site.js"}
 	if p.Kind == "search" {
 		scripts = append(scripts, "assets/search/words.js", "assets/search/index.js", "assets/search/names.js",
-			"assets/search/rank.js", "assets/search.js")
+			"assets/search/builds.js", "assets/search/rank.js", "assets/search.js")
 	}
 	if len(p.charts) > 0 && p.theme.hasChartRuntime() {
 		scripts = append(scripts, chartRuntime, "assets/charts.js")

@@ -141,7 +141,7 @@ func TestTheSearchIndexHoldsOnlyOutputThatIsPublished(t *testing.T) {
 				t.Errorf("with %q, holding %q is %v", settings, word, !wanted)
 			}
 		}
-		if files > 4 {
+		if files > 6 {
 			t.Errorf("a small site's index has %d files", files)
 		}
 	}

@@ -5,6 +5,7 @@
 package search
 
 import (
+	"slices"
 	"strings"
 
 	"flakeboard/internal/text/plain"
@@ -17,8 +18,12 @@ type Entry struct {
 	Status string
 	// Page is empty for a test without a page.
 	Page string
-	// Words are more words that count as part of the name, such as a test's former names.
+	// Words are more words that count as part of the name, such as the numbers of a test's issues.
 	Words string
+	// FormerNames find a test as its name does.
+	FormerNames []string
+	// Errors are the entry's main errors. A result shows the error that fits the query.
+	Errors []string
 }
 
 // group is a range of entries of one kind, such as "Test".
@@ -37,6 +42,9 @@ type Index struct {
 	sizes []byte
 	// words is keyed by every spelling seen so far, so that each spelling is put in lower case only once.
 	words map[string]*word
+
+	builders []builderRecord
+	builds   []buildRecord
 }
 
 // ids are the numbers of entries, in rising order.
@@ -66,6 +74,8 @@ func (x *Index) Begin(kind string) {
 // Add adds an entry.
 func (x *Index) Add(entry Entry) {
 	entry.Name, entry.Note = plain.Line(entry.Name), plain.Line(entry.Note)
+	entry.FormerNames = entry.FormerNames[:min(len(entry.FormerNames), maxFormerNames)]
+	entry.Errors = shownErrors(entry)
 	id := len(x.entries)
 	x.entries = append(x.entries, entry)
 	size := 0
@@ -78,7 +88,24 @@ func (x *Index) Add(entry Entry) {
 	eachWord(entry.Name, addToName)
 	x.sizes = append(x.sizes, byte('A'+min(size, 'z'-'A')))
 	eachWord(entry.Name, func(text string) { eachCamelCaseEnding(text, addToName) })
-	eachWord(entry.Words, addToName)
+	eachWord(entry.nameWords(), addToName)
+}
+
+// nameWords returns the other words that count as part of the name.
+func (e *Entry) nameWords() string {
+	return strings.TrimSpace(e.Words + " " + strings.Join(e.FormerNames, " "))
+}
+
+// shownErrors shortens the first few errors, and leaves out an error that the name already shows.
+func shownErrors(entry Entry) []string {
+	var shown []string
+	for _, text := range entry.Errors[:min(len(entry.Errors), maxErrors)] {
+		line := plain.Clip(plain.Line(text), maxErrorLength)
+		if !strings.Contains(entry.Name, text) && !slices.Contains(shown, line) {
+			shown = append(shown, line)
+		}
+	}
+	return shown
 }
 
 // AddErrorLines lets the newest entry be found by the lines that say what went wrong.

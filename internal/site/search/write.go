@@ -32,10 +32,12 @@ type root struct {
 	Sizes     string  `json:"sizes"`
 	Words     []shard `json:"words"`
 	Entries   []shard `json:"entries"`
+	Builders  []shard `json:"builders"`
+	Builds    []shard `json:"builds"`
 }
 
 type shard struct {
-	// First is the word or the id of its first record.
+	// First is the word, key or id of its first record.
 	First any    `json:"first"`
 	Path  string `json:"path"`
 	Bytes int    `json:"bytes"`
@@ -63,7 +65,27 @@ func (x *Index) Write(site Site) error {
 	}
 	r.Entries, err = writeShards(write, "entries", len(x.entries), func(id int) (any, []any) {
 		e := &x.entries[id]
-		return id, []any{e.Name, e.Note, e.Page, e.Status}
+		fields := []any{e.Name, e.Note, e.Page, e.Status}
+		if len(e.Errors)+len(e.FormerNames) > 0 {
+			fields = append(fields, append([]string{}, e.Errors...))
+		}
+		if len(e.FormerNames) > 0 {
+			fields = append(fields, e.FormerNames)
+		}
+		return id, fields
+	})
+	if err != nil {
+		return err
+	}
+	r.Builders, err = writeShards(write, "builders", len(x.builders), func(id int) (any, []any) {
+		return id, []any{x.builders[id]}
+	})
+	if err != nil {
+		return err
+	}
+	slices.SortStableFunc(x.builds, func(a, b buildRecord) int { return cmp.Compare(a.key, b.key) })
+	r.Builds, err = writeShards(write, "builds", len(x.builds), func(i int) (any, []any) {
+		return x.builds[i].key, x.builds[i].fields()
 	})
 	if err != nil {
 		return err
@@ -145,7 +167,7 @@ func (x *Index) list(out io.Writer) error {
 			end = x.groups[i+1].First
 		}
 		for _, e := range x.entries[group.First:end] {
-			put(separator, []string{e.Name, e.Note, e.Page, e.Words, e.Status})
+			put(separator, []string{e.Name, e.Note, e.Page, e.nameWords(), e.Status})
 			separator = ","
 		}
 		opening = strings.TrimSuffix(separator, ",") + "]},"

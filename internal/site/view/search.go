@@ -20,6 +20,7 @@ func (v *View) SearchIndex() (*search.Index, error) {
 			return nil, err
 		}
 	}
+	x.addBuilds()
 	return x.Index, nil
 }
 

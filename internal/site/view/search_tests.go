@@ -12,27 +12,42 @@ import (
 // addTests adds the tests that have a page, with the outputs on that page, and then all other tests.
 func (x *indexer) addTests() error {
 	x.Begin("Test")
+	formerNames := map[history.TestID][]string{}
+	for _, former := range x.History.FormerNames {
+		formerNames[former.Test] = append(formerNames[former.Test], former.Name)
+	}
 	for _, test := range x.Tests {
-		words := append(transform(test.Issues, (*report.Issue).Ref), test.FormerNames...)
+		words := transform(test.Issues, (*report.Issue).Ref)
+		for _, cause := range test.Causes {
+			if !cause.Item.HasPage() {
+				words = append(words, signatureKeys(cause.Item)...)
+			}
+		}
 		entry := search.Entry{
-			Name: test.Name, Status: test.Status.String(), Page: test.Path, Words: strings.Join(words, " "),
+			Name: test.Name, Status: test.Status.String(), Page: test.Path, FormerNames: test.FormerNames,
+			Words: strings.Join(words, " "),
 		}
 		if test.ID == history.NoTest {
 			x.Add(entry)
 			continue
 		}
-		x.addTest(test.ID, entry)
 		groups, err := x.FailureGroups(test.ID, maxOutputs)
 		if err != nil {
 			return err
 		}
 		for _, group := range groups {
+			if group.Output != "" {
+				entry.Errors = append(entry.Errors, group.Title)
+			}
+		}
+		x.addTest(test.ID, entry)
+		for _, group := range groups {
 			x.AddOutput(group.Output)
 		}
 	}
-	for id, name := range x.History.Tests {
-		if x.TestOf(history.TestID(id)) == nil {
-			x.addTest(history.TestID(id), search.Entry{Name: name})
+	for i, name := range x.History.Tests {
+		if id := history.TestID(i); x.TestOf(id) == nil {
+			x.addTest(id, search.Entry{Name: name, FormerNames: formerNames[id]})
 		}
 	}
 	return nil
@@ -41,10 +56,10 @@ func (x *indexer) addTests() error {
 // addTest adds a test of the history, with its counts and its error lines.
 func (x *indexer) addTest(id history.TestID, entry search.Entry) {
 	summary := x.TestSummary(id)
-	entry.Note = plain.Count(summary.Runs, "run") + ", no failure."
+	entry.Note = plain.Count(summary.Runs, "run") + ", no failure"
 	if summary.LastFailure != history.NoBuild {
 		entry.Note = plain.Count(summary.Runs, "run") + ", " + plain.Count(summary.Failures.Total(), "failure") +
-			", last on " + x.dateOf(summary.LastFailure) + "."
+			", last on " + x.dateOf(summary.LastFailure)
 	}
 	x.Add(entry)
 	x.addErrorLines(x.failuresOfTest(id))

@@ -8,7 +8,7 @@ import (
 
 func signatureKind() kind {
 	return kind{
-		key: "signature", find: (*View).findSignature, search: (*indexer).addSignatures,
+		key: "signature", find: (*View).findSignature,
 		tables: tableSources{"signatures": {"test", false, (*query).signatureTable}},
 	}
 }

@@ -76,15 +76,28 @@ const openSearchIndex = (() => {
         if (!shards.has(shard) && shards.size > 0 && (bytes -= shard.bytes) < 0) break;
         shards.add(shard);
         found.push(load(shard.path).then((records) => {
-          const [name, note, page, status] = records[id - shard.first];
-          return { id, name, note, page, status, kind: kindOf(id) };
+          const [name, note, page, status, errors = [], formerNames = []] = records[id - shard.first];
+          return { id, name, note, page, status, errors, formerNames, kind: kindOf(id) };
         }));
       }
       return Promise.all(found);
     }
 
+    const builders = async () => (await Promise.all(root.builders.map(({ path }) => load(path)))).flat(2);
+
+    // Loads the builds that are listed under a key. Many builders can share a number, so a key may span shards.
+    async function builds(key) {
+      const shards = root.builds.filter(({ first }, i) => first <= key && !(root.builds[i + 1]?.first < key));
+      const [all, ...loaded] = await Promise.all([builders(), ...shards.map(({ path }) => load(path))]);
+      return loaded.flat().filter((record) => record[0] === key).map(([, id, date, state, unusual = {}]) => {
+        const builder = all[id];
+        const { number = key, url = builder.url ? key : "", file = `${key}.html` } = unusual;
+        return { builder, number, date, state, url: (builder.url ?? "") + url, page: state === 0 ? builder.folder + file : "" };
+      });
+    }
+
     // The number of different words in an entry's name.
     const sizeOf = (id) => Math.max(1, root.sizes.charCodeAt(id) - "A".charCodeAt(0));
-    return { hasOutput: root.hasOutput, count: root.sizes.length, words, entries, kindOf, sizeOf };
+    return { hasOutput: root.hasOutput, count: root.sizes.length, words, entries, builders, builds, kindOf, sizeOf };
   };
 })();

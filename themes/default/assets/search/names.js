@@ -1,4 +1,4 @@
-// Recognises a test's name in a query: the whole name or its ending, alone or within a runner's result line.
+// Recognises a name in a query: the whole name, its ending or a part of it, alone or within a runner's result line.
 "use strict";
 const searchNames = (() => {
   const looksLikeName = (text) => /\S[/\\._#:[]+\w|[a-z][A-Z]| :: /.test(text);
@@ -37,17 +37,42 @@ const searchNames = (() => {
       Number(text.includes(name.text));
   }
 
+  const namesOf = (entry) => [entry.name, ...entry.formerNames];
+
   // Returns the tests whose names fit the query best. The list is empty if no name fits.
   function bestFits(text, tests) {
     const words = searchWords.split(text);
     const query = { text, words, texts: new Set(words.map((word) => word.text)) };
-    const scores = tests.map((test) => {
-      const name = { text: test.name, words: searchWords.split(test.name) };
+    const scoreName = (spelling) => {
+      const name = { text: spelling, words: searchWords.split(spelling) };
       return words.reduce((best, _, last) => Math.max(best, scoreAt(query, last, name)), 0);
-    });
+    };
+    // A present name wins over a former name that fits equally well.
+    const scores = tests.map((test) => Math.max(scoreName(test.name), ...test.formerNames.map((name) => scoreName(name) - 0.5)));
     const best = Math.max(1, ...scores);
     return tests.filter((_, i) => scores[i] === best);
   }
 
-  return { bestFits };
+  // Returns the entries with a text that contains the query's words in order, best first. The first and the last word
+  // may be cut. What a runner prints before and after the words is not required, but counts if the text has it too.
+  function containing(text, entries, textsOf) {
+    const words = searchWords.split(text);
+    const isTelling = (word) => !searchWords.isOptional(word);
+    const [first, end] = words.some(isTelling) ? [words.findIndex(isTelling), words.findLastIndex(isTelling) + 1] : [0, words.length];
+    const phrase = (from, to) => words.slice(from, to).map((word) => word.text).join(" ");
+    const core = phrase(first, end);
+    const scoreText = (candidate) => {
+      const spaced = searchWords.split(candidate).map((word) => word.text).join(" ");
+      if (!spaced.includes(core)) return 0;
+      let [from, to] = [first, end];
+      while (from > 0 && spaced.includes(phrase(from - 1, to))) from--;
+      while (to < words.length && spaced.includes(phrase(from, to + 1))) to++;
+      // One word is only a keyword, unless it is the whole text. Of two texts with the same words, the shorter wins.
+      return to - from > 1 || spaced === core ? to - from + 1 / (1 + spaced.length) : 0;
+    };
+    return entries.map((entry) => ({ entry, score: Math.max(0, ...textsOf(entry).map(scoreText)) }))
+      .filter(({ score }) => score > 0).sort((a, b) => b.score - a.score).map(({ entry }) => entry);
+  }
+
+  return { bestFits, containing, namesOf };
 })();
