@@ -78,7 +78,7 @@ const rankSearch = (() => {
 
   // Returns the ids of the matches and of the nearest other entries, best first. A match is named by the query, or
   // has all its required words. The first `named` matches are named by the query, and the first
-  // `inName` matches have the query in their name.
+  // `inName` matches have the query in their name or their error.
   // meant is the entry that Enter opens, if the query can mean only one.
   return async (index, query) => {
     const words = await lookUp(index, query);
@@ -93,8 +93,9 @@ const rankSearch = (() => {
     const complete = idsOf(hits.filter((hit) => hit.required === required));
     // An error that many tests share leads to their cause first.
     const causes = await index.entries(complete.filter((id) => index.kindOf(id) === "Cause").slice(0, CANDIDATES), CAUSE_BYTES);
-    const byError = searchNames.containing(query, causes, ({ errors }) => errors);
-    const matches = [...new Set([...idsOf([...exact, ...partial, ...byError]), ...complete])];
+    const textsOf = (entry) => [...searchNames.namesOf(entry), ...entry.errors];
+    const quoted = new Set(idsOf([...exact, ...searchNames.containing(query, [...causes, ...partial], textsOf)]));
+    const matches = [...new Set([...quoted, ...complete])];
     const listed = new Set(matches);
     const others = hits.filter((hit) => hit.required > 0 && !listed.has(hit.id));
     // Without a match, the best of the others is always shown.
@@ -103,6 +104,6 @@ const rankSearch = (() => {
     const nearest = matches.length > exact.length ? [] : idsOf(others.filter(isNear).slice(0, NEAREST));
     const choices = exact.length > 0 ? idsOf(exact) : matches;
     const [meant] = choices.length === 1 ? await index.entries(choices, 0) : [];
-    return { matches, named: exact.length, inName: new Set([...exact, ...partial]).size, nearest, meant };
+    return { matches, named: exact.length, inName: quoted.size, nearest, meant };
   };
 })();
