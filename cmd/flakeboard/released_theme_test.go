@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,7 +31,7 @@ func TestTheReleasedThemeRendersWholeAndFileByFile(t *testing.T) {
 		pages := whole.pagesText() + whole.want(0, "export", "drafts").stdout
 		for name := range theme {
 			// parts.md is never printed, and the other released files fail without its parts.
-			if name != "parts.md" && !r.isOptional(t, name) && !strings.Contains(pages, "MARK"+markOf(name)) {
+			if name != "parts.md" && !isOfSignaturePages(name) && !r.isOptional(t, name) && !strings.Contains(pages, "MARK"+markOf(name)) {
 				t.Errorf("the theme's %s is on no page", name)
 			}
 		}
@@ -42,6 +43,11 @@ func TestTheReleasedThemeRendersWholeAndFileByFile(t *testing.T) {
 	})
 }
 
+// isOfSignaturePages reports whether a released template or field served only the pages of signatures, which now lead on.
+func isOfSignaturePages(name string) bool {
+	return strings.HasPrefix(name, "pages/signature") || strings.HasPrefix(name, "Signature.") || strings.HasPrefix(name, "Data.Signature ")
+}
+
 // markOf is a file's name as one word that Markdown leaves alone.
 func markOf(name string) string { return fmt.Sprintf("%xz", name) }
 
@@ -49,7 +55,7 @@ func markOf(name string) string { return fmt.Sprintf("%xz", name) }
 // its fields, and calls the templates of those that are listed types themselves.
 func TestReleasedTemplateDataKeepsItsFieldsAndTypes(t *testing.T) {
 	eachRelease(t, func(t *testing.T, r release) {
-		fields := r.list(t, "template-data")
+		fields := slices.DeleteFunc(r.list(t, "template-data"), isOfSignaturePages)
 		// The names of flakeboard's own types are no promise, so each is reduced to T.
 		listedType := regexp.MustCompile(`^(\*|\[\])?([A-Z]\w*)$`)
 		bodies := map[string]string{}
@@ -85,7 +91,7 @@ func TestReleasedTemplateDataKeepsItsFieldsAndTypes(t *testing.T) {
 		// A list has a page only where another page cuts it short.
 		site.write("content/short.md", "```table\ndata = 'flakes'\nlimit = 1\n```\n")
 		for _, kind := range []string{
-			"front", "week", "test", "platform", "builder", "issue", "signature", "quarter", "owner", "cause", "list",
+			"front", "week", "test", "platform", "builder", "issue", "quarter", "owner", "cause", "list",
 		} {
 			site.write("themes/default/pages/"+kind+".md", "# Probe\n\n{{.Notes}}\n\n"+`{{template "probe Data" .}}`)
 		}
