@@ -135,7 +135,7 @@ func (v *View) causeSentence(c *report.Cause) string {
 }
 
 func (v *View) causeFacts(c *report.Cause) []Fact {
-	tests := newFact("Tests", plain.Number(len(c.Tests))+". "+bondSentence(c))
+	tests := newFact("Affects", plain.Count(len(c.Tests), "test")+". "+bondSentence(c))
 	if len(c.Tests) == 1 {
 		tests = newFact("Test", "", linkTo(c.Lead().Name, c.Lead().Path))
 	}
@@ -161,6 +161,12 @@ func (v *View) causeData(c *report.Cause) (*Cause, error) {
 	signatureOf := func(i int32) history.SignatureID { return v.History.Failures[i].Signature }
 	for rest := c.Failures; len(rest) > 0 && len(cause.Outputs) < mostShown; {
 		newest := signatureOf(rest[0])
+		// If the newest build has several errors, the usual error comes first.
+		for _, i := range rest {
+			if v.History.Failures[i].Build == v.History.Failures[rest[0]].Build && c.Signature != nil && signatureOf(i) == c.Signature.ID {
+				newest = c.Signature.ID
+			}
+		}
 		failures := keep(rest, func(i int32) bool { return signatureOf(i) == newest })
 		rest = keep(rest, func(i int32) bool { return signatureOf(i) != newest })
 		group, err := v.NewestOutput(failures)

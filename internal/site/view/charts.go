@@ -27,7 +27,6 @@ type chartSources = map[string]source[func(drawing) *chart.Chart]
 func sharedCharts() chartSources {
 	return chartSources{
 		"rate":     {"week platform builder test cause issue", false, drawing.rate},
-		"lead":     {"week platform builder", false, drawing.lead},
 		"failures": {"week test cause signature", false, drawing.failureChart},
 		"builds":   {"week platform builder", false, drawing.buildChart},
 		"harm":     {"week platform builder", false, drawing.harm},

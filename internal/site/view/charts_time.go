@@ -51,8 +51,7 @@ func (d drawing) rate() *chart.Chart {
 	if s, ok := d.subject.(ratedSubject); ok {
 		return s.rateChart(d)
 	}
-	return d.rateChart("Builds with a flake", "Share of tested builds", "builds",
-		func(p report.Period) stats.Rate { return d.totals(p).Rate }, nil)
+	return d.lead()
 }
 
 func namedOrCounted(builders []*report.Builder) string {

@@ -77,10 +77,11 @@ func (v *View) placeOf(f *report.Flake) string {
 		return scopeName(f.Where) + " only"
 	}
 	platforms := v.PlatformsOf(transform(f.CurrentBuilders(), func(b *report.Builder) history.BuilderID { return b.ID }))
-	if len(platforms) > 3 {
-		return plain.Count(len(platforms), "platform")
+	mostly := when(f.Where.Scope != history.ScopeAnywhere && !slices.Equal(platforms, []string{f.Where.Name}), " (mostly on %s)", scopeName(f.Where))
+	if len(platforms) > 3 || len(platforms) > 1 && mostly != "" {
+		return plain.Count(len(platforms), "platform") + mostly
 	}
-	return listed(platforms, 3)
+	return listed(platforms, 3) + mostly
 }
 
 func scopeName(where trend.Where) string {
@@ -94,8 +95,7 @@ func whereFacts(f *report.Flake) []Fact {
 	builders := f.CurrentBuilders()
 	links := transform(first(builders, most), func(b *report.Builder) Link { return linkTo(b.Name, b.Path) })
 	return facts(
-		newFact("Occurs on", when(len(builders) > most, "%s, most often on", plain.Count(len(builders), "builder")), links...),
-		newFact("Mostly on", when(f.Where.Scope != history.ScopeAnywhere && f.Where.Elsewhere.Flaky > 0, "%s", scopeName(f.Where))))
+		newFact("Occurs on", when(len(builders) > most, "%s, most often on", plain.Count(len(builders), "builder")), links...))
 }
 
 // courseFacts say when a flake began, and how it has changed.
