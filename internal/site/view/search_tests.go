@@ -36,7 +36,8 @@ func (x *indexer) addTests() error {
 			return err
 		}
 		for _, group := range groups {
-			if group.Output != "" {
+			// An error that a cause's result shows is not repeated for each of the cause's tests.
+			if cause := x.CauseOf(int(group.Failures[0])); group.Output != "" && (cause == nil || !cause.HasPage()) {
 				entry.Errors = append(entry.Errors, group.Title)
 			}
 		}

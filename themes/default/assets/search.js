@@ -95,7 +95,9 @@
       // In "linux 123", the word "linux" names the builder. It is not a word to look for in outputs.
       if (found.builds.length + found.builders.length > 0) {
         found.nearest = [];
-        if (/[ #]/.test(query)) found.matches = found.matches.slice(0, found.inName);
+        const isPlace = (id) => ["Builder", "Platform"].includes(index.kindOf(id));
+        const stays = (id, i) => i < found.named || (i < found.inName && !isPlace(id));
+        if (/[ #]/.test(query)) found.matches = found.matches.filter(stays);
       }
       return { status: summary(index, found), nodes: await listing(index, found), meant: meantBy(found) };
     } catch (error) {
