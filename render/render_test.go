@@ -28,7 +28,7 @@ func TestPagesTellWhatWasPlanted(t *testing.T) {
 		"Kiln :: Parse/broken.test", "Kiln :: Cache/unmended.test is flaky")
 	site.has("tests/kiln-net-bind-*.md", "only on windows-arm64: 12% (13 of 104) of runs from 16 Mar to 10 Apr 2026",
 		"20 of 160 runs there, and 0 of 160 elsewhere",
-		"20 flaky failures on windows-arm64", socketOutput, "https://ci.example.org/builds/154", "| 20 (20 hours")
+		"20 flaky failures on windows-arm64", socketOutput, "builds/kiln-arm64-windows/154.html#test-", "| 20 (20 hours")
 	site.has("tests/kiln-cache-mended-*.md", "Fixed, after flaking", "[\\#11]("+baseURL+"issues/11.html)", "The fix held.", "! Report it")
 	site.has("issues/11.md", "**The fix held.** The test has passed 105 runs since its last flake.",
 		"| Rate before closing | Last flake |", "| 25% (14 of 55) |", "15 Mar 2026")
