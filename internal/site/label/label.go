@@ -6,12 +6,14 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"flakeboard/internal/text/plain"
 )
 
 const ellipsis = "…"
 
 // Shorten returns a label of at most limit characters for each name. A name that fits is not changed. A longer name
-// loses the start or the end that it shares with other names, and then its middle. For example, "suite.network.dns"
+// loses the start or the end that it shares with other names, or else its middle. For example, "suite.network.dns"
 // beside "suite.network.tcp" becomes "…network.dns". Different names always get different labels, even if a label
 // must then exceed the limit.
 func Shorten(names []string, limit int) []string {
@@ -98,7 +100,11 @@ func (e ends) shorten(name string, limit int) string {
 		}
 		from, to = bestFrom, bestTo
 	}
-	return withoutMiddle(marked(name, from, to), limit)
+	if from == 0 && to == len(name) {
+		return withoutMiddle(name, limit)
+	}
+	// A label with a third gap is hard to read, so a name that is already cut loses more of its end.
+	return plain.Clip(marked(name, from, to), limit)
 }
 
 // cuts returns the offsets at which a name may be cut: after a separator, before a bracket, and within a long word.
