@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-
-	"flakeboard/internal/text/plain"
 )
 
 func TestPagesAgreeWithEachOtherAndTheExports(t *testing.T) {
@@ -113,20 +111,27 @@ func (s sitePages) checkCutLists() {
 }
 
 func (s sitePages) checkWeeks() {
-	hit, builds := map[string]int{}, map[string]int{}
+	hit, red, builds := map[string]int{}, map[string]int{}, map[string]int{}
 	for _, row := range s.table("platforms") {
 		for _, period := range []string{row["week"], ""} {
 			hit[period] += number(row["hit"])
+			red[period] += number(row["red"])
 			builds[period] += number(row["builds"])
 		}
 	}
 	for week := range builds {
-		page, want := "weeks/"+week+".html", plain.Number(hit[week])+" of "+plain.Number(builds[week])
+		text := s.pages["weeks/"+week+".html"]
 		if week == "" {
-			page = "trends.html"
+			_, text, _ = strings.Cut(s.pages["trends.html"], "## All time")
 		}
-		if lead, _, _ := strings.Cut(s.pages[page], "\n|"); hit[week] > 0 && !strings.Contains(lead, want) {
-			s.t.Errorf("%s lacks %q:\n%s", page, want, lead)
+		if hit[week] == 0 {
+			continue
+		}
+		// The lead figure counts red builds ("3 of 20 builds") or flaky failures ("31 in 20 builds").
+		lead := regexp.MustCompile(`([\d,]+) (of|in) ([\d,]+) build`).FindStringSubmatch(text)
+		if lead == nil || number(lead[3]) != builds[week] ||
+			lead[2] == "of" && number(lead[1]) != red[week] || lead[2] == "in" && number(lead[1]) < hit[week] {
+			s.t.Errorf("week %q leads with %q, and the export has %d builds, %d hit and %d red", week, lead, builds[week], hit[week], red[week])
 		}
 	}
 }
@@ -149,7 +154,7 @@ func (s sitePages) checkTests() {
 			s.t.Errorf("%s has %d more flaky failures than flaky runs", test, left)
 		}
 	}
-	rows := s.wholeList("tests/index.html", "Flaky tests")
+	rows := s.wholeList("tests/index.html", "Tests")
 	if len(rows) != len(flaky) {
 		s.t.Errorf("%d tests are listed, and %d exported", len(rows), len(flaky))
 	}
@@ -195,7 +200,7 @@ func (s sitePages) checkCauses() {
 			drafted = append(drafted, pageOf[row["cause"]])
 		}
 	}
-	for _, row := range s.wholeList("index.html", "Flakes with no issue") {
+	for _, row := range s.wholeList("index.html", "Causes with no issue") {
 		if listed = append(listed, firstTarget(row)); tracked[firstTarget(row)] {
 			s.t.Errorf("a tracked cause is said to have no issue: %s", row)
 		}
@@ -218,7 +223,7 @@ func (s sitePages) checkIssues() {
 		if !strings.Contains(page, answers[fix]) {
 			s.t.Errorf("the export says %q, and the page\n%s", fix, page)
 		}
-		if listed("Open, but gone quiet", row["page"]) != strings.Contains(page, "**Open, but gone quiet.**") {
+		if listed("Open, but no longer failing", row["page"]) != strings.Contains(page, "**Open, but gone quiet.**") {
 			s.t.Errorf("the list of quiet issues disagrees with\n%s", page)
 		}
 		if listed("Closed, but still failing", row["page"]) && fix != "still failing" && fix != "masked" && fix != "broken" {

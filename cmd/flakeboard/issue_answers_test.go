@@ -63,7 +63,7 @@ func TestAnIssuesPageAnswersFromItsFlake(t *testing.T) {
 			t.Errorf("%s has a draft: %v", test, drafted[test])
 		}
 	}
-	if _, quiet, _ := strings.Cut(site.read("public/index.md"), "# Open, but gone quiet"); len(linkedRows(quiet)) != 1 {
+	if _, quiet, _ := strings.Cut(site.read("public/index.md"), "# Open, but no longer failing"); len(linkedRows(quiet)) != 1 {
 		t.Errorf("only the first has gone quiet:\n%s", quiet)
 	}
 }

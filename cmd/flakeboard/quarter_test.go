@@ -39,26 +39,27 @@ func TestAQuarterTellsFixedFromHidden(t *testing.T) {
 	}}.collect(t, "")
 	site.want(0, "render")
 	for _, c := range []struct{ quarter, heading, want string }{
-		{"2026-Q2", "Flakes that appeared", "mended"},
+		{"2026-Q2", "New flakes", "mended"},
 		{"2026-Q2", "Fixed", "deleted old returned"},
-		{"2026-Q2", "Only hidden", ""},
-		{"2026-Q3", "Flakes that appeared", "new returned"},
+		{"2026-Q2", "Skipped or retried, but not fixed", ""},
+		{"2026-Q3", "New flakes", "new returned"},
 		{"2026-Q3", "Fixed", "mended"},
-		{"2026-Q3", "Only hidden", "retried skipped"},
+		{"2026-Q3", "Skipped or retried, but not fixed", "retried skipped"},
 		{"2026-Q4", "Fixed", ""},
-		{"2026-Q4", "Only hidden", "later"},
+		{"2026-Q4", "Skipped or retried, but not fixed", "later"},
 	} {
 		if got := strings.Join(testsIn(site.section("quarters/"+c.quarter+".md", c.heading)), " "); got != c.want {
 			t.Errorf("%s, %s: got %q, want %q", c.quarter, c.heading, got, c.want)
 		}
 	}
-	site.says("quarters/2026-Q2.md", "# 2026-Q2: 1 April to 30 June 2026", "! in these days", "is not on record")
-	site.says("quarters/2026-Q3.md", "was 48 days; in 2026-Q2 it was at least 28 days, over 3 flakes", "came back")
-	site.says("quarters/2026-Q4.md", "# 2026-Q4: 1 to 20 October 2026", "in these days")
+	site.says("quarters/2026-Q2.md", "# 2026-Q2: 1 April to 30 June 2026", "! only part of this quarter", "There are no earlier builds")
+	site.says("quarters/2026-Q3.md", "first failure to its last: 48 days.", "came back")
+	site.says("trends.md", "at least 28 days")
+	site.says("quarters/2026-Q4.md", "# 2026-Q4: 1 to 20 October 2026", "only part of this quarter")
 
 	// What came later changes nothing that a past quarter says.
 	site.want(0, "render", "--as-of", "2026-09-30", "--output", "public-then")
-	for _, heading := range []string{"Flakes that appeared", "Fixed", "Only hidden", "Where"} {
+	for _, heading := range []string{"New flakes", "Fixed", "Skipped or retried, but not fixed", "Platforms"} {
 		then := site.section("../public-then/quarters/2026-Q3.md", heading)
 		if now := site.section("quarters/2026-Q3.md", heading); now != then {
 			t.Errorf("%s was\n%s\nand is\n%s", heading, then, now)
@@ -75,44 +76,44 @@ func TestTrendsSaysWhetherItIsGettingBetter(t *testing.T) {
 	}{
 		"a fix": {
 			letters{linux: {"a": both(oneIn(4), "."), "b": steady}},
-			[]string{"Yes. From 2026-Q2 to 2026-Q3, on the one builder that ran in both, the rate fell from", "! skipping"},
+			[]string{"Better. Builds turned red by flakes in 2026-Q3", "7.6% (28 of 368 builds). In 2026-Q2: ", "! Skipped flaky"},
 		},
 		"a skip": {
 			letters{linux: {"a": both(oneIn(4), "-"), "b": steady}},
 			[]string{
-				"No, flakes were only hidden.", "by skipping",
-				"The drop came from skipping 1 flaky test: without it, the rate went from 7.7% (28 of 364) to 7.6% (28 of 368)",
+				"No clear change.", "flaky tests were skipped",
+				"Skipped flaky tests lower this figure. Without the 1 skipped test, it went from 7.7% to 7.6%.",
 			},
 		},
 		"a skip that ended before the quarter did": {
 			letters{linux: {"a": days(q2Days, oneIn(4)) + days(85, "s") + days(7, oneIn(4)), "b": steady}},
-			[]string{"The drop came from skipping"},
+			[]string{"No clear change.", "Skipped flaky tests lower this figure."},
 		},
 		"a skip and a fix": {
 			letters{linux: {"a": both(oneIn(4), "-"), "b": both(oneIn(5), "."), "c": steady}},
-			[]string{"Yes.", "Part of the drop came from skipping 1 flaky test: without it, the rate fell from"},
+			[]string{"Better.", "Without the 1 skipped test, it went from"},
 		},
 		"a skip and a new flake": {
 			letters{linux: {"a": both(oneIn(4), "-"), "b": both(".", oneIn(4))}},
-			[]string{"No, flakes were only hidden.", "Skipping 1 flaky test hides a rise"},
+			[]string{"Worse.", "Without the 1 skipped test, it went from 0% to 25%."},
 		},
 		"a fixed test that was deleted": {
 			letters{linux: {"a": days(q2Days, oneIn(4)) + days(60, ".") + days(32, "-"), "b": steady}},
-			[]string{"Yes.", "! skipping"},
+			[]string{"Better.", "! Skipped flaky"},
 		},
-		"a rise": {letters{linux: {"a": both(oneIn(13), oneIn(4))}}, []string{"No, it got worse."}},
+		"a rise": {letters{linux: {"a": both(oneIn(13), oneIn(4))}}, []string{"Worse."}},
 		"a flaky builder that went": {
 			letters{linux: {"a": steady}, "windows-arm64": {"a": days(q2Days, oneIn(3))}},
-			[]string{"Not clearly."},
+			[]string{"No clear change.", "On the 1 builder that ran in both periods"},
 		},
 		"one quarter": {
 			letters{linux: {"a": days(20, oneIn(3)) + days(20, ".")}},
-			[]string{"Yes. From the first half of the history (1 to 20 April 2026) to the second (21 April to 10 May 2026)"},
+			[]string{"Better.", "from 21 April to 10 May 2026", "From 1 to 20 April 2026"},
 		},
 		"three days of a new quarter": {
-			letters{linux: {"a": steady + days(3, oneIn(2))}}, []string{"Not clearly. From 2026-Q2 to 2026-Q3"},
+			letters{linux: {"a": steady + days(3, oneIn(2))}}, []string{"No clear change.", "flakes in 2026-Q3", "In 2026-Q2"},
 		},
-		"a few days": {letters{linux: {"a": days(5, oneIn(3))}}, []string{"It is too early to say"}},
+		"a few days": {letters{linux: {"a": days(5, oneIn(3))}}, []string{"Too few builds to tell."}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -128,15 +129,15 @@ func TestAWeeksHeadlineOwnsUpToSkipping(t *testing.T) {
 	site := letters{linux: {"a": days(26, oneIn(2)) + days(7, "s"), "b": days(33, oneIn(14))}}.collect(t, "")
 	site.want(0, "render")
 	for _, page := range []string{"index.md", "weeks/2026-W18.md", "weeks/2026-W18.digest.md"} {
-		site.says(page, "That is down from 50% (14 of 28) the week before. The drop came from skipping 1 flaky test")
+		site.says(page, "The week before: 50% (14 of 28 builds). Skipped flaky tests lower this figure.", "! **Better", "! better than before")
 	}
 }
 
 func TestAFewBuildsAreNotCompared(t *testing.T) {
 	site := letters{linux: {"a": days(12, oneIn(3)) + ".r"}}.collect(t, "")
 	site.want(0, "render")
-	site.says("weeks/2026-W15.md", "no clear change")
-	site.says("weeks/2026-W16.md", "! no clear change", "! the week before.")
+	site.says("weeks/2026-W15.md", "**No clear change.**")
+	site.says("weeks/2026-W16.md", "**Too few builds to tell.**", "! The week before:")
 }
 
 func TestAWrittenPageKeepsThePathOfANewerOne(t *testing.T) {
@@ -144,6 +145,6 @@ func TestAWrittenPageKeepsThePathOfANewerOne(t *testing.T) {
 	site.write("content/quarters/2026-Q2.md", "# Our quarter")
 	site.write("content/quarters/plans.md", "# Our plans")
 	site.want(0, "render")
-	site.says("quarters/2026-Q2.html", "Our quarter", "! Flakes hit")
+	site.says("quarters/2026-Q2.html", "Our quarter", "! turned red")
 	site.says("quarters/plans.html", "Our plans")
 }
