@@ -24,20 +24,20 @@ const withAddresses = "base_url = \"" + baseURL + "\"\n[tracker]\nurl = \"https:
 
 func TestPagesTellWhatWasPlanted(t *testing.T) {
 	site := newFarm(t, withAddresses).render()
-	site.has("index.md", "from 6 to 10 Apr 2026", "2026-W15", "## Still broken",
+	site.has("index.md", "# Flaky tests from 23 Mar to 10 Apr 2026: no clear change", "5.9% (9 of 152 builds)", "2026-W15", "## Still broken",
 		"Kiln :: Parse/broken.test", "Kiln :: Cache/unmended.test is flaky")
-	site.has("tests/kiln-net-bind-*.md", "only on windows-arm64: 12% (13 of 104) of runs from 16 Mar to 10 Apr 2026",
-		"20 of 160 runs there, and 0 of 160 elsewhere",
-		"20 flaky failures on windows-arm64", socketOutput, "builds/kiln-arm64-windows/154.html#test-", "| 20 (20 hours")
-	site.has("tests/kiln-cache-mended-*.md", "Fixed, after flaking", "[\\#11]("+baseURL+"issues/11.html)", "The fix held.", "! Report it")
+	site.has("tests/kiln-net-bind-*.md", "on windows-arm64 only. Rate: 12% (13 of 104 runs, 16 Mar to 10 Apr 2026)",
+		"12% (20 of 160", "0% (0 of 160",
+		"20 flaky failures on windows-arm64", socketOutput, "builds/kiln-arm64-windows/154.html#test-", "| 13 (13 hours lost")
+	site.has("tests/kiln-cache-mended-*.md", "Fixed. It was flaky on", "[\\#11]("+baseURL+"issues/11.html)", "The fix held.", "! Report it")
 	site.has("issues/11.md", "**The fix held.** The test has passed 105 runs since its last flake.",
 		"| Rate before closing | Last flake |", "| 25% (14 of 55) |", "15 Mar 2026")
 	site.has("issues/12.md", "**Still failing.**", "linked by name")
 	site.has("charts/issues/11.rate.svg", ">opened<", ">#11 closed<")
 	site.has("badges/issues/11.svg", "fix held")
 	site.has("platforms/linux-x86_64.md", "No test flaked in 160 builds from 2 Mar to 10 Apr 2026.")
-	site.has("weeks/2026-W11.md", "9 to 15 March 2026", "weeks/2026-W10.html", "weeks/2026-W12.html", "! history ends", "! broken.test")
-	site.has("weeks/2026-W15.md", "where the history ends", "broken.test", "not yet")
+	site.has("weeks/2026-W11.md", "9 to 15 March 2026", "weeks/2026-W10.html", "weeks/2026-W12.html", "! not over", "! broken.test")
+	site.has("weeks/2026-W15.md", "The week is not over", "broken.test", "not yet")
 	site.has("data/search.js", `["Kiln :: Parse/sound.test","320 runs, no failure."`)
 	site.has("data/tests.csv", "Kiln :: Net/bind.test,windows-arm64")
 }
@@ -150,9 +150,9 @@ func TestThinHistoriesSayWhatToDoNext(t *testing.T) {
 		want   []string
 	}{
 		"empty store":   {want: []string{"# No builds yet", "flakeboard inspect", "! %"}},
-		"one build":     {builds: buildsOf("linux", 1, sound, failing), want: []string{"No flake hit any of 1 build", "No flakes on record"}},
-		"no tests":      {builds: untested, want: []string{"No tested builds", "flakeboard inspect"}},
-		"try builds":    {builds: tries, want: []string{"4 of 20"}},
+		"one build":     {builds: buildsOf("linux", 1, sound, failing), want: []string{"0% (0 of 1 build)", "No flakes found"}},
+		"no tests":      {builds: untested, want: []string{"No test results", "flakeboard inspect"}},
+		"try builds":    {builds: tries, want: []string{"4 in 20 builds"}},
 		"no flakes":     {builds: buildsOf("linux", 60, sound), want: []string{"No failure in 60 builds", "flakeboard build"}},
 		"issues, alone": {issues: []history.Issue{flakeReport(5, "Kiln :: Net/bind.test", 0)}, want: []string{"# 1 test reported as flaky", "| windows", "Net/bind.test", "! %"}},
 	} {
@@ -177,9 +177,9 @@ func TestGapsAndSilenceAreShown(t *testing.T) {
 	s.fill(append(slices.Delete(buildsOf("busy", 4*week, test), week, 2*week), buildsOf("stopped", week, test)...), nil,
 		history.Omission{Source: "results", Subject: "cut.xml", Reason: "it ends in mid-tag"})
 	site := s.render()
-	site.has("index.md", "Gone silent by 29 Mar 2026: [stopped](builders/stopped.html)", "1 input could not be read")
+	site.has("index.md", "1, such as [stopped](builders/stopped.html)", "could not be read](sources.html#left-out): 1.")
 	site.has("sources.md", "| left out | results | `cut.xml` | it ends in mid-tag |")
-	site.has("weeks/2026-W11.md", "No tested builds")
+	site.has("weeks/2026-W11.md", "No build finished its tests.")
 	if points := strings.Count(site.files["charts/trends.rate.svg"], "<circle"); points != 3 {
 		t.Errorf("%d points for 3 weeks with builds", points)
 	}
@@ -192,7 +192,7 @@ func TestABreakThatIsNoLongerRunIsStale(t *testing.T) {
 	site := s.render()
 	site.has("weeks/2026-W10.md", "`deleted`", "not yet")
 	site.has("index.md", "Still broken", "no longer run")
-	site.has("tests/deleted.md", "The break is stale on linux")
+	site.has("tests/deleted.md", "| Broken, and no longer run on | linux", "! Still broken on")
 }
 
 func TestOutputCanBeKeptOffTheSite(t *testing.T) {
@@ -242,28 +242,31 @@ func TestAShortHistoryIsChartedByDay(t *testing.T) {
 	s := newSite(t, "")
 	s.fill(slices.Delete(builds, 2*buildsADay, 3*buildsADay), nil)
 	site := s.render()
-	for _, file := range []string{"charts/trends.rate.svg", "charts/tests/a.rate.svg", "charts/builders/linux.rate.svg"} {
-		site.has(file, ", by day", "(7 of 36)", "from 2 to 11 Mar 2026", "Latest: 11 Mar 2026, 0% (0 of 4)")
+	for file, latest := range map[string]string{
+		"charts/trends.rate.svg": "0.0 (0 in 4 builds)", "charts/tests/a.rate.svg": "0% (0 of 4)", "charts/builders/linux.rate.svg": "0.0 (0 in 4 builds)",
+	} {
+		site.has(file, ", by day", "Latest: "+latest+" in 11 Mar 2026")
 		if points := strings.Count(site.files[file], "<circle"); points != 9 {
 			t.Errorf("%s has %d points for 9 days with builds", file, points)
 		}
 	}
 	site.has("charts/trends.failures.svg", "7 flaky from 2 to 11 Mar 2026")
-	site.has("charts/weeks/2026-W10.rate.svg", "from 2 to 8 Mar 2026")
+	site.has("charts/weeks/2026-W10.rate.svg", "Latest: 0.25 (1 in 4 builds) in 8 Mar 2026")
 }
 
 func TestASparseHistoryIsChartedByFourWeeks(t *testing.T) {
 	builds := buildsOf("linux", 24*7*buildsADay, plannedTest{"a", socketOutput, true, every(8*7*buildsADay, 0, 1000)})
 	s := newSite(t, "")
 	s.fill(slices.DeleteFunc(builds, func(b *history.Build) bool { return b.Start.Weekday() != time.Monday || b.Start.Hour() > 0 }), nil)
-	s.render().has("charts/tests/a.rate.svg", ", by four weeks", "(3 of 24)", "Highest: 2026-W10 to 2026-W13, 25% (1 of 4)")
+	s.render().has("charts/tests/a.rate.svg", ", by four weeks", "Highest: 25% (1 of 4) in 2026-W10 to 2026-W13")
 }
 
 func TestAReportSaysThatAFlakeGotWorse(t *testing.T) {
 	s := newSite(t, "")
 	s.fill(buildsOf("linux", 400, plannedTest{"a", socketOutput, true, func(build int) bool { return build%40 == 1 || build > 350 && build%2 == 1 }}), nil)
 	site := s.render()
-	if _, report, _ := strings.Cut(site.files["tests/a.md"], "## Report it"); !strings.Contains(report, "Its rate rose from") {
+	if _, report, _ := strings.Cut(site.files["tests/a.md"], "## Report it"); !strings.Contains(report, "getting worse") ||
+		!strings.Contains(report, "2.6% (9 of 351)") || !strings.Contains(report, "51% (25 of 49)") {
 		t.Errorf("the report:\n%s", report)
 	}
 }

@@ -124,13 +124,15 @@ func (v *View) courseFacts(f *report.Flake) []Fact {
 	names := func(ids []history.BuilderID) string {
 		return listed(transform(ids, func(id history.BuilderID) string { return v.Builders[id].Name }), 3)
 	}
+	stale := brokenOn(&f.Stats, true)
+	stillRun := keep(brokenOn(&f.Stats, false), func(id history.BuilderID) bool { return !slices.Contains(stale, id) })
 	// A short gap between two flakes is usual, so the passes are shown only once a fifth of the way to a fix.
 	isQuiet := f.RunsToFixed > 0 && 4*f.QuietRuns >= f.RunsToFixed
 	return facts(
 		newFact("Began", when(f.Onset().After != history.NoBuild, "%s", v.window(f.Onset()))),
 		change,
-		newFact("Still broken on", names(brokenOn(&f.Stats, false))),
-		newFact("Broken, and no longer run on", names(brokenOn(&f.Stats, true))),
+		newFact("Still broken on", names(stillRun)),
+		newFact("Broken, and no longer run on", names(stale)),
 		newFact("Passes since the last flake", cmp.Or(when(f.Status == state.Fixed, "%s", plain.Number(f.QuietRuns)),
 			when(isQuiet, "%s. After %s more, the flake counts as fixed", plain.Number(f.QuietRuns), plain.Number(f.RunsToFixed)))))
 }
