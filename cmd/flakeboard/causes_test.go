@@ -38,7 +38,7 @@ func TestTestsThatFailTogetherAreOneCauseWithItsHarmOnce(t *testing.T) {
 		t.Fatalf("the causes are %v", causes)
 	}
 	site.want(0, "render")
-	if rows := linkedRows(site.section("index.md", "What hurts most")); len(rows) != 2 {
+	if rows := linkedRows(site.section("index.md", "Causes that cost most")); len(rows) != 2 {
 		t.Errorf("the front page ranks %q", rows)
 	}
 
@@ -68,7 +68,7 @@ func TestIndependentFlakesAreNeverJoinedAndASummaryIsNotRanked(t *testing.T) {
 		}
 	}
 	site.want(0, "render")
-	if ranking := site.section("index.md", "What hurts most"); strings.Contains(ranking, "overall") || len(linkedRows(ranking)) != 6 {
+	if ranking := site.section("index.md", "Causes that cost most"); strings.Contains(ranking, "overall") || len(linkedRows(ranking)) != 6 {
 		t.Errorf("the front page ranks\n%s", ranking)
 	}
 }

@@ -63,7 +63,7 @@ func TestTheWeeklyLoopPostsNothingTwice(t *testing.T) {
 		t.Fatalf("the tracker holds %+v", first)
 	}
 	wantAll(t, first[1].Body, "db_open", "db_close")
-	wantAll(t, first[0].Comments[0].Body, "Open, and still flaky", "from 18 to 24 May 2026, it flaked in 3 of 28 runs")
+	wantAll(t, first[0].Comments[0].Body, "Open, and still flaky", "18 to 24 May 2026: the test flaked in 3 of 28 runs")
 	if _, err := os.Stat(site.path("hacked")); err == nil {
 		t.Error("a test's name was run as a command")
 	}
@@ -80,7 +80,7 @@ func TestTheWeeklyLoopPostsNothingTwice(t *testing.T) {
 	if len(later) != 3 || len(later[0].Comments) != 2 || len(later[1].Comments) != 1 || len(later[2].Comments) != 1 {
 		t.Fatalf("two weeks later the tracker holds %+v", later)
 	}
-	wantAll(t, later[1].Comments[0].Body, "the 2 tests of this cause hit 14% (4 of 28) of builds from 1 to 7 Jun 2026")
+	wantAll(t, later[1].Comments[0].Body, "This cause has 2 tests. It occurred in 14% (4 of 28) of builds from 1 to 7 Jun 2026")
 }
 
 func TestDraftsFollowTheThemeAndTheFlags(t *testing.T) {

@@ -235,7 +235,7 @@ func (s lawSite) checkBreaks() {
 			s.t.Errorf("this test has passed since its last regression: %v", row)
 		}
 		// A job's summary has no events.
-		if strings.Contains(s.pages[row["page"]], "taken for the job's summary") {
+		if strings.Contains(s.pages[row["page"]], "This is the summary of a job") {
 			continue
 		}
 		broke, repaired := where(s.events, "test", row["test"], "kind", "broke"), where(s.events, "test", row["test"], "kind", "repaired")
@@ -279,9 +279,10 @@ func (s lawSite) wantListed(page, heading string, wanted func(event map[string]s
 
 func (s lawSite) checkQuarterEvents() {
 	lists := []struct{ figure, heading, kinds string }{
-		{"Flakes that appeared", "Flakes that appeared", "appeared returned"}, {"Fixed", "Fixed", "fixed"}, {"Only hidden", "Only hidden", "hidden"},
+		{"New flakes", "New flakes", "appeared returned"}, {"Fixed", "Fixed", "fixed"},
+		{"Skipped or retried", "Skipped or retried, but not fixed", "hidden"},
 	}
-	quarters := s.wholeList("trends.html", "By quarter")
+	quarters := s.wholeList("trends.html", "Quarters")
 	if len(quarters) == 0 {
 		s.t.Fatalf("no quarter is listed:\n%s", s.pages["trends.html"])
 	}
@@ -300,7 +301,7 @@ func (s lawSite) checkQuarterEvents() {
 }
 
 func (s lawSite) checkChangeLists() {
-	// "What changed" is about flaky tests, and leaves out what is no news.
+	// "What is new" is about flaky tests, and leaves out what is no news.
 	isChange := func(event map[string]string) bool {
 		return event["kind"] != "repaired" && event["kind"] != "renamed" && len(s.flakes("test", event["test"])) > 0
 	}
@@ -313,7 +314,7 @@ func (s lawSite) checkChangeLists() {
 		weeks[weekOf(s.timeOf(build))] = true
 	}
 	for page := range weeks {
-		s.wantListed(page, "What changed", func(event map[string]string, at time.Time) bool { return weekOf(at) == page && isChange(event) })
+		s.wantListed(page, "What is new", func(event map[string]string, at time.Time) bool { return weekOf(at) == page && isChange(event) })
 	}
 
 	owners := regexp.MustCompile(`owners/(\w+)-\w+\.html`).FindAllStringSubmatch(s.pages["owners/index.html"], -1)
@@ -328,7 +329,7 @@ func (s lawSite) checkChangeLists() {
 		if err != nil {
 			s.t.Fatal(err)
 		}
-		s.wantListed(owner[0], "What changed", func(event map[string]string, at time.Time) bool {
+		s.wantListed(owner[0], "What is new", func(event map[string]string, at time.Time) bool {
 			return !at.Before(from) && isChange(event) && len(where(s.tests, "test", event["test"], "owner", "'@"+owner[1])) > 0
 		})
 	}

@@ -22,7 +22,7 @@ func TestTheFrontPageGivesItsFourAnswers(t *testing.T) {
 	site.write("site.toml", filesSite+issuesSource)
 	site.write("issues/all.json", `[{"number": 7, "title": "The manual has a typo", "state": "OPEN", "createdAt": "2026-04-02T00:00:00Z"}]`)
 	site.want(0, "build")
-	site.says("index.md", ": worse than before", "Builds turned red by flakes: 57% (16 of 28 builds).", "The week before: 7.1% (2 of 28 builds).")
+	site.says("index.md", ": worse than before", "Builds turned red by flakes: 32% (18 of 56 builds).", "The 2 weeks before: 7.1% (4 of 56 builds).")
 	costs := site.section("index.md", "Causes that cost most")
 	if fresh, steady := strings.Index(costs, "`fresh`"), strings.Index(costs, "`steady`"); fresh < 0 || steady < fresh {
 		t.Errorf("want fresh, then steady:\n%s", costs)
@@ -53,8 +53,8 @@ func TestFewerRedBuildsAreBetterThoughMoreBuildsHaveAFlake(t *testing.T) {
 	site.write("content/rate.md", "```table\ndata = 'weeks'\ncolumns = ['week', 'rate']\nlimit = 2\n```\n")
 	site.want(0, "render")
 	site.says("rate.md", "21 of 28", "14 of 28")
-	site.says("index.md", ": better than before", "(0 of 28 builds).", "The week before: 50% (14 of 28 builds).")
-	site.says("weeks/2026-W18.md", "**Better.**")
+	site.says("index.md", ": better than before", "25% (14 of 56 builds).", "The 2 weeks before: 50% (28 of 56 builds).")
+	site.says("weeks/2026-W18.md", "**Better.**", "0% (0 of 28 builds). The week before: 50% (14 of 28 builds).")
 }
 
 func TestATestHasOneRateEverywhere(t *testing.T) {

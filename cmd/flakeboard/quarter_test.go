@@ -128,8 +128,9 @@ func TestAWeeksHeadlineOwnsUpToSkipping(t *testing.T) {
 	// 2026-W18 starts on day 26.
 	site := letters{linux: {"a": days(26, oneIn(2)) + days(7, "s"), "b": days(33, oneIn(14))}}.collect(t, "")
 	site.want(0, "render")
-	for _, page := range []string{"index.md", "weeks/2026-W18.md", "weeks/2026-W18.digest.md"} {
-		site.says(page, "The week before: 50% (14 of 28 builds). Skipped flaky tests lower this figure.", "! **Better", "! better than before")
+	site.says("index.md", "Skipped flaky tests lower this figure.", "! better than before")
+	for _, page := range []string{"weeks/2026-W18.md", "weeks/2026-W18.digest.md"} {
+		site.says(page, "The week before: 50% (14 of 28 builds). Skipped flaky tests lower this figure.", "**No clear change.**")
 	}
 }
 

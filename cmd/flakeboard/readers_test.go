@@ -32,7 +32,7 @@ func (s lawSite) checkPagesAndSearch() {
 		test := row["test"]
 		onPage := s.figure(row["page"], "Status")
 		// The page of a test that never flaked has no table of figures.
-		if onPage == "" && strings.Contains(s.pages[row["page"]], "Broken: it fails") {
+		if onPage == "" && strings.Contains(s.pages[row["page"]], "Broken, not flaky.") {
 			onPage = "broken"
 		}
 		inSearch, isFound := searched[[2]string{test, row["page"]}]

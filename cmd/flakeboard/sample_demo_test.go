@@ -71,12 +71,12 @@ func TestTheDemoShowsEachPlantedCause(t *testing.T) {
 		if got[key] = row["finding"]; want[key] != "" && strings.Contains(row["finding"], want[key]) {
 			got[key] = want[key]
 		}
-		shows(pages[test], "## Why it may flake", ".clue.svg")
+		shows(pages[test], "## Clues", ".clue.svg")
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("clues (-planted +found):\n%s", diff)
 	}
-	shows(pages["huge-pages.cpp"], "only on worker linux-x86_64-06")
+	shows(pages["huge-pages.cpp"], "worker linux-x86_64-06 only")
 	shows(causes["pdb-types.s"]["page"], "3 tests are one cause", "worker windows-x86_64-13", ".clue.svg")
 	shows(causes["cached-summary.ir"]["page"], "3 tests", "fail in the same builds")
 	if !slices.ContainsFunc(site.table("drafts"), func(row map[string]string) bool {
