@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 
@@ -167,7 +168,10 @@ func TestMessagesThatNeverRecurMakeFewFiles(t *testing.T) {
 	s.fill(signed(builds), nil)
 	summary, err := s.try(Options{})
 	must(t, err)
-	if summary.Written >= 1000 {
-		t.Errorf("the site has %d files", summary.Written)
+	// Pages of builds have a limit of their own.
+	buildPages, err := os.ReadDir(s.path("public/builds/kiln-x86_64-linux"))
+	must(t, err)
+	if others := summary.Written - len(buildPages); others >= 1000 {
+		t.Errorf("the site has %d files apart from the pages of builds", others)
 	}
 }

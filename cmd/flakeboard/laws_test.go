@@ -322,14 +322,14 @@ func (s lawSite) checkChangeLists() {
 		s.t.Fatalf("no owner is listed:\n%s", s.pages["owners/index.html"])
 	}
 	for _, owner := range owners {
-		// An owner's page covers the recent weeks, and starts with their dates.
-		_, lead, _ := strings.Cut(s.pages[owner[0]], "\n\n")
+		// An owner's page covers the recent weeks, and gives their dates in a heading.
+		_, lead, _ := strings.Cut(s.pages[owner[0]], "## Top causes, ")
 		day, _, _ := strings.Cut(lead, " to ")
 		from, err := time.Parse("2 Jan 2006", day+" 2024")
 		if err != nil {
 			s.t.Fatal(err)
 		}
-		s.wantListed(owner[0], "What is new", func(event map[string]string, at time.Time) bool {
+		s.wantListed(owner[0], "Status changes", func(event map[string]string, at time.Time) bool {
 			return !at.Before(from) && isChange(event) && len(where(s.tests, "test", event["test"], "owner", "'@"+owner[1])) > 0
 		})
 	}

@@ -295,17 +295,17 @@ func TestAFilterNeverTakesANeighbour(t *testing.T) {
 		args            []string
 		filter, warning string
 	}{
-		{"x/a.TestBind", "x/b.TestBind", []string{"go"}, "^$", `cannot tell it from "x/b.TestBind"`},
+		{"x/a.TestBind", "x/b.TestBind", []string{"go"}, "^$", `would also skip "x/b.TestBind"`},
 		{"x/a.TestBind", "x/b.TestBind", []string{"go", "--package", "x/a"}, "^TestBind$", ""},
 		{"x/a.TestBind", "x/b.TestBind", []string{"go", "--package", "x/b"}, "^$", ""},
 		{"x/a.TestBind", "x/b.TestBind", []string{"go", "--only"}, "^TestBind$", ""},
 		{"x/a", "x/a.TestBind", []string{"go"}, "^$", "no name of a Go test"},
-		{"Odd.a:b", "Odd.a_b", []string{"gtest"}, "*", `cannot tell it from "Odd.a_b"`},
+		{"Odd.a:b", "Odd.a_b", []string{"gtest"}, "*", `would also skip "Odd.a_b"`},
 		{"K :: x_y/a.ll", "K :: x.y/a.ll", []string{"lit"}, `^(?-i:K :: x_y/a\.ll)$`, ""},
-		{"a.ll", "K :: a.ll", []string{"lit"}, "^$", "cannot tell it from"},
+		{"a.ll", "K :: a.ll", []string{"lit"}, "^$", "would also skip"},
 		{"U :: ./Tests/Net/Bind", "K :: a.ll", []string{"lit"}, `^(?-i:U :: \./Tests/Net/Bind)$`, "cannot filter one"},
 		{"a/b.py::test_c", "a.py::b::test_c", []string{"pytest"}, "[\n    \"a/b.py::test_c\",\n]", ""},
-		{"K :: a-[masked].ll", "sound", []string{"ctest"}, `^(K :: a-\[masked\]\.ll)$`, "not whole"},
+		{"K :: a-[masked].ll", "sound", []string{"ctest"}, `^(K :: a-\[masked\]\.ll)$`, "may be missed"},
 		{"two\nlines", "sound", []string{"list"}, "two lines", ""},
 	} {
 		t.Run(c.flaky+" "+strings.Join(c.args, " "), func(t *testing.T) {

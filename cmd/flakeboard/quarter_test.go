@@ -22,6 +22,11 @@ func testsIn(markdown string) (tests []string) {
 	return tests
 }
 
+// withoutBuildLinks keeps only the labels of links to builds, because only recent builds have a page.
+func withoutBuildLinks(markdown string) string {
+	return regexp.MustCompile(`\[([^][]*)\]\([^)]*/builds/[^)]*\)`).ReplaceAllString(markdown, "$1")
+}
+
 func TestAQuarterTellsFixedFromHidden(t *testing.T) {
 	const all = q2Days + q3Days + 20
 	site := letters{linux: {
@@ -60,8 +65,8 @@ func TestAQuarterTellsFixedFromHidden(t *testing.T) {
 	// What came later changes nothing that a past quarter says.
 	site.want(0, "render", "--as-of", "2026-09-30", "--output", "public-then")
 	for _, heading := range []string{"New flakes", "Fixed", "Skipped or retried, but not fixed", "Platforms"} {
-		then := site.section("../public-then/quarters/2026-Q3.md", heading)
-		if now := site.section("quarters/2026-Q3.md", heading); now != then {
+		then := withoutBuildLinks(site.section("../public-then/quarters/2026-Q3.md", heading))
+		if now := withoutBuildLinks(site.section("quarters/2026-Q3.md", heading)); now != then {
 			t.Errorf("%s was\n%s\nand is\n%s", heading, then, now)
 		}
 	}

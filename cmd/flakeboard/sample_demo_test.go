@@ -77,7 +77,7 @@ func TestTheDemoShowsEachPlantedCause(t *testing.T) {
 		t.Errorf("clues (-planted +found):\n%s", diff)
 	}
 	shows(pages["huge-pages.cpp"], "worker linux-x86_64-06 only")
-	shows(causes["pdb-types.s"]["page"], "3 tests are one cause", "worker windows-x86_64-13", ".clue.svg")
+	shows(causes["pdb-types.s"]["page"], "3 tests. These tests fail with the same error", "worker windows-x86_64-13", ".clue.svg")
 	shows(causes["cached-summary.ir"]["page"], "3 tests", "fail in the same builds")
 	if !slices.ContainsFunc(site.table("drafts"), func(row map[string]string) bool {
 		return strings.Contains(row["title"], "scratch-files.cpp") && strings.Contains(row["body"], "02:00 and 05:00")

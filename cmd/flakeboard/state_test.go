@@ -56,7 +56,7 @@ func TestABrokenTestThatNeverFlakedHasAPage(t *testing.T) {
 	site := letters{"linux": {"test_breaks": days(5, ".") + days(3, "F"), "test_passes": days(8, ".")}}.collect(t, "")
 	site.want(0, "render")
 	site.wantRows("tests", "test status page known", "test_breaks broken tests/test_breaks.html false")
-	site.says("tests/test_breaks.md", "Broken", "has not passed since")
+	site.says("tests/test_breaks.md", "Broken, not flaky.", "| Still broken on | linux")
 }
 
 func TestOtherTestsCannotFixATestWhoseBuilderWentSilent(t *testing.T) {
@@ -126,7 +126,7 @@ func TestTheSourcesPageAccountsForEveryBuild(t *testing.T) {
 	site.write("results/"+quietBuilder+"/5/test.log", "===== test session starts =====\ncollected 3 items\n\ntests/test_quiet.py .\n")
 	site.run("build")
 	page := site.read("public/sources.md")
-	found := regexp.MustCompile(`(\d+) of the (\d+) builds count towards rates.*\n\n((?:- .*\n)+)`).FindStringSubmatch(page)
+	found := regexp.MustCompile(`(\d+) of the (\d+) builds count towards .rates.*\n\n((?:- .*\n)+)`).FindStringSubmatch(page)
 	if found == nil {
 		t.Fatal(page)
 	}
