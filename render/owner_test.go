@@ -41,7 +41,7 @@ func TestEachOwnerHasAPageADigestAndAFeed(t *testing.T) {
 	site.has("platforms/index.md", "Flakes cost the most builds on [windows-arm64]", "ordered by the number of red builds")
 	site.has("owners/index.md", "@kiln/net", "no owner", "Cache/unmended.test", "! Cache/mended.test")
 	site.has("tests/kiln-net-bind-*.md", "kiln/net]("+baseURL+"owners/kiln-net-", "| Assigned to | user7")
-	site.has("tests/index.html", "no owner", "| Assigned to | user7")
+	site.has("tests/index.html", "no owner", "assigned to user7")
 
 	if feed := site.feed("owners/parser-*.xml"); len(feed.Entries) != 1 ||
 		!strings.Contains(feed.Entries[0].Content.HTML, "Parse/broken.test") {

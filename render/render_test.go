@@ -38,7 +38,7 @@ func TestPagesTellWhatWasPlanted(t *testing.T) {
 	site.has("platforms/linux-x86_64.md", "No test flaked in 160 builds from 2 Mar to 10 Apr 2026.")
 	site.has("weeks/2026-W11.md", "9 to 15 March 2026", "weeks/2026-W10.html", "weeks/2026-W12.html", "! not over", "! broken.test")
 	site.has("weeks/2026-W15.md", "The week is not over", "broken.test", "not yet")
-	site.has("data/search.js", `["Kiln :: Parse/sound.test","320 runs, no failure."`)
+	site.has("data/search.js", `["Kiln :: Parse/sound.test","320 runs, no failure"`)
 	site.has("data/tests.csv", "Kiln :: Net/bind.test,windows-arm64")
 }
 

@@ -179,7 +179,7 @@ func TestTheQuarantinePageAndJSONGiveAgeIssueAndOwner(t *testing.T) {
 	}
 	site.says("quarantine.md", "should skip 2 flaky tests", "36 days (since 4 Apr 2026)", "issues/7.html", "owners/net",
 		"Remove it from site.toml")
-	site.says("index.html", `href="quarantine.html"`)
+	site.says("tests/index.html", `href="../quarantine.html"`) // With owners, the menu has no room for it.
 
 	site.write("content/quarantine.md", "# Our own rules")
 	site.want(0, "render")

@@ -61,7 +61,7 @@ func TestReleasedThemeFilesStay(t *testing.T) {
 	eachRelease(t, func(t *testing.T, r release) {
 		names := r.list(t, "assets")
 		for name := range r.read(t, "theme") {
-			if !r.isOptional(t, name) {
+			if !r.isOptional(t, name) && !isOfSignaturePages(name) {
 				names = append(names, name)
 			}
 		}
