@@ -1,6 +1,8 @@
 package report
 
 import (
+	"cmp"
+	"net/url"
 	"slices"
 
 	"flakeboard/internal/analysis/parallel"
@@ -9,6 +11,7 @@ import (
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
+	"flakeboard/internal/text/plain"
 )
 
 // Catalog is the tests, causes and signatures that have a page, and what happened to them.
@@ -32,6 +35,8 @@ type Catalog struct {
 	// causes is indexed by state.CauseID.
 	causes     []*Cause
 	causeByKey map[string]*Cause
+	// pageless holds the tests that only a machine fault has failed. They appear only in the lists of those causes.
+	pageless map[history.TestID]*Test
 }
 
 // Test is a test that has a page.
@@ -62,6 +67,7 @@ type Test struct {
 
 func newCatalog(p *Past, calendar *Calendar, places *Places) (*Catalog, error) {
 	c := &Catalog{past: p, calendar: calendar, places: places, tests: make([]*Test, len(p.History.Tests))}
+	c.pageless = map[history.TestID]*Test{}
 	for i, f := range p.History.Failures {
 		if deservesPage(p, i) {
 			c.withPage(f.Test)
@@ -87,7 +93,7 @@ func newCatalog(p *Past, calendar *Calendar, places *Places) (*Catalog, error) {
 // was published must stay, so the rule does not ask whether the failure is a flake.
 func deservesPage(p *Past, failure int) bool {
 	isOnMainLine := !p.Build(p.History.Failures[failure].Build).Try
-	return p.State.CauseOf(failure) != state.NoCause || isOnMainLine && p.Verdicts.Of(failure) != verdict.Infra
+	return p.Verdicts.Of(failure) == verdict.Flaky || isOnMainLine && p.Verdicts.Of(failure) != verdict.Infra
 }
 
 // withPage returns a test of the history, and gives it a page if it has none.
@@ -131,3 +137,16 @@ func (t *Test) goesBy(spelling string) bool {
 func (c *Catalog) IsKnown(test *Test, builders []*Builder) bool {
 	return slices.ContainsFunc(builders, func(b *Builder) bool { return test.Records.IsKnownOn(b.ID, c.past.Config.Check.MinFlakes) })
 }
+
+// testOfFailure returns a failure's test. A machine fault can hit every test of a farm, so it gives a test no page.
+// The path of such a test leads to the search page.
+func (c *Catalog) testOfFailure(failure int32) *Test {
+	id := c.past.History.Failures[failure].Test
+	if c.tests[id] == nil && c.pageless[id] == nil {
+		name := c.past.History.Tests[id]
+		c.pageless[id] = &Test{ID: id, Name: name, Path: searchPath(name), Flake: Flake{Stats: c.places.summarise(c.past.State.OfTest(id))}}
+	}
+	return cmp.Or(c.tests[id], c.pageless[id])
+}
+
+func searchPath(name string) string { return "search.html?q=" + url.QueryEscape(plain.Clip(name, 200)) }

@@ -98,7 +98,7 @@ func (c *Catalog) addCauses() {
 		cause := &Cause{id: state.CauseID(id), Key: group.Keys[0], Together: group.Together, OfMachine: group.OfMachine, otherKeys: group.Keys[1:]}
 		cause.Failures = slices.Clone(group.Failures)
 		c.past.SortNewestFirst(cause.Failures)
-		cause.Tests = countUp(cause.Failures, func(i int32) *Test { return c.tests[c.past.History.Failures[i].Test] })
+		cause.Tests = countUp(cause.Failures, c.testOfFailure)
 		slices.SortStableFunc(cause.Tests, func(a, b Counted[*Test]) int { return count(a.Item.Status.Over()) - count(b.Item.Status.Over()) })
 		cause.Signatures = c.signaturesOf(cause.Failures)
 		for _, test := range cause.Tests {

@@ -3,13 +3,11 @@ package report
 import (
 	"cmp"
 	"maps"
-	"net/url"
 	"slices"
 
 	"flakeboard/internal/analysis/cause"
 	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/history"
-	"flakeboard/internal/text/plain"
 )
 
 // Move is a path that may have been published, and has no page of its own now.
@@ -127,7 +125,7 @@ func (m moves) addKeys(c *Catalog) {
 		if test := c.tests[id]; test != nil {
 			return Move{To: test.Path, Name: test.Name}
 		}
-		return Move{To: "search.html?q=" + url.QueryEscape(plain.Clip(s.Tests[id], 200)), Name: s.Tests[id]}
+		return Move{To: searchPath(s.Tests[id]), Name: s.Tests[id]}
 	}
 	toCauseOf := func(failure int32) Move {
 		if cause := c.CauseOf(int(failure)); cause != nil {

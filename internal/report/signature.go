@@ -43,7 +43,7 @@ func (c *Catalog) addSignatures() {
 	})
 	for _, signature := range c.Signatures {
 		c.past.SortNewestFirst(signature.Failures)
-		signature.Tests = countUp(signature.Failures, func(i int32) *Test { return c.tests[s.Failures[i].Test] })
+		signature.Tests = countUp(signature.Failures, c.testOfFailure)
 		signature.Platforms = countUp(signature.Failures, c.places.platformOfFailure)
 	}
 }

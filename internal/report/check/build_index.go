@@ -236,9 +236,9 @@ func (x *indexer) addShared(s *report.Signature) {
 		f := &x.History.Failures[i]
 		test, builder := x.TestOf(f.Test), x.Build(f.Build).Builder
 		// An answer needs only two tests. A test that no longer runs does not count: it may be the other test's old name.
-		if tests := shared.Tests[builder]; !test.Status.Over() && len(tests) < 3 && !slices.Contains(tests, f.Test) {
+		if tests := shared.Tests[builder]; (test == nil || !test.Status.Over()) && len(tests) < 3 && !slices.Contains(tests, f.Test) {
 			shared.Tests[builder] = append(tests, f.Test)
-			shared.Issue = cmp.Or(shared.Issue, x.issue(test.Tracker()))
+			shared.Issue = cmp.Or(shared.Issue, x.issue(x.CauseOf(int(i)).Tracker()))
 		}
 		atOnce[f.Build]++
 		shared.MostAtOnce = max(shared.MostAtOnce, atOnce[f.Build])

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"flakeboard/internal/analysis/state"
@@ -146,7 +147,7 @@ func trackerLink(issue *report.Issue) Link {
 func testFacts(v *View, t *report.Test, data *Test) []Fact {
 	const mostCauses = 3
 	return slices.Concat(whereFacts(&t.Flake), v.courseFacts(&t.Flake), facts(
-		newFact(cmp.Or(when(len(data.Causes) > 1, "Causes"), "Cause"), "", first(data.Causes, mostCauses)...),
+		newFact(cmp.Or(when(len(data.Causes) > 1, "Causes"), "Cause"), "", transform(first(data.Causes, mostCauses), func(l Link) Link { return Link{withoutTest(l.Name, t.Name), l.Path} })...),
 		newFact("Did the fix hold?", data.Fix),
 		newFact("Owner", "", data.Owners...),
 		newFact("Assigned to", listed(data.Assignees, 3)),
@@ -219,4 +220,10 @@ func (v *View) doubtSentences(m *report.Stats) []string {
 			"Make the test runner list the tests that pass.", plain.Count(m.Unproven, "run")),
 		when(v.TotalsIn(afterLast, m.FlakyBuilders()).UnnamedRetries > 0,
 			"Some builds retried tests without naming them, so a retry could be hiding this flake."))
+}
+
+// withoutTest shortens a cause's name for the page of one of its tests.
+func withoutTest(cause, test string) string {
+	const most = 70
+	return plain.Clip(strings.TrimPrefix(cause, shortName(test)+": "), most)
 }
