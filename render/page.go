@@ -144,6 +144,13 @@ func (p *page) table(block markdown.Block) (markdown.Expansion, error) {
 	if err != nil {
 		return markdown.Expansion{}, err
 	}
+	if whole != nil && p.stage != nil && p.Path == view.FrontPath {
+		for _, former := range view.FormerLists(*whole) {
+			if !p.content.hasPage(former.Path) {
+				p.shortLists.LoadOrStore(former.Path, former)
+			}
+		}
+	}
 	return p.expansionOf(t), nil
 }
 

@@ -343,6 +343,7 @@ func (s lawSite) checkEarlierPaths() {
 			switch _, missing := os.Stat(s.path("public/" + path)); {
 			case missing == nil, strings.HasPrefix(path, "data/search/"): // The search index is named after its content.
 			case strings.HasPrefix(path, "lists/") && strings.HasSuffix(path, ".md"): // Only the page leads on.
+			case strings.HasPrefix(path, "builds/"): // Only recent builds have a page. For the others, 404.html leads on.
 			default:
 				s.t.Errorf("%s was published on %s, and is gone", path, day)
 			}

@@ -83,7 +83,7 @@ func (c *Calendar) addWeek(monday time.Time) *Week {
 
 // chooseRecentWeeks makes the recent period longer where builds are few.
 func (c *Calendar) chooseRecentWeeks() {
-	for _, c.RecentWeeks = range []int{4, 8, 13, 26} {
+	for _, c.RecentWeeks = range []int{4, 8, 13, MostRecentWeeks} {
 		builders := 0
 		for builder := range history.BuilderID(len(c.past.History.Builders)) {
 			builders += count(c.past.hitRate(c.past.buildsOf(builder, SpanOf(c.Recent()))).Runs > 0)

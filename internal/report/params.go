@@ -21,6 +21,9 @@ const (
 	shortHistory = 21 * day
 )
 
+// MostRecentWeeks is half a year. Older builds say little about today's flakes.
+const MostRecentWeeks = 26
+
 // Red builds lead the pages only if flakes turned at least leastRedShare of the builds that they hit red.
 const leastRedShare = 0.1
 

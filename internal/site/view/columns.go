@@ -2,9 +2,11 @@ package view
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
+	"flakeboard/internal/report"
 	"flakeboard/internal/site/markdown"
 	"flakeboard/internal/site/table"
 	"flakeboard/internal/text/plain"
@@ -186,6 +188,20 @@ func (q *query) listPage(data, title string, columns []string) *Page {
 	}
 	path := Sibling("lists", cmp.Or(page, "all"), "."+data+when(q.window > 0, "-%d", q.window)+".html")
 	return &Page{Path: path, Kind: "list", Subject: subject, list: list}
+}
+
+// FormerLists returns pages that lead on from the other paths that a list of the front page may have had.
+// The path has the number of weeks, as in lists/latest.causes-3.html, and that number changes as the history grows.
+func FormerLists(list Page) (former []Page) {
+	at := strings.LastIndex(list.Path, "-")
+	if at < 0 || !strings.HasPrefix(list.Path, "lists/latest.") {
+		return nil
+	}
+	for weeks := 1; weeks <= report.MostRecentWeeks; weeks++ {
+		path := fmt.Sprintf("%s-%d.html", list.Path[:at], weeks)
+		former = append(former, Page{Path: path, Kind: MovedKind, Successor: &Link{"the front page", "/" + FrontPath}})
+	}
+	return former
 }
 
 // canFill reports whether the history has data for a column. For example, "owner" needs a CODEOWNERS file.
