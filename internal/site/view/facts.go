@@ -39,7 +39,8 @@ func (v *View) flakeSentence(f *report.Flake, noun string) string {
 	if f.Flaky == 0 {
 		return "Flaky in only one pull request. That change may have caused the flake."
 	}
-	return fmt.Sprintf(flakeOpening(f.Status), v.placeOf(f)) + " " + rateSentence(f.Headline, noun)
+	opening := cmp.Or(when(isStaleBreak(f), "%s", staleBreak+" Before that, it was flaky on %s."), flakeOpening(f.Status))
+	return fmt.Sprintf(opening, v.placeOf(f)) + " " + rateSentence(f.Headline, noun)
 }
 
 // rateSentence is like "Rate: 3.1% (12 of 387 runs, 1 to 28 Sep 2026)."
@@ -176,8 +177,10 @@ func (v *View) otherRates(f *report.Flake) []Fact {
 func nextStep(f *report.Flake, draft *report.Draft) Fact {
 	const label = "What to do"
 	switch tracker := f.Tracker(); {
+	case isStaleBreak(f):
+		return newFact(label, "If the test is still needed, fix it and run it again.")
 	case f.Status == state.Broken:
-		return newFact(label, "Fix the break first. It fails every run.")
+		return newFact(label, "Fix the break first. It fails in every run.")
 	case f.Status == state.Fixed || f.Flaky == 0:
 		return Fact{}
 	case f.Status == state.Disabled:
@@ -185,9 +188,9 @@ func nextStep(f *report.Flake, draft *report.Draft) Fact {
 	case tracker != nil && !tracker.IsClosed():
 		return newFact(label, "Work on the open issue,", trackerLink(tracker))
 	case draft != nil:
-		return newFact(label, "No issue tracks it.", Link{"Report it with the draft", draftLink(draft)})
+		return newFact(label, "", Link{"Report it: the text of an issue is ready", draftLink(draft)})
 	case tracker != nil:
-		return newFact(label, "Check whether the fix held:", trackerLink(tracker))
+		return newFact(label, "Check whether the fix worked:", trackerLink(tracker))
 	}
 	return Fact{}
 }
@@ -226,4 +229,11 @@ func (v *View) commitRange(w trend.Window) string {
 	}
 	from, to := v.Build(w.After).Revision, v.Build(w.By).Revision
 	return when(from != "" && to != "" && from != to, "%s..%s", shortRevision(from), shortRevision(to))
+}
+
+const staleBreak = "Broken when it last ran, and no longer run."
+
+// isStaleBreak reports whether a flake is broken only on builders that no longer run its tests.
+func isStaleBreak(f *report.Flake) bool {
+	return f.Status == state.Broken && slices.Equal(brokenOn(&f.Stats, true), brokenOn(&f.Stats, false))
 }

@@ -62,11 +62,14 @@ func (v *View) placeData(p *report.Place) *Place {
 	place := &Place{
 		Name: p.Name, Path: "/" + p.Path, Rate: Rate(p.Rate), FlakyTests: len(p.Flakes), Caveats: caveatsOf(p.Totals),
 	}
-	switch {
+	switch recent := p.In(v.FrontWeeks); {
 	case p.Runs == 0:
 		place.Verdict = "No build finished its tests, so there is no rate."
 	case p.Flaky == 0:
 		place.Verdict = fmt.Sprintf("No test flaked in %s %s.", plain.Count(p.Runs, "build"), v.periodAt(p))
+	case recent.Runs > 0:
+		from, to := v.coveredUntil(v.FrontWeeks, v.newestAt(p))
+		place.Verdict = fmt.Sprintf("%s %s: %s.", v.leadTitle(), during(from, to), v.leadText(recent.Lead))
 	default:
 		place.Verdict = fmt.Sprintf("%s %s: %s.", v.leadTitle(), v.periodAt(p), v.leadText(p.Lead))
 	}

@@ -50,7 +50,7 @@ func (q *query) quarantineTable() listing {
 		}),
 		figure("age", "On the list for", func(e quarantined) table.Cell { return q.ageCell(e.Since) }),
 		text("status", "In your CI", skippedCell),
-		text("release", "Needed for release", releaseCell),
+		text("release", "Needed to leave the list", releaseCell),
 	)
 }
 

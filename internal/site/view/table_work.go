@@ -25,7 +25,7 @@ func (q *query) changes() listing {
 			report.CompareHarm(a.Test.Counts, b.Test.Counts))
 	})
 	l := list(rows, "No test changed its status.",
-		text("status", "Status", func(e row) table.Cell { return statusCell(e.Status) }),
+		text("status", "Status", eventCell),
 		text("test", "Test", func(e row) table.Cell {
 			return testCell(e.Test).Over(details(listed(q.PlatformsOf(e.Builders), 1), when(len(weeks) > 1, "%s", weekOf(e).Name)))
 		}),
@@ -97,4 +97,12 @@ func issueList(issues []*report.Issue, empty string, detail func(*report.Issue) 
 	return list(issues, empty, text("title", "Issue", func(issue *report.Issue) table.Cell {
 		return table.Of(linkSpan(Link{issueTitle(issue), "/" + issue.Path})).Over(detail(issue))
 	})).as(table.List)
+}
+
+// eventCell names an event by the status that it gave. A break that has ended must not read as the present status.
+func eventCell(e report.Event) table.Cell {
+	if e.Status == state.Broken && e.Test.Status != state.Broken {
+		return labelCell("was broken", labelPlain)
+	}
+	return statusCell(e.Status)
 }

@@ -148,7 +148,7 @@ func testFacts(v *View, t *report.Test, data *Test) []Fact {
 	const mostCauses = 3
 	return slices.Concat(whereFacts(&t.Flake), v.courseFacts(&t.Flake), facts(
 		newFact(cmp.Or(when(len(data.Causes) > 1, "Causes"), "Cause"), "", transform(first(data.Causes, mostCauses), func(l Link) Link { return Link{withoutTest(l.Name, t.Name), l.Path} })...),
-		newFact("Did the fix hold?", data.Fix),
+		newFact("Did the fix work?", data.Fix),
 		newFact("Owner", "", data.Owners...),
 		newFact("Assigned to", listed(data.Assignees, 3)),
 		newFact("Former names", listed(t.FormerNames, 3)),
@@ -182,6 +182,8 @@ func (v *View) verdictSentence(t *report.Test) string {
 	switch {
 	case t.Flaky > 0:
 		return v.flakeSentence(&t.Flake, "run")
+	case isStaleBreak(&t.Flake):
+		return sentences(staleBreak, "It was not flaky.", reported)
 	case t.Status == state.Broken:
 		return sentences("Broken, not flaky. It fails in every run on "+listed(v.PlatformsOf(brokenOn(&t.Stats, false)), 3)+".", reported)
 	case len(t.Causes) > 0:
