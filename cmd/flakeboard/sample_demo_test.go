@@ -118,5 +118,5 @@ func TestTheDemoShowsEachPlantedCause(t *testing.T) {
 	if !strings.Contains(releasable, "type-units.ir") || !strings.Contains(listed, "alarm-during-read.cpp") {
 		t.Errorf("safe to release:\n%s\nlisted:%s", releasable, listed)
 	}
-	shows("quarters/2026-Q3.html", "2026-Q2", "cost-cache.ir", "parallel-relocations.s", "alarm-during-read.cpp")
+	shows("quarters/2026-Q3.html", "builders that ran in both quarters", "cost-cache.ir", "parallel-relocations.s", "alarm-during-read.cpp")
 }
