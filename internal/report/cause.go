@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	causes "flakeboard/internal/analysis/cause"
 	"flakeboard/internal/analysis/parallel"
@@ -38,6 +39,8 @@ type Cause struct {
 	// otherKeys are the keys that it has had, or would have in a shorter history.
 	otherKeys []string
 	id        state.CauseID
+	// machineRuns keeps the Runs of a machine fault, which may have a million failures.
+	machineRuns func() *Runs
 }
 
 // Lead is the first of its tests.
@@ -108,6 +111,9 @@ func (c *Catalog) addCauses() {
 			}
 			*list = append(*list, Counted[*Cause]{cause, test.Failures})
 		}
+		cause.machineRuns = sync.OnceValue(func() *Runs {
+			return c.past.newRuns(cause.TestIDs(), cause.Records, c.past.State.MachineBuilds(cause.Failures))
+		})
 		c.causes = append(c.causes, cause)
 	}
 	parallel.Each(len(c.causes), func(i int) {

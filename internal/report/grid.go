@@ -61,14 +61,16 @@ func (p *Past) GridOfBuilder(builder *Builder, limit int) Grid {
 		return grid
 	}
 	var failing [][]int32
-	for next := 0; next < len(s.Failures); {
-		test := s.Failures[next].Test
-		from, _ := s.FailureIn(test, grid.Columns[len(grid.Columns)-1].Build)
-		to, _ := s.FailureIn(test, grid.Columns[0].Build+1)
-		if from < to {
-			failing = append(failing, indexes(from, to))
+	oldest, newest := grid.Columns[len(grid.Columns)-1].Build, grid.Columns[0].Build
+	for i := range s.Failures {
+		f := &s.Failures[i]
+		if f.Build < oldest || f.Build > newest {
+			continue
 		}
-		_, next = s.FailuresOf(test)
+		if n := len(failing); n == 0 || s.Failures[failing[n-1][0]].Test != f.Test {
+			failing = append(failing, nil)
+		}
+		failing[len(failing)-1] = append(failing[len(failing)-1], int32(i))
 	}
 	failing, grid.MoreFailing = p.latestFailing(failing, cmp.Or(limit, gridTests), func(failure int) bool {
 		return p.Verdicts.Of(failure) != verdict.Infra

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"flakeboard/internal/analysis/cause"
 	"flakeboard/internal/analysis/signature"
+	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 )
 
@@ -21,6 +23,9 @@ type Move struct {
 	// Test or Platform is set if the old page had a badge, which people may have pasted elsewhere.
 	Test     *Test
 	Platform *Platform
+
+	// unlikelySince is set if the path was published only if a failure was once taken for a flake. It is that failure's time.
+	unlikelySince int64
 }
 
 func signaturePath(key string) string { return "signatures/" + key + ".html" }
@@ -51,6 +56,7 @@ func (c *Catalog) Moves() []Move {
 	m.addKeys(c)
 	m.addParents(c)
 	maps.DeleteFunc(m, func(_ string, move Move) bool { return move.To == "" })
+	m.dropOldestUnlikely()
 	return slices.SortedFunc(maps.Values(m), func(a, b Move) int { return cmp.Compare(a.From, b.From) })
 }
 
@@ -123,19 +129,21 @@ func (m moves) addKeys(c *Catalog) {
 	toTestOf := func(failure int32) Move {
 		id := s.Failures[failure].Test
 		if test := c.tests[id]; test != nil {
-			return Move{To: test.Path, Name: test.Name}
+			return Move{To: test.Path, Name: test.Name, unlikelySince: c.unlikelySince(failure)}
 		}
-		return Move{To: searchPath(s.Tests[id]), Name: s.Tests[id]}
+		return Move{To: searchPath(s.Tests[id]), Name: s.Tests[id], unlikelySince: c.unlikelySince(failure)}
 	}
 	toCauseOf := func(failure int32) Move {
 		if cause := c.CauseOf(int(failure)); cause != nil {
-			return Move{To: cause.Path, Name: cause.Title()}
+			return Move{To: cause.Path, Name: cause.Title(), unlikelySince: c.unlikelySince(failure)}
 		}
 		return toTestOf(failure)
 	}
 	toSignatureOf := func(failure int32) Move {
 		if page := c.signatures[s.Failures[failure].Signature]; page != nil {
-			return Move{To: page.Path, Name: c.CauseOf(int(page.Failures[0])).Title(), HasMarkdown: true}
+			return Move{
+				To: page.Path, Name: c.CauseOf(int(page.Failures[0])).Title(), HasMarkdown: true, unlikelySince: c.unlikelySince(failure),
+			}
 		}
 		return toTestOf(failure)
 	}
@@ -169,20 +177,7 @@ func (m moves) addKeys(c *Catalog) {
 			m.add(signaturePath(key), toSignatureOf(page.Failures[0]))
 		}
 	}
-	// A signature that has no flaky failure now may have had some under earlier verdicts.
-	covered := make([]bool, len(s.Signatures))
-	for i, f := range s.Failures {
-		if learned := &s.Signatures[f.Signature]; !covered[f.Signature] && !signature.IsUnrecorded(learned.Signature) {
-			covered[f.Signature] = true
-			for _, key := range append([]string{learned.Key}, learned.Aliases...) {
-				m.add(signaturePath(key), toSignatureOf(int32(i)))
-				if !learned.Weak {
-					m.add(causePath(key), toCauseOf(int32(i)))
-				}
-			}
-		}
-	}
-
+	m.addLearnedKeys(s, toSignatureOf, toCauseOf)
 	m.addFormat1Keys(s, toSignatureOf)
 }
 
@@ -226,4 +221,40 @@ func lastFailures(c *Catalog) (failures []int32) {
 	}
 	c.past.SortNewestFirst(withoutPage)
 	return append(failures, withoutPage[:min(len(withoutPage), maxMovedTests)]...)
+}
+
+// addLearnedKeys covers the signatures that have no flaky failure now, but may have had some under earlier verdicts.
+func (m moves) addLearnedKeys(s *history.Snapshot, toSignatureOf, toCauseOf func(failure int32) Move) {
+	covered := make([]bool, len(s.Signatures))
+	for i, f := range s.Failures {
+		if learned := &s.Signatures[f.Signature]; !covered[f.Signature] && !signature.IsUnrecorded(learned.Signature) {
+			covered[f.Signature] = true
+			for _, key := range append([]string{learned.Key}, learned.Aliases...) {
+				m.add(signaturePath(key), toSignatureOf(int32(i)))
+				if !learned.Weak {
+					m.add(causePath(key), toCauseOf(int32(i)))
+				}
+			}
+		}
+	}
+}
+
+func (c *Catalog) unlikelySince(failure int32) int64 {
+	if c.past.Verdicts.Of(int(failure)) == verdict.Flaky {
+		return 0
+	}
+	return c.past.StartOf(c.past.History.Failures[failure].Build)
+}
+
+// dropOldestUnlikely keeps maxUnlikelyMoves of the unlikely paths of causes and signatures. 404.html answers for the others.
+func (m moves) dropOldestUnlikely() {
+	unlikely := filter(slices.Collect(maps.Values(m)), func(move Move) bool {
+		return move.unlikelySince != 0 && !strings.HasPrefix(move.From, "tests/")
+	})
+	slices.SortFunc(unlikely, func(a, b Move) int {
+		return cmp.Or(cmp.Compare(b.unlikelySince, a.unlikelySince), cmp.Compare(a.From, b.From))
+	})
+	for _, move := range unlikely[min(len(unlikely), maxUnlikelyMoves):] {
+		delete(m, move.From)
+	}
 }

@@ -105,3 +105,6 @@ func gridSteps() []time.Duration {
 		day, 2 * day, 4 * day, week, 2 * week, 4 * week, 13 * week, 52 * week,
 	}
 }
+
+// maxUnlikelyMoves limits the pages that lead on for errors that are not flakes. A year of 200 builders has 100,000.
+const maxUnlikelyMoves = 20_000

@@ -43,10 +43,10 @@ func (p *Past) RunsOfCause(c *Cause) *Runs {
 	if !c.HasPage() {
 		return p.RunsOf(c.Lead().ID)
 	}
-	tests := c.TestIDs()
 	if c.OfMachine {
-		return p.newRuns(tests, c.Records, p.State.MachineBuilds(c.Failures))
+		return c.machineRuns()
 	}
+	tests := c.TestIDs()
 	builds := p.State.BuildsOf(tests[0])
 	for _, test := range tests[1:] {
 		builds.InPlaceUnion(p.State.BuildsOf(test))

@@ -137,6 +137,8 @@ type Test struct {
 	Where, Tally string
 	// Facts say where it occurs, since when, and what to do. Rates break its rate down.
 	Facts, Rates []Fact
+	// Brief marks a test that has never flaked, has no issue, and has not failed recently.
+	Brief bool
 	// Summary marks a row that is a job's result.
 	Summary bool
 	// Causes are those of its causes that have a page of their own.

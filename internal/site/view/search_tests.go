@@ -31,7 +31,7 @@ func (x *indexer) addTests() error {
 			x.Add(entry)
 			continue
 		}
-		groups, err := x.FailureGroups(test.ID, maxOutputs)
+		groups, err := x.FailureGroups(test.ID, x.outputsShown(test))
 		if err != nil {
 			return err
 		}

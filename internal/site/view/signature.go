@@ -72,7 +72,9 @@ func (q *query) testSignatures() listing {
 func (q *query) alike(group groupSubject) listing {
 	type row = report.Counted[*report.Test]
 	cause, isCause := group.(causeSubject)
-	return list(group.tests(), "",
+	// A machine fault can hit every test of a farm.
+	const mostListed = 1000
+	return list(first(group.tests(), mostListed), "",
 		text("test", "Test", func(r row) table.Cell { return testCell(r.Item).Over(listed(r.Item.FlakyPlatforms(), 2)) }),
 		text("status", "Status", func(r row) table.Cell { return statusCell(group.statusOf(r.Item)) }),
 		figure("failures", "Failures with this cause", func(r row) table.Cell { return numberCell(r.Failures) }),

@@ -93,6 +93,7 @@ func (v *View) Downloads() []Download {
 		"builds":     v.Builds,
 		"failures":   len(v.History.Failures),
 		"test_weeks": len(v.Tests) * len(v.Builders) * len(v.Weeks),
+		"events":     len(v.Events),
 		"results":    maxDownloadRows + 1,
 	}
 	return transform(export.Tables(), func(t export.Table) Download {

@@ -83,7 +83,7 @@ func (t testSubject) rateChart(d drawing) *chart.Chart {
 
 func (v *View) testPages() []Page {
 	return transform(v.Tests, func(t *report.Test) Page {
-		return Page{Path: t.Path, Kind: "test", Section: testsPath, Snippet: "test", Subject: testSubject{t}}
+		return Page{Path: t.Path, Kind: "test", Section: testsPath, Snippet: when(!v.isOfNoConcern(t), "test"), Subject: testSubject{t}}
 	})
 }
 
@@ -133,10 +133,12 @@ func (v *View) testData(t *report.Test) (*Test, error) {
 		}
 	}
 	test.Facts = testFacts(v, t, test)
-	groups, err := v.FailureGroups(t.ID, maxOutputs)
+	shown := v.outputsShown(t)
+	test.Brief = v.isOfNoConcern(t)
+	groups, err := v.FailureGroups(t.ID, shown)
 	summary := v.TestSummary(t.ID)
 	test.Failures, test.Tally = summary.Failures.Total(), tallySentence(t, summary.Failures)
-	test.Outputs, test.Signatures = transform(first(groups, maxOutputs), v.output), len(groups)
+	test.Outputs, test.Signatures = transform(first(groups, shown), v.output), len(groups)
 	return test, err
 }
 
@@ -228,4 +230,22 @@ func (v *View) doubtSentences(m *report.Stats) []string {
 func withoutTest(cause, test string) string {
 	const most = 70
 	return plain.Clip(strings.TrimPrefix(cause, shortName(test)+": "), most)
+}
+
+// isOfNoConcern reports whether a test has never flaked, has no issue, and has not failed recently except in outages.
+// Most pages of a large farm are of this kind, so they are kept short.
+func (v *View) isOfNoConcern(t *report.Test) bool {
+	if t.ID == history.NoTest || t.Status != state.None || len(t.Causes)+len(t.Issues) > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(v.failuresOfTest(t.ID), func(i int32) bool {
+		return v.Verdicts.Of(int(i)) != verdict.Infra && !v.TimeOf(v.History.Failures[i].Build).Before(v.Recent()[0].Start)
+	})
+}
+
+func (v *View) outputsShown(t *report.Test) int {
+	if v.isOfNoConcern(t) {
+		return 1
+	}
+	return maxOutputs
 }
