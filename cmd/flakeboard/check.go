@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"flakeboard/internal/config"
 	"flakeboard/internal/format/input"
 	"flakeboard/internal/format/results"
 	"flakeboard/internal/history"
@@ -19,7 +18,6 @@ import (
 )
 
 func newCheckCommand() *cobra.Command {
-	var origin check.Origin
 	var status int
 	command := &cobra.Command{
 		Use:   "check [FILE...]",
@@ -41,10 +39,7 @@ store.`,
   flakeboard check reports/*.xml --format markdown > comment.md`,
 	}
 	format := addFormatFlag(command, "text", "markdown", "json")
-	command.Flags().StringVar(&origin.Builder, "builder", "",
-		"the `NAME` of the builder that ran the tests, which tells the platform (default: any)")
-	command.Flags().StringVar(&origin.Branch, "branch", "",
-		"the `NAME` of the branch that the change is based on (default: the commonest)")
+	flags := addGateFlags(command)
 	command.Flags().IntVar(&status, "exit-code", 0,
 		"the `CODE` with which the tests' command exited; one that no failed test explains stops the run")
 	command.RunE = func(command *cobra.Command, files []string) error {
@@ -54,7 +49,7 @@ store.`,
 			}
 			files = []string{"-"}
 		}
-		return runCheck(command, files, origin, status, format.value)
+		return runCheck(command, files, flags, status, format.value)
 	}
 	return command
 }
@@ -64,16 +59,17 @@ func isTerminal(stream io.Reader) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-func runCheck(command *cobra.Command, files []string, origin check.Origin, status int, format string) error {
-	site, err := config.Load(configPath(command))
+func runCheck(command *cobra.Command, files []string, flags *gateFlags, status int, format string) error {
+	gate, err := flags.open(command)
 	if err != nil {
 		return err
 	}
+	defer gate.Close()
 	runs, err := readRuns(command, files, status)
 	if err != nil {
 		return err
 	}
-	result, err := check.Runs(site, runs, origin, time.Now())
+	result, err := gate.Check(runs, flags.origin(), time.Now())
 	if err != nil {
 		return err
 	}

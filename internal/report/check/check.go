@@ -29,8 +29,13 @@ const (
 	NotOnRecord   Answer = "not_on_record"
 )
 
-// Origin is where a log came from. Either part may be empty.
-type Origin struct{ Builder, Branch string }
+// Origin is where a log came from.
+type Origin struct {
+	// Builder and Branch may be empty.
+	Builder, Branch string
+	// Partial means that the job ran only some of the builder's tests on purpose.
+	Partial bool
+}
 
 // Result is the answer for some logs. The JSON names are promised.
 type Result struct {
@@ -95,17 +100,32 @@ type Run struct {
 	history.Step
 }
 
-// Runs answers for some test runs. It never changes the store.
-func Runs(site *config.Config, runs []Run, origin Origin, now time.Time) (Result, error) {
+// Gate answers for fresh test runs, from a history.
+type Gate struct {
+	index *index
+	site  *config.Config
+}
+
+// Open reads the history from a site's store, which it never changes.
+func Open(site *config.Config) (*Gate, error) {
 	x, err := openIndex(site)
-	defer x.close()
 	if err != nil {
-		return Result{}, err
+		x.close()
+		return nil, err
 	}
+	return &Gate{x, site}, nil
+}
+
+// Close lets go of the history.
+func (g *Gate) Close() { g.index.close() }
+
+// Check answers for the test runs of one job.
+func (g *Gate) Check(runs []Run, origin Origin, now time.Time) (result Result, err error) {
+	x, site := g.index, g.site
 	t := locate(&x.farm, origin, site.Platforms)
 	masker := site.Masker()
 	maskNames(runs, masker)
-	result := summarise(runs, masker)
+	result = summarise(runs, masker)
 	result.Simulated = x.Simulated
 	result.Notes = slices.Concat(result.Notes, t.assumed, staleness(&x.farm, now))
 	if !x.Start.IsZero() {
