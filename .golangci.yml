@@ -33,6 +33,11 @@ linters:
             - flakeboard/internal/text
           deny:
             - &stage { pkg: flakeboard/, desc: a stage imports only earlier ones; see docs/architecture.md }
+        cienv:
+          list-mode: lax
+          files: ["**/internal/cienv/**", "!$test"]
+          deny:
+            - *stage
         history:
           list-mode: lax
           files: ["**/internal/history/**", "!$test"]

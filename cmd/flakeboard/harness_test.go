@@ -11,12 +11,24 @@ import (
 	"strings"
 	"testing"
 
+	"flakeboard/internal/cienv"
+
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
 // TestMain puts this very program on the PATH as "flakeboard", for scripts and for tests that need a process.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"flakeboard": main})
+	testscript.Main(outsideCI{m}, map[string]func(){"flakeboard": main})
+}
+
+// outsideCI runs the tests without the variables by which flakeboard recognises the CI that runs them.
+type outsideCI struct{ *testing.M }
+
+func (m outsideCI) Run() int {
+	for _, name := range cienv.Markers() {
+		os.Unsetenv(name)
+	}
+	return m.M.Run()
 }
 
 func TestScripts(t *testing.T) {

@@ -35,6 +35,8 @@ type Origin struct {
 	Builder, Branch string
 	// Partial means that the job ran only some of the builder's tests on purpose.
 	Partial bool
+	// Guess fills in an empty Builder and Branch, if the history has the guessed builder.
+	Guess Guess
 }
 
 // Result is the answer for some logs. The JSON names are promised.
@@ -122,7 +124,7 @@ func (g *Gate) Close() { g.index.close() }
 // Check answers for the test runs of one job.
 func (g *Gate) Check(runs []Run, origin Origin, now time.Time) (result Result, err error) {
 	x, site := g.index, g.site
-	t := locate(&x.farm, origin, site.Platforms)
+	t := locate(&x.farm, x.withGuess(origin), site.Platforms)
 	masker := site.Masker()
 	maskNames(runs, masker)
 	result = summarise(runs, masker)
