@@ -21,8 +21,8 @@ func answerLabel(a check.Answer) string {
 		check.KnownFlake:    "Known flake",
 		check.AlreadyBroken: "Already broken",
 		check.NewWay:        "Known flaky test, but failing in a new way",
-		check.NewPlatform:   "Known flaky test, but on a new platform",
-		check.NotOnRecord:   "Nothing like it on record",
+		check.NewPlatform:   "Known flaky test, but not on this platform or branch",
+		check.NotOnRecord:   "Not a known flake",
 	}[a]
 }
 
@@ -55,7 +55,7 @@ func footnotes(r *check.Result) []string {
 		notes = append(notes, fmt.Sprintf("%s failed and then passed on a retry.", plain.Count(len(r.Retried), "test")))
 	}
 	if r.Since != "" && len(r.Failures) > 0 {
-		notes = append(notes, "These answers rest on the builds since "+r.Since+".")
+		notes = append(notes, "These answers use the builds since "+r.Since+".")
 	}
 	return notes
 }

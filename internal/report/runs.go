@@ -149,3 +149,31 @@ func (r *Runs) NewestOn(builders []*Builder) time.Time {
 	}
 	return newest
 }
+
+// ByBranch counts a builder's runs on each main line.
+func (r *Runs) ByBranch(builder *Builder) map[string]stats.Rate {
+	rates := map[string]stats.Rate{}
+	for id := r.past.History.Builders[builder.ID].First; id <= builder.Newest; id++ {
+		if build := r.past.Build(id); r.runs.Runs.Test(uint(id)) && !build.Try {
+			rates[build.Branch] = rates[build.Branch].Plus(stats.Rate{Flaky: count(r.runs.Flaky.Test(uint(id))), Runs: 1})
+		}
+	}
+	return rates
+}
+
+// FailuresInARow counts a test's newest failures on a builder's main lines, back to its last pass.
+func (r *Runs) FailuresInARow(builder *Builder) (n int) {
+	s, test := r.past.History, r.tests[0]
+	for id := builder.Newest; id >= s.Builders[builder.ID].First; id-- {
+		if r.past.Build(id).Try {
+			continue
+		}
+		switch failure, failed := s.FailureIn(test, id); {
+		case failed && !s.Failures[failure].Retried:
+			n++
+		case failed || s.Ran(test, id):
+			return n
+		}
+	}
+	return n
+}

@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -28,8 +27,9 @@ type question struct {
 	// alike counts the tests that failed with its signature in the same logs.
 	alike   int
 	finding Finding
-	// wasFixed means that the test used to flake this way here. Flakes of other tests then cannot excuse the failure.
-	wasFixed bool
+	// wasRuledOut means that the test's own flake of this kind was fixed, or does not occur here.
+	// Flakes of other tests then cannot excuse the failure.
+	wasRuledOut bool
 }
 
 // answer tries the rules in turn. site.toml and open breaks come first, so that no later rule can excuse a break.
@@ -54,7 +54,7 @@ func (q *question) answer() Finding {
 		q.noFlake()
 	}
 	if q.record.Overruled != "" {
-		q.finding.Reason += "; site.toml says that some of its failures were no flakes: " + q.record.Overruled
+		q.finding.Reason += ". site.toml says that some of its failures were not flakes: " + q.record.Overruled
 	}
 	return q.finding
 }
@@ -82,8 +82,8 @@ func (q *question) alreadyFailing() bool {
 		}
 		switch {
 		case failing.Undecided && q.hasReached(failing) && alike:
-			return q.say(AlreadyBroken, "It failed the same way%s in the newest build of %s, since %s; "+
-				"a later run will show whether that is a break or a flake", on, q.Builders[failing.Builders[0]].Name, failing.Since)
+			return q.say(AlreadyBroken, "It failed the same way%s in the newest build of %s, since %s. "+
+				"Later runs will show whether that is a break or a flake", on, q.Builders[failing.Builders[0]].Name, failing.Since)
 		case !failing.Undecided && (q.hasReached(failing) || alike && q.mayReach(failing)):
 			other := ""
 			if !alike && !failing.Blank && !q.fresh.Signature.Blank {
@@ -118,16 +118,16 @@ func (q *question) ownFlake() bool {
 		if alike := flake.Profile.HasMessage(q.fresh.Fresh); !alike && !q.isUnrecorded(flake) {
 			continue
 		}
-		likeness := "though no output is on record to compare"
+		likeness := "The history has no output to compare"
 		if !q.isUnrecorded(flake) {
 			if difference := flake.Profile.Difference(q.fresh.Fresh, q.record.profiles()...); difference != "" {
 				q.say(NewWay, "It flakes with “%s”, but here %s", flake.Title, difference)
 				continue
 			}
 			q.finding.Signature, q.finding.Title = flake.Key, flake.Title
-			likeness = "and it has failed this same way " + plain.Count(flake.Failures, "time")
+			likeness = "It has failed this same way " + plain.Count(flake.Failures, "time")
 		}
-		if q.flakesHere(flake.Evidence, flake.Statuses, likeness) {
+		if q.flakesHere(flake, likeness) {
 			return true
 		}
 	}
@@ -142,44 +142,6 @@ func (q *question) isUnrecorded(flake *flakeRecord) bool {
 		}
 	}
 	return flake.Final
-}
-
-// flakesHere answers for a failure that matches a flake. statuses holds the builders on which the flake has occurred.
-func (q *question) flakesHere(evidence state.Evidence, statuses map[history.BuilderID]state.Status, likeness string) bool {
-	builders := slices.Sorted(maps.Keys(statuses))
-	here := slices.DeleteFunc(slices.Clone(builders), func(b history.BuilderID) bool { return !q.isPeer(b) })
-	if len(here) == 0 {
-		return q.say(NewPlatform, "It has flaked this way on %s, but never on %s", q.platformList(builders), q.name)
-	}
-	if slices.Contains(here, q.builder) {
-		here = []history.BuilderID{q.builder}
-	}
-	isKnownOn := func(b history.BuilderID) bool { return state.IsKnown(evidence, statuses[b], q.minFlakes) }
-	known := slices.IndexFunc(here, isKnownOn)
-	builder, rate := here[max(0, known)], q.record.rateOn(here)
-	if on := q.record.on(builder); on != nil && rate.Flaky > 0 {
-		q.finding.Flake, q.finding.Issue = q.flakeOn(here, on.Status), on.Issue
-	}
-	switch own := q.record.rateOn([]history.BuilderID{q.builder}); {
-	case known < 0 && statuses[builder] == state.Fixed:
-		q.wasFixed = true
-		return q.say(NewWay, "It used to flake this way, but that was fixed")
-	case known < 0 && statuses[builder] == state.Broken:
-		return q.say(NewWay, "It has flaked this way, but it is broken on %s", q.Builders[builder].Name)
-	case known < 0 && evidence.Separate == 0:
-		return q.say(NewWay, "It has flaked this way in only one pull request, which may have caused the flake")
-	case known < 0:
-		return q.say(NewWay, "It has failed like this only %s before, which may have been a commit that was reverted",
-			times(evidence.Separate))
-	case own.Flaky == 0 && own.Differs(rate):
-		return q.say(NewPlatform, "It flakes this way on %s, but has not in %s on %s",
-			q.Builders[builder].Name, plain.Count(own.Runs, "run"), q.Builders[q.builder].Name)
-	case !q.fresh.isPlausible(rate):
-		return q.say(NewWay, "It flakes in %s of runs, which does not explain %d failures in these %d runs",
-			plain.Percent(rate.Value()), q.fresh.failed, q.fresh.runs)
-	}
-	return q.say(KnownFlake, "Its flake rate on %s is %s, %s",
-		q.platformList(here), plain.Rate(rate.Flaky, rate.Runs), likeness)
 }
 
 // varyingFlake finds a test that flakes here in many ways, and a failure that is made of what those printed.
@@ -197,11 +159,14 @@ func (q *question) varyingFlake() bool {
 			rare += flake.Separate
 		}
 	}
-	if separate <= q.minFlakes || rare == 0 || !q.fresh.IsMadeOf(q.record.profiles()) {
+	if q.wasRuledOut || separate <= q.minFlakes || rare == 0 || !q.fresh.IsMadeOf(q.record.profiles()) {
 		return false
 	}
-	return q.flakesHere(state.Evidence{Separate: separate}, statuses,
-		"in "+plain.Count(len(q.record.Flakes), "way")+" that have printed what this one does")
+	all := flakeRecord{Evidence: state.Evidence{Separate: separate}, Statuses: statuses}
+	for _, flake := range q.record.Flakes {
+		all.Failures, all.Branches = all.Failures+flake.Failures, append(all.Branches, flake.Branches...)
+	}
+	return q.flakesHere(&all, "Its errors vary, and this output is like the earlier ones")
 }
 
 // sharedFlake finds a failure that moves from test to test. A weak signature, such as a timeout, counts only for a
@@ -221,7 +186,7 @@ func (q *question) sharedFlake() bool {
 		alike := shared.Profile.HasMessage(q.fresh.Fresh)
 		profiles := append(q.record.profiles(), &shared.Profile)
 		switch {
-		case q.wasFixed:
+		case q.wasRuledOut:
 		case !alike || len(tests) < 2 || shared.Key != q.fresh.Signature.Key:
 		case shared.Weak && !shared.OfMachine && q.record.rateOn(q.peers).Flaky < q.minFlakes:
 		case shared.Profile.Difference(q.fresh.Fresh, profiles...) != "":
@@ -240,20 +205,20 @@ func (q *question) sharedFlake() bool {
 func (q *question) noFlake() {
 	switch r := q.record; {
 	case len(r.Flakes) == 1 && signature.IsUnrecorded(r.Flakes[0].Signature) && !r.Flakes[0].Final:
-		q.say(NewWay, "When it has flaked, it has always passed on a retry; this time it did not")
+		q.say(NewWay, "When it has flaked, it has always passed on a retry. This time it did not")
 	case len(r.Flakes) > 0 && q.fresh.Signature.Blank:
-		q.say(NewWay, "It flakes, but this log has too little output to compare with; run the tests verbosely")
+		q.say(NewWay, "It flakes, but this log has too little output to compare. Run the tests with verbose output")
 	case len(r.Flakes) > 0:
 		q.say(NewWay, "It flakes with “%s”, but has never flaked like this", r.Flakes[0].Title)
 	case r.Reported:
 		q.say(NewWay, "An issue reports it as flaky, but the history shows no such flake")
 	case r.Failures > 0:
-		q.say(NotOnRecord, "It has not flaked in %s, and is not broken here; it last failed on %s",
+		q.say(NotOnRecord, "It has not flaked in %s, and is not broken here. It last failed on %s",
 			plain.Count(r.Runs, "run"), r.LastFailure)
 	case r.Runs > 0:
 		q.say(NotOnRecord, "It has never failed in %s", plain.Count(r.Runs, "run"))
 	default:
-		q.say(NotOnRecord, "No run of a test of this name is on record")
+		q.say(NotOnRecord, "The history has no test of this name")
 	}
 }
 

@@ -111,7 +111,8 @@ func (x *indexer) recordOf(id history.TestID) (testRecord, error) {
 		for _, b := range platform.Builders {
 			if rate := runs.On(b).Rate; rate.Runs > 0 {
 				record.Builders = append(record.Builders, testOnBuilder{
-					Builder: b.ID, Rate: rate, Status: on.Status, Issue: x.issue(x.TestOf(id).TrackerOn(b)),
+					Builder: b.ID, Rate: rate, Branches: x.branchRates(runs, b), Streak: runs.FailuresInARow(b),
+					Status: on.Status, Issue: x.issue(x.TestOf(id).TrackerOn(b)),
 				})
 			}
 		}
@@ -172,6 +173,9 @@ func (x *indexer) addFlakes(record *testRecord, records state.Set, samples map[h
 		f := &x.History.Failures[i]
 		flake, builder := flakes[f.Signature], x.Build(f.Build).Builder
 		flake.Failures++
+		if build := x.Build(f.Build); !build.Try && !slices.Contains(flake.Branches, build.Branch) {
+			flake.Branches = append(flake.Branches, build.Branch)
+		}
 		flake.Final = flake.Final || f.StayedFailed()
 		if _, seen := flake.Statuses[builder]; !seen {
 			flake.Statuses[builder] = records.StatusWith(f.Signature, builder)
@@ -276,4 +280,15 @@ func when(build *history.BuildRecord) string {
 
 func shortBranch(branch string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(branch, "refs/heads/"), "origin/")
+}
+
+func (x *indexer) branchRates(runs *report.Runs, b *report.Builder) (rates []branchRate) {
+	if len(x.index.Branches) < 2 {
+		return nil
+	}
+	byBranch := runs.ByBranch(b)
+	for _, branch := range slices.Sorted(maps.Keys(byBranch)) {
+		rates = append(rates, branchRate{branch, byBranch[branch]})
+	}
+	return rates
 }

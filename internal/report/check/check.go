@@ -73,6 +73,9 @@ type Finding struct {
 	Issue *Issue `json:"issue"`
 	// Page is the address of the test's page or, without a base_url, its path under the site.
 	Page *string `json:"page"`
+
+	// needsBuilder means that the failure is a known flake on some builders only, and no builder was given.
+	needsBuilder bool
 }
 
 // Flake is a test's record on the builders where it flakes.
@@ -147,7 +150,7 @@ func (g *Gate) Check(runs []Run, origin Origin, now time.Time) (result Result, e
 			return Result{}, err
 		}
 		if q.isIgnored(site.Tests) {
-			result.Notes = append(result.Notes, fmt.Sprintf("%s failed, and site.toml says that it is no test.", f.name))
+			result.Notes = append(result.Notes, fmt.Sprintf("%s failed, but site.toml says to ignore it.", f.name))
 			continue
 		}
 		if q.failedOnlyAsParent(byName) {
@@ -159,10 +162,11 @@ func (g *Gate) Check(runs []Run, origin Origin, now time.Time) (result Result, e
 	result.Failures = worstOfEachTest(result.Failures)
 	result.Stopped = slices.Concat(result.Stopped, failureStops(result.Failures, site.Check.MaxFailures))
 	result.Failures = worstOfEachTest(append(result.Failures, parentFindings(parents, result.Failures)...))
-	if len(result.Stopped) == 0 {
+	if len(result.Stopped) == 0 && !origin.Partial {
 		if result.Stopped, err = x.endedEarly(runs, t); err != nil {
 			return Result{}, err
 		}
+		result.Stopped = append(result.Stopped, t.missingTests(runs)...)
 	}
 	result.OK = len(result.Stopped) == 0
 	// A reader of the JSON gets lists, never null.

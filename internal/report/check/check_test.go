@@ -111,7 +111,12 @@ func passing(test string) Run {
 
 func ask(t *testing.T, site *config.Config, origin Origin, runs ...Run) Result {
 	t.Helper()
-	result, err := Runs(site, runs, origin, startOf(0))
+	gate, err := Open(site)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer gate.Close()
+	result, err := gate.Check(runs, origin, startOf(0))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -172,7 +177,7 @@ func TestTheUsualErrorIsJudgedByTheHistory(t *testing.T) {
 			KnownFlake, "8 times",
 		},
 		"flaky on a peer, and never in many runs here": {
-			[]row{{builder: linuxPeer, results: flakes(20)}, {builder: linux, results: passes(200)}}, NewPlatform, "has not in 200 runs",
+			[]row{{builder: linuxPeer, results: flakes(20)}, {builder: linux, results: passes(200)}}, NewPlatform, "has not flaked in 200 runs",
 		},
 		"broken here": {[]row{{builder: linux, results: broken}}, AlreadyBroken, "with different output"},
 		"repaired":    {[]row{{builder: linux, results: broken + "."}}, KnownFlake, "8 times"},

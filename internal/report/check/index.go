@@ -43,6 +43,7 @@ type builder struct {
 	RunsOn history.Platform
 	// HasOutput is false if none of its failures came with any, as in a CSV history.
 	HasOutput bool
+	Usual     []usualTests
 }
 
 // shard holds the tests of some names, and the shared flakes of some keys.
@@ -83,9 +84,18 @@ type testOnBuilder struct {
 	// Status is the test's status on the builder's platform.
 	Status state.Status
 	Issue  *Issue
+	// Branches splits Rate by main line. It is empty if the history has only one.
+	Branches []branchRate
+	// Streak counts the failures in a row that end the builder's runs on a main line.
+	Streak int
 	// Peers are the tests that ran with it when it last passed, in a run of that Format.
 	Peers  peers
 	Format string
+}
+
+type branchRate struct {
+	Branch string
+	stats.Rate
 }
 
 // flakeRecord is a test's flaky failures with one signature.
@@ -94,6 +104,8 @@ type flakeRecord struct {
 	Profile signature.Profile
 	state.Evidence
 	Failures int
+	// Branches are the main lines on which it has occurred.
+	Branches []string
 	// Final means that one of the failures failed its build, because no retry passed.
 	Final bool
 	// Statuses holds each builder on which the test has flaked this way, with the status from state.Set.StatusWith.

@@ -85,7 +85,10 @@ func (x *indexer) countPeers(records []testRecord) error {
 			failed[failure{f.Test, f.Build}] = true
 		}
 	}
+	usual := usualCounter{}
+	defer usual.fill(s, x.index.Builders)
 	return x.EachStep(wanted, func(build history.BuildID, step history.NamedStep) {
+		usual.add(build, step)
 		// A step that names no pass is still the test's, if it is the build's only one.
 		isOnly := step.Ran.IsEmpty() && step.Tests > 0 && step.Tests == x.Build(build).Counts.Tests
 		skipped := max(int(step.SkippedTests), int(step.Skipped.GetCardinality()))

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,7 +22,7 @@ type Stop struct {
 
 // wholeness lists the signs that a run did not end well, other than its named failures.
 func wholeness(run *Run, masker *secret.Masker) (stops []Stop) {
-	const remedy = "Mend that and run the tests again; no flake excuses it"
+	const remedy = "A flake does not explain this. Fix it, and run the tests again"
 	for _, problem := range run.Problems {
 		stops = append(stops, Stop{run.File + ": " + masker.Mask(problem), remedy})
 	}
@@ -33,7 +34,7 @@ func wholeness(run *Run, masker *secret.Masker) (stops []Stop) {
 	if n := unnamed(&run.Step); n > 0 {
 		stops = append(stops, Stop{
 			fmt.Sprintf("%s: it counts %s that it does not name", run.File, plain.Count(n, "failure")),
-			"Have the runner name every failure, or look into them by hand",
+			"Make the runner name every failure, or check the log by hand",
 		})
 	}
 	return stops
@@ -108,6 +109,9 @@ func failureStops(findings []Finding, most int) (stops []Stop) {
 	for _, finding := range findings {
 		counts[finding.Answer]++
 	}
+	if slices.ContainsFunc(findings, func(f Finding) bool { return f.needsBuilder }) {
+		stops = append(stops, Stop{"the answer depends on the builder", "Run the command again with --builder NAME"})
+	}
 	all := plain.Count(len(findings), "failure")
 	if mine := len(findings) - counts[KnownFlake] - counts[AlreadyBroken]; mine > 0 {
 		stops = append(stops, Stop{
@@ -116,7 +120,7 @@ func failureStops(findings []Finding, most int) (stops []Stop) {
 	}
 	if n := counts[AlreadyBroken]; n > 0 {
 		stops = append(stops, Stop{
-			plain.Number(n) + " of " + all + " had begun before this change", "Run the tests again once the branch is mended",
+			plain.Number(n) + " of " + all + " began before this change", "Run the tests again once the branch is fixed",
 		})
 	}
 	if len(findings) > most && len(stops) == 0 {
@@ -130,8 +134,8 @@ func failureStops(findings []Finding, most int) (stops []Stop) {
 func staleness(f *farm, now time.Time) []string {
 	if days := int(now.Sub(f.End).Hours() / 24); days > staleDays && !f.End.IsZero() && !f.Simulated {
 		return []string{strings.Join([]string{
-			"The history is stale: it ends on " + f.End.Format(time.DateOnly) + ",", plain.Count(days, "day"),
-			"ago, and knows of no break since. Run `flakeboard collect`.",
+			"The history is stale: its newest build is from " + f.End.Format(time.DateOnly) + ",", plain.Count(days, "day"),
+			"ago. A test may have broken since then. Run `flakeboard collect`.",
 		}, " ")}
 	}
 	return nil

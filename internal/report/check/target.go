@@ -39,7 +39,7 @@ func locate(f *farm, origin Origin, rules []config.PlatformRule) target {
 		t.branch == "" {
 		usual := shortBranch(f.Branches[0])
 		if t.branch != "" && usual != "" {
-			t.assumed = append(t.assumed, fmt.Sprintf("The branch %q is no main line of the history, so %q was assumed.",
+			t.assumed = append(t.assumed, fmt.Sprintf("The branch %q is not a main line in the history, so the answers are for %q.",
 				origin.Branch, usual))
 		}
 		t.branch = usual
@@ -57,10 +57,10 @@ func locate(f *farm, origin Origin, rules []config.PlatformRule) target {
 		}
 	}
 	if origin.Builder != "" && t.builder == anyBuilder {
-		like := "those on " + t.platformList(t.peers) + " stood in for it"
+		like := "the answers are for the builders on " + t.platformList(t.peers)
 		if len(t.peers) == 0 {
 			t.name = origin.Builder
-			like = "none is on its platform, so nothing counts as a flake there"
+			like = "no other builder has its platform, so no failure counts as a known flake"
 		}
 		t.assumed = append(t.assumed, fmt.Sprintf("The history has no builder %q; %s.", origin.Builder, like))
 	}
