@@ -112,6 +112,19 @@ linters:
           deny:
             - *stage
             - *offline
+        gate:
+          list-mode: lax
+          files: ["**/internal/gate/**", "!$test"]
+          allow:
+            - flakeboard/internal/text
+            - flakeboard/internal/history
+            - flakeboard/internal/config
+            - flakeboard/internal/format
+            - flakeboard/internal/analysis
+            - flakeboard/internal/report
+            - flakeboard/internal/gate
+          deny:
+            - *stage
         site:
           list-mode: lax
           files: ["**/internal/site/**", "!$test"]

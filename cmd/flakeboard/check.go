@@ -11,8 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"flakeboard/internal/format/input"
-	"flakeboard/internal/format/results"
-	"flakeboard/internal/history"
+	"flakeboard/internal/gate"
 	"flakeboard/internal/report/check"
 	"flakeboard/internal/text/dates"
 )
@@ -94,34 +93,22 @@ func runCheck(command *cobra.Command, files []string, flags *gateFlags, status i
 	return exitCode(exitNotAFlake)
 }
 
-// readRuns reads the files together, since one may be the retry of another. status is their command's exit code.
-func readRuns(command *cobra.Command, files []string, status int) (runs []check.Run, err error) {
+// readRuns reads the files of one job. status is their command's exit code.
+func readRuns(command *cobra.Command, names []string, status int) ([]check.Run, error) {
 	reader := input.NewReader(dates.Unsettled)
-	documents := make([][]input.Document, len(files))
-	var all []*input.Document
-	for i, name := range files {
-		if documents[i], err = readDocuments(command, reader, name); err != nil {
+	files := make([]gate.File, len(names))
+	for i, name := range names {
+		documents, err := readDocuments(command, reader, name)
+		if err != nil {
 			return nil, err
 		}
-		for j := range documents[i] {
-			all = append(all, &documents[i][j])
-		}
-	}
-	input.MergeRetries(all)
-	for i, name := range files {
 		if name == "-" {
 			name = "standard input"
 		}
-		runs = append(runs, runsOf(name, documents[i])...)
+		files[i] = gate.File{Name: name, Documents: documents}
 	}
-	steps := make([]history.Step, len(runs))
-	for i, run := range runs {
-		steps[i] = run.Step
-	}
-	if problem := results.ExitProblem(status, steps); problem != "" {
-		last := &runs[len(runs)-1]
-		last.Problems = append(last.Problems, problem)
-	}
+	runs := gate.RunsOf(files)
+	gate.AddExitProblem(runs, status)
 	return runs, nil
 }
 
@@ -135,26 +122,4 @@ func readDocuments(command *cobra.Command, reader *input.Reader, name string) ([
 	}
 	defer file.Close()
 	return reader.Read(name, file), nil
-}
-
-// runsOf gives a file that holds no test run, or none that can be read, as one that did not finish.
-func runsOf(file string, documents []input.Document) (runs []check.Run) {
-	problems := input.EmptyShards(documents)
-	holdsTests := false
-	for _, document := range documents {
-		holdsTests = holdsTests || document.Report.Format != "" || len(document.History) > 0
-		for _, fault := range document.Faults {
-			problems = append(problems, fault.Error())
-		}
-	}
-	if !holdsTests && len(problems) == 0 {
-		problems = []string{"it holds no test run; give the log or report of the step that ran the tests"}
-	}
-	if len(problems) > 0 {
-		runs = append(runs, check.Run{File: file, Step: history.Step{Coverage: history.Incomplete, Problems: problems}})
-	}
-	for _, step := range input.Steps(documents) {
-		runs = append(runs, check.Run{File: file, Step: step})
-	}
-	return runs
 }

@@ -1,0 +1,30 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+)
+
+func cargo() runner {
+	return runner{
+		isCommand: func(args []string) bool {
+			// A toolchain may come first, as in "cargo +nightly test".
+			return programName(args[0]) == "cargo" && (len(args) > 1 && args[1] == "test" ||
+				len(args) > 2 && strings.HasPrefix(args[1], "+") && args[2] == "test")
+		},
+		narrow: narrowCargo,
+		// By default, cargo does not start the other test programs after one has failed.
+		stopsEarly: func(c Command) bool { return !hasFlag(c.Args, "no-fail-fast") || hasFlag(c.Args, "fail-fast") },
+	}
+}
+
+func narrowCargo(c Command, tests []string) (Command, bool) {
+	args, forHarness := cutAt(withoutSwitches(c.Args, "q", "quiet", "exact"), "--")
+	if len(forHarness) == 0 {
+		forHarness = []string{"--"}
+	}
+	// With --exact, a filter of the user's selects no more than it did.
+	c.Args = slices.Concat(args, forHarness, []string{"--exact"}, tests)
+	// rustdoc splits its arguments at spaces, so no filter names a documentation test.
+	return c, !slices.ContainsFunc(tests, func(test string) bool { return strings.Contains(test, " ") })
+}

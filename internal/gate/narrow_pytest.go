@@ -1,0 +1,47 @@
+package gate
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// pluginModule is the name under which pytest imports the plugin that selects the tests.
+const pluginModule = "flakeboard_rerun"
+
+// withoutCoverage turns pytest-cov off. A few tests would miss its threshold, and overwrite the coverage of all of them.
+const withoutCoverage = `
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config):
+    early_config.known_args_namespace.cov_source = []
+`
+
+func pytest() runner {
+	return runner{
+		isCommand: func(args []string) bool {
+			return slices.Contains([]string{"pytest", "pytest-3", "py.test"}, pythonTool(args))
+		},
+		narrow: func(c Command, tests []string) (Command, bool) {
+			// A plugin, unlike -k, takes any name, and leaves the user's paths and filters as they are.
+			plugin, ok := filterFor("pytest", tests)
+			c.pytestPlugin = plugin + withoutCoverage
+			c.Args = withFlags(c.Args, "-p", pluginModule, "--verbosity=1")
+			return c, ok
+		},
+		stopsEarly: func(c Command) bool { return hasFlag(c.Args, "x", "exitfirst", "maxfail", "sw", "stepwise") },
+	}
+}
+
+// installPytestPlugin writes the command's plugin, if it has one, into folder.
+func (c Command) installPytestPlugin(folder string) (Command, error) {
+	if c.pytestPlugin == "" {
+		return c, nil
+	}
+	path := folder
+	if users := c.getenv("PYTHONPATH"); users != "" {
+		path = users + string(os.PathListSeparator) + folder
+	}
+	return c.withEnv("PYTHONPATH=" + path), os.WriteFile(filepath.Join(folder, pluginModule+".py"), []byte(c.pytestPlugin), 0o600)
+}
