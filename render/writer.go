@@ -89,6 +89,7 @@ func (w *writer) publish(ctx context.Context, v *view.View, output string) (publ
 // jobs lists the work, the longest first. To bound memory, a job keeps nothing once it has written its files.
 func (w *writer) jobs() []func() error {
 	jobs := []func() error{
+		w.writeGateIndex,
 		w.writeSearchIndex,
 		w.writeNewestBuild,
 		// Without this file, GitHub Pages may turn each published Markdown file into a page of its own.

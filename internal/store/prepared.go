@@ -8,7 +8,7 @@ import (
 
 // A store with fewer rows than these is analysed in about the time that it takes to start.
 const (
-	smallHistory = 50_000
+	smallHistory = 500
 	fewIssues    = 100
 )
 

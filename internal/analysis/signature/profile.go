@@ -13,6 +13,8 @@ type Profile struct {
 	Basis history.Basis
 	// Keys are the keys that the rules gave the failures.
 	Keys []string
+	// Hashes stand in for all the fields below in a profile from NewHashedProfile.
+	Hashes []string
 	// Message holds the words common to all the failures' messages, and Words every word printed. Both are sorted.
 	Message, Words []string
 	// Codes holds the small numbers of each line that has been seen often enough to tell which never vary.
@@ -132,6 +134,9 @@ func NewFresh(f *history.Failure) Fresh {
 
 // HasMessage reports whether a fresh failure has the profile's signature. Like Learn, it compares wordings.
 func (p *Profile) HasMessage(f Fresh) bool {
+	if p.isHashed() {
+		return slices.Contains(p.Keys, f.Signature.Key) || p.hashedDifference(f) == ""
+	}
 	sameKey := slices.Contains(p.Keys, f.Signature.Key)
 	if p.goesByKey(f, sameKey) {
 		return sameKey
@@ -160,6 +165,9 @@ func (p *Profile) goesByKey(f Fresh, sameKey bool) bool {
 // Difference is the stricter check for a fresh failure that passed HasMessage. It says how the rest of the output
 // differs from the profile, and returns "" if it does not. Words in others, the test's other profiles, are not new.
 func (p *Profile) Difference(f Fresh, others ...*Profile) string {
+	if p.isHashed() {
+		return p.hashedDifference(f)
+	}
 	known := func(word string) bool {
 		return p.has(word) || slices.ContainsFunc(others, func(other *Profile) bool { return other.has(word) })
 	}

@@ -27,11 +27,14 @@ const (
 // indexer copies from the state what check needs.
 type indexer struct {
 	*report.Core
-	index *index
+	index      *index
+	newProfile func([]signature.Sample) signature.Profile
 }
 
-func newIndex(r *report.Core) (*index, error) {
-	x := &indexer{Core: r, index: &index{farm: farmOf(r), shards: map[int]*shard{}}}
+func newIndex(r *report.Core) (*index, error) { return buildIndex(r, signature.NewProfile) }
+
+func buildIndex(r *report.Core, newProfile func([]signature.Sample) signature.Profile) (*index, error) {
+	x := &indexer{Core: r, newProfile: newProfile, index: &index{farm: farmOf(r), shards: map[int]*shard{}}}
 	records := make([]testRecord, len(r.History.Tests))
 	err := parallel.Try(len(records), func(id int) (err error) {
 		records[id], err = x.recordOf(history.TestID(id))
@@ -165,7 +168,7 @@ func (x *indexer) addFlakes(record *testRecord, records state.Set, samples map[h
 	flakes := map[history.SignatureID]*flakeRecord{}
 	for id, evidence := range records.Evidence() {
 		flakes[id] = &flakeRecord{
-			Signature: x.History.Signatures[id].Signature, Profile: signature.NewProfile(samples[id]), Evidence: evidence,
+			Signature: x.History.Signatures[id].Signature, Profile: x.newProfile(samples[id]), Evidence: evidence,
 			Statuses: map[history.BuilderID]state.Status{},
 		}
 	}
@@ -185,7 +188,7 @@ func (x *indexer) addFlakes(record *testRecord, records state.Set, samples map[h
 		if flakes[id] != nil {
 			record.Flakes = append(record.Flakes, *flakes[id])
 		} else {
-			record.Others = append(record.Others, signature.NewProfile(samples[id]))
+			record.Others = append(record.Others, x.newProfile(samples[id]))
 		}
 	}
 	slices.SortStableFunc(record.Flakes, func(a, b flakeRecord) int { return cmp.Compare(b.Separate, a.Separate) })
@@ -208,7 +211,7 @@ func (x *indexer) failingRecords(
 		record := failingRecord{
 			Undecided: !streak.IsBroken(state.Proven) && !streak.SideBranch, SideBranch: streak.SideBranch,
 			Branch: x.Build(since).Branch, Since: when(x.Build(since)), Builders: []history.BuilderID{streak.Builder},
-			Profile: signature.NewProfile(samples[streak.Signature]), Blank: x.History.Signatures[streak.Signature].Blank,
+			Profile: x.newProfile(samples[streak.Signature]), Blank: x.History.Signatures[streak.Signature].Blank,
 		}
 		for _, b := range x.Builders {
 			if runs.Between(x.TimeOf(since), time.Time{}, b).Runs > 0 {
@@ -251,7 +254,7 @@ func (x *indexer) addShared(s *report.Signature) {
 		}
 	}
 	slices.Reverse(samples)
-	shared.Profile = signature.NewProfile(samples)
+	shared.Profile = x.newProfile(samples)
 	for _, shared.Key = range shared.Profile.Keys {
 		into, _ := x.index.shard(shared.Key)
 		into.Shared = append(into.Shared, shared)

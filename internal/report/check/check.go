@@ -126,6 +126,14 @@ func (g *Gate) Close() { g.index.close() }
 
 // Check answers for the test runs of one job.
 func (g *Gate) Check(runs []Run, origin Origin, now time.Time) (result Result, err error) {
+	err = g.read(func() (err error) {
+		result, err = g.check(runs, origin, now)
+		return err
+	})
+	return result, err
+}
+
+func (g *Gate) check(runs []Run, origin Origin, now time.Time) (result Result, err error) {
 	x, site := g.index, g.site
 	t := locate(&x.farm, x.withGuess(origin), site.Platforms)
 	masker := site.Masker()

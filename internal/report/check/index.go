@@ -1,32 +1,25 @@
 package check
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/gob"
-	"errors"
-	"fmt"
 	"hash/fnv"
-	"runtime/debug"
 	"time"
 
 	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/analysis/testname"
-	"flakeboard/internal/config"
 	"flakeboard/internal/history"
-	"flakeboard/internal/report"
-	"flakeboard/internal/store"
 )
 
-// The types in this file are all that check needs of a report. Collect keeps them in a large
-// store, in shards, so that an answer reads only what concerns the tests that failed.
+// The types in this file are all that check needs of a report. They are saved as JSON (index_files.go), so a new field
+// must be exported, and needs no other code. Keep a test's output only in a signature.Profile or a history.Signature:
+// those are the types that publish = false clears.
 
 const (
-	shards = 1024
-	// indexVersion rises when these types, or the rules behind them, change. It stands in for a binary's revision.
-	indexVersion = 3
+	// shards is small enough for few files, and large enough for a shard of a large farm to be a quick download.
+	shards = 128
+	// indexVersion rises when a field's meaning changes. A change of the types, or of signature.Version, is detected.
+	indexVersion = 4
 )
 
 // farm is what holds for every test.
@@ -126,11 +119,11 @@ type failingRecord struct {
 
 // sharedFlake is a signature with which several tests flake. It is filed under each Key that the rules gave it.
 type sharedFlake struct {
-	Key string
-	history.Signature
-	Page    string
-	Profile signature.Profile
-	Issue   *Issue
+	Key               string
+	history.Signature `json:"Signature"`
+	Page              string
+	Profile           signature.Profile
+	Issue             *Issue
 	// Tests holds, for each builder, some tests that still flake with it there.
 	Tests map[history.BuilderID][]history.TestID
 	// MostAtOnce is the most tests that have failed with it in one build.
@@ -149,19 +142,29 @@ func shardOf(word string) int {
 type index struct {
 	farm
 	shards map[int]*shard
-	// prepared is nil if the shards are all in memory.
-	prepared *store.Prepared
+	// stored is nil if the shards are all in memory.
+	stored *storedIndex
 }
 
+// shard returns the shard that holds a word: the stem of a test's name, or a signature's key.
 func (x *index) shard(word string) (*shard, error) {
 	n := shardOf(word)
 	if x.shards[n] == nil {
-		x.shards[n] = &shard{}
-		if x.prepared != nil {
-			return x.shards[n], decode(x.prepared, fmt.Sprint(n), x.shards[n])
+		s := &shard{}
+		if x.stored != nil {
+			if err := x.stored.readShard(n, s); err != nil {
+				return &shard{}, err
+			}
 		}
+		x.shards[n] = s
 	}
 	return x.shards[n], nil
+}
+
+func (x *index) close() {
+	if x != nil && x.stored != nil {
+		_ = x.stored.files.Close() // Nothing was changed.
+	}
 }
 
 // findTest returns the record of the one test that a name fits, or nil.
@@ -190,74 +193,4 @@ func (x *index) findTest(name string) (*testRecord, error) {
 		return nil, nil
 	}
 	return found[0], nil
-}
-
-// farmKey holds all that an index depends on but the history, whose change removes it.
-func farmKey(site *config.Config) string {
-	key := fmt.Sprintf("farm %d %x", indexVersion, sha256.Sum256([]byte(site.Text)))
-	if info, ok := debug.ReadBuildInfo(); ok {
-		key += " " + info.Main.Version
-	}
-	return key
-}
-
-// openIndex reads the index that collect prepared or, without a current one, makes it.
-func openIndex(site *config.Config) (*index, error) {
-	prepared, err := store.OpenPrepared(site.Store, farmKey(site))
-	if err != nil {
-		return nil, err
-	}
-	if prepared != nil {
-		x := &index{shards: map[int]*shard{}, prepared: prepared}
-		return x, decode(prepared, farmKey(site), &x.farm)
-	}
-	r, err := report.OpenCore(site, report.Options{})
-	if err != nil {
-		return nil, err
-	}
-	defer r.Close()
-	return newIndex(r)
-}
-
-func (x *index) close() {
-	if x != nil && x.prepared != nil {
-		_ = x.prepared.Close() // Nothing was changed.
-	}
-}
-
-func decode(prepared *store.Prepared, key string, into any) error {
-	encoded, err := prepared.Get(key)
-	if err != nil || encoded == nil {
-		return err
-	}
-	return gob.NewDecoder(bytes.NewReader(encoded)).Decode(into)
-}
-
-// Prepare keeps an index in a store that is large enough for check to gain by it, unless it has a current one.
-func Prepare(site *config.Config, writer *store.Writer) error {
-	if wanted, err := writer.NeedsPreparing(farmKey(site)); err != nil || !wanted {
-		return err
-	}
-	r, err := report.OpenCore(site, report.Options{})
-	if err != nil {
-		return err
-	}
-	x, err := newIndex(r)
-	if err := errors.Join(err, r.Close()); err != nil {
-		return err
-	}
-	values := map[string][]byte{}
-	add := func(key string, value any) {
-		var encoded bytes.Buffer
-		err = errors.Join(err, gob.NewEncoder(&encoded).Encode(value))
-		values[key] = encoded.Bytes()
-	}
-	add(farmKey(site), x.farm)
-	for n, s := range x.shards {
-		add(fmt.Sprint(n), s)
-	}
-	if err != nil {
-		return err
-	}
-	return writer.SetPrepared(values)
 }

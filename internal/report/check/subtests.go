@@ -10,7 +10,7 @@ import (
 
 // parentOutput identifies what a test printed when only its subtest had failed.
 func parentOutput(signature history.Signature, extract history.Extract) string {
-	return signature.Key + "\n" + extract.Lines
+	return checksum([]byte(signature.Key + "\n" + extract.Lines))
 }
 
 // addParentOutputs gives each parent test the outputs that the history does not count as its own failures.

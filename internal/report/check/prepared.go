@@ -1,0 +1,69 @@
+package check
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"flakeboard/internal/config"
+	"flakeboard/internal/report"
+	"flakeboard/internal/store"
+)
+
+// preparedKey names all that a store's index depends on, except the history. A change of the history removes the index.
+func preparedKey(site *config.Config) string {
+	key := fmt.Sprintf("index %s %x", indexFormat(), sha256.Sum256([]byte(site.Text)))
+	if info, ok := debug.ReadBuildInfo(); ok {
+		key += " " + info.Main.Version
+	}
+	return key
+}
+
+// preparedFiles are the files of the index that collect saved in a store.
+type preparedFiles struct{ *store.Prepared }
+
+func (p preparedFiles) Read(name, _ string) ([]byte, error) { return p.Get(name) }
+
+// openIndex reads the index that collect prepared. If that index is missing or out of date, it builds the index.
+func openIndex(site *config.Config) (*index, error) {
+	prepared, err := store.OpenPrepared(site.Store, preparedKey(site))
+	if err != nil {
+		return nil, err
+	}
+	if prepared == nil {
+		return analyseStore(site)
+	}
+	x, err := openFiles(preparedFiles{prepared}, nil, "")
+	if err != nil {
+		return nil, errors.Join(err, prepared.Close())
+	}
+	return x, nil
+}
+
+func analyseStore(site *config.Config) (*index, error) {
+	r, err := report.OpenCore(site, report.Options{})
+	if err != nil {
+		return nil, err
+	}
+	x, err := newIndex(r)
+	return x, errors.Join(err, r.Close())
+}
+
+// Prepare saves an index in a store, unless the store is tiny or already has a current index.
+func Prepare(site *config.Config, writer *store.Writer) error {
+	key := preparedKey(site)
+	if wanted, err := writer.NeedsPreparing(key); err != nil || !wanted {
+		return err
+	}
+	x, err := analyseStore(site)
+	if err != nil {
+		return err
+	}
+	files, err := x.encode(settings{})
+	if err != nil {
+		return err
+	}
+	files[key] = []byte(rootFile)
+	return writer.SetPrepared(files)
+}
