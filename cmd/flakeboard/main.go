@@ -31,7 +31,7 @@ const exitCodeHelp = `Exit codes:
   1  could not do the job
   2  wrong flags or configuration
   3  done, but a source or file was left out, and is named
-  4  check met a failure that is not a known flake`
+  4  check or run met a failure that it cannot excuse`
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -33,6 +33,7 @@ writes a static site.
 		newCollectCommand(),
 		newRenderCommand(),
 		newCheckCommand(),
+		newRunCommand(),
 		newExportCommand(),
 		newQuarantineCommand(),
 		newInspectCommand(),

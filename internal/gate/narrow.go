@@ -13,9 +13,25 @@ type runner struct {
 	// isCommand reports whether a command line starts this runner directly.
 	isCommand func(args []string) bool
 	// narrow returns false if the runner cannot select these tests.
-	narrow func(c Command, tests []string) (Command, bool)
-	// stopsEarly reports whether the command leaves tests out after a failure.
-	stopsEarly func(c Command) bool
+	narrow    func(c Command, tests []string) (Command, bool)
+	onFailure func(c Command) afterFailure
+}
+
+// afterFailure is what a command does with the remaining tests once a test has failed.
+type afterFailure int
+
+const (
+	goesOn afterFailure = iota
+	// toldToStop is the effect of a flag such as -failfast.
+	toldToStop
+	stopsByDefault
+)
+
+func stopsIf(isTold bool) afterFailure {
+	if isTold {
+		return toldToStop
+	}
+	return goesOn
 }
 
 func (c Command) runner() (runner, bool) {

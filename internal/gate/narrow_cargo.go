@@ -13,8 +13,13 @@ func cargo() runner {
 				len(args) > 2 && strings.HasPrefix(args[1], "+") && args[2] == "test")
 		},
 		narrow: narrowCargo,
-		// By default, cargo does not start the other test programs after one has failed.
-		stopsEarly: func(c Command) bool { return !hasFlag(c.Args, "no-fail-fast") || hasFlag(c.Args, "fail-fast") },
+		onFailure: func(c Command) afterFailure {
+			if !hasFlag(c.Args, "no-fail-fast") {
+				// cargo does not start the other test programs after one has failed.
+				return stopsByDefault
+			}
+			return stopsIf(hasFlag(c.Args, "fail-fast"))
+		},
 	}
 }
 
@@ -23,8 +28,13 @@ func narrowCargo(c Command, tests []string) (Command, bool) {
 	if len(forHarness) == 0 {
 		forHarness = []string{"--"}
 	}
+	// A log names a test "target.module::test", and a filter takes only "module::test".
+	names := make([]string, len(tests))
+	for i, test := range tests {
+		names[i] = test[strings.IndexByte(test, '.')+1:]
+	}
 	// With --exact, a filter of the user's selects no more than it did.
-	c.Args = slices.Concat(args, forHarness, []string{"--exact"}, tests)
+	c.Args = slices.Concat(args, forHarness, []string{"--exact"}, names)
 	// rustdoc splits its arguments at spaces, so no filter names a documentation test.
-	return c, !slices.ContainsFunc(tests, func(test string) bool { return strings.Contains(test, " ") })
+	return c, !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, " ") })
 }

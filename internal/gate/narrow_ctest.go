@@ -13,6 +13,6 @@ func ctest() runner {
 			c.Args = withFlags(withoutSwitches(args, "rerun-failed", "progress"), "-R", filter)
 			return c, ok && !hasFlag(args, "U", "union")
 		},
-		stopsEarly: func(c Command) bool { return hasFlag(c.Args, "stop-on-failure", "stop-time") },
+		onFailure: func(c Command) afterFailure { return stopsIf(hasFlag(c.Args, "stop-on-failure", "stop-time")) },
 	}
 }

@@ -13,8 +13,8 @@ func goTest() runner {
 	return runner{
 		isCommand: func(args []string) bool { return len(args) > 1 && programName(args[0]) == "go" && args[1] == "test" },
 		narrow:    narrowGo,
-		stopsEarly: func(c Command) bool {
-			return hasFlag(slices.Concat(c.goFlags(), c.Args), "failfast", "test.failfast")
+		onFailure: func(c Command) afterFailure {
+			return stopsIf(hasFlag(slices.Concat(c.goFlags(), c.Args), "failfast", "test.failfast"))
 		},
 	}
 }

@@ -19,9 +19,9 @@ func googleTest() runner {
 			c.Args = withoutSwitches(c.Args, "gtest_brief")
 			return c.withEnv("GTEST_BRIEF=0"), ok
 		},
-		stopsEarly: func(c Command) bool {
-			return hasFlag(c.Args, "gtest_fail_fast", "gtest_flagfile") ||
-				c.getenv("GTEST_FAIL_FAST")+c.getenv("TESTBRIDGE_TEST_RUNNER_FAIL_FAST") != ""
+		onFailure: func(c Command) afterFailure {
+			return stopsIf(hasFlag(c.Args, "gtest_fail_fast", "gtest_flagfile") ||
+				c.getenv("GTEST_FAIL_FAST")+c.getenv("TESTBRIDGE_TEST_RUNNER_FAIL_FAST") != "")
 		},
 	}
 }

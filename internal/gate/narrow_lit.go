@@ -1,6 +1,9 @@
 package gate
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 func lit() runner {
 	return runner{
@@ -16,6 +19,8 @@ func lit() runner {
 			}
 			return c, ok
 		},
-		stopsEarly: func(c Command) bool { return hasFlag(c.Args, "max-failures", "max-time") },
+		onFailure: func(c Command) afterFailure {
+			return stopsIf(hasFlag(slices.Concat(c.Args, strings.Fields(c.getenv("LIT_OPTS"))), "max-failures", "max-time"))
+		},
 	}
 }

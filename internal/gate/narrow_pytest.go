@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // pluginModule is the name under which pytest imports the plugin that selects the tests.
@@ -30,7 +31,10 @@ func pytest() runner {
 			c.Args = withFlags(c.Args, "-p", pluginModule, "--verbosity=1")
 			return c, ok
 		},
-		stopsEarly: func(c Command) bool { return hasFlag(c.Args, "x", "exitfirst", "maxfail", "sw", "stepwise") },
+		onFailure: func(c Command) afterFailure {
+			args := slices.Concat(strings.Fields(c.getenv("PYTEST_ADDOPTS")), c.Args)
+			return stopsIf(hasFlag(args, "x", "exitfirst", "maxfail", "sw", "stepwise"))
+		},
 	}
 }
 

@@ -81,23 +81,30 @@ func unfinished(file string, problems ...string) check.Run {
 // Runs reads the attempt's log and reports. It returns at least one run.
 // An interrupt, a missing report and an exit code that no failed test explains are among the runs' Problems.
 func (a *Attempt) Runs() ([]check.Run, error) {
+	runs, _, err := a.read()
+	return runs, err
+}
+
+// read also returns all the runs of the log, including those that the reports repeat.
+func (a *Attempt) read() (runs, logged []check.Run, err error) {
 	reader := input.NewReader(dates.Unsettled)
 	log, err := readFile(reader, logName, a.Log)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	reports := make([]File, len(a.Reports))
 	for i, report := range a.Reports {
 		if reports[i], err = readFile(reader, report.Path, report.Copy); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	runs := RunsOf(reports)
+	runs = RunsOf(reports)
 	if len(a.patterns) > 0 && len(reports) == 0 {
 		runs = append(runs, unfinished(strings.Join(a.patterns, ", "), "the command wrote no such report"))
 	}
 	if log.holdsTests() {
-		runs = append(runs, beyondReports(RunsOf([]File{log}), runs)...)
+		logged = RunsOf([]File{log})
+		runs = append(runs, beyondReports(logged, runs)...)
 	} else if len(runs) == 0 {
 		runs = append(runs, unfinished(logName, "it holds no test results; if the runner writes a report, name it with --report"))
 	}
@@ -105,7 +112,7 @@ func (a *Attempt) Runs() ([]check.Run, error) {
 		runs = append(runs, unfinished(logName, ErrInterrupted.Error()))
 	}
 	AddExitProblem(runs, a.ExitCode)
-	return runs, nil
+	return runs, logged, nil
 }
 
 func readFile(reader *input.Reader, name, path string) (File, error) {
@@ -124,7 +131,7 @@ func beyondReports(logged, reported []check.Run) []check.Run {
 		return logged
 	}
 	failed := failedTests(reported)
-	return slices.DeleteFunc(logged, func(run check.Run) bool {
+	return slices.DeleteFunc(slices.Clone(logged), func(run check.Run) bool {
 		isReported := len(run.Problems) == 0 && run.Coverage != history.Incomplete && int(run.Counts.Failed) <= len(failed)
 		for _, test := range failedTests([]check.Run{run}) {
 			isReported = isReported && slices.ContainsFunc(failed, func(other string) bool { return testname.Same(test, other) })
