@@ -34,6 +34,7 @@ writes a static site.
 		newRenderCommand(),
 		newCheckCommand(),
 		newRunCommand(),
+		newBacktestCommand(),
 		newExportCommand(),
 		newQuarantineCommand(),
 		newInspectCommand(),

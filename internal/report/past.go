@@ -55,13 +55,13 @@ type Past struct {
 	recentRuns [32]atomic.Pointer[Runs]
 }
 
-func loadPast(site *config.Config, asOf time.Time) (p *Past, err error) {
+func loadPast(site *config.Config, options Options) (p *Past, err error) {
 	p = &Past{Config: site, masker: site.Masker()}
-	if !asOf.IsZero() {
-		p.asOf = asOf.UTC().Truncate(day).Add(day - time.Second)
+	if !options.AsOf.IsZero() {
+		p.asOf = options.AsOf.UTC().Truncate(day).Add(day - time.Second)
 	}
 	signer := &store.Signer{Version: signature.Version, Sign: prepare.Signer(p.masker)}
-	filter := store.Filter{Until: p.asOf, Signer: signer, Repair: prepare.Builds(site)}
+	filter := store.Filter{Until: p.asOf, RerunDelay: options.RerunDelay, Signer: signer, Repair: prepare.Builds(site)}
 	if p.store, err = store.Open(site.Store, filter); err != nil {
 		return nil, err
 	}

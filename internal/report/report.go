@@ -16,6 +16,8 @@ import (
 type Options struct {
 	// AsOf, if it is set, uses only what was known by the end of that day.
 	AsOf time.Time
+	// RerunDelay is for store.Filter, and applies only with AsOf.
+	RerunDelay time.Duration
 	// WithoutOwners leaves the owners out, so that the CODEOWNERS file is not needed.
 	WithoutOwners bool
 }
@@ -30,7 +32,7 @@ type Core struct {
 
 // OpenCore reads a site's store, which it never changes, and works out the state.
 func OpenCore(site *config.Config, options Options) (*Core, error) {
-	past, err := loadPast(site, options.AsOf)
+	past, err := loadPast(site, options)
 	if err != nil {
 		return nil, err
 	}

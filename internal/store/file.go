@@ -34,14 +34,14 @@ const (
 	temporary = ""
 )
 
-// errMissing means that nothing has been collected yet.
-var errMissing = errors.New("there is no history yet; run `flakeboard collect` first")
+// ErrMissing means that nothing has been collected yet.
+var ErrMissing = errors.New("there is no history yet; run `flakeboard collect` first")
 
 // checkHeader refuses a foreign or newer file by its first bytes, before SQLite can touch it.
 func checkHeader(path string, m migrations) error {
 	file, err := os.Open(path)
 	if errors.Is(err, os.ErrNotExist) {
-		return errMissing
+		return ErrMissing
 	} else if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func checkHeader(path string, m migrations) error {
 	var header [100]byte
 	switch _, err := io.ReadFull(file, header[:]); {
 	case errors.Is(err, io.EOF):
-		return errMissing
+		return ErrMissing
 	case err != nil && !errors.Is(err, io.ErrUnexpectedEOF):
 		return err
 	}

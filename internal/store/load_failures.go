@@ -137,3 +137,24 @@ func intern(texts *[]string, ids map[string]int32, text string) int32 {
 	}
 	return id
 }
+
+// hideRecentReruns applies Filter.RerunDelay.
+func (l *loader) hideRecentReruns() {
+	if l.filter.RerunDelay == 0 || l.filter.Until.IsZero() {
+		return
+	}
+	since := l.filter.Until.Add(-l.filter.RerunDelay).Unix()
+	for i := range l.snapshot.Failures {
+		f := &l.snapshot.Failures[i]
+		build := &l.snapshot.Builds[f.Build]
+		if finishOf(build) <= since {
+			continue
+		}
+		f.StepRanAgain = false
+		if f.Rerun {
+			f.Retried, f.Rerun = false, false
+			build.Counts.Failed++
+			build.Counts.Retried--
+		}
+	}
+}

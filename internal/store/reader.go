@@ -35,6 +35,9 @@ type Reader struct {
 type Filter struct {
 	// Until, where it is set, leaves out the builds that had not finished by then.
 	Until time.Time
+	// RerunDelay, with Until, leaves out the passes in reruns of the builds that finished this shortly before Until.
+	// The store does not know when a job was run again.
+	RerunDelay time.Duration
 	// Repair may be nil, to load the builds exactly as they were collected.
 	Repair Repair
 	// Signer, where it is set, signs the failures of a store in an older format again, in its migrated copy.

@@ -54,6 +54,7 @@ func loadSnapshot(db *session, filter Filter) (*history.Snapshot, *rowIDs, error
 			return nil, nil, err
 		}
 	}
+	l.hideRecentReruns()
 	l.orderTests(names)
 	return l.snapshot, l.rows, nil
 }

@@ -63,7 +63,7 @@ func (w *Writer) waitForLock(ctx context.Context, waiting func()) error {
 
 func (w *Writer) open(simulated bool, m migrations) error {
 	err := checkHeader(w.path, m)
-	if errors.Is(err, errMissing) {
+	if errors.Is(err, ErrMissing) {
 		w.created = true
 		err = w.create(simulated)
 	}
