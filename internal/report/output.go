@@ -6,14 +6,12 @@ import (
 )
 
 // OutputsOf returns a test's newest outputs by their failure, at most so many of each signature.
-// It leaves out those that a place in the code signs.
 func (p *Past) OutputsOf(test history.TestID, most int) (map[int]string, error) {
 	outputs := map[int]string{}
 	counts := map[history.SignatureID]int{}
 	return outputs, p.eachOutput(test, func(failure int) bool {
 		counts[p.History.Failures[failure].Signature]++
-		f := &p.History.Failures[failure]
-		return counts[f.Signature] <= most && p.History.Variants[f.Variant].Basis != history.BasisCode
+		return counts[p.History.Failures[failure].Signature] <= most
 	}, func(failure int, output string) { outputs[failure] = output })
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // NewHashedProfile is NewProfile for a site that publishes no output. The profile holds one hash for each failure, and
-// no word of it. So it is stricter: a fresh failure matches only if it repeats a recorded failure line by line.
+// no word of it. So it is stricter: a fresh failure matches only if it repeats a recorded failure's errors line by line.
 func NewHashedProfile(samples []Sample) Profile {
 	p := Profile{Basis: samples[0].Variant.Basis}
 	hasOutput := slices.ContainsFunc(samples, func(s Sample) bool { return s.Output != "" })
@@ -18,8 +18,12 @@ func NewHashedProfile(samples []Sample) Profile {
 		if !slices.Contains(p.Keys, s.Variant.Key) && len(p.Keys) < maxAliases {
 			p.Keys = append(p.Keys, s.Variant.Key)
 		}
+		if !slices.Contains(p.Kinds, s.Kind) {
+			p.Kinds = append(p.Kinds, s.Kind)
+		}
 		if s.Output != "" {
-			p.Hashes = append(p.Hashes, hashFailure(s.Variant.Extract, s.Numbers, maskedLines(s.Test, s.Output)))
+			r := readOutput(s.Test, s.Output)
+			p.Hashes = append(p.Hashes, hashFailure(s.Variant.Extract, s.Numbers, r.errorLines()))
 		} else if !hasOutput {
 			p.Hashes = append(p.Hashes, hashFailure(s.Variant.Extract, s.Numbers, nil))
 		}
@@ -31,14 +35,14 @@ func NewHashedProfile(samples []Sample) Profile {
 
 // WithoutText returns the fields of a profile that hold no output. Only a hashed profile still matches failures then.
 func (p *Profile) WithoutText() Profile {
-	return Profile{Basis: p.Basis, Keys: p.Keys, Hashes: append([]string{"none"}, p.Hashes...)}
+	return Profile{Basis: p.Basis, Keys: p.Keys, Kinds: p.Kinds, Hashes: append([]string{"none"}, p.Hashes...)}
 }
 
 func (p *Profile) isHashed() bool { return len(p.Hashes) > 0 }
 
 // hashedDifference is Difference for a hashed profile.
 func (p *Profile) hashedDifference(f Fresh) string {
-	for _, lines := range [][]string{maskedLines(f.Test, f.Output), nil} {
+	for _, lines := range [][]string{f.errorLines(), nil} {
 		if slices.Contains(p.Hashes, hashFailure(f.Extract, f.Numbers, lines)) {
 			return ""
 		}

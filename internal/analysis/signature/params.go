@@ -70,6 +70,22 @@ const (
 	minNewLines = 0.15
 	// A number or a line must be the same in minCodeSightings failures before a change in it means anything.
 	minCodeSightings = 3
+	// A small edit of a test adds at most maxAddedLines lines of source or logging. More new lines count as new output.
+	maxAddedLines = 6
+	// Errors or actual values vary only if minUniqueOutputs outputs each had one of their own. A single odd output is common.
+	minUniqueOutputs = 2
+	// maxItems limits the errors, actual values and ranges in a profile, which the site publishes.
+	maxItems = 200
+	// A value is far from a range if it is further away than minSpreads times the range's width. A range of few
+	// values is too narrow, so for a range of n values the factor is at least spreadsOfOneValue/n.
+	minSpreads        = 2
+	spreadsOfOneValue = 15
+	// The value must also differ from the range's nearest end by farShare of that end: 90 is not far from 97.
+	farShare = 0.4
+	// A duration or a size must differ by the factor farMeasurement, since machines differ in speed.
+	farMeasurement = 10
+	// A whole number under maxCode that has never varied is a code, such as an HTTP status. Any other value differs.
+	maxCode = 1000
 )
 
 // When a number turns out to be a code, the keys of up to maxRecheckedFailures earlier failures are noted too.

@@ -27,7 +27,7 @@ type question struct {
 	// alike counts the tests that failed with its signature in the same logs.
 	alike   int
 	finding Finding
-	// wasRuledOut means that the test's own flake of this kind was fixed, or does not occur here.
+	// wasRuledOut means that the test's own flake of this kind was fixed, does not occur here, or has another error.
 	// Flakes of other tests then cannot excuse the failure.
 	wasRuledOut bool
 }
@@ -119,9 +119,16 @@ func (q *question) ownFlake() bool {
 			continue
 		}
 		likeness := "The history has no output to compare"
+		if ending := flake.Profile.OtherEnding(q.fresh.Fresh); ending != "" {
+			q.say(NewWay, "It flakes, but here %s", ending)
+			continue
+		}
 		if !q.isUnrecorded(flake) {
 			if difference := flake.Profile.Difference(q.fresh.Fresh, q.record.profiles()...); difference != "" {
 				q.say(NewWay, "It flakes with “%s”, but here %s", flake.Title, difference)
+				if flake.Separate >= q.minFlakes && flake.Profile.Contradiction(q.fresh.Fresh) != "" {
+					q.wasRuledOut = true
+				}
 				continue
 			}
 			q.finding.Signature, q.finding.Title = flake.Key, flake.Title

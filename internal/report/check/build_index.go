@@ -160,7 +160,7 @@ func (x *indexer) isRegression(failure int) bool { return x.Verdicts.Of(failure)
 func (x *indexer) sample(failure int, output string) signature.Sample {
 	s, f := x.History, &x.History.Failures[failure]
 	return signature.Sample{
-		Variant: &s.Variants[f.Variant], Test: s.Tests[f.Test], Numbers: s.Numbers[f.Numbers], Output: output,
+		Variant: &s.Variants[f.Variant], Kind: f.Kind, Test: s.Tests[f.Test], Numbers: s.Numbers[f.Numbers], Output: output,
 	}
 }
 
