@@ -51,6 +51,7 @@ func runnerFlakes() map[string]runnerFlake {
 	return map[string]runnerFlake{
 		"pytest": {junitRun, "    def test_drain():\n>       assert drain() == 100\nE       assert VALUE == 100\n\ntest_q.py:5: AssertionError\n", []outputEdit{
 			{"VALUE", "95", ""},
+			{"py:5", "py:61", ""},
 			{"():\n", "():\n        # This fails when the broker cannot keep up.\n", ""},
 			{"():\n", "():\n        \"\"\"Every message arrives.\n\n        No error is expected here.\n        \"\"\"\n", ""},
 			{"():\n", "():\n        print('queue depth before draining', depth())\n", ""},

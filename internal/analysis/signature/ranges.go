@@ -24,7 +24,8 @@ type value struct {
 }
 
 // valuePattern matches a word that is a number, such as "97,", "<97>", "n=0.5" or "30ms". An extract has N for a large number.
-var valuePattern = regexp.MustCompile(`^[(\[{<"']*(?:[\w.]+[=:])?[(\[{<]*(-?\d{1,9}(?:\.\d+)?(?:e[-+]?\d+)?|N)([a-zA-Zµ]{0,2})[)\]}>"',.;:!]*$`)
+// A place such as "queue.py:12" does not match, since any edit moves it.
+var valuePattern = regexp.MustCompile(`^[(\[{<"']*(?:[\w.]+=|(?i:was|got|expected|want):)?[(\[{<]*(-?\d{1,9}(?:\.\d+)?(?:e[-+]?\d+)?|N)([a-zA-Zµ]{0,2})[)\]}>"',.;:!]*$`)
 
 // valuesOf returns the numbers of a line, given as printed and as masked. A line with many numbers is data, and has none.
 func valuesOf(text, masked string) (values []value) {
@@ -33,7 +34,7 @@ func valuesOf(text, masked string) (values []value) {
 	for i, word := range words {
 		isPlaceOrDate := i > 0 && (strings.EqualFold(words[i-1], "line") || slices.Contains(calendarWords, words[i-1]) ||
 			slices.Contains(idLabels, strings.ToLower(strings.Trim(words[i-1], "(:,"))))
-		if match := valuePattern.FindStringSubmatch(word); match != nil && !isPlaceOrDate && !strings.Contains(word, ".go:") {
+		if match := valuePattern.FindStringSubmatch(word); match != nil && !isPlaceOrDate {
 			if i+1 < len(words) && unitPattern.MatchString(words[i+1]) {
 				match[2] = words[i+1]
 			}
