@@ -95,7 +95,7 @@ func TestTheGateLetsOnlyTheSamePlausibleFlakeThrough(t *testing.T) {
 		"that flake in five tests":       {[]string{goLog(all, locked)}, "never so many"},
 		"eight runs in a row":            {strings.Split(strings.Repeat(flake+"\x00", 7)+flake, "\x00"), "does not explain 8"},
 		"another status":                 {[]string{dial("the gateway refused with status 404")}, "404 where the flake has always had 503"},
-		"a longer status":                {[]string{dial("the gateway refused with status 5030")}, "always said the same"},
+		"a longer status":                {[]string{dial("the gateway refused with status 5030")}, "5030 where the flake has always had 503"},
 		"a new error beside the usual":   {[]string{dial("balance is odd\n" + usual["TestDial"])}, "balance is odd"},
 		"what was seen once":             {[]string{goLog(all, map[string]string{"TestOnce": usual["TestOnce"]})}, "only once"},
 		"a log cut before its summary":   {[]string{strings.Split(flake, "FAIL\t")[0]}, "may be cut off"},
