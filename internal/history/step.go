@@ -94,6 +94,8 @@ type Failure struct {
 	Later []string
 	// Output is valid UTF-8 without control codes. Past MaxOutput it keeps its two ends.
 	Output string
+	// Shuffle holds the runner's options that repeat the order of the tests, such as "-shuffle=42". It is kept with Output.
+	Shuffle string
 	// These are filled in on collection, not by readers. Numbers are the small ones in the extract, with spaces between.
 	Signature Signature
 	Extract   Extract

@@ -108,3 +108,7 @@ func gridSteps() []time.Duration {
 
 // maxUnlikelyMoves limits the pages that lead on for errors that are not flakes. A year of 200 builders has 100,000.
 const maxUnlikelyMoves = 20_000
+
+// seededOutputs is how many of a test's newest outputs are searched for a shuffle seed. An older seed is of little
+// use, because the order changes whenever a test is added.
+const seededOutputs = 3

@@ -45,11 +45,18 @@ func (r *Reader) listOutputs() (all []KeptOutput, err error) {
 func (r *Reader) EachOutput(
 	test history.TestID, wanted func(history.BuildID, history.VariantID) bool, visit func(history.BuildID, string),
 ) error {
+	return r.EachOutputAndShuffle(test, wanted, func(build history.BuildID, output, _ string) { visit(build, output) })
+}
+
+// EachOutputAndShuffle is like EachOutput, and also gives visit the failure's Shuffle.
+func (r *Reader) EachOutputAndShuffle(
+	test history.TestID, wanted func(history.BuildID, history.VariantID) bool, visit func(history.BuildID, string, string),
+) error {
 	all, err := r.kept()
 	i, _ := slices.BinarySearchFunc(all, test, func(k KeptOutput, test history.TestID) int { return int(k.Test - test) })
 	for ; i < len(all) && all[i].Test == test && err == nil; i++ {
 		if kept := all[i]; wanted(kept.Build, kept.Variant) {
-			err = r.ReadOutputs(all[i:i+1], func(output string) { visit(kept.Build, output) })
+			err = r.readOutputs(all[i:i+1], func(output, shuffle string) { visit(kept.Build, output, shuffle) })
 		}
 	}
 	return err
@@ -57,6 +64,10 @@ func (r *Reader) EachOutput(
 
 // ReadOutputs gives visit each output, but for one that a collection has since dropped. It may not use the Reader.
 func (r *Reader) ReadOutputs(wanted []KeptOutput, visit func(string)) error {
+	return r.readOutputs(wanted, func(output, _ string) { visit(output) })
+}
+
+func (r *Reader) readOutputs(wanted []KeptOutput, visit func(output, shuffle string)) error {
 	if len(wanted) == 0 {
 		return nil
 	}
@@ -65,8 +76,8 @@ func (r *Reader) ReadOutputs(wanted []KeptOutput, visit func(string)) error {
 			var compressed []byte
 			const query = "SELECT output FROM outputs WHERE rowid = ? AND test = ? AND finish = ?"
 			err := r.db.each(query, columns{&compressed}, func() error {
-				output, err := r.db.decompress(compressed)
-				visit(output)
+				output, shuffle, err := r.db.unpackOutput(compressed)
+				visit(output, shuffle)
 				return err
 			}, kept.row, kept.testRow, kept.finish)
 			if err != nil {

@@ -3,7 +3,10 @@ package store
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
+
+	"flakeboard/internal/history"
 )
 
 // Many failures of one kind in a build are an outage or a wide regression, and a few outputs tell its story.
@@ -33,7 +36,7 @@ func (c *cache) keepOutputs(build int64, row buildRow, steps []*stepRow) error {
 		} else if later {
 			continue
 		}
-		output, err := c.db.compress(f.read.Output)
+		output, err := c.db.compress(joinShuffle(f.read))
 		if err != nil {
 			return err
 		}
@@ -44,6 +47,23 @@ func (c *cache) keepOutputs(build int64, row buildRow, steps []*stepRow) error {
 		}
 	}
 	return nil
+}
+
+// shuffleMark separates a kept output from the failure's Shuffle, if it has one. An output has no control codes.
+const shuffleMark = "\x00"
+
+func joinShuffle(f *history.Failure) string {
+	if f.Shuffle == "" {
+		return f.Output
+	}
+	return f.Output + shuffleMark + f.Shuffle
+}
+
+// unpackOutput reads a value of outputs.output.
+func (s *session) unpackOutput(compressed []byte) (output, shuffle string, err error) {
+	text, err := s.decompress(compressed)
+	output, shuffle, _ = strings.Cut(text, shuffleMark)
+	return output, shuffle, err
 }
 
 func outputsWorthKeeping(steps []*stepRow) []failureRow {

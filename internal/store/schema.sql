@@ -111,6 +111,7 @@ CREATE TABLE failures (
 CREATE INDEX failures_by_test ON failures (test);
 
 -- Each day's last whole output for each way in which a test fails on a branch, under zstd.
+-- If the log gave a shuffle seed, a NUL and the options that repeat the order follow the output.
 CREATE TABLE outputs (
   test    INTEGER NOT NULL REFERENCES tests,
   variant INTEGER NOT NULL REFERENCES variants,

@@ -75,7 +75,7 @@ func (c *cache) signOutputs(signer Signer, test int64, name string, variant int6
 	for i := range outputs {
 		o := &outputs[i]
 		o.Test = name
-		if o.Output, err = c.db.decompress(o.compressed); err != nil {
+		if o.Output, _, err = c.db.unpackOutput(o.compressed); err != nil {
 			return nil, err
 		}
 		signer.Sign(&o.Failure)

@@ -65,6 +65,8 @@ type Facts struct {
 	Builder, Build, Revision, Branch, Change, URL, Platform, Worker string
 	Attempt                                                         int
 	Time                                                            time.Time
+	// Duration comes only from a run.json. In a CSV history, that column is a test's.
+	Duration time.Duration
 }
 
 // Set reads one field from text.
@@ -146,6 +148,7 @@ func (f Facts) Or(other Facts) Facts {
 		Change: cmp.Or(f.Change, other.Change), URL: cmp.Or(f.URL, other.URL),
 		Platform: cmp.Or(f.Platform, other.Platform), Worker: cmp.Or(f.Worker, other.Worker),
 		Attempt: cmp.Or(f.Attempt, other.Attempt), Time: cmp.Or(f.Time, other.Time),
+		Duration: cmp.Or(f.Duration, other.Duration),
 	}
 }
 
@@ -160,6 +163,7 @@ func (f Facts) Fill(b *history.Build) {
 	b.URL = cmp.Or(b.URL, f.URL)
 	b.Worker = cmp.Or(b.Worker, f.Worker)
 	b.Start = cmp.Or(b.Start, f.Time)
+	b.Duration = cmp.Or(b.Duration, f.Duration)
 }
 
 // StandInNumber names a build that has no number: by its time, or else its revision.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"flakeboard/internal/text/dates"
 	"flakeboard/internal/text/plain"
@@ -32,7 +33,18 @@ func ParseRun(data []byte, order dates.Order) (Facts, error) {
 			return Facts{}, fmt.Errorf("%s: %w", key, err)
 		}
 	}
+	facts.Duration = durationOf(object["duration"])
 	return facts, nil
+}
+
+// durationOf reads seconds. Any other value is ignored, because older files were free to use this key for anything.
+func durationOf(value json.RawMessage) time.Duration {
+	text, _ := scalar(value)
+	duration, _ := time.ParseDuration(text + "s")
+	if strings.Trim(text, digits+".") != "" {
+		return 0
+	}
+	return duration
 }
 
 // keyFor returns the key by which an object gives a field, or nothing.

@@ -262,12 +262,15 @@ var (
 	commitHash = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
 )
 
-// readProperty keeps nothing but a commit: Surefire lists the whole environment here.
+// readProperty keeps nothing but a commit and RSpec's seed: Surefire lists the whole environment here.
 func (r *junitReader) readProperty() {
 	if string(r.xml.raw("name")) == "go.version" {
 		r.suite().dialect = goDialect
 	}
 	value := r.xml.raw("value")
+	if string(r.xml.raw("name")) == "seed" && r.suite().name == "rspec" {
+		r.file.seeds.read(append([]byte("Randomized with seed "), value...))
+	}
 	if r.file.Revision == "" && commitHash.Match(value) && revisionKey.Match(r.xml.raw("name")) {
 		r.file.Revision = string(value)
 	}

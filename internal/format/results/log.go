@@ -45,6 +45,7 @@ func (l *logReader) read(line []byte) {
 		isOtherRun = opensOtherRun(line, l.prefix)
 		line = withoutPrefix(line, l.prefix)
 	}
+	l.file.seeds.read(line)
 	use := afterRun
 	if l.parser != nil && !isOtherRun {
 		if use = l.parser.read(line); use == taken {

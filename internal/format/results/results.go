@@ -88,6 +88,7 @@ type fileParser struct {
 	damage *DamageError
 	spent  *outputBytes
 	signs  signs
+	seeds  seeds
 	// lastFailed holds the failures of the last step, once another run may be joined to it.
 	lastFailed map[string]bool
 	// end is filled in by the runners whose closing lines count a whole run.
@@ -134,6 +135,7 @@ func (f *fileParser) result() (File, error) {
 	} else if err != nil {
 		return File{}, err
 	}
+	f.seeds.giveTo(f.Steps)
 	for i := range f.Steps {
 		f.Steps[i].Durations = (&durations{all: f.Steps[i].Durations}).slowest(f.Steps[i].Failures)
 	}

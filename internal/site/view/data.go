@@ -137,6 +137,8 @@ type Test struct {
 	Where, Tally string
 	// Facts say where it occurs, since when, and what to do. Rates break its rate down.
 	Facts, Rates []Fact
+	// Repeat is the shell command that reproduces its flake, or empty.
+	Repeat string
 	// Brief marks a test that has never flaked, has no issue, and has not failed recently.
 	Brief bool
 	// Summary marks a row that is a job's result.
@@ -217,6 +219,8 @@ type Report struct {
 	FailsWith, Verdict, Bond, Where, Course string
 	Facts, Rates                            []Fact
 	OfMachine                               bool
+	// Repeat is the shell command that reproduces the flake of its main test, or empty.
+	Repeat string
 	// Tests, OtherTests and so many Unnamed ones make up Count.
 	Tests          []ReportedTest
 	OtherTests     []string

@@ -71,6 +71,11 @@ func (v *View) draftData(subject *report.Draft) (*Report, error) {
 	if cause.Signature != nil && !slices.ContainsFunc(shown, hasUsualError) {
 		draft.FailsWith = ""
 	}
+	if !cause.OfMachine {
+		if draft.Repeat, err = v.repeatCommand(cause.Lead()); err != nil {
+			return nil, err
+		}
+	}
 	draft.Output.Text = bothEnds(draft.Output.Text, maxReportedOutput)
 	if draft.Output.Build.Name != "" {
 		draft.Output.Build = v.ciLink(group.OutputBuild)

@@ -139,6 +139,9 @@ func (v *View) testData(t *report.Test) (*Test, error) {
 	summary := v.TestSummary(t.ID)
 	test.Failures, test.Tally = summary.Failures.Total(), tallySentence(t, summary.Failures)
 	test.Outputs, test.Signatures = transform(first(groups, shown), v.output), len(groups)
+	if err == nil {
+		test.Repeat, err = v.repeatCommand(t)
+	}
 	return test, err
 }
 
