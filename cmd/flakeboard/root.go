@@ -35,6 +35,7 @@ writes a static site.
 		newCheckCommand(),
 		newRunCommand(),
 		newBacktestCommand(),
+		newRepeatCommand(),
 		newExportCommand(),
 		newQuarantineCommand(),
 		newInspectCommand(),

@@ -11,3 +11,10 @@ const (
 	// pipeSize is the most that a pipe holds on Linux by default, so one read of this size empties it.
 	pipeSize = 1 << 20
 )
+
+const (
+	// missChance is how often repeat may miss a flake that still has its recorded rate. It is the usual 1 in 20.
+	missChance = 0.05
+	// attemptsPerJob leaves room for one job's attempts, so that a job that the CI runs again has later numbers.
+	attemptsPerJob = 100
+)
