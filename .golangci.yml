@@ -122,6 +122,7 @@ linters:
             - flakeboard/internal/format
             - flakeboard/internal/analysis
             - flakeboard/internal/report
+            - flakeboard/internal/cienv
             - flakeboard/internal/gate
           deny:
             - *stage

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"flakeboard/internal/cienv"
-
 	"flakeboard/internal/config"
 	"flakeboard/internal/report/check"
 )

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"flakeboard/internal/cienv"
-
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"flakeboard/internal/cienv"
 )
 
 // TestMain puts this very program on the PATH as "flakeboard", for scripts and for tests that need a process.

@@ -20,6 +20,7 @@ type runOptions struct {
 	*gateFlags
 	reports []string
 	retries int
+	save    string
 }
 
 func newRunCommand() *cobra.Command {
@@ -42,6 +43,7 @@ the history only after a failure.`,
 	command.Flags().StringArrayVar(&options.reports, "report", nil,
 		"a `GLOB` for the report files that the command writes; may be repeated")
 	command.Flags().IntVar(&options.retries, "retries", defaultRetries, "run the failed tests again at most `N` times")
+	command.Flags().StringVar(&options.save, "save", "", "write each attempt and its run.json under `DIR`, for a files source")
 	// Flags after the command's name are the command's, even without "--".
 	command.Flags().SetInterspersed(false)
 	command.RunE = func(command *cobra.Command, args []string) error {
@@ -58,6 +60,10 @@ the history only after a failure.`,
 
 func runTests(command *cobra.Command, args []string, options runOptions) error {
 	stderr := command.ErrOrStderr()
+	recorder, err := newRunRecorder(options, stderr)
+	if err != nil {
+		return err
+	}
 	history := lazyHistory{command: command, flags: options.gateFlags}
 	defer history.close()
 	outcome, err := gate.Rerunner{
@@ -67,8 +73,9 @@ func runTests(command *cobra.Command, args []string, options runOptions) error {
 		Retries:      options.retries,
 		Check:        history.check,
 		BeforeRerun:  func(rerun gate.Rerun) { fmt.Fprintln(stderr, rerunNotice(rerun, options.retries)) },
-		AfterAttempt: func(int, *gate.Attempt) {},
+		AfterAttempt: recorder.saveAttempt,
 	}.Run(command.Context())
+	recorder.writeAnswer(&outcome, err)
 	if err != nil {
 		return err
 	}

@@ -1,11 +1,13 @@
 package gate
 
 import (
+	"bufio"
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/url"
 	"os"
@@ -22,6 +24,8 @@ import (
 type Saver struct {
 	Dir string
 	Job cienv.Job
+	// Secrets hides secrets in every file that is written.
+	Secrets *strings.Replacer
 
 	// start is that of the first attempt, and last is the number of the attempt that was saved last.
 	start time.Time
@@ -61,10 +65,10 @@ func (s *Saver) Save(a *Attempt) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(folder, "run.json"), append(text, '\n'), 0o644); err != nil {
+	if err := os.WriteFile(filepath.Join(folder, "run.json"), []byte(s.Secrets.Replace(string(text))+"\n"), 0o644); err != nil {
 		return err
 	}
-	return a.copyTo(folder)
+	return s.copyFiles(a, folder)
 }
 
 // newFolder makes an attempt's folder. A second command of the same job, such as a shard, gets a folder beside it.
@@ -81,13 +85,13 @@ func newFolder(build string, attempt int) (string, error) {
 	}
 }
 
-func (a *Attempt) copyTo(folder string) error {
+func (s *Saver) copyFiles(a *Attempt, folder string) error {
 	log := "output.log"
 	if len(a.Reports) > 0 {
 		// A files source skips hidden files. It might otherwise count a test twice, by two spellings of its name.
 		log = ".output.log"
 	}
-	if err := copyFile(a.Log, filepath.Join(folder, log)); err != nil {
+	if err := s.copyMasked(a.Log, filepath.Join(folder, log)); err != nil {
 		return err
 	}
 	for _, report := range a.Reports {
@@ -97,11 +101,37 @@ func (a *Attempt) copyTo(folder string) error {
 		for i, part := range parts {
 			parts[i] = folderName(part)
 		}
-		if err := copyFile(report.Copy, filepath.Join(folder, "reports", filepath.Join(parts...))); err != nil {
+		if err := s.copyMasked(report.Copy, filepath.Join(folder, "reports", filepath.Join(parts...))); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// copyMasked copies a file line by line, so that a large log needs little memory.
+func (s *Saver) copyMasked(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
+		return err
+	}
+	target, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	reader, writer := bufio.NewReader(source), bufio.NewWriter(target)
+	for err == nil {
+		var line string
+		line, err = reader.ReadString('\n')
+		_, _ = s.Secrets.WriteString(writer, line) // Flush returns the error.
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return errors.Join(err, writer.Flush(), target.Close())
 }
 
 var notInFileName = regexp.MustCompile(`^\.|\.$|[^\w.-]+`)
