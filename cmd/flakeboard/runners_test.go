@@ -43,7 +43,7 @@ func TestTheGateWithRealRunners(t *testing.T) {
 	} {
 		t.Run(runner, func(t *testing.T) {
 			t.Parallel()
-			project := newRunnerProject(t, runner)
+			project := newRunnerProject(t, "runners", runner)
 			project.closing = regexp.MustCompile(closing)
 			project.checkAll()
 		})
@@ -60,8 +60,8 @@ type runnerProject struct {
 	random      *rand.Rand
 }
 
-func newRunnerProject(t *testing.T, runner string) *runnerProject {
-	archive, err := txtar.ParseFile("testdata/runners/" + runner + ".txtar")
+func newRunnerProject(t *testing.T, folder, runner string) *runnerProject {
+	archive, err := txtar.ParseFile("testdata/" + folder + "/" + runner + ".txtar")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -28,6 +28,8 @@ type goPackage struct {
 	complaint  string
 	// wentOn means that a test started after another had failed, which -failfast would have prevented.
 	hasFailure, wentOn bool
+	// isVerbose means that the tests say when they start, so a test that never ended shows.
+	isVerbose bool
 }
 
 type goTest struct {
@@ -51,7 +53,7 @@ func (p *goPackage) start(file *fileParser, name []byte) {
 // announce takes a test's own word that it starts.
 func (p *goPackage) announce(file *fileParser, name []byte) {
 	p.wentOn = p.wentOn || p.hasFailure
-	p.hasVerdict = false
+	p.hasVerdict, p.isVerbose = false, true
 	p.complaint = ""
 	p.start(file, name)
 }

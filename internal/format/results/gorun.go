@@ -42,6 +42,8 @@ func (r *goRun) recordPackage(p *goPackage, name string, outcome outcome) {
 		r.leftTestsOut(label + " did not build, or ended before all its tests had run")
 	case !anyFailed:
 		r.failedOutsideTests(label)
+	case !p.hasVerdict && !p.isVerbose:
+		r.problem(label + " ended without its FAIL line, as it does when a test calls os.Exit or log.Fatal")
 	case p.complaint != "":
 		r.problem("after its tests, " + label + " printed " + p.complaint)
 	}
