@@ -162,18 +162,21 @@ func (r *Runs) ByBranch(builder *Builder) map[string]stats.Rate {
 }
 
 // FailuresInARow counts a test's newest failures on a builder's main lines, back to its last pass.
-func (r *Runs) FailuresInARow(builder *Builder) (n int) {
+// If there are any, it also counts the failures in some runs before them.
+func (r *Runs) FailuresInARow(builder *Builder, runsBefore int) (n int, before stats.Rate) {
 	s, test := r.past.History, r.tests[0]
-	for id := builder.Newest; id >= s.Builders[builder.ID].First; id-- {
-		if r.past.Build(id).Try {
-			continue
-		}
-		switch failure, failed := s.FailureIn(test, id); {
-		case failed && !s.Failures[failure].Retried:
+	for id := builder.Newest; id >= s.Builders[builder.ID].First && before.Runs < runsBefore; id-- {
+		failure, failed := s.FailureIn(test, id)
+		stayedFailed := failed && !s.Failures[failure].Retried
+		switch {
+		case r.past.Build(id).Try || !failed && !s.Ran(test, id):
+		case stayedFailed && before.Runs == 0:
 			n++
-		case failed || s.Ran(test, id):
-			return n
+		case n == 0:
+			return 0, before
+		default:
+			before = before.Plus(stats.Rate{Flaky: count(stayedFailed), Runs: 1})
 		}
 	}
-	return n
+	return n, before
 }

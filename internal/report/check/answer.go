@@ -176,8 +176,7 @@ func (q *question) varyingFlake() bool {
 	return q.flakesHere(&all, "Its errors vary, and this output is like the earlier ones")
 }
 
-// sharedFlake finds a failure that moves from test to test. A weak signature, such as a timeout, counts only for a
-// test that flakes here anyway.
+// sharedFlake finds a failure that moves from test to test.
 func (q *question) sharedFlake() bool {
 	for _, shared := range q.shared {
 		var builders []history.BuilderID
@@ -195,7 +194,7 @@ func (q *question) sharedFlake() bool {
 		switch {
 		case q.wasRuledOut:
 		case !alike || len(tests) < 2 || shared.Key != q.fresh.Signature.Key:
-		case shared.Weak && !shared.OfMachine && q.record.rateOn(q.peers).Flaky < q.minFlakes:
+		case !q.mayHit(&shared):
 		case shared.Profile.Difference(q.fresh.Fresh, profiles...) != "":
 		case shared.Profile.Basis == history.BasisText && !q.fresh.IsMadeOf(profiles):
 		case q.alike > 2*shared.MostAtOnce || q.fresh.failed > 1:
@@ -279,4 +278,13 @@ func times(n int) string {
 		return "once"
 	}
 	return plain.Count(n, "time")
+}
+
+// mayHit reports whether other tests' flake can excuse this test. A crash or a machine fault can hit any test. But a
+// timeout or an exception says little about its cause, so the test must have flaked with it before.
+func (q *question) mayHit(shared *sharedFlake) bool {
+	isInSharedCode := shared.Profile.Basis == history.BasisCode && !shared.Weak
+	return shared.OfMachine || isInSharedCode || slices.ContainsFunc(q.record.Flakes, func(own flakeRecord) bool {
+		return own.Profile.HasMessage(q.fresh.Fresh)
+	})
 }

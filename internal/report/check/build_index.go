@@ -96,7 +96,8 @@ func (x *indexer) recordOf(id history.TestID) (testRecord, error) {
 		record = x.withIssues(record, test)
 	}
 	// Outputs are costly to read, and matter only for a flake or for a streak that has not ended.
-	if len(records.Flakes)+len(records.Broken(state.Suspected)) == 0 {
+	faults := x.repeatedFaults(id)
+	if len(records.Flakes)+len(records.Broken(state.Suspected))+len(faults) == 0 {
 		return record, nil
 	}
 	samples, err := x.samplesOf(id)
@@ -105,17 +106,17 @@ func (x *indexer) recordOf(id history.TestID) (testRecord, error) {
 	}
 	runs := x.RunsOf(id)
 	record.Failing = x.failingRecords(records, runs, samples)
-	if len(records.Flakes) == 0 {
+	if len(records.Flakes)+len(faults) == 0 {
 		return record, nil
 	}
-	x.addFlakes(&record, records, samples)
+	x.addFlakes(&record, records, faults, samples)
 	for _, platform := range x.Platforms {
 		on := x.StatsOn(runs, platform.Builders...)
 		for _, b := range platform.Builders {
 			if rate := runs.On(b).Rate; rate.Runs > 0 {
 				record.Builders = append(record.Builders, testOnBuilder{
-					Builder: b.ID, Rate: rate, Branches: x.branchRates(runs, b), Streak: runs.FailuresInARow(b),
-					Status: on.Status, Issue: x.issue(x.TestOf(id).TrackerOn(b)),
+					Builder: b.ID, Rate: rate, Branches: x.branchRates(runs, b), Streak: newStreak(runs, b),
+					Status: on.Status, Issue: x.trackerOn(id, b),
 				})
 			}
 		}
@@ -164,7 +165,7 @@ func (x *indexer) sample(failure int, output string) signature.Sample {
 	}
 }
 
-func (x *indexer) addFlakes(record *testRecord, records state.Set, samples map[history.SignatureID][]signature.Sample) {
+func (x *indexer) addFlakes(record *testRecord, records state.Set, faults []int32, samples map[history.SignatureID][]signature.Sample) {
 	flakes := map[history.SignatureID]*flakeRecord{}
 	for id, evidence := range records.Evidence() {
 		flakes[id] = &flakeRecord{
@@ -182,6 +183,20 @@ func (x *indexer) addFlakes(record *testRecord, records state.Set, samples map[h
 		flake.Final = flake.Final || f.StayedFailed()
 		if _, seen := flake.Statuses[builder]; !seen {
 			flake.Statuses[builder] = records.StatusWith(f.Signature, builder)
+		}
+	}
+	for _, i := range faults {
+		f := &x.History.Failures[i]
+		if flakes[f.Signature] == nil {
+			flakes[f.Signature] = &flakeRecord{
+				Signature: x.History.Signatures[f.Signature].Signature, Profile: x.newProfile(samples[f.Signature]),
+				Statuses: map[history.BuilderID]state.Status{}, OfMachine: true,
+			}
+		}
+		flake, builder := flakes[f.Signature], x.Build(f.Build).Builder
+		flake.Failures, flake.Separate = flake.Failures+1, flake.Separate+1
+		if _, seen := flake.Statuses[builder]; !seen {
+			flake.Statuses[builder] = x.CauseOf(int(i)).Records.On(func(b history.BuilderID) bool { return b == builder }).Summary().Status
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(samples)) {
@@ -294,4 +309,24 @@ func (x *indexer) branchRates(runs *report.Runs, b *report.Builder) (rates []bra
 		rates = append(rates, branchRate{branch, byBranch[branch]})
 	}
 	return rates
+}
+
+// repeatedFaults returns the machine faults that have hit a test outside outages, if there are enough for a known flake.
+func (x *indexer) repeatedFaults(id history.TestID) (faults []int32) {
+	for i, end := x.History.FailuresOf(id); i < end; i++ {
+		if x.Verdicts.IsMachineFault(i) && x.Verdicts.Hits(i) {
+			faults = append(faults, int32(i))
+		}
+	}
+	if len(faults) < x.Config.Check.MinFlakes {
+		return nil
+	}
+	return faults
+}
+
+func (x *indexer) trackerOn(id history.TestID, b *report.Builder) *Issue {
+	if test := x.TestOf(id); test != nil {
+		return x.issue(test.TrackerOn(b))
+	}
+	return nil
 }

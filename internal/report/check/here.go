@@ -2,18 +2,34 @@ package check
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/history"
+	"flakeboard/internal/report"
 	"flakeboard/internal/text/plain"
 )
 
 // A failure that looks like a flake is excused only if the flake occurs here: on this platform and branch, and now.
 
-// suspectStreak failures in a row on a main line may be the start of a break, however often the test flakes.
-const suspectStreak = 3
+const (
+	// leastStreak failures in a row on a main line may be the start of a break, unless the runsBefore runs before them
+	// give such a streak a chance of usualStreakChance. With alwaysSuspect failures, the rate does not matter.
+	leastStreak, alwaysSuspect = 3, 5
+	runsBefore                 = 20
+	usualStreakChance          = 0.03
+)
+
+// newStreak returns the number of a test's newest failures on a builder, or zero if a flake explains them.
+func newStreak(runs *report.Runs, b *report.Builder) int {
+	n, before := runs.FailuresInARow(b, runsBefore)
+	if n < leastStreak || n < alwaysSuspect && math.Pow(before.Value(), float64(n)) >= usualStreakChance {
+		return 0
+	}
+	return n
+}
 
 // flakesHere answers for a failure that matches a flake. likeness is a sentence on how it matches.
 func (q *question) flakesHere(flake *flakeRecord, likeness string) bool {
@@ -35,6 +51,9 @@ func (q *question) flakesHere(flake *flakeRecord, likeness string) bool {
 	}
 	if q.failsInARow(here) || q.isSpared(flake, rate, builder) || q.isOfOtherBranch(flake) {
 		return q.finding.Answer == AlreadyBroken
+	}
+	if flake.OfMachine && q.fresh.failed == 1 {
+		return q.say(KnownFlake, "This error is a fault of the machines of %s. %s", q.platformList(here), likeness)
 	}
 	if !q.fresh.isPlausible(rate) {
 		return q.say(NewWay, "It flakes in %s of runs, which does not explain %d failures in these %d runs",
@@ -59,7 +78,7 @@ func (q *question) notKnown(flake *flakeRecord, builder history.BuilderID) bool 
 
 func (q *question) failsInARow(here []history.BuilderID) bool {
 	for _, on := range q.record.Builders {
-		if on.Streak >= suspectStreak && slices.Contains(here, on.Builder) {
+		if on.Streak > 0 && slices.Contains(here, on.Builder) {
 			return q.say(AlreadyBroken, "It is flaky, but it failed its last %d runs on %s, so it may be broken", on.Streak, q.Builders[on.Builder].Name)
 		}
 	}

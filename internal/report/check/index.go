@@ -79,7 +79,7 @@ type testOnBuilder struct {
 	Issue  *Issue
 	// Branches splits Rate by main line. It is empty if the history has only one.
 	Branches []branchRate
-	// Streak counts the failures in a row that end the builder's runs on a main line.
+	// Streak counts the failures in a row that end the builder's runs on a main line, if they may be a break.
 	Streak int
 	// Peers are the tests that ran with it when it last passed, in a run of that Format.
 	Peers  peers
@@ -97,6 +97,8 @@ type flakeRecord struct {
 	Profile signature.Profile
 	state.Evidence
 	Failures int
+	// OfMachine means that these failures are machine faults. They are in no rate of the test.
+	OfMachine bool
 	// Branches are the main lines on which it has occurred.
 	Branches []string
 	// Final means that one of the failures failed its build, because no retry passed.

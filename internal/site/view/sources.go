@@ -86,6 +86,9 @@ func (d Download) Path(format export.Format) string { return "data/" + d.Name + 
 // maxDownloadRows keeps each file to some tens of megabytes.
 const maxDownloadRows = 100_000
 
+// eventWeight is about how many times longer the row of an event is than the row of a build.
+const eventWeight = 3
+
 // Downloads lists the exported tables.
 func (v *View) Downloads() []Download {
 	// These grow with the history, and are published once at most. The rest stay small.
@@ -93,7 +96,7 @@ func (v *View) Downloads() []Download {
 		"builds":     v.Builds,
 		"failures":   len(v.History.Failures),
 		"test_weeks": len(v.Tests) * len(v.Builders) * len(v.Weeks),
-		"events":     len(v.Events),
+		"events":     eventWeight * len(v.Events),
 		"results":    maxDownloadRows + 1,
 	}
 	return transform(export.Tables(), func(t export.Table) Download {
