@@ -8,7 +8,8 @@ import (
 
 // A store with fewer rows than these is analysed in about the time that it takes to start.
 const (
-	smallHistory = 500
+	smallHistory = 50_000
+	fewFailures  = 200
 	fewIssues    = 100
 )
 
@@ -55,12 +56,12 @@ func (p *Prepared) Get(key string) ([]byte, error) {
 // Close lets go of the file.
 func (p *Prepared) Close() error { return wrapErr(p.path, p.db.close()) }
 
-// NeedsPreparing reports whether the store is large, and has no prepared value of this key.
+// NeedsPreparing reports whether the store is not tiny, and has no prepared value of this key.
 func (w *Writer) NeedsPreparing(key string) (needs bool, err error) {
 	err = w.read(func() error {
 		_, err := w.db.one(`SELECT NOT EXISTS (SELECT 1 FROM prepared WHERE key = ?1) AND (
-			EXISTS (SELECT 1 FROM failures LIMIT 1 OFFSET ?2) OR EXISTS (SELECT 1 FROM builds LIMIT 1 OFFSET ?2) OR
-			EXISTS (SELECT 1 FROM issues LIMIT 1 OFFSET ?3))`, columns{&needs}, key, smallHistory, fewIssues)
+			EXISTS (SELECT 1 FROM failures LIMIT 1 OFFSET ?4) OR EXISTS (SELECT 1 FROM builds LIMIT 1 OFFSET ?2) OR
+			EXISTS (SELECT 1 FROM issues LIMIT 1 OFFSET ?3))`, columns{&needs}, key, smallHistory, fewIssues, fewFailures)
 		return err
 	})
 	return needs, err

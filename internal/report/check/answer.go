@@ -27,6 +27,8 @@ type question struct {
 	// alike counts the tests that failed with its signature in the same logs.
 	alike   int
 	finding Finding
+	// lacksMasks means that the answer must not quote the fresh output.
+	lacksMasks bool
 	// wasRuledOut means that the test's own flake of this kind was fixed, does not occur here, or has another error.
 	// Flakes of other tests then cannot excuse the failure.
 	wasRuledOut bool
@@ -37,6 +39,9 @@ type question struct {
 func (q *question) answer() Finding {
 	f := q.fresh
 	q.finding = Finding{Test: f.name, Signature: f.Signature.Key, Title: f.Signature.Title, Issue: q.record.Issue}
+	if q.lacksMasks {
+		q.finding.Title = ""
+	}
 	if q.record.Page != "" {
 		q.finding.Page = &q.record.Page
 	}
@@ -125,6 +130,9 @@ func (q *question) ownFlake() bool {
 		}
 		if !q.isUnrecorded(flake) {
 			if difference := flake.Profile.Difference(q.fresh.Fresh, q.record.profiles()...); difference != "" {
+				if q.lacksMasks {
+					difference = unquotedDifference
+				}
 				q.say(NewWay, "It flakes with “%s”, but here %s", flake.Title, difference)
 				if flake.Separate >= q.minFlakes && flake.Profile.Contradiction(q.fresh.Fresh) != "" {
 					q.wasRuledOut = true

@@ -115,7 +115,6 @@ type Gate struct {
 func Open(site *config.Config) (*Gate, error) {
 	x, err := openIndex(site)
 	if err != nil {
-		x.close()
 		return nil, err
 	}
 	return &Gate{x, site}, nil
@@ -127,8 +126,17 @@ func (g *Gate) Close() { g.index.close() }
 // Check answers for the test runs of one job.
 func (g *Gate) Check(runs []Run, origin Origin, now time.Time) (result Result, err error) {
 	err = g.read(func() (err error) {
-		result, err = g.check(runs, origin, now)
-		return err
+		if !g.lacksMasks() {
+			result, err = g.check(runs, origin, now)
+			return err
+		}
+		if result, err = g.check(withoutQuotes(runs), origin, now); err != nil {
+			return err
+		}
+		if !result.OK {
+			result.Notes = append(result.Notes, lacksMasksNote)
+		}
+		return g.index.hideUnknownNames(&result)
 	})
 	return result, err
 }
@@ -153,7 +161,7 @@ func (g *Gate) check(runs []Run, origin Origin, now time.Time) (result Result, e
 	var parents []*freshFailure
 	for _, f := range failures {
 		q := question{target: t, fresh: f, minFlakes: site.Check.MinFlakes, alike: alike[f.Signature.Title]}
-		q.rules, q.now = site.Verdicts, now
+		q.rules, q.now, q.lacksMasks = site.Verdicts, now, g.lacksMasks()
 		if err := x.lookUp(&q); err != nil {
 			return Result{}, err
 		}

@@ -164,7 +164,7 @@ func (x *index) shard(word string) (*shard, error) {
 }
 
 func (x *index) close() {
-	if x != nil && x.stored != nil {
+	if x.stored != nil {
 		_ = x.stored.files.Close() // Nothing was changed.
 	}
 }

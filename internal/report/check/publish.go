@@ -3,12 +3,14 @@ package check
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
+	"flakeboard/internal/text/secret"
 )
 
 // Folder is where a site has the files of its index.
@@ -23,6 +25,8 @@ type settings struct {
 	Platforms []config.PlatformRule
 	// HasMasks means that site.toml has mask patterns. A pattern can be a secret itself, so none is published.
 	HasMasks bool
+	// HasMaskedNames means that a mask has matched a test's name.
+	HasMaskedNames bool
 }
 
 // Publish returns the files that a gate reads from a site, by their name in Folder.
@@ -49,7 +53,9 @@ func Publish(r *report.Core) (map[string][]byte, error) {
 			})
 		}
 	}
-	return x.encode(publishedSettings(r.Config))
+	s := publishedSettings(r.Config)
+	s.HasMaskedNames = slices.ContainsFunc(r.History.Tests, func(name string) bool { return strings.Contains(name, secret.Mark) })
+	return x.encode(s)
 }
 
 func publishedSettings(site *config.Config) settings {
