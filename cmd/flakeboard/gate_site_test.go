@@ -106,7 +106,7 @@ func TestSiteFlag(t *testing.T) {
 				newer.ServeHTTP(w, r)
 			}
 		})
-		wantAll(t, job.want(4, "check", "fresh.log", "--site", address).stdout, "isOther()")
+		wantAll(t, job.want(4, "check", "fresh.log", "--site", address).stdout, "failing in a new way")
 	})
 	root := site.read("public/" + check.Folder + "index.json")
 	for name, c := range map[string]struct{ file, body, want string }{

@@ -146,11 +146,18 @@ func (t *transcript) mask(line string) (masked string, numbers []string) {
 	caseName := t.test[strings.LastIndexAny(t.test, "./: ")+1:]
 	var out []string
 	for i, word := range words {
-		match := numberPattern.FindStringSubmatch(word)
+		// The patterns below are slow, and each of them needs a digit.
+		hasDigit := strings.ContainsAny(word, "0123456789")
+		var match []string
+		if hasDigit {
+			match = numberPattern.FindStringSubmatch(word)
+		}
 		switch {
 		case len(caseName) > 6 && strings.ContainsAny(caseName, "_ABCDEFGHIJKLMNOPQRSTUVWXYZ") &&
 			strings.Contains(word, caseName):
 			word = anyTest
+		case !hasDigit:
+			word = scrubWord(word)
 		case match != nil && len(numbers) < maxLineNumbers && isCode(words, i):
 			word = match[1] + smallNumber + match[3]
 			numbers = append(numbers, match[2])

@@ -47,7 +47,9 @@ type root struct {
 	// Settings are empty in a store, which is always read with its site.toml.
 	Settings settings
 	// Shards holds the checksums of each shard's files. An empty shard has no files.
-	Shards [shards]struct{ Tests, Profiles string }
+	Shards [shards]struct {
+		Tests, Profiles string `json:",omitempty"`
+	}
 }
 
 // indexFormat differs between two binaries that cannot read each other's index.

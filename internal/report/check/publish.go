@@ -35,15 +35,18 @@ func Publish(r *report.Core) (map[string][]byte, error) {
 	if !r.Config.FailureOutput.Publish {
 		newProfile = signature.NewHashedProfile
 	}
-	x, err := buildIndex(r, newProfile)
+	masker := r.Config.Masker()
+	x, err := buildIndex(r, func(samples []signature.Sample) signature.Profile {
+		return newProfile(maskSamples(samples, masker))
+	})
 	if err != nil {
 		return nil, err
 	}
-	masker := r.Config.Masker()
 	for _, s := range x.shards {
 		for i := range s.Tests {
 			s.Tests[i].Overruled = masker.Mask(s.Tests[i].Overruled)
 		}
+		visit(s, func(s *history.Signature) { s.Title = masker.Mask(s.Title) })
 		if !r.Config.FailureOutput.Publish {
 			visit(s, func(p *signature.Profile) { *p = p.WithoutText() })
 			visit(s, func(s *history.Signature) {
@@ -56,6 +59,23 @@ func Publish(r *report.Core) (map[string][]byte, error) {
 	s := publishedSettings(r.Config)
 	s.HasMaskedNames = slices.ContainsFunc(r.History.Tests, func(name string) bool { return strings.Contains(name, secret.Mark) })
 	return x.encode(s)
+}
+
+// maskSamples masks the stored error lines again, because a mask may have been added after they were stored.
+// Whole outputs are already masked when they are read.
+func maskSamples(samples []signature.Sample, masker *secret.Masker) []signature.Sample {
+	samples = slices.Clone(samples)
+	masked := map[*history.Variant]*history.Variant{}
+	for i, sample := range samples {
+		if masked[sample.Variant] == nil {
+			v := *sample.Variant
+			v.Title, v.Lines = masker.Mask(v.Title), masker.Mask(v.Lines)
+			v.Message = min(v.Message, strings.Count(v.Lines, "\n")) // One secret may span several lines.
+			masked[sample.Variant] = &v
+		}
+		samples[i].Variant = masked[sample.Variant]
+	}
+	return samples
 }
 
 func publishedSettings(site *config.Config) settings {
