@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"flakeboard/internal/analysis/testname"
+	"flakeboard/internal/history"
 	"flakeboard/internal/report/check"
 )
 
@@ -94,12 +95,13 @@ func (r *Repeat) judge(runs []check.Run) (failed bool, err error) {
 	for i := range runs {
 		if run := &runs[i]; len(run.Problems) > 0 {
 			return false, fmt.Errorf("this run proves nothing about %q: %s: %s", r.Test, run.File, run.Problems[0])
-		} else if !run.Coverage.Finished() {
-			return false, fmt.Errorf("this run proves nothing about %q: %s: the tests did not finish", r.Test, run.File)
+		} else if run.Coverage == history.Incomplete {
+			return false, fmt.Errorf("this run proves nothing about %q: %s: no test ran, or the run was cut short; "+
+				"check the test's full name", r.Test, run.File)
 		}
 	}
 	if !slices.Contains(passes, r.Test) {
-		return false, fmt.Errorf("%q did not run, or was skipped or cached; check its name, "+
+		return false, fmt.Errorf("%q did not run, or was skipped or cached; check its full name, "+
 			"and make the runner name each pass, as with -v", r.Test)
 	}
 	return false, nil
