@@ -10,6 +10,14 @@ import (
 // Rate returns a test's name in the history, and its recorded flake rate. The rate is that on the origin's builder if
 // the test flakes there, and otherwise that on all builders where it flakes. It is zero if the test has never flaked.
 func (g *Gate) Rate(test string, origin Origin) (name string, rate stats.Rate, err error) {
+	err = g.read(func() (err error) {
+		name, rate, err = g.rate(test, origin)
+		return err
+	})
+	return name, rate, err
+}
+
+func (g *Gate) rate(test string, origin Origin) (string, stats.Rate, error) {
 	record, err := g.index.findPresent(test)
 	if err != nil || record == nil {
 		return test, stats.Rate{}, err
