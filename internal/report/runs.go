@@ -150,11 +150,11 @@ func (r *Runs) NewestOn(builders []*Builder) time.Time {
 	return newest
 }
 
-// ByBranch counts a builder's runs on each main line.
+// ByBranch counts a builder's runs on each branch, without those of pull requests.
 func (r *Runs) ByBranch(builder *Builder) map[string]stats.Rate {
 	rates := map[string]stats.Rate{}
 	for id := r.past.History.Builders[builder.ID].First; id <= builder.Newest; id++ {
-		if build := r.past.Build(id); r.runs.Runs.Test(uint(id)) && !build.Try {
+		if build := r.past.Build(id); r.runs.Runs.Test(uint(id)) && build.Change == "" {
 			rates[build.Branch] = rates[build.Branch].Plus(stats.Rate{Flaky: count(r.runs.Flaky.Test(uint(id))), Runs: 1})
 		}
 	}

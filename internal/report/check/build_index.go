@@ -29,12 +29,17 @@ type indexer struct {
 	*report.Core
 	index      *index
 	newProfile func([]signature.Sample) signature.Profile
+	// hasBranches means that the history has builds of several branches, besides those of pull requests.
+	hasBranches bool
 }
 
 func newIndex(r *report.Core) (*index, error) { return buildIndex(r, signature.NewProfile) }
 
 func buildIndex(r *report.Core, newProfile func([]signature.Sample) signature.Profile) (*index, error) {
 	x := &indexer{Core: r, newProfile: newProfile, index: &index{farm: farmOf(r), shards: map[int]*shard{}}}
+	x.hasBranches = slices.ContainsFunc(r.History.Builds, func(b history.BuildRecord) bool {
+		return b.Change == "" && b.Branch != x.index.Branches[0]
+	})
 	records := make([]testRecord, len(r.History.Tests))
 	err := parallel.Try(len(records), func(id int) (err error) {
 		records[id], err = x.recordOf(history.TestID(id))
@@ -177,7 +182,7 @@ func (x *indexer) addFlakes(record *testRecord, records state.Set, faults []int3
 		f := &x.History.Failures[i]
 		flake, builder := flakes[f.Signature], x.Build(f.Build).Builder
 		flake.Failures++
-		if build := x.Build(f.Build); !build.Try && !slices.Contains(flake.Branches, build.Branch) {
+		if build := x.Build(f.Build); build.Change == "" && !slices.Contains(flake.Branches, build.Branch) {
 			flake.Branches = append(flake.Branches, build.Branch)
 		}
 		flake.Final = flake.Final || f.StayedFailed()
@@ -301,12 +306,16 @@ func shortBranch(branch string) string {
 }
 
 func (x *indexer) branchRates(runs *report.Runs, b *report.Builder) (rates []branchRate) {
-	if len(x.index.Branches) < 2 {
+	// Fewer runs cannot show that a branch is spared.
+	const leastRuns = 5
+	if !x.hasBranches {
 		return nil
 	}
 	byBranch := runs.ByBranch(b)
 	for _, branch := range slices.Sorted(maps.Keys(byBranch)) {
-		rates = append(rates, branchRate{branch, byBranch[branch]})
+		if byBranch[branch].Runs >= leastRuns {
+			rates = append(rates, branchRate{branch, byBranch[branch]})
+		}
 	}
 	return rates
 }

@@ -109,16 +109,24 @@ func (q *question) isSpared(flake *flakeRecord, rate stats.Rate, flaky history.B
 	return false
 }
 
-// isOfOtherBranch finds that the flake has occurred only on other main lines, although this one has had its chance.
+// isOfOtherBranch finds that the flake has occurred only on other branches, although this one has had its chance.
 func (q *question) isOfOtherBranch(flake *flakeRecord) bool {
-	if len(flake.Branches) == 0 || slices.ContainsFunc(flake.Branches, q.onBranch) {
+	// A branch with runs of its own speaks for itself, even if it is not a main line.
+	name := q.branch
+	for _, on := range q.record.Builders {
+		if slices.ContainsFunc(on.Branches, func(b branchRate) bool { return q.branchName != "" && shortBranch(b.Branch) == q.branchName }) {
+			name = q.branchName
+		}
+	}
+	isHere := func(branch string) bool { return branch == "" || name == "" || shortBranch(branch) == name }
+	if len(flake.Branches) == 0 || slices.ContainsFunc(flake.Branches, isHere) {
 		return false
 	}
 	var here, there stats.Rate
 	for _, on := range q.record.Builders {
 		_, hasFlaked := flake.Statuses[on.Builder]
 		for _, branch := range on.Branches {
-			if q.onBranch(branch.Branch) && q.isPeer(on.Builder) {
+			if isHere(branch.Branch) && q.isPeer(on.Builder) {
 				here.Runs += branch.Runs
 			} else if hasFlaked && slices.Contains(flake.Branches, branch.Branch) {
 				there = there.Plus(branch.Rate)
@@ -129,6 +137,6 @@ func (q *question) isOfOtherBranch(flake *flakeRecord) bool {
 		return false
 	}
 	q.wasRuledOut = true
-	q.say(NewPlatform, "It flakes this way on the branch %s, but it has not in %s on %s", flake.Branches[0], plain.Count(here.Runs, "run"), q.branch)
+	q.say(NewPlatform, "It flakes this way on the branch %s, but it has not in %s on %s", flake.Branches[0], plain.Count(here.Runs, "run"), name)
 	return true
 }

@@ -77,7 +77,7 @@ type testOnBuilder struct {
 	// Status is the test's status on the builder's platform.
 	Status state.Status
 	Issue  *Issue
-	// Branches splits Rate by main line. It is empty if the history has only one.
+	// Branches splits Rate by branch. It is empty if the history has only one.
 	Branches []branchRate
 	// Streak counts the failures in a row that end the builder's runs on a main line, if they may be a break.
 	Streak int
@@ -99,7 +99,7 @@ type flakeRecord struct {
 	Failures int
 	// OfMachine means that these failures are machine faults. They are in no rate of the test.
 	OfMachine bool
-	// Branches are the main lines on which it has occurred.
+	// Branches are the branches on which it has occurred.
 	Branches []string
 	// Final means that one of the failures failed its build, because no retry passed.
 	Final bool
