@@ -52,11 +52,9 @@ func isAlarming(line string) bool {
 
 // isNarration reports whether a line is logging by its wording alone. "connecting to db: EOF" is not: Go wraps errors so.
 func isNarration(line string) bool {
-	if isAlarming(line) {
-		return false
-	}
-	return quietLevelPattern.MatchString(line) ||
+	looksLikeLogging := quietLevelPattern.MatchString(line) ||
 		narrationPattern.MatchString(line) && !strings.Contains(line, ": ") && !soundsWrong(line)
+	return looksLikeLogging && !isAlarming(line) // isAlarming is slow, so it comes last.
 }
 
 // roleReader gives each line of an output its role. It reads the output in order, with the indentation.
