@@ -19,13 +19,14 @@ const (
 	// give such a streak a chance of usualStreakChance. With alwaysSuspect failures, the rate does not matter.
 	leastStreak, alwaysSuspect = 3, 5
 	runsBefore                 = 20
-	usualStreakChance          = 0.03
+	usualStreakChance          = 0.015
 )
 
 // newStreak returns the number of a test's newest failures on a builder, or zero if a flake explains them.
 func newStreak(runs *report.Runs, b *report.Builder) int {
 	n, before := runs.FailuresInARow(b, runsBefore)
-	if n < leastStreak || n < alwaysSuspect && math.Pow(before.Value(), float64(n)) >= usualStreakChance {
+	rate := float64(before.Flaky+1) / float64(before.Runs+2)
+	if n < leastStreak || n < alwaysSuspect && before.Runs == runsBefore && math.Pow(rate, float64(n)) >= usualStreakChance {
 		return 0
 	}
 	return n
