@@ -53,7 +53,7 @@ func TestCheck(t *testing.T) {
 		flags              []string
 		want               check.Answer
 	}{
-		{"its usual way", "S :: flaky.c", assertion("isFlaky()"), nil, check.KnownFlake},
+		{"with no builder", "S :: flaky.c", assertion("isFlaky()"), nil, check.NewPlatform},
 		{"on its usual builder", "S :: flaky.c", assertion("isFlaky()"), []string{"--builder", windowsBuilder}, check.KnownFlake},
 		{"on a new builder of its platform", "S :: flaky.c", assertion("isFlaky()"), []string{"--builder", "pr-windows-aarch64"}, check.KnownFlake},
 		{"on a new builder of its os", "S :: flaky.c", assertion("isFlaky()"), []string{"--builder", "windows"}, check.KnownFlake},
@@ -71,7 +71,7 @@ func TestCheck(t *testing.T) {
 		{"a new test", "S :: new.c", assertion("isMine()"), nil, check.NotOnRecord},
 	} {
 		site.write("fresh.log", litLog([]string{"S :: other.c"}, map[string]string{c.test: c.output}))
-		got := site.run(append([]string{"check", "fresh.log", "--format", "json"}, c.flags...)...)
+		got := site.run(append([]string{"check", "fresh.log", "--partial", "--format", "json"}, c.flags...)...)
 		var result check.Result
 		if err := json.Unmarshal([]byte(got.stdout), &result); err != nil || len(result.Failures) != 1 {
 			t.Fatalf("%s: %v\n%s%s", c.name, err, got.stdout, got.stderr)
@@ -86,7 +86,7 @@ func TestCheck(t *testing.T) {
 	}
 
 	t.Run("text names the rate, the issue and the page", func(t *testing.T) {
-		command := site.command("check")
+		command := site.command("check", "--partial", "--builder", windowsBuilder)
 		command.Stdin = strings.NewReader(litLog(nil, map[string]string{"S :: flaky.c": assertion("isFlaky()")}))
 		text, err := command.Output()
 		if err != nil {
@@ -97,7 +97,7 @@ func TestCheck(t *testing.T) {
 
 	t.Run("a comment keeps names as text and mentions nobody", func(t *testing.T) {
 		site.write("fresh.log", litLog(nil, map[string]string{"S :: flaky.c": assertion("isFlaky()"), "S :: a|<img src=x>@user2": "no"}))
-		comment := site.want(4, "check", "fresh.log", "--format", "markdown").stdout
+		comment := site.want(4, "check", "fresh.log", "--builder", windowsBuilder, "--format", "markdown").stdout
 		wantAll(t, comment, "1 of 2 failures may come from this change", `a\|\<img src=x\>`, "](https://example.org/compiler/issues/41)")
 		if strings.Contains(comment, "@user") {
 			t.Errorf("the comment mentions someone:\n%s", comment)
@@ -113,7 +113,8 @@ func TestCheck(t *testing.T) {
 		for _, file := range []string{"cut.log", "compile.log", "missing.log"} {
 			wantAll(t, site.want(1, "check", "green.log", file).stderr, file)
 		}
-		wantAll(t, site.want(0, "check", "green.log").stdout, "No test failed")
+		wantAll(t, site.want(0, "check", "green.log", "--partial").stdout, "No test failed")
+		wantAll(t, site.want(4, "check", "green.log").stdout, "--partial")
 	})
 
 	if site.read("history.db") != stored {

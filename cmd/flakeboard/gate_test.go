@@ -91,8 +91,8 @@ func TestTheGateLetsOnlyTheSamePlausibleFlakeThrough(t *testing.T) {
 	}{
 		"the usual flake":                {[]string{flake}, ""},
 		"twice in three runs":            {[]string{flake, goLog(all, nil), flake}, ""},
-		"a flake of two other tests":     {[]string{goLog(all, map[string]string{"TestX": usual["TestLockA"]})}, ""},
-		"that flake in five tests":       {[]string{goLog(all, locked)}, "never so many"},
+		"a flake of two other tests":     {[]string{goLog(all, map[string]string{"TestX": usual["TestLockA"]})}, "never failed"},
+		"that flake in five tests":       {[]string{goLog(all, locked)}, "never failed"},
 		"eight runs in a row":            {strings.Split(strings.Repeat(flake+"\x00", 7)+flake, "\x00"), "does not explain 8"},
 		"another status":                 {[]string{dial("the gateway refused with status 404")}, "404 where the flake has always had 503"},
 		"a longer status":                {[]string{dial("the gateway refused with status 5030")}, "5030 where the flake has always had 503"},
@@ -109,7 +109,7 @@ func TestTheGateLetsOnlyTheSamePlausibleFlakeThrough(t *testing.T) {
 	}
 
 	result, _ := site.check([]string{flake}, "--branch", "mian", "--builder", "lunix")
-	wantAll(t, strings.Join(result.Notes, " "), `"main" was assumed`, `no builder "lunix"`)
+	wantAll(t, strings.Join(result.Notes, " "), `the answers are for "main"`, `no builder "lunix"`)
 
 	site.write("site.toml", filesSite+"[check]\nmin_flakes = 1\nmax_failures = 1\n")
 	if result, _ := site.check([]string{goLog(all, map[string]string{"TestOnce": usual["TestOnce"]})}); !result.OK {
