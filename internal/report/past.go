@@ -15,6 +15,7 @@ import (
 	"flakeboard/internal/analysis/prepare"
 	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/analysis/state"
+	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
@@ -193,4 +194,22 @@ func countTested(s *history.Snapshot) []int32 {
 		counts[i+1] = counts[i] + int32(count(s.Tested.Test(uint(i))))
 	}
 	return counts
+}
+
+// OnMainLine widens a window until both its ends are builds of a main line, whose revisions bound a range of commits.
+// An end for which there is no such build stays as it is.
+func (p *Past) OnMainLine(w trend.Window) trend.Window {
+	order := p.Verdicts.Order
+	nearest := func(build history.BuildID, step int) history.BuildID {
+		if build == history.NoBuild || !p.Build(build).Try {
+			return build
+		}
+		for at := int(order.Position[build]); at >= 0 && at < len(order.Builds); at += step {
+			if !p.Build(order.Builds[at]).Try {
+				return order.Builds[at]
+			}
+		}
+		return build
+	}
+	return trend.Window{After: nearest(w.After, -1), By: nearest(w.By, 1)}
 }

@@ -120,6 +120,7 @@ func (l *CommitLog) indexBranches() branchIndex {
 
 // SuspectsIn returns the range in which something happened to some tests, with at most so many of its commits.
 func (l *CommitLog) SuspectsIn(window trend.Window, most int, tests ...history.TestID) Suspects {
+	window = l.past.OnMainLine(window)
 	if window.After == history.NoBuild || window.By == history.NoBuild {
 		return Suspects{}
 	}

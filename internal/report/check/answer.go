@@ -94,8 +94,11 @@ func (q *question) alreadyFailing() bool {
 			if !alike && !failing.Blank && !q.fresh.Signature.Blank {
 				other = ", but with different output"
 			}
-			return q.say(AlreadyBroken, "It has failed%s in every build of %s since %s%s", on,
-				plain.Count(len(failing.Builders), "builder"), failing.Since, other)
+			builders := plain.Count(len(failing.Builders), "builder")
+			if len(failing.Builders) == 1 {
+				builders = q.Builders[failing.Builders[0]].Name
+			}
+			return q.say(AlreadyBroken, "It has failed%s in every build of %s since %s%s", on, builders, failing.Since, other)
 		}
 	}
 	return false
@@ -140,7 +143,7 @@ func (q *question) ownFlake() bool {
 				continue
 			}
 			q.finding.Signature, q.finding.Title = flake.Key, flake.Title
-			likeness = "It has failed this same way " + plain.Count(flake.Failures, "time")
+			likeness = "It has failed this same way " + plain.Count(flake.Failures, "time") + " on all builders"
 		}
 		if q.flakesHere(flake, likeness) {
 			return true

@@ -182,7 +182,7 @@ func TestTheUsualErrorIsJudgedByTheHistory(t *testing.T) {
 		"broken here": {[]row{{builder: linux, results: broken}}, AlreadyBroken, "with different output"},
 		"repaired":    {[]row{{builder: linux, results: broken + "."}}, KnownFlake, "8 times"},
 		"broken on a peer, with no run here since": {
-			[]row{{builder: linuxPeer, results: broken}, {builder: linux, results: flakes(8)}}, AlreadyBroken, "every build of 1 builder",
+			[]row{{builder: linuxPeer, results: broken}, {builder: linux, results: flakes(8)}}, AlreadyBroken, "every build of " + linuxPeer,
 		},
 		"broken on a peer, with a later pass here": {
 			[]row{{builder: linuxPeer, results: broken}, {builder: linux, results: flakes(8) + passes(12)}}, KnownFlake, "this same way",

@@ -135,7 +135,7 @@ func staleness(f *farm, now time.Time) []string {
 	if days := int(now.Sub(f.End).Hours() / 24); days > staleDays && !f.End.IsZero() && !f.Simulated {
 		return []string{strings.Join([]string{
 			"The history is stale: its newest build is from " + f.End.Format(time.DateOnly) + ",", plain.Count(days, "day"),
-			"ago. A test may have broken since then. Run `flakeboard collect`.",
+			"ago. A test may have broken since then. The site's owner can update it with `flakeboard build`.",
 		}, " ")}
 	}
 	return nil

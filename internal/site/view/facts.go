@@ -227,6 +227,7 @@ func (v *View) commitRange(w trend.Window) string {
 	if w.After == history.NoBuild || w.By == history.NoBuild {
 		return ""
 	}
+	w = v.OnMainLine(w)
 	from, to := v.Build(w.After).Revision, v.Build(w.By).Revision
 	return when(from != "" && to != "" && from != to, "%s..%s", shortRevision(from), shortRevision(to))
 }
