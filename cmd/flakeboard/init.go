@@ -18,10 +18,13 @@ import (
 // The exported names are for the template of site.toml.
 type initOptions struct {
 	Buildbot, GitHub, Files string
+	GitLab, Buildkite       string
 	workflow                bool
 }
 
-func (o initOptions) hasSource() bool { return o.Buildbot != "" || o.GitHub != "" || o.Files != "" }
+func (o initOptions) hasSource() bool {
+	return o.Buildbot != "" || o.GitHub != "" || o.Files != "" || o.GitLab != "" || o.Buildkite != ""
+}
 
 // HasIssues reports whether the site gets a source for the issues that the workflow or the user exports.
 func (o initOptions) HasIssues() bool { return o.workflow && o.hasSource() || o.GitHub != "" }
@@ -40,12 +43,14 @@ every day. That works in a site that exists already, too.`,
 		Example: `  flakeboard init
   flakeboard init --buildbot https://ci.example.org/buildbot/
   flakeboard init --github OWNER/REPO --workflow
+  flakeboard init --gitlab GROUP/NAME
+  flakeboard init --buildkite ORGANIZATION/SLUG
   flakeboard init --files results
   flakeboard init --workflow`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			flags := command.Flags()
-			given := slices.DeleteFunc([]string{"buildbot", "github", "files"}, func(name string) bool {
+			given := slices.DeleteFunc([]string{"buildbot", "github", "gitlab", "buildkite", "files"}, func(name string) bool {
 				return !flags.Changed(name)
 			})
 			switch {
@@ -60,6 +65,8 @@ every day. That works in a site that exists already, too.`,
 	}
 	command.Flags().StringVar(&options.Buildbot, "buildbot", "", "read the Buildbot at this `URL`")
 	command.Flags().StringVar(&options.GitHub, "github", "", "read the GitHub Actions and issues of `OWNER/REPO`")
+	command.Flags().StringVar(&options.GitLab, "gitlab", "", "read the GitLab CI of this `PROJECT`: GROUP/NAME, or its address")
+	command.Flags().StringVar(&options.Buildkite, "buildkite", "", "read this Buildkite `PIPELINE`: ORGANIZATION/SLUG")
 	command.Flags().StringVar(&options.Files, "files", "", "read the result files under this `DIR`")
 	command.Flags().BoolVar(&options.workflow, "workflow", false,
 		"write a GitHub Actions workflow that publishes the site daily")
@@ -81,6 +88,11 @@ func runInit(out io.Writer, options initOptions, configFile string, hasConfigFla
 	if options.GitHub != "" {
 		fmt.Fprintln(out, "Put a token that may read the repository's Actions in the variable GITHUB_TOKEN, "+
 			"such as that of `gh auth token`.")
+	}
+	if options.GitLab != "" {
+		fmt.Fprintln(out, "Put a token with the scope read_api in the variable GITLAB_TOKEN.")
+	} else if options.Buildkite != "" {
+		fmt.Fprintln(out, "Put a token with the scopes read_builds, read_build_logs and read_artifacts in the variable BUILDKITE_API_TOKEN.")
 	}
 	if _, err := os.Stat(options.Files); options.Files != "" && err != nil {
 		fmt.Fprintf(out, "Put result files in %s, as BUILDER/BUILD/FILE or in one folder a run.\n", options.Files)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"flakeboard/internal/text/tomlfile"
@@ -53,17 +52,6 @@ func (s *Source) readGitHub(t tomlfile.Table) {
 		if !workflowFile.MatchString(s.Workflows[i]) {
 			t.FailAt("workflows", workflow, `%q is not the name of a workflow's file, as in workflows = ["ci.yml"]`,
 				workflow)
-		}
-	}
-}
-
-// setGitHubTokens fills in the default of token_env, unless that would send one server's token to another.
-func (c *Config) setGitHubTokens() {
-	for i := range c.Sources {
-		source := &c.Sources[i]
-		isOtherServer := func(other Source) bool { return other.Type == GitHubSource && other.APIURL != source.APIURL }
-		if source.APIURL == GitHubAPI || source.Type == GitHubSource && !slices.ContainsFunc(c.Sources, isOtherServer) {
-			source.TokenEnv = cmp.Or(source.TokenEnv, "GITHUB_TOKEN")
 		}
 	}
 }

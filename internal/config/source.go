@@ -23,6 +23,9 @@ const (
 	GitHubSource   SourceType = "github-actions"
 	IssuesSource   SourceType = "issues"
 	SampleSource   SourceType = "sample"
+
+	BuildkiteSource SourceType = "buildkite"
+	GitLabSource    SourceType = "gitlab"
 )
 
 // sourceTypes has the method that reads each type's table.
@@ -32,6 +35,9 @@ var sourceTypes = map[SourceType]func(*Source, tomlfile.Table){
 	GitHubSource:   (*Source).readGitHub,
 	IssuesSource:   (*Source).readIssues,
 	SampleSource:   (*Source).readSample,
+
+	BuildkiteSource: (*Source).readBuildkite,
+	GitLabSource:    (*Source).readGitLab,
 }
 
 // Source is one [[source]] table. Of the structs in it, only those of its type are set.
@@ -47,6 +53,8 @@ type Source struct {
 	Inputs    `toml:"-"`
 	Files     `toml:"-"`
 	Sample    Sample
+	GitLab    GitLab    `toml:"-"`
+	Buildkite Buildkite `toml:"-"`
 }
 
 // Read reads the keys of the source's type.
@@ -83,11 +91,24 @@ func (c *Config) checkSources(top tomlfile.Table) {
 			buildbots = append(buildbots, source)
 		}
 	}
-	c.setGitHubTokens()
+	c.setDefaultToken(GitHubSource, "GITHUB_TOKEN", GitHubAPI, func(s Source) string { return s.APIURL })
+	c.setDefaultToken(GitLabSource, "GITLAB_TOKEN", GitLabURL, func(s Source) string { return s.GitLab.URL })
+	c.setDefaultToken(BuildkiteSource, "BUILDKITE_API_TOKEN", BuildkiteAPI, func(s Source) string { return s.Buildkite.APIURL })
 	// With two servers, a default would send one's secret to the other.
 	if len(buildbots) == 1 {
 		buildbots[0].TokenEnv = cmp.Or(buildbots[0].TokenEnv, defaultTokenEnv)
 		buildbots[0].LoginEnv = cmp.Or(buildbots[0].LoginEnv, defaultLoginEnv)
+	}
+}
+
+// setDefaultToken fills in token_env for the sources of one type. If they name several servers, only the vendor's own
+// server gets the default, so that one server's token is never sent to another.
+func (c *Config) setDefaultToken(sourceType SourceType, variable, vendor string, server func(Source) string) {
+	for i, source := range c.Sources {
+		isOtherServer := func(other Source) bool { return other.Type == sourceType && server(other) != server(source) }
+		if source.Type == sourceType && (server(source) == vendor || !slices.ContainsFunc(c.Sources, isOtherServer)) {
+			c.Sources[i].TokenEnv = cmp.Or(source.TokenEnv, variable)
+		}
 	}
 }
 
