@@ -20,6 +20,7 @@ import (
 	"flakeboard/internal/source/files"
 	"flakeboard/internal/source/github"
 	"flakeboard/internal/source/issues"
+	"flakeboard/internal/source/jenkins"
 	"flakeboard/internal/source/sample"
 	"flakeboard/internal/store"
 	"flakeboard/internal/text/progress"
@@ -105,6 +106,7 @@ func newSource(site *config.Config, settings config.Source) source.Source {
 		config.FilesSource:    files.Source{Site: site, Config: settings},
 		config.GitHubSource:   github.Source{Config: settings},
 		config.IssuesSource:   issues.Source{Site: site, Config: settings},
+		config.JenkinsSource:  jenkins.Source{Config: settings},
 		config.SampleSource:   sample.Source{Site: site, Config: settings},
 	}[settings.Type]
 }

@@ -34,6 +34,7 @@ var sourceTypes = map[SourceType]func(*Source, tomlfile.Table){
 	FilesSource:    (*Source).readFiles,
 	GitHubSource:   (*Source).readGitHub,
 	IssuesSource:   (*Source).readIssues,
+	JenkinsSource:  (*Source).readJenkins,
 	SampleSource:   (*Source).readSample,
 
 	BuildkiteSource: (*Source).readBuildkite,

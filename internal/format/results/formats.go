@@ -12,6 +12,7 @@ type reportFormat struct {
 var reportFormats = []reportFormat{
 	{isJUnit, readJUnit},
 	{isTestNG, readTestNG},
+	{isJenkins, readJenkins},
 	{isTRX, readTRX},
 	{isLitJSON, readLitJSON},
 	{isWebKit, readWebKit},
