@@ -38,6 +38,8 @@ var logFormats = []logFormat{
 	{opensCargo, startCargo},
 	{opensNextest, startNextest},
 	{opensMTR, startMTR},
+	{opensVitest, startVitest},
+	{opensJest, startJest},
 	{opensPrinted, startPrinted},
 }
 

@@ -28,6 +28,8 @@ func FuzzCTest(f *testing.F)    { fuzzFormat(f, "ctest") }
 func FuzzCargo(f *testing.F)    { fuzzFormat(f, "cargo-test") }
 func FuzzNextest(f *testing.F)  { fuzzFormat(f, "nextest") }
 func FuzzMTR(f *testing.F)      { fuzzFormat(f, "mtr") }
+func FuzzJest(f *testing.F)     { fuzzFormat(f, "jest") }
+func FuzzVitest(f *testing.F)   { fuzzFormat(f, "vitest") }
 func FuzzTRX(f *testing.F)      { fuzzFormat(f, "trx") }
 func FuzzWebKit(f *testing.F)   { fuzzFormat(f, "webkit-json") }
 

@@ -12,7 +12,7 @@ const buildbotWidth = 4095
 const noBreakSpace = "\u00a0"
 
 // lineReader yields the lines of a log as the runner wrote them: without line
-// ends, colours and timestamps, and whole where Buildbot split them.
+// ends, colours and timestamps, and whole where Buildbot or GitLab split them.
 type lineReader struct {
 	in *input
 	// fromBuildbot is set for a log as Buildbot serves it. In any other, a line of buildbotWidth is just a line.
@@ -36,6 +36,8 @@ func (r *lineReader) next() ([]byte, bool) {
 	line, ok := r.nextPart()
 	if r.fromBuildbot && len(line) >= buildbotWidth {
 		line = r.rejoin(line)
+	} else if len(line) >= gitlabWidth && hasShape(line, gitlabTime) {
+		line = r.rejoinGitLab(line)
 	}
 	if r.hasEscapes {
 		line = withoutEscapes(line)

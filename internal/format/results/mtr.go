@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"regexp"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"flakeboard/internal/history"
 )
 
@@ -20,6 +22,8 @@ type mtrParser struct {
 	isPrinting bool
 	kind       history.Kind
 	output     excerpt
+	// passedOnRetry holds the flakes. mtr goes on retrying after a pass, so they may fail again.
+	passedOnRetry bitset.BitSet
 	// failedCount is from the closing line, and includes the tests that passed on a retry.
 	failedCount int
 	ended       bool
@@ -29,9 +33,19 @@ var (
 	mtrResult = regexp.MustCompile(`^(?:\[ *\d+%\] )?([\w/-]+\.\S+(?: '[^']*')?) +(?:w\d+ +)?` +
 		`\[ (retry-|exp-|\d+ )?(pass|fail|skipped|disabled) \] *(.*)`)
 	mtrCounts = regexp.MustCompile(`^([A-Z][a-z ]+): (?:All \d+ tests were successful|Failed (\d+)/\d+ tests)`)
+	mtrTime   = regexp.MustCompile(`^\d{6} [ \d]\d:\d\d:\d\d(?: \+[\d.]+)?(?: |$)`)
 )
 
+// withoutMTRTime removes what --timestamp and --timediff put before a line, such as "260618  9:21:28 +0.52 ".
+func withoutMTRTime(line []byte) []byte {
+	if !hasShape(line, "000000 ") {
+		return line
+	}
+	return line[len(mtrTime.Find(line)):]
+}
+
 func opensMTR(line []byte) bool {
+	line = withoutMTRTime(line)
 	return bytes.Contains(line, []byte(" ]")) && mtrResult.Match(line) ||
 		bytes.HasSuffix(line, []byte(" successful.")) && mtrCounts.Match(line)
 }
@@ -39,6 +53,7 @@ func opensMTR(line []byte) bool {
 func startMTR(file *fileParser) logParser { return &mtrParser{run: file.newRun("mtr")} }
 
 func (p *mtrParser) read(line []byte) lineUse {
+	line = withoutMTRTime(line)
 	switch {
 	case p.ended && hasAnyPrefix(line, "Errors/warnings were found in logfiles"),
 		p.ended && bytes.Contains(line, []byte(": *** ERROR: ")) && p.failedCount == 0:
@@ -65,6 +80,9 @@ func (p *mtrParser) readResult(line []byte) bool {
 	switch test := p.id(match[1]); {
 	case string(match[3]) == "pass":
 		p.passAgain(test) // mtr fails the run for a test that passed on a retry.
+		if string(match[2]) == "retry-" {
+			p.passedOnRetry.Set(uint(test))
+		}
 		p.took(test, milliseconds(match[4]))
 	case string(match[3]) != "fail":
 		p.skip(test)
@@ -96,6 +114,9 @@ func (p *mtrParser) readCounts(line []byte) bool {
 func (p *mtrParser) endOutput() {
 	if p.isPrinting {
 		p.failAttempt(p.printing, p.kind, &p.output)
+		if p.passedOnRetry.Test(uint(p.printing)) {
+			p.passAgain(p.printing)
+		}
 	}
 	p.isPrinting = false
 	p.output.reset()

@@ -126,8 +126,8 @@ func withoutPrefix(line, prefix []byte) []byte {
 
 // withoutRunnerMarks removes what follows the timestamp on GitLab (the stream) and on GitHub (a level).
 func withoutRunnerMarks(line []byte) []byte {
-	if hasShape(line, "00O ") || hasShape(line, "00E ") {
-		return line[len("00O "):]
+	if text, ok := cutGitLabMark(line); ok {
+		return text
 	}
 	line, _ = bytes.CutPrefix(line, []byte("##[error]"))
 	return line

@@ -28,7 +28,10 @@ const (
 	gtestFailures  = "; fail Ring.Shrinks; fail Small/Sized.Fits/1"
 	pytestFailures = "; fail tests/test_queue.py::TestSizes::test_fits[a - b]; fail tests/test_queue.py::test_connect; fail tests/test_queue.py::test_drain"
 	pytestRetry    = pytestFailures + "; retried tests/test_queue.py::test_wait"
-	goFailures     = "; crash example.org/m/panics.TestNil/deep; fail example.org/m/broken; fail example.org/m/exits; fail example.org/m/panics.TestNil" +
+	vitestFailures = "; fail cart.test.js.cart > totals > rounds down; fail hook.test.js.db; fail hook.test.js.same > a" +
+		"; fail hook.test.js.same > b; fail load.test.js"
+	jestFailures = "; fail cart totals rounds down; fail hook.test.js; fail load.test.js; fail same a; fail same b; retried cart syncs"
+	goFailures   = "; crash example.org/m/panics.TestNil/deep; fail example.org/m/broken; fail example.org/m/exits; fail example.org/m/panics.TestNil" +
 		"; fail example.org/m/queue.TestDrain; fail example.org/m/queue.TestSizes; fail example.org/m/queue.TestSizes/very_large; timeout example.org/m/hang.TestHangs"
 )
 
@@ -74,6 +77,13 @@ var samples = map[string]string{
 	"regrtest-sequential.log": "regrtest named {5 1 1 1}; fail test_broken; retried test_wobbly",
 	"regrtest-q.log":          "regrtest assumed {3 2 0 0}; fail test_broken; fail test_wobbly",
 	"regrtest-current.log":    "regrtest named {6 1 2 2}; fail test_regrtest; retried test.test_net.test_wobbly; retried test_hangs",
+
+	"vitest.log":         "vitest assumed {15 5 2 1}" + vitestFailures,
+	"vitest-verbose.log": "vitest named {15 5 2 1}" + vitestFailures + "; retried cart.test.js.cart > syncs",
+	"vitest.xml":         "junit named {15 5 2 0}" + vitestFailures,
+	"jest.log":           "jest assumed {14 5 2 1}" + jestFailures,
+	"jest-verbose.log":   "jest assumed {14 5 2 1}" + jestFailures,
+	"jest-one-file.log":  "jest named {1 1 0 0}; fail saves",
 
 	"node.tap":  "tap named {5 1 1 0}; fail sizes > large",
 	"node.xml":  "junit named {5 1 2 0}; fail sizes.large",

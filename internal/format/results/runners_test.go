@@ -264,3 +264,21 @@ func TestTAP(t *testing.T) {
 		{"a script dies under prove", "t/a.t .. \n1..2\nok 1\nDubious, test returned 255 (wstat 65280, 0xff00)\n", "tap named {2 1 0 0}; fail t/a.t"},
 	})
 }
+
+func TestMTRFlakeThatFailsAgain(t *testing.T) {
+	for _, stamp := range []string{"", "260618 16:21:28 ", "260618  9:21:28 +0.52 "} {
+		log := eachLine(stamp, "")("a.b [ fail ]\nno\na.b [ retry-pass ] 2\na.b [ retry-fail ]\nno\n") +
+			"Completed: Failed 2/3 tests, 33.33% were successful.\n"
+		if failure := failureOf(t, mustRead(t, log), "a.b"); !failure.Retried || !failure.FailsTheRun() || failure.Output != "no" {
+			t.Errorf("%q: %+v", stamp, failure)
+		}
+	}
+}
+
+func TestGitLabContinuesLines(t *testing.T) {
+	const mark = "2026-03-04T10:00:00.123456Z 01O"
+	checkExamples(t, []example{
+		{"after a carriage return", mark + " 1..1\n" + mark + " 50%\r\n" + mark + "+not ok 1 - b\n", "tap named {1 1 0 0}; fail b"},
+		{"after 8 KiB", mark + " 1..1\n" + mark + " ok 1 - " + strings.Repeat("b", 9000) + "\n" + mark + "+b # SKIP\n", "tap named {1 0 1 0}"},
+	})
+}

@@ -93,6 +93,9 @@ func TestEveryWayToSaveGivesTheSameResult(t *testing.T) {
 		}
 		check("a byte at a time", iotest.OneByteReader(strings.NewReader(text)))
 		for way, save := range waysToSave {
+			if way == "Latin-1" && strings.ContainsAny(text, "●❯") {
+				continue // Latin-1 lacks the marks that Jest and Vitest print.
+			}
 			check(way, strings.NewReader(save(text)))
 		}
 		for way, save := range waysToLog {

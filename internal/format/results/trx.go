@@ -2,6 +2,9 @@ package results
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -13,8 +16,8 @@ type trxReader struct {
 	*run
 	xml     xmlScanner
 	results []trxResult
-	// depth is that of the open result. The rows of a data-driven test are results within it.
-	depth  int
+	// open holds the results that have not ended. The rows of a data-driven test are results within a parent result.
+	open   []trxResult
 	output excerpt
 	// classOf goes by a test's id, and defined is the test whose definition is open.
 	classOf map[string]string
@@ -30,6 +33,10 @@ type trxResult struct {
 	outcome  outcome
 	elapsed  time.Duration
 	output   *excerpt
+	// parentID is set for a data row, and rows and hasFailedRow for its parent.
+	parentID     string
+	depth, rows  int
+	hasFailedRow bool
 }
 
 var trxOutcomes = map[string]outcome{
@@ -55,6 +62,9 @@ func readTRX(file *fileParser) {
 		} else {
 			r.end()
 		}
+	}
+	for len(r.open) > 0 { // The report was cut off.
+		r.endResult()
 	}
 	for _, result := range r.results {
 		r.recordResult(result)
@@ -94,28 +104,49 @@ func (r *trxReader) start() {
 
 func (r *trxReader) startResult() {
 	result := trxResult{
-		id: r.xml.value("testId"), name: r.xml.value("testName"), outcome: trxOutcomes[r.xml.value("outcome")],
+		id: r.xml.value("testId"), name: r.xml.value("testName"), outcome: trxOutcomes[r.xml.value("outcome")], depth: r.xml.depth(),
 	}
 	if result.outcome.isFailure() {
 		r.named++
 	}
-	if r.depth > 0 {
-		return
-	}
 	for part := range bytes.SplitSeq(r.xml.raw("duration"), []byte(":")) {
 		result.elapsed = result.elapsed*60 + seconds(part)
 	}
-	r.results = append(r.results, result)
-	r.depth = r.xml.depth()
+	if len(r.open) > 0 {
+		parent := &r.open[len(r.open)-1]
+		r.keepOutput(parent)
+		result.parentID = parent.id
+		if result.name == "" || result.name == parent.name {
+			result.name = fmt.Sprintf("%s (Data Row %s)", parent.name, cmp.Or(r.xml.value("dataRowInfo"), strconv.Itoa(parent.rows)))
+		}
+		parent.rows++
+		parent.hasFailedRow = parent.hasFailedRow || result.outcome.isFailure()
+	}
+	r.open = append(r.open, result)
+	r.output.reset()
+}
+
+func (r *trxReader) keepOutput(result *trxResult) {
+	if result.outcome.isFailure() && result.output == nil && !r.output.isBlank() {
+		result.output = r.file.copyOutput(&r.output)
+	}
+	r.output.reset()
+}
+
+// endResult leaves out the parent of data rows, unless the parent has a failure that no row explains.
+func (r *trxReader) endResult() {
+	result := r.open[len(r.open)-1]
+	r.open = r.open[:len(r.open)-1]
+	if result.rows == 0 || result.outcome.isFailure() && !result.hasFailedRow {
+		r.keepOutput(&result)
+		r.results = append(r.results, result)
+	}
 	r.output.reset()
 }
 
 func (r *trxReader) end() {
-	if r.xml.depth() < r.depth {
-		if last := &r.results[len(r.results)-1]; last.outcome.isFailure() {
-			last.output = r.file.copyOutput(&r.output)
-		}
-		r.depth = 0
+	if len(r.open) > 0 && r.xml.depth() < r.open[len(r.open)-1].depth {
+		r.endResult()
 	}
 	if string(r.xml.name) != "RunInfo" || !r.inError {
 		return
@@ -124,13 +155,15 @@ func (r *trxReader) end() {
 	switch {
 	case plain.ContainsAny(string(first), "run was aborted", "Aborting test run"):
 		r.cutShort("the run was aborted: " + quote(first))
+	// Microsoft.Testing.Platform adds this to every run in which a test failed. Its other codes are other faults.
+	case r.named > 0 && hasAnyPrefix(first, "Exit code indicates failure: '2'"):
 	case !bytes.HasSuffix(first, []byte("[FAIL]")): // xUnit repeats each failure here.
 		r.problem("outside any test, the report has " + quote(first))
 	}
 }
 
 func (r *trxReader) recordResult(result trxResult) {
-	if class := r.classOf[result.id]; class != "" && !strings.HasPrefix(result.name, class+".") {
+	if class := cmp.Or(r.classOf[result.id], r.classOf[result.parentID]); class != "" && !strings.HasPrefix(result.name, class+".") {
 		result.name = class + "." + result.name
 	}
 	test := r.id([]byte(result.name))
