@@ -17,8 +17,10 @@ import (
 	"flakeboard/internal/report/check"
 	"flakeboard/internal/source"
 	"flakeboard/internal/source/buildbot"
+	"flakeboard/internal/source/buildkite"
 	"flakeboard/internal/source/files"
 	"flakeboard/internal/source/github"
+	"flakeboard/internal/source/gitlab"
 	"flakeboard/internal/source/issues"
 	"flakeboard/internal/source/jenkins"
 	"flakeboard/internal/source/sample"
@@ -102,11 +104,13 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 // newSource is the one place that knows every type of source.
 func newSource(site *config.Config, settings config.Source) source.Source {
 	return map[config.SourceType]source.Source{
-		config.BuildbotSource: buildbot.Source{Config: settings},
-		config.FilesSource:    files.Source{Site: site, Config: settings},
-		config.GitHubSource:   github.Source{Config: settings},
-		config.IssuesSource:   issues.Source{Site: site, Config: settings},
-		config.JenkinsSource:  jenkins.Source{Config: settings},
-		config.SampleSource:   sample.Source{Site: site, Config: settings},
+		config.BuildbotSource:  buildbot.Source{Config: settings},
+		config.BuildkiteSource: buildkite.Source{Config: settings},
+		config.GitLabSource:    gitlab.Source{Config: settings},
+		config.FilesSource:     files.Source{Site: site, Config: settings},
+		config.GitHubSource:    github.Source{Config: settings},
+		config.IssuesSource:    issues.Source{Site: site, Config: settings},
+		config.JenkinsSource:   jenkins.Source{Config: settings},
+		config.SampleSource:    sample.Source{Site: site, Config: settings},
 	}[settings.Type]
 }

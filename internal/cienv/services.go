@@ -33,6 +33,7 @@ func services() []service {
 		revision: templates{"$CI_COMMIT_SHA"},
 		build:    templates{"$CI_PIPELINE_ID"},
 		url:      templates{"$CI_JOB_URL"},
+		adjust:   adjustGitLab,
 	}, {
 		marker:   "BUILDKITE",
 		builder:  templates{"$BUILDKITE_LABEL", "$BUILDKITE_STEP_KEY", "$BUILDKITE_PIPELINE_SLUG"},
@@ -97,6 +98,9 @@ func adjustGitHub(job *Job, getenv func(string) string) {
 func adjustBuildkite(job *Job, getenv func(string) string) {
 	if job.Change == "false" {
 		job.Change = ""
+	}
+	if total := count(getenv("BUILDKITE_PARALLEL_JOB_COUNT")); total > 1 {
+		job.useBuilder(BuildkiteShardBuilder(job.Builder, count(getenv("BUILDKITE_PARALLEL_JOB")), total))
 	}
 	job.Reruns = count(getenv("BUILDKITE_RETRY_COUNT"))
 }
