@@ -74,6 +74,7 @@ linters:
             - flakeboard/internal/config
             - flakeboard/internal/format
             - flakeboard/internal/source
+            - flakeboard/internal/cienv
           deny:
             - *stage
         store:

@@ -21,6 +21,10 @@ func TestEachServiceDescribesItsJob(t *testing.T) {
 		"GITLAB_CI=true CI_JOB_NAME=unit CI_COMMIT_REF_NAME=fix CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main CI_MERGE_REQUEST_IID=5": {
 			Builder: "unit", Branch: "main", Change: "5",
 		},
+		"GITLAB_CI=true CI_JOB_NAME=unit/2": {Builder: "unit/2"},
+		"BUILDKITE=true BUILDKITE_LABEL=unit-2 BUILDKITE_PARALLEL_JOB=1 BUILDKITE_PARALLEL_JOB_COUNT=3": {
+			Builder: "unit", LongBuilder: "unit-2",
+		},
 		"BUILDKITE=true BUILDKITE_LABEL=unit BUILDKITE_BRANCH=main BUILDKITE_PULL_REQUEST=false":          {Builder: "unit", Branch: "main"},
 		"CIRCLECI=true CIRCLE_JOB=unit CIRCLE_BRANCH=fix CIRCLE_PULL_REQUEST=https://git.test/o/r/pull/6": {Builder: "unit", Change: "6"},
 		"PROW_JOB_ID=x JENKINS_URL=x JOB_NAME=pull-unit PULL_BASE_REF=main PULL_NUMBER=4 PULL_PULL_SHA=abc PULL_BASE_SHA=def": {

@@ -3,6 +3,7 @@ package buildkite
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -55,6 +56,7 @@ func jobsOf(listed []job, slug string) (jobs []hosted.Job) {
 		jobs = append(jobs, hosted.Job{
 			ID: j.ID, Builder: builder, OtherName: cmp.Or(j.StepKey, j.Name), Attempt: attempt, Result: result,
 			Start: j.StartedAt.Time, End: timeOf(j.FinishedAt), Worker: cmp.Or(j.Agent.Hostname, j.Agent.Name), URL: j.WebURL,
+			Shard: j.shard(),
 		})
 	}
 	return jobs
@@ -105,6 +107,13 @@ func (j job) variant() string {
 		values = append(values, strings.Trim(string(dimensions[name]), `"`))
 	}
 	return cmp.Or(strings.Join(values, ", "), j.StepKey)
+}
+
+func (j job) shard() string {
+	if j.ParallelGroupIndex == nil || j.ParallelGroupTotal == nil {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", *j.ParallelGroupIndex+1, *j.ParallelGroupTotal)
 }
 
 func (j job) result() (result history.Result, hasEnded bool) {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 
@@ -58,6 +59,7 @@ func (p *project) Open(ctx context.Context, run hosted.Run) (hosted.Jobs, error)
 		found.jobs = append(found.jobs, hosted.Job{
 			ID: id, Builder: builder, OtherName: name, Attempt: attempts[job.Name], Result: result,
 			Start: *job.StartedAt, End: timeOf(job.FinishedAt), Worker: job.Runner.Description, URL: job.WebURL,
+			Shard: strings.TrimSpace(job.Name[len(name):]),
 		})
 	}
 	return found, nil

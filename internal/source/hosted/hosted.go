@@ -52,6 +52,8 @@ type Job struct {
 	Builder history.Builder
 	// OtherName, if it is set, also chooses the job in the keys builders and exclude.
 	OtherName string
+	// Shard tells apart the parallel jobs of one builder, as in "2/3". A retry of one shard says nothing about another shard.
+	Shard string
 	// Attempt starts at 1.
 	Attempt     int
 	Start, End  time.Time

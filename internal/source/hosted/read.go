@@ -33,6 +33,9 @@ func (found results) stepsOf(job Job) []history.Step {
 	}
 	for i := range steps {
 		steps[i].Origin, steps[i].Attempt = fmt.Sprintf("%s.%d", job.ID, i), job.Attempt-1
+		if job.Shard != "" {
+			steps[i].Name += " " + job.Shard
+		}
 	}
 	return steps
 }
