@@ -20,7 +20,6 @@ type seeds struct {
 
 func (s *seeds) read(line []byte) {
 	options := shuffle.Options(line)
-	var event goEvent
 	switch {
 	case options == "" && s.pending != "":
 		if summary, ok := parseGoSummary(line); ok {
@@ -31,9 +30,17 @@ func (s *seeds) read(line []byte) {
 	case !strings.HasPrefix(options, shuffle.GoOption):
 		s.isAmbiguous = s.isAmbiguous || s.ofFile != "" && s.ofFile != options
 		s.ofFile = options
-	case json.Unmarshal(line, &event) == nil:
-		s.setPackage(event.Package, options)
 	default:
+		s.readGoSeed(line, options)
+	}
+}
+
+// readGoSeed is apart from read because event is allocated on the heap, and read sees every line of a log.
+func (s *seeds) readGoSeed(line []byte, options string) {
+	var event goEvent
+	if json.Unmarshal(line, &event) == nil {
+		s.setPackage(event.Package, options)
+	} else {
 		s.pending = options
 	}
 }
