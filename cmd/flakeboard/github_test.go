@@ -90,7 +90,7 @@ func TestGitHubReadsArtifactsOrElseLogsAndNothingTwice(t *testing.T) {
 	running.Status = new("in_progress")
 	running.Job("e2e", "macos-15", "success", goTestOf("TestA", "TestB"))
 
-	site.collect(0, 1, 3)
+	site.collect(0, 5, 3) // No log names an uploader, so each log is asked.
 	site.wantSorted("builds", "builder build platform result tests failed",
 		"e2e|1|macos-arm64|failure|2|1", "slow|1|linux-arm64|cancelled|0|0",
 		"unit (ubuntu-latest)|1|linux-x86_64|success|2|0", "unit (windows-2025)|1|windows-x86_64|failure|2|1")
@@ -107,7 +107,7 @@ func TestGitHubReadsArtifactsOrElseLogsAndNothingTwice(t *testing.T) {
 	running.Status = new("completed")
 	site.collect(0, 1, 0)
 	site.configure("days = 30")
-	site.collect(0, 2, 1)
+	site.collect(0, 6, 1)
 	if builds := site.table("builds"); len(builds) != 7 {
 		t.Errorf("got %v", builds)
 	}
@@ -133,11 +133,11 @@ func TestGitHubTakesARerunForAnAttempt(t *testing.T) {
 			Upload("results-windows-attempt-1", site.reports("a", "!b"))
 		red := run.Job("test (mac)", "macos-latest", "failure", goTestOf("!TestA"))
 		run.Job("e2e", "ubuntu-latest", "cancelled", "=== RUN   TestSlow\n")
-		logs, artifacts := 2, 3
+		logs, artifacts := 5, 3
 		if collectsBetween {
-			site.collect(0, 1, 2)
+			site.collect(0, 4, 2)
 			site.configure("days = 2") // The run is now older than what is asked for.
-			logs, artifacts = 1, 1
+			logs, artifacts = 4, 1
 		}
 		run.Rerun(green, red)
 		run.Job("test (windows)", "windows-latest", "success").
@@ -220,6 +220,36 @@ func TestGitHubCountsARunOnceWhateverItsArtifactsAreCalled(t *testing.T) {
 	}
 }
 
+func TestGitHubLetsTheLogNameTheUploader(t *testing.T) {
+	site := newGitHubSite(t, "exclude = ['docs']")
+	run := site.Push("ci.yml", daysAgo(1))
+	run.Job("test", "ubuntu-latest", "failure", goTestOf("!TestA"))
+	e2e, docs := run.Job("e2e", "ubuntu-latest", "failure"), run.Job("docs", "ubuntu-latest", "success")
+	e2e.Announce(e2e.Upload("test-results", site.reports("a", "!b")))
+	docs.Announce(docs.Upload("test-docs", site.reports("c")))
+	run.Wait()
+	for _, shard := range []string{"1", "3", "10"} {
+		job := run.Job("test ("+shard+", 10)", "ubuntu-latest", "success")
+		job.Announce(job.Upload("test-results-"+shard+"-of-10", site.reports("shard"+shard)))
+	}
+	site.collect(0, 6, 4)
+	site.wantSorted("builds", "builder tests failed",
+		"e2e|2|1", "test (1, 10)|1|0", "test (10, 10)|1|0", "test (3, 10)|1|0", "test|1|1")
+}
+
+func TestGitHubNamesAHugeArtifactAndNoHostedRunner(t *testing.T) {
+	site := newGitHubSite(t, "artifacts = ['results']")
+	run := site.Push("ci.yml", daysAgo(1))
+	job := run.Job("test", "ubuntu-latest", "success", goTestOf("TestA"))
+	job.RunnerName, job.RunnerGroupName = new("runner-7"), new("GitHub Actions")
+	job.Upload("results", "").SizeInBytes = new(int64(200 << 20))
+	run.Job("own", "self-hosted", "success").RunnerName = new("rack-2")
+	if said := site.collect(3, 2, 0).stderr; !strings.Contains(said, "the artifact results: it is over 128 MiB") {
+		t.Error(said)
+	}
+	site.wantSorted("builds", "builder worker", "own|rack-2", "test|")
+}
+
 func TestGitHubKeepsJobsOfOneNameApart(t *testing.T) {
 	site := newGitHubSite(t, "")
 	run := site.Push("ci.yml", daysAgo(1))
@@ -276,10 +306,10 @@ func TestGitHubTakesAnExpiredLogForPruned(t *testing.T) {
 	logged.Upload("logged-1", site.reports("a")).Expired = new(true)
 	site.Expire(logged.Upload("logged-2", site.reports("a")).GetID())
 	run.Job("damaged", "ubuntu-latest", "success").Upload("damaged", site.reports("a")[:60])
-	if said := site.collect(3, 3, 2).stderr; !strings.Contains(said, "Left out: build 1 of damaged: an artifact:") {
+	if said := site.collect(3, 3, 2).stderr; !strings.Contains(said, "Left out: build 1 of damaged: damaged:") {
 		t.Error(said)
 	}
-	if said := site.collect(0, 0, 0).stderr; !strings.Contains(said, "Passed over: gone: GitHub had deleted the logs") {
+	if said := site.collect(0, 0, 0).stderr; !strings.Contains(said, "Passed over: gone: the logs of some builds were deleted") {
 		t.Error(said)
 	}
 	site.wantSorted("builds", "builder coverage tests", "damaged|none|0", "gone|pruned|0", "logged|named|1")

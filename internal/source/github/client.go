@@ -1,9 +1,7 @@
 package github
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -17,13 +15,7 @@ import (
 	"flakeboard/internal/text/progress"
 )
 
-const (
-	perPage      = 100
-	maxRedirects = 3
-)
-
-// errGone means that a log or an artifact has expired, or was deleted.
-var errGone = errors.New("it has expired")
+const maxRedirects = 3
 
 // client reads from one repository.
 type client struct {
@@ -31,9 +23,11 @@ type client struct {
 	owner, repo string
 	// storage serves logs and artifacts, from addresses that are signed. It never sees the token.
 	server, storage *httpclient.Client
+	// pageSize is the place in pageSizes of the size that last worked.
+	pageSize int
 }
 
-// newClient calls stop with a rateLimitError if a limit cannot be waited out.
+// newClient calls stop with a hosted.RateLimitError if a limit cannot be waited out.
 func newClient(ctx context.Context, s Source, say *progress.Reporter, stop context.CancelCauseFunc) (*client, error) {
 	const maxRequests = 4 // Twice as many may fail in a row before a server counts as down.
 	token := strings.TrimSpace(os.Getenv(s.Config.TokenEnv))
@@ -71,16 +65,23 @@ func (c *client) close() {
 	c.storage.Close()
 }
 
-// acceptList refuses a proxy's page, a reply that is cut off, and one that lists nothing.
-func acceptList(body []byte) error {
-	if !json.Valid(body) || !bytes.Contains(body, []byte("[")) {
-		return httpclient.ErrUnexpectedReply
+// pager returns one page of a list, and the length of the whole list.
+type pager[T any] func(api.ListOptions) ([]T, int, *api.Response, error)
+
+// eachPage returns the items of a list, each once. After a 502 or a 504 it starts again with smaller pages.
+func eachPage[T interface{ GetID() int64 }](c *client, get pager[T]) (items []T, err error) {
+	for size := c.pageSize; size < len(pageSizes); size++ {
+		if items, err = pagesOfSize(pageSizes[size], get); err == nil {
+			c.pageSize = size
+		}
+		if !httpclient.HasStatus(err, http.StatusBadGateway, http.StatusGatewayTimeout) {
+			break
+		}
 	}
-	return nil
+	return items, err
 }
 
-// eachPage returns the items of a list, each once. get also returns the length of the whole list.
-func eachPage[T interface{ GetID() int64 }](get func(api.ListOptions) ([]T, int, *api.Response, error)) ([]T, error) {
+func pagesOfSize[T interface{ GetID() int64 }](perPage int, get pager[T]) ([]T, error) {
 	var items []T
 	seen := map[int64]bool{}
 	for page := 1; ; page++ {
@@ -97,6 +98,8 @@ func eachPage[T interface{ GetID() int64 }](get func(api.ListOptions) ([]T, int,
 			}
 		}
 		switch {
+		case len(items) == 0 && total > 0:
+			return nil, fmt.Errorf("the list has none of its %d items", total)
 		case len(listed) == 0, len(items) >= total && reply.NextPage == 0:
 			return items, nil
 		case len(items) == before && len(items) < total:
@@ -110,11 +113,11 @@ func eachPage[T interface{ GetID() int64 }](get func(api.ListOptions) ([]T, int,
 // locator asks GitHub where a log or an artifact is stored.
 type locator func(ctx context.Context, owner, repo string, id int64, redirects int) (*url.URL, *api.Response, error)
 
-// download returns a log or an artifact.
-func (c *client) download(ctx context.Context, locate locator, id int64) (content []byte, err error) {
+// download returns a log or an artifact. Content that accept refuses is asked for again.
+func (c *client) download(ctx context.Context, locate locator, id int64, accept func([]byte) error) (content []byte, err error) {
 	keep := func(body []byte) error {
 		content = body
-		return nil
+		return accept(body)
 	}
 	// An address is good for a minute, which retries may outlast.
 	for range 2 {
@@ -127,9 +130,6 @@ func (c *client) download(ctx context.Context, locate locator, id int64) (conten
 			break
 		}
 		err = fmt.Errorf("its storage answers %s", err.Error()) // Not wrapped, since the token is not at fault.
-	}
-	if httpclient.HasStatus(err, http.StatusNotFound, http.StatusGone) {
-		return nil, errGone
 	}
 	return content, err
 }

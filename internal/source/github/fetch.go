@@ -5,208 +5,112 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
 	api "github.com/google/go-github/v93/github"
 
-	"flakeboard/internal/history"
 	"flakeboard/internal/source"
+	"flakeboard/internal/source/hosted"
 	"flakeboard/internal/source/httpclient"
 )
 
-// runReader fetches what the store lacks of one run.
+// runReader is the hosted.Jobs and the hosted.Matcher of one run.
 type runReader struct {
 	*collector
-	run       *run
-	mark      runMark
-	jobs      []*job
+	run      *run
+	progress hosted.Progress
+	// isEmpty means that GitHub listed no job, not even a skipped job.
+	isEmpty bool
+	jobs    []*job
+	// byKey also holds the made-up jobs.
+	byKey     map[string]*job
 	artifacts []*artifact
-	// logs holds each log that was fetched, so that none is fetched twice.
-	logs map[*job]*jobLog
+	// logs holds each log that was asked for, and keptBytes is the size of their content.
+	logs      map[*job]*jobLog
+	keptBytes int
 }
 
-// fetch stores a run's builds, or else lists them as left out. It fails only if the context ends or the sink fails.
-func (c *collector) fetch(ctx context.Context, run *run, mark runMark) error {
-	jobs, rerunning, err := c.listJobs(ctx, run)
+var _ hosted.Matcher = (*runReader)(nil)
+
+// Open implements hosted.Service.
+func (c *collector) Open(ctx context.Context, described hosted.Run) (hosted.Jobs, error) {
+	run := c.runs[described.ID]
+	listed, err := c.jobsOfAllAttempts(ctx, run)
+	jobs, rerunning := c.jobsOf(run, listed)
 	if httpclient.HasStatus(err, http.StatusNotFound) || rerunning {
-		return nil // It was deleted or started again since it was listed.
+		return nil, hosted.ErrGone
 	} else if err != nil {
-		return c.fault(ctx, run.String(), err)
+		return nil, fmt.Errorf("the jobs of %s: %w", run.workflow, err)
 	}
-	r := &runReader{collector: c, run: run, mark: mark, jobs: jobs, logs: map[*job]*jobLog{}}
-	if mark.Jobs == nil {
-		if err := r.startMark(); err != nil {
-			return err
-		}
+	r := &runReader{collector: c, run: run, isEmpty: len(listed) == 0, jobs: jobs, byKey: map[string]*job{}, logs: map[*job]*jobLog{}}
+	for _, j := range jobs {
+		r.byKey[j.key()] = j
 	}
-	builders := groupByName(jobs)
-	if slices.ContainsFunc(jobs, r.isWanted) || slices.ContainsFunc(jobs, r.isNew) {
-		if err := r.listArtifacts(ctx, builders); err != nil {
-			return c.fault(ctx, run.String(), err)
-		}
+	return r, nil
+}
+
+// List implements hosted.Jobs.
+func (r *runReader) List() (jobs []hosted.Job) {
+	for _, j := range r.jobs {
+		jobs = append(jobs, r.hostedJob(r.run, j))
 	}
-	for _, jobs := range builders {
-		if err := r.fetchBuild(ctx, jobs); err != nil {
-			return err
-		}
+	return jobs
+}
+
+// Prepare implements hosted.Matcher.
+func (r *runReader) Prepare(ctx context.Context, progress hosted.Progress) error {
+	r.progress = progress
+	// An empty list may be a bad reply, or the run of a workflow file with a syntax error.
+	if r.isEmpty && !r.run.cancelled && progress.Awaits("jobs") {
+		return hosted.ErrAwaited
 	}
-	if slices.ContainsFunc(jobs, r.isMissing) {
+	if !slices.ContainsFunc(r.jobs, r.isWanted) && !slices.ContainsFunc(r.jobs, r.isNew) {
 		return nil
 	}
-	for _, jobs := range groupByName(r.jobsForOrphans()) {
-		if err := r.fetchBuild(ctx, jobs); err != nil || slices.ContainsFunc(jobs, r.isMissing) {
-			return err
-		}
+	return r.listArtifacts(ctx)
+}
+
+// Storing implements hosted.Matcher. The first workflow to store a job keeps the job's plain name.
+func (r *runReader) Storing(stored hosted.Job) source.Marks {
+	j := r.byKey[stored.ID]
+	r.release(j)
+	if _, taken := r.workflowOf[j.name]; taken {
+		return nil
 	}
-	r.mark.Attempt = run.attempt
-	r.mark.Choice = c.choice()
-	return r.put(source.Update{})
+	r.workflowOf[j.name] = r.run.workflow
+	return source.Marks{jobMarkPrefix + j.name: r.run.workflow}
 }
 
-// fault lists what could not be fetched, unless that is because the collection has ended.
-func (c *collector) fault(ctx context.Context, subject string, err error) error {
-	if ctx.Err() == nil {
-		c.faults++
-		c.omitForNow(subject, err)
-	}
-	return ctx.Err()
+// isReadable is false for a job that the user has left out, and for a cancelled job.
+func (r *runReader) isReadable(j *job) bool {
+	return !j.result.Interrupted() && r.progress.IsChosen(r.hostedJob(r.run, j))
 }
 
-// startMark begins the mark of a run that has none. It may have had one, before days was raised to reach it again.
-func (r *runReader) startMark() (err error) {
-	r.mark = runMark{Created: r.run.created, Jobs: map[int64]string{}}
-	for _, j := range r.jobs {
-		key := r.newBuild(r.run, []*job{j}).BuildKey
-		if _, asked := r.stored[key.Builder]; !asked {
-			if r.stored[key.Builder], err = r.sink.StoredBuilds(key.Builder); err != nil {
-				return err
-			}
-		}
-		if r.stored[key.Builder][key] {
-			r.mark.Jobs[j.id] = ""
-		}
-	}
-	return nil
+// isWanted reports whether a job's results are still to be read.
+func (r *runReader) isWanted(j *job) bool {
+	_, isStored := r.progress.Digest(j.key())
+	return !isStored && r.isReadable(j)
 }
 
-func (r *runReader) isMissing(j *job) bool {
-	_, stored := r.mark.Jobs[j.id]
-	return !stored && r.isChosen(r.run, j)
-}
-
-// isWanted is false for a cancelled job, whose log would blame whichever test was running.
-func (r *runReader) isWanted(j *job) bool { return r.isMissing(j) && !j.result.Interrupted() }
-
-// isNew reports whether a job whose results are wanted is from an attempt that is not yet stored whole.
+// isNew reports whether a readable job is from an attempt that is not yet stored whole.
 func (r *runReader) isNew(j *job) bool {
-	return j.attempt > r.mark.Attempt && r.isChosen(r.run, j) && !j.result.Interrupted()
+	return int64(j.attempt) > r.progress.Version() && r.isReadable(j)
 }
 
-func (r *runReader) listArtifacts(ctx context.Context, builders [][]*job) error {
-	listed, err := eachPage(func(page api.ListOptions) ([]*api.Artifact, int, *api.Response, error) {
+func (r *runReader) listArtifacts(ctx context.Context) error {
+	listed, err := eachPage(r.client, func(page api.ListOptions) ([]*api.Artifact, int, *api.Response, error) {
 		list, reply, err := r.actions.ListWorkflowRunArtifacts(ctx, r.owner, r.repo, r.run.id, &page)
 		return list.GetArtifacts(), int(list.GetTotalCount()), reply, err
 	})
 	slices.SortFunc(listed, func(a, b *api.Artifact) int {
 		return cmp.Or(strings.Compare(a.GetName(), b.GetName()), cmp.Compare(a.GetID(), b.GetID()))
 	})
+	builders := groupByName(r.jobs)
 	for _, one := range listed {
 		if len(r.config.Artifacts) == 0 || r.config.Artifacts.Match(one.GetName()) {
 			r.artifacts = append(r.artifacts, newArtifact(one, builders))
 		}
 	}
 	return err
-}
-
-// fetchBuild stores the missing attempts of one builder, all or none.
-func (r *runReader) fetchBuild(ctx context.Context, jobs []*job) error {
-	if !slices.ContainsFunc(jobs, r.isMissing) || r.faults >= maxFaults {
-		return nil
-	}
-	build := r.newBuild(r.run, jobs)
-	subject := fmt.Sprintf("build %s of %s", build.Number, build.Builder)
-	found := map[int64]results{}
-	for _, j := range jobs {
-		if r.isWanted(j) {
-			var err error
-			if found[j.id], err = r.read(ctx, j); err != nil {
-				return r.fault(ctx, subject, err)
-			}
-			build.Steps = append(build.Steps, found[j.id].stepsOf(j)...)
-		}
-	}
-	r.faults = 0
-	for _, j := range jobs {
-		r.mark.Jobs[j.id] = cmp.Or(r.mark.Jobs[j.id], found[j.id].digest)
-		for _, fault := range found[j.id].faults {
-			r.note(subject, fault, false)
-		}
-		if found[j.id].pruned {
-			r.note(build.Builder, "GitHub had deleted the logs of some builds before they were read, "+
-				"so these count as no runs", true)
-		}
-	}
-	if jobs[0].isMadeUp() && len(build.Steps) == 0 {
-		return r.put(source.Update{})
-	}
-	return r.putBuild(build, jobs[0])
-}
-
-// note lists what is lost for good. Since nobody can mend it, later collections list it as harmless.
-func (r *runReader) note(subject, reason string, harmless bool) {
-	if noted := (note{r.sink.Clean(subject), r.sink.Clean(reason)}); !slices.Contains(r.mark.Notes, noted) {
-		r.mark.Notes = append(r.mark.Notes, noted)
-		r.sink.Omit(history.Omission{Subject: subject, Reason: reason, Harmless: harmless})
-	}
-}
-
-func (r *runReader) putBuild(build *history.Build, j *job) error {
-	update := source.Update{Build: build, Commits: r.run.commits(), Marks: source.Marks{}}
-	// The newest run comes first, and so has the labels that hold now.
-	if !r.described[build.Builder] {
-		r.described[build.Builder] = true
-		update.Builders = []history.Builder{describe(build.Builder, j.labels)}
-	}
-	if _, taken := r.workflowOf[j.name]; !taken {
-		r.workflowOf[j.name] = r.run.workflow
-		update.Marks[jobMarkPrefix+j.name] = r.run.workflow
-	}
-	return r.put(update)
-}
-
-// put stores an update together with the run's mark.
-func (r *runReader) put(update source.Update) error {
-	if update.Marks == nil {
-		update.Marks = source.Marks{}
-	}
-	update.Marks.Encode(runMarkKey(r.run.id), r.mark)
-	return r.sink.Put(update)
-}
-
-// varyingPart is an id or a hash in an artifact's name.
-var varyingPart = regexp.MustCompile(`[-_. ]*\b(?:\d{6,}|[0-9a-f]{40})\b`)
-
-// jobsForOrphans makes up a job for each artifact that fits no one job, if none that it may be from has shown results.
-// That job has the artifact's name, and the negative of its id.
-func (r *runReader) jobsForOrphans() (jobs []*job) {
-	isAccountedFor := func(c candidate) bool {
-		return r.mark.Jobs[c.id] != "" || !r.isChosen(r.run, c.job) || c.result.Interrupted()
-	}
-	for _, a := range r.artifacts {
-		isNew := slices.ContainsFunc(a.candidates, func(c candidate) bool { return r.isNew(c.job) })
-		if a.owner != nil || !isNew || slices.ContainsFunc(a.candidates, isAccountedFor) {
-			continue
-		}
-		a.asked = true
-		name := cmp.Or(r.sink.Clean(varyingPart.ReplaceAllString(a.name, "")), r.run.workflow)
-		a.owner = &job{id: -a.id, name: name, start: cmp.Or(a.created, r.run.created), url: r.run.url}
-		for _, c := range a.candidates {
-			a.owner.attempt = max(a.owner.attempt, c.attempt)
-		}
-		jobs = append(jobs, a.owner)
-	}
-	slices.SortStableFunc(jobs, func(a, b *job) int { return cmp.Compare(a.attempt, b.attempt) })
-	return jobs
 }

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	api "github.com/google/go-github/v93/github"
 
 	"flakeboard/internal/history"
+	"flakeboard/internal/source/hosted"
 )
 
 // job is one attempt at a job.
@@ -28,12 +30,8 @@ type job struct {
 	uploads bool
 }
 
-// isMadeUp reports whether the job only stands for an artifact whose own job is not known.
-func (j *job) isMadeUp() bool { return j.id < 0 }
-
-// listJobs returns the jobs that have run, in the order of their attempts and starts.
-func (c *collector) listJobs(ctx context.Context, r *run) (jobs []*job, rerunning bool, err error) {
-	listed, err := c.jobsOfAllAttempts(ctx, r)
+// jobsOf returns the jobs that have run, in the order of their attempts and starts.
+func (c *collector) jobsOf(r *run, listed []*api.WorkflowJob) (jobs []*job, rerunning bool) {
 	for _, one := range listed {
 		rerunning = rerunning || one.GetRunAttempt() > int64(r.attempt)
 		if one.GetConclusion() != "" && one.GetConclusion() != "skipped" {
@@ -44,22 +42,27 @@ func (c *collector) listJobs(ctx context.Context, r *run) (jobs []*job, rerunnin
 	slices.SortFunc(jobs, func(a, b *job) int {
 		return cmp.Or(cmp.Compare(a.attempt, b.attempt), a.start.Compare(b.start), cmp.Compare(a.id, b.id))
 	})
-	return withoutCopies(jobs), rerunning, err
+	return withoutCopies(jobs), rerunning
 }
 
 func (c *client) jobsOfAllAttempts(ctx context.Context, r *run) ([]*api.WorkflowJob, error) {
-	jobs, err := eachPage(func(page api.ListOptions) ([]*api.WorkflowJob, int, *api.Response, error) {
+	total := 0
+	jobs, err := eachPage(c, func(page api.ListOptions) ([]*api.WorkflowJob, int, *api.Response, error) {
 		options := &api.ListWorkflowJobsOptions{Filter: "all", ListOptions: page}
 		list, reply, err := c.actions.ListWorkflowJobs(ctx, c.owner, c.repo, r.id, options)
-		return list.GetJobs(), list.GetTotalCount(), reply, err
+		total = max(total, list.GetTotalCount())
+		return list.GetJobs(), total, reply, err
 	})
+	if err == nil && len(jobs) < total {
+		return nil, fmt.Errorf("the list has only %d of %d jobs", len(jobs), total)
+	}
 	if r.attempt == 1 || !slices.ContainsFunc(jobs, func(j *api.WorkflowJob) bool { return j.RunAttempt == nil }) {
 		return jobs, err
 	}
 	// The API does not promise to tell a job's attempt.
 	jobs = nil
 	for attempt := int64(1); attempt <= int64(r.attempt); attempt++ {
-		listed, err := eachPage(func(page api.ListOptions) ([]*api.WorkflowJob, int, *api.Response, error) {
+		listed, err := eachPage(c, func(page api.ListOptions) ([]*api.WorkflowJob, int, *api.Response, error) {
 			list, reply, err := c.actions.ListWorkflowJobsAttempt(ctx, c.owner, c.repo, r.id, attempt, &page)
 			return list.GetJobs(), list.GetTotalCount(), reply, err
 		})
@@ -85,14 +88,19 @@ func (c *collector) newJob(r *run, listed *api.WorkflowJob) *job {
 	for _, label := range listed.Labels {
 		j.labels = append(j.labels, c.sink.Clean(label))
 	}
-	// GitHub's own runners are new for each job.
-	if !strings.HasPrefix(listed.GetRunnerName(), "GitHub Actions") {
+	if !ranOnHostedRunner(listed) {
 		j.worker = listed.GetRunnerName()
 	}
 	j.uploads = slices.ContainsFunc(listed.Steps, func(step *api.TaskStep) bool {
 		return strings.Contains(strings.ToLower(step.GetName()), "upload") && step.GetConclusion() != "skipped"
 	})
 	return j
+}
+
+// ranOnHostedRunner knows GitHub's own runners. They are new for each job, so they are no workers.
+func ranOnHostedRunner(listed *api.WorkflowJob) bool {
+	name := listed.GetRunnerName()
+	return listed.GetRunnerGroupName() == "GitHub Actions" || strings.HasPrefix(name, "GitHub Actions") || name == "Hosted Agent"
 }
 
 func resultOf(conclusion string) history.Result {
@@ -155,37 +163,20 @@ func groupByName(jobs []*job) (groups [][]*job) {
 	return groups
 }
 
-func (c *collector) isChosen(r *run, j *job) bool {
-	names := []string{j.name, r.workflow + " / " + j.name}
-	return (len(c.config.Builders) == 0 || slices.ContainsFunc(names, c.config.Builders.Match)) &&
-		!slices.ContainsFunc(names, c.config.Exclude.Match)
-}
-
-// builderOf is the job's name, after that of its workflow if another workflow's job of that name was stored first.
-func (c *collector) builderOf(r *run, j *job) string {
+// hostedJob names a job's builder after the job. If another workflow's job of that name was stored first, the
+// builder is "WORKFLOW / JOB".
+func (c *collector) hostedJob(r *run, j *job) hosted.Job {
+	name, other := j.name, r.workflow+" / "+j.name
 	if owner, taken := c.workflowOf[j.name]; taken && owner != r.workflow {
-		return r.workflow + " / " + j.name
+		name, other = other, name
 	}
-	return j.name
+	return hosted.Job{
+		ID: j.key(), Builder: describe(name, j.labels), OtherName: other, Attempt: j.attempt,
+		Start: j.start, End: j.end, Result: j.result, Worker: j.worker, URL: j.url, MadeUp: j.id < 0,
+	}
 }
 
-// newBuild describes a builder's jobs by the first attempt that came to its end.
-func (c *collector) newBuild(r *run, jobs []*job) *history.Build {
-	first := jobs[max(0, slices.IndexFunc(jobs, func(j *job) bool { return !j.result.Interrupted() }))]
-	build := &history.Build{
-		BuildKey: history.BuildKey{Builder: c.builderOf(r, first), Number: r.number, Epoch: r.created.Unix()},
-		Start:    first.start, Result: first.result, Worker: first.worker, URL: first.url,
-		Branch: r.branch, Revision: r.revision, Change: r.change,
-	}
-	// Shards may share a name.
-	for _, j := range jobs {
-		if j.attempt == first.attempt && !j.result.Interrupted() {
-			build.Result = max(build.Result, j.result)
-			build.Duration = max(build.Duration, j.end.Sub(first.start))
-		}
-	}
-	return build
-}
+func (j *job) key() string { return strconv.FormatInt(j.id, 10) }
 
 var (
 	hostedArm = regexp.MustCompile(

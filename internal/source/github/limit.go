@@ -10,6 +10,7 @@ import (
 
 	api "github.com/google/go-github/v93/github"
 
+	"flakeboard/internal/source/hosted"
 	"flakeboard/internal/source/httpclient"
 	"flakeboard/internal/text/progress"
 )
@@ -21,7 +22,7 @@ const (
 	maxWaits = 10
 )
 
-// rateLimit decides whether to wait for a limit, or to stop the collection with a rateLimitError.
+// rateLimit decides whether to wait for a limit, or to stop the collection with a hosted.RateLimitError.
 type rateLimit struct {
 	name      string
 	anonymous bool
@@ -48,7 +49,7 @@ func (l *rateLimit) retry(reply *http.Response, body []byte) (bool, time.Duratio
 	l.waits++
 	until := time.Now().Add(wait)
 	if wait > maxWait || l.waits > maxWaits || !l.deadline.IsZero() && until.After(l.deadline) {
-		l.stop(rateLimitError{until, l.anonymous})
+		l.stop(l.errorUntil(until))
 	} else {
 		l.progress.Say("%s: waiting %v for GitHub's rate limit.", l.name, wait.Round(time.Second))
 	}
@@ -85,18 +86,13 @@ func rateLimitWait(reply *http.Response, body []byte) time.Duration {
 	return 0
 }
 
-// rateLimitError is a rate limit that lasts too long to wait for.
-type rateLimitError struct {
-	until     time.Time
-	anonymous bool
-}
-
-func (e rateLimitError) Error() string {
+// errorUntil describes a rate limit that lasts too long to wait for.
+func (l *rateLimit) errorUntil(until time.Time) error {
 	limit := "GitHub's rate limit"
-	if e.anonymous {
+	if l.anonymous {
 		limit += " for requests without a token"
 	}
-	return fmt.Sprintf("stopped at %s, which lasts until %s UTC; "+
+	return hosted.RateLimitError{Message: fmt.Sprintf("stopped at %s, which lasts until %s UTC; "+
 		"the newest runs came first, and later collections fill in the older ones",
-		limit, e.until.UTC().Format(time.DateTime))
+		limit, until.UTC().Format(time.DateTime))}
 }

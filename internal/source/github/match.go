@@ -18,12 +18,14 @@ type artifact struct {
 	size    int64
 	expired bool
 	created time.Time
-	// candidates are the likeliest first. certain means that no log needs to be asked about the first.
+	// candidates are the likeliest first. certain means that no other job can have uploaded it.
 	candidates []candidate
 	certain    bool
 	// owner is the job that uploaded it, or nil. It is a guess until the logs have been asked.
 	owner *job
 	asked bool
+	// doubt is set if no log names the uploader, and some log could not be fetched.
+	doubt error
 }
 
 func (a *artifact) mayBeFrom(j *job) bool {
@@ -129,17 +131,12 @@ func (a *artifact) compare(j *job, words []string) candidate {
 	return c
 }
 
-// isCertain holds if the name singles out a job that ran at the time, or if name and time together do.
+// isCertain holds if the likeliest job was the only job running. A name is never proof: "e2e" may upload "test-results".
 func (a *artifact) isCertain() bool {
 	if len(a.candidates) < 2 {
 		return len(a.candidates) == 1
 	}
-	best, next := a.candidates[0], a.candidates[1]
-	othersRan := slices.ContainsFunc(a.candidates[1:], func(c candidate) bool { return c.running })
-	if byName(best, next) < 0 {
-		return best.running || !othersRan
-	}
-	return best.running && !next.running
+	return a.candidates[0].running && !slices.ContainsFunc(a.candidates[1:], func(c candidate) bool { return c.running })
 }
 
 // guess returns the likeliest job, or nil if two are as likely.

@@ -1,168 +1,110 @@
 package github
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
+	"net/http"
 
-	"flakeboard/internal/format/input"
-	"flakeboard/internal/history"
+	"flakeboard/internal/source/hosted"
 	"flakeboard/internal/source/httpclient"
 )
 
-// results are what a job's artifacts or its log hold.
-type results struct {
-	steps []history.Step
-	// digest is that of the first report.
-	digest string
-	// faults say what could not be read, and never will be.
-	faults []string
-	pruned bool
-}
-
-// jobLog is a log that was fetched.
+// jobLog is a log that was asked for.
 type jobLog struct {
-	results
+	// content is nil once it has been released.
+	content []byte
+	// uploaded holds the ids of the artifacts that the job uploaded.
 	uploaded []int64
 	err      error
 }
 
-func (found results) stepsOf(j *job) []history.Step {
-	steps := found.steps
-	if found.pruned {
-		steps = append(steps, history.Step{Name: "log", Coverage: history.Pruned})
-	}
-	for i := range steps {
-		steps[i].Origin = fmt.Sprintf("%d.%d", j.id, i)
-		steps[i].Attempt = j.attempt - 1
-	}
-	return steps
-}
-
-// read returns the results in a job's artifacts or, if they hold none or are damaged, those in its log.
-func (r *runReader) read(ctx context.Context, j *job) (results, error) {
-	uploaded, err := r.readArtifacts(ctx, j)
-	if err != nil || len(uploaded.steps) > 0 && len(uploaded.faults) == 0 || j.isMadeUp() {
-		return uploaded, err
-	}
-	log := r.log(ctx, j)
-	switch {
-	case log.err != nil:
-		return results{}, log.err
-	case len(log.steps) > 0, len(uploaded.faults) == 0:
-		return log.results, nil
-	}
-	uploaded.pruned = log.pruned && len(uploaded.steps) == 0
-	return uploaded, nil
-}
-
-func (r *runReader) readArtifacts(ctx context.Context, j *job) (results, error) {
-	var documents []input.Document
+// Reports implements hosted.Jobs.
+func (r *runReader) Reports(ctx context.Context, asked hosted.Job) (files []hosted.File, err error) {
+	j := r.byKey[asked.ID]
 	for _, a := range r.artifacts {
-		if a.expired || a.size > httpclient.MaxReply || !a.mayBeFrom(j) {
+		if a.expired || !a.mayBeFrom(j) {
 			continue
 		}
-		if err := r.findOwner(ctx, a); err != nil {
-			return results{}, err
-		} else if a.owner != j {
+		if a.size > httpclient.MaxReply {
+			r.noteTooLarge(a)
 			continue
 		}
-		content, err := r.download(ctx, r.actions.DownloadArtifact, a.id)
-		if errors.Is(err, errGone) || errors.Is(err, httpclient.ErrTooLarge) {
+		if owns, err := r.owns(ctx, j, a); err != nil {
+			return nil, err
+		} else if !owns {
 			continue
-		} else if err != nil {
-			return results{}, fmt.Errorf("the artifact %s: %w", a.name, err)
 		}
-		if members := r.reader.Read(a.name, bytes.NewReader(content)); !r.repeatsEarlierJobs(j, a, members) {
-			documents = append(documents, members...)
+		switch content, err := r.fetch(ctx, r.actions.DownloadArtifact, a.id, a.accept); {
+		case err == nil:
+			// An artifact's name may change with each run, so it does not name the step.
+			files = append(files, hosted.File{Name: a.name, Step: "log", Content: content})
+		case errors.Is(err, httpclient.ErrTooLarge):
+			r.noteTooLarge(a)
+		case !errors.Is(err, hosted.ErrGone):
+			return nil, fmt.Errorf("the artifact %s: %w", a.name, err)
 		}
 	}
-	return r.gather(documents, "an artifact"), nil
+	return files, nil
 }
 
-// findOwner settles which job uploaded an artifact: by its name and time, else by what the logs say, else by a guess.
-func (r *runReader) findOwner(ctx context.Context, a *artifact) error {
-	if a.asked {
-		return nil
-	}
-	for _, c := range a.candidates {
-		if a.certain || !r.isWanted(c.job) && r.logs[c.job] == nil {
-			continue
-		}
-		// Another job's log may fail for good, and must not hold this one back.
-		log := r.log(ctx, c.job)
-		if slices.Contains(log.uploaded, a.id) {
-			a.owner = c.job
-			break
-		}
-		if a.owner == c.job && len(log.uploaded) > 0 {
-			a.owner = nil
-		}
-	}
-	a.asked = true
-	return ctx.Err()
+// noteTooLarge names an artifact that is not read. It is probably a package, unless the key artifacts chooses it.
+func (r *runReader) noteTooLarge(a *artifact) {
+	reason := fmt.Sprintf("it is over %d MiB and was not read; if it holds test reports, upload them as a separate artifact",
+		httpclient.MaxReply>>20)
+	r.progress.Note("the artifact "+a.steadyName(), reason, len(r.config.Artifacts) == 0)
 }
 
-// repeatsEarlierJobs knows an artifact into which a closing job has gathered the reports of the jobs before it.
-func (r *runReader) repeatsEarlierJobs(j *job, a *artifact, members []input.Document) bool {
-	words := wordsOf(a.name)
-	isMerged := slices.Contains(words, "merged") || slices.Contains(words, "combined")
-	matrix, _, _ := strings.Cut(j.name, " (")
-	return slices.ContainsFunc(r.jobs, func(earlier *job) bool {
-		digest := r.mark.Jobs[earlier.id]
-		if digest == "" || earlier.end.After(j.start) || earlier.name == j.name ||
-			strings.HasPrefix(earlier.name, matrix+" (") {
-			return false
-		}
-		// Two runs may write the same report, but not if it tells the time.
-		return isMerged || slices.ContainsFunc(members, func(doc input.Document) bool {
-			return doc.Digest == digest && (len(members) > 1 || !doc.Report.Start.IsZero())
-		})
-	})
+// Log implements hosted.Jobs. It returns one part for each step of the workflow.
+func (r *runReader) Log(ctx context.Context, asked hosted.Job) (parts []hosted.File, err error) {
+	if asked.MadeUp {
+		return nil, nil
+	}
+	j := r.byKey[asked.ID]
+	log := r.logs[j]
+	if log == nil || log.err == nil && log.content == nil {
+		log = r.fetchLog(ctx, j)
+	}
+	if log.err != nil {
+		return nil, log.err
+	}
+	for _, text := range logSteps(log.content) {
+		parts = append(parts, hosted.File{Content: text})
+	}
+	r.release(j)
+	return parts, nil
 }
 
-// log fetches and reads a job's log, once.
-func (r *runReader) log(ctx context.Context, j *job) *jobLog {
-	if r.logs[j] != nil {
-		return r.logs[j]
-	}
+func (r *runReader) fetchLog(ctx context.Context, j *job) *jobLog {
 	log := &jobLog{}
-	r.logs[j] = log
-	content, err := r.download(ctx, r.actions.GetWorkflowJobLogs, j.id)
-	switch {
-	case errors.Is(err, errGone):
-		log.pruned = true
-	case errors.Is(err, httpclient.ErrTooLarge):
-		log.faults = []string{fmt.Sprintf("the log: %v; have the job upload its reports as an artifact", err)}
-	case err != nil:
-		log.err = fmt.Errorf("the log: %w", err)
-	default:
-		var documents []input.Document
-		for _, text := range logSteps(content) {
-			documents = append(documents, r.reader.Read("log", bytes.NewReader(text))...)
-		}
-		log.results = r.gather(documents, "the log")
-		log.uploaded = uploadedIn(content)
+	if content, err := r.fetch(ctx, r.actions.GetWorkflowJobLogs, j.id, acceptLog); err != nil {
+		log.err = err
+	} else {
+		log.content, log.uploaded = content, uploadedIn(content)
 	}
+	r.logs[j] = log
+	r.keptBytes += len(log.content)
 	return log
 }
 
-// gather joins the documents of one job. A step is named after its file, or else "log".
-func (r *runReader) gather(documents []input.Document, place string) (found results) {
-	for _, doc := range documents {
-		for i := range doc.Report.Steps {
-			doc.Report.Steps[i].Name = cmp.Or(r.sink.Clean(doc.Member), "log")
-			found.digest = cmp.Or(found.digest, doc.Digest)
-		}
-		// Artifacts hold all manner of files, and only a fault in a report, or in the archive itself, matters.
-		if len(doc.Faults) > 0 && (doc.Report.Format != "" || doc.Member == "") {
-			found.faults = append(found.faults, fmt.Sprintf("%s: %v", cmp.Or(doc.Member, place), doc.Faults[0]))
-		}
+// release frees the content of a job's log.
+func (r *runReader) release(j *job) {
+	if log := r.logs[j]; log != nil {
+		r.keptBytes -= len(log.content)
+		log.content = nil
 	}
-	found.steps = input.Steps(documents)
-	return found
+}
+
+// fetch downloads a log or an artifact. GitHub answers 410 for what has expired. A 404 may pass, so it is not
+// believed at once.
+func (r *runReader) fetch(ctx context.Context, locate locator, id int64, accept func([]byte) error) ([]byte, error) {
+	content, err := r.download(ctx, locate, id, accept)
+	isMissing := httpclient.HasStatus(err, http.StatusNotFound) || errors.Is(err, errEmpty)
+	switch {
+	case isMissing && r.progress.Awaits(fmt.Sprint(id)):
+		return nil, fmt.Errorf("%w: %w", hosted.ErrAwaited, err)
+	case isMissing, httpclient.HasStatus(err, http.StatusGone):
+		return nil, hosted.ErrGone
+	}
+	return content, err
 }

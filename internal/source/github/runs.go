@@ -16,6 +16,7 @@ import (
 	api "github.com/google/go-github/v93/github"
 
 	"flakeboard/internal/history"
+	"flakeboard/internal/source/hosted"
 	"flakeboard/internal/source/httpclient"
 	"flakeboard/internal/text/plain"
 )
@@ -32,28 +33,36 @@ type run struct {
 	// attempt is the latest, and finished is about that one.
 	attempt  int
 	finished bool
-	created  time.Time
-	url      string
+	// cancelled runs often end before they have a job.
+	cancelled bool
+	created   time.Time
+	url       string
 	// change names the pull request of a try build, and subject is that of the revision.
 	branch, revision, change, subject string
 }
 
-func (r *run) String() string { return fmt.Sprintf("run %s of %s", r.number, r.workflow) }
+func (r *run) hosted() hosted.Run {
+	return hosted.Run{
+		ID: strconv.FormatInt(r.id, 10), Number: r.number, Created: r.created, Version: int64(r.attempt), Finished: r.finished,
+		Branch: r.branch, Revision: r.revision, Change: r.change, URL: r.url, Commits: r.commits(),
+	}
+}
 
 func newRun(listed *api.WorkflowRun) *run {
 	file, _, _ := strings.Cut(path.Base("/"+listed.GetPath()), "@")
 	subject, _, _ := strings.Cut(listed.GetHeadCommit().GetMessage(), "\n")
 	r := &run{
-		id:       listed.GetID(),
-		workflow: cmp.Or(strings.Trim(strings.TrimSuffix(file, path.Ext(file)), "/"), listed.GetName()),
-		number:   strconv.FormatInt(cmp.Or(int64(listed.GetRunNumber()), listed.GetID()), 10),
-		attempt:  max(listed.GetRunAttempt(), 1),
-		finished: listed.GetStatus() == "completed",
-		created:  listed.GetCreatedAt().UTC(),
-		url:      listed.GetHTMLURL(),
-		branch:   listed.GetHeadBranch(),
-		revision: listed.GetHeadSHA(),
-		subject:  strings.Clone(strings.TrimSpace(subject)),
+		id:        listed.GetID(),
+		workflow:  cmp.Or(strings.Trim(strings.TrimSuffix(file, path.Ext(file)), "/"), listed.GetName()),
+		number:    strconv.FormatInt(cmp.Or(int64(listed.GetRunNumber()), listed.GetID()), 10),
+		attempt:   max(listed.GetRunAttempt(), 1),
+		finished:  listed.GetStatus() == "completed",
+		cancelled: listed.GetConclusion() == "cancelled",
+		created:   listed.GetCreatedAt().UTC(),
+		url:       listed.GetHTMLURL(),
+		branch:    listed.GetHeadBranch(),
+		revision:  listed.GetHeadSHA(),
+		subject:   strings.Clone(strings.TrimSpace(subject)),
 	}
 	// The event decides, since a push lists every open pull request from its branch too.
 	switch event := listed.GetEvent(); {
@@ -85,9 +94,9 @@ func mayHoldTests(listed *api.WorkflowRun) bool {
 		listed.GetEvent() != "dynamic" && path.Base(listed.GetPath()) != "flakeboard.yml"
 }
 
-// listRuns returns the runs that were created from a moment on, newest first. It leaves out the workflows that cannot
-// be listed, and fails if that is all of them.
-func (c *collector) listRuns(ctx context.Context, from time.Time) ([]*run, error) {
+// ListRuns implements hosted.Service. It leaves out the workflows that cannot be listed,
+// and fails if that is all of them.
+func (c *collector) ListRuns(ctx context.Context, from time.Time) ([]hosted.Run, error) {
 	workflows := c.config.Workflows
 	if len(workflows) == 0 {
 		workflows = []string{""}
@@ -97,9 +106,9 @@ func (c *collector) listRuns(ctx context.Context, from time.Time) ([]*run, error
 	var runs []*run
 	failed := map[string]error{}
 	for _, workflow := range workflows {
-		listed, err := c.listBetween(ctx, workflow, from, tomorrow)
+		listed, err := c.listBetween(ctx, workflow, from.UTC().Truncate(time.Second), tomorrow)
 		if ctx.Err() != nil {
-			return nil, ctx.Err()
+			return nil, context.Cause(ctx)
 		} else if err != nil {
 			failed[workflow] = c.explain(workflow, err)
 		}
@@ -112,7 +121,15 @@ func (c *collector) listRuns(ctx context.Context, from time.Time) ([]*run, error
 		c.sink.Omit(history.Omission{Subject: workflow, Reason: err.Error()})
 	}
 	slices.SortFunc(runs, func(a, b *run) int { return cmp.Or(b.created.Compare(a.created), cmp.Compare(b.id, a.id)) })
-	return slices.CompactFunc(runs, func(a, b *run) bool { return a.id == b.id }), nil
+	var all []hosted.Run
+	for _, r := range slices.CompactFunc(runs, func(a, b *run) bool { return a.id == b.id }) {
+		described := r.hosted()
+		c.runs[described.ID], all = r, append(all, described)
+	}
+	if len(failed) > 0 {
+		return all, hosted.ErrIncomplete
+	}
+	return all, nil
 }
 
 var errFull = errors.New("the list is full")
@@ -125,7 +142,7 @@ func (c *collector) listBetween(ctx context.Context, workflow string, from, to t
 		return listed.GetCreatedAt().Before(from) || listed.GetCreatedAt().After(to)
 	}
 	var total int
-	listed, err := eachPage(func(page api.ListOptions) ([]*api.WorkflowRun, int, *api.Response, error) {
+	listed, err := eachPage(c.client, func(page api.ListOptions) ([]*api.WorkflowRun, int, *api.Response, error) {
 		created := from.Format(time.RFC3339) + ".." + to.Format(time.RFC3339)
 		options := &api.ListWorkflowRunsOptions{Created: created, ListOptions: page}
 		list, reply, err := c.pageOfRuns(ctx, workflow, options)
@@ -177,13 +194,13 @@ func (c *collector) explain(workflow string, err error) error {
 	server := c.config.APIURL
 	switch {
 	case httpclient.HasStatus(err, http.StatusUnauthorized, http.StatusForbidden):
-		return fmt.Errorf("%s refuses access (%w); %s", server, err, c.tokenAdvice())
+		return fmt.Errorf("%s refuses access (%w)", server, err)
 	case httpclient.HasStatus(err, http.StatusNotFound) && workflow != "":
 		return fmt.Errorf("%s knows no workflow %s in %s (%w); check workflows and repo. If that is private, %s",
-			server, workflow, c.config.Repo, err, c.tokenAdvice())
+			server, workflow, c.config.Repo, err, c.AccessAdvice())
 	case httpclient.HasStatus(err, http.StatusNotFound):
 		return fmt.Errorf("%s knows no repository %s (%w); check repo and api_url. If it is private, %s",
-			server, c.config.Repo, err, c.tokenAdvice())
+			server, c.config.Repo, err, c.AccessAdvice())
 	case errors.Is(err, httpclient.ErrUnexpectedReply):
 		return fmt.Errorf("%s does not answer as GitHub's API (%w); on a server of your own, api_url ends in /api/v3",
 			server, err)

@@ -53,9 +53,11 @@ func (c *collector) collect(ctx context.Context) error {
 		return err
 	}
 	runs, err := c.service.ListRuns(ctx, oldestToList(marks, since))
+	// An empty list may be a bad reply. The next collection then reaches just as far back.
+	isListed := err == nil && len(runs) > 0
 	if httpclient.HasStatus(err, http.StatusUnauthorized, http.StatusForbidden) {
 		return fmt.Errorf("%w; %s", err, c.service.AccessAdvice())
-	} else if err != nil {
+	} else if err != nil && !errors.Is(err, ErrIncomplete) {
 		return err
 	}
 	missing, open := c.plan(runs, marks, since)
@@ -73,6 +75,9 @@ func (c *collector) collect(ctx context.Context) error {
 			open = append(open, run)
 		}
 		task.Add(1)
+	}
+	if !isListed {
+		return nil
 	}
 	return c.markCovered(began, open)
 }
@@ -94,7 +99,7 @@ func (c *collector) plan(runs []Run, marks map[string]runMark, since time.Time) 
 	}
 	plan := "fetching " + plain.Count(len(missing), "run")
 	if listed == 0 {
-		plan = "no runs in the last " + plain.Count(c.config.Days, "day") + "; raise days to reach further back"
+		plan = "no runs in the last " + plain.Count(c.config.Days, "day") + "; raise days to reach further back, if the service still keeps older runs"
 	} else if len(missing) == 0 {
 		plan = "nothing new"
 	}

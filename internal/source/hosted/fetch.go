@@ -18,6 +18,8 @@ type runFetcher struct {
 	run  Run
 	mark runMark
 	jobs Jobs
+	// matcher is nil for most services.
+	matcher Matcher
 }
 
 // fetch stores a run's builds, or else lists them as left out. It fails only if the collection has to end.
@@ -29,6 +31,7 @@ func (c *collector) fetch(ctx context.Context, run Run, mark runMark) (isWhole b
 		return false, c.fault(ctx, "run "+run.Number, err)
 	}
 	r := &runFetcher{collector: c, run: run, mark: mark, jobs: jobs}
+	r.matcher, _ = jobs.(Matcher)
 	all := slices.Clone(jobs.List())
 	for i := range all {
 		all[i].Builder.Name = strings.TrimSpace(c.sink.Clean(all[i].Builder.Name))
@@ -39,6 +42,9 @@ func (c *collector) fetch(ctx context.Context, run Run, mark runMark) (isWhole b
 			return false, err
 		}
 	}
+	if isReady, err := r.prepare(ctx); !isReady {
+		return false, err
+	}
 	for _, ofBuilder := range groupByBuilder(all) {
 		if err := r.fetchBuild(ctx, ofBuilder); err != nil {
 			return false, err
@@ -46,6 +52,9 @@ func (c *collector) fetch(ctx context.Context, run Run, mark runMark) (isWhole b
 	}
 	if slices.ContainsFunc(all, r.isMissing) {
 		return false, nil
+	}
+	if isWhole, err := r.fetchUnmatched(ctx); !isWhole {
+		return false, err
 	}
 	r.mark.Version, r.mark.Choice = run.Version, c.choice()
 	return true, r.put(source.Update{})
@@ -81,9 +90,13 @@ func groupByBuilder(jobs []Job) (groups [][]Job) {
 
 func (r *runFetcher) isMissing(job Job) bool {
 	_, stored := r.mark.Jobs[job.ID]
+	return !stored && r.IsChosen(job)
+}
+
+func (r *runFetcher) IsChosen(job Job) bool {
 	names := []string{job.Builder.Name, cmp.Or(job.OtherName, job.Builder.Name)}
 	isChosen := len(r.config.Builders) == 0 || slices.ContainsFunc(names, r.config.Builders.Match)
-	return !stored && isChosen && !slices.ContainsFunc(names, r.config.Exclude.Match)
+	return isChosen && !slices.ContainsFunc(names, r.config.Exclude.Match)
 }
 
 // fetchBuild stores the missing attempts of one builder, all or none.
@@ -99,7 +112,7 @@ func (r *runFetcher) fetchBuild(ctx context.Context, jobs []Job) error {
 		if r.isMissing(job) && !job.Result.Interrupted() {
 			var err error
 			if found[i], err = r.read(ctx, job); err != nil {
-				return r.fault(ctx, subject, err)
+				return r.postpone(ctx, subject, err)
 			}
 			build.Steps = append(build.Steps, found[i].stepsOf(job)...)
 		}
@@ -114,7 +127,17 @@ func (r *runFetcher) fetchBuild(ctx context.Context, jobs []Job) error {
 			r.note(build.Builder, "the logs of some builds were deleted before they were read, so those builds are left out of rates", true)
 		}
 	}
+	return r.putBuild(build, jobs)
+}
+
+func (r *runFetcher) putBuild(build *history.Build, jobs []Job) error {
+	if jobs[0].MadeUp && len(build.Steps) == 0 {
+		return r.put(source.Update{})
+	}
 	update := source.Update{Build: build, Commits: r.run.Commits}
+	if r.matcher != nil {
+		update.Marks = r.matcher.Storing(jobs[0])
+	}
 	// The newest run comes first, and so has the hints that hold now.
 	if !r.described[build.Builder] {
 		r.described[build.Builder], update.Builders = true, []history.Builder{jobs[0].Builder}
@@ -152,7 +175,9 @@ func (r *runFetcher) note(subject, reason string, harmless bool) {
 
 // put stores an update together with the run's mark.
 func (r *runFetcher) put(update source.Update) error {
-	update.Marks = source.Marks{}
+	if update.Marks == nil {
+		update.Marks = source.Marks{}
+	}
 	update.Marks.Encode(runMarkPrefix+r.run.ID, r.mark)
 	return r.sink.Put(update)
 }

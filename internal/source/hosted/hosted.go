@@ -59,12 +59,16 @@ type Job struct {
 	Start, End  time.Time
 	Result      history.Result
 	Worker, URL string
+	// MadeUp marks a job from Matcher.Unmatched. It makes a build only if it has results.
+	MadeUp bool
 }
 
 // File is a report, an archive of reports, or a part of a log.
 type File struct {
 	Name    string
 	Content []byte
+	// Step, if it is set, names the step of a report that is in no archive. The default is Name.
+	Step string
 	// Fault, if it is set, says why the file can never be read, such as its size, and what the user can do.
 	Fault string
 }
@@ -72,6 +76,8 @@ type File struct {
 var (
 	// ErrGone means that the service has deleted something for good.
 	ErrGone = errors.New("it has been deleted")
+	// ErrIncomplete may come with the runs from ListRuns, if the source has told the user that some are not listed.
+	ErrIncomplete = errors.New("some runs could not be listed")
 	// ErrMissing means that a log was not found. A fresh log may still appear, so it is asked for again for some days.
 	ErrMissing = errors.New("it was not found")
 )

@@ -28,6 +28,8 @@ type runMark struct {
 	Jobs map[string]string `json:"jobs,omitzero"`
 	// Notes say what was lost for good, so that each collection can list it.
 	Notes []note `json:"notes,omitzero"`
+	// Missed holds the time at which each awaited thing, such as a log, was first found missing.
+	Missed map[string]time.Time `json:"missed,omitzero"`
 }
 
 type note struct {

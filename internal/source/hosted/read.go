@@ -46,7 +46,7 @@ func (r *runFetcher) read(ctx context.Context, job Job) (results, error) {
 	if err != nil && !errors.Is(err, ErrGone) {
 		return results{}, err
 	}
-	reported := r.gather(files)
+	reported := r.gather(job, files)
 	if len(reported.steps) > 0 && len(reported.faults) == 0 {
 		return reported, nil
 	}
@@ -68,11 +68,11 @@ func (r *runFetcher) readLog(ctx context.Context, job Job) (results, error) {
 	case err != nil:
 		return results{}, fmt.Errorf("the log: %w", err)
 	}
-	return r.gather(parts), nil
+	return r.gather(job, parts), nil
 }
 
 // gather reads the files of one job. A step is named after its report, or else "log".
-func (r *runFetcher) gather(files []File) (found results) {
+func (r *runFetcher) gather(job Job, files []File) (found results) {
 	var documents []input.Document
 	for _, file := range files {
 		name := cmp.Or(file.Name, "log")
@@ -80,9 +80,13 @@ func (r *runFetcher) gather(files []File) (found results) {
 			found.faults = append(found.faults, name+": "+file.Fault)
 			continue
 		}
-		for _, doc := range r.reader.Read(name, bytes.NewReader(file.Content)) {
+		members := r.reader.Read(name, bytes.NewReader(file.Content))
+		if r.matcher != nil && r.matcher.IsCopy(job, file, members) {
+			continue
+		}
+		for _, doc := range members {
 			for i := range doc.Report.Steps {
-				doc.Report.Steps[i].Name = r.sink.Clean(cmp.Or(doc.Member, name))
+				doc.Report.Steps[i].Name = r.sink.Clean(cmp.Or(doc.Member, file.Step, name))
 				found.digest = cmp.Or(found.digest, doc.Digest)
 			}
 			// An archive holds all kinds of files. Only a fault in a report, or in the archive itself, matters.

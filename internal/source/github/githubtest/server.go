@@ -2,6 +2,7 @@
 package githubtest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -28,7 +29,8 @@ type Fault func(w http.ResponseWriter, r *http.Request) bool
 // Server serves the API under /api/v3, and logs and artifacts from another address.
 // As an http.RoundTripper it answers for both without a network.
 type Server struct {
-	t *testing.T
+	complain func(format string, args ...any)
+	token    string
 	// URL is the API's address.
 	URL, storageURL string
 	routes          *http.ServeMux
@@ -43,7 +45,11 @@ type Server struct {
 
 // New returns a Server that is reached through its RoundTrip.
 func New(t *testing.T) *Server {
-	s := &Server{t: t, routes: http.NewServeMux(), stored: map[string]*string{}, lastID: 5_000_000_000}
+	return newServer(t.Errorf)
+}
+
+func newServer(complain func(format string, args ...any)) *Server {
+	s := &Server{complain: complain, token: Token, routes: http.NewServeMux(), stored: map[string]*string{}, lastID: 5_000_000_000}
 	s.URL = "https://api.example.org/api/v3"
 	s.storageURL = "https://storage.example.org"
 	for path, handler := range map[string]http.HandlerFunc{
@@ -103,9 +109,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	isStorage := strings.HasPrefix(r.URL.Path, "/stored/")
 	switch {
 	case isStorage && r.Header.Get("Authorization") != "":
-		s.t.Errorf("the token was sent to %s", r.URL)
+		s.complain("the token was sent to %s", r.URL)
 	case s.fault != nil && s.fault(w, r):
-	case !isStorage && r.Header.Get("Authorization") != "Bearer "+Token:
+	case !isStorage && r.Header.Get("Authorization") != "Bearer "+s.token:
 		Refuse(w, http.StatusUnauthorized, "Bad credentials")
 	default:
 		s.requests = append(s.requests, strings.TrimPrefix(r.URL.Path, "/api/v3/repos/"+Repo+"/actions/"))
@@ -175,7 +181,7 @@ func writePage[T any](w http.ResponseWriter, r *http.Request, key string, items 
 	page, _ := strconv.Atoi(r.FormValue("page"))
 	size, _ := strconv.Atoi(r.FormValue("per_page"))
 	page = max(page, 1)
-	size = min(max(size, 30), 100)
+	size = min(cmp.Or(size, 30), 100)
 	if page*size < len(items) {
 		w.Header().Set("Link", fmt.Sprintf(`<%s?page=%d>; rel="next"`, r.URL.Path, page+1))
 	}
