@@ -133,7 +133,7 @@ func TestGitHubTakesARerunForAnAttempt(t *testing.T) {
 			Upload("results-windows-attempt-1", site.reports("a", "!b"))
 		red := run.Job("test (mac)", "macos-latest", "failure", goTestOf("!TestA"))
 		run.Job("e2e", "ubuntu-latest", "cancelled", "=== RUN   TestSlow\n")
-		logs, artifacts := 5, 3
+		logs, artifacts := 6, 3
 		if collectsBetween {
 			site.collect(0, 4, 2)
 			site.configure("days = 2") // The run is now older than what is asked for.
