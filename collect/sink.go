@@ -81,7 +81,7 @@ func (s *sink) putBuild(update source.Update) error {
 	build := update.Build
 	texts := []*string{&build.Branch, &build.Revision, &build.Requested, &build.Change, &build.Worker, &build.URL}
 	for _, field := range texts {
-		*field = s.Clean(*field)
+		*field = s.masker.MaskKnown(plain.Line(*field))
 	}
 	failed := map[string]bool{}
 	sign := prepare.Signer(s.masker)

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"flakeboard/internal/text/plain"
+	"flakeboard/internal/text/secret"
 )
 
 // number stands for any number, address, id or time.
@@ -36,6 +37,7 @@ func isPlaceholder(word string) bool { return strings.Trim(word, ",") == number 
 
 func scrubWord(word string) string {
 	const opening, closing = "\"'`([{<", "\"'`)]}>,.;:"
+	word = strings.ReplaceAll(word, secret.Mark, "0") // A random string is a value, whether or not it was masked.
 	start := len(word) - len(strings.TrimLeft(word, opening))
 	core := strings.TrimRight(word[start:], closing)
 	before, after := word[:start], word[start+len(core):]

@@ -167,7 +167,10 @@ func shortened(draft Report) *Report {
 	return &draft
 }
 
-func titleOf(text markdown.Page) string { return plain.Clip(text.Title, 200) }
+func titleOf(text markdown.Page) string { return quietTitle(plain.Clip(text.Title, 200)) }
+
+// quietTitle keeps a test's name, such as "@smoke logs in", from mentioning a user in a draft's title.
+func quietTitle(title string) string { return string(markdown.Quiet(markdown.Text(title))) }
 
 func bodyOf(text markdown.Page) string {
 	body := string(text.Markdown)

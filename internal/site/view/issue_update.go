@@ -24,7 +24,7 @@ func (v *View) Drafts(execute Execute) (drafts []export.Draft, err error) {
 		if err != nil {
 			return nil, err
 		}
-		drafts = append(drafts, export.Draft{Issue: issue, Title: issue.Title, Body: string(text.Markdown)})
+		drafts = append(drafts, export.Draft{Issue: issue, Title: quietTitle(issue.Title), Body: string(text.Markdown)})
 	}
 	return drafts, nil
 }

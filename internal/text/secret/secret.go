@@ -33,10 +33,18 @@ func NewMasker(patterns []*regexp.Regexp, literals ...string) *Masker {
 	return &Masker{patterns: patterns, literals: literals}
 }
 
-// Mask returns s with "[masked]" in place of each secret. Remove colour codes first: they may split a token.
+// Mask returns s with "[masked]" in place of each secret and each long random-looking string.
 func (m *Masker) Mask(s string) string {
-	given := m.findGiven(s, shortestLiteral)
-	return hide(s, slices.Concat(findShapes(s), findAssignments(s), findEnvironments(s), given))
+	find := func(s string) []span { return append(m.findKnown(s), findRandom(s)...) }
+	return hide(s, append(find(s), findBehindColours(s, find)...))
+}
+
+// MaskKnown is Mask for an identifier, such as a build's URL or a worker's name. It leaves random-looking strings.
+func (m *Masker) MaskKnown(s string) string { return hide(s, m.findKnown(s)) }
+
+func (m *Masker) findKnown(s string) []span {
+	named := slices.Concat(findShapes(s), findAssignments(s), findExpansions(s))
+	return slices.Concat(named, findRepeats(s, named), findEnvironments(s), m.findGiven(s, shortestLiteral))
 }
 
 func hide(s string, spans []span) string {

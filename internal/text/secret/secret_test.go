@@ -207,7 +207,7 @@ func BenchmarkMaskName(b *testing.B) {
 
 // BenchmarkMaskRepeats shows a rule whose cost grows faster than its input.
 func BenchmarkMaskRepeats(b *testing.B) {
-	for _, part := range []string{"password:", "password= ", "mysql ", "</password>", " -", "value=", "=    "} {
+	for _, part := range []string{"password:", "password= ", "mysql ", "</password>", " -", "value=", "=    ", "[0m", "x7KqZp3mVb92LdQwRt5Y "} {
 		b.Run(part, func(b *testing.B) {
 			output := strings.Repeat(part, 1<<18/len(part))
 			b.SetBytes(int64(len(output)))

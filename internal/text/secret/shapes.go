@@ -47,6 +47,10 @@ var shapes = []shape{
 	// Slack
 	newShape("xox|xapp-", `(?:xox[a-z]|xapp)-\d[A-Za-z0-9-]{10,}`),
 	newShape("hooks.slack.com/", `hooks\.slack\.com/(?:services|workflows|triggers)/([\w/]{20,})`),
+	// Webhooks and bots of other chat services
+	newShape("/hooks/|/webhooks/|/webhook/|/hook/", `/(?:web)?hooks?/(?:\d+/)?([\w-]{24,}(?:/[\w-]{24,})?)(?:[^\w.-]|\.\W|\.?$)`),
+	newShape("/webhookb2/", `/webhookb2/([\w@/-]{36,})`),
+	newShape("/bot", `/bot\d{5,}(?::|%3A)([\w-]{30,})`),
 	// Google
 	newShape("AIza|ya29.|GOCSPX-", `AIza[\w-]{35}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{24,}`),
 	// Package registries and other services
@@ -69,6 +73,11 @@ var shapes = []shape{
 	newShape("://", `://[^\s/:"'<>]*:([^\s/"<>]+)@`),
 	newShape("://", `://([\w-]{20,})(?::[^\s/@]*)?@`),
 	newShape("sig=|Signature=", `(?:sig|Signature)=([A-Za-z0-9%+/=]{40,})`),
+	newShape("?key=|&key=|;key=|?code=|&code=|?appid=|&appid=|?auth=|&auth=", `.\w+=([\w%.~+/-]{16,}=*)`),
+	newShape("sonar.login|-Dsonar.login", `(?:-D)?sonar\.login["']?[=:] ?["']?([\w-]{8,})`),
+	// A user and a password, as in auth = ('app', '…') and HTTPBasicAuth("app", "…")
+	newShape("auth|Auth|AUTH|HTTPBasicAuth|HTTPDigestAuth|BasicAuth|SetBasicAuth|basicAuth|credentials",
+		`(?i:[a-z]{0,10}auth|credentials)["']? *[=:]? *[(\[]b?["'][^"'\n]{0,80}["'], *b?["']([^"'\n]{4,200})["'][)\]]`),
 	command("mysql|mysqldump|mysqladmin|mysqlimport|mysqlcheck|mysqlsh|mariadb|mariadb-dump|mariadb-admin", `-p`),
 	command("7z|7za", `-p`),
 	command("sshpass|mongo|mongosh|mongodump|mongorestore", `-p`+nextWord),

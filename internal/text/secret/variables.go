@@ -12,13 +12,13 @@ import (
 const shortestVariable = 10
 
 // HideVariables returns a replacer that hides the values of the secret variables in an environment, also where JSON or
-// XML has escaped them. It changes nothing else, so a report stays readable. A variable is secret if Mask would hide
-// some of NAME=value, as it does for API_TOKEN or for a URL with a password.
+// XML has escaped them. It changes nothing else, so a report stays readable. A variable is secret if MaskKnown
+// would hide some of NAME=value, as it does for API_TOKEN or for a URL with a password.
 func HideVariables(environment []string) *strings.Replacer {
 	masker := NewMasker(nil)
 	var values []string
 	for _, variable := range environment {
-		if masker.Mask(variable) == variable {
+		if masker.MaskKnown(variable) == variable {
 			continue
 		}
 		_, value, _ := strings.Cut(variable, "=")
