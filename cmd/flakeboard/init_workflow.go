@@ -6,6 +6,7 @@ import (
 	"io"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -20,27 +21,38 @@ type workflowData struct {
 	Config, Store, Output, Issues string
 	// Repo is that of the first source on GitHub itself.
 	Repo string
-	// Tokens holds the expression for each variable from which a github-actions source takes its token.
+	// Tokens holds the expression for each variable from which a source takes its token or login.
 	Tokens map[string]string
 }
 
-func (d *workflowData) addGitHubSources(site *config.Config) {
+func (d *workflowData) addSources(site *config.Config) {
 	d.Tokens = map[string]string{}
 	for _, source := range site.Sources {
-		switch name := source.TokenEnv; {
-		case source.Type != config.GitHubSource, name == "", name == "FLAKEBOARD_TOKEN":
-		case source.APIURL == config.GitHubAPI:
-			d.Repo = cmp.Or(d.Repo, source.Repo)
-			d.Tokens[name] = cmp.Or(d.Tokens[name], "secrets.FLAKEBOARD_GITHUB_TOKEN || github.token")
-		case strings.HasPrefix(name, "GITHUB_"): // No secret's name may start so.
-			d.Tokens[name] = "secrets.FLAKEBOARD_" + name
-		default: // The workflow's own token is not for another server.
-			d.Tokens[name] = "secrets." + name
+		for _, name := range []string{source.TokenEnv, source.LoginEnv} {
+			switch {
+			case name == "", name == "FLAKEBOARD_TOKEN", name == "FLAKEBOARD_LOGIN":
+			case source.Type == config.GitHubSource && source.APIURL == config.GitHubAPI:
+				d.Repo = cmp.Or(d.Repo, source.Repo)
+				d.Tokens[name] = cmp.Or(d.Tokens[name], "secrets.FLAKEBOARD_GITHUB_TOKEN || github.token")
+			case strings.HasPrefix(name, "GITHUB_"): // No secret's name may start so.
+				d.Tokens[name] = "secrets.FLAKEBOARD_" + name
+			default: // The workflow's own token is not for another server.
+				d.Tokens[name] = "secrets." + name
+			}
 		}
 	}
 }
 
-// initWorkflow writes the GitHub Actions workflow of a site at the root of its repository.
+// Secrets returns the repository's secrets that Tokens uses, such as "secrets.GITLAB_TOKEN".
+func (d workflowData) Secrets() (secrets []string) {
+	for _, expression := range d.Tokens {
+		secrets = append(secrets, strings.Fields(expression)[0])
+	}
+	slices.Sort(secrets)
+	return slices.Compact(secrets)
+}
+
+// initWorkflow writes the daily job of a site at the root of its repository.
 func initWorkflow(out io.Writer, configFile string) error {
 	site, err := config.Load(configFile)
 	if err != nil {
@@ -51,12 +63,15 @@ func initWorkflow(out io.Writer, configFile string) error {
 		Config: filepath.Base(site.Path), Issues: issues,
 		Store: relativePath(site.Dir, site.Store), Output: relativePath(site.Dir, site.Output),
 	}
-	data.addGitHubSources(site)
+	data.addSources(site)
 	for _, name := range []string{data.Store, data.Output} {
 		if !filepath.IsLocal(name) {
 			return fmt.Errorf("a workflow sees only the site's folder, and %s lies outside it; "+
 				"change store or output in %s", name, site.Path)
 		}
+	}
+	if runsOnGitLab(site) {
+		return initGitLabJob(out, site.Dir, data)
 	}
 	text, err := fillTemplate(workflowTemplate, data)
 	if err != nil {

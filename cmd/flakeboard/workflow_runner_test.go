@@ -47,7 +47,7 @@ type scheduledRun struct {
 
 func newFakeActions(t *testing.T) *fakeActions {
 	t.Helper()
-	for _, program := range []string{"bash", "curl", "jq", "sha256sum"} {
+	for _, program := range []string{"bash", "curl", "git", "jq", "openssl", "sha256sum"} {
 		testenv.Program(t, program)
 	}
 	a := &fakeActions{t: t, repository: newTestSite(t, ""), hub: newTestSite(t, "")}
@@ -56,13 +56,15 @@ func newFakeActions(t *testing.T) *fakeActions {
 
 	// The archive holds a script that starts the program under test, which is not on the steps' PATH.
 	a.hub.write("top/flakeboard", fmt.Sprintf("#!/bin/sh\nexec '%s' \"$@\"\n", testenv.Program(t, "flakeboard")))
-	a.shell("chmod +x top/flakeboard && tar -czf flakeboard.tar.gz top")
+	a.shell("chmod +x top/flakeboard && tar -czf flakeboard.tar.gz top && git init --quiet --bare site.git")
 	server := httptest.NewServer(http.FileServer(http.Dir(a.hub.dir)))
 	t.Cleanup(server.Close)
 	a.context = map[string]string{
-		"github.token":           "token",
-		"vars.FLAKEBOARD_URL":    server.URL + "/flakeboard.tar.gz",
-		"vars.FLAKEBOARD_SHA256": fmt.Sprintf("%x", sha256.Sum256([]byte(a.hub.read("flakeboard.tar.gz")))),
+		"github.repository":            "site.git",
+		"secrets.FLAKEBOARD_STORE_KEY": strings.Repeat("k", 32),
+		"github.token":                 "token",
+		"vars.FLAKEBOARD_URL":          server.URL + "/flakeboard.tar.gz",
+		"vars.FLAKEBOARD_SHA256":       fmt.Sprintf("%x", sha256.Sum256([]byte(a.hub.read("flakeboard.tar.gz")))),
 	}
 	return a
 }
@@ -100,7 +102,7 @@ func (a *fakeActions) run(firstRun bool, fault string) scheduledRun {
 		env := map[string]string{
 			"PATH": strings.ReplaceAll(temp.read("path"), "\n", ":") + withoutFlakeboard(os.Getenv("PATH")),
 			"HUB":  a.hub.dir, "FAULT": fault, "RUNNER_TEMP": temp.dir, "GITHUB_PATH": temp.path("path"),
-			"GITHUB_RUN_ID": fmt.Sprint(1000 + a.runs),
+			"GITHUB_RUN_ID": fmt.Sprint(1000 + a.runs), "GITHUB_SERVER_URL": "file://" + a.hub.dir,
 		}
 		maps.Copy(env, parsed.Env)
 		maps.Copy(env, step.Env)

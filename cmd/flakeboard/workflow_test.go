@@ -44,7 +44,7 @@ func (r scheduledRun) failsAt(step, message string) {
 func TestWorkflowKeepsTheHistoryFromRunToRun(t *testing.T) {
 	t.Parallel()
 	actions := newFakeActions(t)
-	actions.repository.write(workflowFile, strings.Replace(actions.repository.read(workflowFile), `COPIES: "7"`, `COPIES: "2"`, 1))
+	actions.repository.write(workflowFile, strings.Replace(actions.repository.read(workflowFile), `COPIES: "3"`, `COPIES: "2"`, 1))
 	actions.run(true, "").publishes(1)
 	actions.run(true, "").publishes(2) // Ticking first_run again loses nothing.
 	actions.run(false, "issues").publishes(3)
@@ -55,42 +55,67 @@ func TestWorkflowKeepsTheHistoryFromRunToRun(t *testing.T) {
 		t.Errorf("exit code 3 should warn, and publish:\n%s", run.log)
 	}
 	run.checkout.read("public/index.html")
-	if got := actions.shell("ls release | cut -d- -f3 | xargs"); got != "1003.tar.gz 1003.tar.gz.sha256 1004.tar.gz 1004.tar.gz.sha256\n" {
-		t.Errorf("the release holds %s", got)
+	if got := actions.shell("git -C site.git for-each-ref | cut -d- -f3 | xargs"); got != "1003 1004\n" {
+		t.Errorf("the repository holds %s", got)
 	}
 }
 
 func TestWorkflowNeverStartsEmptyByMistake(t *testing.T) {
 	t.Parallel()
-	const restore = "Restore the store"
+	const restore, key = "Restore the store", "secrets.FLAKEBOARD_STORE_KEY"
 	actions := newFakeActions(t)
 	actions.run(false, "").failsAt(restore, "first_run ticked")
+	actions.run(true, "view").failsAt(restore, "could not be listed")
 	actions.run(true, "").publishes(1)
-	for _, firstRun := range []bool{false, true} {
-		actions.run(firstRun, "view").failsAt(restore, "could not be listed")
-		actions.run(firstRun, "download").failsAt(restore, "HTTP 502")
-	}
 
 	siteTOML := actions.repository.read("site.toml")
 	actions.repository.write("site.toml", "store = 'other.db'\n"+siteTOML)
 	actions.run(false, "").failsAt(restore, "still name history.db")
 	actions.repository.write("site.toml", siteTOML)
 
-	actions.shell("truncate -s 100 release/*.tar.gz")
-	actions.run(true, "").failsAt(restore, "is damaged")
-	actions.shell("rm release/*")
-	actions.run(false, "").failsAt(restore, "holds no store")
+	actions.context[key] = ""
+	actions.run(true, "").failsAt(restore, "Set the secret")
+	actions.context[key] = strings.Repeat("x", 32)
+	actions.run(true, "").failsAt(restore, "has changed")
+	actions.shell("mv site.git away.git")
+	actions.run(true, "").failsAt(restore, "could not be listed")
 }
 
-func TestWorkflowSurvivesABrokenUpload(t *testing.T) {
+func TestWorkflowMovesTheStoreFromTheOldRelease(t *testing.T) {
 	t.Parallel()
-	const keep = "Keep the store"
 	actions := newFakeActions(t)
-	actions.run(true, "").publishes(1)
-	actions.run(false, "upload").failsAt(keep, "HTTP 502")
-	actions.run(false, "upload-checksum").failsAt(keep, "HTTP 502")
-	actions.run(false, "garble").failsAt(keep, "FAILED")
-	actions.run(false, "").publishes(2)
+	earlier := actions.run(true, "")
+	actions.shell(`rm -rf site.git && git init --quiet --bare site.git && mkdir release && cd release && touch program.zip
+		copy=store-20260101T000000Z-1.tar.gz
+		tar -czf $copy -C '` + earlier.checkout.dir + `' history.db && sha256sum $copy >$copy.sha256`)
+	actions.run(true, "download").failsAt("Restore the store", "HTTP 502")
+
+	actions.shell("git -C site.git config receive.maxInputSize 1")
+	actions.run(false, "").failsAt("Keep the store", "failed to push")
+	actions.shell("git -C site.git config --unset receive.maxInputSize")
+
+	actions.run(true, "").publishes(2)
+	actions.run(false, "").publishes(3)
+	if got := actions.shell("ls release"); got != "program.zip\n" {
+		t.Errorf("the release holds %s", got)
+	}
+}
+
+func TestWorkflowPublishesPrivateOutputOnlyByChoice(t *testing.T) {
+	t.Parallel()
+	const check, advice = "Check who may see the site", "FLAKEBOARD_PUBLISH"
+	actions := newFakeActions(t)
+	actions.run(true, "api").failsAt(check, advice)
+	actions.context["secrets.FLAKEBOARD_TOKEN"] = "true" // The value of the expression that asks for any secret.
+	actions.run(false, "").failsAt(check, advice)
+	delete(actions.context, "secrets.FLAKEBOARD_TOKEN")
+	actions.shell("touch private")
+	actions.run(false, "").failsAt(check, advice)
+	actions.shell("touch private-pages")
+	actions.run(false, "").publishes(4)
+	actions.shell("rm private-pages")
+	actions.context["vars.FLAKEBOARD_PUBLISH"] = "true"
+	actions.run(false, "").publishes(5)
 }
 
 func TestWorkflowChecksWhatItInstalls(t *testing.T) {
