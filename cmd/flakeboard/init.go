@@ -27,7 +27,7 @@ func (o initOptions) hasSource() bool {
 }
 
 // HasIssues reports whether the site gets a source for the issues that the workflow or the user exports.
-func (o initOptions) HasIssues() bool { return o.workflow && o.hasSource() || o.GitHub != "" }
+func (o initOptions) HasIssues() bool { return o.workflow && o.hasSource() && o.GitLab == "" || o.GitHub != "" }
 
 func newInitCommand() *cobra.Command {
 	var options initOptions
@@ -38,8 +38,9 @@ func newInitCommand() *cobra.Command {
 folder of result files or, with none of these, a simulated build farm. It
 overwrites nothing, and needs no network.
 
-With --workflow it also writes a GitHub Actions workflow that publishes the site
-every day. That works in a site that exists already, too.`,
+With --workflow it also writes a job that publishes the site every day: for
+GitLab CI if the site reads GitLab, and otherwise for GitHub Actions. That works
+in a site that exists already, too.`,
 		Example: `  flakeboard init
   flakeboard init --buildbot https://ci.example.org/buildbot/
   flakeboard init --github OWNER/REPO --workflow
@@ -69,7 +70,7 @@ every day. That works in a site that exists already, too.`,
 	command.Flags().StringVar(&options.Buildkite, "buildkite", "", "read this Buildkite `PIPELINE`: ORGANIZATION/SLUG")
 	command.Flags().StringVar(&options.Files, "files", "", "read the result files under this `DIR`")
 	command.Flags().BoolVar(&options.workflow, "workflow", false,
-		"write a GitHub Actions workflow that publishes the site daily")
+		"write a job for GitHub Actions or GitLab CI that publishes the site daily")
 	return command
 }
 
