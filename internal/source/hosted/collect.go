@@ -99,7 +99,7 @@ func (c *collector) plan(runs []Run, marks map[string]runMark, since time.Time) 
 	}
 	plan := "fetching " + plain.Count(len(missing), "run")
 	if listed == 0 {
-		plan = "no runs in the last " + plain.Count(c.config.Days, "day") + "; raise days to reach further back, if the service still keeps older runs"
+		plan = "no runs in the last " + plain.Count(c.config.Days, "day") + "; raise days to reach any older runs that the service keeps"
 	} else if len(missing) == 0 {
 		plan = "nothing new"
 	}
