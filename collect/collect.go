@@ -19,6 +19,7 @@ import (
 	"flakeboard/internal/source/buildbot"
 	"flakeboard/internal/source/buildkite"
 	"flakeboard/internal/source/files"
+	"flakeboard/internal/source/git"
 	"flakeboard/internal/source/github"
 	"flakeboard/internal/source/gitlab"
 	"flakeboard/internal/source/issues"
@@ -104,6 +105,7 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 // newSource is the one place that knows every type of source.
 func newSource(site *config.Config, settings config.Source) source.Source {
 	return map[config.SourceType]source.Source{
+		config.GitSource:       git.Source{Config: settings},
 		config.BuildbotSource:  buildbot.Source{Config: settings},
 		config.BuildkiteSource: buildkite.Source{Config: settings},
 		config.GitLabSource:    gitlab.Source{Config: settings},

@@ -50,7 +50,11 @@ func (j *job) stopOn(err error) error {
 func (j *job) collectAll(ctx context.Context) error {
 	const outOfTime = "stopped at --max-time; the newest builds came first, and later runs fill in the older ones"
 	var errs []error
-	for i, settings := range j.site.Sources {
+	// A clone is read back to the oldest build, so it comes last. It has no builds, so it cannot make up for the others.
+	isGit := func(s config.Source) bool { return s.Type == config.GitSource }
+	others := slices.DeleteFunc(slices.Clone(j.site.Sources), isGit)
+	clones := slices.DeleteFunc(slices.Clone(j.site.Sources), func(s config.Source) bool { return !isGit(s) })
+	for i, settings := range slices.Concat(others, clones) {
 		marks, err := j.store.Marks(settings.Name)
 		if err != nil {
 			return err
@@ -73,9 +77,9 @@ func (j *job) collectAll(ctx context.Context) error {
 			sink.Omit(history.Omission{Reason: err.Error()})
 			errs = append(errs, fmt.Errorf("source %s: %s", settings.Name, sink.Clean(err.Error())))
 		}
-	}
-	if len(errs) == len(j.site.Sources) {
-		return errors.Join(errs...)
+		if len(errs) == i+1 && len(errs) == cmp.Or(len(others), len(clones)) {
+			return errors.Join(errs...)
+		}
 	}
 	return nil
 }

@@ -32,6 +32,7 @@ const (
 var sourceTypes = map[SourceType]func(*Source, tomlfile.Table){
 	BuildbotSource: (*Source).readBuildbot,
 	FilesSource:    (*Source).readFiles,
+	GitSource:      (*Source).readGit,
 	GitHubSource:   (*Source).readGitHub,
 	IssuesSource:   (*Source).readIssues,
 	JenkinsSource:  (*Source).readJenkins,
@@ -51,6 +52,7 @@ type Source struct {
 	Server    `toml:"-"`
 	Buildbot  `toml:"-"`
 	GitHub    `toml:"-"`
+	Git       `toml:"-"`
 	Inputs    `toml:"-"`
 	Files     `toml:"-"`
 	Sample    Sample

@@ -50,7 +50,7 @@ func newOwnership(c *Catalog, options Options) (*Ownership, error) {
 	for i, test := range c.Tests {
 		names := owner.Split(test.Rule.Owner)
 		if len(names) == 0 && codeowners != nil {
-			names = codeowners.Owners(test.Name)
+			names = ownersOf(c.past, codeowners, test.Name)
 		}
 		owners[i] = x.enrol(names)
 	}
@@ -65,6 +65,14 @@ func newOwnership(c *Catalog, options Options) (*Ownership, error) {
 		}
 	}
 	return x, nil
+}
+
+// ownersOf goes by the test's file if a clone has it, and otherwise by the test's name.
+func ownersOf(p *Past, codeowners *owner.Finder, test string) []string {
+	if file := p.SourceFileOf(test).Path; file != "" {
+		return codeowners.OwnersOfFile(file)
+	}
+	return codeowners.Owners(test)
 }
 
 // readCodeowners returns nil if site.toml names no CODEOWNERS file.

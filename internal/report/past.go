@@ -45,6 +45,7 @@ type Past struct {
 	// asOf is the last second of the day that is replayed, or zero.
 	asOf      time.Time
 	store     *store.Reader
+	clones    clones
 	masker    *secret.Masker
 	finder    func() *correction.Finder
 	summaries map[history.TestID]bool
@@ -75,6 +76,9 @@ func loadPast(site *config.Config, options Options) (p *Past, err error) {
 	p.testedBefore = sync.OnceValue(func() []int32 { return countTested(p.History) })
 
 	overrules, err := p.overrules()
+	if err == nil {
+		err = p.loadClones()
+	}
 	if err != nil {
 		return nil, errors.Join(err, p.Close())
 	}

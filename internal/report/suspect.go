@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -131,23 +130,31 @@ func (l *CommitLog) SuspectsIn(window trend.Window, most int, tests ...history.T
 		return Suspects{}
 	}
 	s := Suspects{From: after.Revision, To: by.Revision, URL: l.forgeURL("compare", after.Revision, by.Revision)}
-	if isPlaced && len(l.bySource[by.Source]) > 0 {
-		l.listSuspects(&s, after, by, most, tests)
+	commits, whole := l.past.clones.graph.Between(after.Revision, by.Revision)
+	if s.Whole = whole; !whole && isPlaced {
+		// A shallow clone may know fewer of the commits than the CI server does.
+		if listed := l.listedBetween(&s, after, by); len(listed) > 0 {
+			commits = listed
+		}
+	}
+	if s.Count = len(commits); most > 0 && s.Count > 0 {
+		s.Commits = l.nearest(commits, most, tests)
 	}
 	return s
 }
 
-func (l *CommitLog) listSuspects(s *Suspects, after, by *history.BuildRecord, most int, tests []history.TestID) {
-	commits := l.bySource[by.Source]
+// listedBetween returns the commits that the builds' own source lists between them, newest first. It sets the doubts in s.
+func (l *CommitLog) listedBetween(s *Suspects, after, by *history.BuildRecord) (between []history.Commit) {
+	commits, from, to := l.bySource[by.Source], after.Position, by.Position
+	if isPlacedByClone := l.past.clones.graph.Position(by.Revision) == to; isPlacedByClone || len(commits) == 0 {
+		return nil
+	}
 	upTo := func(position int64) int {
 		return sort.Search(len(commits), func(i int) bool { return commits[i].Position > position })
 	}
-	commits = commits[upTo(after.Position):upTo(by.Position)]
-	s.Whole = int64(len(commits)) == by.Position-after.Position
-	if most == 0 {
-		tests = nil
-	}
-	branches, touch := l.branches(), l.touchOf(tests)
+	commits = commits[upTo(from):upTo(to)]
+	s.Whole = int64(len(commits)) == to-from
+	branches := l.branches()
 	for _, commit := range slices.Backward(commits) {
 		built := branches.ofRevision[commit.Revision]
 		if len(built) == 0 || by.Branch == "" {
@@ -155,17 +162,25 @@ func (l *CommitLog) listSuspects(s *Suspects, after, by *history.BuildRecord, mo
 		} else if !slices.Contains(built, by.Branch) {
 			continue
 		}
-		if s.Count++; most > 0 {
-			s.Commits = append(s.Commits, Suspect{Revision: commit.Revision, Subject: commit.Subject, Touches: touch(commit)})
-		}
+		between = append(between, commit)
 	}
-	slices.SortStableFunc(s.Commits, func(a, b Suspect) int { return cmp.Compare(b.Touches, a.Touches) })
-	s.Commits = s.Commits[:min(most, s.Count)]
-	for i := range s.Commits {
-		commit := &s.Commits[i]
+	return between
+}
+
+// nearest returns at most so many commits, the nearest to the tests first.
+func (l *CommitLog) nearest(commits []history.Commit, most int, tests []history.TestID) (suspects []Suspect) {
+	touch := l.touchOf(tests)
+	for _, commit := range commits {
+		suspects = append(suspects, Suspect{Revision: commit.Revision, Subject: commit.Subject, Touches: touch(commit)})
+	}
+	slices.SortStableFunc(suspects, func(a, b Suspect) int { return cmp.Compare(b.Touches, a.Touches) })
+	suspects = suspects[:min(most, len(suspects))]
+	for i := range suspects {
+		commit := &suspects[i]
 		commit.Subject = l.past.masker.Mask(commit.Subject)
 		commit.URL = l.forgeURL("commit", commit.Revision)
 	}
+	return suspects
 }
 
 // touchOf returns a function that says how near to any of some tests a commit has come.
@@ -176,7 +191,7 @@ func (l *CommitLog) touchOf(tests []history.TestID) func(history.Commit) Touch {
 		if test == history.NoTest {
 			continue
 		}
-		for _, file := range l.locator().Paths(l.past.History.Tests[test]) {
+		for _, file := range l.filesOf(l.past.History.Tests[test]) {
 			folder, _ := path.Split(file)
 			files[file] = true
 			folders[folder] = folder != ""
@@ -198,24 +213,18 @@ func (l *CommitLog) touchOf(tests []history.TestID) func(history.Commit) Touch {
 	}
 }
 
-// gitHash matches a hash, also at the end of what `git describe` prints.
-var gitHash = regexp.MustCompile(`^(?:.+-\d+-g)?([0-9a-fA-F]{7,64})$`)
-
 // forgeURL is the repository's page of a commit, or of a comparison. It is empty unless each revision is git's.
 func (l *CommitLog) forgeURL(page string, revisions ...string) string {
 	const wholeHash = 40
-	repository := l.past.Config.Tracker.URL
+	repository := l.past.repositoryURL()
 	var hashes []string
 	for _, revision := range revisions {
-		hash := gitHash.FindStringSubmatch(revision)
+		hash := history.HashIn(revision)
 		// Digits alone are more likely a build's number, a date, or a revision of Subversion.
-		if repository == "" || hash == nil || len(revision) < wholeHash && strings.Trim(revision, "0123456789") == "" {
+		if repository == "" || hash == "" || len(revision) < wholeHash && strings.Trim(revision, "0123456789") == "" {
 			return ""
 		}
-		hashes = append(hashes, hash[1])
+		hashes = append(hashes, hash)
 	}
-	if strings.Contains(repository, "gitlab") {
-		repository += "/-"
-	}
-	return repository + "/" + page + "/" + strings.Join(hashes, "...")
+	return forgePage(repository, page, strings.Join(hashes, "..."))
 }

@@ -119,7 +119,7 @@ func (l *loader) readBuilds(into *buildList, builderIndexes map[int64]history.Bu
 	var b history.BuildRecord
 	var requested string
 	var row, builder, epoch, seconds, result, branch, worker, url, tests, failed, skipped, retried int64
-	return l.db.each(`SELECT id, builder, number, epoch, start, seconds, result, branch, revision, change, worker, url,
+	err = l.db.each(`SELECT id, builder, number, epoch, start, seconds, result, branch, revision, change, worker, url,
 			tests, failed, skipped, retried, guessed, requested FROM builds ORDER BY id`,
 		columns{&row, &builder, &b.Number, &epoch, &b.Start, &seconds, &result, &branch, &b.Revision, &b.Change,
 			&worker, &url, &tests, &failed, &skipped, &retried, &b.Guessed, &requested},
@@ -154,6 +154,10 @@ func (l *loader) readBuilds(into *buildList, builderIndexes map[int64]history.Bu
 			into.Builds, into.rows = append(into.Builds, b), append(into.rows, int32(row))
 			return nil
 		})
+	if err != nil {
+		return err
+	}
+	return l.placeByClones(into)
 }
 
 // loadCommits returns the position of each commit.

@@ -155,6 +155,25 @@ CREATE TABLE commits (
   PRIMARY KEY (source, revision)
 ) WITHOUT ROWID;
 
+-- The commits that git sources read. Their order is worked out from their parents on each run.
+CREATE TABLE git_commits (
+  revision TEXT PRIMARY KEY,
+  parents  TEXT NOT NULL,            -- hashes, with spaces between
+  time     INTEGER NOT NULL,
+  subject  TEXT NOT NULL,
+  files    TEXT NOT NULL             -- one a line
+) WITHOUT ROWID;
+
+-- See history.Clone.
+CREATE TABLE clones (
+  source TEXT PRIMARY KEY,
+  url    TEXT NOT NULL,
+  ref    TEXT NOT NULL,
+  tree   TEXT NOT NULL,
+  tags   TEXT NOT NULL,              -- JSON
+  files  BLOB NOT NULL               -- under zstd
+);
+
 -- The JSON is history.Issue.
 CREATE TABLE issues (key TEXT PRIMARY KEY, issue TEXT NOT NULL);
 

@@ -70,6 +70,14 @@ func (f *Finder) Owners(test string) []string {
 	return f.rules[decisive].owners
 }
 
+// OwnersOfFile takes a path from the repository's root.
+func (f *Finder) OwnersOfFile(file string) []string {
+	if last, _ := f.match(file); last >= 0 {
+		return f.rules[last].owners
+	}
+	return nil
+}
+
 // match returns the last rule that matches a file, or -1, and the greatest specificity among those that do.
 func (f *Finder) match(file string) (last, specificity int) {
 	last = -1

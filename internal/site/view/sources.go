@@ -64,7 +64,7 @@ func (q *query) sources() listing {
 		}),
 		text("kind", "Type", func(o *origin) table.Cell { return table.Text(string(o.Type)) }),
 		figure("builds", "Builds", func(o *origin) table.Cell {
-			if o.Type == config.IssuesSource {
+			if o.Type == config.IssuesSource || o.Type == config.GitSource {
 				return table.Text(nothing)
 			}
 			return numberCell(o.builds)

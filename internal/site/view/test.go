@@ -154,10 +154,18 @@ func testFacts(v *View, t *report.Test, data *Test) []Fact {
 	return slices.Concat(whereFacts(&t.Flake), v.courseFacts(&t.Flake), facts(
 		newFact(cmp.Or(when(len(data.Causes) > 1, "Causes"), "Cause"), "", transform(first(data.Causes, mostCauses), func(l Link) Link { return Link{withoutTest(l.Name, t.Name), l.Path} })...),
 		newFact("Did the fix work?", data.Fix),
+		sourceFact(v.SourceFileOf(t.Name)),
 		newFact("Owner", "", data.Owners...),
 		newFact("Assigned to", listed(data.Assignees, 3)),
 		newFact("Former names", listed(t.FormerNames, 3)),
 		nextStep(&t.Flake, t.Draft)))
+}
+
+func sourceFact(file report.SourceFile) Fact {
+	if file.URL == "" {
+		return newFact("Source", file.Path)
+	}
+	return newFact("Source", "", Link{file.Path, file.URL})
 }
 
 // tallySentence accounts for every failure, so that the page's counts add up.
