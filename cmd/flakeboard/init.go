@@ -34,9 +34,9 @@ func newInitCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "init",
 		Short: "Start a site in this folder",
-		Long: `Init writes a site.toml that reads a Buildbot, a repository's GitHub Actions, a
-folder of result files or, with none of these, a simulated build farm. It
-overwrites nothing, and needs no network.
+		Long: `Init writes a site.toml that reads a CI service, a folder of result files or,
+with neither, a simulated build farm. It overwrites nothing, and needs no
+network.
 
 With --workflow it also writes a job that publishes the site every day: for
 GitLab CI if the site reads GitLab, and otherwise for GitHub Actions. That works

@@ -7,7 +7,7 @@ import (
 )
 
 const stampedTrace = "2026-03-04T10:00:00.123456Z 00O section_start:17:step_script[collapsed=true]\r\x1b[0KRunning\n" +
-	"2026-03-04T10:00:00.123456Z 0aO --- FAIL: \n2026-03-04T10:00:00.123456Z 0aE warning\n2026-03-04T10:00:00.123456Z 0aO+TestPay\n"
+	"2026-03-04T10:00:00.123456Z 0aO --- FAIL: \r\n2026-03-04T10:00:00.123456Z 0aE warning\n2026-03-04T10:00:00.123456Z 0aO+TestPay\n"
 
 func TestPlainLogJoinsTheLinesOfEachStream(t *testing.T) {
 	if got, want := string(plainLog([]byte(stampedTrace))), "Running\n--- FAIL: TestPay\nwarning\n"; got != want {

@@ -31,7 +31,7 @@ func plainLog(trace []byte) []byte {
 		if header := lineHeader.FindSubmatch(line); header != nil {
 			line = line[len(header[0]):]
 			if last, isKnown := lastLineOf[string(header[1])]; isKnown && header[2][0] == '+' {
-				lines[last] = append(bytes.TrimSuffix(lines[last], []byte("\n")), line...)
+				lines[last] = append(bytes.TrimRight(lines[last], "\r\n"), line...)
 				continue
 			}
 			lastLineOf[string(header[1])], line = len(lines), bytes.Clone(line)

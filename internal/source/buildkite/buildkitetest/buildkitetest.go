@@ -53,7 +53,8 @@ func handler(farm *hostedtest.Farm, storage string) http.Handler {
 func jobID(place int) string { return fmt.Sprintf("job-%d", place) }
 
 func (s server) jobs(r *http.Request) []hostedtest.Job {
-	if i := slices.IndexFunc(s.farm.Runs, func(run hostedtest.Run) bool { return strconv.Itoa(run.Number) == r.PathValue("build") }); i >= 0 {
+	isAskedFor := func(run hostedtest.Run) bool { return strconv.Itoa(run.Number) == r.PathValue("build") }
+	if i := slices.IndexFunc(s.farm.Runs, isAskedFor); i >= 0 {
 		return s.farm.Runs[i].Jobs
 	}
 	return nil
