@@ -19,11 +19,12 @@ import (
 type initOptions struct {
 	Buildbot, GitHub, Files string
 	GitLab, Buildkite       string
+	Jenkins                 string
 	workflow                bool
 }
 
 func (o initOptions) hasSource() bool {
-	return o.Buildbot != "" || o.GitHub != "" || o.Files != "" || o.GitLab != "" || o.Buildkite != ""
+	return o.Buildbot != "" || o.GitHub != "" || o.Files != "" || o.GitLab != "" || o.Buildkite != "" || o.Jenkins != ""
 }
 
 // HasIssues reports whether the site gets a source for the issues that the workflow or the user exports.
@@ -44,6 +45,7 @@ in a site that exists already, too.`,
 		Example: `  flakeboard init
   flakeboard init --buildbot https://ci.example.org/buildbot/
   flakeboard init --github OWNER/REPO --workflow
+  flakeboard init --jenkins https://ci.example.org/job/shop/
   flakeboard init --gitlab GROUP/NAME
   flakeboard init --buildkite ORGANIZATION/SLUG
   flakeboard init --files results
@@ -51,7 +53,7 @@ in a site that exists already, too.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			flags := command.Flags()
-			given := slices.DeleteFunc([]string{"buildbot", "github", "gitlab", "buildkite", "files"}, func(name string) bool {
+			given := slices.DeleteFunc([]string{"buildbot", "github", "jenkins", "gitlab", "buildkite", "files"}, func(name string) bool {
 				return !flags.Changed(name)
 			})
 			switch {
@@ -66,6 +68,7 @@ in a site that exists already, too.`,
 	}
 	command.Flags().StringVar(&options.Buildbot, "buildbot", "", "read the Buildbot at this `URL`")
 	command.Flags().StringVar(&options.GitHub, "github", "", "read the GitHub Actions and issues of `OWNER/REPO`")
+	command.Flags().StringVar(&options.Jenkins, "jenkins", "", "read the Jenkins server, folder or job at this `URL`")
 	command.Flags().StringVar(&options.GitLab, "gitlab", "", "read the GitLab CI of this `PROJECT`: GROUP/NAME, or its address")
 	command.Flags().StringVar(&options.Buildkite, "buildkite", "", "read this Buildkite `PIPELINE`: ORGANIZATION/SLUG")
 	command.Flags().StringVar(&options.Files, "files", "", "read the result files under this `DIR`")

@@ -97,6 +97,7 @@ func (c *Config) checkSources(top tomlfile.Table) {
 	c.setDefaultToken(GitHubSource, "GITHUB_TOKEN", GitHubAPI, func(s Source) string { return s.APIURL })
 	c.setDefaultToken(GitLabSource, "GITLAB_TOKEN", GitLabURL, func(s Source) string { return s.GitLab.URL })
 	c.setDefaultToken(BuildkiteSource, "BUILDKITE_API_TOKEN", BuildkiteAPI, func(s Source) string { return s.Buildkite.APIURL })
+	c.setJenkinsLogin()
 	// With two servers, a default would send one's secret to the other.
 	if len(buildbots) == 1 {
 		buildbots[0].TokenEnv = cmp.Or(buildbots[0].TokenEnv, defaultTokenEnv)

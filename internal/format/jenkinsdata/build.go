@@ -4,6 +4,7 @@ package jenkinsdata
 
 import (
 	"cmp"
+	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -110,4 +111,10 @@ func ResultOf(word string) history.Result {
 		return history.ResultCancelled
 	}
 	return history.ResultUnknown
+}
+
+// Unescape turns a name such as "feature%2Fx" into "feature/x".
+func Unescape(name string) string {
+	plain, _ := url.PathUnescape(name) // A name that is not escaped stays as it is.
+	return cmp.Or(plain, name)
 }

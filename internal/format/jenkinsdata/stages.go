@@ -58,3 +58,17 @@ func Place(build history.Build, stages []Stage, isBuilder func(name string) bool
 	}
 	return placements
 }
+
+// StageOf describes a step of a junitResult.xml.
+func StageOf(step history.Step) Stage {
+	stage := Stage{Name: step.Name, Tests: map[string]bool{}, Failed: step.Counts.Failed > 0}
+	for _, tests := range []history.TestSet{step.Passed, step.Skipped} {
+		for test := range tests.All() {
+			stage.Tests[test] = true
+		}
+	}
+	for _, failure := range step.Failures {
+		stage.Tests[failure.Test] = true
+	}
+	return stage
+}

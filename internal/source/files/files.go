@@ -23,7 +23,7 @@ import (
 
 const (
 	// readerVersion is raised to read every file again, when a release reads more or names origins differently.
-	readerVersion = 3
+	readerVersion = 4
 	// maxReaders bounds memory: each reader holds its own table of test names.
 	maxReaders = 8
 )
@@ -44,6 +44,8 @@ type collector struct {
 	splits map[string]layout.Split
 	// rules is a hash of whatever would make the same files read differently.
 	rules string
+	// stageBuilders holds the names of the Jenkins stages that are known to be builders.
+	stageBuilders sync.Map
 
 	// mu keeps marks and the store in step.
 	mu    sync.Mutex
@@ -63,9 +65,10 @@ func (s Source) Collect(ctx context.Context, sink source.Sink) error {
 	if err != nil {
 		return err
 	}
+	jenkinsBuilds, otherFiles := c.takeJenkinsBuilds(files)
 	makeGroups := func() []*group {
 		c.loadSplits(readerVersion, s.Config.Layout, s.Config.DateOrder)
-		return c.groups(files)
+		return c.groups(otherFiles)
 	}
 	groups := makeGroups()
 	if c.layout == nil {
@@ -75,6 +78,7 @@ func (s Source) Collect(ctx context.Context, sink source.Sink) error {
 			groups = makeGroups()
 		}
 	}
+	groups = append(groups, jenkinsBuilds...)
 	changed := slices.DeleteFunc(groups, c.skipIfUnchanged)
 	task := sink.Progress().Start("Reading "+c.name, len(changed))
 	return source.Each(ctx, task, changed, min(runtime.GOMAXPROCS(0), maxReaders), func() source.Worker[*group] {

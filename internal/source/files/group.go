@@ -23,6 +23,8 @@ type group struct {
 	// earlier is the builder's build before this one, and bySize finds the files that may be copies of others.
 	earlier *group
 	bySize  func() map[nameAndSize][]*filelist.File
+	// jenkins is set for a build in a Jenkins jobs folder.
+	jenkins *jenkinsBuild
 	dated
 }
 

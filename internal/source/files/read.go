@@ -48,6 +48,9 @@ func (d *document) isMetadata() bool { return input.MetadataName(d.levels[len(d.
 
 // read fails only when the context ends.
 func (c *collector) read(ctx context.Context, reader *input.Reader, g *group) (*groupContents, error) {
+	if g.jenkins != nil {
+		return c.readJenkins(ctx, reader, g)
+	}
 	contents, documents, err := c.readDocuments(ctx, reader, g)
 	if err != nil {
 		return nil, err

@@ -73,7 +73,7 @@ func (s *service) isBuilder(name string) bool {
 
 // ownerOf returns the configuration or module in a build's address: "os=linux" for "…/job/shop/os=linux/12/".
 func ownerOf(address string) string {
-	return unescape(path.Base(path.Dir(strings.TrimSuffix(address, "/"))))
+	return jenkinsdata.Unescape(path.Base(path.Dir(strings.TrimSuffix(address, "/"))))
 }
 
 // fetchReport returns a build's stages, and a file for each stage. A build without a test report has neither.

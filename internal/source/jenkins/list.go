@@ -1,7 +1,6 @@
 package jenkins
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -42,12 +41,7 @@ func (i item) job(parent item) jenkinsdata.Job {
 	if !isBranch {
 		return jenkinsdata.Job{Builder: i.FullName}
 	}
-	return jenkinsdata.Job{Builder: path.Dir(i.FullName), Branch: unescape(path.Base(i.FullName))}
-}
-
-func unescape(name string) string {
-	plain, _ := url.PathUnescape(name) // A name that is not escaped stays as it is.
-	return cmp.Or(plain, name)
+	return jenkinsdata.Job{Builder: path.Dir(i.FullName), Branch: jenkinsdata.Unescape(path.Base(i.FullName))}
 }
 
 // listedBuild is a build, and where to ask for more about it.
