@@ -31,6 +31,8 @@ func (f *fakeRegistry) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer f.mu.Unlock()
 	parts := strings.Split(strings.TrimPrefix(r.URL.Path, "/projects/1/packages"), "/")
 	switch {
+	case r.Method != http.MethodGet && r.Header.Get("Job-Token") == "":
+		w.WriteHeader(http.StatusUnauthorized)
 	case r.Method == http.MethodPut:
 		f.versions = append(f.versions, parts[3])
 		f.files[parts[3]], _ = io.ReadAll(r.Body)
