@@ -54,8 +54,14 @@ func ranking[Row any](q *query, rows []Row, name column[Row], of func(Row) ranke
 	figures := figureColumns(q, func(r Row) flakeFigures { return of(r).figures() })
 	// The trend comes after the first of the figures, which is the status.
 	figures = slices.Insert(figures, 1, text("trend", "By week", trend))
-	l := list(rows, "No test flaked.", slices.Concat([]column[Row]{name, platformFilter(q, of)}, figures, workColumns(q, of))...)
-	if q.place() == nil {
+	// A filter by platform needs each platform's own figures. Those cost too much to work out for every past week.
+	isRecent := q.week == nil || q.week.Index >= q.Recent()[0].Index
+	names := []column[Row]{name}
+	if isRecent {
+		names = append(names, platformFilter(q, of))
+	}
+	l := list(rows, "No test flaked.", slices.Concat(names, figures, workColumns(q, of))...)
+	if q.place() == nil && isRecent {
 		l.byPlatform = func(shown int) []platformListing { return q.rankByPlatform(transform(first(rows, shown), of)) }
 	}
 	return l.hiding("interval", "red", "first_seen", "last_seen", "owner", "assignee")
