@@ -74,7 +74,7 @@ func TestInChromium(t *testing.T) {
 	testenv.Slow(t)
 	sample := sampleSite(t)
 	for file, text := range sample.files {
-		if kind := path.Ext(file); kind != ".js" && kind != ".csv" && kind != ".json" && !strings.HasPrefix(file, "assets/") && !strings.Contains(strings.ToLower(text), "simulated") {
+		if kind := path.Ext(file); kind != ".js" && kind != ".csv" && kind != ".json" && kind != ".zst" && !strings.HasPrefix(file, "assets/") && !strings.Contains(strings.ToLower(text), "simulated") {
 			t.Errorf("%s does not say that it is simulated", file)
 		}
 	}
@@ -161,7 +161,7 @@ func testCopy(b *tab, site published) {
 	if strings.HasPrefix(b.root, "http") {
 		chart = "](" + b.root + "charts/causes/"
 	}
-	for button, want := range map[string]string{"[data-copy]": chart, `[data-section="report-it"] button`: "# 2 tests are flaky on windows-arm64"} {
+	for button, want := range map[string]string{"[data-copy]": chart, `[data-section="report-it"] button`: "(2 flaky tests on windows-arm64)"} {
 		b.do(chromedp.Click(chromedp.CSS(button)))
 		b.await(fmt.Sprintf(`document.querySelector(%q).textContent.startsWith("Copied")`, button))
 		if copied := b.text("navigator.clipboard.readText()"); !strings.Contains(copied, want) {
@@ -205,7 +205,9 @@ func testKeyboard(b *tab) {
 	b.await(`document.activeElement.matches(".skip") && document.activeElement.getBoundingClientRect().top >= 0`)
 	b.do(chromedp.Focus(chromedp.CSS(".table")), chromedp.KeyEvent(kb.Tab+kb.Enter))
 	b.await(`location.search === "?sort=cause"`)
-	b.do(chromedp.KeyEvent("/net listen" + kb.Enter))
+	b.do(chromedp.KeyEvent("/"))
+	b.await(`document.activeElement.matches("input[type=search]")`)
+	b.do(chromedp.KeyEvent("net listen" + kb.Enter))
 	b.await(`document.querySelector("#results a")`)
 	b.do(chromedp.KeyEvent(kb.Enter))
 	b.await(`document.querySelector("h1").textContent === "Kiln :: Net/listen.test"`)

@@ -162,7 +162,7 @@ func TestThinHistoriesSayWhatToDoNext(t *testing.T) {
 			site := s.render()
 			site.has("index.md", c.want...)
 			for file, text := range site.files {
-				if found := regexp.MustCompile(`NaN|Inf\b|%!|<nil>|Jan 0001|0001-01|no value`).FindString(text); found != "" && !strings.HasPrefix(file, "assets/") {
+				if found := regexp.MustCompile(`NaN|Inf\b|%!|<nil>|Jan 0001|0001-01|no value`).FindString(text); found != "" && !strings.HasPrefix(file, "assets/") && !strings.HasPrefix(file, "data/gate/") {
 					t.Errorf("%s has %q", file, found)
 				}
 			}

@@ -200,9 +200,7 @@ func (x *indexer) addFlakes(record *testRecord, records state.Set, faults []int3
 		}
 		flake, builder := flakes[f.Signature], x.Build(f.Build).Builder
 		flake.Failures, flake.Separate = flake.Failures+1, flake.Separate+1
-		if _, seen := flake.Statuses[builder]; !seen {
-			flake.Statuses[builder] = x.CauseOf(int(i)).Records.On(func(b history.BuilderID) bool { return b == builder }).Summary().Status
-		}
+		flake.Statuses[builder] = x.CauseOf(int(i)).Status
 	}
 	for _, id := range slices.Sorted(maps.Keys(samples)) {
 		if flakes[id] != nil {
@@ -320,14 +318,22 @@ func (x *indexer) branchRates(runs *report.Runs, b *report.Builder) (rates []bra
 	return rates
 }
 
-// repeatedFaults returns the machine faults that have hit a test outside outages, if there are enough for a known flake.
+// repeatedFaults returns the machine faults that have hit a test outside outages. It returns none unless one error has
+// hit it on one builder often enough for a known flake.
 func (x *indexer) repeatedFaults(id history.TestID) (faults []int32) {
+	type place struct {
+		signature history.SignatureID
+		builder   history.BuilderID
+	}
+	seen, most := map[place]int{}, 0
 	for i, end := x.History.FailuresOf(id); i < end; i++ {
-		if x.Verdicts.IsMachineFault(i) && x.Verdicts.Hits(i) {
-			faults = append(faults, int32(i))
+		if f := &x.History.Failures[i]; x.Verdicts.IsMachineFault(i) && x.Verdicts.Hits(i) {
+			key := place{f.Signature, x.Build(f.Build).Builder}
+			seen[key]++
+			faults, most = append(faults, int32(i)), max(most, seen[key])
 		}
 	}
-	if len(faults) < x.Config.Check.MinFlakes {
+	if most < x.Config.Check.MinFlakes {
 		return nil
 	}
 	return faults
