@@ -122,3 +122,14 @@ func TestJenkinsJobsFolder(t *testing.T) {
 			"team/shop|PR-12-1|PR-12|bbb|true|0|0|0", "unit|4|main|aaa|false|1|1|0")
 	}
 }
+
+func TestJenkinsDamagedRecordIsNamed(t *testing.T) {
+	site := newTestSite(t, "[[source]]\ntype = 'files'\npaths = ['jobs']\n")
+	site.write("jobs/unit/builds/1/build.xml", "")
+	site.write("jobs/unit/builds/2/build.xml", "<build><timestamp>1700000000000</timestamp><result>SUCCESS</result></build>")
+	site.write("jobs/unit/builds/2/archive/report.xml", junitOf("a"))
+	if said := fmt.Sprint(site.run("collect")); !strings.Contains(said, "1/build.xml: this is not a whole record") {
+		t.Errorf("the damaged file is not named: %s", said)
+	}
+	wantJenkinsBuilds(t, site, "unit|2|||false|1|0|0")
+}

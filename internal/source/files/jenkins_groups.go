@@ -32,17 +32,20 @@ func (c *collector) takeJenkinsBuilds(files []*filelist.File) (groups []*group, 
 	byFolder := map[string]*group{}
 	// jobs holds the job of each folder of builds, and owned the folders of those jobs.
 	jobs, owned := map[string]jenkinsdata.Job{}, map[string]bool{}
-	for _, file := range files {
+	records := slices.DeleteFunc(slices.Clone(files), func(file *filelist.File) bool {
+		return filepath.Base(file.Path) != "build.xml" || !jenkinsBuildFolder.MatchString(filepath.Base(filepath.Dir(file.Path)))
+	})
+	for _, file := range records {
+		builds := filepath.Dir(filepath.Dir(file.Path))
+		if _, known := jobs[builds]; !known && isJenkinsRecord(file) {
+			jobs[builds], owned[jobFolder(builds)] = jenkinsJob(builds, len(file.Levels)-2), true
+		}
+	}
+	for _, file := range records {
 		folder := filepath.Dir(file.Path)
 		builds := filepath.Dir(folder)
-		if filepath.Base(file.Path) != "build.xml" || !jenkinsBuildFolder.MatchString(filepath.Base(folder)) {
-			continue
-		}
 		if _, known := jobs[builds]; !known {
-			if !isJenkinsRecord(file) {
-				continue
-			}
-			jobs[builds], owned[jobFolder(builds)] = jenkinsJob(builds, len(file.Levels)-2), true
+			continue
 		}
 		g := &group{key: file.Key, files: []*filelist.File{file}, jenkins: &jenkinsBuild{job: jobs[builds], record: file}}
 		g.dated = dated{builder: builds, number: filepath.Base(folder), modified: file.Modified}
@@ -74,7 +77,11 @@ func (g *group) addJenkinsFile(file *filelist.File, name string) {
 	}
 }
 
+// isJenkinsRecord also knows a damaged build.xml, by the report beside it.
 func isJenkinsRecord(file *filelist.File) bool {
+	if _, err := os.Stat(filepath.Join(filepath.Dir(file.Path), "junitResult.xml")); err == nil {
+		return true
+	}
 	content, err := os.Open(file.Path)
 	if err != nil {
 		return false
