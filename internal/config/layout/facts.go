@@ -67,6 +67,9 @@ type Facts struct {
 	Time                                                            time.Time
 	// Duration comes only from a run.json. In a CSV history, that column is a test's.
 	Duration time.Duration
+	// End and Result come only from Prow's finished.json.
+	End    time.Time
+	Result history.Result
 }
 
 // Set reads one field from text.
@@ -148,7 +151,7 @@ func (f Facts) Or(other Facts) Facts {
 		Change: cmp.Or(f.Change, other.Change), URL: cmp.Or(f.URL, other.URL),
 		Platform: cmp.Or(f.Platform, other.Platform), Worker: cmp.Or(f.Worker, other.Worker),
 		Attempt: cmp.Or(f.Attempt, other.Attempt), Time: cmp.Or(f.Time, other.Time),
-		Duration: cmp.Or(f.Duration, other.Duration),
+		Duration: cmp.Or(f.Duration, other.Duration), End: cmp.Or(f.End, other.End), Result: cmp.Or(f.Result, other.Result),
 	}
 }
 
@@ -164,6 +167,7 @@ func (f Facts) Fill(b *history.Build) {
 	b.Worker = cmp.Or(b.Worker, f.Worker)
 	b.Start = cmp.Or(b.Start, f.Time)
 	b.Duration = cmp.Or(b.Duration, f.Duration)
+	b.Result = cmp.Or(b.Result, f.Result)
 }
 
 // StandInNumber names a build that has no number: by its time, or else its revision.

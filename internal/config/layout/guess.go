@@ -24,7 +24,7 @@ var (
 	versionPattern   = regexp.MustCompile(`(?i)^(?:v|release[-_]v?|\d+\.)\d+\.\d+`)
 	numberedPattern  = regexp.MustCompile(`[-_ .]\d+$`)
 	shardPattern     = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:shard|part|chunk|split|node|worker|stage|step|group|` +
-		`batch|slice|of)[-_ .]*\d+$|^(?-i:TEST-).*\D$`)
+		`batch|slice|of)[-_ .]*\d+$|^(?-i:TEST-).*\D$|^` + allureName + `$`)
 	// shardEnding follows the name of a run in 41-shard-2 and run_41.part1of4.
 	shardEnding = regexp.MustCompile(`(?i)[-_. ]+(?:shard|part|chunk|split|group|batch|slice)[-_ .]*\d+` +
 		`(?:[-_ ]?of[-_ ]?\d+)?$`)

@@ -30,6 +30,9 @@ import (
 const (
 	BuildFile = "build.json"
 	RunFile   = "run.json"
+	// StartedFile and FinishedFile are Prow's.
+	StartedFile  = "started.json"
+	FinishedFile = "finished.json"
 )
 
 // maxJSON is the most bytes in a saved reply or a run.json, which are read whole.
@@ -52,6 +55,9 @@ type Document struct {
 	History []history.Build
 	Reply   buildbotjson.Saved
 	Run     *layout.Facts
+	Prow    *layout.Facts
+	// Joined marks an Allure file whose results are in the Report of the first such file of its folder.
+	Joined bool
 
 	// Hint may say what a file in no known format lacks.
 	Hint string
@@ -79,7 +85,9 @@ func (r *Reader) Read(name string, source io.Reader) []Document {
 		doc := Document{Member: member.Path, Modified: member.Modified}
 		doc.Path = path.Join(filepath.ToSlash(name), member.Path)
 		err := member.Err
-		if err == nil {
+		if allureAttachment.MatchString(doc.Path) {
+			doc.Hint = allureAttachmentHint
+		} else if err == nil {
 			err = r.readText(&doc, MetadataName(path.Join(name, member.Path)), member.Text)
 		}
 		if err != nil && !errors.Is(err, results.ErrUnknownFormat) {
@@ -90,12 +98,18 @@ func (r *Reader) Read(name string, source io.Reader) []Document {
 	return documents
 }
 
-// MetadataName returns BuildFile or RunFile if the path is that of one, and otherwise nothing.
+// MetadataName returns the name of a metadata file if the path is that of one, and otherwise nothing.
 func MetadataName(slashed string) string {
-	if name := strings.TrimSuffix(strings.ToLower(path.Base(slashed)), ".gz"); name == BuildFile || name == RunFile {
+	if name := strings.TrimSuffix(strings.ToLower(path.Base(slashed)), ".gz"); name == BuildFile || name == RunFile || IsProwFile(name) {
 		return name
 	}
 	return ""
+}
+
+// IsProwFile reports whether the path is that of a started.json or a finished.json.
+func IsProwFile(slashed string) bool {
+	name := strings.TrimSuffix(strings.ToLower(path.Base(slashed)), ".gz")
+	return name == StartedFile || name == FinishedFile
 }
 
 func (r *Reader) readText(doc *Document, metadata string, text io.Reader) (err error) {
@@ -107,6 +121,10 @@ func (r *Reader) readText(doc *Document, metadata string, text io.Reader) (err e
 	case metadata != "" || mayBeReply(head):
 		err = r.readJSON(doc, metadata)
 	case !startsLikeMarkup(head) && csvhistory.Detect(head):
+		if isAllureSummary(head) {
+			doc.Hint = allureSummaryHint
+			break
+		}
 		doc.Format = csvhistory.Format
 		doc.History, doc.Faults = csvhistory.Read(r.buffer, r.reports.Names(), r.order)
 	default:
@@ -150,10 +168,25 @@ func (r *Reader) readJSON(doc *Document, metadata string) error {
 	if metadata == BuildFile {
 		return checkOtherJSON(data)
 	}
+	if IsProwFile(metadata) {
+		return readProw(doc, metadata, data)
+	}
 	facts, err := layout.ParseRun(data, r.order)
 	if err == nil {
 		doc.Format = RunFile
 		doc.Run = &facts
+	}
+	return err
+}
+
+func readProw(doc *Document, name string, data []byte) error {
+	facts, err := layout.ParseProw(data, name == FinishedFile)
+	if errors.Is(err, layout.ErrNotProw) {
+		doc.Hint = err.Error()
+		return nil
+	}
+	if err == nil {
+		doc.Format, doc.Prow = name, &facts
 	}
 	return err
 }

@@ -18,6 +18,8 @@ var (
 // MergeRetries finds, among the reports of one attempt at a build, those that are attempts at the same tests.
 // It leaves one step for them, whose failures say how they ended.
 func MergeRetries(reports []*Document) {
+	JoinAllure(reports)
+	dropAllureCopies(reports)
 	mergeBazelAttempts(reports)
 	mergeSecondReports(reports)
 }

@@ -14,6 +14,9 @@ var reportFormats = []reportFormat{
 	{isTestNG, readTestNG},
 	{isJenkins, readJenkins},
 	{isTRX, readTRX},
+	{isAllureXML, readAllureXML},
+	{isCTRF, readCTRF},
+	{isAllure, readAllure},
 	{isLitJSON, readLitJSON},
 	{isWebKit, readWebKit},
 }

@@ -18,6 +18,8 @@ func FuzzLit(f *testing.F)      { fuzzFormat(f, "lit") }
 func FuzzLitJSON(f *testing.F)  { fuzzFormat(f, "lit-json") }
 func FuzzJUnit(f *testing.F)    { fuzzFormat(f, "junit") }
 func FuzzTestNG(f *testing.F)   { fuzzFormat(f, "testng") }
+func FuzzAllure(f *testing.F)   { fuzzFormat(f, "allure") }
+func FuzzCTRF(f *testing.F)     { fuzzFormat(f, "ctrf") }
 func FuzzGoText(f *testing.F)   { fuzzFormat(f, "go-test") }
 func FuzzGoJSON(f *testing.F)   { fuzzFormat(f, "go-test-json") }
 func FuzzGTest(f *testing.F)    { fuzzFormat(f, "gtest") }

@@ -27,6 +27,8 @@ type File struct {
 	Start    time.Time
 	Duration time.Duration
 	Revision string
+	// Allure is set for the formats of Allure.
+	Allure *Allure
 }
 
 // ErrUnknownFormat means that a file is neither a test report nor a log with a test run in it.

@@ -127,6 +127,8 @@ func (w *walker) addMatch(match entry) {
 		if w.source.Type == config.FilesSource {
 			w.addOrDefer(folder.child(input.BuildFile))
 			w.addOrDefer(folder.child(input.RunFile))
+			w.addOrDefer(folder.child(input.StartedFile))
+			w.addOrDefer(folder.child(input.FinishedFile))
 		}
 	}
 	w.addOrDefer(match)

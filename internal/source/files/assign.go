@@ -51,13 +51,13 @@ func (c *groupContents) completeReply(doc *document) {
 func (c *groupContents) assign(doc *document, folder *buildContext) {
 	running := folder.saved != nil && folder.saved.Running
 	// The log of a build that goes on, or was stopped, is expected to stop short.
-	unfinished := running || folder.saved != nil && folder.saved.Result.Interrupted()
+	unfinished := running || folder.saved != nil && folder.saved.Result.Interrupted() || folder.facts().Result.Interrupted()
 	for _, fault := range doc.Faults {
 		c.note(doc, filelist.Reason(fault), unfinished && !filelist.IsDiskError(fault))
 	}
 	c.addReply(doc)
 	switch {
-	case len(doc.Report.Steps) == 0 && len(doc.History) == 0, running:
+	case len(doc.Report.Steps) == 0 && len(doc.History) == 0 && !doc.Joined, running:
 	case folder.damaged != nil:
 		name := path.Join(folder.damaged.file.Name, folder.damaged.Member)
 		c.note(doc, "it waits for "+name+", which cannot be read", true)
@@ -88,10 +88,11 @@ func (c *groupContents) addReply(doc *document) {
 	}
 }
 
-// addUntested records a build that a run.json names, though it has no results.
+// addUntested records a build that a run.json names or that Prow has finished, though it has no results.
 func (c *groupContents) addUntested(documents []*document) {
 	for _, doc := range documents {
-		if doc.Run == nil || doc.Run.Build == "" || doc.fromOtherGroup {
+		namesBuild := doc.Run != nil && doc.Run.Build != "" || doc.Prow != nil && !doc.Prow.End.IsZero()
+		if !namesBuild || doc.fromOtherGroup {
 			continue
 		}
 		if folder := c.contextOf(doc); folder.saved == nil && folder.damaged == nil {

@@ -9,6 +9,7 @@ import (
 
 	"flakeboard/internal/config/layout"
 	"flakeboard/internal/format/buildbotjson"
+	"flakeboard/internal/format/input"
 )
 
 // buildContext is what the folders above a document say of its build.
@@ -22,6 +23,8 @@ type buildContext struct {
 	saved *buildbotjson.SavedBuild
 	// damaged is a build.json or run.json that cannot be read, without which the build is not known.
 	damaged *document
+	// isProw marks a build that Prow's files describe.
+	isProw bool
 }
 
 func (b *buildContext) facts() layout.Facts { return b.stated.Or(b.place.Facts) }
@@ -36,7 +39,7 @@ func (c *groupContents) contextOf(doc *document) *buildContext {
 			saved = builds
 		}
 		for _, metadata := range here {
-			if !metadata.isMetadata() {
+			if !metadata.isMetadata() || input.IsProwFile(metadata.Path) {
 				continue
 			}
 			metadataDepth = depth
@@ -48,6 +51,7 @@ func (c *groupContents) contextOf(doc *document) *buildContext {
 		}
 	}
 	found.place, found.layoutErr = c.place(doc.file.Root, doc.levels, metadataDepth)
+	c.addProw(found, doc)
 	found.place.Attempt = cmp.Or(found.place.Attempt, attemptIn(doc.levels))
 	found.saved = pickSaved(saved, found.place.Build)
 	return found

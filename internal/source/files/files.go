@@ -50,6 +50,8 @@ type collector struct {
 	// mu keeps marks and the store in step.
 	mu    sync.Mutex
 	marks source.Marks
+	// unknown says why each file in no known format was not read.
+	unknown map[*filelist.File]string
 }
 
 // Collect implements source.Source.
@@ -65,6 +67,7 @@ func (s Source) Collect(ctx context.Context, sink source.Sink) error {
 	if err != nil {
 		return err
 	}
+	files, c.unknown = withoutAllureExtras(files), map[*filelist.File]string{}
 	jenkinsBuilds, otherFiles := c.takeJenkinsBuilds(files)
 	makeGroups := func() []*group {
 		c.loadSplits(readerVersion, s.Config.Layout, s.Config.DateOrder)
@@ -81,7 +84,7 @@ func (s Source) Collect(ctx context.Context, sink source.Sink) error {
 	groups = append(groups, jenkinsBuilds...)
 	changed := slices.DeleteFunc(groups, c.skipIfUnchanged)
 	task := sink.Progress().Start("Reading "+c.name, len(changed))
-	return source.Each(ctx, task, changed, min(runtime.GOMAXPROCS(0), maxReaders), func() source.Worker[*group] {
+	err = source.Each(ctx, task, changed, min(runtime.GOMAXPROCS(0), maxReaders), func() source.Worker[*group] {
 		reader := input.NewReader(c.order)
 		return func(ctx context.Context, g *group) error {
 			contents, err := c.read(ctx, reader, g)
@@ -91,4 +94,8 @@ func (s Source) Collect(ctx context.Context, sink source.Sink) error {
 			return c.store(ctx, contents)
 		}
 	})
+	if err != nil {
+		return err
+	}
+	return c.checkSomethingWasRead(files)
 }

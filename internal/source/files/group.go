@@ -45,6 +45,9 @@ func (c *collector) groups(files []*filelist.File) []*group {
 		if err != nil {
 			place.Build = file.Key
 		}
+		if depth := prowDepth(metadataFiles); depth >= 0 && (c.layout == nil || err != nil) {
+			place = layout.ProwPlace(file.Levels, depth)
+		}
 		// This is the same for 12.log, 12.xml, 12.zip and the folder 12.
 		builder := strings.Join([]string{file.Root.Key, place.Builder, place.Platform}, "\n")
 		key := builder + "\n" + place.Build
@@ -101,6 +104,7 @@ func (g *group) outerMetadata() []*filelist.File {
 
 // place goes by the layout, and by a guess where there is none or a metadata file makes up for it.
 func (c *collector) place(root *filelist.Root, levels []string, metadataDepth int) (layout.BuildPath, error) {
+	levels, _ = layout.AllurePath(levels)
 	if c.layout != nil {
 		if place, err := c.layout.Match(levels, c.order); err == nil || metadataDepth < 0 {
 			return place, err

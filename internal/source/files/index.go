@@ -44,6 +44,8 @@ type note struct {
 	Member   string `json:"member,omitempty"`
 	Reason   string `json:"reason"`
 	Harmless bool   `json:"harmless,omitempty"`
+	// Unknown marks a whole file in no known format.
+	Unknown bool `json:"unknown,omitempty"`
 }
 
 func (id buildID) markKey() string {
@@ -83,6 +85,9 @@ func (c *collector) skipIfUnchanged(g *group) bool {
 
 func (c *collector) omit(file *filelist.File, notes []note) {
 	for _, n := range notes {
+		if n.Unknown && c.unknown != nil {
+			c.unknown[file] = n.Reason
+		}
 		c.sink.Omit(history.Omission{Subject: path.Join(file.Name, n.Member), Reason: n.Reason, Harmless: n.Harmless})
 	}
 }

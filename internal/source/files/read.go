@@ -84,6 +84,7 @@ func (c *collector) readDocuments(
 			return nil, nil, err
 		}
 	}
+	joinAllure(documents)
 	return contents, documents, nil
 }
 
@@ -117,7 +118,7 @@ func levelsOf(file *filelist.File, member string) []string {
 }
 
 func (c *groupContents) note(doc *document, reason string, harmless bool) {
-	c.notes[doc.file] = append(c.notes[doc.file], note{c.sink.Clean(doc.Member), c.sink.Clean(reason), harmless})
+	c.notes[doc.file] = append(c.notes[doc.file], note{Member: c.sink.Clean(doc.Member), Reason: c.sink.Clean(reason), Harmless: harmless})
 }
 
 // noteUnknownFiles lists each file in no known format. An archive is listed once, not member by member.
@@ -135,9 +136,9 @@ func (c *groupContents) noteUnknownFiles(documents []*document) {
 		switch {
 		case known[file]:
 		case file.Size == 0:
-			c.notes[file] = []note{{Reason: "the file is empty", Harmless: true}}
+			c.notes[file] = []note{{Reason: "the file is empty", Harmless: true, Unknown: true}}
 		default:
-			c.notes[file] = []note{{Reason: cmp.Or(hints[file], results.ErrUnknownFormat.Error()), Harmless: true}}
+			c.notes[file] = []note{{Reason: cmp.Or(hints[file], results.ErrUnknownFormat.Error()), Harmless: true, Unknown: true}}
 		}
 	}
 }

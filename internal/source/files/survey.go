@@ -92,7 +92,7 @@ func (c *collector) surveyAgain(ctx context.Context, root *filelist.Root, groups
 		}
 		for _, doc := range documents {
 			folder := contents.contextOf(doc)
-			if len(doc.Report.Steps) > 0 && folder.saved == nil && folder.stated.Builder+folder.stated.Platform == "" {
+			if len(doc.Report.Steps) > 0 && !folder.isProw && folder.saved == nil && folder.stated.Builder+folder.stated.Platform == "" {
 				reports = append(reports, placedReport{doc, folder.place})
 			}
 		}
