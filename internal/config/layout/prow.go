@@ -40,7 +40,7 @@ type prowRecord struct {
 func ParseProw(data []byte, isFinished bool) (Facts, error) {
 	var record prowRecord
 	// A field of an unexpected type is left out, and the others are still read.
-	if err := json.Unmarshal(data, &record); err != nil && !json.Valid(data) {
+	if err := json.Unmarshal(data, &record); err != nil && len(data) > 0 && !json.Valid(data) {
 		return Facts{}, fmt.Errorf("%w; download the file again", err)
 	}
 	const lastSecond = 1e11

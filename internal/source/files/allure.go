@@ -22,11 +22,13 @@ var (
 // withoutAllureExtras leaves out the pages, summaries and attachments beside Allure's results.
 func withoutAllureExtras(files []*filelist.File) []*filelist.File {
 	reports, resultFolders := map[string]bool{}, map[string]bool{}
+	var cases []*filelist.File
 	for _, file := range files {
 		folder := path.Dir(file.Key)
 		if _, ok := layout.AllurePath(strings.Split(file.Key, "/")); ok && path.Base(path.Dir(folder)) == "data" &&
 			strings.HasPrefix(path.Base(folder), "test-") {
 			reports[path.Dir(path.Dir(folder))] = true
+			cases = append(cases, file)
 		} else if ok {
 			resultFolders[folder] = true
 		}
@@ -34,6 +36,7 @@ func withoutAllureExtras(files []*filelist.File) []*filelist.File {
 	if len(reports)+len(resultFolders) == 0 {
 		return files
 	}
+	copies := latestCopies(cases)
 	return slices.DeleteFunc(files, func(file *filelist.File) bool {
 		folder, below := path.Dir(file.Key), path.Base(file.Key)
 		for range file.Levels {
@@ -42,8 +45,26 @@ func withoutAllureExtras(files []*filelist.File) []*filelist.File {
 			}
 			folder, below = path.Dir(folder), path.Base(folder)+"/"+below
 		}
-		return false
+		return copies[file]
 	})
+}
+
+// latestCopies finds the test cases of a report that repeats a numbered report. A published site
+// often has the newest report twice: in 41/, and at the top or in latest/.
+func latestCopies(cases []*filelist.File) map[*filelist.File]bool {
+	numbered, copies := map[nameAndSize]bool{}, map[*filelist.File]bool{}
+	var others []*filelist.File
+	for _, file := range cases {
+		if slices.ContainsFunc(file.Levels[:len(file.Levels)-1], layout.NamesARun) {
+			numbered[sizeKey(file)] = true
+		} else {
+			others = append(others, file)
+		}
+	}
+	for _, file := range others {
+		copies[file] = numbered[sizeKey(file)]
+	}
+	return copies
 }
 
 // joinAllure makes one report of each Allure folder, with a path that is the same in every build.

@@ -23,7 +23,7 @@ import (
 
 const (
 	// readerVersion is raised to read every file again, when a release reads more or names origins differently.
-	readerVersion = 4
+	readerVersion = 3
 	// maxReaders bounds memory: each reader holds its own table of test names.
 	maxReaders = 8
 )

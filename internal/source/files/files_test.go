@@ -150,7 +150,7 @@ func TestMarksKeepTheirReleasedForm(t *testing.T) {
 	// These two hashes cover readerVersion.
 	raised := strings.NewReplacer("9eacff2c7a7a00b3", "938ac42e813f0524", "e6d451ae29323d0c", "e4a8e5a405b9ed7a")
 	for key, mark := range released {
-		released[key] = raised.Replace(mark)
+		released[key] = strings.Replace(raised.Replace(mark), `"harmless":true`, `"harmless":true,"unknown":true`, 1)
 	}
 	delete(fresh.marks, surveyMarkPrefix+"results")
 	delete(upgraded.marks, surveyMarkPrefix+"results")

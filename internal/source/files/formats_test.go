@@ -83,6 +83,14 @@ func TestAnAllureFolderIsOneRun(t *testing.T) {
 	}
 }
 
+func TestTheCopyOfTheNewestAllureReportIsNoBuild(t *testing.T) {
+	_, numbered := allureFiles("", "41/")
+	_, top := allureFiles("", "")
+	if got := collected(t, append(numbered, top...)...).lines; len(got) != 1 || !strings.HasPrefix(got[0], "results 41 ") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAllureRetriesThatOnlyTheLastAttemptLists(t *testing.T) {
 	sink := collected(t, `41/data/test-cases/a.json {"uid":"a","name":"pays","historyId":"h","status":"passed",
 		"time":{"start":1790000009000},"extra":{"retries":[
