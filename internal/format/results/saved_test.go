@@ -99,7 +99,7 @@ func TestEveryWayToSaveGivesTheSameResult(t *testing.T) {
 			check(way, strings.NewReader(save(text)))
 		}
 		for way, save := range waysToLog {
-			if name == "webkit.json" {
+			if name == "webkit.json" || name == "ctrf.json" || strings.HasPrefix(name, "allure") {
 				break // No job prints it.
 			}
 			if isLog(name) || way != "trailing spaces" && way != "a web page" {
