@@ -54,7 +54,7 @@ func joinNames(parts ...string) string {
 func (r *run) recordTests(tests [][]attempt) {
 	for i, name := range distinctNames(tests) {
 		test := r.id([]byte(name))
-		// Names that differ only in control codes have one number. One test's pass must not excuse the other's failure.
+		// Details that differ only in control codes give one number. One test's pass must not excuse the other's failure.
 		failedBefore := r.failure(test) != nil && !r.failure(test).Retried
 		for _, try := range tests[i] {
 			switch {
@@ -76,7 +76,7 @@ func distinctNames(tests [][]attempt) []string {
 	names := make([]string, len(tests))
 	sharing := map[string][]int{}
 	for i, attempts := range tests {
-		names[i] = attempts[0].name
+		names[i] = cleanName([]byte(attempts[0].name))
 		sharing[names[i]] = append(sharing[names[i]], i)
 	}
 	for _, indexes := range sharing {

@@ -29,7 +29,7 @@ type ctrfReader struct {
 	tests   [][]attempt
 	summary struct {
 		span
-		Failed int
+		Failed float64
 	}
 }
 
@@ -51,7 +51,7 @@ func readCTRF(file *fileParser) {
 		return skipValue(r.decoder)
 	}), "a CTRF reporter")
 	r.recordTests(r.tests)
-	if r.summary.Failed > len(r.failures) {
+	if r.summary.Failed > float64(len(r.failures)) {
 		file.damaged("the summary counts more failed tests than the report lists")
 	}
 	if file.Start = unixTime(r.summary.Start); !file.Start.IsZero() {
