@@ -37,6 +37,9 @@ type Options struct {
 	MaxTime time.Duration
 	// Log takes progress and warnings. With nil there are none.
 	Log io.Writer
+	// WillRender leaves the index for `check` to the render that follows, so that the history is analysed only once.
+	// Give Summary.IndexTicket to that render.
+	WillRender bool
 }
 
 // Summary is what a collection did.
@@ -49,6 +52,8 @@ type Summary struct {
 	Issues int
 	// LeftOut has a line for each source, build or file that is missing from the store, whole or in part.
 	LeftOut []string
+	// IndexTicket is set if Options.WillRender was, and the store needs a new index.
+	IndexTicket string
 }
 
 // Run reads every source into the store. What it cannot read is named in the
@@ -98,6 +103,10 @@ func Run(ctx context.Context, options Options) (summary Summary, err error) {
 	}
 	if summary, err = j.finish(); err != nil {
 		return Summary{}, err
+	}
+	if options.WillRender {
+		summary.IndexTicket, err = check.Postpone(site, writer)
+		return summary, err
 	}
 	return summary, check.Prepare(site, writer)
 }

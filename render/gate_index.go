@@ -12,6 +12,7 @@ func (w *writer) writeGateIndex() error {
 	if err != nil {
 		return fmt.Errorf("cannot build the index for --site: %w", err)
 	}
+	w.gateIndex = files
 	for name, data := range files {
 		if err := w.stage.Write(check.Folder+name, data); err != nil {
 			return err

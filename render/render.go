@@ -5,13 +5,16 @@ package render
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"flakeboard/internal/config"
 	"flakeboard/internal/report"
+	"flakeboard/internal/report/check"
 	"flakeboard/internal/site/view"
 )
 
@@ -25,6 +28,9 @@ type Options struct {
 	AsOf time.Time
 	// Log takes progress and warnings. It may be nil.
 	Log io.Writer
+	// IndexTicket, where it is set, comes from the collection just before. Site then also saves the index for `check`
+	// in the store. Without it, Site never changes the store.
+	IndexTicket string
 }
 
 // Summary says what Site did.
@@ -76,7 +82,8 @@ func Site(ctx context.Context, options Options) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	defer history.Close()
+	closeHistory := sync.OnceValue(history.Close)
+	defer func() { _ = closeHistory() }() // Nothing was changed.
 
 	v, err := view.New(history)
 	if err != nil {
@@ -89,6 +96,15 @@ func Site(ctx context.Context, options Options) (Summary, error) {
 	if !w.theme.hasChartRuntime() {
 		w.log.Say("The charts are static, because this binary was built without the chart runtime; " +
 			"`make` with npm installed builds it in.")
+	}
+	if options.IndexTicket != "" && options.AsOf.IsZero() {
+		index, err := check.IndexForStore(&history.Core, w.gateIndex)
+		if err = errors.Join(err, closeHistory()); err == nil {
+			err = check.SavePostponed(ctx, site, options.IndexTicket, index)
+		}
+		if err != nil {
+			w.log.Say("The site is complete, but `flakeboard check` will be slow until the next collection: %v", err)
+		}
 	}
 	return Summary{
 		Output: output, Written: files.Written, Unchanged: files.Unchanged, Removed: files.Removed,
@@ -126,7 +142,7 @@ func worstFlakes(v *view.View) []Flake {
 	worst := v.Worst()
 	for _, cause := range worst[:min(few, len(worst))] {
 		flakes = append(flakes, Flake{
-			Test: cause.Lead().Name, OtherTests: len(cause.Tests) - 1, Platforms: cause.FlakyPlatforms(),
+			Test: cause.Lead().Name, OtherTests: cause.TestCount - 1, Platforms: cause.FlakyPlatforms(),
 			Error: cause.Error, Status: cause.Status.String(), Page: cause.Path,
 			Flaky: cause.Within.Flaky, Runs: cause.Within.Runs, RedBuilds: cause.Within.Red, FailedBuilds: cause.Within.Failed,
 		})

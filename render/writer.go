@@ -26,6 +26,8 @@ type writer struct {
 	content   contentDir
 	view      *view.View
 	stage     *publish.Stage
+	// gateIndex holds the files of the published index, once they are written.
+	gateIndex map[string][]byte
 	// lists holds the paths of the whole lists that have been written. Many pages may lead to one.
 	lists sync.Map
 	// shortLists holds the pages that stand in for the lists that some page shows whole.

@@ -19,7 +19,7 @@ func newBuildCommand() *cobra.Command {
 read, it leaves the store and the last site as they were.`,
 		Example: `  flakeboard build
   flakeboard build --config ci/site.toml --max-time 2h`,
-	}, func(command *cobra.Command) error { return runRender(command, render.Options{}) })
+	}, true)
 }
 
 func newCollectCommand() *cobra.Command {
@@ -30,11 +30,11 @@ func newCollectCommand() *cobra.Command {
 It is safe to stop and to repeat: a later run goes on from where this one stopped.`,
 		Example: `  flakeboard collect
   flakeboard collect --max-time 30m`,
-	}, func(*cobra.Command) error { return nil })
+	}, false)
 }
 
-// collecting makes a command collect, and then do something more.
-func collecting(command *cobra.Command, then func(*cobra.Command) error) *cobra.Command {
+// collecting makes a command collect, and then perhaps render.
+func collecting(command *cobra.Command, willRender bool) *cobra.Command {
 	var maxTime time.Duration
 	command.Flags().DurationVar(&maxTime, "max-time", 0,
 		"stop collecting after this `TIME`, such as 30m, with exit code 3")
@@ -43,7 +43,7 @@ func collecting(command *cobra.Command, then func(*cobra.Command) error) *cobra.
 		if maxTime < 0 {
 			return usagef("--max-time must not be negative")
 		}
-		options := collect.Options{Config: configPath(command), MaxTime: maxTime, Log: command.ErrOrStderr()}
+		options := collect.Options{Config: configPath(command), MaxTime: maxTime, Log: command.ErrOrStderr(), WillRender: willRender}
 		summary, err := collect.Run(command.Context(), options)
 		if err != nil {
 			return err
@@ -51,7 +51,10 @@ func collecting(command *cobra.Command, then func(*cobra.Command) error) *cobra.
 		if _, err := fmt.Fprintln(command.OutOrStdout(), plain.Line(collectedLine(summary))); err != nil {
 			return err
 		}
-		if err := then(command); err != nil || len(summary.LeftOut) == 0 {
+		if willRender {
+			err = runRender(command, render.Options{IndexTicket: summary.IndexTicket})
+		}
+		if err != nil || len(summary.LeftOut) == 0 {
 			return err
 		}
 		return exitCode(exitLeftOut)

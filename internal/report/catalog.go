@@ -138,15 +138,22 @@ func (c *Catalog) IsKnown(test *Test, builders []*Builder) bool {
 	return slices.ContainsFunc(builders, func(b *Builder) bool { return test.Records.IsKnownOn(b.ID, c.past.Config.Check.MinFlakes) })
 }
 
-// testOfFailure returns a failure's test. A machine fault can hit every test of a farm, so it gives a test no page.
-// The path of such a test leads to the search page.
-func (c *Catalog) testOfFailure(failure int32) *Test {
-	id := c.past.History.Failures[failure].Test
-	if c.tests[id] == nil && c.pageless[id] == nil {
-		name := c.past.History.Tests[id]
-		c.pageless[id] = &Test{ID: id, Name: name, Path: searchPath(name), Flake: Flake{Stats: c.places.summarise(c.past.State.OfTest(id))}}
+// testsOf returns the tests of some failures, and their number. A machine fault can hit every test of a farm, so it
+// gives a test no page, and only maxPagelessTests such tests are listed. Their paths lead to the search page.
+func (c *Catalog) testsOf(failures []int32) (tests []Counted[*Test], all int) {
+	counted, pageless := countUp(failures, func(i int32) history.TestID { return c.past.History.Failures[i].Test }), 0
+	for _, test := range counted {
+		id := test.Item
+		if pageless += count(c.tests[id] == nil); c.tests[id] == nil && pageless > maxPagelessTests {
+			continue
+		}
+		if c.tests[id] == nil && c.pageless[id] == nil {
+			name := c.past.History.Tests[id]
+			c.pageless[id] = &Test{ID: id, Name: name, Path: searchPath(name), Flake: Flake{Stats: c.places.summarise(c.past.State.OfTest(id))}}
+		}
+		tests = append(tests, Counted[*Test]{cmp.Or(c.tests[id], c.pageless[id]), test.Failures})
 	}
-	return cmp.Or(c.tests[id], c.pageless[id])
+	return tests, len(counted)
 }
 
 func searchPath(name string) string { return "search.html?q=" + url.QueryEscape(plain.Clip(name, 200)) }

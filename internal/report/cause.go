@@ -29,6 +29,8 @@ type Cause struct {
 	Error string
 	// Failures indexes History.Failures, newest first.
 	Failures []int32
+	// TestCount is above len(Tests) only for a machine fault that has hit very many tests.
+	TestCount int
 	// Together means that some of its tests were joined by failing in the same builds.
 	Together bool
 	// OfMachine means that the error belongs to a test machine, and hits whichever tests run there.
@@ -72,14 +74,14 @@ func (c *Cause) TestNames() string {
 	if len(c.Tests) == 1 {
 		return c.Lead().Name
 	}
-	return c.Lead().Name + " and " + plain.Count(len(c.Tests)-1, "other test")
+	return c.Lead().Name + " and " + plain.Count(c.TestCount-1, "other test")
 }
 
 // Title names a cause: "database is locked (12 tests)" if it spans tests, or else "test_login: database is locked".
 func (c *Cause) Title() string {
 	switch {
 	case c.IsNamedByError():
-		return c.Error + " (" + plain.Count(len(c.Tests), "test") + ")"
+		return c.Error + " (" + plain.Count(c.TestCount, "test") + ")"
 	case c.Error != "":
 		return c.TestNames() + ": " + c.Error
 	}
@@ -101,7 +103,7 @@ func (c *Catalog) addCauses() {
 		cause := &Cause{id: state.CauseID(id), Key: group.Keys[0], Together: group.Together, OfMachine: group.OfMachine, otherKeys: group.Keys[1:]}
 		cause.Failures = slices.Clone(group.Failures)
 		c.past.SortNewestFirst(cause.Failures)
-		cause.Tests = countUp(cause.Failures, c.testOfFailure)
+		cause.Tests, cause.TestCount = c.testsOf(cause.Failures)
 		slices.SortStableFunc(cause.Tests, func(a, b Counted[*Test]) int { return count(a.Item.Status.Over()) - count(b.Item.Status.Over()) })
 		cause.Signatures = c.signaturesOf(cause.Failures)
 		for _, test := range cause.Tests {

@@ -112,3 +112,6 @@ const maxUnlikelyMoves = 20_000
 // seededOutputs is how many of a test's newest outputs are searched for a shuffle seed. An older seed is of little
 // use, because the order changes whenever a test is added.
 const seededOutputs = 3
+
+// maxPagelessTests limits the tests without a page that a machine fault lists.
+const maxPagelessTests = 1000

@@ -43,7 +43,7 @@ func (c *Catalog) addSignatures() {
 	})
 	for _, signature := range c.Signatures {
 		c.past.SortNewestFirst(signature.Failures)
-		signature.Tests = countUp(signature.Failures, c.testOfFailure)
+		signature.Tests, _ = c.testsOf(signature.Failures)
 		signature.Platforms = countUp(signature.Failures, c.places.platformOfFailure)
 	}
 }

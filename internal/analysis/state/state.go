@@ -1,6 +1,8 @@
 package state
 
 import (
+	"slices"
+
 	"flakeboard/internal/analysis/cause"
 	"flakeboard/internal/analysis/parallel"
 	"flakeboard/internal/analysis/trend"
@@ -172,6 +174,7 @@ func (s *State) newRecords(test history.TestID) (records []Record) {
 		}
 		first = next
 	}
+	records = slices.Clone(records) // A large farm has a million records, so spare capacity matters.
 	s.shareGap(records)
 	for i := range records {
 		for n := range records[i].Flakes {

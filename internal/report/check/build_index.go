@@ -56,9 +56,11 @@ func buildIndex(r *report.Core, newProfile func([]signature.Sample) signature.Pr
 	}
 	x.addParentOutputs(records)
 	former := x.addCorrections(records)
-	for _, record := range slices.Concat(records, reported, former) {
-		s, _ := x.index.shard(testname.Stem(record.Name))
-		s.Tests = append(s.Tests, record)
+	for _, list := range [][]testRecord{records, reported, former} {
+		for _, record := range list {
+			s, _ := x.index.shard(testname.Stem(record.Name))
+			s.Tests = append(s.Tests, record)
+		}
 	}
 	for _, shared := range r.Signatures {
 		x.addShared(shared)

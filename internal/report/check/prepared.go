@@ -1,6 +1,8 @@
 package check
 
 import (
+	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -65,5 +67,42 @@ func Prepare(site *config.Config, writer *store.Writer) error {
 		return err
 	}
 	files[key] = []byte(rootFile)
+	return writer.SetPrepared(files)
+}
+
+// Postpone is Prepare for a caller that is about to analyse the store anyway. It leaves a ticket in the store, which
+// any change of the history removes. The ticket is empty if the store needs no new index.
+func Postpone(site *config.Config, writer *store.Writer) (ticket string, err error) {
+	if wanted, err := writer.NeedsPreparing(preparedKey(site)); err != nil || !wanted {
+		return "", err
+	}
+	ticket = "ticket " + rand.Text()
+	return ticket, writer.SetPrepared(map[string][]byte{ticket: []byte(ticket)})
+}
+
+// IndexForStore returns the files to save with SavePostponed. published are the files that Publish gave.
+func IndexForStore(r *report.Core, published map[string][]byte) (map[string][]byte, error) {
+	if r.Config.FailureOutput.Publish {
+		return published, nil
+	}
+	// The published index has no output, but the store's index may.
+	x, err := newIndex(r)
+	if err != nil {
+		return nil, err
+	}
+	return x.encode(settings{})
+}
+
+// SavePostponed saves an index, unless the history has changed since Postpone gave the ticket.
+func SavePostponed(ctx context.Context, site *config.Config, ticket string, files map[string][]byte) (err error) {
+	writer, err := store.OpenWriter(ctx, site.Store, site.Simulated(), func() {})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, writer.Close()) }()
+	if changed, err := writer.NeedsPreparing(ticket); err != nil || changed {
+		return err
+	}
+	files[preparedKey(site)] = []byte(rootFile)
 	return writer.SetPrepared(files)
 }

@@ -70,7 +70,7 @@ func (v *View) causePages() []Page {
 }
 
 func otherTests(c *report.Cause) string {
-	return when(len(c.Tests) > 1, " and %s", plain.Count(len(c.Tests)-1, "other test"))
+	return when(len(c.Tests) > 1, " and %s", plain.Count(c.TestCount-1, "other test"))
 }
 
 // maxErrorInName is how much of an error fits in a heading or a table cell.
@@ -80,7 +80,7 @@ const maxErrorInName = 140
 func causeName(c *report.Cause) string {
 	line := plain.Clip(c.Error, maxErrorInName)
 	if c.IsNamedByError() {
-		return line + " (" + plain.Count(len(c.Tests), "test") + ")"
+		return line + " (" + plain.Count(c.TestCount, "test") + ")"
 	}
 	return causeTests(c) + when(c.HasPage() && line != "", ": %s", line)
 }
@@ -135,7 +135,7 @@ func (v *View) causeSentence(c *report.Cause) string {
 }
 
 func (v *View) causeFacts(c *report.Cause) []Fact {
-	tests := newFact("Affects", plain.Count(len(c.Tests), "test")+". "+bondSentence(c))
+	tests := newFact("Affects", plain.Count(c.TestCount, "test")+". "+bondSentence(c))
 	if len(c.Tests) == 1 {
 		tests = newFact("Test", "", linkTo(c.Lead().Name, c.Lead().Path))
 	}
@@ -144,7 +144,7 @@ func (v *View) causeFacts(c *report.Cause) []Fact {
 
 func (v *View) causeData(c *report.Cause) (*Cause, error) {
 	cause := &Cause{
-		Key: c.Key, Name: causeName(c), FailsWith: c.Error, Status: c.Status.String(), Tests: len(c.Tests),
+		Key: c.Key, Name: causeName(c), FailsWith: c.Error, Status: c.Status.String(), Tests: c.TestCount,
 		Verdict: v.causeSentence(c), OfMachine: c.OfMachine, Rates: v.otherRates(c.Flake), Bond: bondSentence(c), Where: whereSentence(c.Flake),
 		Course: v.courseSentences(c.Flake), Caveats: v.doubtSentences(&c.Stats), Rate: Rate(c.Rate),
 		Tally: fmt.Sprintf("All time: %s in %s.", plain.Count(len(c.Failures), "failure"), plain.Count(c.InBuilds().Flaky, "build")),

@@ -62,7 +62,7 @@ func (v *View) draftData(subject *report.Draft) (*Report, error) {
 	}
 	draft := &Report{
 		Platform: listed(transform(subject.Platforms, func(p *report.Platform) string { return p.Name }), 2),
-		Count:    len(cause.Tests), Output: v.output(group), Path: "/" + cause.Path, FailsWith: cause.Error,
+		Count:    cause.TestCount, Output: v.output(group), Path: "/" + cause.Path, FailsWith: cause.Error,
 		Verdict: v.causeSentence(cause), Rates: v.otherRates(cause.Flake), OfMachine: cause.OfMachine,
 		Facts: transform(slices.Concat(whereFacts(cause.Flake), v.courseFacts(cause.Flake)), withoutLinks),
 		Where: whereSentence(cause.Flake), Course: v.courseSentences(cause.Flake), Owners: cause.Owners(),
