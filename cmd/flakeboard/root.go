@@ -13,7 +13,7 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "flakeboard",
 		Short: "Find the flaky tests in a CI history, and publish them as a static site",
-		Long: `Flakeboard reads test histories from Buildbot, GitHub Actions and files, works out
+		Long: `Flakeboard reads test histories from CI servers and result files, works out
 which failures are flakes and how often they hit each test and platform, and
 writes a static site.
 
