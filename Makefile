@@ -7,7 +7,7 @@ export CGO_ENABLED := 0
 RUNTIME := themes/default/assets/echarts
 ECHARTS := $(addprefix node_modules/echarts/,LICENSE NOTICE licenses/LICENSE-d3 dist/echarts.min.js)
 
-.PHONY: site binary runtime test lint bench fuzz dist clean
+.PHONY: site binary runtime test docs lint bench fuzz dist clean
 
 site: binary
 	@if [ site.toml -nt sample.db ]; then rm -f sample.db sample.db-*; fi # A changed sample is another farm.
@@ -31,6 +31,10 @@ node_modules/.package-lock.json: package-lock.json
 
 test: runtime
 	go test -timeout 30m ./...
+
+# Rewrites the parts of docs/ that come from the code, such as flags and columns.
+docs:
+	go test ./cmd/flakeboard ./render -run '^TestGenerated' -update
 
 lint:
 	go vet ./...

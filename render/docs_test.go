@@ -1,6 +1,7 @@
 package render
 
 import (
+	"flag"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -16,17 +17,22 @@ import (
 
 	"flakeboard/internal/analysis/cause"
 	"flakeboard/internal/analysis/signature"
+	"flakeboard/internal/dev/testenv"
 	"flakeboard/internal/history"
 	"flakeboard/internal/site/view"
 	"flakeboard/themes"
 )
+
+const themesPage = "../docs/themes.md"
+
+var updateManual = flag.Bool("update", false, "rewrite the generated parts of the manual")
 
 // manual is docs/themes.md.
 type manual string
 
 func readManual(t *testing.T) manual {
 	t.Helper()
-	text, err := os.ReadFile("../docs/themes.md")
+	text, err := os.ReadFile(themesPage)
 	must(t, err)
 	return manual(text)
 }
@@ -73,14 +79,32 @@ func gatherTypes(of reflect.Type, into map[string][]string) {
 	}
 }
 
-func TestTheManualListsWhatTemplatesSee(t *testing.T) {
-	m, types := readManual(t), map[string][]string{}
+func TestGeneratedTemplateFields(t *testing.T) {
+	types := map[string][]string{}
 	gatherTypes(reflect.TypeFor[view.Data](), types)
 	gatherTypes(reflect.TypeFor[layout](), types)
-	wantSame(t, "types", keys(m.rows("Type")), keys(types))
-	for name, cells := range m.rows("Type") {
-		wantSame(t, name, strings.Fields(cells[0]), types[name])
+	testenv.Generated(t, themesPage, "fields", markdownList(types), *updateManual)
+}
+
+func TestGeneratedTableColumns(t *testing.T) {
+	s, columns := newFarm(t, ""), map[string][]string{}
+	for name, cells := range readManual(t).rows("Table") {
+		columns[name] = s.columnsOf(blockVariants(name, cells[0])[0])
 	}
+	testenv.Generated(t, themesPage, "columns", markdownList(columns), *updateManual)
+}
+
+// markdownList has one line for each name, such as "- `Link`: Name Path".
+func markdownList(words map[string][]string) string {
+	var list strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(words)) {
+		fmt.Fprintf(&list, "- `%s`: %s\n", name, strings.Join(words[name], " "))
+	}
+	return list.String()
+}
+
+func TestTheManualListsWhatTemplatesSee(t *testing.T) {
+	m := readManual(t)
 	wantSame(t, "functions", keys(m.rows("Function")), keys(view.Functions()))
 
 	var frontMatterKeys []string
@@ -97,35 +121,49 @@ func TestTheManualListsWhatTemplatesSee(t *testing.T) {
 	}))
 }
 
-func TestTheManualsBlocksAndExampleWork(t *testing.T) {
-	m, s := readManual(t), newFarm(t, "")
+// blockVariants returns a block's settings for each subject that its row in the manual lists.
+// If the subjects are not bold, the last variant has no subject.
+func blockVariants(name, subjectsCell string) []string {
 	subjects := map[string]string{
 		"quarter": `"latest"`, "cause": fmt.Sprintf("%q", cause.KeyOfTest("Kiln :: Net/bind.test")),
 		"week": `"latest"`, "platform": `"windows-arm64"`, "builder": `"kiln-arm64-windows"`, "test": `"Net/bind.test"`, "issue": "11",
 		"signature": fmt.Sprintf("%q", signature.Of("", history.KindFail, socketOutput).Key),
 	}
-	// An error lists what would have been right.
-	choices := func(kind, settings, after string) []string {
-		s.write("content/a.md", "```"+kind+"\n"+settings+"\n```")
-		_, err := s.try(Options{})
-		_, list, _ := strings.Cut(fmt.Sprint(err), after)
-		return strings.Split(list, ", ")
+	var variants []string
+	for key := range strings.FieldsSeq(strings.ReplaceAll(subjectsCell, "*", "")) {
+		variants = append(variants, fmt.Sprintf("data = %q\n%s = %s\n", name, key, subjects[key]))
 	}
+	if !strings.Contains(subjectsCell, "*") {
+		variants = append(variants, fmt.Sprintf("data = %q\n", name))
+	}
+	return variants
+}
+
+// choices renders a block with a wrong setting, and returns the right values that the error lists after a phrase.
+func (s *testSite) choices(kind, settings, after string) []string {
+	s.t.Helper()
+	s.write("content/a.md", "```"+kind+"\n"+settings+"\n```")
+	_, err := s.try(Options{})
+	_, list, found := strings.Cut(fmt.Sprint(err), after)
+	if !found {
+		s.t.Fatalf("the error for %q lists no choices: %v", settings, err)
+	}
+	return strings.Split(list, ", ")
+}
+
+func (s *testSite) columnsOf(settings string) []string {
+	return s.choices("table", settings+`columns = ["?"]`, "; it has ")
+}
+
+func TestTheManualsBlocksAndExampleWork(t *testing.T) {
+	m, s := readManual(t), newFarm(t, "")
 	page := regexp.MustCompile("(?s)````markdown\n(.*?)````").FindStringSubmatch(string(m))[1]
 	for kind, rows := range map[string]map[string][]string{"chart": m.rows("Chart"), "table": m.rows("Table")} {
-		wantSame(t, kind+"s", keys(rows), choices(kind, `data = "?"`, "is one of "))
+		wantSame(t, kind+"s", keys(rows), s.choices(kind, `data = "?"`, "is one of "))
 		for name, cells := range rows {
-			var variants []string
-			for _, key := range strings.Fields(strings.ReplaceAll(cells[0], "*", "")) {
-				variants = append(variants, fmt.Sprintf("data = %q\n%s = %s\n", name, key, subjects[key]))
-			}
-			if !strings.Contains(cells[0], "*") {
-				variants = append(variants, fmt.Sprintf("data = %q\n", name))
-			}
-			columns := ""
+			variants, columns := blockVariants(name, cells[0]), ""
 			if kind == "table" {
-				wantSame(t, name, strings.Fields(cells[1]), choices(kind, variants[0]+`columns = ["?"]`, "; it has "))
-				columns = `columns = ["` + strings.Join(strings.Fields(cells[1]), `", "`) + "\"]\n"
+				columns = `columns = ["` + strings.Join(s.columnsOf(variants[0]), `", "`) + "\"]\n"
 			}
 			for _, settings := range variants {
 				page += fmt.Sprintf("\n```%s\n%s%s```\n```%[1]s\n%[2]sweeks = 2\n```\n", kind, settings, columns)

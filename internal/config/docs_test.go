@@ -22,22 +22,22 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 		t.Fatal(err)
 	}
 	sections := strings.Split(string(page), "\n##")
-	// sectionWith returns the first section that holds a text. It may list a table's keys under "Key of" and its name.
+	// sectionWith returns the first section that holds a text. It may list a table's keys under "Keys of" and its name.
 	sectionWith := func(text string) string {
 		i := slices.IndexFunc(sections, func(section string) bool { return strings.Contains(section, text) })
 		if i < 0 {
 			t.Fatalf("no section holds %q", text)
 		}
-		if _, own, found := strings.Cut(sections[i], "| Key of `"+strings.TrimSpace(text)+"`"); found {
-			own, _, _ = strings.Cut(own, "\n\n")
+		if _, own, found := strings.Cut(sections[i], "Keys of `"+strings.TrimSpace(text)+"`"); found {
+			own, _, _ = strings.Cut(own, "\nKeys of ")
 			return own
 		}
 		return sections[i]
 	}
 	check := func(table, section string, keys ...string) {
 		for _, key := range keys {
-			if !strings.Contains(section, "| `"+key+"` |") {
-				t.Errorf("%s, a key of %s, has no row in its section", key, table)
+			if !strings.Contains(section, "\n- `"+key+"`: ") {
+				t.Errorf("%s, a key of %s, is not listed in its section", key, table)
 			}
 		}
 	}

@@ -1,5 +1,5 @@
-// Package testenv finds the real programs that tests drive.
-// A test that lacks one is skipped on a laptop, and fails when CI is set. With -short, each is skipped.
+// Package testenv finds the real programs that tests drive, and checks the generated parts of the manual.
+// A test that lacks a program is skipped on a laptop, and fails when CI is set. With -short, each is skipped.
 package testenv
 
 import (
