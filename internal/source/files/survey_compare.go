@@ -21,6 +21,8 @@ type comparison struct {
 	sharded, repeated int
 }
 
+// showsBuilders reports whether the names are builders: at least half of the names share their tests with another name.
+// It needs two such pairs, because a single pair may be an accident.
 func (c comparison) showsBuilders() bool { return c.alike >= 2 && 2*c.paired >= c.all }
 
 func (c comparison) showsShards() bool { return c.showsBuilders() && c.sharded > 0 && c.repeated == 0 }
