@@ -95,6 +95,19 @@ func TestADisturbedCollectionEndsLikeAnUndisturbedOne(t *testing.T) {
 	}
 }
 
+func TestASmallStoreNeedsLittleFreeSpace(t *testing.T) {
+	testenv.Slow(t)
+	t.Parallel()
+	unlimited := newTestSite(t, smallFarm)
+	unlimited.want(0, "collect")
+	kibibytes := len(unlimited.read("history.db")) / 1024 * 3 / 2 // The order of builds varies, and the size with it.
+	command := exec.CommandContext(t.Context(), testenv.Program(t, "bash"), "-c", fmt.Sprintf("ulimit -f %d; exec flakeboard collect", kibibytes))
+	command.Dir = newTestSite(t, smallFarm).dir
+	if out, err := command.CombinedOutput(); err != nil {
+		t.Errorf("at %d KiB: %v\n%s", kibibytes, err, out)
+	}
+}
+
 // afterSQL returns the bytes of a database once a statement has run on it.
 func afterSQL(t *testing.T, database, statement string) string {
 	t.Helper()

@@ -26,6 +26,8 @@ type Writer struct {
 	cache    *cache
 	// oldFormat is the file's format when it was opened, and format the one that it has now.
 	oldFormat, format int
+	// logPages is the size at which the write-ahead log is folded into the file.
+	logPages int
 }
 
 // OpenWriter opens, creates or migrates the store. If another process is writing, it
@@ -169,6 +171,9 @@ func (w *Writer) write(changes func() error) error {
 		err = changes()
 	}
 	if err == nil {
+		err = w.limitLog()
+	}
+	if err == nil {
 		err = w.db.exec("COMMIT")
 	}
 	if err != nil {
@@ -183,10 +188,29 @@ func (w *Writer) startWriting() error {
 	if w.written {
 		return nil
 	}
-	err := w.db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-		PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 8192`)
+	err := w.db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32768")
 	w.written = err == nil
 	return err
+}
+
+// limitLog makes SQLite fold the write-ahead log into the file once the log is half as large as the store.
+// So a small store needs little free space, and a large store seldom waits for the disk.
+func (w *Writer) limitLog() error {
+	// Each fold waits for the disk, so a log may always reach 256 KiB. Beyond 32 MiB, a larger log saves no time.
+	const leastPages, mostPages = 64, 8192
+	if w.logPages == mostPages {
+		return nil
+	}
+	var storePages int
+	if _, err := w.db.one("SELECT page_count FROM pragma_page_count", columns{&storePages}); err != nil {
+		return err
+	}
+	pages := min(max(storePages/2/leastPages*leastPages, leastPages), mostPages)
+	if pages == w.logPages {
+		return nil
+	}
+	w.logPages = pages
+	return w.db.exec(fmt.Sprint("PRAGMA wal_autocheckpoint = ", pages))
 }
 
 // Changed reports whether this Writer has written to the store or migrated it.
