@@ -14,7 +14,7 @@ import (
 func (b *bench) litLogs(dir string) {
 	files := filesSite(dir, 100_000, 100, "lit.log", litLog)
 	ours, baseline := b.collectBeside(dir, "count-lines", files)
-	atMost("CPU, against counting lines", "%.1f×", ratio(ours.CPU, baseline.CPU), 10)
+	atMost("CPU, against counting lines", "%.1f×", ratio(ours.CPU, baseline.CPU), 8)
 	atLeast("cores busy (needs an idle machine)", "%.2f", ratio(ours.CPU, ours.Wall), 1.5)
 
 	const what = "files opened with nothing new"

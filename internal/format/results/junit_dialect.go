@@ -82,10 +82,18 @@ func suiteDialect(xml *xmlScanner, root junitDialect) junitDialect {
 
 // repeatsAreRetries reports whether a pass that follows a failure of the same name is the same test again.
 func (s *junitSuite) repeatsAreRetries(test string) bool {
-	// JUnit 5 names the cases of every parameterised method in a class "[1] …".
+	return s.dialect.repeatsTests() && !mayNameSeveralTests(test)
+}
+
+// repeatsTests reports whether the writer gives each run of a test its own record.
+func (d junitDialect) repeatsTests() bool {
+	return d < singleRecordDialect && d != testNGDialect && d != litDialect
+}
+
+// mayNameSeveralTests is true of names such as "Cart.[1] …", which JUnit 5 gives to a case of every parameterised method.
+func mayNameSeveralTests(test string) bool {
 	_, parameter, _ := strings.Cut(test, ".[")
-	repeats := s.dialect < singleRecordDialect && s.dialect != testNGDialect && s.dialect != litDialect
-	return repeats && !hasShape([]byte(parameter), "0") && !strings.Contains(test, ".repetition ")
+	return hasShape([]byte(parameter), "0") || strings.Contains(test, ".repetition ")
 }
 
 // appendTestName names the <testcase> at hand, as its runner's own output does where that is possible.

@@ -8,7 +8,7 @@ func (r *junitReader) countRepetition(test *junitCase) {
 		return
 	}
 	// pytest writes several records for a retry or for a failed teardown, and gives repetitions their own names.
-	mayRepeat := test.dialect != pytestDialect && r.suite().repeatsAreRetries(r.name(test.id))
+	mayRepeat := test.dialect != pytestDialect && r.suite().dialect.repeatsTests()
 	isElsewhere := r.failure(test.id) != nil && r.failedIn[test.id] != r.scope()
 	if !mayRepeat || isElsewhere || test.isSetUp || test.flaky || test.failedAttempt {
 		r.retriedOrShared.Set(uint(test.id))
@@ -26,6 +26,7 @@ func (r *junitReader) settleRepetitions() {
 		failure := r.failure(test)
 		wentOnAfterPass := s.leadingFailures() < s.runs-1
 		return r.retriedOrShared.Test(uint(test)) || r.identities.shared.Test(uint(test)) ||
+			mayNameSeveralTests(r.name(test)) ||
 			failure != nil && (!failure.FailsTheRun() || !wentOnAfterPass && !r.ending.passRepeated)
 	})
 	if r.lastDialect == pytestDialect {

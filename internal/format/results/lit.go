@@ -127,7 +127,7 @@ func (p *litParser) readResult(result *litResult) lineUse {
 	} else {
 		p.batch.add(p.run, result.name, outcome)
 	}
-	return taken
+	return takenResult
 }
 
 func (p *litParser) finish() {

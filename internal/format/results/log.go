@@ -15,6 +15,8 @@ type lineUse uint8
 const (
 	// taken is a line of the run, or of a test's output.
 	taken lineUse = iota
+	// takenResult is like taken, for a line that holds only a test's result. Most lines of a large log are such lines.
+	takenResult
 	// unrelated is a line that means nothing to the parser. If it opens a run, the parser's own has ended.
 	unrelated
 	// printed is like unrelated, for a line that a test may have printed. It is no sign of failure.
@@ -45,12 +47,16 @@ func (l *logReader) read(line []byte) {
 		isOtherRun = opensOtherRun(line, l.prefix)
 		line = withoutPrefix(line, l.prefix)
 	}
-	l.file.seeds.read(line)
 	use := afterRun
 	if l.parser != nil && !isOtherRun {
-		if use = l.parser.read(line); use == taken {
-			return
-		}
+		use = l.parser.read(line)
+	}
+	if use == takenResult {
+		return
+	}
+	l.file.seeds.read(line)
+	if use == taken {
+		return
 	}
 	format := formatOpenedBy(line)
 	if use == afterRun || format != nil {
