@@ -31,6 +31,8 @@ type indexer struct {
 	newProfile func([]signature.Sample) signature.Profile
 	// hasBranches means that the history has builds of several branches, besides those of pull requests.
 	hasBranches bool
+	// positions gives the place of each test's record in the list of records. A passingTest has no record.
+	positions map[history.TestID]int
 }
 
 func newIndex(r *report.Core) (*index, error) { return buildIndex(r, signature.NewProfile) }
@@ -40,9 +42,10 @@ func buildIndex(r *report.Core, newProfile func([]signature.Sample) signature.Pr
 	x.hasBranches = slices.ContainsFunc(r.History.Builds, func(b history.BuildRecord) bool {
 		return b.Change == "" && b.Branch != x.index.Branches[0]
 	})
-	records := make([]testRecord, len(r.History.Tests))
-	err := parallel.Try(len(records), func(id int) (err error) {
-		records[id], err = x.recordOf(history.TestID(id))
+	detailed := x.addPassingTests()
+	records := make([]testRecord, len(detailed))
+	err := parallel.Try(len(records), func(i int) (err error) {
+		records[i], err = x.recordOf(detailed[i])
 		return err
 	})
 	if err := cmp.Or(err, x.countPeers(records)); err != nil {
@@ -66,6 +69,33 @@ func buildIndex(r *report.Core, newProfile func([]signature.Sample) signature.Pr
 		x.addShared(shared)
 	}
 	return x.index, nil
+}
+
+// addPassingTests adds the tests that need only a name and a count of runs, and returns the tests that need a record.
+func (x *indexer) addPassingTests() (detailed []history.TestID) {
+	named := map[history.TestID]bool{}
+	for _, rule := range x.Config.Verdicts {
+		for _, id := range x.FindTests(rule.Tests...) {
+			named[id] = true
+		}
+	}
+	for _, failure := range x.History.ParentFailures {
+		if id, ok := x.History.FindTest(failure.Parent); ok {
+			named[id] = true
+		}
+	}
+	x.positions = map[history.TestID]int{}
+	for i, name := range x.History.Tests {
+		id := history.TestID(i)
+		if first, end := x.History.FailuresOf(id); first < end || named[id] || x.TestOf(id) != nil {
+			x.positions[id] = len(detailed)
+			detailed = append(detailed, id)
+		} else {
+			s, _ := x.index.shard(testname.Stem(name))
+			s.Passing = append(s.Passing, passingTest{Name: name, Runs: x.TestSummary(id).Runs})
+		}
+	}
+	return detailed
 }
 
 func farmOf(r *report.Core) farm {

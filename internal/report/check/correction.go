@@ -60,7 +60,8 @@ func (q *question) overruled() bool {
 func (x *indexer) addCorrections(records []testRecord) (former []testRecord) {
 	for i, rule := range x.Config.Verdicts {
 		for _, test := range x.FindTests(rule.Tests...) {
-			records[test].Rules = append(records[test].Rules, i)
+			record := &records[x.positions[test]]
+			record.Rules = append(record.Rules, i)
 		}
 	}
 	for _, name := range x.History.FormerNames {

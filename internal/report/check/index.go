@@ -41,8 +41,24 @@ type builder struct {
 
 // shard holds the tests of some names, and the shared flakes of some keys.
 type shard struct {
-	Tests  []testRecord
-	Shared []sharedFlake
+	Tests   []testRecord
+	Passing []passingTest
+	Shared  []sharedFlake
+}
+
+// passingTest stands for the testRecord of a test that has never failed, and that no issue or rule names.
+// Most tests are such tests, and a testRecord takes ten times the memory.
+type passingTest struct {
+	Name string
+	Runs int
+}
+
+// record returns one of the shard's tests. The Passing tests are counted first.
+func (s *shard) record(i int) *testRecord {
+	if i < len(s.Passing) {
+		return &testRecord{Name: s.Passing[i].Name, Runs: s.Passing[i].Runs}
+	}
+	return &s.Tests[i-len(s.Passing)]
 }
 
 // testRecord is what is known of one test. Runs is zero for one that only issues name.
@@ -175,20 +191,25 @@ func (x *index) findTest(name string) (*testRecord, error) {
 	if err != nil {
 		return nil, err
 	}
-	var found []*testRecord
+	for i := range s.Passing {
+		if s.Passing[i].Name == name {
+			return s.record(i), nil
+		}
+	}
 	for i := range s.Tests {
 		if s.Tests[i].Name == name {
 			return &s.Tests[i], nil
 		}
 	}
-	names := make([]string, len(s.Tests))
-	for i := range s.Tests {
-		names[i] = s.Tests[i].Name
+	names := make([]string, len(s.Passing)+len(s.Tests))
+	for i := range names {
+		names[i] = s.record(i).Name
 	}
+	var found []*testRecord
 	for _, i := range testname.NewIndex(names).Find(name) {
 		// The index also finds a case's parent or module, which is another test.
 		if testname.Same(name, names[i]) {
-			found = append(found, &s.Tests[i])
+			found = append(found, s.record(i))
 		}
 	}
 	if len(found) != 1 {

@@ -68,7 +68,8 @@ func profilesFile(shard int) string { return fmt.Sprintf("profiles-%d.json.zst",
 
 // encode returns the files of an index by name. The same index gives the same bytes. The index cannot be used afterwards.
 func (x *index) encode(published settings) (map[string][]byte, error) {
-	compressor, err := zstd.NewWriter(nil, zstd.WithLowerEncoderMem(true))
+	// Each core holds a window. Similar names lie close together, so a larger window gains little.
+	compressor, err := zstd.NewWriter(nil, zstd.WithLowerEncoderMem(true), zstd.WithWindowSize(1<<20))
 	if err != nil {
 		return nil, err
 	}

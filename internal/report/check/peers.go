@@ -70,8 +70,9 @@ func (x *indexer) countPeers(records []testRecord) error {
 	}
 	byBuilder := make([][]flakyTest, len(x.Builders))
 	for _, test := range x.Tests {
-		for i := 0; test.ID != history.NoTest && i < len(records[test.ID].Builders); i++ {
-			on := &records[test.ID].Builders[i]
+		position, hasRecord := x.positions[test.ID]
+		for i := 0; hasRecord && i < len(records[position].Builders); i++ {
+			on := &records[position].Builders[i]
 			byBuilder[on.Builder] = append(byBuilder[on.Builder], flakyTest{test, on})
 		}
 	}
@@ -81,7 +82,7 @@ func (x *indexer) countPeers(records []testRecord) error {
 	}
 	failed := map[failure]bool{}
 	for _, f := range s.Failures {
-		if len(records[f.Test].Builders) > 0 && wanted(f.Build) {
+		if wanted(f.Build) && len(records[x.positions[f.Test]].Builders) > 0 {
 			failed[failure{f.Test, f.Build}] = true
 		}
 	}

@@ -18,7 +18,8 @@ func (x *indexer) addParentOutputs(records []testRecord) {
 	for _, failure := range x.History.ParentFailures {
 		if id, ok := x.History.FindTest(failure.Parent); ok {
 			variant := &x.History.Variants[failure.Variant]
-			records[id].ParentOutputs = append(records[id].ParentOutputs, parentOutput(variant.Signature, variant.Extract))
+			record := &records[x.positions[id]]
+			record.ParentOutputs = append(record.ParentOutputs, parentOutput(variant.Signature, variant.Extract))
 		}
 	}
 }
