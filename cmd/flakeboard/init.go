@@ -28,7 +28,9 @@ func (o initOptions) hasSource() bool {
 }
 
 // HasIssues reports whether the site gets a source for the issues that the workflow or the user exports.
-func (o initOptions) HasIssues() bool { return o.workflow && o.hasSource() && o.GitLab == "" || o.GitHub != "" }
+func (o initOptions) HasIssues() bool {
+	return o.workflow && o.hasSource() && o.GitLab == "" || o.GitHub != ""
+}
 
 func newInitCommand() *cobra.Command {
 	var options initOptions

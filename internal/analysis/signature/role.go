@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"flakeboard/internal/text/plain"
 )
@@ -38,23 +39,50 @@ var (
 	narrationPattern = regexp.MustCompile(`(?i)^\W*((start|connect|wait|retry|check|test|load|send|fetch|call|open|listen|` +
 		`read|dial|attempt|clean|try|spawn|launch|build|seed)ing|(us|creat|clos|writ|prepar|initiali[sz]|serv|process|` +
 		`runn|sett|stopp|shutt)ing|started|connected|created|loaded|finished|done|about to|step|attempt|seed)\b`)
-	// quietLevelPattern and errorLevelPattern match a log level near the start of a line.
+	// quietLevelPattern matches a log level near the start of a line.
 	quietLevelPattern = regexp.MustCompile(`^(?i:\W*(debug|info|trace|note)\b)|^[^a-z]{0,40}(level=)?\b(DEBUG|INFO|TRACE)\b`)
-	errorLevelPattern = regexp.MustCompile(`\b(ERROR|CRITICAL|FATAL|SEVERE|FAIL(ED|URE)?)\b|^Traceback |\w(Error|Exception)\b`)
-	// damagePattern matches the words for damage that troubleWords lacks. troubleWords cannot grow without changing keys.
-	damagePattern = regexp.MustCompile(`(?i)\b(leak|corrupt|crash|wrong|missing|lost|bad\b|broken|deadlock|overflow|incorrect|differ|should|must|instead)`)
 )
 
 // isAlarming reports whether a line is an error even if it stands among the test's logging.
 func isAlarming(line string) bool {
-	return severityOf(line) == marked || errorLevelPattern.MatchString(line) || damagePattern.MatchString(line)
+	isSeparator := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range strings.FieldsFuncSeq(line, isSeparator) {
+		if isErrorLevel(word) || isDamage(word) {
+			return true
+		}
+	}
+	return strings.HasPrefix(line, "Traceback ") || severityOf(line) == marked
+}
+
+// isErrorLevel reports whether a word is a log level for errors, or the name of an exception, such as "KeyError".
+func isErrorLevel(word string) bool {
+	switch word {
+	case "ERROR", "CRITICAL", "FATAL", "SEVERE", "FAIL", "FAILED", "FAILURE":
+		return true
+	case "Error", "Exception":
+		return false
+	}
+	return strings.HasSuffix(word, "Error") || strings.HasSuffix(word, "Exception")
+}
+
+// isDamage knows the words for damage that troubleWords lacks. troubleWords cannot grow without changing keys.
+func isDamage(word string) bool {
+	for _, stem := range [...]string{
+		"leak", "corrupt", "crash", "wrong", "missing", "lost", "broken", "deadlock", "overflow", "incorrect", "differ",
+		"should", "must", "instead",
+	} {
+		if len(word) >= len(stem) && strings.EqualFold(word[:len(stem)], stem) {
+			return true
+		}
+	}
+	return strings.EqualFold(word, "bad")
 }
 
 // isNarration reports whether a line is logging by its wording alone. "connecting to db: EOF" is not: Go wraps errors so.
 func isNarration(line string) bool {
 	looksLikeLogging := quietLevelPattern.MatchString(line) ||
 		narrationPattern.MatchString(line) && !strings.Contains(line, ": ") && !soundsWrong(line)
-	return looksLikeLogging && !isAlarming(line) // isAlarming is slow, so it comes last.
+	return looksLikeLogging && !isAlarming(line)
 }
 
 // roleReader gives each line of an output its role. It reads the output in order, with the indentation.

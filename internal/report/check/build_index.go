@@ -31,6 +31,8 @@ type indexer struct {
 	newProfile func([]signature.Sample) signature.Profile
 	// hasBranches means that the history has builds of several branches, besides those of pull requests.
 	hasBranches bool
+	// hasOneLine marks the builders whose builds are all of one branch, and of no pull request.
+	hasOneLine []bool
 	// positions gives the place of each test's record in the list of records. A passingTest has no record.
 	positions map[history.TestID]int
 }
@@ -43,6 +45,11 @@ func buildIndex(r *report.Core, newProfile func([]signature.Sample) signature.Pr
 		return b.Change == "" && b.Branch != x.index.Branches[0]
 	})
 	detailed := x.addPassingTests()
+	for _, b := range r.History.Builders {
+		builds := r.History.Builds[b.First:b.End]
+		isOther := func(other history.BuildRecord) bool { return other.Change != "" || other.Branch != builds[0].Branch }
+		x.hasOneLine = append(x.hasOneLine, !slices.ContainsFunc(builds, isOther))
+	}
 	records := make([]testRecord, len(detailed))
 	err := parallel.Try(len(records), func(i int) (err error) {
 		records[i], err = x.recordOf(detailed[i])
@@ -340,6 +347,9 @@ func (x *indexer) branchRates(runs *report.Runs, b *report.Builder) (rates []bra
 	const leastRuns = 5
 	if !x.hasBranches {
 		return nil
+	}
+	if x.hasOneLine[b.ID] {
+		return []branchRate{{x.Build(b.Newest).Branch, runs.On(b).Rate}}
 	}
 	byBranch := runs.ByBranch(b)
 	for _, branch := range slices.Sorted(maps.Keys(byBranch)) {

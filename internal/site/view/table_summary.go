@@ -25,7 +25,9 @@ func (q *query) summary() listing {
 		tile("rate", "Builds with a flake", rateCell(sum.Rate)),
 		tile("tests", "Flaky tests", numberCell(len(q.flaked()))),
 		tile("builds", "Builds", numberCell(sum.Builds).Over(when(sum.Runs < sum.Builds, "%s left out of rates", plain.Number(sum.Builds-sum.Runs)))),
-		tile("untracked", "Causes with no issue", numberCell(len(q.Untracked(q.week))).Over(strings.TrimPrefix(q.recentPeriod(), "from "))),
+		text("untracked", "Causes with no issue", func(struct{}) table.Cell {
+			return numberCell(len(q.Untracked(q.week))).Over(strings.TrimPrefix(q.recentPeriod(), "from "))
+		}),
 	).hiding("red", "rate", "untracked", cmp.Or(when(q.LeadsWithFailures, "hours"), "failed"))
 	return l.titled("", q.period())
 }
