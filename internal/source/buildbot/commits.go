@@ -140,7 +140,14 @@ func (c *client) eachPage(ctx context.Context, below int64, take func([]history.
 		id:    func(c api.Change) int64 { return c.ID },
 		pick:  func(r *api.Reply) []api.Change { return r.Changes },
 	}
-	err := pages.each(ctx, below, func(page []api.Change) (bool, error) { return take(api.Commits(page)) })
+	var takeErr error
+	err := pages.each(ctx, below, func(page []api.Change) (more bool, _ error) {
+		more, takeErr = take(api.Commits(page))
+		return more, takeErr
+	})
+	if takeErr != nil {
+		return takeErr // The store failed, as on a full disk. The master has more changes to read next time.
+	}
 	if httpclient.IsPermanent(err) || errors.Is(err, errUnlisted) {
 		return nil // The order of builds has to do.
 	}
