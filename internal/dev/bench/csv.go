@@ -28,6 +28,9 @@ func (b *bench) newNames(dir string) {
 		}
 		b.expectBuilds(site, size/rowsPerBuild)
 	}
+	if u := b.fastest(filepath.Join(dir, strconv.Itoa(rows)), []string{b.binary, "build"}, storeFile, siteFolder); u.Memory > 0 {
+		atMost("400,000 rows: build, memory", "%.0f MiB", float64(u.Memory)/mebibyte, 300)
+	}
 	for i, command := range commands {
 		what, before, after := strings.Join(command, " "), usages[0][i], usages[1][i]
 		linear("10× rows: "+what, before, after)
