@@ -133,7 +133,7 @@ func TestAPreparedStoreGivesTheSameAnswersAndNeverOldOnes(t *testing.T) {
 	site.want(0, "collect")
 	site.write("fresh.log", goLog(gateTests(), gateMessages()))
 	prepared, stored := site.want(4, "check", "fresh.log", "--format", "json").stdout, site.read("history.db")
-	if site.want(0, "collect"); site.read("history.db") != stored || !strings.Contains(stored, "farm 3 ") {
+	if site.want(0, "collect"); site.read("history.db") != stored || !strings.Contains(stored, "index.json") {
 		t.Error("the store should be prepared once")
 	}
 	site.write("site.toml", settings+"# Another text.\n")
@@ -194,5 +194,5 @@ func TestAStaleHistoryIsNamed(t *testing.T) {
 	site.write("results/old.csv", "test,builder,build,time,status\na,linux,1,2020-01-06,pass\n")
 	site.want(0, "collect")
 	site.write("fresh.log", goLog(gateTests(), nil))
-	wantAll(t, site.want(0, "check", "fresh.log").stdout, "stale: it ends on 2020-01-06")
+	wantAll(t, site.want(0, "check", "fresh.log").stdout, "stale: its newest build is from 2020-01-06")
 }

@@ -167,6 +167,9 @@ func (p *runnerProject) expect(command string, flake, passes bool) {
 	if passes {
 		flags = []string{"--exit-code", fmt.Sprint(code)}
 	}
+	if strings.Contains(command, " -k ") {
+		flags = append(flags, "--partial")
+	}
 	if got := p.check(result, flags...); (got.code == exitDone) != passes {
 		p.t.Errorf("%s, flake %t: exit code %d\n%s\n%s", command, flake, got.code, got.stdout, result)
 	}

@@ -43,6 +43,8 @@ var (
 	quietLevelPattern = regexp.MustCompile(`^(?i:\W*(debug|info|trace|note)\b)|^[^a-z]{0,40}(level=)?\b(DEBUG|INFO|TRACE)\b`)
 )
 
+const narrationBytes = 64
+
 // isAlarming reports whether a line is an error even if it stands among the test's logging.
 func isAlarming(line string) bool {
 	isSeparator := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
@@ -80,8 +82,10 @@ func isDamage(word string) bool {
 
 // isNarration reports whether a line is logging by its wording alone. "connecting to db: EOF" is not: Go wraps errors so.
 func isNarration(line string) bool {
-	looksLikeLogging := quietLevelPattern.MatchString(line) ||
-		narrationPattern.MatchString(line) && !strings.Contains(line, ": ") && !soundsWrong(line)
+	// Both patterns look only at the start of a line, and are slow on a long line.
+	start := line[:min(len(line), narrationBytes)]
+	looksLikeLogging := quietLevelPattern.MatchString(start) ||
+		narrationPattern.MatchString(start) && !strings.Contains(line, ": ") && !soundsWrong(line)
 	return looksLikeLogging && !isAlarming(line)
 }
 

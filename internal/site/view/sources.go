@@ -86,8 +86,8 @@ func (d Download) Path(format export.Format) string { return "data/" + d.Name + 
 // maxDownloadRows keeps each file to some tens of megabytes.
 const maxDownloadRows = 100_000
 
-// eventWeight is about how many times longer the row of an event is than the row of a build.
-const eventWeight = 3
+// An event lists its builders. With buildersPerRow of them, its row is about as long as the row of a build.
+const buildersPerRow = 10
 
 // Downloads lists the exported tables.
 func (v *View) Downloads() []Download {
@@ -96,7 +96,7 @@ func (v *View) Downloads() []Download {
 		"builds":     v.Builds,
 		"failures":   len(v.History.Failures),
 		"test_weeks": len(v.Tests) * len(v.Builders) * len(v.Weeks),
-		"events":     eventWeight * len(v.Events),
+		"events":     len(v.Events) * max(1, len(v.Builders)/buildersPerRow),
 		"results":    maxDownloadRows + 1,
 	}
 	return transform(export.Tables(), func(t export.Table) Download {
