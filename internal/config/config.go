@@ -47,7 +47,7 @@ type Config struct {
 // Error is a mistake in site.toml.
 type Error = tomlfile.Error
 
-// synonyms are the words that people try for a key or a value, beyond slips of spelling.
+// synonyms maps wrong words that people often try to the correct key or value. Typos are handled separately.
 var synonyms = map[string]string{
 	"dir": "paths", "folder": "paths", "files": "paths", "out": "output", "output_dir": "output",
 	"db": "store", "database": "store", "include": "builders", "labels": "flaky_labels",
@@ -106,7 +106,7 @@ func Parse(path, text string) (*Config, error) {
 	return c, nil
 }
 
-// Remark places a message at the [[table]] of that name and index.
+// Remark returns a message with the line number of the [[table]] that has this name and index.
 func (c *Config) Remark(table string, index int, message string) *Error {
 	return tomlfile.File{Path: c.Path, Text: c.Text}.Remark(table, index, message)
 }

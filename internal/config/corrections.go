@@ -17,7 +17,7 @@ type TestRule struct {
 	Name string `toml:"name"`
 	// Was is nil if the key is absent. An empty list says that the test was not renamed.
 	Was Names `toml:"was"`
-	// Ignore is true for a row that is no test, and false for a test that only looks like a job's summary.
+	// Ignore is true for a row that is not a test. It is false for a real test that only looks like a job's summary.
 	Ignore     *bool  `toml:"ignore"`
 	Owner      string `toml:"owner"`
 	Quarantine *bool  `toml:"quarantine"`
@@ -39,15 +39,15 @@ func (r *TestRule) Read(t tomlfile.Table) {
 	}
 }
 
-// Ignores reports whether the rule says that its rows are no tests.
+// Ignores reports whether the rule says that the matching rows are not tests.
 func (r *TestRule) Ignores() bool { return r.Ignore != nil && *r.Ignore }
 
-// VerdictRule is one [[verdict]] table. It holds for every failure that fits all the keys that it sets.
+// VerdictRule is one [[verdict]] table. It applies to every failure that matches all of its keys.
 type VerdictRule struct {
 	Tests    Names `toml:"test"`
 	Builders Names `toml:"builder"`
 	Builds   Names `toml:"build"`
-	// Since and Until bound the start of a build, and both are within the span. Either may be zero.
+	// Since and Until are inclusive bounds on a build's start. Either may be zero.
 	Since, Until time.Time
 	Output       *regexp.Regexp
 	// Is is "regression", "flaky" or "infra".
@@ -124,7 +124,7 @@ type moment struct{ first, last time.Time }
 func (m *moment) UnmarshalTOML(written any) error {
 	text, _ := written.(string)
 	if at, ok := written.(time.Time); ok {
-		// The decoder tells what was written by the name of the zone.
+		// The decoder uses the zone's name to show whether a date, or a date and a time, was written.
 		layouts := map[string]string{"date-local": time.DateOnly, "datetime-local": time.DateTime, "time-local": "-"}
 		if text = at.Format(time.RFC3339); layouts[at.Location().String()] != "" {
 			text = at.Format(layouts[at.Location().String()])

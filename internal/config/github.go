@@ -16,9 +16,9 @@ const GitHubAPI = "https://api.github.com"
 type GitHub struct {
 	// Repo is "owner/name".
 	Repo string `toml:"repo"`
-	// Workflows are the names of files; with none, all are read.
+	// Workflows are file names. If the list is empty, all workflows are read.
 	Workflows []string `toml:"workflows"`
-	// Artifacts choose the artifacts to read; with none, all are.
+	// Artifacts selects the artifacts to read. If the list is empty, all artifacts are read.
 	Artifacts Globs `toml:"artifacts"`
 	// APIURL has no closing slash.
 	APIURL string `toml:"api_url"`

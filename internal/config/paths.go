@@ -26,8 +26,8 @@ func resolve(t tomlfile.Table, written string) string {
 	return filepath.Join(filepath.Dir(t.Path), name)
 }
 
-// nameFromPath uses the path as it is written, up to any glob, so that moving the site changes nothing.
-// Of a path that leads out of the site, only the last folder is fit to publish.
+// nameFromPath makes a source's name from its path as written, up to any glob, so that moving the site does not change
+// the name. For a path outside the site, only the last folder is safe to publish.
 func nameFromPath(written string) string {
 	name := path.Clean(withSlashes(written))
 	if glob := strings.IndexAny(name, "*?[{"); glob >= 0 {

@@ -42,7 +42,7 @@ var sourceTypes = map[SourceType]func(*Source, tomlfile.Table){
 	GitLabSource:    (*Source).readGitLab,
 }
 
-// Source is one [[source]] table. Of the structs in it, only those of its type are set.
+// Source is one [[source]] table. Only the structs for the source's type are set.
 type Source struct {
 	Type SourceType `toml:"type"`
 	// Name is unique within the file, and keys the source's history in the store.
@@ -98,7 +98,7 @@ func (c *Config) checkSources(top tomlfile.Table) {
 	c.setDefaultToken(GitLabSource, "GITLAB_TOKEN", GitLabURL, func(s Source) string { return s.GitLab.URL })
 	c.setDefaultToken(BuildkiteSource, "BUILDKITE_API_TOKEN", BuildkiteAPI, func(s Source) string { return s.Buildkite.APIURL })
 	c.setJenkinsLogin()
-	// With two servers, a default would send one's secret to the other.
+	// With two servers there is no default, because it would send one server's secret to the other server.
 	if len(buildbots) == 1 {
 		buildbots[0].TokenEnv = cmp.Or(buildbots[0].TokenEnv, defaultTokenEnv)
 		buildbots[0].LoginEnv = cmp.Or(buildbots[0].LoginEnv, defaultLoginEnv)
@@ -116,9 +116,9 @@ func (c *Config) setDefaultToken(sourceType SourceType, variable, vendor string,
 	}
 }
 
-// MainLines tells the builds of landed changes from the rest.
+// MainLines separates builds of merged code from pre-merge builds.
 type MainLines struct {
-	// Branches are the main lines; with none, each builder's commonest branch is.
+	// Branches are the main branches. If the list is empty, each builder's most common branch is used.
 	Branches Globs `toml:"branches"`
 	// TryBuilders build changes that have not landed.
 	TryBuilders Globs `toml:"try_builders"`
@@ -126,7 +126,7 @@ type MainLines struct {
 
 // Server holds the keys of any source that asks a CI server.
 type Server struct {
-	// Builders and Exclude choose builders; where nothing chooses any, all are chosen.
+	// Builders and Exclude select builders. By default, all builders are selected.
 	Builders Globs `toml:"builders"`
 	Exclude  Globs `toml:"exclude"`
 	// Days is how far back to collect.
@@ -173,7 +173,7 @@ func (s *Source) readBuildbot(t tomlfile.Table) {
 	checkVariable(t, "login_env", s.LoginEnv)
 }
 
-// Inputs holds the keys of an issues source, which a files source has too.
+// Inputs holds the keys that issues sources and files sources share.
 type Inputs struct {
 	// Paths are folders, files or globs.
 	Paths []string `toml:"paths"`

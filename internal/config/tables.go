@@ -95,9 +95,10 @@ func (o *FailureOutput) Read(t tomlfile.Table) {
 
 // Check is the [check] table.
 type Check struct {
-	// MinFlakes separate flakes must be on record before one is excused, unless one was confirmed.
+	// MinFlakes is how many separate flakes a test needs before check excuses its failure. One confirmed flake is also
+	// enough.
 	MinFlakes int `toml:"min_flakes"`
-	// MaxFailures is the most that a run may have, whatever the answer for each.
+	// MaxFailures is the most failures that check accepts in one run, even if all are known flakes.
 	MaxFailures int `toml:"max_failures"`
 }
 

@@ -35,7 +35,7 @@ func (g Globs) Match(name string) bool {
 
 func hideSlashes(s string) string { return strings.ReplaceAll(s, "/", "\x00") }
 
-// mayHoldLogin looks further than url.Parse, which takes a password with a slash in it for a path.
+// mayHoldLogin is stricter than url.Parse, which mistakes a password with a slash for a path.
 var mayHoldLogin = regexp.MustCompile(`^(?:\w+://)?[^/]*(?:@|:[^/].*@)`)
 
 // webAddress returns a key's address without its fragment or closing slash.

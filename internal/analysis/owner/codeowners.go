@@ -16,7 +16,7 @@ import (
 type rule struct {
 	codeowners.Rule
 	owners []string
-	// pattern is as written, less its backslashes.
+	// pattern is the pattern as written, without backslashes.
 	pattern string
 	// literals are the texts between the pattern's wildcards. Any path that it matches holds each of them.
 	literals    []string
@@ -85,8 +85,8 @@ func newRule(pattern string, owners []string) (r rule, fault string) {
 	return r, ""
 }
 
-// encode spells out the characters that GitHub takes in a pattern and the library refuses, such as é, $ and ~.
-// Patterns and paths that are both encoded match as before.
+// encode escapes the characters that GitHub allows in a pattern but the library refuses, such as é, $ and ~. Encoding
+// both the pattern and the path does not change whether they match.
 func encode(text string) string {
 	var encoded strings.Builder
 	for _, r := range text {

@@ -12,8 +12,8 @@ import (
 // Finder knows the owners of tests. It is safe for concurrent use.
 type Finder struct {
 	rules []rule
-	// byTrigram lists each rule under the rarest trigram of its pattern, or under "" if it has none.
-	// So a path is tried against few of them.
+	// byTrigram lists each rule under the rarest trigram of its pattern, or under "" if it has none. So each path is
+	// compared with only a few rules.
 	byTrigram map[string][]int
 	locator   *testname.Locator
 }
@@ -54,7 +54,7 @@ func trigrams(texts ...string) iter.Seq[string] {
 	}
 }
 
-// Owners returns those of a test. Of the files that it may be in, the one that a pattern names most closely counts.
+// Owners returns a test's owners. If the test could be in several files, the file with the most specific pattern wins.
 func (f *Finder) Owners(test string) []string {
 	// Every test is in some file, and so a rule for all files holds for it.
 	const anyFile = "?/?"
@@ -95,7 +95,7 @@ func (f *Finder) match(file string) (last, specificity int) {
 	return last, specificity
 }
 
-// Split parts the names in an owner of site.toml: at commas, and at the spaces between names that have an @.
+// Split splits an owner in site.toml into names: at commas, and at the spaces between names that have an @.
 func Split(written string) (names []string) {
 	for name := range strings.SplitSeq(written, ",") {
 		words := strings.Fields(name)
@@ -107,5 +107,5 @@ func Split(written string) (names []string) {
 	return names
 }
 
-// Key is alike for the spellings of one owner: forges ignore case, and people leave out the @.
+// Key returns the same key for all spellings of an owner. It ignores case and a leading @.
 func Key(name string) string { return strings.ToLower(cmp.Or(strings.TrimPrefix(name, "@"), name)) }

@@ -14,10 +14,10 @@ import (
 const maxLabel = 32
 
 var (
-	// clouds are where a job runs, as much as an os is.
+	// clouds are names of cloud providers. Like an os, a cloud says where a job runs.
 	clouds = strings.Fields(`aws azure gcp gce gke aks eks alibaba ibmcloud powervs openstack vsphere ovirt libvirt
 		nutanix metal baremetal`)
-	// jobWords say what a builder does or when, and nothing of where.
+	// jobWords say what a builder does or when it runs, but not where it runs.
 	jobWords = strings.Fields(`ci test tests testing unit unittest unittests integration regression e2e full check
 		build builder job run periodic nightly daily weekly`)
 	// labelWord keeps a version such as 4.10 in one piece.
@@ -83,7 +83,7 @@ func sharedStart(names [][]string) (n int) {
 	return n
 }
 
-// withoutEnds drops so many words from each end of a name, unless that would leave no letter.
+// withoutEnds drops leading and trailing words from a name, unless no letter would remain.
 func withoutEnds(name string, leading, trailing int) string {
 	words := labelWord.FindAllStringIndex(name, -1)
 	if leading+trailing <= 0 || leading+trailing >= len(words) {

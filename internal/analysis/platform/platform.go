@@ -1,5 +1,5 @@
-// Package platform tells an os and an arch from a builder's name and hints, or from prose.
-// What is not said, or is said in two ways that disagree, stays unknown.
+// Package platform finds an os and an arch in a builder's name and hints, or in prose. If the os or the arch is missing
+// or contradictory, it stays unknown.
 package platform
 
 import (
@@ -11,9 +11,9 @@ import (
 	"flakeboard/internal/history"
 )
 
-// Of returns where a builder runs. Its name is the first that a rule gives, or else the one that the input states.
-// Otherwise the os and the arch each come from the first that tells them: the
-// rules in their order, the name, the tags, the worker's description of itself.
+// Of returns a builder's platform. The platform's name comes from the first rule that gives a name, or else from the
+// input. The os and the arch each come from the first of these that gives them: the rules in order, the builder's name,
+// its tags, and the worker's description.
 func Of(builder history.Builder, rules []config.PlatformRule) history.Platform {
 	var given config.PlatformRule
 	for _, rule := range rules {
@@ -45,7 +45,7 @@ func Of(builder history.Builder, rules []config.PlatformRule) history.Platform {
 	return found
 }
 
-// OfName returns what a name alone tells of os and arch, such as a builder's or a target triple.
+// OfName returns the os and arch in a name, such as a builder's name or a target triple.
 func OfName(name string) history.Platform {
 	builder := history.Builder{Name: name}
 	os, arch := fill("", "", builder)
@@ -104,7 +104,8 @@ func hostWords(name string) (words []word, cross bool) {
 	return words, false
 }
 
-// unambiguous returns the os and the arch that the words name, each only if they name no other.
+// unambiguous returns the os and the arch that the words name. It returns no os if they name several, and likewise no
+// arch.
 func unambiguous(words []word) (os, arch string) {
 	var systems, arches []string
 	for _, w := range words {

@@ -76,7 +76,8 @@ func systemOf(name string) string {
 	return cmp.Or(systems[name], systems[strings.TrimRight(name, "0123456789")])
 }
 
-// spellings are those that split cannot read. They are no use in prose, where a "Sequoia" is anything.
+// spellings are the names that split cannot read. They are not used for prose, where a word such as "Sequoia" may mean
+// anything.
 var spellings = []struct {
 	pattern *regexp.Regexp
 	means   string

@@ -39,7 +39,7 @@ func (g *Glob) Match(test string) bool {
 	if strings.Contains(g.folder, " :: ") {
 		return false
 	}
-	// lit leaves out the folder of its suite.
+	// A lit name omits its suite's folder, such as "clang/test/".
 	if suite != "" && strings.EqualFold(g.folder, suite+"/test/") {
 		return g.rest.MatchString(path)
 	}
@@ -74,7 +74,7 @@ func (x *Index) Select(pattern string) (found []int) {
 	return found
 }
 
-// Counterpart returns the one of some names that has a test's suite and parameter, or else the first.
+// Counterpart returns the name that has the same suite and parameter as test, or else the first name.
 func Counterpart(test string, names []string) string {
 	old := parse(test)
 	return names[max(0, slices.IndexFunc(names, func(name string) bool {

@@ -34,11 +34,9 @@ func NewIndex(tests []string) *Index {
 	return x
 }
 
-// Find returns the positions, in rising order, of the test that a spelling
-// names. There are several where one test is reported in several
-// configurations or with several parameters, and none where the spelling fits
-// different tests equally well. A case that is not reported finds the module
-// or the parent test that is.
+// Find returns the positions of the test that a spelling names, in ascending order. It returns several positions if the
+// test has several configurations or parameters. It returns none if the spelling fits different tests equally well. If
+// a case is not reported, Find returns its module or parent test.
 func (x *Index) Find(spelling string) []int {
 	if _, known := x.ambiguous.Load(spelling); known {
 		return nil
@@ -65,7 +63,7 @@ func isTestWord(part string) bool {
 	return strings.HasPrefix(part, "test") && part != "test" && part != "tests"
 }
 
-// best returns the tests that fit most closely, if they are all one test, and whether any fits.
+// best returns the closest matches if they are all the same test. It also reports whether any test matches.
 func (x *Index) best(spelling string, wanted name) (found []int, fits bool) {
 	var first name
 	var top int
@@ -95,10 +93,11 @@ func (x *Index) best(spelling string, wanted name) (found []int, fits bool) {
 // endings indexes the tests that share a last word: by their whole names, and by each shorter ending.
 type endings struct{ whole, partial map[string][]int }
 
-// endingKey does not tell a dot from an underscore, as lit's XML does not.
+// endingKey treats dots and underscores alike, as lit's XML does.
 func endingKey(parts []string) string { return strings.Join(parts, "_") }
 
-// candidates returns at least the tests whose names end in the wanted one, or that it ends in.
+// candidates returns every test whose name ends with the wanted name, or is the end of the wanted name. It may return
+// other tests too.
 func (x *Index) candidates(wanted name) (tests []int) {
 	const crowd = 32
 	word := wanted.parts[len(wanted.parts)-1]
@@ -134,7 +133,7 @@ func (x *Index) newEndings(tests []int) *endings {
 	return index
 }
 
-// closeness ranks the reported tests that a spelling fits. It is zero for one that it does not.
+// closeness scores how well a spelling fits a reported test. Zero means no match.
 func (x *Index) closeness(wanted, reported name) int {
 	shared := overlap(wanted, reported)
 	if shared == 0 {

@@ -6,18 +6,18 @@ import (
 	"strings"
 )
 
-// Locator guesses the source file of a test from its name. It has no checkout, and goes by the few paths of the
-// repository that it is told of. It is safe for concurrent use.
+// Locator guesses the source file of a test from its name. It has no checkout, and knows only a few of the repository's
+// paths. It is safe for concurrent use.
 type Locator struct {
 	// known holds those paths, and the folders above them.
 	known map[string]bool
-	// endings maps the key of each ending of such a path to the paths that end so.
+	// endings maps the key of each suffix of a known path to the paths with that suffix.
 	endings map[string][]string
 	// projects maps the key of a name to the folders of that name which may hold a project.
 	projects map[string][]string
 	// topFolders are the known folders at the root, and testFolders those that are called test or tests.
 	topFolders, testFolders []string
-	// modules maps the start of a Go import path to all that the packages which start so have in common.
+	// modules maps the start of a Go import path to the longest common prefix of the packages with that start.
 	modules map[string][]string
 	// families are those of the lit suites.
 	families map[string]bool
@@ -87,8 +87,8 @@ func (l *Locator) project(name string) string {
 	return ""
 }
 
-// below finds the root of a path that may not start at the repository's: it looks for the one known path that ends
-// as this one starts. It returns no path, or that one.
+// below completes a path that may not start at the repository's root. It looks for a single known path whose end
+// matches this path's start. It returns one path or none.
 func (l *Locator) below(file string) []string {
 	parts := split(file)
 	for n := len(parts); n > 0 && !areUsual(parts[:n]); n-- {
@@ -117,7 +117,7 @@ func split(file string) []string {
 	return parts[:min(len(parts), maxDepth)]
 }
 
-// keyOf is alike for the ways to write a name: "PoolTest" and "pool_test.cc", or "libc++" and "libcxx".
+// keyOf gives the same key to variants of a name: "PoolTest" and "pool_test.cc", or "libc++" and "libcxx".
 func keyOf(parts ...string) string {
 	body, _ := cutSuffix(strings.ToLower(strings.Join(parts, "/")))
 	return strings.Map(func(r rune) rune {
@@ -133,7 +133,7 @@ func keyOf(parts ...string) string {
 
 func isTestFolder(name string) bool { return name == "test" || name == "tests" }
 
-// usualFolders are in so many projects that they tell none from another.
+// usualFolders are too common to identify a project.
 var usualFolders = strings.Fields("test tests spec unit integration e2e __tests__ src lib internal pkg cmd java com org")
 
 func areUsual(folders []string) bool {

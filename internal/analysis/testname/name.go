@@ -1,5 +1,5 @@
-// Package testname knows a test by any of its spellings: the name that lit,
-// GoogleTest, pytest, JUnit or Go reports, a source path, or the end of either.
+// Package testname matches the different spellings of a test's name. A spelling is a name from lit, GoogleTest, pytest,
+// JUnit or Go, or a source path, or the end of such a name or path.
 package testname
 
 import (
@@ -25,7 +25,7 @@ type name struct {
 var extensions = strings.Fields(`ll c cpp test py s mir mlir f90 cc cxx cppm m mm cu cl clcpp hip hlsl fir cir td asm f
 	f95 f03 f08 cuf sh txt yaml swift sil rs go js mjs ts tsx jsx java kt rb t pdll toy`)
 
-// kinds are what libc++ puts before the extension.
+// kinds are the words that libc++ puts before the extension, as in ".pass.cpp".
 var kinds = strings.Fields("pass compile verify fail sh gen link bench")
 
 // IsFile reports whether a spelling ends in the extension of a kind of file that holds tests.
@@ -57,7 +57,8 @@ func parse(spelling string) name {
 	return n
 }
 
-// CutSuite parts a lit suite from a path. It cuts at the last mark, since a suite may be "libomptarget :: nvptx64".
+// CutSuite splits a lit name into suite and path. It cuts at the last " :: ", because a suite may be "libomptarget ::
+// nvptx64".
 func CutSuite(spelling string) (suite, path string, ok bool) {
 	const mark = " :: "
 	i := strings.LastIndex(spelling, mark)
@@ -128,11 +129,11 @@ func cutSuffix(spelling string) (body, suffix string) {
 	}
 }
 
-// Same reports whether two spellings can be one test: one is the end of the
-// other, and they differ in no suite, extension or parameter that both give.
+// Same reports whether two spellings can be the same test. One spelling must be the end of the other. If both give a
+// suite, an extension or a parameter, these must agree.
 func Same(a, b string) bool { return overlap(parse(a), parse(b)) > 0 }
 
-// overlap is the number of parts that two spellings of one test share, or zero for two tests.
+// overlap returns the number of parts that two spellings share, or zero if they name different tests.
 func overlap(a, b name) int {
 	if len(a.parts) > len(b.parts) {
 		a, b = b, a

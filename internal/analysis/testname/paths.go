@@ -68,7 +68,8 @@ func fileIn(test string) string {
 	return file
 }
 
-// filePaths places a path, which a runner gives from the repository's root, from a folder in it, or from the disk's.
+// filePaths returns the possible repository paths of a file. A runner's path may be absolute, or relative to the
+// repository's root or to a folder in it.
 func (l *Locator) filePaths(file string) []string {
 	parts := split(file)
 	if len(parts) == 0 {
@@ -156,7 +157,7 @@ func (l *Locator) modulePaths(parts []string, extension string) []string {
 
 // javaPaths follows Maven and Gradle, in which each module has a tree of tests beside its tree of code.
 func (l *Locator) javaPaths(packages []string, class string) (files []string) {
-	// A module is often called as a package is.
+	// A module often has the same name as a package.
 	module := ""
 	for _, name := range packages[1:] {
 		if folder := l.project(name); folder != "" && !areUsual([]string{name}) && !strings.HasPrefix(folder, "src/") {
@@ -174,7 +175,8 @@ func (l *Locator) javaPaths(packages []string, class string) (files []string) {
 	return files
 }
 
-// namespacePaths takes a class of .NET, whose project is called as its namespace starts, or GoogleTest's fixture.
+// namespacePaths handles a GoogleTest fixture or a .NET class. A .NET project is named after the start of its
+// namespace.
 func (l *Locator) namespacePaths(parts []string) []string {
 	for n := len(parts) - 1; n > 0; n-- {
 		if root := l.project(strings.Join(parts[:n], ".")); root != "" {

@@ -13,7 +13,7 @@ func (l *Locator) litPaths(suite, file string) (files []string) {
 	suite, _, _ = strings.Cut(suite, " :: ")
 	words := strings.Split(strings.TrimSpace(suite), "-")
 	words = words[:min(len(words), maxDepth)]
-	// A suite that is called after its settings is VENDOR-PROJECT-KIND.cfg.in.
+	// A suite that is named after its configuration file has the form VENDOR-PROJECT-KIND.cfg.in.
 	if strings.Contains(suite, ".cfg") && len(words) > 2 {
 		words = words[1:2]
 	}
@@ -79,7 +79,8 @@ func sanitizerName(suite string) string {
 	return ""
 }
 
-// unknownSuitePaths allows for a suite that is the whole repository's. Like folders of another project do not count.
+// unknownSuitePaths handles a suite that may cover the whole repository. Similar folders in another project do not
+// count.
 func (l *Locator) unknownSuitePaths(suite, folder, file string) []string {
 	project := strings.ReplaceAll(strings.ToLower(suite), "++", "xx")
 	files := []string{path.Join(project, folder, file)}
@@ -97,7 +98,7 @@ func (l *Locator) unknownSuitePaths(suite, folder, file string) []string {
 	return files
 }
 
-// unitSource takes "Folder/./Program/Fixture/Case". A file is usually called as its fixture is.
+// unitSource takes "Folder/./Program/Fixture/Case". The file is usually named after the fixture.
 func unitSource(test string) string {
 	folder, inside, marked := strings.Cut("/"+test, "/./")
 	parts := split(inside)

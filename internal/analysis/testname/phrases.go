@@ -34,7 +34,7 @@ type Match struct {
 	Whole bool
 }
 
-// IsPhrase reports whether a name is one of several words. Those of lit are paths.
+// IsPhrase reports whether a name consists of several words. A lit name is a path, not a phrase.
 func IsPhrase(name string) bool {
 	return strings.Contains(name, " ") && !strings.Contains(name, " :: ")
 }
@@ -68,8 +68,8 @@ func NewPhrases(tests []string) *Phrases {
 // IsEmpty reports whether no name is a phrase.
 func (x *Phrases) IsEmpty() bool { return len(x.names) == 0 }
 
-// Find returns the names in a line, or their ends, from the last to the first. isAbout knows the words with which
-// people speak of a test, such as "flaky": beside any other word, a match may be part of some other test's name.
+// Find returns the names, or ends of names, in a line, last match first. isAbout recognises words that describe a test,
+// such as "flaky". Next to any other word, a match may be part of another test's name.
 func (x *Phrases) Find(line string, isAbout func(word string) bool) (found []Match) {
 	words, tags := splitWords(line)
 	for end := len(words); end > 0; end-- {
@@ -118,7 +118,8 @@ func isEdge(gap string, isBesideAbout bool) bool {
 // maxAlike is the most names that may end alike and still be told apart by their tags.
 const maxAlike = 500
 
-// withWord returns, of names that end alike, those that have a word so many places from their end.
+// withWord filters names that have the same ending. It keeps the names that have word at this place, counted from the
+// end.
 func withWord(names []phrase, place int, word int32) []phrase {
 	from := func(word int32) int {
 		return sort.Search(len(names), func(i int) bool {
@@ -128,8 +129,8 @@ func withWord(names []phrase, place int, word int32) []phrase {
 	return names[from(word):from(word+1)]
 }
 
-// choose returns, of the names that end in so many of a line's words, those that fit its tags best,
-// if they are all one test or differ only in tags and suite.
+// choose picks the names whose tags fit the line best. All names end in the same count words of the line. It returns
+// the best names only if they are the same test, or differ only in tags and suite.
 func choose(names []phrase, count int, tags []string, mayBePart bool) (tests []int, whole bool) {
 	var first *phrase
 	var top fit
@@ -171,7 +172,8 @@ func (a fit) compare(b fit) int {
 	return cmp.Or(rank(a.whole)-rank(b.whole), a.shared-b.shared, rank(a.exact)-rank(b.exact))
 }
 
-// sharedTags counts the tags that a line has too. It does not fit if it says "[Driver: nfs]" of "[Driver: local]".
+// sharedTags counts the tags that the name shares with a line. fits is false if a tag conflicts, as "[Driver: nfs]"
+// does with "[Driver: local]".
 func (p *phrase) sharedTags(tags []string) (shared int, fits bool) {
 	for _, own := range p.tags {
 		if slices.Contains(tags, own) {

@@ -8,9 +8,9 @@ import (
 // folder matches a character of a folder's name.
 const folder = `[^\s/\\'",)\]]`
 
-// varyingParts may differ each time that a test runs. The first group of each, and any second, stays.
+// varyingParts match the parts of a name that may differ in each run. A pattern's first and second groups are kept.
 var varyingParts = []struct {
-	// Few names have any of the hints, which spares them the pattern.
+	// hints are a quick check. The pattern runs only on names that contain a hint.
 	hints   []string
 	pattern *regexp.Regexp
 }{

@@ -67,7 +67,7 @@ func (t *Tree) candidates(test string) []string {
 	return t.existing(t.locator.Paths(test))
 }
 
-// where returns the files with this stem that pass a test.
+// where returns the files with this stem for which fits returns true.
 func (t *Tree) where(stem string, fits func(file string) bool) []string {
 	return slices.DeleteFunc(slices.Clone(t.byStem[stem]), func(file string) bool { return !fits(file) })
 }

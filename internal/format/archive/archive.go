@@ -20,7 +20,7 @@ import (
 	"flakeboard/internal/text/textfile"
 )
 
-// The limits hold for a file on disk, with all that is nested in it.
+// These limits apply to one file on disk, including all archives nested in it.
 const (
 	maxUnpacked = 16 << 30
 	maxMembers  = 200_000
@@ -51,7 +51,7 @@ type walker struct {
 	unpacked uint64
 }
 
-// walk returns an error only past a limit, which ends the whole walk.
+// walk returns an error only if a limit is exceeded. That error ends the whole walk.
 func (w *walker) walk(member Member, r io.Reader, nesting int) error {
 	text := bufio.NewReaderSize(textfile.Open(r), tarHeaderSize)
 	head, err := text.Peek(tarHeaderSize)
@@ -82,7 +82,7 @@ func isTarHeader(head []byte) bool {
 	return bytes.HasPrefix(magic, []byte("ustar\x00")) || bytes.HasPrefix(magic, []byte("ustar  \x00"))
 }
 
-// startsWith fails for a pipe, and for a zip that was gzipped.
+// startsWith reports whether the file on disk starts with head. It is false for a pipe, and for a gzipped zip.
 func startsWith(file *os.File, head []byte) bool {
 	start := make([]byte, len(head))
 	_, err := file.ReadAt(start, 0)
@@ -125,7 +125,7 @@ func (w *walker) walkZipStream(archive Member, r io.Reader, nesting int) error {
 	if err != nil {
 		return w.report(archive, err)
 	}
-	// Where the system allows it, the name goes at once, so that a kill leaves nothing behind.
+	// Remove the open file now if the system allows it, so that a killed process leaves nothing behind.
 	if os.Remove(file.Name()) != nil {
 		defer os.Remove(file.Name())
 	}
@@ -145,7 +145,7 @@ func (w *walker) walkZip(archive Member, file *os.File, nesting int) error {
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return w.report(archive, errDamaged)
 	}
-	// The reader holds each member to its stated size, so a bomb is refused before it is unpacked.
+	// The zip reader enforces each member's stated size, so a zip bomb can be refused before it is unpacked.
 	for _, entry := range index.File {
 		if err := w.count(entry.UncompressedSize64); err != nil {
 			return err
@@ -189,7 +189,8 @@ func (w *walker) count(size uint64) error {
 // child names a member of this archive, and reports whether it is worth reading.
 func (m Member) child(name string, modified time.Time) (Member, bool) {
 	name = path.Clean("/" + strings.ReplaceAll(textfile.String([]byte(name)), `\`, "/"))[1:]
-	// macOS adds a hidden file beside each. A hidden folder, such as .build, may well hold the reports.
+	// Skip hidden files, because macOS adds one beside each real file. Keep hidden folders, such as .build, which may
+	// hold the reports.
 	hidden := strings.HasPrefix(path.Base(name), ".") || slices.Contains(strings.Split(name, "/"), "__MACOSX")
 	return Member{Path: path.Join(m.Path, name), Modified: modified}, !hidden
 }

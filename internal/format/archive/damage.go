@@ -19,7 +19,7 @@ var (
 func (damageError) Error() string        { return "the archive is cut off or corrupt; download it again" }
 func (damageError) Is(target error) bool { return target == textfile.ErrDamaged }
 
-// memberReader turns the faults of a member's packing into errDamaged.
+// memberReader turns a member's decompression errors into errDamaged.
 type memberReader struct{ r io.Reader }
 
 func (m memberReader) Read(into []byte) (int, error) {

@@ -26,7 +26,7 @@ func (p Progress) Result() history.Result {
 	return history.ResultSuccess + history.Result(*p.Code)
 }
 
-// Passed takes warnings for a pass: a compiler's are enough to give them.
+// Passed counts the result "warnings" as a pass, because compiler warnings alone can cause it.
 func (p Progress) Passed() bool {
 	return p.Result() == history.ResultSuccess || p.Result() == history.ResultWarnings
 }
@@ -40,7 +40,7 @@ type Build struct {
 	Properties Properties `json:"properties"`
 }
 
-// Key identifies the build for good. Its ids do not: they start again with a new database.
+// Key identifies the build permanently. Buildbot's ids cannot, because they start again with a new database.
 func (b Build) Key(builder string) history.BuildKey {
 	return history.BuildKey{Builder: builder, Number: strconv.Itoa(b.Number), Epoch: max(0, b.StartedAt.Time().Unix())}
 }

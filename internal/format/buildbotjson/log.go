@@ -48,7 +48,7 @@ const (
 // Text returns a line without its prefix, and whether the command printed it.
 func (kind LogType) Text(line string) (text string, isOutput bool) {
 	if kind == StreamLog {
-		// Of the header, only this is wanted: it blames the test that hung. The rest of its line is the command.
+		// Keep this one header line, because it shows that a test hung. The rest of the line is the command.
 		if strings.HasPrefix(line, "hcommand timed out: ") {
 			text, _, _ = strings.Cut(strings.TrimSpace(line[1:]), " running ")
 			return text, true
@@ -66,7 +66,8 @@ func (kind LogType) Text(line string) (text string, isOutput bool) {
 func (kind LogType) AppendOutput(output []byte, chunk string) []byte {
 	for line := range strings.Lines(chunk) {
 		if text, isOutput := kind.Text(line); isOutput {
-			// The line before may only have had the length of a piece. At a chunk's start, it is out of sight.
+			// A test result always starts a new line. The previous line only looked split, because it had the length of
+			// a piece. At the start of a chunk, the previous line is not available.
 			if !bytes.HasSuffix(output, []byte("\n")) && results.IsResult([]byte(text)) {
 				output = append(output, '\n')
 			}
@@ -79,7 +80,8 @@ func (kind LogType) AppendOutput(output []byte, chunk string) []byte {
 	return output
 }
 
-// wasSplit knows the pieces of a long line by their length: a worker cuts at 4,095 characters, a master at 4,096.
+// wasSplit reports whether a line is a piece of a longer line. A worker splits at 4,095 characters, and a master at
+// 4,096.
 func wasSplit(line string) bool {
 	const piece = 4095
 	if len(line) < piece {

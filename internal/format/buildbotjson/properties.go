@@ -24,7 +24,7 @@ func UsedProperties() []string {
 	}
 }
 
-// Fill sets the fields of a build that are still empty, and that the properties tell.
+// Fill sets a build's empty fields from the properties.
 func (p Properties) Fill(build *history.Build) {
 	build.Builder = cmp.Or(build.Builder, p.text("buildername"))
 	build.Branch = strings.TrimPrefix(cmp.Or(build.Branch, p.text("branch")), "refs/heads/")
@@ -37,8 +37,8 @@ func (p Properties) Fill(build *history.Build) {
 // commitName matches what may name a commit, unlike "HEAD" or the name of a branch.
 var commitName = regexp.MustCompile(`^[0-9a-f]{7,}$|^[^/]*\d[^/]*$`)
 
-// requested returns the revision that was asked for, as it was checked out if it is the same one. They differ where
-// the last checkout of a build is that of its scripts or of a test suite, since each overwrites got_revision.
+// requested returns the revision that the build was asked to test. It returns got if got includes that revision. The
+// two differ if the build later checks out scripts or a test suite, because each checkout overwrites got_revision.
 func requested(asked, got string) string {
 	isAsked := func(codebase string) bool {
 		const shortestHash = 7
@@ -54,7 +54,7 @@ func requested(asked, got string) string {
 	return asked
 }
 
-// change names the unlanded change that was built, if there is one.
+// change returns the pull request or review that was built, if there is any.
 func (p Properties) change(branch string) string {
 	if match := unlandedRef.FindStringSubmatch(branch); match != nil {
 		return match[1]
@@ -70,8 +70,8 @@ func (p Properties) change(branch string) string {
 	return p.text("pullrequesturl")
 }
 
-// text returns a property's value. One that is a map by codebase is joined in
-// the order of its keys: two builds are of one revision only if every codebase is.
+// text returns a property's value. If the value is a map by codebase, all its values are joined in key order. So two
+// builds have the same revision only if every codebase has.
 func (p Properties) text(name string) string {
 	if len(p[name]) == 0 {
 		return ""

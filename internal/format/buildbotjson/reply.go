@@ -48,7 +48,7 @@ type Builder struct {
 	Tags []string `json:"tags"`
 }
 
-// WithoutJanitor leaves out the builder with which a master prunes its own logs.
+// WithoutJanitor removes the builder that a master uses to delete its old logs.
 func WithoutJanitor(builders []Builder) []Builder {
 	return slices.DeleteFunc(builders, func(b Builder) bool { return b.Name == "__Janitor" })
 }

@@ -37,7 +37,7 @@ func (s ResultSet) HoldsTests() bool {
 	return !slices.Contains([]string{"code_issue", "performance", "binary_size", "memory_use"}, s.Category)
 }
 
-// status reads a value, for which Buildbot sets no words beyond 0 and 1.
+// status parses a result's value. Buildbot defines only 0 and 1, so projects choose their own words.
 func (s ResultSet) status(value string) (status teststatus.Status, known bool) {
 	word := strings.ToLower(strings.TrimSpace(value))
 	isBoolean := s.Category == passFail || s.Unit == "boolean"

@@ -20,7 +20,7 @@ const (
 	formatV08 = "buildbot-0.8"
 )
 
-// Saved is what one saved reply tells. A reply that lists steps or logs tells nothing but its Format.
+// Saved is the content of one saved reply. For a list of steps or logs, only Format is set.
 type Saved struct {
 	Format   string
 	Builds   []SavedBuild
@@ -60,7 +60,7 @@ func (f fields) has(names ...string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool { return f[name] == nil })
 }
 
-// isReplyV2 knows a collection by the ids of its first item or, where those cannot tell, by the "meta" beside it.
+// isReplyV2 recognises a REST API reply by the id fields of its first item, or else by its "meta" key.
 func (f fields) isReplyV2() bool {
 	for collection, id := range map[string]string{
 		"builds": "builderid", "builders": "builderid", "changes": "changeid", "steps": "stepid", "logs": "logid",

@@ -33,11 +33,11 @@ type RowError struct {
 func (e *RowError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
 func (e *RowError) Unwrap() error { return e.Err }
 
-// Row is a row below the header. It is valid until the next is read; its strings stay valid.
+// Row is a row below the header. A Row is valid until the next row is read, but its strings stay valid.
 type Row struct {
 	// Line is where the row starts, from 1.
 	Line int
-	// Unended marks a last row without a line end. If it is faulty too, the file was cut off.
+	// Unended marks a last row without a line end. If that row is also invalid, the file was cut off.
 	Unended bool
 	cells   []string
 }
@@ -55,11 +55,12 @@ type Reader struct {
 	Header Header
 	titles []string
 	rows   *rowScanner
-	// narrowest is the fewest cells in a row so far: some writers leave out empty ones at the end.
+	// narrowest is the smallest number of cells in any row so far. Some programs omit empty cells at the end of a row.
 	narrowest int
 }
 
-// Open finds the first row that accept takes for the header, or returns ErrNoHeader. The input may be gzipped.
+// Open finds the header, which is the first row that accept returns true for. Without such a row it returns
+// ErrNoHeader. The input may be gzipped.
 func Open(r io.Reader, accept func(Header) bool) (*Reader, error) {
 	text := bufio.NewReaderSize(textfile.OpenLines(r), HeadSize)
 	head, err := text.Peek(HeadSize)
@@ -93,7 +94,7 @@ func findHeader(head []byte, accept func(Header) bool) (separator rune, line int
 		rows := newRowScanner(textfile.OpenLines(bytes.NewReader(head)), candidate)
 		for rows.scan() && rows.row.Line <= maxTitleRows+1 && (line == 0 || rows.row.Line < line) {
 			cells := rows.row.cells
-			// A bar at the start of a line draws a table in a log or in Markdown.
+			// A line that starts with "|" is a table drawn in a log or in Markdown, not CSV.
 			drawn := candidate == '|' && cells[0] == ""
 			if len(cells) > 1 && !drawn && accept(newHeader(cells)) {
 				separator, line = candidate, rows.row.Line
@@ -130,7 +131,7 @@ func (r *Reader) Next() (Row, error) {
 	return Row{}, io.EOF
 }
 
-// repeatsHeader finds the header again where files were joined end to end.
+// repeatsHeader reports whether a row is a copy of the header, as in files that were concatenated.
 func (r *Reader) repeatsHeader(cells []string) bool {
 	return strings.TrimPrefix(cells[0], "\ufeff") == r.titles[0] && slices.Equal(cells[1:], r.titles[1:])
 }

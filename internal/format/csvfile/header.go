@@ -9,10 +9,10 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Absent is the column of a name that a header lacks.
+// Absent is the column number for a name that is not in the header.
 const Absent = -1
 
-// Header holds the names of the columns, folded.
+// Header holds the column names, normalised by plain.Fold.
 type Header []string
 
 func newHeader(titles []string) Header {

@@ -26,7 +26,7 @@ type rowScanner struct {
 	unparsed bytes.Reader
 	buffer   bufio.Reader
 	nextLine int
-	// row is the one that was scanned last, and fault what is wrong with it.
+	// row is the last row scanned. fault is that row's error, if it has any.
 	row   Row
 	fault error
 }
@@ -72,7 +72,7 @@ func (s *rowScanner) split(data []byte, atEOF bool) (size int, row []byte, err e
 		return bufio.ScanBytes(data, atEOF)
 	}
 	s.unparsed.Reset(data)
-	// Only a quote carries a row past its line, and the parser would copy much more than that.
+	// A line without a quote is a whole row. Give the parser only that line, or it would copy much more data.
 	if end := bytes.IndexByte(data, '\n') + 1; end > len("\r\n") && bytes.IndexByte(data[:end], '"') < 0 {
 		s.unparsed.Reset(data[:end])
 	}
@@ -93,8 +93,8 @@ func (s *rowScanner) split(data []byte, atEOF bool) (size int, row []byte, err e
 
 var quotedCell = regexp.MustCompile(`^ *"((?:[^"]|"")*)(" *)?`)
 
-// splitLoosely reads a line that breaks the rules of CSV as typed ones do: by a quote
-// within a cell that is not quoted, or by spaces after a closing quote.
+// splitLoosely splits a line that is not strict CSV. It allows two mistakes that people make when typing: a quote
+// inside an unquoted cell, and spaces after a closing quote.
 func splitLoosely(line, separator string) (cells []string, fault error) {
 	for more := true; more; {
 		var cell string

@@ -19,7 +19,8 @@ import (
 // testTable numbers each test within its scope, such as its suite.
 type testTable struct {
 	names, scoped *history.Names
-	// nameOf maps the numbers of scoped to those of names. Without scopes, these are the same.
+	// nameOf maps a test's number in scoped to its number in names. Without scopes it is nil, and the numbers are
+	// equal.
 	nameOf []uint32
 	key    []byte
 }
@@ -71,9 +72,9 @@ type build struct {
 	cutShort bool
 }
 
-// attempt holds results by the numbers of a testTable.
+// attempt holds the results of one attempt at a build, by each test's number in the testTable.
 type attempt struct {
-	// passed and other hold the tests that have a row with a pass, and those that have one without.
+	// passed holds the tests that have a passing row. other holds the tests that have a row with any other result.
 	passed, other roaring.Bitmap
 	failures      map[uint32]history.Failure
 	durations     durations
@@ -108,7 +109,7 @@ func (a *attempt) add(test uint32, result teststatus.Status, output string, dura
 	}
 }
 
-// worse chooses between two failures of a test, whichever row came first.
+// worse returns the more serious of two failures of a test. The result does not depend on the order of the rows.
 func worse(a, b history.Failure) history.Failure {
 	order := cmp.Or(cmp.Compare(a.Kind, b.Kind), len(a.Output)-len(b.Output), cmp.Compare(a.Output, b.Output))
 	if !a.Retried && b.Retried || a.Retried == b.Retried && order > 0 {

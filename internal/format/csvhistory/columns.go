@@ -11,11 +11,12 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-// columns says where a table has each thing, or csvfile.Absent.
+// columns holds the column number of each field, or csvfile.Absent.
 type columns struct {
 	test, class, status, output, date, seconds, milliseconds int
 	fields                                                   [layout.FieldCount]int
-	// scopes tell apart two results of one name in a build, which are then no retry.
+	// scopes are the columns, such as the suite, that distinguish tests with the same name. Two results in different
+	// scopes are not a retry.
 	scopes []int
 }
 
@@ -49,7 +50,8 @@ func findStatus(header csvfile.Header) int {
 		"conclusion")
 }
 
-// isHistory sees the first lines of every log, so it gives up early.
+// isHistory reports whether a header belongs to a CSV history. It runs on the first lines of every log, so it must
+// reject them quickly.
 func isHistory(header csvfile.Header) bool {
 	if !listsResults(header) {
 		return false
@@ -62,7 +64,7 @@ func listsResults(header csvfile.Header) bool {
 	return findStatus(header) != csvfile.Absent && findTest(header) != csvfile.Absent
 }
 
-// testName puts a JUnit class before a name that does not hold it already.
+// testName returns the test's name, prefixed with its JUnit class unless the name already includes the class.
 func (c *columns) testName(row csvfile.Row) string {
 	name, class := row.Cell(c.test), row.Cell(c.class)
 	// An export puts an apostrophe before what a spreadsheet would take for a formula.
@@ -88,7 +90,7 @@ func (c *columns) timeText(row csvfile.Row) string {
 	return text
 }
 
-// isTestTime knows a "time" that is a test's length in seconds, as in JUnit.
+// isTestTime reports whether a "time" cell is a test's duration in seconds, as in JUnit, and not a timestamp.
 func (c *columns) isTestTime(text string) bool {
 	const longest = 20_000
 	if text == "" || strings.Count(text, "-") > 1 || strings.ContainsAny(text, ":/ T") ||

@@ -12,7 +12,7 @@ import (
 	"flakeboard/internal/history"
 )
 
-// durationOf is zero where a row gives none that can be read, which is no reason to lose its result.
+// durationOf returns a row's duration, or zero if it is missing or invalid. The row's result still counts.
 func (c *columns) durationOf(row csvfile.Row) time.Duration {
 	switch text := row.Cell(c.fields[layout.Time]); {
 	case c.seconds != csvfile.Absent:
@@ -52,7 +52,7 @@ type timedTest struct {
 	duration time.Duration
 }
 
-// durations holds those of an attempt that may be worth keeping.
+// durations holds the test durations of one attempt that may be stored.
 type durations []timedTest
 
 func (d *durations) add(timed timedTest, failures map[uint32]history.Failure) {

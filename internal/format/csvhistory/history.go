@@ -29,7 +29,7 @@ var identifyingFields = []layout.Field{
 // Detect reports whether text that starts with head is a history.
 func Detect(head []byte) bool { return csvfile.Detect(head, isHistory) }
 
-// Hint says why a table of results that Detect turns down is no history. For any other text it is empty.
+// Hint explains why Detect rejected a table of results. It returns "" for any other text.
 func Hint(head []byte) string {
 	const firstLines = 256 // Every log is asked, so only its very start is looked at.
 	if !csvfile.Detect(head[:min(len(head), firstLines)], listsResults) {
@@ -38,8 +38,8 @@ func Hint(head []byte) string {
 	return "the table names tests and statuses, but to be a history it needs a column `build` or `time`"
 }
 
-// Read returns the builds in the order of their first rows, and a fault for
-// what it left out. A build's Builder and Start are empty where no row tells.
+// Read returns the builds in the order of their first rows, and errors for the rows that it left out. A build's Builder
+// and Start are empty if no row gives them.
 func Read(r io.Reader, names *history.Names, order dates.Order) (builds []history.Build, faults []error) {
 	rows, err := csvfile.Open(r, isHistory)
 	if err != nil {
@@ -66,7 +66,7 @@ type table struct {
 
 	byKey  map[buildKey][]*build
 	builds []*build
-	// These are of the latest good row.
+	// These fields describe the last valid row.
 	last        *build
 	lastAttempt *attempt
 	lastCells   [layout.FieldCount]string
@@ -130,8 +130,8 @@ func (t *table) addRow(row csvfile.Row) error {
 	return nil
 }
 
-// continuesBuild reports whether a row says the same of its build as the last good one, as most do.
-// Without a number, it may still be of another.
+// continuesBuild reports whether a row has the same build fields as the last valid row, as most rows do. A row without
+// a build number may still belong to another build.
 func (t *table) continuesBuild(row csvfile.Row) bool {
 	if t.last == nil || t.last.facts.Build == "" || t.columns.timeText(row) != t.lastCells[layout.Time] {
 		return false

@@ -17,7 +17,7 @@ import (
 // buildKey is what the rows of one build share. time is set only where there is no number.
 type buildKey struct{ builder, platform, number, time string }
 
-// buildOf finds or starts a row's build, and adds what the row tells of it.
+// buildOf finds or creates a row's build, and adds the row's facts to that build.
 func (t *table) buildOf(row csvfile.Row, facts layout.Facts, test uint32) (*build, error) {
 	timeText := t.columns.timeText(row)
 	key := buildKey{strings.ToLower(facts.Builder), strings.ToLower(facts.Platform), facts.Build, ""}
@@ -52,7 +52,7 @@ func (t *table) buildOf(row csvfile.Row, facts layout.Facts, test uint32) (*buil
 	return b, nil
 }
 
-// parseTime spares parsing a time that a build's previous row had too.
+// parseTime parses a row's time. It reuses the result if a candidate build's previous row had the same text.
 func (t *table) parseTime(candidates []*build, text string, line int) (timestamp, error) {
 	for _, b := range candidates {
 		if b.start.text == text && text != "" {
@@ -62,18 +62,19 @@ func (t *table) parseTime(candidates []*build, text string, line int) (timestamp
 	return t.dateParser.parse(text, line)
 }
 
-// accepts tells apart builds that share a key, or a failure in one and a pass in another would be a retry.
+// accepts reports whether a row belongs to this build. Different builds can share a key. If they were merged, a failure
+// in one build and a pass in the other would look like a retry.
 func (b *build) accepts(facts layout.Facts, when timestamp, test uint32) bool {
 	agree := func(x, y string) bool { return x == y || x == "" || y == "" }
-	// With only a day to go by, a test's second result is from the day's second run.
+	// If rows have only a date and no build number, a test's second result belongs to that day's second build.
 	ranAgain := facts.Build == "" && when.isWholeDay() && b.has(facts.Attempt, test)
-	// Numbers start again when a job is made anew.
+	// Build numbers start again when a job is recreated.
 	reused := facts.Attempt == b.facts.Attempt && !b.start.isNear(when) && len(b.attempts) == 1
 	return !ranAgain && !reused && agree(b.facts.Revision, facts.Revision) &&
 		agree(b.facts.Branch, facts.Branch) && agree(b.facts.Change, facts.Change)
 }
 
-// assignEpochs gives an epoch to all but the first of the builds that share a number.
+// assignEpochs keeps builds with the same number apart, by giving an Epoch to each build after the first.
 func assignEpochs(builds []history.Build) {
 	alike := map[buildKey][]*history.Build{}
 	for i := range builds {

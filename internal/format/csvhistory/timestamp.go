@@ -9,17 +9,17 @@ import (
 	"flakeboard/internal/text/dates"
 )
 
-// dateParser reads a file's dates. One such as 03/04/2026 is kept both ways,
-// since any later row may show which is meant.
+// dateParser reads a file's dates. It keeps both meanings of an ambiguous date such as 03/04/2026, because a later row
+// may show which order the file uses.
 type dateParser struct {
 	given dates.Order
 	// proven holds the orders that some date has shown.
 	proven map[dates.Order]bool
-	// ambiguity is the fault of the first date with two meanings.
+	// ambiguity is the error for the first ambiguous date.
 	ambiguity error
 }
 
-// timestamp is a time under each order. The two differ only where its text has two meanings.
+// timestamp holds a time as read day first and as read month first. The two differ only if the text is ambiguous.
 type timestamp struct {
 	dayFirst, monthFirst time.Time
 	text                 string
@@ -61,7 +61,7 @@ func (m timestamp) isNear(other timestamp) bool {
 
 func (m timestamp) isWholeDay() bool { return m.dayFirst.Truncate(24 * time.Hour).Equal(m.dayFirst) }
 
-// earliest joins the time of another row to that of a build.
+// earliest returns the earlier of a build's time and a row's time, under each order.
 func (m timestamp) earliest(other timestamp) timestamp {
 	if other.text == "" {
 		return m
@@ -76,7 +76,8 @@ func earlier(known, next time.Time) time.Time {
 	return known
 }
 
-// resolve picks a meaning, unless no row shows the order or the rows disagree.
+// resolve chooses the meaning of a timestamp. For an ambiguous timestamp, resolved is false if no row shows the order,
+// or if the rows disagree.
 func (c *dateParser) resolve(m timestamp) (start time.Time, resolved bool) {
 	if c.proven[dates.MonthFirst] && !c.proven[dates.DayFirst] {
 		return m.monthFirst, true

@@ -21,7 +21,7 @@ const (
 // allureAttachment matches what a test attached, which may well look like a log, a report or a table of results.
 var allureAttachment = regexp.MustCompile(`(?:^|/)(?:[0-9a-f-]{32,}-attachment|data/attachments/[0-9a-f]{8,})(?:\.[^/]*)?$`)
 
-// isAllureSummary knows a report's suites.csv, which has no output and no retries.
+// isAllureSummary recognises an Allure report's suites.csv, which has no output and no retries.
 func isAllureSummary(head []byte) bool {
 	return csvfile.Detect(head, func(header csvfile.Header) bool {
 		return header.Find("parent suite") != csvfile.Absent && header.Find("sub suite") != csvfile.Absent &&
@@ -60,7 +60,7 @@ func JoinAllure(documents []*Document) {
 	}
 }
 
-// dropAllureCopies leaves one of a generated report and the results from which it was made.
+// dropAllureCopies keeps only one copy if both a generated report and its raw results are present.
 func dropAllureCopies(documents []*Document) {
 	var runs []*results.Allure
 	for _, doc := range documents {

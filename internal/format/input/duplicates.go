@@ -26,8 +26,8 @@ func Steps(documents []Document) []history.Step {
 	return steps
 }
 
-// Dedupe removes from one attempt's reports each step that another one holds too:
-// a copy of a file, or a run in a second format, as a lit log beside its xunit XML.
+// Dedupe removes duplicate steps from the reports of one attempt. A duplicate is a copied file, or the same run in a
+// second format, such as a lit log beside its xunit XML.
 func Dedupe(reports []*Document) {
 	MergeRetries(reports)
 	seen := map[string]bool{}
@@ -62,7 +62,8 @@ func Dedupe(reports []*Document) {
 	}
 }
 
-// markDuplicates lets each step stand for at most one of every other format.
+// markDuplicates marks the steps that repeat a more detailed step. A step has at most one duplicate in each other
+// format.
 func markDuplicates(steps []*history.Step, duplicates map[*history.Step]bool) {
 	if !slices.ContainsFunc(steps, func(step *history.Step) bool { return step.Format != steps[0].Format }) {
 		return
@@ -88,7 +89,8 @@ func byDetail(a, b *history.Step) int {
 	return cmp.Or(cmp.Compare(b.Coverage, a.Coverage), junit(a)-junit(b), cmp.Compare(a.Format, b.Format))
 }
 
-// sameRun compares two steps whose counts agree. One may name more than it counts, such as Go's packages.
+// sameRun reports whether two steps with equal counts are the same run. One step may have extra names that it does not
+// count, such as Go's packages.
 func sameRun(a, b *history.Step) bool {
 	bothNamed := a.Coverage == history.Named && b.Coverage == history.Named
 	ofA, ofB := nameEnds(a, bothNamed), nameEnds(b, bothNamed)
@@ -103,7 +105,7 @@ func sameRun(a, b *history.Step) bool {
 	return true
 }
 
-// nameEnds returns the ends of the failed tests' names, or of all.
+// nameEnds returns the nameEnd of each failed test or, if all is set, of every test.
 func nameEnds(step *history.Step, all bool) map[string]bool {
 	ends := map[string]bool{}
 	for _, failure := range step.Failures {

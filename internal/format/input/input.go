@@ -38,9 +38,9 @@ const (
 // maxJSON is the most bytes in a saved reply or a run.json, which are read whole.
 const maxJSON = 256 << 20
 
-// Document is a file, or a member of an archive. With neither a Format nor Faults, its format is unknown.
+// Document is a file, or a member of an archive. If it has no Format and no Faults, its format is unknown.
 type Document struct {
-	// Member is the path within the archive, and Modified the time that it records. Both are empty outside one.
+	// Member is the path within the archive, and Modified is the member's time. Both are empty for a plain file.
 	Member   string
 	Modified time.Time
 	// Path is the file's name and the Member.
@@ -77,8 +77,8 @@ func NewReader(order dates.Order) *Reader {
 	return &Reader{order: order, reports: results.NewReader(), buffer: bufio.NewReaderSize(nil, csvfile.HeadSize)}
 }
 
-// Read returns a document for the file or, if it is an archive, for each file in it.
-// The name only serves to know a run.json, a build.json and the report of a retry.
+// Read returns a document for the file or, for an archive, for each file in it. Formats are detected by content. The
+// name is used only to recognise a run.json, a build.json and the report of a retry.
 func (r *Reader) Read(name string, source io.Reader) []Document {
 	var documents []Document
 	archive.Walk(source, func(member archive.Member) {
@@ -98,7 +98,7 @@ func (r *Reader) Read(name string, source io.Reader) []Document {
 	return documents
 }
 
-// MetadataName returns the name of a metadata file if the path is that of one, and otherwise nothing.
+// MetadataName returns the file's name if the path leads to a metadata file, and "" otherwise.
 func MetadataName(slashed string) string {
 	if name := strings.TrimSuffix(strings.ToLower(path.Base(slashed)), ".gz"); name == BuildFile || name == RunFile || IsProwFile(name) {
 		return name
@@ -147,7 +147,7 @@ func startsLikeMarkup(head []byte) bool {
 	return bytes.HasPrefix(head, []byte("<")) || bytes.HasPrefix(head, []byte("{"))
 }
 
-// readJSON reads what may be a saved reply or a run.json, but may be a report after all.
+// readJSON reads a JSON file that may be a saved Buildbot reply, a run.json or a test report.
 func (r *Reader) readJSON(doc *Document, metadata string) error {
 	text, err := textfile.ReadAll(r.buffer, maxJSON)
 	if err != nil {

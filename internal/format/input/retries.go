@@ -15,8 +15,8 @@ var (
 	rerunName    = regexp.MustCompile(`(?i)re-?run|retr[yi]|fail|again|second|\blf\b`)
 )
 
-// MergeRetries finds, among the reports of one attempt at a build, those that are attempts at the same tests.
-// It leaves one step for them, whose failures say how they ended.
+// MergeRetries finds the reports that retry the same tests, within one attempt at a build. It merges them into one
+// step, in which each failure says whether a retry passed.
 func MergeRetries(reports []*Document) {
 	JoinAllure(reports)
 	dropAllureCopies(reports)
@@ -24,7 +24,8 @@ func MergeRetries(reports []*Document) {
 	mergeSecondReports(reports)
 }
 
-// mergeBazelAttempts knows that Bazel moves each failed try of a target aside, and leaves the last as test.xml.
+// mergeBazelAttempts merges Bazel's retries. Bazel moves each failed attempt to test_attempts/, and leaves the last
+// attempt as test.xml.
 func mergeBazelAttempts(reports []*Document) {
 	byPath := map[string]*Document{}
 	for _, doc := range reports {
@@ -77,7 +78,7 @@ func addEarlierAttempt(last *history.Step, failures []history.Failure) {
 	}
 }
 
-// mergeSecondReports finds the reports that hold nothing but what earlier ones failed.
+// mergeSecondReports treats a report as a retry if it holds only tests that failed in earlier reports.
 func mergeSecondReports(reports []*Document) {
 	reports = slices.DeleteFunc(slices.Clone(reports), func(doc *Document) bool { return len(doc.Report.Steps) != 1 })
 	if !slices.ContainsFunc(reports, func(doc *Document) bool { return doc.Report.Steps[0].Counts.Failed > 0 }) {
@@ -92,7 +93,8 @@ func mergeSecondReports(reports []*Document) {
 		for _, first := range firsts {
 			size += ranIn(&first.Report.Steps[0])
 		}
-		// Where the first ran no more than the second, they may as well be two configurations.
+		// A retry runs fewer tests than the first run, or is named as a rerun. Otherwise the reports may be two
+		// configurations.
 		if len(firsts) == 0 || size <= ranIn(step) && !doc.isNamedRerun() {
 			for _, failure := range step.Failures {
 				if !failure.Retried {
@@ -124,7 +126,8 @@ func byLikelyOrder(a, b *Document) int {
 		cmp.Compare(ranIn(&b.Report.Steps[0]), ranIn(&a.Report.Steps[0])))
 }
 
-// earlierFailures returns the reports in which a step's tests failed, if they all did.
+// earlierFailures returns the earlier reports in which a step's tests failed. It returns nil unless every test that the
+// step ran failed earlier.
 func earlierFailures(step *history.Step, failedIn map[formatTest]*Document) (firsts []*Document) {
 	if !step.Coverage.Finished() || int(ranIn(step)) > len(failedIn) {
 		return nil

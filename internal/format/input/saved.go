@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// replyKeys are keys of which every saved Buildbot reply has one near its start.
+// replyKeys identify a saved Buildbot reply. Every reply has one of these keys near its start.
 var replyKeys = []string{
 	`"builderid"`, `"builderName"`, `"buildername"`, `"buildid"`, `"changeid"`, `"stepid"`, `"logid"`,
 	`"workerid"`, `"logchunks"`, `"meta"`,
@@ -20,7 +20,8 @@ func mayBeReply(head []byte) bool {
 	return bytes.HasPrefix(start, []byte("{")) && slices.ContainsFunc(replyKeys, hasKey)
 }
 
-// checkOtherJSON lets another tool's build.json pass as a file in no known format, but not a failed download.
+// checkOtherJSON accepts another tool's build.json as a file in an unknown format. It returns an error for a failed
+// download.
 func checkOtherJSON(data []byte) error {
 	if json.Valid(data) {
 		return nil

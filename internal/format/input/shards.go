@@ -8,7 +8,7 @@ import (
 
 var shardNumber = regexp.MustCompile(`\d+`)
 
-// EmptyShards words each file of an archive that holds no results, though it is named like those that do.
+// EmptyShards returns a warning for each file in an archive that is named like the reports, but holds no results.
 func EmptyShards(documents []Document) (problems []string) {
 	shape := func(doc *Document) string { return shardNumber.ReplaceAllString(path.Base(doc.Member), "0") }
 	stem := func(doc *Document) string { return strings.TrimSuffix(doc.Member, path.Ext(doc.Member)) }

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	// bugzillaReply knows a list of bugs, their comments, and an error.
+	// bugzillaReply matches a list of bugs, a list of comments, or an error.
 	bugzillaReply = regexp.MustCompile(`"bugs"\s*:\s*(?:\[\s*[\]{]|\{\s*"\d+")|` +
 		`"documentation"\s*:\s*"[^"]*(?:bugzilla|bmo)`)
 	bugSummary = regexp.MustCompile(`"summary"\s*:\s*"`)

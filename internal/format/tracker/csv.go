@@ -59,7 +59,7 @@ func isCSV(head string) bool { return csvfile.Detect([]byte(head), isIssueHeader
 
 func readCSV(r *parser, text string) error {
 	if r.order == dates.Unsettled {
-		// One date such as 25/03/2026 settles the rest. The next pass reports any fault.
+		// Look for a date such as 25/03/2026, which shows the order of all dates. The next pass reports any errors.
 		_ = eachRow(text, func(c columns, row csvfile.Row) error {
 			for _, column := range []int{c.opened, c.updated, c.closed} {
 				if r.order == dates.Unsettled {

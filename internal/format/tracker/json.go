@@ -14,12 +14,13 @@ import (
 const maxArrayDepth = 3
 
 var (
-	// jsonStart allows for a comment or a fence, so that such a file is named as damaged and not passed over.
+	// jsonStart also matches after a comment or a Markdown fence, so that such a file is reported as damaged and not
+	// skipped.
 	jsonStart   = regexp.MustCompile(`^(?:(?://|\x60{3}).*\n)?[\[\s]*\{\s*"`)
 	jsonText    = regexp.MustCompile(`(?i)"(?:title|body)"\s*:`)
 	jsonContext = regexp.MustCompile(`(?i)"(?:number|labels|author|user|html_url|created_?at)"\s*:|` +
 		`"title"\s*:.*"body"\s*:`)
-	// jsonOfGitHub knows a reply that is empty, an error, or cut off before its first title.
+	// jsonOfGitHub matches a reply that is empty, is an error, or is cut off before its first title.
 	jsonOfGitHub = regexp.MustCompile(`^\[[\[\],\s]*\]$|` +
 		`"(?:documentation_url|incomplete_results|issue_url|repository_url)"\s*:`)
 )

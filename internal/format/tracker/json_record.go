@@ -11,8 +11,8 @@ import (
 	"flakeboard/internal/text/dates"
 )
 
-// post is what an issue and a comment have in common. Of two names for one thing, the first is the REST API's and the
-// second gh's.
+// post holds the fields that issues and comments share. Where a field has two names, the first is from the REST API and
+// the second is from gh.
 type post struct {
 	Body        string `json:"body"`
 	Description string `json:"description"` // GitLab's
@@ -93,7 +93,7 @@ func (rec *record) issue(order dates.Order) (history.Issue, error) {
 	return issue, times.err
 }
 
-// dateReader reads a record's dates, and keeps the first fault.
+// dateReader reads a record's dates, and keeps the first error.
 type dateReader struct {
 	order dates.Order
 	err   error
@@ -109,7 +109,7 @@ func (c *dateReader) read(text string) time.Time {
 	return moment
 }
 
-// isNothing knows the ways in which exports write a missing value.
+// isNothing reports whether text is a placeholder for a missing value.
 func isNothing(text string) bool {
 	switch strings.ToLower(text) {
 	case "", "-", "null", "none", "n/a", "na", "nan", "nat", "#n/a":
@@ -153,7 +153,7 @@ func (n *name) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// names is an array of names, or one string of them. It is nil only where the record lacks it.
+// names is an array of names, or several names in one string. It is nil only if the record lacks the field.
 type names []string
 
 func (l *names) UnmarshalJSON(data []byte) error {

@@ -30,7 +30,7 @@ var (
 
 const (
 	articleMark = "<!--beginarticle-->"
-	// escapedField shows in an archive that serves a mail's HTML as source text.
+	// escapedField appears if a mail archive shows a mail's HTML as source text.
 	escapedField = "&lt;th&gt;Issue&lt;/th&gt;"
 )
 
@@ -94,7 +94,7 @@ func tabledIssue(text string) (history.Issue, error) {
 	return issue, nil
 }
 
-// literal returns text that a mailer may or may not have escaped. A bare "<" shows that it did not.
+// literal returns the original of text that a mailer may have escaped. Text with a bare "<" was not escaped.
 func literal(text string) string {
 	if unlinked := anchor.ReplaceAllString(text, ""); !strings.Contains(unlinked, "<") {
 		text = entity.ReplaceAllStringFunc(unlinked, html.UnescapeString)

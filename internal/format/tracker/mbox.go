@@ -25,7 +25,7 @@ var (
 	escapedFrom = regexp.MustCompile(`(?m)^>(>*From )`)
 )
 
-// isMailbox also knows one mail that was saved by itself.
+// isMailbox recognises an mbox file, or a single saved mail.
 func isMailbox(head string) bool {
 	headers := "\n" + strings.ToLower(mailHeaders.FindString(head))
 	firstLine, _, _ := strings.Cut(head, "\n")
@@ -45,7 +45,7 @@ func init() {
 
 // readMailbox takes the file's own bytes, since each mail declares its charset.
 func readMailbox(r *parser, text string) error {
-	// Each mail lies between two envelope lines. One that was saved by itself has none.
+	// Each mail lies between two envelope lines. A single saved mail has no envelope line.
 	start := 0
 	for _, next := range append(envelope.FindAllStringIndex(text, -1), []int{len(text), len(text)}) {
 		if mail := strings.TrimSpace(text[start:next[0]]); mail != "" || start > 0 && next[0] == len(text) {

@@ -9,8 +9,8 @@ import (
 	"flakeboard/internal/history"
 )
 
-// merge joins two exports of one issue. The newer state wins, and every post of
-// either is kept. The result does not depend on which is given first.
+// merge joins two exports of one issue. It keeps the newer state, and the posts of both exports. The order of the
+// arguments does not matter.
 func merge(a, b history.Issue) history.Issue {
 	older, newer := a, b
 	if compareVersions(a, b) > 0 {
@@ -38,8 +38,8 @@ func merge(a, b history.Issue) history.Issue {
 	return merged
 }
 
-// compareVersions orders by the time of the last change, and then by content,
-// so that no two versions tie. A mail, which tells no state, is never newer than a tracker's own export.
+// compareVersions orders by the time of the last change, and then by content to break ties. A mail has no state, so it
+// is never newer than a tracker's own export.
 func compareVersions(a, b history.Issue) int {
 	return cmp.Or(
 		cmp.Compare(min(len(a.State), 1), min(len(b.State), 1)),
@@ -56,8 +56,8 @@ func compareVersions(a, b history.Issue) int {
 	)
 }
 
-// stateTime is the last moment at which the state is known to have held. A
-// comment does not count: it may have come from an export that tells no state.
+// stateTime returns the last time at which the issue's state is known. Comments do not count, because a comment may
+// come from an export that has no state.
 func stateTime(issue history.Issue) time.Time {
 	return slices.MaxFunc([]time.Time{issue.Opened, issue.Updated, issue.Closed}, time.Time.Compare)
 }

@@ -7,7 +7,7 @@ import (
 	"flakeboard/internal/history"
 )
 
-// message is a mail about an issue that has no table of fields: its subject tells the issue.
+// message is a mail about an issue, without a table of fields. Its subject identifies the issue.
 type message struct {
 	subject string
 	reply   bool
@@ -37,7 +37,7 @@ func (r *parser) addMessage(m message) {
 	if end := footer.FindStringIndex(m.Text); end != nil {
 		m.Text = m.Text[:end[0]]
 	}
-	// A second mail with the subject of a first is a comment, whatever its headers say.
+	// A mail that repeats an earlier mail's subject is a comment, whatever its headers say.
 	if r.threadOf[about] != nil || m.isReply() {
 		r.comment(about, m.Post)
 	} else {

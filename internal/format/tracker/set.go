@@ -15,15 +15,14 @@ import (
 
 // Set holds each issue once, however many exports have it, and gives it its key.
 //
-// The key is the issue's number, so that an export without addresses merges
-// with one that has them. Where a second repository has that number too, its
-// issue's key has the repository's name added. Without a number, the title makes the key.
+// The key is the issue's number, so that exports with and without URLs merge. If a second repository has the same
+// number, that issue's key also includes the repository's name. An issue without a number gets a key from its title.
 type Set struct {
 	issues []history.Issue
 	byKey  map[string]int
 }
 
-// NewSet starts from issues that have their keys already, and keep them.
+// NewSet returns a set of issues that already have keys. Those keys do not change.
 func NewSet(known []history.Issue) *Set {
 	s := &Set{issues: known, byKey: make(map[string]int, len(known))}
 	for i, issue := range known {
@@ -65,7 +64,7 @@ func sameRepository(a, b history.Issue) bool {
 
 var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
 
-// slug is the start of a text, safe in a path, and a hash of it all.
+// slug returns the start of a text in a form that is safe in a path, followed by a hash of the whole text.
 func slug(text string) string {
 	text = strings.ToLower(norm.NFC.String(strings.Join(strings.Fields(text), " ")))
 	words := strings.TrimLeft(notInSlug.ReplaceAllString(text, "-"), "-")

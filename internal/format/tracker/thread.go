@@ -12,7 +12,7 @@ const poster = `\[(\pL[\pL\d._@+-]*(?: \pL[\pL.'-]*){0,2}(?:\[bot\])?|\d+\pL[\pL
 var (
 	postHeading = regexp.MustCompile(`^` + poster + `$`)
 	threadStart = regexp.MustCompile(`^[^\n]+\n\s*` + poster + `[ \t]*(?:\n|$)`)
-	// settingsStart knows an INI or TOML file, whose sections look like posts.
+	// settingsStart matches an INI or TOML file, whose sections could be mistaken for posts.
 	settingsStart = regexp.MustCompile(`^[^\n]+\n\s*\[[^\n]+\n\s*[\w.-]+ ?=`)
 )
 
@@ -23,7 +23,7 @@ func isThread(head string) bool {
 // readThread reads a title line, and then posts that are each headed "[name]".
 func readThread(r *parser, text string) error {
 	title, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	// Where blank lines set off the headings, a bracketed line without one is part of a post.
+	// If headings follow blank lines, a bracketed line with no blank line before it is part of a post.
 	firstLine, _, _ := strings.Cut(rest, "\n")
 	spaced := strings.TrimSpace(firstLine) == ""
 

@@ -49,7 +49,7 @@ func isNobody(name string) bool {
 	return isNothing(name) || placeholder.MatchString(name)
 }
 
-// stateOf reads a tracker's status and resolution. Either may tell both, as the status "Won't Do" does.
+// stateOf converts a tracker's status and resolution. One field may give both, as the status "Won't Do" does.
 func stateOf(issue history.Issue) (state, reason string) {
 	reason = cmp.Or(history.StateReasonOf(issue.StateReason), history.StateReasonOf(issue.State))
 	switch plain.Fold(issue.State) {
@@ -62,7 +62,7 @@ func stateOf(issue history.Issue) (state, reason string) {
 			return "", ""
 		}
 	}
-	// GitHub says "completed" unless it is told otherwise, and GitLab's CSV says nothing, so a label knows better.
+	// A label is more reliable here: GitHub's reason defaults to "completed", and GitLab's CSV has no reason.
 	for _, label := range issue.Labels {
 		switch plain.Fold(label[strings.LastIndexAny(label, ":/")+1:]) {
 		case "duplicate":

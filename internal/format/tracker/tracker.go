@@ -1,5 +1,5 @@
-// Package tracker reads the exports of issue trackers, and tells their formats
-// by content. What it returns holds no mail address, unsubscribe link or image.
+// Package tracker reads the exports of issue trackers, and detects their formats by content. It removes mail addresses,
+// unsubscribe links and images.
 package tracker
 
 import (
@@ -25,8 +25,8 @@ var ErrUnknownFormat = errors.New("no issues in a known format")
 // Export is what one file holds.
 type Export struct {
 	Format string
-	// Issues holds each issue once, in the file's order. One without a title is
-	// only comments, whose issue another export has.
+	// Issues holds each issue once, in the file's order. An issue without a title holds only comments, and the rest of
+	// that issue is in another export.
 	Issues []history.Issue
 }
 
@@ -86,7 +86,7 @@ func Read(source io.Reader, dateOrder string) (Export, error) {
 	return Export{Format: found.name, Issues: r.issues.All()}, nil
 }
 
-// ordinarySpaces undoes what a list's archive does to every space of a mail.
+// ordinarySpaces replaces the no-break spaces that mailing list archives put in a mail.
 func ordinarySpaces(text string) string { return strings.ReplaceAll(text, "\u00a0", " ") }
 
 // parser gathers the issues of one export.
@@ -98,7 +98,7 @@ type parser struct {
 	threadOf map[reference]*history.Issue
 }
 
-// reference is what a comment knows of its issue.
+// reference holds the fields by which a comment identifies its issue.
 type reference struct {
 	number     int
 	url, title string
@@ -110,7 +110,7 @@ func (r *parser) add(issue history.Issue) {
 	}
 }
 
-// thread returns the issue to which single posts are added. Until its report comes, that is an empty post.
+// thread returns the issue to which separate posts are added. Its first post is empty until the issue's report is read.
 func (r *parser) thread(on reference) *history.Issue {
 	if r.threadOf[on] == nil {
 		r.threadOf[on] = &history.Issue{Number: on.number, URL: on.url, Title: on.title, Posts: []history.Post{{}}}

@@ -61,12 +61,13 @@ func squeezeBlankLines(source string) string {
 	return strings.TrimRight(out.String(), "\n") + "\n"
 }
 
-// A tracker reads these as mentions and references even after a backslash. An invisible word joiner stops it.
+// reference matches mentions and issue references. A tracker acts on them even after a backslash, so Quiet inserts an
+// invisible word joiner.
 var reference = regexp.MustCompile(`@[A-Za-z0-9]|#[0-9]|(?i:\bgh-)[0-9]`)
 
 const wordJoiner = "\u2060"
 
-// mayRefer spares most text the regular expression.
+// mayRefer is a quick check that avoids the regular expression for most text.
 func mayRefer(prose string) bool {
 	return strings.Contains(prose, "@") || strings.Contains(prose, "#") ||
 		strings.Contains(prose, "h-") || strings.Contains(prose, "H-")
@@ -145,7 +146,8 @@ func (t *tree) replaceSlice(part []byte, with string) {
 	}
 }
 
-// startOf finds a part of the source that goldmark handed out as a slice of it. It keeps no position for a destination.
+// startOf returns the offset of part, which must be a subslice of the source. goldmark keeps no position for a link's
+// destination.
 func (t *tree) startOf(part []byte) (start int, ok bool) {
 	start = cap(t.source) - cap(part)
 	return start, len(part) > 0 && start >= 0 && start < len(t.source) && &t.source[start] == &part[0]

@@ -62,7 +62,7 @@ func (l Links) fromRoot(destination string) string {
 	return path.Clean(file)[1:] + rest
 }
 
-// splitDestination parts a file from its query and fragment.
+// splitDestination separates a file's path from its query and fragment.
 func splitDestination(destination string) (file, rest string) {
 	file, _, _ = strings.Cut(destination, "#")
 	file, _, _ = strings.Cut(file, "?")
@@ -85,7 +85,7 @@ func IsSafe(destination string) bool {
 	return err == nil && (parsed.Scheme == "https" || parsed.Scheme == "http" || parsed.Scheme == "mailto")
 }
 
-// encodeDestination hides what would end a destination, or a table's cell, early.
+// encodeDestination escapes the characters that would end a destination or a table cell early.
 func encodeDestination(destination string) string {
 	var out strings.Builder
 	copied := 0

@@ -15,7 +15,7 @@ type LocalLink struct {
 	Written, File string
 }
 
-// LocalLinks lists those of a document.
+// LocalLinks returns a document's links to files of the site.
 func (c *Converter) LocalLinks(document Document) []LocalLink {
 	parsed := c.parse(document)
 	var links []LocalLink

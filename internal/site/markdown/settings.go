@@ -17,7 +17,7 @@ type origin struct {
 	line int
 }
 
-// mark is the form in which an origin follows the language of a fence.
+// mark encodes an origin, to be written after the language of a code fence.
 func (o origin) mark() string { return fmt.Sprintf(" %d:%s", o.line, url.QueryEscape(o.file)) }
 
 func parseOrigin(mark string) (origin, bool) {
@@ -56,8 +56,8 @@ func (s Settings) check(do func(tomlfile.Table)) error {
 	return nil
 }
 
-// SplitFrontMatter parts a written page into the TOML between its two +++ lines and its body.
-// Blank lines stand in the body for the front matter, so that line numbers hold.
+// SplitFrontMatter splits a page into its front matter, which is TOML between two +++ lines, and its body. In the body,
+// blank lines replace the front matter, so that line numbers stay right.
 func SplitFrontMatter(file, source string) (Settings, Text, error) {
 	settings := Settings{opening: origin{file, 1}}
 	lines := strings.Split(source, "\n")

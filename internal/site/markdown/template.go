@@ -54,8 +54,8 @@ func (t *Templates) Execute(name string, data any) (Text, error) {
 
 var blockOpening = regexp.MustCompile("^\\s*(```+|~~~+) *(chart|table)\\s*$")
 
-// markOrigins writes each block's file and line after its opening fence, since
-// its line in the template's output would tell the author nothing.
+// markOrigins writes each block's file and line after its opening fence. Errors can then point to the template, and not
+// to the template's output.
 func markOrigins(name, source string) string {
 	lines := strings.Split(source, "\n")
 	for i, line := range lines {

@@ -101,7 +101,7 @@ func endsSection(node ast.Node, level int) bool {
 	return headingLevel(node) > 0 && headingLevel(node) <= level
 }
 
-// headingLevel is zero for what is no heading.
+// headingLevel returns zero if the node is not a heading.
 func headingLevel(node ast.Node) int {
 	if heading, ok := node.(*ast.Heading); ok {
 		return heading.Level

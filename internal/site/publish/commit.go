@@ -114,7 +114,7 @@ func (c *commit) hasDir(dir string) (bool, error) {
 	return exists, nil
 }
 
-// apply first lists the old and the new files together, so that a run after a crash knows both.
+// apply first writes a manifest with both the old and the new files, so that a render after a crash knows them all.
 func (c *commit) apply() error {
 	both := maps.Clone(c.previous)
 	maps.Copy(both, c.next)
@@ -123,7 +123,7 @@ func (c *commit) apply() error {
 			return err
 		}
 	}
-	// Removing comes first: where case does not count, a stale file may have a new one's name.
+	// Remove first. On a case-insensitive disk, a stale file may have the same name as a new file.
 	if err := c.removeStale(); err != nil {
 		return err
 	}

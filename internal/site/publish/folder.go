@@ -83,7 +83,8 @@ func refuseForeign(dir string, entries []fs.DirEntry) error {
 	return nil
 }
 
-// lockFolder tries until it holds the lock file that is in the folder now: each holder removes its own.
+// lockFolder waits for the folder's lock. Each holder deletes its lock file, so lockFolder repeats until the file that
+// it locked is still in the folder.
 func lockFolder(ctx context.Context, dir string) (*flock.Flock, error) {
 	path := filepath.Join(dir, lockName)
 	for {

@@ -19,13 +19,13 @@ const (
 	manifestHeader = "# The files that flakeboard wrote here, with their CRC-32. It changes no others."
 )
 
-// entry is a file as we wrote it. The checksum tells it from another's file that took its place.
+// entry is a file that a render wrote. The checksum shows whether someone has replaced the file since.
 type entry struct {
 	path string
 	sum  uint32
 }
 
-// manifest holds our files. During a commit a path is there twice, as it was and as it will be.
+// manifest holds the files that renders wrote. During a commit, a path has both its old entry and its new entry.
 type manifest map[entry]bool
 
 // readManifest skips lines that name nothing inside the site: anyone may have edited the file.
@@ -50,7 +50,7 @@ func (m manifest) sorted() []entry {
 	})
 }
 
-// write replaces the manifest in one step. Unlike a page, it could not be made again after a power cut.
+// write replaces the manifest atomically. Unlike a page, a manifest cannot be rebuilt after a power cut.
 func (m manifest) write(root *os.Root) error {
 	const staged = stageDir + "/manifest.tmp"
 	data := []byte(manifestHeader + "\n")

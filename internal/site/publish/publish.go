@@ -136,8 +136,8 @@ func (s *Stage) reserve(path string) (*file, error) {
 	return s.files[key], nil
 }
 
-// isPublished compares with the disk as well as the manifest, so that a damaged file is repaired. It goes by
-// a digest of 64 bits, since with the manifest's 32 a changed page would now and then pass for unchanged.
+// isPublished reports whether the site already has this content. It also checks the disk, so that a damaged file is
+// repaired. It uses a 64-bit digest, because the manifest's 32-bit checksum would sometimes miss a change.
 func (s *Stage) isPublished(e entry, digest uint64) bool {
 	published := s.newDigest()
 	return s.previous[e] && copyRegular(published, s.folder.root, e.path) == nil && published.Sum64() == digest

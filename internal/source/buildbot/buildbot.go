@@ -1,8 +1,8 @@
 // Package buildbot collects from a live Buildbot master, through its REST API (v2).
 //
 // It lists each builder's new builds (listing.go) and the master's commits (commits.go), and then fetches the builds
-// (fetch.go). For each it looks at the end of every log (scan.go, tail.go), and reads whole those that it must
-// (read.go). It only ever reads. A log's header, which holds the worker's environment, never leaves the package.
+// (fetch.go). It reads the end of each log first (scan.go, tail.go), and the whole log only if needed (read.go). It
+// never writes to the master. A log's header holds the worker's environment, so it never leaves this package.
 package buildbot
 
 import (
@@ -38,9 +38,9 @@ type collector struct {
 	*client
 	config config.Source
 	sink   source.Sink
-	// since and today are the starts of the oldest day that is wanted, and of the newest.
+	// since is the start of the oldest day to collect. today is the start of the newest day.
 	since, today time.Time
-	// unanswered counts the builds that came up after the server had gone down.
+	// unanswered counts the builds that could not be fetched because the server had gone down.
 	unanswered atomic.Int32
 }
 

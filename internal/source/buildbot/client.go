@@ -26,7 +26,7 @@ var (
 // client reads from one master. It is safe for concurrent use.
 type client struct {
 	http *httpclient.Client
-	// base is the master's address, and linkPrefix what stands between that and a path of the web UI.
+	// base is the master's address. linkPrefix goes between base and a path of the web UI.
 	base, linkPrefix string
 }
 
@@ -52,7 +52,7 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	return nil
 }
 
-// list asks for a collection. pick returns nil for a reply that is not the one asked for, which is then retried.
+// list requests a collection. If pick returns nil, the reply was the wrong one, and the request is retried.
 func list[T any](ctx context.Context, c *client, path string, q url.Values, pick func(*api.Reply) []T) ([]T, error) {
 	if len(q) > 0 {
 		path += "?" + q.Encode()
@@ -71,7 +71,7 @@ func list[T any](ctx context.Context, c *client, path string, q url.Values, pick
 	return items, err
 }
 
-// ownedBy returns nil for the items of another parent, as a faulty cache may send them.
+// ownedBy returns nil if the items belong to another parent. A faulty cache can send such a reply.
 func ownedBy[T any](parent int, items []T, parentOf func(T) int) []T {
 	if slices.ContainsFunc(items, func(item T) bool { return parentOf(item) != parent && parentOf(item) != 0 }) {
 		return nil
@@ -92,7 +92,7 @@ func decode(body []byte, into any) error {
 
 func isWebPage(body []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")) }
 
-// isMissing reports whether the server lacks a path, as one behind a proxy may that lets only some through.
+// isMissing reports whether the server lacks a path. For example, a proxy may allow only some paths.
 func isMissing(err error) bool {
 	return httpclient.HasStatus(err, http.StatusNotFound, http.StatusNotImplemented)
 }

@@ -13,21 +13,21 @@ import (
 	"flakeboard/internal/source/httpclient"
 )
 
-// commitsMark says which of a master's changes are in the store: those with ids from Oldest to Newest.
+// commitsMark records that the store has the master's changes with ids from Oldest to Newest.
 type commitsMark struct {
 	Oldest, Newest int64
-	// Revision is that of Newest. If the master has another under that id, it was reset.
+	// Revision is the revision of change Newest. If the master now has another revision for that id, it was reset.
 	Revision string
-	// Reached, once set, is a time after which nothing below Oldest was committed.
+	// Reached, if set, means that all changes below Oldest were committed before this time.
 	Reached time.Time
-	// Offset is added to each id, to put the changes after a reset behind those before it.
+	// Offset is added to each id, so that changes after a reset sort after the earlier changes.
 	Offset int64
 }
 
 const commitsMarkKey = "commits"
 
-// withCommits collects the order of commits around the fetching of builds. Under a deadline they get a quarter of
-// the time first, and whatever the builds leave.
+// withCommits collects commits and builds. If there is a deadline, commits get the first quarter of the time, then
+// builds are fetched, and then commits get any time that is left.
 func (c *collector) withCommits(ctx context.Context, fetchBuilds func() error) error {
 	commits := commitReader{collector: c}
 	c.sink.Marks().Decode(commitsMarkKey, &commits.mark)
@@ -47,8 +47,8 @@ func (c *collector) withCommits(ctx context.Context, fetchBuilds func() error) e
 	return nil
 }
 
-// commitReader reads changes from the newest down. It asks for the master's own list, since a build's list of
-// changes is slow to fetch, and reaches back to the last green build.
+// commitReader reads the master's list of changes, newest first. It does not use each build's own list, which is slow
+// to fetch and reaches back to the last green build.
 type commitReader struct {
 	*collector
 	mark commitsMark
@@ -68,7 +68,8 @@ func (r *commitReader) checkForReset(ctx context.Context) error {
 	if r.mark.Newest == 0 {
 		return nil
 	}
-	// With no page at all, the change was pruned, or there is none yet after a reset. The latter shows next time.
+	// If there is no page, the change was pruned, or the master was reset and has no changes yet. A later collection
+	// detects the reset.
 	return r.eachPage(ctx, r.mark.Newest+1, func(page []history.Commit) (bool, error) {
 		if len(page) == 0 || page[0].Position != r.mark.Newest || page[0].Revision != r.mark.Revision {
 			r.mark = commitsMark{Offset: r.mark.Offset + r.mark.Newest}
@@ -77,7 +78,7 @@ func (r *commitReader) checkForReset(ctx context.Context) error {
 	})
 }
 
-// readNew reads down to the mark or, without one, a single page.
+// readNew reads the changes that are newer than the mark. Without a mark, it reads a single page.
 func (r *commitReader) readNew(ctx context.Context) error {
 	var newest history.Commit
 	err := r.eachPage(ctx, 0, func(page []history.Commit) (bool, error) {
@@ -130,8 +131,8 @@ func (r *commitReader) put(page []history.Commit) error {
 	return r.sink.Put(source.Update{Commits: page, Marks: marks})
 }
 
-// eachPage passes the master's changes to take, newest first, until it wants no more. With an id above zero they
-// begin below it.
+// eachPage passes the master's changes to take, newest first, until take returns false. If below is positive, only
+// changes with lower ids are read.
 func (c *client) eachPage(ctx context.Context, below int64, take func([]history.Commit) (more bool, err error)) error {
 	pages := pager[api.Change]{
 		client: c, path: "changes", key: "changeid", query: url.Values{}, reversed: true,

@@ -7,11 +7,12 @@ import (
 	"flakeboard/internal/format/results"
 )
 
-// namedEarlier reports whether an earlier log of the day names the tests that a clean one ran.
+// namedEarlier reports whether an earlier log of the same day already names the tests that a clean log ran. If so, the
+// clean log need not be downloaded.
 //
-// The day's first finished log of each step is read whole, for the names of its tests. A later clean one is needed
-// only if tests seem to have stopped running since the one before it. That rests on nothing but the day's builds, so
-// the choice is the same in whatever order, and over however many collections, they are read.
+// Each step's first finished log of the day is read whole, to get the test names. A later clean log is read only if its
+// counts suggest that tests have stopped running. The choice depends only on that day's builds, so the order of reading
+// and the number of collections do not change it.
 func (r *buildReader) namedEarlier(ctx context.Context, stepName string, clean logTail) bool {
 	for earlier := r.build.previous; earlier != nil; earlier = earlier.previous {
 		if earlier.Result().Interrupted() {
@@ -22,7 +23,7 @@ func (r *buildReader) namedEarlier(ctx context.Context, stepName string, clean l
 			r.unreachable = earlier
 			return false
 		}
-		// Of a log with a failure only the last run is known, which may be too little to compare.
+		// For a log with a failure, only the last run is known. That may be too little to compare.
 		if runs := runsIn(steps, stepName, clean.log.Name); len(runs) > 0 && (runs[0].Clean || len(clean.runs) == 1) {
 			return slices.EqualFunc(runs, clean.runs, stillRunsAll)
 		}
@@ -30,7 +31,7 @@ func (r *buildReader) namedEarlier(ctx context.Context, stepName string, clean l
 	return false
 }
 
-// runsIn finds a log by the names that make it the same one from build to build.
+// runsIn returns the runs in the log that has this step name and log name.
 func runsIn(steps []scannedStep, stepName, logName string) []results.End {
 	for _, step := range steps {
 		for _, tail := range step.logs {
@@ -42,8 +43,9 @@ func runsIn(steps []scannedStep, stepName, logName string) []results.End {
 	return nil
 }
 
-// stillRunsAll reports whether the counts give no sign that a test has stopped running. One sign alone is the usual
-// coming and going of tests, since many a new one is skipped; but right after a failure it may be the failing test.
+// stillRunsAll reports whether the counts suggest that no test has stopped running. There are two warning signs: more
+// skipped tests, and fewer tests run. One sign alone is normal after a clean run, because tests are added and removed.
+// After a failure one sign is enough, because the failing test may have been disabled.
 func stillRunsAll(before, after results.End) bool {
 	notRun := func(e results.End) int { return int(e.Counts.Skipped) + e.ExpectedFailures }
 	moreSkipped := notRun(after) > notRun(before)

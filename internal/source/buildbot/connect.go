@@ -32,7 +32,7 @@ func connect(ctx context.Context, s Source) (*client, []api.Builder, error) {
 		URL: s.Config.URL, MaxRequests: maxRequests, Transport: s.Transport, Timeout: s.Timeout, Backoff: s.Backoff,
 		Authorize: func(request *http.Request) {
 			request.Header.Set("Accept", "application/json")
-			// The login goes with every request, since it may be a proxy that wants it.
+			// Send the login with every request, because a proxy may require it.
 			if hasLogin && (token == "" || isLogin(request.URL)) {
 				request.SetBasicAuth(user, password)
 			} else if token != "" {
@@ -121,7 +121,8 @@ func explainConnectError(s config.Source, err error) error {
 	return fmt.Errorf("cannot reach %s (%w); check url, or try again later", s.URL, err)
 }
 
-// variable says where a credential goes. One of several Buildbot sources has no variable until a key names one.
+// variable names the environment variable for a credential, for use in a message. With several Buildbot sources there
+// is no default variable, so the user must set the key.
 func variable(name, key string) string {
 	if name == "" {
 		return "a variable and name it as " + key + " in this [[source]]"

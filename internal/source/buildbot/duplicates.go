@@ -7,10 +7,9 @@ import (
 	"flakeboard/internal/history"
 )
 
-// A script that announces its own steps has its output kept twice: in its own
-// step, the parent, and piece by piece in the later ones. The parent's copy is
-// a duplicate, not a retry. The stages of a two-stage build run the same tests too,
-// but one after the other, and with other times in their output.
+// If a script announces its own steps, Buildbot keeps the output twice: whole in the script's step (the parent), and in
+// pieces in the announced steps (the children). The parent's copy is a duplicate, not a retry. A two-stage build also
+// runs the same tests twice, but its stages do not overlap, and their outputs have different times.
 
 // stepRuns is a step that has been read.
 type stepRuns struct {
@@ -23,7 +22,8 @@ func (s scannedStep) encloses(later stepRuns) bool {
 	return later.StartedAt > 0 && later.StartedAt < s.CompleteAt
 }
 
-// onlyRepeatsChildren reports whether a step is beyond doubt the parent of steps that ran tests. It need not be read.
+// onlyRepeatsChildren reports whether a step is certainly the parent of steps that ran tests. Such a step need not be
+// read.
 func onlyRepeatsChildren(s scannedStep, later []stepRuns) bool {
 	var sameEnd, hasRuns, hasFailure bool
 	for _, child := range later {
@@ -39,7 +39,8 @@ func onlyRepeatsChildren(s scannedStep, later []stepRuns) bool {
 // withoutDuplicates drops the runs of a parent that its children hold too.
 func withoutDuplicates(s scannedStep, runs []history.Step, later []stepRuns) []history.Step {
 	var children []history.Step
-	// Times are whole seconds, and do not show every parent. Then its last child is the step that ends as it does.
+	// Times are whole seconds, so they can miss a child. In that case, the last child is the step whose output ends
+	// like the parent's output.
 	isChild := false
 	for _, other := range slices.Backward(later) {
 		isChild = isChild || s.encloses(other) || len(other.runs) > 0 && endsAlike(s, other.scannedStep)

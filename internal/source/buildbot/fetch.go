@@ -21,7 +21,7 @@ import (
 // prunedMarkPrefix marks a builder that has had pruned logs, so that each collection can list it.
 const prunedMarkPrefix = "pruned/"
 
-// readAgainKey marks a stored build that has yet to be compared with the one before it.
+// readAgainKey returns the key that marks a stored build as not yet compared with the previous build.
 func readAgainKey(key history.BuildKey) string {
 	return fmt.Sprintf("again/%s/%s/%d", key.Builder, key.Number, key.Epoch)
 }
@@ -66,7 +66,7 @@ func (c *collector) fetchAll(ctx context.Context, listings []*listing) error {
 	return cmp.Or(c.sink.Put(source.Update{Marks: marks}), err)
 }
 
-// plan returns the finished builds that the store lacks, newest first, and says how many they are.
+// plan returns the finished builds that the store lacks, newest first, and tells the user their number.
 func (c *collector) plan(listings []*listing) (missing []*finishedBuild) {
 	var listed, running int
 	for _, l := range listings {

@@ -16,9 +16,10 @@ import (
 
 // builderMark says which of a builder's builds need not be listed again.
 type builderMark struct {
-	// Every build that started from From up to, but not at, To is in the store. Both are the start of a day.
+	// The store has every build that started at or after From, and before To. Both times are the start of a day.
 	From, To time.Time
-	// Lowest is the number of the first build from To on. Later ones are listed whatever time they claim.
+	// Lowest is the number of the first build at or after To. Builds with higher numbers are listed, whatever their
+	// times.
 	Lowest int
 	// The newest build that was seen. A master that no longer has it was reset.
 	Number int
@@ -31,7 +32,7 @@ const builderMarkPrefix = "builder/"
 type listing struct {
 	builder api.Builder
 	mark    builderMark
-	// builds are newest first. done says of each whether it is in the store, and need not be read again.
+	// builds are newest first. done[i] means that builds[i] is in the store, and need not be read again.
 	builds []api.Build
 	done   []bool
 	// partial means that the master has older builds that it does not list.
@@ -39,7 +40,7 @@ type listing struct {
 	err     error
 }
 
-// listAll leaves out the builders that cannot be listed, and fails if that is all of them.
+// listAll lists every builder's builds, and skips builders that cannot be listed. It fails if no builder can be listed.
 func (c *collector) listAll(ctx context.Context, builders []api.Builder) ([]*listing, error) {
 	listings := make([]*listing, len(builders))
 	for i, builder := range builders {
@@ -88,8 +89,8 @@ func (c *collector) fillListing(ctx context.Context, l *listing) error {
 	return err
 }
 
-// listBuilds lists a builder's builds since its mark and perhaps some more, without properties. It goes by number,
-// since a build's time is wrong when the master's clock was.
+// listBuilds lists a builder's builds since its mark, without properties. It may list some older builds too. It uses
+// build numbers, because build times are wrong if the master's clock was wrong.
 func (c *collector) listBuilds(ctx context.Context, l *listing) error {
 	const oldInARow = 5
 	pages := c.buildPages(l.builder, url.Values{})

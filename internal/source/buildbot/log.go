@@ -53,7 +53,7 @@ func (c *client) logPage(ctx context.Context, l api.Log, first, count int) (stri
 	return firstLines(text, count), nil
 }
 
-// isWholeLog knows the reply of a server that takes no notice of offset and limit.
+// isWholeLog reports whether the server ignored offset and limit, and sent the whole log.
 func isWholeLog(chunk api.LogChunk, l api.Log) bool {
 	return chunk.FirstLine == 0 && countLines(chunk.Content) == l.Lines
 }
@@ -71,8 +71,8 @@ func firstLines(text string, count int) string {
 	return text[:length]
 }
 
-// logReader streams a log's output page by page. A master builds each reply in
-// memory, so pages spare it too, and a broken connection costs only one of them.
+// logReader streams a log's output page by page. Pages save memory on the master, and a broken connection loses only
+// one page.
 type logReader struct {
 	fetch func(first, count int) (string, error)
 	kind  api.LogType
@@ -80,7 +80,8 @@ type logReader struct {
 	next, stop, pageLines int
 	page                  []byte
 	unread                bytes.Reader
-	// err is kept apart from what a parser makes of it, so that a failed request never passes for a cut-off log.
+	// err keeps a request's error apart from the parser's error, so that a failed request is not mistaken for a cut-off
+	// log.
 	err error
 }
 

@@ -21,14 +21,14 @@ var (
 		"let the query of a request through to the master")
 )
 
-// pager reads a collection from its highest id down. meta.total is no help, since it is the page's length. Nor need a
-// short page be the last, as a server may cap the limit.
+// pager reads a collection from its highest id down. It cannot use meta.total, which is only the page's length. A short
+// page may not be the last page, because a server can cap the limit.
 type pager[T any] struct {
 	*client
 	// key is the field that id returns.
 	path, key string
 	query     url.Values
-	// sizes are the limits of the first pages, and the last is that of all the others.
+	// sizes are the page sizes, in order. The last size is used for all further pages.
 	sizes []int
 	// reversed means that the master picks a page in the order asked for, and then reverses it.
 	reversed bool
@@ -36,10 +36,10 @@ type pager[T any] struct {
 	pick     func(*api.Reply) []T
 }
 
-// each passes pages to take until it wants no more. With an id above zero they begin below it.
+// each passes pages to take until take returns false. If below is positive, only items with lower ids are read.
 //
-// It asks for what lies below the last id, since offsets shift as items are added. Where that is ignored, it falls
-// back on offsets, and then on asking for each item by its id.
+// It asks for the items below the last id, because offsets shift when items are added. If the server ignores that
+// filter, it uses offsets. If the server ignores offsets too, it asks for each item by id.
 func (p pager[T]) each(ctx context.Context, below int64, take func([]T) (more bool, err error)) error {
 	const byID = -1
 	offset := byID
@@ -71,7 +71,7 @@ func (p pager[T]) each(ctx context.Context, below int64, take func([]T) (more bo
 	return nil
 }
 
-// page returns items from the highest id down: those from an offset on or, if that is negative, those below an id.
+// page returns one page, highest id first. The page starts at offset or, if offset is negative, under the id below.
 func (p pager[T]) page(ctx context.Context, size int, below int64, offset int) ([]T, error) {
 	query := maps.Clone(p.query)
 	query.Set("order", "-"+p.key)
@@ -94,7 +94,7 @@ func (p pager[T]) page(ctx context.Context, size int, below int64, offset int) (
 	return page, err
 }
 
-// eachAlone goes on where the server sends the same page, of some length, whatever is asked.
+// eachAlone fetches items one by one, for a server that always sends the same page. length is that page's length.
 func (p pager[T]) eachAlone(ctx context.Context, below int64, length int, take func([]T) (bool, error)) error {
 	if known, err := p.one(ctx, below); err != nil {
 		return err
@@ -113,7 +113,8 @@ func (p pager[T]) eachAlone(ctx context.Context, below int64, length int, take f
 	return nil
 }
 
-// whyNoMore returns nil for a server that knows no limit, since that sends all that it has.
+// whyNoMore returns the error that explains why no more items can be listed. It returns nil if the server ignores
+// limits, because such a server has already sent every item.
 func (p pager[T]) whyNoMore(ctx context.Context, length int) error {
 	if slices.Contains(p.sizes, length) {
 		return errRepeats

@@ -18,18 +18,18 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-// buildReader reads one build. It belongs to one goroutine, as its parser does.
+// buildReader reads one build. Like its parser, it is not safe for concurrent use.
 type buildReader struct {
 	*collector
 	parser *results.Reader
 	build  *finishedBuild
 	sets   []api.ResultSet
-	// unreachable is an earlier build that this one could not be compared with, so that a log was read whole that
-	// may not need it. The results are right, but a later reading may differ in which passes it names.
+	// unreachable is an earlier build that could not be fetched for comparison. A log was therefore read whole, perhaps
+	// needlessly. The results are right, but a later reading may name different passes.
 	unreachable *finishedBuild
 }
 
-// read returns the build with its test results or, if a request fails, nothing of it.
+// read returns the build with its test results. If a request fails, it returns no partial build.
 func (r *buildReader) read(ctx context.Context) (*history.Build, error) {
 	build, err := r.readProperties(ctx)
 	if err != nil {
@@ -97,8 +97,8 @@ func (c *client) record(builder api.Builder, described api.Build) *history.Build
 	return &build
 }
 
-// readStep takes a step's runs from one place, since the others repeat them: its standard output, or else its other
-// logs, or else its result sets.
+// readStep reads a step's runs from the first place that has any: the standard output, the other logs, or the result
+// sets. The later places only repeat the runs.
 func (r *buildReader) readStep(ctx context.Context, step scannedStep) ([]history.Step, error) {
 	var runs []history.Step
 	wasPruned := false
@@ -158,7 +158,7 @@ func (r *buildReader) readLog(ctx context.Context, stepName string, tail logTail
 	switch {
 	case above.err != nil:
 		return nil, above.err
-	// A log that stops short is no fault of ours: the step was killed, and its runs are marked Incomplete.
+	// A log that is cut off is not an error. The step was killed, and its runs are marked Incomplete.
 	case err == nil, isCutOff, errors.Is(err, results.ErrUnknownFormat):
 		return slices.DeleteFunc(file.Steps, func(s history.Step) bool { return s.Coverage == history.NoTests }), nil
 	}
@@ -174,7 +174,7 @@ func (r *buildReader) readResultSets(ctx context.Context, stepID int) (runs []hi
 		if set.StepID != stepID || !set.HoldsTests() {
 			continue
 		}
-		// The master would load the whole set for each page in any fixed order, so it is asked for at once.
+		// Request the whole set at once, because the master would load the whole set again for each sorted page.
 		path := fmt.Sprintf("test_result_sets/%d/results", set.ID)
 		rows, err := list(ctx, r.client, path, nil, func(r *api.Reply) []api.TestResult { return r.Results })
 		if err != nil {

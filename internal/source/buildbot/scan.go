@@ -23,14 +23,14 @@ type scannedStep struct {
 	logs []logTail
 }
 
-// logTail is the last lines of a log, and what they and a few others show of the rest.
+// logTail holds the last lines of a log, and what is known about the rest of the log.
 type logTail struct {
 	log api.Log
 	// lines are as the master keeps them.
 	lines   string
 	content logContent
-	// runs are all those of a log with onlyCleanRuns. Of another, they are its last, if that ended with a failure
-	// or a retry.
+	// runs holds every run if the log has onlyCleanRuns. Otherwise it holds the last run, if that run had a failure or
+	// a retry.
 	runs []results.End
 }
 
@@ -114,7 +114,7 @@ func (r *buildReader) scanLog(ctx context.Context, step api.Step, log api.Log) (
 			return tail, err
 		}
 	}
-	// The raw log, in one piece, is the last resort: it saves no bytes, and no prefix tells the header from the output.
+	// The raw log is the last resort. It must be downloaded whole, and has no prefixes to separate header from output.
 	tail := logTail{log: api.Log{Name: log.Name, Type: api.TextLog}, content: mustBeRead}
 	path := fmt.Sprintf("api/v2/%s/%s/raw", logsPath(step), url.PathEscape(cmp.Or(log.Slug, log.Name)))
 	err := r.get(ctx, path, func(body []byte) error {

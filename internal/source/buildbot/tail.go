@@ -17,10 +17,11 @@ const (
 	tailLines = 24
 	// timingLines reach the last result above the list and the histogram of `lit --time-tests`.
 	timingLines = 48
-	// A tinyLog is fetched whole by the first request, and a shortLog if there is any reason to.
+	// A log of up to tinyLog lines is always fetched whole. A log of up to shortLog lines is fetched whole if its step
+	// failed, or probably ran tests.
 	tinyLog  = 64
 	shortLog = 256
-	// minSearch is how far above a known place the end of a run is looked for; a long log is searched further.
+	// minSearch is how many lines are searched for the end of a run. A long log is searched further.
 	minSearch = 150
 	// A probe is a few lines from the middle. It finds a run that names its tests.
 	probeLines  = 4
@@ -30,7 +31,7 @@ const (
 // How many probes a log gets at most, by how likely it is to hold a test.
 const fewProbes, manyProbes = 3, 12
 
-// testStepName is only a reason to look harder. A step of any name may run tests.
+// testStepName matches steps that probably run tests, whose logs are searched more. Other steps may run tests too.
 var testStepName = regexp.MustCompile(`(?i)test|check(?:[^o]|$)|\blit\b`)
 
 // tailStart is the first line of the first request.
@@ -80,7 +81,8 @@ func (t tailReader) read(ctx context.Context) (tail logTail, err error) {
 	return tail, err
 }
 
-// endsLikeReport knows the end of an XML or JSON document, whose format only its start tells.
+// endsLikeReport reports whether a log ends like XML or JSON. Such a log is read whole, because its format shows only
+// at the start.
 func endsLikeReport(end []byte) bool {
 	end = bytes.TrimSpace(end)
 	lastLine := end[bytes.LastIndexByte(end, '\n')+1:]
@@ -88,7 +90,7 @@ func endsLikeReport(end []byte) bool {
 	return isXML || bytes.HasSuffix(bytes.TrimSuffix(lastLine, []byte(");")), []byte("}"))
 }
 
-// followRuns goes up a log from run to run, and skips the results of each that is clean.
+// followRuns walks backwards through a log, run by run. It skips the result lines of each clean run.
 func (t tailReader) followRuns(ctx context.Context, at excerpt) (logContent, []results.End, error) {
 	var runs []results.End
 	for at.Format != "" {
@@ -113,7 +115,7 @@ func (t tailReader) followRuns(ctx context.Context, at excerpt) (logContent, []r
 	return found, nil, err
 }
 
-// searchAbove returns the lines above a place: few if a clean run ends there, else more.
+// searchAbove returns the lines above a place. It fetches a few lines first, and more unless a clean run ends there.
 func (t tailReader) searchAbove(ctx context.Context, place int) (excerpt, error) {
 	near, err := t.extend(ctx, excerpt{first: max(0, place)}, tailLines)
 	if err != nil || near.Clean {

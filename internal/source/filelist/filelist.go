@@ -16,7 +16,8 @@ import (
 type File struct {
 	// Path is ready to open.
 	Path string
-	// Name is fit to publish: it leads from the site's folder or, outside that, from the source's own.
+	// Name is safe to publish. It is relative to the site's folder or, for a file outside the site, to the source's
+	// folder.
 	Name     string
 	Size     int64
 	Modified time.Time
@@ -38,8 +39,8 @@ type Root struct {
 	dir, target string
 }
 
-// List returns the files under a source's paths, each once, without hidden files and the site's own. It gives omit
-// what it could not look into. It fails if it finds no file, unless hadFiles says that a path once had some.
+// List returns each file under a source's paths once, except hidden files and the site's own files. It calls omit for
+// anything that it cannot open. Finding no file is an error, unless hadFiles says that a path had files before.
 func List(
 	site *config.Config, source config.Source, hadFiles func(key string) bool, omit func(history.Omission),
 ) ([]*File, error) {
@@ -82,7 +83,7 @@ const checkPaths = "check `paths`, which start from the folder of site.toml"
 // IsDiskError reports whether a file could not be opened or read, which says nothing of its content.
 func IsDiskError(err error) bool { return errors.As(err, new(*fs.PathError)) }
 
-// Reason words an error without this machine's own path. It is empty for nil.
+// Reason returns an error's message without the local path. It returns "" for nil.
 func Reason(err error) string {
 	if fault, ok := errors.AsType[*fs.PathError](err); ok {
 		return "it cannot be read: " + fault.Err.Error()
@@ -92,7 +93,8 @@ func Reason(err error) string {
 	return ""
 }
 
-// ownPaths keeps a source that reads "." from taking the site itself, or a log pasted into an issue, for results.
+// ownPaths returns the paths to skip. Otherwise a source that reads "." would read results from the site itself, or
+// from a log pasted into an issue.
 func ownPaths(site *config.Config, source config.Source) map[string]bool {
 	names := []string{site.Path, site.Output, site.Content, site.Theme}
 	for _, suffix := range []string{"", ".lock", "-wal", "-shm", "-journal", "-new"} {

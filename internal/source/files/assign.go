@@ -132,7 +132,7 @@ func (c *groupContents) runFor(doc *document, folder *buildContext) *run {
 	facts.Fill(&build)
 	build.Builder = cmp.Or(build.Builder, build.Platform, c.rootBuilder(doc.file.Root))
 	stated := folder.stated.Build != ""
-	// With no number, the source's own folder is the build, and the next one may well overwrite it.
+	// Without a build number, the source's folder is the build, and the next build may overwrite it.
 	if build.Number == "" {
 		build.Number = cmp.Or(facts.StandInNumber(), "1")
 		stated = facts.StandInNumber() != ""

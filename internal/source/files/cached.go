@@ -20,7 +20,7 @@ const (
 	cacheDepth = 3
 )
 
-// linkEarlier gives each group the one before it of the same builder. The groups come newest first.
+// linkEarlier links each group to the previous group of the same builder. The groups must be newest first.
 func linkEarlier(groups []*group) {
 	latest := map[string]*group{}
 	for _, g := range slices.Backward(groups) {
@@ -36,7 +36,8 @@ func linkEarlier(groups []*group) {
 	}
 }
 
-// dropCached takes out the reports that a build cache restored: an earlier build has the same, time stamp and all.
+// dropCached removes the reports that a build cache restored. Such a report is identical to a report of an earlier
+// build, including its timestamp.
 func (c *groupContents) dropCached(ctx context.Context, reader *input.Reader) {
 	read := map[string][]input.Document{}
 	for _, run := range c.runs {

@@ -67,7 +67,7 @@ func savedBuilds(replies []*document) []*buildbotjson.SavedBuild {
 	return builds
 }
 
-// pickSaved returns the one build that the replies tell of, or else the one with this number.
+// pickSaved returns the build in the replies if there is only one, and otherwise the build with this number.
 func pickSaved(builds []*buildbotjson.SavedBuild, number string) *buildbotjson.SavedBuild {
 	isAnother := func(b *buildbotjson.SavedBuild) bool { return b.BuildKey != builds[0].BuildKey }
 	onlyOne := !slices.ContainsFunc(builds, isAnother)

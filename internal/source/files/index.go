@@ -14,12 +14,12 @@ import (
 	"flakeboard/internal/source/filelist"
 )
 
-// The source's marks are an index of what was read from each file. With it an unchanged file is never opened, and a
-// changed one replaces what it gave before. The JSON keys are those of the first release.
+// The source's marks are an index of what was read from each file. So an unchanged file is never opened again, and a
+// changed file replaces its earlier results. The JSON keys must stay as they were in the first release.
 
 const fileMarkPrefix = "file "
 
-// fileMark is what one file gave when it was last read.
+// fileMark records the results of a file when it was last read.
 type fileMark struct {
 	Stamp         string `json:"stamp"`
 	MetadataStamp string `json:"describers,omitempty"`
@@ -65,12 +65,12 @@ func (c *collector) hadFiles(pattern string) bool {
 	return false
 }
 
-// skipIfUnchanged reports whether a group need not be read. If so, it lists again what was left out of it.
+// skipIfUnchanged reports whether a group need not be read. If so, it repeats the group's earlier omissions.
 func (c *collector) skipIfUnchanged(g *group) bool {
 	marks := make([]fileMark, len(g.files))
 	for i, file := range g.files {
 		c.marks.Decode(fileMarkPrefix+file.Key, &marks[i])
-		// Deleting a run.json changes nothing, as deleting any other file does not.
+		// Deleting a run.json does not change the store. The same is true of any other file.
 		metadata := g.metadataStamp(file)
 		sameMetadata := metadata == "" || metadata == marks[i].MetadataStamp
 		if marks[i].Stamp != stamp(file) || marks[i].Rules != c.rules || !sameMetadata {
@@ -92,7 +92,7 @@ func (c *collector) omit(file *filelist.File, notes []note) {
 	}
 }
 
-// store puts into the store how a group's contents differ from what its files gave before.
+// store saves the differences between a group's contents and the earlier results of its files.
 func (c *collector) store(ctx context.Context, contents *groupContents) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -136,7 +136,7 @@ func (c *collector) markFiles(contents *groupContents, edits edits) source.Marks
 		var old fileMark
 		c.marks.Decode(fileMarkPrefix+file.Key, &old)
 		mark := fileMark{stamp(file), contents.group.metadataStamp(file), c.rules, parts[file], contents.notes[file]}
-		// A file that gives nothing now takes nothing away.
+		// If a file now has no results, keep its earlier results.
 		if len(mark.Parts) == 0 {
 			mark.Parts = old.Parts
 		} else {
@@ -151,7 +151,7 @@ func (c *collector) markFiles(contents *groupContents, edits edits) source.Marks
 	return marks
 }
 
-// removeOld takes back what a file gave before, except where that is an earlier build or attempt.
+// removeOld removes a file's earlier results, unless they belong to an earlier build or attempt.
 func (e edits) removeOld(old, now fileMark) {
 	known := map[buildID]bool{}
 	for _, p := range old.Parts {

@@ -22,8 +22,8 @@ func shape(number string) string { return digitsPattern.ReplaceAllString(number,
 // byNumber puts "9" before "10".
 func byNumber(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b)) }
 
-// followNumbers moves times back until none is after that of a higher number,
-// since a checkout or a copy writes build 10 before build 9.
+// followNumbers moves times back so that no build is later than a build with a higher number. File times can be out of
+// order, because a checkout or a copy writes build 10 before build 9.
 func followNumbers(builds []*dated) {
 	slices.SortStableFunc(builds, func(a, b *dated) int { return byNumber(a.number, b.number) })
 	next := map[[2]string]time.Time{}

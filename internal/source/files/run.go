@@ -45,9 +45,9 @@ type run struct {
 	reports []*document
 	// origins holds the origins of the steps that each file gave, which may be none.
 	origins map[*filelist.File][]string
-	// namedRevision is that in the build's path, for want of any other.
+	// namedRevision is the revision in the build's path. It is used if no file gives a revision.
 	namedRevision string
-	// firstPath and dated serve to date a run that states no time.
+	// firstPath and dated are used to date a run that has no time of its own.
 	firstPath string
 	dated
 }

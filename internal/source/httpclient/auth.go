@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// send adds credentials and cookies to a request for the server. Left to net/http, they would follow a redirect to
-// a subdomain or another port.
+// send adds credentials and cookies to a request for the server. If net/http added them, it would also send them after
+// a redirect to a subdomain or another port.
 func (c *Client) send(request *http.Request) (*http.Response, error) {
 	request.Header.Set("User-Agent", "flakeboard")
 	if !c.isServer(request.URL) {
@@ -25,7 +25,8 @@ func (c *Client) send(request *http.Request) (*http.Response, error) {
 	return reply, err
 }
 
-// isServer allows one step away from the configured address: from http to https, on the usual ports.
+// isServer reports whether u is on the configured server. It also allows an upgrade from http to https on the default
+// ports.
 func (c *Client) isServer(u *url.URL) bool {
 	from, to := schemeAndPort(c.server), schemeAndPort(u)
 	sameHost := strings.EqualFold(u.Hostname(), c.server.Hostname())

@@ -1,5 +1,5 @@
-// Package httpclient reads from a server that may be busy, faulty or closed. It retries, limits the requests at once
-// and the time and size of each reply, obeys a request to pause, and sends credentials to that server alone.
+// Package httpclient reads from a server that may be busy, faulty or down. It retries, limits concurrent requests, and
+// limits the time and size of each reply. It pauses when the server asks, and sends credentials only to that server.
 package httpclient
 
 import (
@@ -34,9 +34,9 @@ type Options struct {
 	// MaxRequests is how many requests may be open at once.
 	MaxRequests int
 
-	// The rest may be left out.
+	// The remaining fields are optional.
 	Transport http.RoundTripper
-	// Accept is for RoundTrip what Request.Accept is for Get.
+	// Accept checks the body of a reply for RoundTrip, as Request.Accept does for Get.
 	Accept func(body []byte) error
 	// FreePauses is how often a request may be told to pause before that counts as a failure.
 	FreePauses int
@@ -53,7 +53,8 @@ type Client struct {
 	cookies *cookiejar.Jar
 	slots   chan struct{}
 
-	// hasAnswered is set by the first good reply. failures counts the requests that ran out of attempts since the last.
+	// hasAnswered is set by the first good reply. failures counts the requests that ran out of attempts since the last
+	// good reply.
 	hasAnswered atomic.Bool
 	failures    atomic.Int32
 
@@ -103,7 +104,7 @@ func (c *Client) Get(ctx context.Context, get Request) error {
 	client := http.Client{Transport: checkedTransport{c, get.Accept}, CheckRedirect: get.CheckRedirect}
 	reply, err := client.Do(request)
 	if err != nil {
-		// The url.Error around it would repeat the address, or give that of a redirect, which may hold a secret.
+		// Drop the url.Error wrapper. It repeats the address, or gives a redirect's address, which may hold a secret.
 		return cmp.Or(ctx.Err(), errors.Unwrap(err))
 	}
 	defer reply.Body.Close()
@@ -165,7 +166,7 @@ func (t checkedTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	}, backoff.WithBackOff(waits), backoff.WithMaxElapsedTime(0))
 }
 
-// attempt makes one request. It fails if the reply is one to ask for again.
+// attempt makes one request. It returns an error if the request should be retried.
 func (t checkedTransport) attempt(request *http.Request, timeout time.Duration) (*http.Response, error) {
 	if wait := t.pause(0); wait > 0 {
 		select {
@@ -194,7 +195,7 @@ func (t checkedTransport) attempt(request *http.Request, timeout time.Duration) 
 	return reply, nil
 }
 
-// pause holds back all requests for at least so long, and returns how long they are now held back.
+// pause delays all requests for at least d, and returns the delay that now applies.
 func (c *Client) pause(d time.Duration) time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -204,7 +205,7 @@ func (c *Client) pause(d time.Duration) time.Duration {
 	return time.Until(c.pausedUntil)
 }
 
-// fetch sends a request and reads all of its reply, unless that does not begin in time, or stalls.
+// fetch sends a request and reads the whole reply. It fails if the reply starts late or stalls.
 func (c *Client) fetch(request *http.Request, timeout time.Duration) (*http.Response, []byte, error) {
 	// The outer limit ends a reply that trickles for ever.
 	ctx, release := context.WithTimeoutCause(request.Context(), 10*c.options.Timeout, errTimedOut)
@@ -229,7 +230,7 @@ func (c *Client) fetch(request *http.Request, timeout time.Duration) (*http.Resp
 	return reply, body, nil
 }
 
-// watchedReader gives each read so long before the watchdog ends it.
+// watchedReader limits the time of each read. The watchdog cancels a read that stalls.
 type watchedReader struct {
 	io.Reader
 	watchdog *time.Timer

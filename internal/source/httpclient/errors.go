@@ -40,7 +40,7 @@ type temporaryError struct{ error }
 
 func (e temporaryError) Unwrap() error { return e.error }
 
-// IsPermanent reports whether a request failed in a way that a later collection would meet again.
+// IsPermanent reports whether a failed request would also fail in a later collection.
 func IsPermanent(err error) bool {
 	_, temporary := errors.AsType[temporaryError](err)
 	stopped := errors.Is(err, ErrDown) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)

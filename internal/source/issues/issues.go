@@ -37,7 +37,7 @@ func (s Source) Collect(ctx context.Context, sink source.Sink) error {
 		if ctx.Err() != nil {
 			break
 		}
-		// A mark is the state in which a file was read, and then why it was left out, if it was.
+		// A file's mark holds its size, time and settings when it was read, followed by any reason why it was left out.
 		state := fmt.Sprintf("%d %d %s %d\n", file.Size, file.Modified.UnixNano(), s.Config.DateOrder, readerVersion)
 		fault, unchanged := strings.CutPrefix(sink.Marks()[file.Name], state)
 		if !unchanged {

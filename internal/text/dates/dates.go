@@ -1,5 +1,5 @@
-// Package dates reads dates as people and programs spell them. Where either the day
-// or the month may come first it does not guess, except that 03.04.2026 is in April.
+// Package dates parses dates in many formats. It does not guess whether 03/04/2026 is in March or in April. A date with
+// dots, such as 03.04.2026, always has the day first.
 package dates
 
 import (
@@ -47,7 +47,8 @@ func Parse(text string, order Order) (time.Time, error) {
 	return moment.UTC(), nil
 }
 
-// OrderOf returns the order that text proves, as 25/03/2026 does, and otherwise Unsettled.
+// OrderOf returns the only order in which text is a valid date, such as DayFirst for 25/03/2026. Otherwise it returns
+// Unsettled.
 func OrderOf(text string) Order {
 	_, dayErr := Parse(text, DayFirst)
 	_, monthErr := Parse(text, MonthFirst)

@@ -39,7 +39,7 @@ func cutClock(text string) (rest string, sinceMidnight time.Duration, err error)
 
 var (
 	dayToken = regexp.MustCompile(`\d+|\pL+`)
-	// filler matches the words that say nothing of the day, and monthName any month, by its first three letters.
+	// filler matches words to ignore, such as weekdays and "at". monthName matches a month by its first three letters.
 	filler    = regexp.MustCompile(`^(?:(?:mon|tue|wed|thu|fri|sat|sun)\pL*|at|of|st|nd|rd|th|z|utc|年|月|日)$`)
 	monthName = regexp.MustCompile(`^(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL*$`)
 )

@@ -24,7 +24,7 @@ func Count[N Integer](n N, noun string) string {
 	return english.Plural(int(n), noun, "")
 }
 
-// Percent writes a fraction with two significant digits, and never rounds it to none or to all: "3.1%", "42%", "0.04%".
+// Percent writes a fraction with two significant digits: "3.1%", "42%", "0.04%". It never rounds to 0% or to 100%.
 func Percent(fraction float64) string {
 	percent := 100 * fraction
 	decimals := 0

@@ -1,4 +1,4 @@
-// Package plain makes text from logs and issues safe to show, and words numbers for people.
+// Package plain makes text from logs and issues safe to show, and formats numbers for people.
 package plain
 
 import (
@@ -15,7 +15,7 @@ func Text(s string) string { return clean(s, '\n', '\t') }
 // Line is like Text, but turns line ends and tabs into spaces.
 func Line(s string) string { return clean(s, ' ', ' ') }
 
-// Clip shortens s to at most limit runes, of which the last is then an ellipsis.
+// Clip shortens s to at most limit runes. A shortened string ends with an ellipsis.
 func Clip(s string, limit int) string {
 	if limit <= 0 {
 		return ""
@@ -31,8 +31,8 @@ func Clip(s string, limit int) string {
 	return s
 }
 
-// UnixLines writes one newline for each line end, in place. A bare carriage return
-// is one too, which puts every state of a progress bar on a line of its own.
+// UnixLines replaces each line end with a newline, in place. A bare carriage return counts as a line end, so each
+// update of a progress bar gets its own line.
 func UnixLines(text []byte) []byte {
 	out := text[:0]
 	for {
@@ -70,7 +70,7 @@ func clean(s string, newline, tab rune) string {
 	}, s)
 }
 
-// isUnwanted is also true of a byte order mark, and of what XML does not allow.
+// isUnwanted reports whether to remove r. That includes a byte order mark, and the characters that XML forbids.
 func isUnwanted(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, r) ||
 		r == '\ufeff' || r == '\ufffe' || r == '\uffff'

@@ -22,7 +22,7 @@ const (
 	logInterval      = 15 * time.Second
 )
 
-// Reporter writes messages and progress. It is safe for concurrent use, and a nil one is silent.
+// Reporter writes messages and progress. It is safe for concurrent use. A nil Reporter writes nothing.
 type Reporter struct {
 	out      io.Writer
 	columns  int // zero in a log
@@ -61,7 +61,7 @@ func terminalColumns(w io.Writer) int {
 	return columns
 }
 
-// Say writes one line that stays. Control codes and line ends in it are removed.
+// Say writes a permanent line, without any control codes or line ends.
 func (r *Reporter) Say(format string, args ...any) {
 	if r == nil {
 		return

@@ -9,17 +9,17 @@ import (
 
 const gzipMagic = "\x1f\x8b\x08"
 
-// Real logs pack by 10 to 300 times, and gzip cannot pass 1,032. A file near
-// that holds one short pattern, and is refused before it takes minutes.
+// Real logs compress by 10 to 300 times, and gzip's maximum is 1,032. A file near that maximum only repeats a short
+// pattern. It is refused, because unpacking it would take minutes.
 const (
 	maxRatio       = 700
 	ratioAppliesAt = 256 << 20
 )
 
-// ErrDamaged means that packed data is cut off or corrupt. What came before it is good.
+// ErrDamaged means that compressed data is cut off or corrupt. The data before the damage is good.
 var ErrDamaged = errors.New("the gzip data is cut off or corrupt")
 
-// gunzipper tells faults of the packed data from faults of the stream that carries it.
+// gunzipper distinguishes corrupt gzip data from errors of the underlying reader.
 type gunzipper struct {
 	packed   *source
 	gzip     *gzip.Reader
@@ -48,7 +48,8 @@ func (g *gunzipper) Read(into []byte) (n int, _ error) {
 	return n, ErrDamaged
 }
 
-// source counts what is read, and repeats the error that ended it: a bufio.Reader forgets one that Peek has met.
+// source counts the bytes read, and returns its last error again on each later read. This is needed because a
+// bufio.Reader forgets an error once Peek has returned it.
 type source struct {
 	r    io.Reader
 	size int64

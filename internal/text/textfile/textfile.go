@@ -20,13 +20,13 @@ import (
 	"flakeboard/internal/text/plain"
 )
 
-// headSize is how much of a file tells its packing and encoding.
+// headSize is how many bytes are needed to detect a file's compression and encoding.
 const headSize = 512
 
 var xmlDeclaration = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]+)`)
 
-// Open returns a stream in UTF-8. Where nothing tells the encoding, bytes pass
-// unchanged: see String for Latin-1. Its output may be opened again.
+// Open returns a stream in UTF-8. If the encoding is not declared, the bytes are unchanged; String handles Latin-1. It
+// is safe to call Open on its own output.
 //
 // The reader returns an error of r as it is, a *LimitError for a file that
 // unpacks to too much, and an error that is ErrDamaged for broken gzip.
@@ -35,7 +35,7 @@ func Open(r io.Reader) io.Reader {
 	if bytes.HasPrefix(head, []byte(gzipMagic)) {
 		text, head = peek(&gunzipper{packed: &source{r: text}})
 	}
-	// Nearly all files have no mark, and are spared the copying.
+	// Most files have no byte order mark, and do not need to be copied through a decoder.
 	marked := len(head) > 0 && head[0] >= "\ufeff"[0]
 	if marked {
 		text, head = peek(transform.NewReader(text, unicode.BOMOverride(encoding.Nop.NewDecoder())))
@@ -57,7 +57,7 @@ func Open(r io.Reader) io.Reader {
 	return declared.NewDecoder().Reader(text)
 }
 
-// peek returns the start of a stream, which is still to be read. An error comes again when reading gets there.
+// peek returns the start of a stream without consuming it. Any error is returned later, when reading reaches it.
 func peek(r io.Reader) (text *bufio.Reader, head []byte) {
 	text = bufio.NewReaderSize(&source{r: r}, headSize)
 	head, _ = text.Peek(headSize)

@@ -43,13 +43,14 @@ func (t Table) FailAt(key, item, format string, args ...any) {
 	}
 }
 
-// Remark places a message at the [[table]] of that name and index.
+// Remark returns a message with the line number of the [[table]] that has this name and index.
 func (f File) Remark(table string, index int, message string) *Error {
 	t := Table{decoder: &decoder{File: f}, section: table, index: index}
 	return &Error{Path: f.Path, Line: t.lineOf("", ""), Message: message}
 }
 
-// lineOf searches the text, because the decoder keeps one position for a key however many tables have it.
+// lineOf finds a key's line by searching the text. The decoder keeps only one position for each key name, even if
+// several tables have that key.
 func (t Table) lineOf(key, item string) (line int) {
 	offset := 0
 	advance := func(pattern, name string, times int) {
@@ -72,7 +73,7 @@ func (t Table) lineOf(key, item string) (line int) {
 	return line
 }
 
-// suggest names the choice that a word most likely stands for, or else all of them.
+// suggest names the choice that is closest to a wrong word. If no choice is close, it lists all choices.
 func (f File) suggest(word string, choices []string) string {
 	word = strings.ReplaceAll(strings.ToLower(word), "-", "_")
 	if slices.Contains(choices, f.Synonyms[word]) {
@@ -92,7 +93,8 @@ func (f File) suggest(word string, choices []string) string {
 const backslashAdvice = `a backslash in double quotes starts an escape; ` +
 	`put the text in single quotes, as in 'C:\results', or write a path with /`
 
-// syntaxAdvice has the remedy for each usual slip, and a pattern for its line, which the decoder's message follows.
+// syntaxAdvice has a remedy for each common mistake. Each pattern is matched against the faulty line, followed by a
+// newline and the decoder's message.
 var syntaxAdvice = []struct{ pattern, remedy string }{
 	{`[=\[,]\s*[“”„‘’«»]|"[^"\n]*[“”]\s*\]?\n`, `curly quotes are not TOML; type straight ones (")`},
 	{`^.*"[^"\n]*\\`, backslashAdvice},

@@ -20,7 +20,7 @@ type File struct {
 	Path, Text string
 	// LinesAbove counts the lines before Text, where that is only a part of its file.
 	LinesAbove int
-	// Synonyms map the words that people try to the keys and values that they mean.
+	// Synonyms maps words that people often try to the correct keys and values.
 	Synonyms map[string]string
 	// NoEscapes refuses text such as "results\new", which is valid TOML for a name with a line break in it.
 	NoEscapes bool
@@ -31,7 +31,8 @@ type Table struct {
 	*decoder
 	// Name is what messages call the table.
 	Name string
-	// section is the table's key, which is empty at the top level, and index its place among those of that key.
+	// section is the table's key, or empty at the top level. index is the table's position among the tables with that
+	// key.
 	section string
 	index   int
 	values  map[string]toml.Primitive
@@ -50,7 +51,7 @@ type Reader interface{ Read(Table) }
 // Checker is a kind of value with rules of its own.
 type Checker interface{ Check(t Table, key string) }
 
-// Top returns the top level of the file, which is empty if that is not TOML.
+// Top returns the top-level table. The table is empty if the file is not valid TOML.
 func (f File) Top() Table {
 	top := Table{decoder: &decoder{File: f}, Name: "the top level"}
 	var whole toml.Primitive
@@ -131,7 +132,7 @@ var remedies = map[reflect.Kind]string{
 	reflect.Pointer: "%s must be true or false, without quotes",
 }
 
-// DecodeKey decodes one key, if it is set. Text loses the spaces around it, and an empty one keeps the default.
+// DecodeKey decodes one key, if it is set. Strings are trimmed, and an empty string keeps the default.
 func (t Table) DecodeKey(key string, pointer any) {
 	var written any
 	if !t.Has(key) || t.meta.PrimitiveDecode(t.values[key], &written) != nil {
@@ -160,7 +161,7 @@ func (t Table) DecodeKey(key string, pointer any) {
 	}
 }
 
-// decodeTables reports whether the target is a table or a list of them, and has each Reader read its own.
+// decodeTables reports whether the target is a table or a list of tables. If so, each Reader reads its own table.
 func (t Table) decodeTables(key string, written any, target reflect.Value) bool {
 	_, isSingle := written.(map[string]any)
 	if reader, ok := target.Addr().Interface().(Reader); ok {
@@ -201,7 +202,7 @@ func (t Table) CheckRange(key string, value, low, high int) {
 	}
 }
 
-// Choice returns a key's value in lower case, and refuses one that is neither empty nor among the choices.
+// Choice returns a key's value in lower case. It records a mistake unless the value is empty or among the choices.
 func (t Table) Choice(key, value string, choices ...string) string {
 	if value != "" && !slices.Contains(choices, strings.ToLower(value)) {
 		t.Fail(key, "unknown %s %q; %s", key, value, t.suggest(value, choices))
