@@ -8,7 +8,7 @@ import (
 
 // writeGateIndex writes the files that check, run and repeat read with --site.
 func (w *writer) writeGateIndex() error {
-	files, err := check.Publish(&w.view.Report.Core)
+	files, err := check.Publish(&w.view.Core)
 	if err != nil {
 		return fmt.Errorf("cannot build the index for --site: %w", err)
 	}

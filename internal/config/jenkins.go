@@ -24,7 +24,7 @@ func (s *Source) readJenkins(t tomlfile.Table) {
 	if !found {
 		t.Fail("url", `a jenkins source needs the address of the server, a folder or a job, as in url = "https://ci.example.org/"`)
 	}
-	s.Buildbot.URL, s.LoginEnv = base+"/", keys.LoginEnv
+	s.URL, s.LoginEnv = base+"/", keys.LoginEnv
 	s.Name = cmp.Or(s.Name, server)
 	s.checkServer(t)
 	checkVariable(t, "login_env", s.LoginEnv)
@@ -44,6 +44,6 @@ func (c *Config) setJenkinsLogin() {
 }
 
 func jenkinsRoot(s Source) string {
-	root, _, _ := strings.Cut(s.Buildbot.URL, "/job/")
+	root, _, _ := strings.Cut(s.URL, "/job/")
 	return strings.TrimSuffix(root, "/")
 }

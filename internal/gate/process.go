@@ -44,7 +44,7 @@ func (c Command) execute(ctx context.Context, log io.Writer) (end ending, err er
 	group, err := startGroup(process)
 	output.closeWriters()
 	if err != nil {
-		output.finish(func() {})
+		_ = output.finish(func() {}) // Nothing ran, so there is no output to lose.
 		return end, c.startError(err)
 	}
 	end.interrupted, err = wait(ctx, process, group, signals)

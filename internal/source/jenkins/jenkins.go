@@ -45,7 +45,7 @@ func (s Source) Collect(ctx context.Context, sink source.Sink) error {
 		return fmt.Errorf("the variable %s must hold a user, a colon and the user's API token", s.Config.LoginEnv)
 	}
 	client, err := httpclient.New(httpclient.Options{
-		URL: s.Config.Buildbot.URL, MaxRequests: 2, Retry: retry,
+		URL: s.Config.URL, MaxRequests: 2, Retry: retry,
 		Authorize: func(request *http.Request) {
 			// Jenkins never asks for a login, so the login goes with every request.
 			if user, password, isLogin := strings.Cut(cmp.Or(login, token), ":"); isLogin {

@@ -62,7 +62,7 @@ type lister struct {
 // ListRuns implements hosted.Service.
 func (s *service) ListRuns(ctx context.Context, since time.Time) ([]hosted.Run, error) {
 	l := &lister{service: s, since: since}
-	address := s.config.Buildbot.URL
+	address := s.config.URL
 	if err := l.walk(ctx, address, item{}, 0); httpclient.HasStatus(err, http.StatusNotFound) {
 		return nil, fmt.Errorf("%s was not found (%w); check url. If the job is private, %s", address, err, s.AccessAdvice())
 	} else if err != nil {
