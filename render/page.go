@@ -58,6 +58,7 @@ func (w *writer) writeGeneratedPage(generated view.Page) error {
 			return err
 		}
 	}
+	p.leadOnFrom(view.OccasionalLists(p.Page))
 	return cmp.Or(p.write(body, snippet.Markdown), p.writeDigestOrBadge(data, snippet.Markdown))
 }
 
@@ -145,13 +146,18 @@ func (p *page) table(block markdown.Block) (markdown.Expansion, error) {
 		return markdown.Expansion{}, err
 	}
 	if whole != nil && p.stage != nil && p.Path == view.FrontPath {
-		for _, former := range view.FormerLists(*whole) {
-			if !p.content.hasPage(former.Path) {
-				p.shortLists.LoadOrStore(former.Path, former)
-			}
-		}
+		p.leadOnFrom(view.FormerLists(*whole))
 	}
 	return p.expansionOf(t), nil
+}
+
+// leadOnFrom keeps the paths of earlier lists working. A list that this site has takes the place of its signpost.
+func (p *page) leadOnFrom(lists []view.Page) {
+	for _, list := range lists {
+		if !p.content.hasPage(list.Path) {
+			p.shortLists.LoadOrStore(list.Path, list)
+		}
+	}
 }
 
 func (p *page) expansionOf(t *table.Table) markdown.Expansion {

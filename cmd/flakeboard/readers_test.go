@@ -32,7 +32,8 @@ func (s lawSite) checkPagesAndSearch() {
 		test := row["test"]
 		onPage := s.figure(row["page"], "Status")
 		// The page of a test that never flaked has no table of figures.
-		if onPage == "" && strings.Contains(s.pages[row["page"]], "Broken, not flaky.") {
+		page := s.pages[row["page"]]
+		if onPage == "" && (strings.Contains(page, "Broken, not flaky.") || strings.Contains(page, "Broken when it last ran")) {
 			onPage = "broken"
 		}
 		inSearch, isFound := searched[[2]string{test, row["page"]}]
@@ -99,6 +100,28 @@ func (s lawSite) findingsOn(builder string) []check.Finding {
 	return findings
 }
 
+// mayBeBroken reports whether the history supports a finding where the gate is stricter than a page. On the builder
+// that the finding names, the test failed its last three runs, or its newest run is a failure with no verdict yet.
+func (s lawSite) mayBeBroken(finding check.Finding) bool {
+	return slices.ContainsFunc(variedBuilders(), func(builder string) bool {
+		streak, newest := 0, 0
+		for _, r := range s.results {
+			switch {
+			case r.test != finding.Test || r.builder != builder:
+			case r.status == "pass" || r.status == "flaky":
+				streak = 0
+			case r.output != "":
+				streak, newest = streak+1, r.build
+			}
+		}
+		if strings.Contains(finding.Reason, "runs on "+builder+", so it may be broken") {
+			return streak >= 3
+		}
+		return streak > 0 && strings.Contains(finding.Reason, "in the newest build of "+builder+",") &&
+			len(where(s.failures, "test", finding.Test, "builder", builder, "build", fmt.Sprint(newest), "verdict", "undecided")) > 0
+	})
+}
+
 func (s lawSite) checkGate() {
 	open := s.openBreaks()
 	// excused and waiting are by test and platform.
@@ -107,9 +130,7 @@ func (s lawSite) checkGate() {
 		for _, finding := range s.findingsOn(builder) {
 			key := [2]string{finding.Test, platformOfBuilder(builder)}
 			isBroken, isAnsweredBroken := slices.Contains(open[finding.Test], builder), finding.Answer == check.AlreadyBroken
-			// The gate is stricter than a page: it also stops for a failure that has no verdict yet.
-			isUndecided := isAnsweredBroken && strings.Contains(finding.Reason, "a later run will show")
-			if isBroken && !isAnsweredBroken || isAnsweredBroken && !isUndecided && len(open[finding.Test]) == 0 {
+			if isBroken && !isAnsweredBroken || isAnsweredBroken && !s.mayBeBroken(finding) && len(open[finding.Test]) == 0 {
 				s.t.Errorf("%s is broken on %v, and check on %s says %q", finding.Test, open[finding.Test], builder, finding.Reason)
 			}
 			if waiting[key] = waiting[key] || isAnsweredBroken && !isBroken; finding.Answer == check.KnownFlake {

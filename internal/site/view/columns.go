@@ -204,6 +204,21 @@ func FormerLists(list Page) (former []Page) {
 	return former
 }
 
+// OccasionalLists returns pages that lead on from the lists that a page leaves out while they are empty.
+// For example, an owner's digest lists the week's breaks only if there are some.
+func OccasionalLists(page Page) []Page {
+	var path, name string
+	switch owner, isOwner := page.Subject.(ownerSubject); {
+	case isOwner && page.Kind == "owner":
+		path, name = Sibling("lists", owner.Path, ".regressions-1.html"), owner.Name
+	case page.Path == quarantinePath:
+		path, name = "lists/all.release.html", "the quarantine list"
+	default:
+		return nil
+	}
+	return []Page{{Path: path, Kind: MovedKind, Successor: new(linkTo(name, page.Path))}}
+}
+
 // canFill reports whether the history has data for a column. For example, "owner" needs a CODEOWNERS file.
 func (v *View) canFill(column string) bool {
 	switch column {
