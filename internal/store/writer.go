@@ -22,8 +22,9 @@ type Writer struct {
 	// created and written let a collection that read nothing leave no trace.
 	created, written bool
 	// accepted means that the file passed every check, and so may be touched.
-	accepted bool
-	cache    *cache
+	accepted          bool
+	searchedForDamage bool
+	cache             *cache
 	// oldFormat is the file's format when it was opened, and format the one that it has now.
 	oldFormat, format int
 	// logPages is the size at which the write-ahead log is folded into the file.
@@ -36,14 +37,25 @@ func OpenWriter(ctx context.Context, path string, simulated bool, waiting func()
 	return openWriter(ctx, path, simulated, waiting, allMigrations())
 }
 
+// ReopenWriter is OpenWriter for a store that this process has just opened for writing. It does not search the file
+// for damage again, which takes seconds in a large store.
+func ReopenWriter(ctx context.Context, path string, simulated bool) (*Writer, error) {
+	w := &Writer{path: path, searchedForDamage: true}
+	return w.start(ctx, simulated, func() {}, allMigrations())
+}
+
 func openWriter(ctx context.Context, path string, simulated bool, waiting func(), m migrations) (*Writer, error) {
-	w := &Writer{path: path, format: m.newest(), lock: flock.New(path+".lock", flock.SetPermissions(0o644))}
+	return (&Writer{path: path}).start(ctx, simulated, waiting, m)
+}
+
+func (w *Writer) start(ctx context.Context, simulated bool, waiting func(), m migrations) (*Writer, error) {
+	w.format, w.lock = m.newest(), flock.New(w.path+".lock", flock.SetPermissions(0o644))
 	if err := w.waitForLock(ctx, waiting); err != nil {
-		return nil, wrapErr(path, err)
+		return nil, wrapErr(w.path, err)
 	}
 	if err := w.open(simulated, m); err != nil {
 		_ = w.Close() // The first fault says more.
-		return nil, wrapErr(path, err)
+		return nil, wrapErr(w.path, err)
 	}
 	w.accepted = true
 	return w, nil
@@ -78,11 +90,8 @@ func (w *Writer) open(simulated bool, m migrations) error {
 	if w.oldFormat, err = m.formatOf(w.db); err != nil {
 		return err
 	}
-	var finding string
-	if _, err := w.db.one("PRAGMA quick_check(1)", columns{&finding}); err != nil {
+	if err := w.searchForDamage(); err != nil {
 		return err
-	} else if finding != "ok" {
-		return damageError("it fails SQLite's quick_check")
 	}
 	if err := checkKind(w.db, simulated); err != nil || w.oldFormat == w.format {
 		return err
@@ -92,6 +101,17 @@ func (w *Writer) open(simulated bool, m migrations) error {
 			w.format, w.oldFormat, err)
 	}
 	return nil
+}
+
+func (w *Writer) searchForDamage() error {
+	if w.searchedForDamage {
+		return nil
+	}
+	var finding string
+	if _, err := w.db.one("PRAGMA quick_check(1)", columns{&finding}); err != nil || finding == "ok" {
+		return err
+	}
+	return damageError("it fails SQLite's quick_check")
 }
 
 // Formats returns the format in which the store was found, and the one that it has now.

@@ -41,10 +41,10 @@ var rows = []row{
 type bench struct {
 	// binary is flakeboard, and self is this program.
 	binary, self string
-	// kept holds what is slow to make: Allure, and the year's store.
+	// kept holds what is slow to make: Allure, earlier releases, and the year's store.
 	kept     string
 	fullYear bool
-	// against is the revision of an earlier release, or empty.
+	// against is the revision of the release with which the year is compared.
 	against string
 }
 
@@ -94,8 +94,8 @@ func runRows() {
 	}
 	only := flag.String("only", strings.Join(names, ","), "the `rows` to measure")
 	fullYear := flag.Bool("year", false, "measure the year at its full size, not at a tenth")
-	kept := flag.String("keep", "", "a `folder` in which to keep Allure and the year's store for the next run")
-	against := flag.String("against", "", "the git `revision` of an earlier release, to measure the year beside")
+	kept := flag.String("keep", "", "a `folder` in which to keep Allure, earlier releases and the year's store for the next run")
+	against := flag.String("against", latestRelease, "the git `revision` of the release with which to compare the year")
 	flag.Parse()
 	chosen := strings.Split(*only, ",")
 	if flag.NArg() > 0 || slices.ContainsFunc(chosen, func(name string) bool { return !slices.Contains(names, name) }) {

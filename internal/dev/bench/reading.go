@@ -28,6 +28,11 @@ func (b *bench) litLogs(dir string) {
 func (b *bench) junitFiles(dir string) {
 	ours, baseline := b.collectBeside(dir, "tokenise-xml", filesSite(dir, 20_000, 100, "junit.xml", junitReport))
 	atLeast("speed, against encoding/xml's RawToken", "%.1f×", ratio(baseline.CPU, ours.CPU), 3)
+
+	_, binary := b.buildRelease(firstRelease)
+	released := b.fastest(dir, []string{binary, "collect"}, storeFile)
+	note("collect by %s: %v", firstRelease, released)
+	atMost("CPU, against "+firstRelease+"'s", "%.2f×", ratio(ours.CPU, released.CPU), 1)
 }
 
 func (b *bench) manyPrograms(dir string) {

@@ -36,7 +36,8 @@ func (b *bench) year(scratch string) {
 	} else {
 		makeYear(dir, farm)
 	}
-	render := b.renderAnew(b.binary, dir)
+	check(os.RemoveAll(filepath.Join(dir, siteFolder)))
+	render := b.flakeboard(dir, "render")
 	note("render: %v", render)
 	b.judgeYear(atMost, "store", "%.0f MB", sizeOf(dir, storeFile)/megabyte, 1000)
 	b.judgeYear(atMost, "site", "%.0f MB", sizeOf(dir, siteFolder)/megabyte, 500)
@@ -44,9 +45,8 @@ func (b *bench) year(scratch string) {
 	if render.Memory > 0 {
 		b.judgeYear(atMost, "render's memory", "%.0f MiB", float64(render.Memory)/mebibyte, 1024)
 	}
-	b.againstRelease(filepath.Join(scratch, "release"), name, render)
 	searchBytes(dir)
-	b.checkYear(filepath.Join(scratch, "check"), dir, farm, render)
+	b.buildYear(scratch, dir, farm, render)
 }
 
 func isFilled(dir string) bool { return isThere(filepath.Join(dir, freshLog)) }
@@ -54,11 +54,6 @@ func isFilled(dir string) bool { return isThere(filepath.Join(dir, freshLog)) }
 func isThere(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-func (b *bench) renderAnew(binary, dir string) usage {
-	check(os.RemoveAll(filepath.Join(dir, siteFolder)))
-	return b.run(dir, []string{binary, "render"})
 }
 
 // judgeYear holds only the whole year to a limit, since little shrinks in proportion.

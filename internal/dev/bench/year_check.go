@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"time"
@@ -15,37 +14,24 @@ import (
 // unknownFailure is check's exit code for a run that it stops.
 const unknownFailure = 4
 
-// checkYear collects into a copy of the year's store, which prepares it for check.
-func (b *bench) checkYear(dir, year string, farm *sample.Farm, render usage) {
-	builder := farm.Builders()[freshBuilder].Name
-	log := filepath.Join(year, freshLog)
-	newest := filepath.Join(dir, resultsFolder, builder, "newest", "lit.log")
-	copyFile(filepath.Join(year, storeFile), filepath.Join(dir, storeFile))
-	copyFile(log, newest)
-	check(os.Chtimes(newest, sample.Now(), sample.Now()))
-	command := []string{b.binary, "check", log, "--builder", builder, "--format", "json"}
-	measure := func(what string) {
-		checked := b.run(dir, command, unknownFailure)
-		note("%s: %v", what, checked)
-		b.judgeYear(atLeast, "render's CPU, against "+what, "%.0f×", ratio(render.CPU, checked.CPU), 100)
-	}
+func (b *bench) checkCommand(year string, farm *sample.Farm) []string {
+	return []string{b.binary, "check", filepath.Join(year, freshLog), "--builder", farm.Builders()[freshBuilder].Name, "--format", "json"}
+}
 
-	writeConfig(dir, yearKeys)
-	note("collect, one new build: %v", b.flakeboard(dir, "collect"))
-	note("collect, nothing new: %v", b.flakeboard(dir, "collect"))
-	measure("check")
+// measureCheck runs check in a folder where build has just saved the index.
+func (b *bench) measureCheck(what, dir, year string, farm *sample.Farm, render usage) {
+	checked := b.run(dir, b.checkCommand(year, farm), unknownFailure)
+	note("%s: %v", what, checked)
+	b.judgeYear(atLeast, "render's CPU, against "+what, "%.0f×", ratio(render.CPU, checked.CPU), 100)
+}
 
-	keys := yearKeys + "\n[[source]]\ntype = 'issues'\npaths = ['issues.json']"
-	writeConfig(dir, keys)
-	writeFile(filepath.Join(dir, "issues.json"), issuesAbout(farm, 10_000))
-	note("collect, 10,000 new issues: %v", b.flakeboard(dir, "collect"))
-	measure("check with issues")
-
-	// After a change to site.toml, check judges the whole history as render does.
+// compareAnswers changes site.toml, so that check ignores the saved index and analyses the history again.
+func (b *bench) compareAnswers(dir, year string, farm *sample.Farm, keys string) {
+	command := b.checkCommand(year, farm)
 	prepared := answerOf(dir, command)
 	writeConfig(dir, keys+"\n# changed")
 	judge("check's answers", fmt.Sprint(bytes.Count(prepared, []byte(`"answer"`)), " failures"),
-		"the same as from the site's verdicts", bytes.Equal(prepared, answerOf(dir, command)))
+		"the same without the saved index", bytes.Equal(prepared, answerOf(dir, command)))
 }
 
 func answerOf(dir string, args []string) []byte {

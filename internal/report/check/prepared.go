@@ -95,7 +95,7 @@ func IndexForStore(r *report.Core, published map[string][]byte) (map[string][]by
 
 // SavePostponed saves an index, unless the history has changed since Postpone gave the ticket.
 func SavePostponed(ctx context.Context, site *config.Config, ticket string, files map[string][]byte) (err error) {
-	writer, err := store.OpenWriter(ctx, site.Store, site.Simulated(), func() {})
+	writer, err := store.ReopenWriter(ctx, site.Store, site.Simulated())
 	if err != nil {
 		return err
 	}
