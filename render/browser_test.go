@@ -207,7 +207,8 @@ func testKeyboard(b *tab) {
 	b.await(`location.search === "?sort=cause"`)
 	b.do(chromedp.KeyEvent("/"))
 	b.await(`document.activeElement.matches("input[type=search]")`)
-	b.do(chromedp.KeyEvent("net listen" + kb.Enter))
+	// chromedp types the slash even though the page cancels that key.
+	b.do(chromedp.KeyEvent(kb.Backspace + "net listen" + kb.Enter))
 	b.await(`document.querySelector("#results a")`)
 	b.do(chromedp.KeyEvent(kb.Enter))
 	b.await(`document.querySelector("h1").textContent === "Kiln :: Net/listen.test"`)

@@ -102,7 +102,10 @@ const rankSearch = (() => {
     const bestScore = (matches.length > 0 ? hits : others)[0]?.score;
     const isNear = (hit) => hit.score >= NEAREST_SHARE * bestScore;
     const nearest = matches.length > exact.length ? [] : idsOf(others.filter(isNear).slice(0, NEAREST));
-    const choices = exact.length > 0 ? idsOf(exact) : matches;
+    // A cause lists its tests, so it matches their names too. Words from a test's name mean the test.
+    const isInName = new Set(idsOf(hits.filter((hit) => hit.nameWords >= required)));
+    const withoutCauses = matches.filter((id) => isInName.has(id) || index.kindOf(id) !== "Cause");
+    const choices = exact.length > 0 ? idsOf(exact) : withoutCauses.some((id) => isInName.has(id)) ? withoutCauses : matches;
     const [meant] = choices.length === 1 ? await index.entries(choices, 0) : [];
     return { matches, named: exact.length, inName: quoted.size, nearest, meant };
   };
