@@ -1,8 +1,6 @@
 package report
 
 import (
-	"cmp"
-
 	"flakeboard/internal/history"
 	"flakeboard/internal/text/shuffle"
 )
@@ -23,7 +21,10 @@ func (p *Past) ShuffleOf(test history.TestID) (options string, err error) {
 		return true
 	}
 	err = p.store.EachOutputAndShuffle(test, isWanted, func(_ history.BuildID, output, fromLog string) {
-		options = cmp.Or(fromLog, shuffle.Options([]byte(p.masker.Mask(output))))
+		// Masking is slow, and few outputs have a seed.
+		if options = fromLog; options == "" && shuffle.Options([]byte(output)) != "" {
+			options = shuffle.Options([]byte(p.masker.Mask(output)))
+		}
 	})
 	return options, err
 }

@@ -76,7 +76,7 @@ func NewProfile(samples []Sample) Profile {
 			}
 			// A crash goes by its key, so the words of its long stack would only make the profile large.
 			if s.Variant.Basis != history.BasisCode {
-				addLines(words, strings.Split(s.Output, "\n"))
+				addWords(words, s.Output)
 			}
 			p.Whole = true
 			outputs++
@@ -110,15 +110,22 @@ func (p *Profile) addVariant(v *history.Variant, first bool) {
 
 // addLines adds the words of some lines to a set, and reports whether any line was mostly new to it.
 func addLines(known map[string]bool, lines []string) (anyNew bool) {
-	anyNew = slices.ContainsFunc(lines, func(line string) bool {
-		return isNewLine(line, func(word string) bool { return known[word] })
-	})
+	isKnown := func(word string) bool { return known[word] }
+	lines = slices.DeleteFunc(lines, func(line string) bool { return !hasNewWord(line, isKnown) })
+	anyNew = slices.ContainsFunc(lines, func(line string) bool { return isNewLine(line, isKnown) })
 	for _, line := range lines {
-		for _, word := range wordsOf(line) {
-			known[word] = true
-		}
+		addWords(known, line)
 	}
 	return anyNew
+}
+
+// addWords copies each new word, so that the set does not keep the whole text in memory.
+func addWords(known map[string]bool, text string) {
+	for _, word := range wordsOf(text) {
+		if !known[word] {
+			known[strings.Clone(word)] = true
+		}
+	}
 }
 
 func isNewLine(line string, known func(string) bool) bool {

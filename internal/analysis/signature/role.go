@@ -35,15 +35,9 @@ var (
 	// codeFramePattern matches source with a line number in the margin, as Jest and compilers quote it.
 	codeFramePattern = regexp.MustCompile(`^\d* *\|`)
 	capturedPattern  = regexp.MustCompile(`^-+ Captured .* -+$`)
-	// narrationPattern matches a line that says what the test is doing, such as "connecting to the replica".
-	narrationPattern = regexp.MustCompile(`(?i)^\W*((start|connect|wait|retry|check|test|load|send|fetch|call|open|listen|` +
-		`read|dial|attempt|clean|try|spawn|launch|build|seed)ing|(us|creat|clos|writ|prepar|initiali[sz]|serv|process|` +
-		`runn|sett|stopp|shutt)ing|started|connected|created|loaded|finished|done|about to|step|attempt|seed)\b`)
-	// quietLevelPattern matches a log level near the start of a line.
-	quietLevelPattern = regexp.MustCompile(`^(?i:\W*(debug|info|trace|note)\b)|^[^a-z]{0,40}(level=)?\b(DEBUG|INFO|TRACE)\b`)
+	// quietLevelPattern matches a log level after a time or another prefix.
+	quietLevelPattern = regexp.MustCompile(`^[^a-z]{0,40}(level=)?\b(DEBUG|INFO|TRACE)\b`)
 )
-
-const narrationBytes = 64
 
 // isAlarming reports whether a line is an error even if it stands among the test's logging.
 func isAlarming(line string) bool {
@@ -82,11 +76,26 @@ func isDamage(word string) bool {
 
 // isNarration reports whether a line is logging by its wording alone. "connecting to db: EOF" is not: Go wraps errors so.
 func isNarration(line string) bool {
-	// Both patterns look only at the start of a line, and are slow on a long line.
-	start := line[:min(len(line), narrationBytes)]
-	looksLikeLogging := quietLevelPattern.MatchString(start) ||
-		narrationPattern.MatchString(start) && !strings.Contains(line, ": ") && !soundsWrong(line)
-	return looksLikeLogging && !isAlarming(line)
+	isWordPart := func(r rune) bool { return r == '_' || isAlphanumeric(r) }
+	word, rest := cutWhile(strings.TrimLeftFunc(line, func(r rune) bool { return !isWordPart(r) }), isWordPart)
+	word = strings.ToLower(word)
+	hasQuietLevel := word == "debug" || word == "info" || word == "trace" || word == "note" ||
+		plain.ContainsAny(line, "DEBUG", "INFO", "TRACE") && quietLevelPattern.MatchString(line)
+	narrates := opensNarration(word) || word == "about" && strings.HasPrefix(rest, " to ")
+	return (hasQuietLevel || narrates && !strings.Contains(line, ": ") && !soundsWrong(line)) && !isAlarming(line)
+}
+
+// opensNarration knows the first word of a line that says what the test is doing, such as "connecting to the replica".
+func opensNarration(word string) bool {
+	switch word {
+	case "starting", "connecting", "waiting", "retrying", "checking", "testing", "loading", "sending", "fetching", "calling",
+		"opening", "listening", "reading", "dialing", "attempting", "cleaning", "trying", "spawning", "launching", "building",
+		"seeding", "using", "creating", "closing", "writing", "preparing", "initialising", "initializing", "serving",
+		"processing", "running", "setting", "stopping", "shutting",
+		"started", "connected", "created", "loaded", "finished", "done", "step", "attempt", "seed":
+		return true
+	}
+	return false
 }
 
 // roleReader gives each line of an output its role. It reads the output in order, with the indentation.
@@ -126,6 +135,12 @@ func rolesOf(t *transcript, output string) map[string]role {
 	return roles
 }
 
+// isActual looks for the label's colon first, because the pattern is slow.
+func isActual(line string) bool {
+	const longestLabel = 40
+	return strings.Contains(line[:min(len(line), longestLabel)], ":") && actualPattern.MatchString(line)
+}
+
 func isPytestError(line string) bool { return strings.HasPrefix(line, "E  ") }
 
 // opensError reports whether a line starts an error in the form of a runner or a language.
@@ -143,7 +158,9 @@ func opensError(line string) bool {
 func (r *roleReader) read(raw, line string) role {
 	indent := len(raw) - len(strings.TrimLeft(raw, " \t"))
 	switch {
-	case capturedPattern.MatchString(line):
+	case r.isLitCommand(line):
+		return roleSource
+	case line[0] == '-' && capturedPattern.MatchString(line):
 		r.inLogging = true
 		return roleLogging
 	case r.isPytest:
@@ -155,13 +172,13 @@ func (r *roleReader) read(raw, line string) role {
 			r.goRole = roleLogging
 		}
 		return r.goRole
-	case actualPattern.MatchString(line):
+	case isActual(line):
 		return roleActual
 	case r.goRole == roleError && indent > r.goIndent:
 		return roleActual
 	case strings.HasPrefix(r.previous, `File "`) && indent > 0 && !strings.HasPrefix(line, `File "`) && !opensError(line):
 		return roleSource
-	case codeFramePattern.MatchString(line) && r.isMarked && !strings.HasPrefix(strings.TrimSpace(raw), ">"):
+	case r.isMarked && codeFramePattern.MatchString(line) && !strings.HasPrefix(strings.TrimSpace(raw), ">"):
 		return roleSource
 	case isAtFrame(line):
 		r.inLogging = true
@@ -180,6 +197,12 @@ func (r *roleReader) read(raw, line string) role {
 	return roleUnknown
 }
 
+// isLitCommand reports whether lit is quoting one of the test's RUN lines. Such lines are most of a lit test's output.
+func (r *roleReader) isLitCommand(line string) bool {
+	return hasAnyPrefix(line, []string{"RUN: ", "# RUN: ", "# executed command: "}) ||
+		strings.HasPrefix(r.previous, "# RUN: at line") && line[0] != '#'
+}
+
 // readPytest reads pytest's form: indented source with ">" at the line that failed, then "E" lines, then captured output.
 func (r *roleReader) readPytest(raw, line string, indent int) role {
 	wasInDocstring := r.inDocstring
@@ -188,7 +211,7 @@ func (r *roleReader) readPytest(raw, line string, indent int) role {
 	switch {
 	case isPytestError(line) && !isPytestError(r.previous) && r.previous != "E":
 		return roleError
-	case isPytestError(line) && actualPattern.MatchString(line):
+	case isPytestError(line) && isActual(line):
 		return roleActual
 	case isPytestError(line), r.inLogging && isAlarming(line):
 		return roleUnknown

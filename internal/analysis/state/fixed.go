@@ -59,6 +59,9 @@ func (s *State) provenRuns(test history.TestID) *bitset.BitSet {
 	runs := s.BuildsOf(test)
 	for i := range s.records[test] {
 		record := &s.records[test][i]
+		if record.Presence == nil {
+			continue
+		}
 		for _, builder := range append([]history.BuilderID{record.Builder}, record.StandIns...) {
 			for _, build := range s.unprovenPasses(test, builder) {
 				runs.Clear(uint(build))
@@ -73,12 +76,17 @@ func (s *State) provenRuns(test history.TestID) *bitset.BitSet {
 // Some logs name only the failures. A later named pass or failure shows that the test still ran. After the last of
 // those, only the counts can show it. For example, "4 passed" still holds the test, but "3 passed, 1 skipped" may not.
 func (s *State) unprovenPasses(test history.TestID, builder history.BuilderID) (assumed []history.BuildID) {
-	builds := s.Snapshot.Builds
+	first, _ := s.Snapshot.FailureIn(test, s.Snapshot.Builders[builder].First)
+	end, _ := s.Snapshot.FailureIn(test, s.Snapshot.Builders[builder].End)
+	builds, failures := s.Snapshot.Builds, s.Snapshot.Failures[first:end]
 	for id := s.Snapshot.Builders[builder].End - 1; id >= s.Snapshot.Builders[builder].First; id-- {
 		if !s.Counted.Test(uint(id)) || !s.Snapshot.Ran(test, id) {
 			continue
 		}
-		if _, failed := s.Snapshot.FailureIn(test, id); !failed && builds[id].Coverage == history.Assumed {
+		for len(failures) > 0 && failures[len(failures)-1].Build > id {
+			failures = failures[:len(failures)-1]
+		}
+		if failed := len(failures) > 0 && failures[len(failures)-1].Build == id; !failed && builds[id].Coverage == history.Assumed {
 			assumed = append(assumed, id)
 			continue
 		}
@@ -98,7 +106,7 @@ func ranAsMany(later, earlier history.Counts) bool {
 // They are on the same platform, and began to run the test after it began to flake. A builder that ran the test all
 // along without a flake is no stand-in, because the flake may not occur there at all.
 func (s *State) findStandIns(record *Record, all []Record) (standIns []history.BuilderID) {
-	if len(record.Flakes) == 0 || len(record.Gaps) == 0 && !s.IsSilent(record.Builder) {
+	if len(record.Gaps) == 0 && !s.IsSilent(record.Builder) {
 		return nil
 	}
 	flakes := Set{state: s}.with(record, nil)

@@ -27,7 +27,7 @@ func (s *State) machineRecords() (records []Record) {
 		}
 	}
 	for _, builder := range slices.Sorted(maps.Keys(byBuilder)) {
-		records = append(records, Record{Test: history.NoTest, Builder: builder, Flakes: byBuilder[builder]})
+		records = append(records, Record{Test: history.NoTest, Builder: builder, Flakes: byBuilder[builder], Presence: &Presence{}})
 	}
 	for i := range records {
 		for n := range records[i].Flakes {

@@ -68,9 +68,12 @@ type Record struct {
 	Flakes []Flake
 	// Streaks are the regressions, and any other failures in a row that no pass has followed. They are oldest first.
 	Streaks []Streak
+	// Presence is nil unless the test has flaked on the builder. Most records of a large farm have only a regression.
+	*Presence
+}
 
-	// The other fields are set only if the test has flaked on the builder.
-
+// Presence says whether a builder still runs a flaky test.
+type Presence struct {
 	// Gaps are the times in which the builder left the test out, oldest first.
 	Gaps []Gap
 	// Unproven counts the newest passes, which are only assumed and may have been skips.
@@ -166,8 +169,7 @@ func (s *State) newRecords(test history.TestID) (records []Record) {
 		record := Record{Test: test, Builder: builder, Flakes: s.groupByCause(first, next)}
 		record.Streaks = s.findStreaks(&record, first, next)
 		if len(record.Flakes) > 0 {
-			record.Gaps = s.findGaps(test, builder)
-			record.Unproven = len(s.unprovenPasses(test, builder))
+			record.Presence = &Presence{Gaps: s.findGaps(test, builder), Unproven: len(s.unprovenPasses(test, builder))}
 		}
 		if len(record.Flakes)+len(record.Streaks) > 0 {
 			records = append(records, record)
@@ -180,7 +182,9 @@ func (s *State) newRecords(test history.TestID) (records []Record) {
 		for n := range records[i].Flakes {
 			records[i].Flakes[n].Record = &records[i]
 		}
-		records[i].StandIns = s.findStandIns(&records[i], records)
+		if records[i].Presence != nil {
+			records[i].StandIns = s.findStandIns(&records[i], records)
+		}
 	}
 	return records
 }

@@ -10,6 +10,8 @@ import (
 	"math"
 	"sync"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 )
@@ -20,6 +22,8 @@ type Farm struct {
 	// FlakyTests have flaked in a build that counts towards a rate.
 	FlakyTests []history.TestID
 
+	// noBuilds is an empty set that all Runs without a flake share.
+	noBuilds *bitset.BitSet
 	// builderAt is indexed by position in the order of time.
 	builderAt []history.BuilderID
 	// ofBuilder and ofPlatform are indexed by BuilderID.
@@ -33,7 +37,7 @@ type Farm struct {
 // NewFarm indexes the builds of a history.
 func NewFarm(v *verdict.Verdicts) *Farm {
 	s := v.Snapshot
-	f := &Farm{Verdicts: v, builderAt: make([]history.BuilderID, len(s.Builds))}
+	f := &Farm{Verdicts: v, noBuilds: bitset.New(uint(len(s.Builds))), builderAt: make([]history.BuilderID, len(s.Builds))}
 	for id := range s.Builds {
 		f.builderAt[v.Order.Position[id]] = s.Builds[id].Builder
 	}

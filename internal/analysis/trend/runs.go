@@ -50,6 +50,9 @@ func (f *Farm) BuildsOf(test history.TestID) *bitset.BitSet {
 
 // NewRuns marks some flaky failures, given by their index in Snapshot.Failures, among some builds.
 func (f *Farm) NewRuns(builds *bitset.BitSet, flakes []int32) *Runs {
+	if len(flakes) == 0 {
+		return &Runs{Runs: builds, Flaky: f.noBuilds, farm: f}
+	}
 	r := &Runs{Runs: builds, Flaky: bitset.New(builds.Len()), farm: f, retried: map[history.BuildID]bool{}}
 	for _, i := range flakes {
 		failure := &f.Snapshot.Failures[i]

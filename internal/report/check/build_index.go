@@ -19,90 +19,95 @@ import (
 )
 
 // maxSamples of a signature's newest failures show what it prints, and maxOutputs of them are read whole.
+// The store keeps one output a day, so that is at least a month. Reading outputs is most of the index's cost.
 const (
 	maxSamples = 200
-	maxOutputs = 60
+	maxOutputs = 30
 )
 
-// indexer copies from the state what check needs.
+// indexer copies from the state what check needs. A large farm's records take over 100 MB, so it makes them one shard
+// at a time.
 type indexer struct {
 	*report.Core
-	index      *index
+	farm       farm
 	newProfile func([]signature.Sample) signature.Profile
+	// begun holds each shard without the records of the tests in detailed.
+	begun    [shards]shard
+	detailed [shards][]history.TestID
 	// hasBranches means that the history has builds of several branches, besides those of pull requests.
 	hasBranches bool
 	// hasOneLine marks the builders whose builds are all of one branch, and of no pull request.
 	hasOneLine []bool
-	// positions gives the place of each test's record in the list of records. A passingTest has no record.
-	positions map[history.TestID]int
+	// recentSteps is indexed by BuilderID.
+	recentSteps [][]recentStep
+	// rules and parentOutputs hold those fields of each test's record.
+	rules         map[history.TestID][]int
+	parentOutputs map[history.TestID][]string
 }
 
-func newIndex(r *report.Core) (*index, error) { return buildIndex(r, signature.NewProfile) }
-
-func buildIndex(r *report.Core, newProfile func([]signature.Sample) signature.Profile) (*index, error) {
-	x := &indexer{Core: r, newProfile: newProfile, index: &index{farm: farmOf(r), shards: map[int]*shard{}}}
-	x.hasBranches = slices.ContainsFunc(r.History.Builds, func(b history.BuildRecord) bool {
-		return b.Change == "" && b.Branch != x.index.Branches[0]
+// newIndex builds the whole index in memory.
+func newIndex(r *report.Core) (*index, error) {
+	x, err := newIndexer(r, signature.NewProfile)
+	if err != nil {
+		return nil, err
+	}
+	var all [shards]*shard
+	err = parallel.Try(shards, func(n int) (err error) {
+		all[n], err = x.shard(n)
+		return err
 	})
-	detailed := x.addPassingTests()
+	return &index{farm: x.farm, shards: maps.Collect(slices.All(all[:]))}, err
+}
+
+func newIndexer(r *report.Core, newProfile func([]signature.Sample) signature.Profile) (*indexer, error) {
+	x := &indexer{Core: r, farm: farmOf(r), newProfile: newProfile, rules: rulesByTest(r), parentOutputs: parentOutputsByTest(r)}
+	x.hasBranches = slices.ContainsFunc(r.History.Builds, func(b history.BuildRecord) bool {
+		return b.Change == "" && b.Branch != x.farm.Branches[0]
+	})
 	for _, b := range r.History.Builders {
 		builds := r.History.Builds[b.First:b.End]
 		isOther := func(other history.BuildRecord) bool { return other.Change != "" || other.Branch != builds[0].Branch }
 		x.hasOneLine = append(x.hasOneLine, !slices.ContainsFunc(builds, isOther))
 	}
-	records := make([]testRecord, len(detailed))
-	err := parallel.Try(len(records), func(i int) (err error) {
-		records[i], err = x.recordOf(detailed[i])
-		return err
-	})
-	if err := cmp.Or(err, x.countPeers(records)); err != nil {
-		return nil, err
-	}
-	var reported []testRecord
-	for _, test := range r.Tests {
-		if test.ID == history.NoTest {
-			reported = append(reported, x.withIssues(testRecord{Name: test.Name}, test))
-		}
-	}
-	x.addParentOutputs(records)
-	former := x.addCorrections(records)
-	for _, list := range [][]testRecord{records, reported, former} {
-		for _, record := range list {
-			s, _ := x.index.shard(testname.Stem(record.Name))
-			s.Tests = append(s.Tests, record)
-		}
-	}
+	x.fileTests()
 	for _, shared := range r.Signatures {
 		x.addShared(shared)
 	}
-	return x.index, nil
+	return x, x.readRecentSteps()
 }
 
-// addPassingTests adds the tests that need only a name and a count of runs, and returns the tests that need a record.
-func (x *indexer) addPassingTests() (detailed []history.TestID) {
-	named := map[history.TestID]bool{}
-	for _, rule := range x.Config.Verdicts {
-		for _, id := range x.FindTests(rule.Tests...) {
-			named[id] = true
-		}
-	}
-	for _, failure := range x.History.ParentFailures {
-		if id, ok := x.History.FindTest(failure.Parent); ok {
-			named[id] = true
-		}
-	}
-	x.positions = map[history.TestID]int{}
+// fileTests puts each name into its shard. A test that has never failed needs only its name and a count of runs.
+func (x *indexer) fileTests() {
 	for i, name := range x.History.Tests {
-		id := history.TestID(i)
-		if first, end := x.History.FailuresOf(id); first < end || named[id] || x.TestOf(id) != nil {
-			x.positions[id] = len(detailed)
-			detailed = append(detailed, id)
+		id, n := history.TestID(i), shardOf(testname.Stem(name))
+		if first, end := x.History.FailuresOf(id); first < end || x.rules[id] != nil || x.parentOutputs[id] != nil || x.TestOf(id) != nil {
+			x.detailed[n] = append(x.detailed[n], id)
 		} else {
-			s, _ := x.index.shard(testname.Stem(name))
-			s.Passing = append(s.Passing, passingTest{Name: name, Runs: x.TestSummary(id).Runs})
+			x.begun[n].Passing = append(x.begun[n].Passing, passingTest{Name: name, Runs: x.TestSummary(id).Runs})
 		}
 	}
-	return detailed
+	var onlyInIssues []testRecord
+	for _, test := range x.Tests {
+		if test.ID == history.NoTest {
+			onlyInIssues = append(onlyInIssues, x.withIssues(testRecord{Name: test.Name}, test))
+		}
+	}
+	for _, record := range slices.Concat(onlyInIssues, x.formerNames()) {
+		s := &x.begun[shardOf(testname.Stem(record.Name))]
+		s.Tests = append(s.Tests, record)
+	}
+}
+
+// shard completes one shard. Different shards can be made at the same time.
+func (x *indexer) shard(n int) (_ *shard, err error) {
+	s, records := x.begun[n], make([]testRecord, len(x.detailed[n]))
+	for i, id := range x.detailed[n] {
+		if records[i], err = x.recordOf(id); err != nil {
+			return nil, err
+		}
+	}
+	s.Tests = slices.Concat(records, s.Tests)
+	return &s, nil
 }
 
 func farmOf(r *report.Core) farm {
@@ -126,7 +131,10 @@ func farmOf(r *report.Core) farm {
 
 func (x *indexer) recordOf(id history.TestID) (testRecord, error) {
 	summary := x.TestSummary(id)
-	record := testRecord{Name: x.History.Tests[id], Runs: summary.Runs, Failures: summary.Failures.Total()}
+	record := testRecord{
+		Name: x.History.Tests[id], Runs: summary.Runs, Failures: summary.Failures.Total(),
+		Rules: x.rules[id], ParentOutputs: x.parentOutputs[id],
+	}
 	if record.Failures > 0 {
 		record.LastFailure = when(x.Build(summary.LastFailure))
 	}
@@ -158,9 +166,10 @@ func (x *indexer) recordOf(id history.TestID) (testRecord, error) {
 		on := x.StatsOn(runs, platform.Builders...)
 		for _, b := range platform.Builders {
 			if rate := runs.On(b).Rate; rate.Runs > 0 {
+				peers, format := x.usualPeers(id, b.ID)
 				record.Builders = append(record.Builders, testOnBuilder{
 					Builder: b.ID, Rate: rate, Branches: x.branchRates(runs, b), Streak: newStreak(runs, b),
-					Status: on.Status, Issue: x.trackerOn(id, b),
+					Status: on.Status, Issue: x.trackerOn(id, b), Peers: peers, Format: format,
 				})
 			}
 		}
@@ -313,7 +322,7 @@ func (x *indexer) addShared(s *report.Signature) {
 	slices.Reverse(samples)
 	shared.Profile = x.newProfile(samples)
 	for _, shared.Key = range shared.Profile.Keys {
-		into, _ := x.index.shard(shared.Key)
+		into := &x.begun[shardOf(shared.Key)]
 		into.Shared = append(into.Shared, shared)
 	}
 }

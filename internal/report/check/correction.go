@@ -7,6 +7,7 @@ import (
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
+	"flakeboard/internal/report"
 )
 
 // isMeant reports whether some spellings or globs in site.toml mean a test that a fresh log names.
@@ -56,14 +57,19 @@ func (q *question) overruled() bool {
 	return false
 }
 
-// addCorrections notes in each record what site.toml says of its test, and returns records for the former names.
-func (x *indexer) addCorrections(records []testRecord) (former []testRecord) {
-	for i, rule := range x.Config.Verdicts {
-		for _, test := range x.FindTests(rule.Tests...) {
-			record := &records[x.positions[test]]
-			record.Rules = append(record.Rules, i)
+// rulesByTest returns the indexes of the [[verdict]] tables that name each test.
+func rulesByTest(r *report.Core) map[history.TestID][]int {
+	rules := map[history.TestID][]int{}
+	for i, rule := range r.Config.Verdicts {
+		for _, test := range r.FindTests(rule.Tests...) {
+			rules[test] = append(rules[test], i)
 		}
 	}
+	return rules
+}
+
+// formerNames returns a record for each name that was renamed or is ignored.
+func (x *indexer) formerNames() (former []testRecord) {
 	for _, name := range x.History.FormerNames {
 		record := testRecord{Name: name.Name, Ignored: name.Test == history.NoTest}
 		if !record.Ignored {

@@ -8,9 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"reflect"
-	"slices"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -66,25 +64,29 @@ func checksum(data []byte) string {
 func testsFile(shard int) string    { return fmt.Sprintf("tests-%d.json.zst", shard) }
 func profilesFile(shard int) string { return fmt.Sprintf("profiles-%d.json.zst", shard) }
 
-// encode returns the files of an index by name. The same index gives the same bytes. The index cannot be used afterwards.
-func (x *index) encode(published settings) (map[string][]byte, error) {
+// encode returns the files of the index by name. The same index gives the same bytes.
+// edit may change each shard before it is encoded.
+func (x *indexer) encode(published settings, edit func(*shard)) (map[string][]byte, error) {
 	// Each core holds a window. Similar names lie close together, so a larger window gains little.
 	compressor, err := zstd.NewWriter(nil, zstd.WithLowerEncoderMem(true), zstd.WithWindowSize(1<<20))
 	if err != nil {
 		return nil, err
 	}
 	defer compressor.Close()
-	numbers := slices.Sorted(maps.Keys(x.shards))
-	tests, profiles := make([][]byte, len(numbers)), make([][]byte, len(numbers))
-	err = parallel.Try(len(numbers), func(i int) error {
-		s := x.shards[numbers[i]]
+	var tests, profiles [shards][]byte
+	err = parallel.Try(shards, func(n int) error {
+		s, err := x.shard(n)
+		if err != nil || len(s.Tests)+len(s.Passing)+len(s.Shared) == 0 {
+			return err
+		}
+		edit(s)
 		var moved []signature.Profile
 		visit(s, func(p *signature.Profile) { moved, *p = append(moved, *p), signature.Profile{} })
 		testsJSON, testsErr := json.Marshal(s)
 		profilesJSON, profilesErr := json.Marshal(moved)
-		tests[i] = compressor.EncodeAll(testsJSON, nil)
+		tests[n] = compressor.EncodeAll(testsJSON, nil)
 		if len(moved) > 0 {
-			profiles[i] = compressor.EncodeAll(profilesJSON, nil)
+			profiles[n] = compressor.EncodeAll(profilesJSON, nil)
 		}
 		return errors.Join(testsErr, profilesErr)
 	})
@@ -92,10 +94,12 @@ func (x *index) encode(published settings) (map[string][]byte, error) {
 		return nil, err
 	}
 	r, files := root{Format: indexFormat(), Farm: x.farm, Settings: published}, map[string][]byte{}
-	for i, n := range numbers {
-		files[testsFile(n)], r.Shards[n].Tests = tests[i], checksum(tests[i])
-		if profiles[i] != nil {
-			files[profilesFile(n)], r.Shards[n].Profiles = profiles[i], checksum(profiles[i])
+	for n := range shards {
+		if tests[n] != nil {
+			files[testsFile(n)], r.Shards[n].Tests = tests[n], checksum(tests[n])
+		}
+		if profiles[n] != nil {
+			files[profilesFile(n)], r.Shards[n].Profiles = profiles[n], checksum(profiles[n])
 		}
 	}
 	files[rootFile], err = json.Marshal(r)

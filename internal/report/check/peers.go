@@ -7,8 +7,9 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"flakeboard/internal/history"
-	"flakeboard/internal/report"
 )
 
 // Some runners stop at the first failure and do not say so. Only the history can show that tests are missing.
@@ -58,57 +59,62 @@ func countPeers(test, format string, tests, skipped int, names iter.Seq[string])
 	return found
 }
 
-// countPeers fills in how many tests usually run with each flaky one.
-func (x *indexer) countPeers(records []testRecord) error {
-	s := x.History
+// recentStep is a step of one of a builder's newest builds.
+type recentStep struct {
+	history.NamedStep
+	build history.BuildID
+	// isOnly marks a step that names no pass, and is its build's only step. It counts as the step of every test.
+	isOnly bool
+}
+
+// readRecentSteps sets recentSteps, and gives each builder its usual numbers of tests.
+func (x *indexer) readRecentSteps() error {
 	wanted := func(build history.BuildID) bool {
-		return x.BuilderOf(build).Newest-build < recentBuilds && s.Tested.Test(uint(build))
+		return x.BuilderOf(build).Newest-build < recentBuilds && x.History.Tested.Test(uint(build))
 	}
-	type flakyTest struct {
-		*report.Test
-		on *testOnBuilder
-	}
-	byBuilder := make([][]flakyTest, len(x.Builders))
+	x.recentSteps = make([][]recentStep, len(x.Builders))
+	flaky := roaring.New()
 	for _, test := range x.Tests {
-		position, hasRecord := x.positions[test.ID]
-		for i := 0; hasRecord && i < len(records[position].Builders); i++ {
-			on := &records[position].Builders[i]
-			byBuilder[on.Builder] = append(byBuilder[on.Builder], flakyTest{test, on})
-		}
-	}
-	type failure struct {
-		test  history.TestID
-		build history.BuildID
-	}
-	failed := map[failure]bool{}
-	for _, f := range s.Failures {
-		if wanted(f.Build) && len(records[x.positions[f.Test]].Builders) > 0 {
-			failed[failure{f.Test, f.Build}] = true
+		if test.ID != history.NoTest && len(test.Records.Flakes)+len(test.MachineFaults) > 0 {
+			flaky.Add(uint32(test.ID))
 		}
 	}
 	usual := usualCounter{}
-	defer usual.fill(s, x.index.Builders)
+	defer usual.fill(x.History, x.farm.Builders)
 	return x.EachStep(wanted, func(build history.BuildID, step history.NamedStep) {
 		usual.add(build, step)
-		// A step that names no pass is still the test's, if it is the build's only one.
+		builder := x.Build(build).Builder
 		isOnly := step.Ran.IsEmpty() && step.Tests > 0 && step.Tests == x.Build(build).Counts.Tests
-		skipped := max(int(step.SkippedTests), int(step.Skipped.GetCardinality()))
-		for _, test := range byBuilder[x.Build(build).Builder] {
-			if !isOnly && !step.Ran.Contains(uint32(test.ID)) || failed[failure{test.ID, build}] {
-				continue
-			}
-			on := test.on
-			on.Format = step.Format
-			on.Peers = countPeers(test.Name, step.Format, int(step.Tests), skipped, func(yield func(string) bool) {
-				prefix := peerPrefix(test.Name, step.Format)
-				for id := sort.SearchStrings(s.Tests, prefix); id < len(s.Tests) && strings.HasPrefix(s.Tests[id], prefix); id++ {
-					if (step.Ran.Contains(uint32(id)) || step.Skipped.Contains(uint32(id))) && !yield(s.Tests[id]) {
-						return
-					}
-				}
-			})
+		step.SkippedTests = max(step.SkippedTests, int32(step.Skipped.GetCardinality()))
+		// A builder's steps name nearly the same tests, and each set is large. Only Go needs the names of the peers.
+		if !isGo(step.Format) {
+			step.Ran, step.Skipped = roaring.And(step.Ran, flaky), roaring.New()
 		}
+		x.recentSteps[builder] = append(x.recentSteps[builder], recentStep{step, build, isOnly})
 	})
+}
+
+// usualPeers counts the tests that ran with a test when it last passed on a builder, and gives that run's format.
+func (x *indexer) usualPeers(test history.TestID, builder history.BuilderID) (peers, string) {
+	s := x.History
+	for _, step := range slices.Backward(x.recentSteps[builder]) {
+		if !step.isOnly && !step.Ran.Contains(uint32(test)) {
+			continue
+		}
+		if _, failed := s.FailureIn(test, step.build); failed {
+			continue
+		}
+		neighbours := func(yield func(string) bool) {
+			prefix := peerPrefix(s.Tests[test], step.Format)
+			for id := sort.SearchStrings(s.Tests, prefix); id < len(s.Tests) && strings.HasPrefix(s.Tests[id], prefix); id++ {
+				if (step.Ran.Contains(uint32(id)) || step.Skipped.Contains(uint32(id))) && !yield(s.Tests[id]) {
+					return
+				}
+			}
+		}
+		return countPeers(s.Tests[test], step.Format, int(step.Tests), int(step.SkippedTests), neighbours), step.Format
+	}
+	return peers{}, ""
 }
 
 // peersIn counts them in a fresh run.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
+	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/config"
 	"flakeboard/internal/report"
 	"flakeboard/internal/store"
@@ -58,12 +59,12 @@ func Prepare(site *config.Config, writer *store.Writer) error {
 	if wanted, err := writer.NeedsPreparing(key); err != nil || !wanted {
 		return err
 	}
-	x, err := analyseStore(site)
+	r, err := report.OpenCore(site, report.Options{})
 	if err != nil {
 		return err
 	}
-	files, err := x.encode(settings{})
-	if err != nil {
+	files, err := encodeForStore(r)
+	if err := errors.Join(err, r.Close()); err != nil {
 		return err
 	}
 	files[key] = []byte(rootFile)
@@ -86,11 +87,15 @@ func IndexForStore(r *report.Core, published map[string][]byte) (map[string][]by
 		return published, nil
 	}
 	// The published index has no output, but the store's index may.
-	x, err := newIndex(r)
+	return encodeForStore(r)
+}
+
+func encodeForStore(r *report.Core) (map[string][]byte, error) {
+	x, err := newIndexer(r, signature.NewProfile)
 	if err != nil {
 		return nil, err
 	}
-	return x.encode(settings{})
+	return x.encode(settings{}, func(*shard) {})
 }
 
 // SavePostponed saves an index, unless the history has changed since Postpone gave the ticket.

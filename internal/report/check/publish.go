@@ -36,13 +36,15 @@ func Publish(r *report.Core) (map[string][]byte, error) {
 		newProfile = signature.NewHashedProfile
 	}
 	masker := r.Config.Masker()
-	x, err := buildIndex(r, func(samples []signature.Sample) signature.Profile {
+	x, err := newIndexer(r, func(samples []signature.Sample) signature.Profile {
 		return newProfile(maskSamples(samples, masker))
 	})
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range x.shards {
+	published := publishedSettings(r.Config)
+	published.HasMaskedNames = slices.ContainsFunc(r.History.Tests, func(name string) bool { return strings.Contains(name, secret.Mark) })
+	return x.encode(published, func(s *shard) {
 		for i := range s.Tests {
 			s.Tests[i].Overruled = masker.Mask(s.Tests[i].Overruled)
 		}
@@ -55,10 +57,7 @@ func Publish(r *report.Core) (map[string][]byte, error) {
 				}
 			})
 		}
-	}
-	s := publishedSettings(r.Config)
-	s.HasMaskedNames = slices.ContainsFunc(r.History.Tests, func(name string) bool { return strings.Contains(name, secret.Mark) })
-	return x.encode(s)
+	})
 }
 
 // maskSamples masks the stored error lines again, because a mask may have been added after they were stored.

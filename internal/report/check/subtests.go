@@ -6,6 +6,7 @@ import (
 
 	"flakeboard/internal/analysis/prepare"
 	"flakeboard/internal/history"
+	"flakeboard/internal/report"
 )
 
 // parentOutput identifies what a test printed when only its subtest had failed.
@@ -13,15 +14,16 @@ func parentOutput(signature history.Signature, extract history.Extract) string {
 	return checksum([]byte(signature.Key + "\n" + extract.Lines))
 }
 
-// addParentOutputs gives each parent test the outputs that the history does not count as its own failures.
-func (x *indexer) addParentOutputs(records []testRecord) {
-	for _, failure := range x.History.ParentFailures {
-		if id, ok := x.History.FindTest(failure.Parent); ok {
-			variant := &x.History.Variants[failure.Variant]
-			record := &records[x.positions[id]]
-			record.ParentOutputs = append(record.ParentOutputs, parentOutput(variant.Signature, variant.Extract))
+// parentOutputsByTest returns, for each parent test, the outputs that the history does not count as its own failures.
+func parentOutputsByTest(r *report.Core) map[history.TestID][]string {
+	outputs := map[history.TestID][]string{}
+	for _, failure := range r.History.ParentFailures {
+		if id, ok := r.History.FindTest(failure.Parent); ok {
+			variant := &r.History.Variants[failure.Variant]
+			outputs[id] = append(outputs[id], parentOutput(variant.Signature, variant.Extract))
 		}
 	}
+	return outputs
 }
 
 // failedOnlyAsParent reports whether the failed subtests of a test account for its failure.

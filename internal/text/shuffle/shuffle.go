@@ -24,8 +24,9 @@ const GoOption = "-shuffle="
 // Options returns the runner's options that repeat the order which a text names, such as "-shuffle=42".
 // It returns "" if the text names no seed. The options need no quoting in a shell.
 func Options(text []byte) string {
-	// This runs on every line of a log, and most lines have neither word.
-	if !bytes.Contains(text, []byte("eed")) && !bytes.Contains(text, []byte(".shuffle ")) {
+	// This runs on every line of a log, and most lines have none of these words.
+	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	if !has(".shuffle ") && (!has("eed") || !has(" seed ") && !has("-randomly-seed=") && !has("Seed: ")) {
 		return ""
 	}
 	for _, runner := range runners {
