@@ -26,11 +26,11 @@ func limitGarbage() {
 // heapLimit returns the lowest limit that leaves room for garbage. With too little room, Go would collect all the time.
 func heapLimit(live int64) int64 {
 	// The rest of the 300 MiB and of the 1 GiB is for the program's code and for SQLite, which Go does not count.
-	const smallLimit, largeLimit = 232 << 20, 940 << 20
+	const smallLimit, largeLimit = 232 << 20, 960 << 20
 	switch {
 	case live*3/2 <= smallLimit:
 		return smallLimit
-	case live*7/6 <= largeLimit:
+	case live*9/8 <= largeLimit:
 		return largeLimit
 	}
 	return live * 3 / 2

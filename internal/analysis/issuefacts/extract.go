@@ -25,6 +25,7 @@ func Extract(issue history.Issue, options Options) Facts {
 	facts.Builders = t.failingBuilders(facts.Builds, aboutTests)
 	facts.Platforms = t.platforms(facts.Builders, facts.Tests, issue.Labels)
 	facts.Failures = t.failures(facts.Tests)
+	shareOutputs(facts.Failures, issue.Posts)
 	if facts.Flaky || testsFail || title.has(fails) && (namesTests || title.has(testWord)) {
 		facts.passages = t.passages(namesTests)
 	} else if !aboutTests && title.has(fails|chance) {

@@ -78,3 +78,16 @@ func bareFailure(output string, tests []Mention) []PastedFailure {
 	}
 	return []PastedFailure{failure}
 }
+
+// shareOutputs points each output into the post that has the same text, so that it is in memory only once.
+func shareOutputs(failures []PastedFailure, posts []history.Post) {
+	for i := range failures {
+		output := &failures[i].Output
+		for _, post := range posts {
+			if at := strings.Index(post.Text, *output); at >= 0 {
+				*output = post.Text[at : at+len(*output)]
+				break
+			}
+		}
+	}
+}

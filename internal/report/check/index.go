@@ -19,7 +19,7 @@ const (
 	// shards is small enough for few files, and large enough for a shard of a large farm to be a quick download.
 	shards = 128
 	// indexVersion rises when a field's meaning changes. A change of the types, or of signature.Version, is detected.
-	indexVersion = 4
+	indexVersion = 5
 )
 
 // farm is what holds for every test.
@@ -92,11 +92,11 @@ type testOnBuilder struct {
 	Rate    stats.Rate
 	// Status is the test's status on the builder's platform.
 	Status state.Status
-	Issue  *Issue
+	Issue  *Issue `json:",omitzero"`
 	// Branches splits Rate by branch. It is empty if the history has only one.
-	Branches []branchRate
+	Branches []branchRate `json:",omitzero"`
 	// Streak counts the failures in a row that end the builder's runs on a main line, if they may be a break.
-	Streak int
+	Streak int `json:",omitzero"`
 	// Peers are the tests that ran with it when it last passed, in a run of that Format.
 	Peers  peers
 	Format string

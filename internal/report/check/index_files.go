@@ -18,7 +18,8 @@ import (
 )
 
 // A saved index is the same set of files in a store and on a site: a root file, and two files for each shard.
-// The profiles of a shard have their own file, because they are large and change only when a test fails.
+// A shard's file is a series of JSON values: the shard without its Tests, and then each of those. So a large shard is
+// never in memory as text. The profiles of a shard have their own file, because they are large and change only when a test fails.
 // The root holds a checksum of each other file, so files of two different renders are never read together.
 
 const (
@@ -67,14 +68,8 @@ func profilesFile(shard int) string { return fmt.Sprintf("profiles-%d.json.zst",
 // encode returns the files of the index by name. The same index gives the same bytes.
 // edit may change each shard before it is encoded.
 func (x *indexer) encode(published settings, edit func(*shard)) (map[string][]byte, error) {
-	// Each core holds a window. Similar names lie close together, so a larger window gains little.
-	compressor, err := zstd.NewWriter(nil, zstd.WithLowerEncoderMem(true), zstd.WithWindowSize(1<<20))
-	if err != nil {
-		return nil, err
-	}
-	defer compressor.Close()
 	var tests, profiles [shards][]byte
-	err = parallel.Try(shards, func(n int) error {
+	err := parallel.Try(shards, func(n int) error {
 		s, err := x.shard(n)
 		if err != nil || len(s.Tests)+len(s.Passing)+len(s.Shared) == 0 {
 			return err
@@ -82,13 +77,14 @@ func (x *indexer) encode(published settings, edit func(*shard)) (map[string][]by
 		edit(s)
 		var moved []signature.Profile
 		visit(s, func(p *signature.Profile) { moved, *p = append(moved, *p), signature.Profile{} })
-		testsJSON, testsErr := json.Marshal(s)
-		profilesJSON, profilesErr := json.Marshal(moved)
-		tests[n] = compressor.EncodeAll(testsJSON, nil)
-		if len(moved) > 0 {
-			profiles[n] = compressor.EncodeAll(profilesJSON, nil)
+		values := []any{shard{Passing: s.Passing, Shared: s.Shared}}
+		for i := range s.Tests {
+			values = append(values, &s.Tests[i])
 		}
-		return errors.Join(testsErr, profilesErr)
+		if tests[n], err = compress(values...); err == nil && len(moved) > 0 {
+			profiles[n], err = compress(moved)
+		}
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -104,6 +100,22 @@ func (x *indexer) encode(published settings, edit func(*shard)) (map[string][]by
 	}
 	files[rootFile], err = json.Marshal(r)
 	return files, err
+}
+
+// compress returns some values as compressed JSON.
+func compress(values ...any) ([]byte, error) {
+	var out bytes.Buffer
+	// Similar names lie close together, so a larger window gains little.
+	compressor, err := zstd.NewWriter(&out, zstd.WithLowerEncoderMem(true), zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(1))
+	if err != nil {
+		return nil, err
+	}
+	encoder := json.NewEncoder(compressor)
+	for _, value := range values {
+		err = errors.Join(err, encoder.Encode(value))
+	}
+	err = errors.Join(err, compressor.Close())
+	return out.Bytes(), err
 }
 
 // storedIndex reads a saved index. It trusts nothing in the files.
@@ -153,10 +165,10 @@ func (s *storedIndex) decodeRoot(data []byte) error {
 
 func (s *storedIndex) readShard(n int, into *shard) error {
 	var profiles []signature.Profile
-	if err := s.readFile(testsFile(n), s.Shards[n].Tests, into); err != nil {
+	if err := s.readFile(testsFile(n), s.Shards[n].Tests, into.decode); err != nil {
 		return err
 	}
-	if err := s.readFile(profilesFile(n), s.Shards[n].Profiles, &profiles); err != nil {
+	if err := s.readFile(profilesFile(n), s.Shards[n].Profiles, func(d *json.Decoder) error { return d.Decode(&profiles) }); err != nil {
 		return err
 	}
 	wanted := 0
@@ -178,8 +190,17 @@ func (s *storedIndex) readShard(n int, into *shard) error {
 	return nil
 }
 
+func (s *shard) decode(decoder *json.Decoder) error {
+	err := decoder.Decode(s)
+	for err == nil && decoder.More() {
+		s.Tests = append(s.Tests, testRecord{})
+		err = decoder.Decode(&s.Tests[len(s.Tests)-1])
+	}
+	return err
+}
+
 // readFile decodes a file that has the given checksum. An empty checksum means that there is no file.
-func (s *storedIndex) readFile(name, sum string, into any) error {
+func (s *storedIndex) readFile(name, sum string, decode func(*json.Decoder) error) error {
 	if sum == "" {
 		return nil
 	}
@@ -193,7 +214,7 @@ func (s *storedIndex) readFile(name, sum string, into any) error {
 	if err == nil {
 		decoder := json.NewDecoder(bytes.NewReader(data))
 		decoder.DisallowUnknownFields()
-		err = decoder.Decode(into)
+		err = decode(decoder)
 	}
 	return s.explain(name, err)
 }

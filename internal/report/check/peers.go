@@ -75,7 +75,7 @@ func (x *indexer) readRecentSteps() error {
 	x.recentSteps = make([][]recentStep, len(x.Builders))
 	flaky := roaring.New()
 	for _, test := range x.Tests {
-		if test.ID != history.NoTest && len(test.Records.Flakes)+len(test.MachineFaults) > 0 {
+		if test.ID != history.NoTest && len(test.Records.Flakes)+len(x.repeatedFaults(test.ID)) > 0 {
 			flaky.Add(uint32(test.ID))
 		}
 	}
@@ -88,7 +88,7 @@ func (x *indexer) readRecentSteps() error {
 		step.SkippedTests = max(step.SkippedTests, int32(step.Skipped.GetCardinality()))
 		// A builder's steps name nearly the same tests, and each set is large. Only Go needs the names of the peers.
 		if !isGo(step.Format) {
-			step.Ran, step.Skipped = roaring.And(step.Ran, flaky), roaring.New()
+			step.Ran, step.Skipped = roaring.BitmapOf(roaring.And(step.Ran, flaky).ToArray()...), roaring.New()
 		}
 		x.recentSteps[builder] = append(x.recentSteps[builder], recentStep{step, build, isOnly})
 	})
