@@ -30,7 +30,7 @@ func heapLimit(live int64) int64 {
 	switch {
 	case live*3/2 <= smallLimit:
 		return smallLimit
-	case live*9/8 <= largeLimit:
+	case live*6/5 <= largeLimit:
 		return largeLimit
 	}
 	return live * 3 / 2

@@ -41,7 +41,7 @@ func bigFarm(days int) *history.Snapshot {
 			start := int64(n*bigPace + random.IntN(bigPace))
 			s.Builds = append(s.Builds, history.BuildRecord{
 				Builder: id, Start: monday + start, Revision: strconv.FormatInt(start/600, 10), Position: start/600 + 1,
-				Worker: s.Builders[id].Name,
+				Labels: &history.Labels{Worker: s.Builders[id].Name},
 			})
 		}
 	}

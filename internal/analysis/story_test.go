@@ -89,7 +89,7 @@ func (s *story) addBuilder(name, results string) {
 		}
 		s.columns = append(s.columns, column)
 		s.Builds = append(s.Builds, history.BuildRecord{
-			Builder: history.BuilderID(len(s.Builders)), Number: strconv.Itoa(column), Branch: "main",
+			Builder: history.BuilderID(len(s.Builders)), Number: strconv.Itoa(column), Labels: &history.Labels{Branch: "main"},
 			Revision: "r" + strconv.Itoa(column), Start: at(column).Unix(), Coverage: history.Named, Result: history.ResultSuccess,
 		})
 		if end := at(column + 1); end.After(s.End) {

@@ -8,7 +8,7 @@ import (
 
 func TestRenamedTestsShareTheirRunsAndFailures(t *testing.T) {
 	s := &Snapshot{
-		Builds: slices.Repeat([]BuildRecord{{Counts: Counts{Failed: 2}}}, 10),
+		Builds: slices.Repeat([]BuildRecord{{Labels: &Labels{}, Counts: Counts{Failed: 2}}}, 10),
 		Tests:  []string{"job", "new", "old", "other"},
 		Edges:  [][]BuildID{{0}, {4, 6, 8}, {0, 4, 5, 7}, {2, 3}},
 		Failures: []FailureRecord{

@@ -100,10 +100,8 @@ type BuilderRecord struct {
 
 // BuildRecord is a build within a Snapshot.
 type BuildRecord struct {
-	Source, Number                   string
-	Branch, Revision, Change, Worker string
-	// URLPattern is the build's address, where NumberMark may stand for Number. Read it through URL.
-	URLPattern string
+	*Labels
+	Number, Revision, Change string
 	// Start is in Unix seconds.
 	Start int64
 	// Position is the revision's place in commit order, or zero where the source
@@ -127,6 +125,14 @@ type BuildRecord struct {
 	AsRequested bool
 	// Try marks a build of an unlanded change, or off the main lines. It is filled in by package prepare.
 	Try bool
+}
+
+// Labels are the texts that many builds have in common. Builds share one value to save memory, so to change a build's
+// labels, give it a changed copy.
+type Labels struct {
+	Source, Branch, Worker string
+	// URLPattern is the build's address, where NumberMark may stand for Number. Read it through BuildRecord.URL.
+	URLPattern string
 }
 
 // NumberMark ends a URLPattern that many builds share.

@@ -172,12 +172,14 @@ func (c *Catalog) measure(f *Flake, runs *Runs, clues *clue.Finder) {
 			f.Platforms = append(f.Platforms, TestPlatform{platform, on})
 		}
 	}
+	f.Platforms = slices.Clone(f.Platforms) // Spare capacity adds up over ten thousand tests.
 	slices.SortStableFunc(f.Platforms, func(a, b TestPlatform) int { return CompareHarm(a.Counts, b.Counts) })
 	if f.Flaky == 0 {
 		return
 	}
-	for i := range c.calendar.Weeks {
-		f.Weeks = append(f.Weeks, runs.InWeek(i, f.builders...))
+	f.Weeks = make([]Counts, len(c.calendar.Weeks))
+	for i := range f.Weeks {
+		f.Weeks[i] = runs.InWeek(i, f.builders...)
 	}
 	if change := f.Phase().Change; change != nil {
 		start := c.past.TimeOf(change.Start)

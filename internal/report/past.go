@@ -55,6 +55,8 @@ type Past struct {
 	testedBefore func() []int32
 	// recentRuns is a small cache, since each block of a test's page asks for the same Runs.
 	recentRuns [32]atomic.Pointer[Runs]
+	// recentCauses is the same for causes, because many lists rank the same few causes.
+	recentCauses [32]atomic.Pointer[causeRuns]
 }
 
 func loadPast(site *config.Config, options Options) (p *Past, err error) {

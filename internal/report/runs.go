@@ -38,6 +38,11 @@ func (p *Past) RunsOf(test history.TestID) *Runs {
 	return runs
 }
 
+type causeRuns struct {
+	cause *Cause
+	runs  *Runs
+}
+
 // RunsOfCause gathers the builds in which any of a cause's tests ran.
 func (p *Past) RunsOfCause(c *Cause) *Runs {
 	if !c.HasPage() {
@@ -46,12 +51,18 @@ func (p *Past) RunsOfCause(c *Cause) *Runs {
 	if c.OfMachine {
 		return c.machineRuns()
 	}
+	slot := &p.recentCauses[int(c.id)%len(p.recentCauses)]
+	if recent := slot.Load(); recent != nil && recent.cause == c {
+		return recent.runs
+	}
 	tests := c.TestIDs()
 	builds := p.State.BuildsOf(tests[0])
 	for _, test := range tests[1:] {
 		builds.InPlaceUnion(p.State.BuildsOf(test))
 	}
-	return p.newRuns(tests, c.Records, builds)
+	runs := p.newRuns(tests, c.Records, builds)
+	slot.Store(&causeRuns{c, runs})
+	return runs
 }
 
 func (p *Past) newRuns(tests []history.TestID, records state.Set, builds *bitset.BitSet) *Runs {

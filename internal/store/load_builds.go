@@ -114,7 +114,8 @@ func (l *loader) readBuilds(into *buildList, builderIndexes map[int64]history.Bu
 	}
 	l.rows.builds = newTable[history.BuildID](lastRow + 1)
 	into.Builds, into.rows = make([]history.BuildRecord, 0, lastRow), make([]int32, 0, lastRow)
-	revisions := map[string]string{}
+	type labelRows struct{ builder, branch, worker, url int64 }
+	revisions, sharedLabels := map[string]string{}, map[labelRows]*history.Labels{}
 	var texts textBlock
 	var b history.BuildRecord
 	var requested string
@@ -138,10 +139,16 @@ func (l *loader) readBuilds(into *buildList, builderIndexes map[int64]history.Bu
 				revisions[b.Revision] = b.Revision
 			}
 			b.Number = texts.keep(b.Number)
-			b.Builder, b.Source = place, into.Builders[place].Source
+			b.Builder = place
 			b.Seconds = int32(min(seconds, math.MaxInt32))
 			b.Result = history.Result(result)
-			b.Branch, b.Worker, b.URLPattern = labels[branch], labels[worker], labels[url]
+			key := labelRows{builder, branch, worker, url}
+			if b.Labels = sharedLabels[key]; b.Labels == nil {
+				b.Labels = &history.Labels{
+					Source: into.Builders[place].Source, Branch: labels[branch], Worker: labels[worker], URLPattern: labels[url],
+				}
+				sharedLabels[key] = b.Labels
+			}
 			b.Position = positions[revisionKey{b.Source, b.Revision}]
 			b.Counts = history.Counts{
 				Tests: int32(tests), Failed: int32(failed), Skipped: int32(skipped), Retried: int32(retried),

@@ -93,7 +93,7 @@ func (f farm) clues(t testing.TB, seed uint64, tests int) [][]clue.Clue {
 		s.Builders[b.builder].End = history.BuildID(id + 1)
 		s.Builds = append(s.Builds, history.BuildRecord{
 			Builder: history.BuilderID(b.builder), Start: monday + int64(b.day*day), Seconds: int32(1000 * b.load),
-			Worker: fmt.Sprint("worker", b.worker), Coverage: history.Named, Counts: history.Counts{Tests: 1e6},
+			Labels: &history.Labels{Worker: fmt.Sprint("worker", b.worker)}, Coverage: history.Named, Counts: history.Counts{Tests: 1e6},
 		})
 	}
 	seconds := make([][]float64, tests+steadyTests)

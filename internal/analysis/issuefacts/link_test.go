@@ -31,7 +31,8 @@ func smallHistory() *history.Snapshot {
 	}
 	for day := 1; day <= 4; day++ {
 		s.Builds = append(s.Builds, history.BuildRecord{
-			Number: strconv.Itoa(day), URLPattern: "https://ci.example.org/#/builders/7/builds/" + history.NumberMark, Start: march(day).Unix(),
+			Number: strconv.Itoa(day), Start: march(day).Unix(),
+			Labels: &history.Labels{URLPattern: "https://ci.example.org/#/builders/7/builds/" + history.NumberMark},
 		})
 	}
 	signature.Learn(s)

@@ -20,11 +20,17 @@ func markTryBuilds(s *history.Snapshot, site *config.Config) {
 		builds := s.Builds[builder.First:builder.End]
 		usual := CommonestBranch(builds)
 		type line struct{ source, branch string }
-		isMain := map[line]bool{}
+		isMain, onUsual := map[line]bool{}, map[*history.Labels]*history.Labels{}
 		for i := range builds {
 			build := &builds[i]
 			// A forced build often names no branch, and builds the builder's usual one.
-			build.Branch = cmp.Or(build.Branch, usual)
+			if build.Branch == "" && usual != "" {
+				if onUsual[build.Labels] == nil {
+					onUsual[build.Labels] = new(*build.Labels)
+					onUsual[build.Labels].Branch = usual
+				}
+				build.Labels = onUsual[build.Labels]
+			}
 			key := line{build.Source, build.Branch}
 			if _, known := isMain[key]; !known {
 				isMain[key] = isMainLine(sources[build.Source], builder.Builder, build.Branch, usual)

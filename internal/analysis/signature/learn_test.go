@@ -29,7 +29,7 @@ func learn(failures []printed) []history.LearnedSignature {
 			s.Variants = append(s.Variants, variant)
 		}
 		test, _ := s.FindTest(f.test)
-		s.Builds = append(s.Builds, history.BuildRecord{Start: int64(i)})
+		s.Builds = append(s.Builds, history.BuildRecord{Labels: &history.Labels{}, Start: int64(i)})
 		s.Numbers = append(s.Numbers, signed.Numbers)
 		s.Failures = append(s.Failures, history.FailureRecord{
 			Test: test, Build: history.BuildID(i), Variant: history.VariantID(slices.Index(s.Variants, variant)), Numbers: int32(i + 1),
