@@ -105,12 +105,16 @@ func (w *Writer) Issues() (issues []history.Issue, err error) {
 func loadIssues(db *session) ([]history.Issue, error) {
 	var issues []history.Issue
 	var encoded []byte
+	var texts textBlock
 	err := db.each("SELECT issue FROM issues ORDER BY key", columns{&encoded}, func() error {
 		var issue history.Issue
 		if json.Unmarshal(encoded, &issue) != nil {
 			return damageError("an issue cannot be read")
 		}
 		issue.StateReason = history.StateReasonOf(issue.StateReason) // Format 1 kept the tracker's own word.
+		for i := range issue.Posts {
+			issue.Posts[i].Text = texts.keep(issue.Posts[i].Text)
+		}
 		issues = append(issues, issue)
 		return nil
 	})

@@ -109,10 +109,12 @@ func (l *loader) loadVariants() error {
 	}
 	var row int
 	var v history.Variant
+	var texts textBlock
 	err := l.db.each("SELECT id, key, version, title, weak, blank, basis, lines, former_key FROM variants ORDER BY key, lines",
 		columns{&row, &v.Key, &v.Version, &v.Title, &v.Weak, &v.Blank, &v.Basis, &v.Lines, &v.FormerKey}, func() error {
 			if used.Test(uint(row)) {
 				l.rows.variants[row] = history.VariantID(len(s.Variants))
+				v.Key, v.Title, v.Lines = texts.keep(v.Key), texts.keep(v.Title), texts.keep(v.Lines)
 				s.Variants = append(s.Variants, v)
 			} else if v.FormerKey != "" {
 				s.Retired = append(s.Retired, v)

@@ -148,7 +148,8 @@ func list[T any](s *session, query string, fields func(*T) columns, args ...any)
 	return rows, err
 }
 
-// textBlock holds many short texts in one piece of memory, which is far less work for each garbage collection.
+// textBlock holds many texts in one piece of memory. That is far less work for each garbage collection, and the
+// garbage of decoding leaves no unusable holes between the texts.
 type textBlock struct{ strings.Builder }
 
 func (t *textBlock) keep(text string) string {
