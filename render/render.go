@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"flakeboard/internal/config"
+	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 	"flakeboard/internal/report/check"
 	"flakeboard/internal/site/view"
@@ -54,12 +55,15 @@ type Flake struct {
 	// OtherTests flake through the same cause, and a build counts once for all of them.
 	OtherTests int
 	// Error is the line that the failures usually print. It is empty if there is none, or output is kept off the site.
-	Error     string
+	Error string
+	// Platforms are those where it flakes now.
 	Platforms []string
 	Status    string
-	// In Summary.RecentWeeks, Flaky of Runs runs flaked on the builders where it flakes.
-	// That failed FailedBuilds builds, and turned RedBuilds red.
-	Flaky, Runs, RedBuilds, FailedBuilds int
+	// Flaky of Runs is the rate that its page gives, on the builders where it flakes. From and To are its period.
+	Flaky, Runs int
+	From, To    time.Time
+	// In Summary.RecentWeeks, it failed FailedBuilds builds, and turned RedBuilds red.
+	RedBuilds, FailedBuilds int
 	// Page is a path under Summary.Output.
 	Page string
 }
@@ -78,14 +82,14 @@ func Site(ctx context.Context, options Options) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	history, err := report.Open(site, report.Options{AsOf: options.AsOf})
+	analysis, err := report.Open(site, report.Options{AsOf: options.AsOf})
 	if err != nil {
 		return Summary{}, err
 	}
-	closeHistory := sync.OnceValue(history.Close)
+	closeHistory := sync.OnceValue(analysis.Close)
 	defer func() { _ = closeHistory() }() // Nothing was changed.
 
-	v, err := view.New(history)
+	v, err := view.New(analysis)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -98,7 +102,7 @@ func Site(ctx context.Context, options Options) (Summary, error) {
 			"`make` with npm installed builds it in.")
 	}
 	if options.IndexTicket != "" && options.AsOf.IsZero() {
-		index, err := check.IndexForStore(&history.Core, w.gateIndex)
+		index, err := check.IndexForStore(&analysis.Core, w.gateIndex)
 		if err = errors.Join(err, closeHistory()); err == nil {
 			err = check.SavePostponed(ctx, site, options.IndexTicket, index)
 		}
@@ -108,7 +112,7 @@ func Site(ctx context.Context, options Options) (Summary, error) {
 	}
 	return Summary{
 		Output: output, Written: files.Written, Unchanged: files.Unchanged, Removed: files.Removed,
-		Worst: worstFlakes(w.view), RecentWeeks: history.RecentWeeks, StaticCharts: !w.theme.hasChartRuntime(),
+		Worst: worstFlakes(w.view), RecentWeeks: analysis.RecentWeeks, StaticCharts: !w.theme.hasChartRuntime(),
 	}, nil
 }
 
@@ -141,10 +145,15 @@ func worstFlakes(v *view.View) []Flake {
 	var flakes []Flake
 	worst := v.Worst()
 	for _, cause := range worst[:min(few, len(worst))] {
+		var builders []history.BuilderID
+		for _, builder := range cause.CurrentBuilders() {
+			builders = append(builders, builder.ID)
+		}
 		flakes = append(flakes, Flake{
-			Test: cause.Lead().Name, OtherTests: cause.TestCount - 1, Platforms: cause.FlakyPlatforms(),
+			Test: cause.Lead().Name, OtherTests: cause.TestCount - 1, Platforms: v.PlatformsOf(builders),
 			Error: cause.Error, Status: cause.Status.String(), Page: cause.Path,
-			Flaky: cause.Within.Flaky, Runs: cause.Within.Runs, RedBuilds: cause.Within.Red, FailedBuilds: cause.Within.Failed,
+			Flaky: cause.Headline.Flaky, Runs: cause.Headline.Runs, From: cause.Headline.From, To: cause.Headline.To,
+			RedBuilds: cause.Within.Red, FailedBuilds: cause.Within.Failed,
 		})
 	}
 	return flakes

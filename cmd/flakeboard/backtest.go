@@ -22,7 +22,7 @@ func newBacktestCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "backtest",
 		Short: "Replay the stored history through check, to see how far to trust it",
-		Long: `Backtest gives each stored red build to check, with a history that ends before
+		Long: `Backtest gives each stored failed build to check, with a history that ends before
 the build started. It counts the builds that check would have passed, and lists
 those that later proved to have a break. It never changes the store, and exits
 with 0 whatever it finds.`,
@@ -62,7 +62,7 @@ func backtestText(r *backtest.Result) string {
 		text.WriteString("This history is simulated.\n\n")
 	}
 	if r.RedBuilds == 0 {
-		return text.String() + "There are no red builds to replay, so nothing is known about the gate. Run `flakeboard collect`.\n"
+		return text.String() + "There are no failed builds to replay, so nothing is known about the gate. Run `flakeboard collect`.\n"
 	}
 	const row = "%-24s %8s %16s\n"
 	fmt.Fprintf(&text, row, "", "Builds", "Passed by check")
@@ -70,7 +70,7 @@ func backtestText(r *backtest.Result) string {
 	addRow := func(label string, builds, passed int) {
 		fmt.Fprintf(&text, row, label, plain.Number(builds), plain.Number(passed))
 	}
-	addRow("Red builds", r.RedBuilds, r.Passed)
+	addRow("Builds with a failure", r.RedBuilds, r.Passed)
 	addRow("  with a break", r.BrokenBuilds, r.WronglyPassed)
 	addRow("  with only flakes", r.FlakyBuilds, flakyPassed)
 	addRow("  other or undecided", r.RedBuilds-r.BrokenBuilds-r.FlakyBuilds, r.Passed-r.WronglyPassed-flakyPassed)
@@ -117,6 +117,8 @@ func backtestAdvice(r *backtest.Result) string {
 	switch {
 	case r.WronglyPassed > 0:
 		return fmt.Sprintf("Do not trust check alone: it would have passed %s of %s with a break.", plain.Number(r.WronglyPassed), broken)
+	case r.Breaks == 0:
+		return "Too early to trust check: this history has no break to test it with."
 	case r.Breaks < backtest.EnoughBreaks:
 		return fmt.Sprintf("Too early to trust check: it passed no break, but this history has only %s.", plain.Count(r.Breaks, "separate break"))
 	}

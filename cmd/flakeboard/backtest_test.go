@@ -114,7 +114,7 @@ func TestBacktestOfAnEmptyStore(t *testing.T) {
 	if got := site.backtest(); got.RedBuilds != 0 || got.MissedBreaks == nil {
 		t.Errorf("got %+v", got)
 	}
-	if text := site.want(0, "backtest").stdout; !strings.Contains(text, "no red builds") {
+	if text := site.want(0, "backtest").stdout; !strings.Contains(text, "no failed builds") {
 		t.Errorf("got %s", text)
 	}
 	site.want(2, "backtest", "--refreshes", "0")

@@ -73,7 +73,7 @@ in a site that exists already, too.`,
 	command.Flags().StringVar(&options.Jenkins, "jenkins", "", "read the Jenkins server, folder or job at this `URL`")
 	command.Flags().StringVar(&options.GitLab, "gitlab", "", "read the GitLab CI of this `PROJECT`: GROUP/NAME, or its address")
 	command.Flags().StringVar(&options.Buildkite, "buildkite", "", "read this Buildkite `PIPELINE`: ORGANIZATION/SLUG")
-	command.Flags().StringVar(&options.Files, "files", "", "read the result files under this `DIR`")
+	command.Flags().StringVar(&options.Files, "files", "", "read the result files under this `DIR`, or one CSV history")
 	command.Flags().BoolVar(&options.workflow, "workflow", false,
 		"write a job for GitHub Actions or GitLab CI that publishes the site daily")
 	return command

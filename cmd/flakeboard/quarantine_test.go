@@ -177,7 +177,7 @@ func TestTheQuarantinePageAndJSONGiveAgeIssueAndOwner(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	site.says("quarantine.md", "Move 2 flaky tests", "36 days (since 4 Apr 2026)", "issues/7.html", "owners/net",
+	site.says("quarantine.md", "The list has 2 flaky tests", "36 days (since 4 Apr 2026)", "issues/7.html", "owners/net",
 		"Remove it from site.toml")
 	site.says("tests/index.html", `href="../quarantine.html"`) // With owners, the menu has no room for it.
 

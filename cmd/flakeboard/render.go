@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -61,8 +62,8 @@ func runRender(command *cobra.Command, options render.Options) error {
 			test += ": " + line
 		}
 		platforms := plain.Clip(plain.Line(strings.Join(flake.Platforms, ", ")), 80)
-		fmt.Fprintf(&text, "  %s\n    status: %s; flaked in %s of %s on %s; builds failed: %s (%s by flakes alone)\n",
-			test, flake.Status, plain.Number(flake.Flaky), plain.Count(flake.Runs, "run"), platforms,
+		fmt.Fprintf(&text, "  %s\n    status: %s; flaked in %s of %s on %s since %s; builds failed: %s (%s by flakes alone)\n",
+			test, flake.Status, plain.Number(flake.Flaky), plain.Count(flake.Runs, "run"), platforms, flake.From.Format(time.DateOnly),
 			plain.Number(flake.FailedBuilds), plain.Number(flake.RedBuilds))
 	}
 	front := plain.Line(filepath.Join(summary.Output, "index.html"))

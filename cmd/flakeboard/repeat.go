@@ -86,7 +86,8 @@ func planRepeat(command *cobra.Command, flags *gateFlags, test string) (name str
 		name, recorded, err = history.Rate(test, flags.origin())
 	}
 	if err != nil {
-		fmt.Fprintf(command.ErrOrStderr(), "Cannot read the test's rate; give --site or --times: %s\n", plain.Text(err.Error()))
+		fmt.Fprintf(command.ErrOrStderr(), "The test's history cannot be read, so its rate is assumed to be %g%%. Give --site or --times to change that.\nThe cause: %s\n",
+			100*assumedRate, plain.Text(err.Error()))
 	}
 	if recorded.Flaky == 0 {
 		return name, gate.RunsToShow(assumedRate), fmt.Sprintf(

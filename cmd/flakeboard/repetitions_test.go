@@ -168,3 +168,34 @@ func TestAFailedHookBelongsToItsTest(t *testing.T) {
 		site.wantRows("builds", "result", "success", "success", "failure")
 	}
 }
+
+func TestABreakInAFlakyTestShowsInTheFailedAttempts(t *testing.T) {
+	site := newTestSite(t, "[[source]]\ntype = \"files\"\npaths = [\"history.csv\"]\n")
+	rows := "builder,build,attempt,time,test,status,message\n"
+	var want []string
+	for build := range 60 {
+		failedAttempts, verdict := 0, "flaky"
+		switch {
+		case build >= 40 && build < 43:
+			failedAttempts, verdict = 4, "regression"
+		case build == 52: // One build that fails every attempt may be bad luck.
+			failedAttempts = 4
+		case build%4 == 2 && build < 36:
+			failedAttempts = 1
+		}
+		row := func(attempt int, result string) string {
+			return fmt.Sprintf("linux,%d,%d,%d,dial,%s\n", build, attempt, plantedTime(build).Unix(), result)
+		}
+		for attempt := range failedAttempts {
+			rows += row(attempt+1, "fail,the gateway refused the connection")
+		}
+		if failedAttempts == 0 {
+			rows += row(1, "pass,")
+		} else {
+			want = append(want, fmt.Sprint(build, "|", verdict))
+		}
+	}
+	site.write("history.csv", rows)
+	site.want(0, "collect")
+	wantRows(t, site.table("failures"), "build verdict", want...)
+}

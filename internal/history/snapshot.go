@@ -167,6 +167,8 @@ type FailureRecord struct {
 	Repeated bool
 	// StepRanAgain means that a later attempt of the job finished the same step, and did not report this failure.
 	StepRanAgain bool
+	// FailedAgain counts the later attempts of the job in which the test also failed, up to 255.
+	FailedAgain uint8
 	// FormerName is 1 + an index into Snapshot.FormerNames if the test failed under a name that it was later seen to lose.
 	FormerName int32
 }

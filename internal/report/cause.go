@@ -33,6 +33,8 @@ type Cause struct {
 	TestCount int
 	// Together means that some of its tests were joined by failing in the same builds.
 	Together bool
+	// Parts counts the errors and the single tests that were joined.
+	Parts int
 	// OfMachine means that the error belongs to a test machine, and hits whichever tests run there.
 	OfMachine bool
 	// Draft is set if the cause is active, and no issue tracks it.
@@ -100,7 +102,8 @@ func (c *Catalog) signaturesOf(failures []int32) []Counted[*Signature] {
 
 func (c *Catalog) addCauses() {
 	for id, group := range c.past.State.Causes {
-		cause := &Cause{id: state.CauseID(id), Key: group.Keys[0], Together: group.Together, OfMachine: group.OfMachine, otherKeys: group.Keys[1:]}
+		cause := &Cause{id: state.CauseID(id), Key: group.Keys[0], otherKeys: group.Keys[1:]}
+		cause.Together, cause.Parts, cause.OfMachine = group.Together, len(group.Keys), group.OfMachine
 		cause.Failures = slices.Clone(group.Failures)
 		c.past.SortNewestFirst(cause.Failures)
 		cause.Tests, cause.TestCount = c.testsOf(cause.Failures)

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/bits-and-blooms/bitset"
@@ -45,6 +46,8 @@ func (l *loader) loadFailures() error {
 			Step: l.series[steps[place].series].name, Kind: history.Kind(kind),
 			Retried: outcome(result) != stayedFailed, Rerun: outcome(result) == passedInLaterAttempt,
 			StepRanAgain: l.ranAgain(steps, int(place)),
+			// Until closeBuild counts the attempts, this is the attempt's number.
+			FailedAgain: uint8(min(steps[place].attempt-steps[0].attempt, math.MaxUint8)),
 		})
 		if steps[place].coverage == history.Assumed {
 			l.ranUnnamed[build] = append(l.ranUnnamed[build], int32(test))
@@ -72,6 +75,7 @@ func (l *loader) closeBuild(first int) {
 				before.StepRanAgain = before.StepRanAgain && f.StepRanAgain
 			}
 		}
+		countAttempts(failures)
 		failures = slices.CompactFunc(failures, func(a, b history.FailureRecord) bool { return a.Test == b.Test })
 		s.Failures = s.Failures[:first+len(failures)]
 	}
@@ -83,6 +87,19 @@ func (l *loader) closeBuild(first int) {
 		}
 	}
 	build.UnnamedRetries = build.Counts.Retried > named
+}
+
+// countAttempts turns the attempts' numbers in FailedAgain into a count, in each test's first failure.
+func countAttempts(byTest []history.FailureRecord) {
+	for first, i := 0, 1; first < len(byTest); first, i = i, i+1 {
+		last, again := byTest[first].FailedAgain, uint8(0)
+		for ; i < len(byTest) && byTest[i].Test == byTest[first].Test; i++ {
+			if attempt := byTest[i].FailedAgain; attempt > last {
+				last, again = attempt, again+1
+			}
+		}
+		byTest[first].FailedAgain = again
+	}
 }
 
 func rank(f history.FailureRecord) int {

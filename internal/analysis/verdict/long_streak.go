@@ -17,7 +17,7 @@ func (t *testRuns) markLongStreaks(evidence *testEvidence) {
 	onBuilder := map[history.BuilderID]tally{}
 	for _, s := range streaks {
 		if s.after != history.NoBuild {
-			n := float64(min(len(s.failures), longStreak))
+			n := float64(min(t.attemptsIn(&s), longStreak))
 			here := onBuilder[t.builderOf(s.first)]
 			onBuilder[t.builderOf(s.first)] = tally{here.streaks + 1, here.failures + n}
 			all = tally{all.streaks + 1, all.failures + n}
@@ -25,22 +25,24 @@ func (t *testRuns) markLongStreaks(evidence *testEvidence) {
 	}
 	tooLong := map[int32]int{}
 	for _, s := range streaks {
-		endedSoon := len(s.failures) < longStreak && s.after != history.NoBuild
-		if len(s.failures) < minRegressionStreak || endedSoon {
+		length := t.attemptsIn(&s)
+		endedSoon := length < longStreak && s.after != history.NoBuild
+		// The attempts of a single build may all have run on one bad machine.
+		if len(s.failures) == 1 || length < minRegressionStreak || endedSoon {
 			continue
 		}
 		chance := 0.0
 		for _, others := range []tally{all, onBuilder[t.builderOf(s.first)]} {
 			if s.after != history.NoBuild {
-				others = tally{others.streaks - 1, others.failures - float64(min(len(s.failures), longStreak))}
+				others = tally{others.streaks - 1, others.failures - float64(min(t.attemptsIn(&s), longStreak))}
 			}
 			again := (others.failures - others.streaks) / (others.failures + 1)
-			chance = max(chance, others.streaks*math.Pow(again, float64(len(s.failures)-1)))
+			chance = max(chance, others.streaks*math.Pow(again, float64(length-1)))
 		}
 		if chance < minStreakChance {
 			for _, failure := range s.failures {
 				if !t.isApart(failure, &s) {
-					tooLong[failure] = len(s.failures)
+					tooLong[failure] = length
 				}
 			}
 		}
@@ -53,6 +55,14 @@ func (t *testRuns) markLongStreaks(evidence *testEvidence) {
 			}
 		}
 	}
+}
+
+// attemptsIn is the length of a streak. A job that was run again, and failed again, counts each time.
+func (t *testRuns) attemptsIn(streak *episode) (attempts int) {
+	for _, failure := range streak.failures {
+		attempts += 1 + int(t.Failures[failure].FailedAgain)
+	}
+	return attempts
 }
 
 // isApart reports whether the first or last failure of a streak clearly has a different cause, such as a crash in

@@ -143,7 +143,7 @@ func (q *question) ownFlake() bool {
 				continue
 			}
 			q.finding.Signature, q.finding.Title = flake.Key, flake.Title
-			likeness = "It has failed this same way " + plain.Count(flake.Failures, "time") + " on all builders"
+			likeness = "It has failed this same way " + plain.Count(flake.Failures, "time") + " in total"
 		}
 		if q.flakesHere(flake, likeness) {
 			return true

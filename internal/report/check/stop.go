@@ -112,20 +112,25 @@ func failureStops(findings []Finding, most int) (stops []Stop) {
 	if slices.ContainsFunc(findings, func(f Finding) bool { return f.needsBuilder }) {
 		stops = append(stops, Stop{"the answer depends on the builder", "Run the command again with --builder NAME"})
 	}
-	all := plain.Count(len(findings), "failure")
+	some := func(n int) string {
+		if len(findings) == 1 {
+			return "the failure"
+		}
+		return plain.Number(n) + " of " + plain.Count(len(findings), "failure")
+	}
 	if mine := len(findings) - counts[KnownFlake] - counts[AlreadyBroken]; mine > 0 {
 		stops = append(stops, Stop{
-			plain.Number(mine) + " of " + all + " may come from this change", "Look at the output, starting with the first",
+			some(mine) + " may come from this change", "Look at the output, starting with the first",
 		})
 	}
 	if n := counts[AlreadyBroken]; n > 0 {
 		stops = append(stops, Stop{
-			plain.Number(n) + " of " + all + " began before this change", "Run the tests again once the branch is fixed",
+			some(n) + " began before this change", "Run the tests again once the branch is fixed",
 		})
 	}
 	if len(findings) > most && len(stops) == 0 {
 		stops = append(stops, Stop{
-			fmt.Sprintf("%s are more than flakes explain (max_failures is %d)", all, most), "Run the tests again",
+			fmt.Sprintf("%s are more than flakes explain (max_failures is %d)", plain.Count(len(findings), "failure"), most), "Run the tests again",
 		})
 	}
 	return stops

@@ -115,6 +115,8 @@ func bondSentence(c *report.Cause) string {
 		return "The error hits many tests at once, and different tests each time."
 	case len(c.Tests) == 1:
 		return fmt.Sprintf("The test has %s, and this is one of them.", plain.Count(len(c.Lead().Causes), "cause"))
+	case c.Together && c.TestCount > c.Parts:
+		return "These tests fail in the same builds, or with the same error."
 	case c.Together:
 		return "These tests fail in the same builds."
 	}

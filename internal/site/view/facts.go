@@ -64,7 +64,7 @@ func flakeOpening(status state.Status) string {
 	case state.Better:
 		return "Flaky on %s, but getting better."
 	case state.Returned:
-		return "Flaky again on %s."
+		return "Flaky again, now on %s."
 	case state.Masked:
 		return "Flaky on %s, but retries hide it."
 	default:
@@ -135,7 +135,7 @@ func (v *View) courseFacts(f *report.Flake) []Fact {
 		newFact("Still broken on", names(stillRun)),
 		newFact("Broken, and no longer run on", names(stale)),
 		newFact("Passes since the last flake", cmp.Or(when(f.Status == state.Fixed, "%s", plain.Number(f.QuietRuns)),
-			when(isQuiet, "%s. After %s more, the flake counts as fixed", plain.Number(f.QuietRuns), plain.Number(f.RunsToFixed)))))
+			when(isQuiet, "%s (a fix needs %s more)", plain.Number(f.QuietRuns), plain.Number(f.RunsToFixed)))))
 }
 
 func (v *View) courseSentences(f *report.Flake) string { return inSentences(v.courseFacts(f)) }

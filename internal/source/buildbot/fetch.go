@@ -135,6 +135,6 @@ func (r buildReader) fetch(ctx context.Context, wanted *finishedBuild) error {
 }
 
 func (c *collector) omitPruned(builder string) {
-	const reason = "the master had pruned the logs of some builds before they were read, so these count as no runs"
+	const reason = "the server had deleted the logs of some builds before they were read, so those builds do not count"
 	c.sink.Omit(history.Omission{Subject: builder, Reason: reason, Harmless: true})
 }
