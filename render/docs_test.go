@@ -156,6 +156,7 @@ func (s *testSite) columnsOf(settings string) []string {
 }
 
 func TestTheManualsBlocksAndExampleWork(t *testing.T) {
+	testenv.Slow(t)
 	m, s := readManual(t), newFarm(t, "")
 	page := regexp.MustCompile("(?s)````markdown\n(.*?)````").FindStringSubmatch(string(m))[1]
 	for kind, rows := range map[string]map[string][]string{"chart": m.rows("Chart"), "table": m.rows("Table")} {

@@ -10,6 +10,7 @@ import (
 
 	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/config"
+	"flakeboard/internal/dev/testenv"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
 )
@@ -149,6 +150,7 @@ func TestTheSearchIndexHoldsOnlyOutputThatIsPublished(t *testing.T) {
 }
 
 func TestMessagesThatNeverRecurMakeFewFiles(t *testing.T) {
+	testenv.Slow(t)
 	var tests []plannedTest
 	for i := range 10 {
 		tests = append(tests, plannedTest{"Kiln :: " + lettersOf(i) + ".test", "", true, every(10, i, 4000)})

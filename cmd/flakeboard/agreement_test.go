@@ -9,13 +9,13 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"flakeboard/internal/dev/testenv"
 )
 
 func TestPagesAgreeWithEachOtherAndTheExports(t *testing.T) {
-	seeds := uint64(4)
-	if testing.Short() {
-		seeds = 1
-	}
+	testenv.Slow(t)
+	const seeds = uint64(4)
 	for _, shape := range historyShapes() {
 		for seed := range seeds {
 			t.Run(fmt.Sprint(shape.name, " ", seed), func(t *testing.T) {

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"flakeboard/internal/dev/testenv"
 )
 
 // ratedFarm has four weeks of builds. On Windows, often.c flakes in every 8th
@@ -74,6 +76,7 @@ func TestRatesAndHarm(t *testing.T) {
 }
 
 func TestAsOfIsTheStoreThatEndedOnThatDay(t *testing.T) {
+	testenv.Slow(t)
 	// Build 59 is the last of 2026-09-21, and build 63 of the day after, inside the break.
 	whole := collected(t, ratedFarm(112))
 	for day, builds := range map[string]int{"2026-09-21": 60, "2026-09-22": 64} {

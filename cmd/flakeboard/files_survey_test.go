@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"flakeboard/internal/dev/testenv"
 )
 
 // writeBuilds writes each of some builds, in place of BUILD. A file is its path, and then its tests.
@@ -31,6 +33,7 @@ func (s *testSite) builderSizes() string {
 }
 
 func TestTheirTestsTellBuildersFromPartsOfABuild(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	const two, one = "linux 2 2 mac 2 2", "results 2 2"
 	for name, c := range map[string]struct {

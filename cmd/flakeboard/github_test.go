@@ -10,6 +10,7 @@ import (
 
 	api "github.com/google/go-github/v93/github"
 
+	"flakeboard/internal/dev/testenv"
 	"flakeboard/internal/source/github/githubtest"
 )
 
@@ -278,6 +279,7 @@ func TestGitHubTakesAPullRequestForATryBuild(t *testing.T) {
 }
 
 func TestGitHubListsMoreThanAThousandRuns(t *testing.T) {
+	testenv.Slow(t)
 	site := newGitHubSite(t, "")
 	const count = 1250
 	for i := range count {
@@ -357,6 +359,7 @@ func TestGitHubStopsAtARateLimitAndGoesOnLater(t *testing.T) {
 }
 
 func TestGitHubStopsAtMaxTimeAndGoesOnLater(t *testing.T) {
+	testenv.Slow(t)
 	site := newGitHubSite(t, "")
 	older := site.Push("ci.yml", daysAgo(2)).Job("test", "ubuntu-latest", "success", goTestOf("TestA"))
 	site.Push("ci.yml", daysAgo(1)).Job("test", "ubuntu-latest", "success", goTestOf("TestA"))

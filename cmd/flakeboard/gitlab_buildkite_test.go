@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"flakeboard/internal/dev/testenv"
 	"flakeboard/internal/source/buildkite/buildkitetest"
 	"flakeboard/internal/source/gitlab/gitlabtest"
 	"flakeboard/internal/source/hosted/hostedtest"
@@ -117,6 +118,7 @@ func TestBuildkiteShardsAndMatrix(t *testing.T) {
 }
 
 func TestGitLabAndBuildkiteRateLimits(t *testing.T) {
+	testenv.Slow(t)
 	for header, standIn := range map[string]hostedtest.StandIn{
 		"Retry-After": gitlabtest.StandIn(), "RateLimit-User-Reset": buildkitetest.StandIn(),
 	} {

@@ -5,9 +5,12 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"flakeboard/internal/dev/testenv"
 )
 
 func TestAnIssuesPageAnswersFromItsFlake(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	const all = 120
 	closed := func(day int, more string) string {

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"flakeboard/internal/dev/testenv"
 )
 
 // quarantined returns the list, in order of name and on one line.
@@ -76,6 +78,7 @@ func TestABuilderGetsItsPlatformsFlakesUnlessItsRunsDiffer(t *testing.T) {
 }
 
 func TestASkippedTestStaysUntilRunsShowItFixed(t *testing.T) {
+	testenv.Slow(t)
 	const job = linux + "-quarantine"
 	flaky, later := days(30, oneIn(8)), days(30, "-")
 	skipped, goesOn := flaky+days(60, "-"), later+days(20, oneIn(8))

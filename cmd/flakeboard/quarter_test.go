@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"flakeboard/internal/dev/testenv"
 )
 
 const (
@@ -73,6 +75,7 @@ func TestAQuarterTellsFixedFromHidden(t *testing.T) {
 }
 
 func TestTrendsSaysWhetherItIsGettingBetter(t *testing.T) {
+	testenv.Slow(t)
 	both := func(q2, q3 string) string { return days(q2Days, q2) + days(q3Days, q3) }
 	steady := both(oneIn(13), oneIn(13))
 	for name, c := range map[string]struct {

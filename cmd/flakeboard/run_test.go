@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"flakeboard/internal/dev/testenv"
 )
 
 func TestRunNeedsTheHistoryOnlyAfterAFailure(t *testing.T) {
@@ -68,6 +70,7 @@ func TestRunWantsProofOfAPass(t *testing.T) {
 }
 
 func TestRunForwardsSignalsAndLeavesNoChild(t *testing.T) {
+	testenv.Slow(t)
 	t.Parallel()
 	// The child holds the write end of a pipe, so the pipe ends only when the child does.
 	const child = `(trap "" INT TERM; echo started; exec sleep 3600) & `

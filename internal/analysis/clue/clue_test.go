@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"flakeboard/internal/analysis/clue"
+	"flakeboard/internal/dev/testenv"
 )
 
 // rated gives every test the rate of a function, which also gets a draw in [0, 1) that is the test's own.
@@ -66,16 +67,9 @@ func ownHours(_ *rand.Rand, b *build) bool {
 	return [...]bool{b.hour() < 6, b.weekday()%6 != 0, true}[b.builder]
 }
 
-func skipIfShort(t *testing.T) {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("simulates hundreds of farms")
-	}
-}
-
 // The figures in docs/method.md are those that these two tests log.
 func TestChanceSeldomGivesAClue(t *testing.T) {
-	skipIfShort(t)
+	testenv.Slow(t)
 	const seeds, tests = 10, 100
 	byBuilder := rated(func(b build, draw float64) float64 { return usual(draw) * [...]float64{3, 1, 0.1}[b.builder] })
 	for name, f := range map[string]farm{
@@ -146,7 +140,7 @@ func creeping(r *rand.Rand, _ int) story {
 }
 
 func TestAPlantedCauseIsFound(t *testing.T) {
-	skipIfShort(t)
+	testenv.Slow(t)
 	const seeds = 25
 	onWorker := func(b build) bool { return b.worker == 2 }
 	isSlow := func(b build) bool { return b.load > 1.4 }

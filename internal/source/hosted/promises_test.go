@@ -18,6 +18,7 @@ import (
 
 	"flakeboard/collect"
 	"flakeboard/internal/config"
+	"flakeboard/internal/dev/testenv"
 	"flakeboard/internal/report"
 	"flakeboard/internal/source/buildkite/buildkitetest"
 	"flakeboard/internal/source/github/githubtest"
@@ -225,6 +226,7 @@ func TestAPauseLongerThanDaysLeavesNoGap(t *testing.T) {
 }
 
 func TestAKillOrAFaultAtAnyRequestLosesNothing(t *testing.T) {
+	testenv.Slow(t)
 	faults := map[string]func(w http.ResponseWriter, kill func()){
 		"kill":         func(w http.ResponseWriter, kill func()) { kill(); w.WriteHeader(http.StatusBadGateway) },
 		"server error": func(w http.ResponseWriter, _ func()) { w.WriteHeader(http.StatusBadGateway) },
