@@ -225,16 +225,18 @@ func lastFailures(c *Catalog) (failures []int32) {
 
 // addLearnedKeys covers the signatures that have no flaky failure now, but may have had some under earlier verdicts.
 func (m moves) addLearnedKeys(s *history.Snapshot, toSignatureOf, toCauseOf func(failure int32) Move) {
-	covered := make([]bool, len(s.Signatures))
+	failures := make([]int, len(s.Signatures))
 	for i, f := range s.Failures {
-		if learned := &s.Signatures[f.Signature]; !covered[f.Signature] && !signature.IsUnrecorded(learned.Signature) {
-			covered[f.Signature] = true
+		learned := &s.Signatures[f.Signature]
+		switch failures[f.Signature]++; {
+		case signature.IsUnrecorded(learned.Signature):
+		case failures[f.Signature] == 1:
 			for _, key := range append([]string{learned.Key}, learned.Aliases...) {
 				m.add(signaturePath(key), toSignatureOf(int32(i)))
-				if !learned.Weak {
-					m.add(causePath(key), toCauseOf(int32(i)))
-				}
 			}
+		case failures[f.Signature] == 2 && !learned.Weak:
+			// One failure never had a cause's page. signature.PossibleKeys has the aliases that a cause may have had.
+			m.add(causePath(learned.Key), toCauseOf(int32(i)))
 		}
 	}
 }

@@ -96,7 +96,9 @@ func (p *Profile) newWords(f Fresh, known func(string) bool) string {
 		}
 	}
 	compareWhole := p.Whole && p.Basis != history.BasisCode
-	if compareWhole && f.isMostlyNewButForEdits(known) {
+	// A flake that prints as little as "Unknown Error" vouches for no added line.
+	saysLittle := !distinctive(strings.Join(p.Words, " "))
+	if compareWhole && (f.isMostlyNewButForEdits(known) || saysLittle && isMostlyNew(f.lines, f.Output, known)) {
 		return "most of its output is new"
 	}
 	if p.ErrorsVary {

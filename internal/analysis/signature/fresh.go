@@ -64,9 +64,14 @@ func (f Fresh) isMostlyNewButForEdits(known func(string) bool) bool {
 		}
 	}
 	isEdit := func(r role) bool { return r == roleComment || r.isHarmless() && len(added) <= maxAddedLines }
-	text := slices.DeleteFunc(splitLines(f.Output), func(line string) bool { return isEdit(f.roles[line]) && hasNewWord(line, known) })
-	lines := slices.DeleteFunc(slices.Clone(f.lines), func(l outputLine) bool { return isEdit(l.role) })
-	return isMostlyNew(lines, strings.Join(text, "\n"), known)
+	rest := strings.Join(slices.DeleteFunc(splitLines(f.Output), func(line string) bool {
+		return isEdit(f.roles[line]) && hasNewWord(line, known)
+	}), "\n")
+	// If the rest says as little as "exit status 1", only the new lines can tell which failure this is.
+	if !distinctive(rest) {
+		return isMostlyNew(f.lines, f.Output, known)
+	}
+	return isMostlyNew(slices.DeleteFunc(slices.Clone(f.lines), func(l outputLine) bool { return isEdit(l.role) }), rest, known)
 }
 
 // IsMadeOf reports whether a fresh failure mostly consists of words that the profiles have printed.

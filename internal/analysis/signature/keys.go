@@ -26,13 +26,24 @@ func PossibleKeys(s *history.Snapshot) map[string]int32 {
 		return cmp.Or(cmp.Compare(startOf(first[a]), startOf(first[b])), cmp.Compare(a, b))
 	})
 
+	// The oldest variant of a message that recurs gives its key to all the others.
+	leaders, leads := map[string]history.VariantID{}, map[history.VariantID]bool{}
+	for _, id := range used {
+		message := Wording(s.Variants[id].Title)
+		if leader, seen := leaders[message]; seen {
+			leads[leader] = true
+		} else {
+			leaders[message] = id
+		}
+	}
+
 	keys, variantsOfKey, variantsOfTest := map[string]int32{}, map[string]int{}, map[history.TestID]int{}
 	for _, id := range used {
 		v, test := &s.Variants[id], s.Failures[first[id]].Test
 		variantsOfKey[v.Key]++
 		variantsOfTest[test]++
 		// A test that prints a new message each time must not get a page for each message.
-		isCommon := failures[id] > 1 || variantsOfTest[test] <= maxAliases
+		isCommon := failures[id] > 1 || leads[id] || variantsOfTest[test] <= maxAliases
 		if _, known := keys[v.Key]; !known && (isCommon || variantsOfKey[v.Key] > 1) {
 			keys[v.Key] = first[id]
 		}

@@ -46,3 +46,28 @@ func TestOutputVariesFromSixRareFailures(t *testing.T) {
 		t.Errorf("%+v does not vary, with six rare failures", variety)
 	}
 }
+
+func TestNewLinesAreAnEditOnlyIfTheRestShowsTheFlake(t *testing.T) {
+	const lease = "error: the lease on the shared volume expired early"
+	const length = "AssertionError: assert 2 == 1\n +  where 2 = len(['slow collection', 'large collection'])"
+	for _, c := range []struct {
+		flake, fresh string
+		same         bool
+	}{
+		{lease, "connecting to the replica database\n" + lease, true},
+		{"Unknown Error", "Unknown Error", true},
+		{"Unknown Error", "Unknown Error\nwriting to the memory region\nchecking each block again", false},
+		{"pod deleted\nerror: exit status 1", "pulling logs from the bootstrap machine\nerror: exit status 1", false},
+		{length, length, true},
+		{length, "AssertionError: assert 2 == 1\n +  where 2 = len([<Worker running, memory limit reached>, <Worker paused>])", false},
+	} {
+		stored := history.Failure{Test: "a", Output: c.flake}
+		signature.Sign(&stored)
+		profile := signature.NewProfile([]signature.Sample{{
+			Variant: &history.Variant{Signature: stored.Signature, Extract: stored.Extract}, Test: "a", Output: c.flake,
+		}})
+		if difference := profile.Difference(signature.NewFresh(&history.Failure{Test: "a", Output: c.fresh})); (difference == "") != c.same {
+			t.Errorf("%q beside the flake %q: the difference is %q", c.fresh, c.flake, difference)
+		}
+	}
+}

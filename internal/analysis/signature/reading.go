@@ -34,6 +34,12 @@ func readOutput(test, output string) reading {
 			r.add(t, line, r.roles[line])
 		}
 	}
+	// In a JUnit report, pytest explains an assertion in lines that a transcript takes for a shell's trace.
+	for line := range strings.Lines(output) {
+		if explanation, ok := strings.CutPrefix(line, " +  "); ok && len(r.lines) < maxItems {
+			r.add(t, strings.TrimSpace(explanation[:min(len(explanation), maxLine)]), roleUnknown)
+		}
+	}
 	if t.mismatch != nil {
 		r.addFileCheckInput(t, splitLines(output))
 	}
