@@ -26,12 +26,10 @@ func limitGarbage() {
 // heapLimit returns the lowest limit that leaves room for garbage. With too little room, Go would collect all the time.
 func heapLimit(live int64) int64 {
 	// The rest of the 300 MiB and of the 1 GiB is for the program's code and for SQLite, which Go does not count.
-	const smallLimit, largeLimit = 232 << 20, 960 << 20
-	switch {
-	case live*3/2 <= smallLimit:
-		return smallLimit
-	case live*6/5 <= largeLimit:
-		return largeLimit
+	for _, limit := range [...]int64{232 << 20, 960 << 20} {
+		if live*6/5 <= limit {
+			return limit
+		}
 	}
 	return live * 3 / 2
 }
