@@ -42,7 +42,7 @@ func TestRealBuildbot(t *testing.T) {
 	master.control("forceschedulers/__Janitor_force", "force")
 	master.awaitBuilds(builds + 1)
 	late := newTestSite(t, site.read("site.toml"))
-	wantAll(t, late.want(0, "collect").stderr, "fetching 29 builds of 3 builders", "pruned the logs")
+	wantAll(t, late.want(0, "collect").stderr, "fetching 29 builds of 3 builders", "deleted the logs")
 	wantRows(t, late.table("failures"), "test", "unit.bad")
 
 	t.Setenv("FLAKEBOARD_LOGIN", "")

@@ -96,9 +96,7 @@ func (p *Profile) newWords(f Fresh, known func(string) bool) string {
 		}
 	}
 	compareWhole := p.Whole && p.Basis != history.BasisCode
-	// A flake that prints as little as "Unknown Error" vouches for no added line.
-	saysLittle := !distinctive(strings.Join(p.Words, " "))
-	if compareWhole && (f.isMostlyNewButForEdits(known) || saysLittle && isMostlyNew(f.lines, f.Output, known)) {
+	if compareWhole && f.isMostlyNewButForEdits(p, known) {
 		return "most of its output is new"
 	}
 	if p.ErrorsVary {

@@ -56,7 +56,7 @@ func hasNewWord(line string, known func(string) bool) bool {
 }
 
 // isMostlyNewButForEdits is isMostlyNew without the comments, and without the few lines that a small edit of the test adds.
-func (f Fresh) isMostlyNewButForEdits(known func(string) bool) bool {
+func (f Fresh) isMostlyNewButForEdits(flake *Profile, known func(string) bool) bool {
 	added := map[string]bool{}
 	for _, l := range f.lines {
 		if l.role.isHarmless() && l.role != roleComment && hasNewWord(l.masked, known) {
@@ -67,8 +67,8 @@ func (f Fresh) isMostlyNewButForEdits(known func(string) bool) bool {
 	rest := strings.Join(slices.DeleteFunc(splitLines(f.Output), func(line string) bool {
 		return isEdit(f.roles[line]) && hasNewWord(line, known)
 	}), "\n")
-	// If the rest says as little as "exit status 1", only the new lines can tell which failure this is.
-	if !distinctive(rest) {
+	// If an error names no place, and says as little as "Unknown Error", only the new lines can tell which failure it is.
+	if flake.Basis == history.BasisText && (!distinctive(rest) || !distinctive(strings.Join(flake.Words, " "))) {
 		return isMostlyNew(f.lines, f.Output, known)
 	}
 	return isMostlyNew(slices.DeleteFunc(slices.Clone(f.lines), func(l outputLine) bool { return isEdit(l.role) }), rest, known)

@@ -58,6 +58,7 @@ func TestNewLinesAreAnEditOnlyIfTheRestShowsTheFlake(t *testing.T) {
 		{"Unknown Error", "Unknown Error", true},
 		{"Unknown Error", "Unknown Error\nwriting to the memory region\nchecking each block again", false},
 		{"pod deleted\nerror: exit status 1", "pulling logs from the bootstrap machine\nerror: exit status 1", false},
+		{"    a_test.go:9: got 1, want 2", "    a_test.go:7: connecting to the replica\n    a_test.go:9: got 1, want 2", true},
 		{length, length, true},
 		{length, "AssertionError: assert 2 == 1\n +  where 2 = len([<Worker running, memory limit reached>, <Worker paused>])", false},
 	} {

@@ -8,7 +8,7 @@ import (
 
 const (
 	longestName = 80
-	// inspectedLength is how much of a value is looked at, so that a long row of signs takes linear time.
+	// inspectedLength limits how much of a value is read. Otherwise a long line such as a=b=c=… would take quadratic time.
 	inspectedLength = 128
 )
 
@@ -35,7 +35,7 @@ func findAssignments(s string) []span {
 	return spans
 }
 
-// assignedAt returns the secret after a sign, if there is one.
+// assignedAt returns the secret after an equals sign or a colon, if there is one.
 func assignedAt(s string, sign int) span {
 	if sign == 0 || sign+1 == len(s) || s[sign-1] == ':' || s[sign+1] == ':' || s[sign+1] == '=' && s[sign] == '=' {
 		return span{} // A scope or a comparison.
@@ -63,7 +63,7 @@ func assignedAt(s string, sign int) span {
 	return valueAt(s, after).span
 }
 
-// nameBefore looks past quotes, a bracket, and the spaces that align a table.
+// nameBefore returns the name that is being set. It skips quotes, a bracket, and the spaces that align a table.
 func nameBefore(s string, sign int) (start, end int) {
 	end = sign
 	for end > 0 && sign-end < longestName && strings.IndexByte(" \t\"'\\]", s[end-1]) >= 0 {

@@ -10,7 +10,7 @@ import (
 // shortestDump is the number of NAME=value lines in a row that make an environment dump.
 const shortestDump = 4
 
-// commonVariables tell an environment from a list of settings: nearly every one has some of them.
+// commonVariables occur in nearly every environment. A list without any of them is only a list of settings.
 var commonVariables = []string{"PATH", "Path", "HOME", "PWD", "USER", "SHELL", "LANG", "USERPROFILE", "TEMP",
 	"HOSTNAME"}
 

@@ -41,7 +41,7 @@ func withoutParameters(text string) string {
 	}
 }
 
-// looksChosen tells a password or a token from the words with which a test describes its case.
+// looksChosen reports whether a value looks like a real password or token, and not like a word that describes a test case.
 func looksChosen(text string) bool {
 	const shortest, shortestWithoutDigit = 6, 20
 	hasLetter := strings.ToLower(text) != strings.ToUpper(text)

@@ -25,10 +25,10 @@ func newShape(prefixes, pattern string) shape {
 	})}
 }
 
-// nextWord parts two arguments, on a command line or in a printed list.
+// nextWord matches the gap between two arguments, on a command line or in a printed list.
 const nextWord = `(?:["'],)? *`
 
-// command is the shape of a password that some programs take after a flag which means other things elsewhere.
+// command makes the shape for the password flag of certain programs. In other programs, the same flag is no secret.
 func command(programs, flag string) shape {
 	h := newShape(programs, `(?:`+programs+`)(?:\.exe)?["',]* (?:.*?[ '"])??`+flag+
 		`["']?([^\s"'$*-][^\s"']{2,})`)
@@ -58,7 +58,7 @@ var shapes = []shape{
 	newShape("pypi-Ag|dckr_pat_|bkua_|hvs.", `(?:pypi-Ag|dckr_pat_|bkua_|hvs\.)[\w-]{24,}`),
 	newShape("sk_|rk_|sk-", `[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|sk-(?:proj|ant|svcacct)-[\w-]{30,}|`+
 		`sk-[A-Za-z0-9]{40,}`),
-	// JSON Web Tokens. The second branch passes over any other word, or a long one would be scanned again and again.
+	// JSON Web Tokens. The second branch skips any other word, so that a long word is scanned only once.
 	newShape("eyJ", `(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)|[\w-]+`),
 	// Private keys, whole or cut off
 	newShape("-----BEGIN ", `-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`+
@@ -179,7 +179,7 @@ func commandAt(text string) string {
 	return text
 }
 
-// startsWord also looks past escapes such as \n and %3D, which end in a letter.
+// startsWord reports whether a word starts at an offset. A word may follow an escape that ends in a letter, such as \n or %3D.
 func startsWord(s string, at int) bool {
 	return at == 0 || !plain.IsAlphanumeric(s[at-1]) || at >= 2 && s[at-2] == '\\' || at >= 3 && s[at-3] == '%'
 }

@@ -12,9 +12,9 @@ type nameKind uint8
 
 const (
 	harmless nameKind = iota
-	// token may as well be a parser's, so its value must look like a secret too.
+	// token is a name such as "token", which parsers use too. So its value must also look like a secret.
 	token
-	// key is such as api_key and access_token. Its value may be the path of a file.
+	// key is a name such as api_key or access_token. Its value may be the path of a file.
 	key
 	password
 )
@@ -70,7 +70,7 @@ type value struct {
 	quoted     bool
 	// tight means that it follows "=" as in a shell, and inSentence that its name is the last word of a phrase.
 	tight, inSentence bool
-	// afterTest means that its name is such as test_password, after which a word is a result.
+	// afterTest means that the name is a test's, such as test_password. The next word is then the test's result.
 	afterTest bool
 }
 
@@ -112,7 +112,7 @@ func (v value) isSecret(name string, kind nameKind) bool {
 	return v.quoted || v.tight || !v.isCode(name) && !v.isProse()
 }
 
-// isPlaceholder knows references to a secret, switches, and the code after a comparison or a prompt.
+// isPlaceholder reports whether a value is no secret itself: a reference to one, a switch, or code after a comparison or a prompt.
 func isPlaceholder(text string) bool {
 	return strings.Trim(text, "*") == "" || strings.HasPrefix(text, "${") || strings.HasPrefix(text, "$(") ||
 		strings.HasPrefix(text, "{{") || strings.HasPrefix(text, Mark) ||
@@ -124,7 +124,7 @@ func isPath(text string) bool {
 	return text[0] == '/' || strings.HasPrefix(text, "./") || strings.HasPrefix(text, "~/") || text[1:3] == `:\`
 }
 
-// isCode knows a call, an object, and a variable that is named as its target is.
+// isCode reports whether a value is source code: a call, an object, or a variable, as in password=password.
 func (v value) isCode(name string) bool {
 	text := strings.TrimRight(v.text, ",;)")
 	last := text[strings.LastIndexAny(text, ".>")+1:]
@@ -133,13 +133,13 @@ func (v value) isCode(name string) bool {
 		strings.ContainsAny(text, "([") && strings.Trim(v.text[len(v.text)-1:], "([]),;") == ""
 }
 
-// ordinaryWords are what a message or a declaration may say of a password, other than participles.
+// ordinaryWords often follow "password" in a message or a declaration. isProse finds participles by their endings.
 const ordinaryWords = " absent access argument authentication blank bool both bytes cannot char does empty error " +
 	"failure field flag from have incorrect input invalid length mismatch must need needs only option optional " +
 	"parameter password permission please present should string success such that this timeout unable unavailable " +
 	"undefined unknown unset valid value weak when will with wrong "
 
-// isProse knows what a message says of a password, as in "password: incorrect" or "read password: broken pipe".
+// isProse reports whether a value is part of a message, as in "password: incorrect" or "read password: broken pipe".
 func (v value) isProse() bool {
 	word := strings.TrimRight(v.text, ".,;:!?)")
 	const longestWord = 13
@@ -165,7 +165,7 @@ func isWord(text string) bool {
 	return text != ""
 }
 
-// looksRandom tells a generated credential from a word, a number, an address, a name or an expression.
+// looksRandom reports whether a value looks like a generated credential, and not a word, number, address, name or expression.
 func looksRandom(value string, shortest int) bool {
 	if len(value) < shortest || strings.Contains(value[:min(len(value), 8)], "0x") ||
 		strings.ContainsAny(value, " (<[") || strings.Contains(value, "::") {
