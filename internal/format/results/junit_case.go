@@ -10,11 +10,20 @@ import (
 
 // junitCase is one <testcase>.
 type junitCase struct {
+	junitResult
+	// file is where the test is, if the report says.
+	class, file []byte
+	// message and trace come from the failure, and streams from what the test printed.
+	message, trace, streams excerpt
+	// textDepth is that of the element whose text is being collected.
+	textDepth int
+}
+
+// junitResult is the part of a case that has no text, and so is quick to clear for the next case.
+type junitResult struct {
 	id      testID
 	dialect junitDialect
-	// file and line are where the test is, if the report says.
-	class, file []byte
-	line        int
+	line    int
 	// depth is that of its element while that is open, and pending means that it is not recorded yet.
 	depth   int
 	pending bool
@@ -30,20 +39,15 @@ type junitCase struct {
 	failedAttempt, flaky bool
 	kind                 history.Kind
 	elapsed              time.Duration
-
-	// message and trace come from the failure, and streams from what the test printed.
-	message, trace, streams excerpt
-	// textDepth is that of the element whose text is being collected.
-	textDepth int
 }
 
 func (c *junitCase) begin(class []byte, dialect junitDialect, xml *xmlScanner) {
-	*c = junitCase{
-		dialect: dialect, class: append(c.class[:0], class...), file: c.file[:0],
-		depth: xml.depth(), pending: true, textDepth: c.textDepth,
-	}
-	for _, attribute := range xml.attributes {
-		switch string(attribute.name) {
+	c.junitResult = junitResult{}
+	c.dialect, c.depth, c.pending = dialect, xml.depth(), true
+	c.class, c.file = append(c.class[:0], class...), c.file[:0]
+	c.message, c.trace, c.streams = excerpt{}, excerpt{}, excerpt{}
+	for i := range xml.attributes {
+		switch attribute := &xml.attributes[i]; string(attribute.name) {
 		case "status", "result":
 			c.readStatus(attribute.value)
 		case "time":

@@ -39,8 +39,11 @@ func isSetUp(class, name []byte) bool {
 		return true
 	}
 	// Surefire gives a Java class's own name. For ctest and others, a class may be just the name of its test.
+	if !bytes.Equal(class, name) {
+		return false
+	}
 	dot := bytes.LastIndexByte(class, '.')
-	return bytes.Equal(class, name) && dot >= 0 && bytes.IndexFunc(class[dot:], unicode.IsUpper) == 1
+	return dot >= 0 && bytes.IndexFunc(class[dot:], unicode.IsUpper) == 1
 }
 
 // noteCase takes a case once it is recorded.

@@ -151,7 +151,10 @@ func (s *xmlScanner) parseStartTag(text []byte) int {
 			if size < 0 {
 				return 0
 			}
-			s.attributes = append(s.attributes, xmlAttribute{name, text[i+1 : i+1+size]})
+			// Filling the attribute in place is much quicker than copying it into the list.
+			s.attributes = append(s.attributes, xmlAttribute{})
+			attribute := &s.attributes[len(s.attributes)-1]
+			attribute.name, attribute.value = name, text[i+1:i+1+size]
 			i += size + 2
 		case isNameStart(b):
 			name = text[i : i+nameLength(text[i:])]
