@@ -111,6 +111,25 @@ func TestAFlakeOfOneChangeHitsNoBuild(t *testing.T) {
 	wantRows(t, site.table("platforms"), "builds hit", "60|0")
 }
 
+func TestAnErrorThatTestsShareInOnlyOneChangeExcusesNothing(t *testing.T) {
+	const output = "ConnectionError: the gateway refused the handshake in gateway.py"
+	site := newTestSite(t, "[[source]]\ntype = \"files\"\npaths = [\"history.csv\"]\n")
+	rows := "builder,build,time,branch,change,test,status,output\n"
+	for build := range 20 {
+		for _, test := range []string{"a", "b"} {
+			result := "main,," + test + ",pass,"
+			if build == 9 {
+				result = "main,77," + test + ",flaky," + output
+			}
+			rows += fmt.Sprintf("linux,%d,%s,%s\n", build, plantedTime(build).Format("2006-01-02T15:04:05Z"), result)
+		}
+	}
+	site.write("history.csv", rows)
+	site.want(0, "build")
+	site.write("fresh.xml", "<testsuite><testcase name='a'><failure>"+output+"</failure></testcase><testcase name='b'/></testsuite>")
+	site.want(exitNotAFlake, "check", "fresh.xml", "--builder", "linux")
+}
+
 func TestExportedTextStaysText(t *testing.T) {
 	names := []string{"+1", "-x", "=HYPERLINK(\"https://example.org\",\"a\")", "@SUM(A1)", "a;=b", "plain"}
 	site := newTestSite(t, filesSite)

@@ -319,6 +319,9 @@ func (x *indexer) addShared(s *report.Signature) {
 			samples = append(samples, x.sample(int(i), ""))
 		}
 	}
+	if len(samples) == 0 {
+		return // Only one change has had the error, and that excuses nothing.
+	}
 	slices.Reverse(samples)
 	shared.Profile = x.newProfile(samples)
 	for _, shared.Key = range shared.Profile.Keys {
