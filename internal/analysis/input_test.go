@@ -74,6 +74,16 @@ func TestFlakesInPullRequests(t *testing.T) {
 	}
 }
 
+func TestAMassFailureOfAChangeThatAlsoPassedIsAnOutage(t *testing.T) {
+	for sameCode, want := range map[int]string{1: "I", 2: "?", 3: "I"} {
+		s := tell("linux-x64 x ..#...\nlinux-x64 y*30 ..#...").each(revise(map[int]int{sameCode: 2}))
+		s.each(func(_ int, build *history.BuildRecord) { build.Change, build.Try = build.Revision, true })
+		if got := s.verdicts("x"); got != want {
+			t.Errorf("build %d has the revision of build 2: the verdict is %s, want %s", sameCode, got, want)
+		}
+	}
+}
+
 func TestAWindowHoldsTheTrueChange(t *testing.T) {
 	for _, rates := range [][2]float64{{0, 0.02}, {0, 0.1}, {0, 0.3}, {0.02, 0.12}, {0.05, 0.3}, {0.25, 0.04}, {0.1, 0}} {
 		const change = 500

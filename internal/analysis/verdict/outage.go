@@ -30,7 +30,7 @@ func (x *index) findOutages() map[history.BuildID]history.SignatureID {
 			many := x.outageSize(build) + outageTimesUsual*usual.isolated
 			manyUnrelated := n.isolated >= many && !n.oneCrash()
 			switch {
-			case manyUnrelated && (n.rerun >= many || x.laterBuildRan(build, counts)):
+			case manyUnrelated && (n.rerun >= many || x.codeIsCleared(build, counts)):
 				outages[build] = n.common
 				if n.common != anyBlank && !x.Signatures[n.common].Weak && 2*n.lead > n.builderOnly {
 					outageSignatures[n.common] = true
@@ -103,12 +103,14 @@ func usualCounts(counts []buildFailures) buildFailures {
 	}
 }
 
-// laterBuildRan reports whether another build has shown that the code did not cause a mass failure. On a main line,
-// any build of the same or newer code shows that. An unlanded change must be built again at the same revision.
-func (x *index) laterBuildRan(build history.BuildID, counts []buildFailures) bool {
+// codeIsCleared reports whether another build has shown that the code did not cause a mass failure. On a main line,
+// any build of the same or newer code shows that. An unlanded change needs a build of the same revision, before or after.
+func (x *index) codeIsCleared(build history.BuildID, counts []buildFailures) bool {
 	if x.Builds[build].Try {
-		again := follow(x.next, build, x.Tested.Test)
-		return x.sameRevision(build, again) && counts[again].builderOnly < minOutageTests
+		neighbours := []history.BuildID{follow(x.previous, build, x.Tested.Test), follow(x.next, build, x.Tested.Test)}
+		return slices.ContainsFunc(neighbours, func(other history.BuildID) bool {
+			return x.sameRevision(build, other) && counts[other].builderOnly < minOutageTests
+		})
 	}
 	for _, step := range []int{1, -1} {
 		for rank := int(x.rank[build]) + step; rank >= 0 && rank < len(x.builds); rank += step {
