@@ -66,7 +66,7 @@ func (p *Past) RunsOfCause(c *Cause) *Runs {
 }
 
 func (p *Past) newRuns(tests []history.TestID, records state.Set, builds *bitset.BitSet) *Runs {
-	flakes := records.Failures()
+	flakes := slices.DeleteFunc(records.Failures(), func(i int32) bool { return p.Verdicts.IsOfOneChange(int(i)) })
 	r := &Runs{past: p, tests: tests, records: records, runs: p.State.NewRuns(builds, flakes), seconds: []int64{0}}
 	r.extra = newExtraRuns(p.History, tests, r.runs, flakes)
 	for _, i := range flakes {

@@ -57,7 +57,7 @@ func (f *Farm) NewRuns(builds *bitset.BitSet, flakes []int32) *Runs {
 	for _, i := range flakes {
 		failure := &f.Snapshot.Failures[i]
 		switch build := uint(failure.Build); {
-		case !builds.Test(build):
+		case !builds.Test(build) || f.IsOfOneChange(int(i)):
 		case failure.FailedTheJob():
 			delete(r.retried, failure.Build)
 			r.Flaky.Set(build)

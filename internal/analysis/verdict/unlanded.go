@@ -161,5 +161,8 @@ func (v *Verdicts) Sightings(failures []int32) (sightings int) {
 // Counts reports whether a failure is a flake that counts in rates and statuses. A flake that only one change has
 // had does not count.
 func (v *Verdicts) Counts(failure int) bool {
-	return v.Of(failure) == Flaky && !v.ownFlakes.Test(uint(failure))
+	return v.Of(failure) == Flaky && !v.IsOfOneChange(failure)
 }
+
+// IsOfOneChange reports whether a failure is a flake that only one unlanded change has had.
+func (v *Verdicts) IsOfOneChange(failure int) bool { return v.ownFlakes.Test(uint(failure)) }
