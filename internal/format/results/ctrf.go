@@ -2,8 +2,11 @@ package results
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"regexp"
 	"slices"
+	"strings"
 )
 
 // ctrfAttempt is the last attempt at a test, or one of its retryAttempts.
@@ -50,6 +53,7 @@ func readCTRF(file *fileParser) {
 		}
 		return skipValue(r.decoder)
 	}), "a CTRF reporter")
+	shortenFilePaths(r.tests)
 	r.recordTests(r.tests)
 	if r.summary.Failed > float64(len(r.failures)) {
 		file.damaged("the summary counts more failed tests than the report lists")
@@ -58,6 +62,28 @@ func readCTRF(file *fileParser) {
 		file.Duration = max(unixTime(r.summary.Stop).Sub(file.Start), 0)
 	}
 	r.finishReport()
+}
+
+var absolutePath = regexp.MustCompile(`^(?:[A-Za-z]:)?/`)
+
+// shortenFilePaths removes the folders that are common to the absolute paths of the tests with one name.
+// A path may become part of a test's name, and the checkout's folder differs between machines.
+func shortenFilePaths(tests [][]attempt) {
+	common := map[string]string{}
+	for _, attempts := range tests {
+		name, file := attempts[0].name, attempts[0].details["file"]
+		if !absolutePath.MatchString(file) {
+			continue
+		}
+		folder := cmp.Or(common[name], file[:strings.LastIndexByte(file, '/')+1])
+		for !strings.HasPrefix(file, folder) {
+			folder = folder[:strings.LastIndexByte(folder[:len(folder)-1], '/')+1]
+		}
+		common[name] = folder
+	}
+	for _, attempts := range tests {
+		attempts[0].details["file"] = strings.TrimPrefix(attempts[0].details["file"], common[attempts[0].name])
+	}
 }
 
 func (r *ctrfReader) readPart(key string) error {
@@ -110,7 +136,8 @@ func (t *ctrfTest) attempts() []ctrfAttempt {
 }
 
 func (t *ctrfTest) details() map[string]string {
-	details := map[string]string{"file": string(t.FilePath), "browser": string(t.Browser), "device": string(t.Device)}
+	file := strings.ReplaceAll(string(t.FilePath), `\`, "/")
+	details := map[string]string{"file": file, "browser": string(t.Browser), "device": string(t.Device)}
 	var parameters map[string]looseText
 	_ = json.Unmarshal(t.Parameters, &parameters) // Parameters in another form cannot name a test.
 	for key, value := range parameters {
