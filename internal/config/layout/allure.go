@@ -11,7 +11,7 @@ const allureName = "allure"
 
 var (
 	allureFolder = regexp.MustCompile(`(?i)^allure[-_]?(?:results?|reports?)$`)
-	allureResult = regexp.MustCompile(`-(?:result\.json|testsuite\.xml)(?:\.gz)?$`)
+	allureResult = regexp.MustCompile(`-(?:(?:result|globals)\.json|testsuite\.xml)(?:\.gz)?$`)
 	uuidStart    = regexp.MustCompile(`^(?i)[0-9a-f-]{32}`)
 	allureCase   = regexp.MustCompile(`^data/(?:test-cases/[^/]+|test-results/[0-9a-f]{32})\.json(?:\.gz)?$`)
 )
@@ -26,6 +26,9 @@ func AllurePath(path []string) ([]string, bool) {
 	switch report := len(path) - caseLevels; {
 	case report >= 0 && path[report] == "data" && allureCase.MatchString(strings.Join(path[report:], "/")):
 		folders = path[:report]
+	case strings.TrimSuffix(file, ".gz") == "globals.json" && len(folders) > 0 && folders[len(folders)-1] == "widgets":
+		folders = folders[:len(folders)-1]
+	case file == "index.html" && inAllureFolder(): // This may be a single-file report.
 	case !allureResult.MatchString(file) || !uuidStart.MatchString(file) && !inAllureFolder():
 		return path, false
 	}

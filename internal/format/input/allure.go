@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"path"
@@ -14,19 +15,45 @@ import (
 )
 
 const (
-	allureSummaryHint    = "it is the summary table of an Allure report; give the whole report, with data/test-cases"
+	allureSummaryHint    = "it is the summary table of an Allure report; give the whole report, with its data folder"
+	allurePageHint       = "it is the page of an Allure report, and holds no results; give the whole report, with its data folder"
+	allureHistoryHint    = "it is Allure's history file, which has no retries; give the results or the report of each run"
 	allureAttachmentHint = "it is an attachment of an Allure test; give the folder with the results"
 )
 
 // allureAttachment matches what a test attached, which may well look like a log, a report or a table of results.
 var allureAttachment = regexp.MustCompile(`(?:^|/)(?:[0-9a-f-]{32,}-attachment|data/attachments/[0-9a-f]{8,})(?:\.[^/]*)?$`)
 
-// isAllureSummary recognises an Allure report's suites.csv, which has no output and no retries.
+// allureHint says what a file of Allure is, for use if the file gives no results.
+func allureHint(head []byte) string {
+	switch {
+	case results.IsAllurePage(head):
+		return allurePageHint
+	case bytes.HasPrefix(head, []byte(`{"uuid":`)) && bytes.Contains(head, []byte(`"knownTestCaseIds":`)):
+		return allureHistoryHint
+	case bytes.HasPrefix(head, []byte("Full Name,")) && isAllureSummary(head):
+		return allureSummaryHint
+	}
+	return ""
+}
+
+// isAllureSummary recognises the suites.csv of Allure 2 and the CSV report of Allure 3. They have no retries.
 func isAllureSummary(head []byte) bool {
 	return csvfile.Detect(head, func(header csvfile.Header) bool {
 		return header.Find("parent suite") != csvfile.Absent && header.Find("sub suite") != csvfile.Absent &&
-			header.Find("stop time") != csvfile.Absent
+			(header.Find("stop time") != csvfile.Absent || header.Find("stack trace") != csvfile.Absent)
 	})
+}
+
+var (
+	allureGlobals = regexp.MustCompile(`(?:^|/)(?:[0-9a-f-]{32,}-globals|widgets/globals)\.json(?:\.gz)?$`)
+	// allureReportPart matches the folders of a generated report that hold results.
+	allureReportPart = regexp.MustCompile(`(^|/)(?:data/test-(?:cases|results)|widgets)$`)
+)
+
+// allureRunFolder is the same for all the files of one run.
+func allureRunFolder(file string) string {
+	return allureReportPart.ReplaceAllString(path.Dir(file), "${1}data")
 }
 
 // JoinAllure makes one run of the Allure files in each folder. The folder's first document gets the run.
@@ -35,7 +62,10 @@ func JoinAllure(documents []*Document) {
 	byFolder := map[string][]*Document{}
 	damaged := map[string]bool{}
 	for _, doc := range documents {
-		folder := path.Dir(doc.Path)
+		if doc.Report.Allure != nil && doc.Report.Allure.IsWholeRun {
+			continue
+		}
+		folder := allureRunFolder(doc.Path)
 		_, isNamed := layout.AllurePath(strings.Split(doc.Path, "/"))
 		if doc.Report.Allure != nil && !doc.Joined {
 			byFolder[folder] = append(byFolder[folder], doc)

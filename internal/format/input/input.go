@@ -6,6 +6,7 @@ package input
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -118,6 +119,9 @@ func (r *Reader) readText(doc *Document, metadata string, text io.Reader) (err e
 	head, _ := r.buffer.Peek(csvfile.HeadSize) // text repeats the error to whoever reads on.
 	doc.isEmpty = len(bytes.TrimSpace(head)) == 0
 	switch {
+	case allureGlobals.MatchString(doc.Path):
+		doc.Report, err = r.reports.ReadAllureGlobals(r.buffer, path.Base(path.Dir(doc.Path)) == "widgets")
+		doc.Format = doc.Report.Format
 	case metadata != "" || mayBeReply(head):
 		err = r.readJSON(doc, metadata)
 	case !startsLikeMarkup(head) && csvhistory.Detect(head):
@@ -128,7 +132,7 @@ func (r *Reader) readText(doc *Document, metadata string, text io.Reader) (err e
 		doc.Format = csvhistory.Format
 		doc.History, doc.Faults = csvhistory.Read(r.buffer, r.reports.Names(), r.order)
 	default:
-		doc.Hint = csvhistory.Hint(head)
+		doc.Hint = cmp.Or(allureHint(head), csvhistory.Hint(head))
 		buildbotjson.DropEnvironment(head)
 		err = r.readReport(doc, r.buffer)
 	}

@@ -41,7 +41,7 @@ func readAllureXML(file *fileParser) {
 			open = open[:len(open)-1]
 		}
 	}
-	file.finishAllure(allureFormat, r.attempts)
+	file.finishAllure(&Allure{format: allureFormat, attempts: r.attempts})
 }
 
 func (r *allureXMLReader) start(place string) {

@@ -17,6 +17,7 @@ var reportFormats = []reportFormat{
 	{isAllureXML, readAllureXML},
 	{isCTRF, readCTRF},
 	{isAllure, readAllure},
+	{IsAllurePage, readAllurePage},
 	{isLitJSON, readLitJSON},
 	{isWebKit, readWebKit},
 }

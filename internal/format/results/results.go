@@ -71,12 +71,16 @@ func (r *Reader) Read(source io.Reader) (File, error) {
 }
 
 func (r *Reader) parse(source io.Reader) *fileParser {
-	in := &input{source: textfile.OpenLines(source), buffer: r.buffer}
-	file := &fileParser{names: r.names, in: in, spent: &outputBytes{}}
+	file := r.open(source)
 	if read := formatOf(file.in.head()); read != nil {
 		read(file)
 	}
 	return file
+}
+
+func (r *Reader) open(source io.Reader) *fileParser {
+	in := &input{source: textfile.OpenLines(source), buffer: r.buffer}
+	return &fileParser{names: r.names, in: in, spent: &outputBytes{}}
 }
 
 // fileParser is the state of one call to Read.

@@ -13,8 +13,9 @@ import (
 
 // These match, from an Allure folder, the files that hold no result of their own.
 var (
-	allureReportExtra = regexp.MustCompile(`^(?:(?:widgets|history|export|plugins?|assets|data/attachments)/.*|data/[^/]+|` +
-		`index\.html|app\.js|styles\.css|favicon\.ico)$`)
+	allureReportExtra = regexp.MustCompile(`^(?:(?:widgets|history|export|plugins?|assets|data/(?:attachments|history|test-env-groups))/.*|` +
+		`data/[^/]+|index\.html|(?:[\w-]+\.)?app(?:-\w+)?\.js(?:\.LICENSE\.txt)?|styles(?:-\w+)?\.css|favicon\.ico|[^/]+\.woff2?|` +
+		`(?:summary|test-results)\.json)$`)
 	allureResultsExtra = regexp.MustCompile(`^(?:[^/]*-(?:container\.json|attachment[^/]*)|history/[^/]*\.json|` +
 		`(?:categories|executor|testrun)\.json|environment\.(?:properties|xml))$`)
 )
@@ -23,13 +24,19 @@ var (
 func withoutAllureExtras(files []*filelist.File) []*filelist.File {
 	reports, resultFolders := map[string]bool{}, map[string]bool{}
 	var cases []*filelist.File
+	holdsResults := map[*filelist.File]bool{}
 	for _, file := range files {
 		folder := path.Dir(file.Key)
-		if _, ok := layout.AllurePath(strings.Split(file.Key, "/")); ok && path.Base(path.Dir(folder)) == "data" &&
-			strings.HasPrefix(path.Base(folder), "test-") {
+		_, isAllure := layout.AllurePath(strings.Split(file.Key, "/"))
+		holdsResults[file] = isAllure && path.Base(file.Key) != "index.html"
+		switch {
+		case !holdsResults[file]:
+		case path.Base(folder) == "widgets":
+			cases = append(cases, file)
+		case path.Base(path.Dir(folder)) == "data" && strings.HasPrefix(path.Base(folder), "test-"):
 			reports[path.Dir(path.Dir(folder))] = true
 			cases = append(cases, file)
-		} else if ok {
+		default:
 			resultFolders[folder] = true
 		}
 	}
@@ -39,13 +46,19 @@ func withoutAllureExtras(files []*filelist.File) []*filelist.File {
 	copies := latestCopies(cases)
 	return slices.DeleteFunc(files, func(file *filelist.File) bool {
 		folder, below := path.Dir(file.Key), path.Base(file.Key)
+		if holdsResults[file] {
+			return copies[file]
+		}
+		if path.Base(folder) == "last-history" { // A site of reports keeps the trends for its next report here.
+			return true
+		}
 		for range file.Levels {
 			if reports[folder] && allureReportExtra.MatchString(below) || resultFolders[folder] && allureResultsExtra.MatchString(below) {
 				return true
 			}
 			folder, below = path.Dir(folder), path.Base(folder)+"/"+below
 		}
-		return copies[file]
+		return false
 	})
 }
 
