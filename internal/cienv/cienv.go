@@ -54,6 +54,9 @@ func (s service) read(getenv func(string) string) Job {
 	if s.adjust != nil {
 		s.adjust(&job, getenv)
 	}
+	if match := mergeQueueBranch.FindStringSubmatch(job.Branch); match != nil {
+		job.Branch, job.Change = match[1], match[2]
+	}
 	return job
 }
 
@@ -77,6 +80,6 @@ func (t templates) expand(getenv func(string) string) string {
 
 // count reads a variable that holds a count. Any other text counts as 0.
 func count(text string) int {
-	n, _ := strconv.ParseUint(text, 10, 8)
+	n, _ := strconv.ParseUint(text, 10, 16)
 	return int(n)
 }

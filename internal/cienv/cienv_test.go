@@ -16,12 +16,28 @@ func TestEachServiceDescribesItsJob(t *testing.T) {
 			URL: "https://git.test/o/r/actions/runs/9", Reruns: 1, SummaryFile: "sum",
 		},
 		github + "GITHUB_REF=refs/heads/main GITHUB_REF_NAME=main GITHUB_RUN_ID=9":     {Builder: "test", Branch: "main"},
-		github + "GITHUB_REF=refs/heads/gh-readonly-queue/rel/2/pr-8-0af":              {Builder: "test", Branch: "rel/2", Change: "8"},
+		github + "GITHUB_REF_NAME=gh-readonly-queue/rel/2/pr-8-0af":                    {Builder: "test", Branch: "rel/2", Change: "8"},
 		github + "GITHUB_REF=refs/heads/main GITHUB_BASE_REF=main GITHUB_HEAD_REF=fix": {Builder: "test", Branch: "main", Change: "fix"},
 		"GITLAB_CI=true CI_JOB_NAME=unit CI_COMMIT_REF_NAME=fix CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main CI_MERGE_REQUEST_IID=5": {
 			Builder: "unit", Branch: "main", Change: "5",
 		},
-		"GITLAB_CI=true CI_JOB_NAME=unit/2": {Builder: "unit/2"},
+		github + "GITHUB_REF=refs/pull/7/merge GITHUB_REF_NAME=7/merge":    {Builder: "test", Change: "7"},
+		github + "GITHUB_BASE_REF=main GITHUB_HEAD_REF=fix GITHUB_SHA=abc": {Builder: "test", Branch: "main", Change: "fix"},
+
+		"BUILDKITE=true BUILDKITE_BRANCH=gh-readonly-queue/main/pr-8-0af BUILDKITE_PULL_REQUEST=false": {Branch: "main", Change: "8"},
+		"CIRCLECI=true CIRCLE_BRANCH=gh-readonly-queue/main/pr-8-0af":                                  {Branch: "main", Change: "8"},
+		"JENKINS_URL=x GIT_BRANCH=origin/gh-readonly-queue/main/pr-8-0af":                              {Branch: "main", Change: "8"},
+
+		"JENKINS_URL=x GIT_BRANCH=origin/fix gitlabTargetBranch=main gitlabMergeRequestIid=5":        {Branch: "main", Change: "5"},
+		"JENKINS_URL=x GERRIT_BRANCH=main GERRIT_CHANGE_NUMBER=5 GERRIT_EVENT_TYPE=patchset-created": {Branch: "main", Change: "5"},
+		"JENKINS_URL=x GERRIT_BRANCH=main GERRIT_CHANGE_NUMBER=5 GERRIT_EVENT_TYPE=change-merged":    {Branch: "main"},
+
+		"BUILDKITE=true BUILDKITE_COMMIT=HEAD BUILDKITE_RETRY_COUNT=2": {Reruns: 2},
+		"BUILDKITE=true BUILDKITE_LABEL=unit-300 BUILDKITE_PARALLEL_JOB=299 BUILDKITE_PARALLEL_JOB_COUNT=400": {
+			Builder: "unit", LongBuilder: "unit-300",
+		},
+		"GITLAB_CI=true CI_JOB_RETRY_COUNT=2": {Reruns: 2},
+		"GITLAB_CI=true CI_JOB_NAME=unit/2":   {Builder: "unit/2"},
 		"BUILDKITE=true BUILDKITE_LABEL=unit-2 BUILDKITE_PARALLEL_JOB=1 BUILDKITE_PARALLEL_JOB_COUNT=3": {
 			Builder: "unit", LongBuilder: "unit-2",
 		},

@@ -63,8 +63,8 @@ func services() []service {
 	}, {
 		marker:   "JENKINS_URL",
 		builder:  templates{"$JOB_NAME"},
-		branch:   templates{"$CHANGE_TARGET", "$ghprbTargetBranch", "$GERRIT_BRANCH", "$BRANCH_NAME", "$GIT_BRANCH"},
-		change:   templates{"$CHANGE_ID", "$ghprbPullId", "$GERRIT_CHANGE_NUMBER"},
+		branch:   templates{"$CHANGE_TARGET", "$ghprbTargetBranch", "$gitlabTargetBranch", "$GERRIT_BRANCH", "$BRANCH_NAME", "$GIT_BRANCH"},
+		change:   templates{"$CHANGE_ID", "$ghprbPullId", "$gitlabMergeRequestIid", "$GERRIT_CHANGE_NUMBER"},
 		revision: templates{"$GIT_COMMIT"},
 		build:    templates{"$BUILD_NUMBER"},
 		url:      templates{"$BUILD_URL"},
@@ -74,18 +74,18 @@ func services() []service {
 
 var (
 	pullRequestRef = regexp.MustCompile(`^refs/pull/(\d+)/`)
-	mergeQueueRef  = regexp.MustCompile(`^refs/heads/gh-readonly-queue/(.+)/pr-(\d+)-[0-9a-f]+$`)
+	// mergeQueueBranch is a branch of GitHub's merge queue. Any service may build it.
+	mergeQueueBranch = regexp.MustCompile(`^gh-readonly-queue/(.+)/pr-(\d+)-[0-9a-f]+$`)
 )
 
 func adjustGitHub(job *Job, getenv func(string) string) {
-	ref := getenv("GITHUB_REF")
-	if match := pullRequestRef.FindStringSubmatch(ref); match != nil {
-		job.Change = match[1]
-	} else if match := mergeQueueRef.FindStringSubmatch(ref); match != nil {
-		job.Branch, job.Change = match[1], match[2]
+	if match := pullRequestRef.FindStringSubmatch(getenv("GITHUB_REF")); match != nil {
+		// An event such as pull_request_review gives no target branch, and its GITHUB_REF_NAME is "7/merge".
+		job.Change, job.Branch = match[1], getenv("GITHUB_BASE_REF")
 	} else if getenv("GITHUB_BASE_REF") != "" {
 		// The event pull_request_target gives no number. The job must still not count as a build of the main line.
-		job.Change = getenv("GITHUB_HEAD_REF")
+		// GITHUB_SHA is not a commit of the pull request, so it stays the same when the pull request changes.
+		job.Change, job.Revision = getenv("GITHUB_HEAD_REF"), ""
 	}
 	// For example, "owner/repo/.github/workflows/ci.yml@refs/heads/main" gives "ci / JOB".
 	if file, _, found := strings.Cut(getenv("GITHUB_WORKFLOW_REF"), "@"); found && job.Builder != "" {
@@ -95,9 +95,18 @@ func adjustGitHub(job *Job, getenv func(string) string) {
 	job.SummaryFile = getenv("GITHUB_STEP_SUMMARY")
 }
 
+func adjustGitLab(job *Job, getenv func(string) string) {
+	job.useBuilder(GitLabBuilder(job.Builder))
+	job.Reruns = count(getenv("CI_JOB_RETRY_COUNT")) // GitLab sets it since version 19.3.
+}
+
 func adjustBuildkite(job *Job, getenv func(string) string) {
 	if job.Change == "false" {
 		job.Change = ""
+	}
+	// A build that was started by hand may have the commit "HEAD".
+	if job.Revision == "HEAD" {
+		job.Revision = ""
 	}
 	if total := count(getenv("BUILDKITE_PARALLEL_JOB_COUNT")); total > 1 {
 		job.useBuilder(BuildkiteShardBuilder(job.Builder, count(getenv("BUILDKITE_PARALLEL_JOB")), total))
@@ -121,6 +130,10 @@ func adjustProw(job *Job, getenv func(string) string) {
 
 func adjustJenkins(job *Job, getenv func(string) string) {
 	job.Branch = strings.TrimPrefix(strings.TrimPrefix(job.Branch, "refs/remotes/"), "origin/")
+	// Gerrit also gives a change's number to the build that follows its merge.
+	if getenv("GERRIT_EVENT_TYPE") == "change-merged" {
+		job.Change = ""
+	}
 	// A multibranch project has a job for each branch, such as "shop/PR-12". They are all the builder "shop".
 	if branch := getenv("BRANCH_NAME"); branch != "" && strings.Contains(job.Builder, "/") {
 		job.LongBuilder, job.Builder = job.Builder, path.Dir(job.Builder)

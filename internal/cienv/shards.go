@@ -26,8 +26,6 @@ func BuildkiteShardBuilder(label string, index, total int) string {
 	return label
 }
 
-func adjustGitLab(job *Job, _ func(string) string) { job.useBuilder(GitLabBuilder(job.Builder)) }
-
 // useBuilder sets a shorter name, and keeps the job's own name as the long name.
 func (j *Job) useBuilder(name string) {
 	if name != j.Builder {
