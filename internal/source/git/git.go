@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/go-git/go-git/v5/plumbing"
+
 	"flakeboard/internal/config"
 	"flakeboard/internal/history"
 	"flakeboard/internal/source"
@@ -44,12 +46,18 @@ func (s Source) Collect(ctx context.Context, general source.Sink) error {
 		return err
 	}
 	refs, err := repo.references()
-	if err != nil {
+	if errors.Is(err, errNoHead) {
+		return fmt.Errorf("%w, so the clone is empty or has no branch checked out; fetch and check out a branch, "+
+			"or in a bare clone run `git symbolic-ref HEAD refs/heads/BRANCH`", errNoHead)
+	} else if err != nil {
 		return fmt.Errorf("the branches of the clone cannot be read: %w; check it with `git fsck`, or clone it again", err)
 	}
 	clone := history.Clone{URL: repo.webPage(), Ref: refs.headName, Tree: refs.head.TreeHash.String(), Files: stored.Files, Tags: refs.tags}
 	if clone.Tree != stored.Tree {
-		if clone.Files, err = repo.listFiles(ctx, refs.head.TreeHash); err != nil {
+		clone.Files, err = repo.listFiles(ctx, refs.head.TreeHash)
+		if errors.Is(err, plumbing.ErrObjectNotFound) && repo.isPartial() {
+			return errors.New("this partial clone lacks the names of its files; clone it again with --filter=blob:none, or with no filter")
+		} else if err != nil {
 			return fmt.Errorf("the files of HEAD cannot be listed: %w; check the clone with `git fsck`, or clone it again", err)
 		}
 	}

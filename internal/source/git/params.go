@@ -15,6 +15,10 @@ const (
 	maxChangedFiles = 100
 	// maxTreeEntries and maxDepth bound the files and folders that are looked at in one tree. LLVM has about 165,000.
 	maxTreeEntries, maxDepth = 2_000_000, 100
+	// maxAlternates bounds the clones from which a clone borrows objects, since they may name each other.
+	maxAlternates = 32
+	// maxTagDepth bounds a chain of tags that point to tags.
+	maxTagDepth = 10
 	// maxSourceFile bounds a Go test file that is searched for its functions. Larger files are generated.
 	maxSourceFile = 4 << 20
 )

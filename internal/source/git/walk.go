@@ -27,8 +27,10 @@ type walk struct {
 	queue []visit
 	batch []history.GitCommit
 	read  int
-	// isShallow means that the clone lacks the parent of a commit after the cutoff.
-	isShallow bool
+	// missing is a commit that the clone lacks, though it is the parent of a commit after the cutoff.
+	missing string
+	// lacksTrees means that the clone has a commit and its parent, but not the names of their files.
+	lacksTrees bool
 }
 
 // visit is a commit to look at. old counts the commits before the cutoff that led to it, in a row.
@@ -65,11 +67,24 @@ func (w *walk) run(ctx context.Context, starts []string) (err error) {
 	if w.read >= maxCommits {
 		w.sink.Omit(history.Omission{Harmless: true, Reason: "the clone has very many new commits; the next collection reads more"})
 	}
-	if w.isShallow {
-		w.sink.Omit(history.Omission{Harmless: true, Reason: "the clone is shallow, so some builds may lack their order and " +
-			"suspect commits; run `git fetch --shallow-since=" + w.cutoff.UTC().Format(time.DateOnly) + "` in it"})
-	}
+	w.noteGaps()
 	return errors.Join(err, w.sink.PutGitCommits(w.batch))
+}
+
+// noteGaps says what the clone lacks, and how to get it.
+func (w *walk) noteGaps() {
+	const effect = ", so some builds may lack their order and suspect commits; "
+	if shallow, _ := w.repo.Shallow(); w.missing != "" && len(shallow) > 0 {
+		w.sink.Omit(history.Omission{Harmless: true, Reason: "the clone is shallow" + effect +
+			"run `git fetch --shallow-since=" + w.cutoff.UTC().Format(time.DateOnly) + "` in it"})
+	} else if w.missing != "" {
+		w.sink.Omit(history.Omission{Harmless: true, Reason: "the clone lacks commit " + w.missing + effect +
+			"check the clone with `git fsck`, or clone it again"})
+	}
+	if w.lacksTrees {
+		w.sink.Omit(history.Omission{Harmless: true, Reason: "the clone lacks the changed files of some commits, so suspect commits " +
+			"cannot be ranked by their files; clone it again with --filter=blob:none, or with no filter"})
+	}
 }
 
 func (w *walk) visit(v visit) error {
@@ -89,7 +104,9 @@ func (w *walk) visit(v visit) error {
 		case !errors.Is(err, plumbing.ErrObjectNotFound):
 			return fmt.Errorf("commit %s cannot be read: %w; check the clone with `git fsck`, or clone it again", v.hash, err)
 		case !isKnown:
-			w.isShallow = w.isShallow || v.old == 0
+			if v.old == 0 {
+				w.missing = v.hash
+			}
 			return nil
 		}
 	}
@@ -121,7 +138,8 @@ func (w *walk) readCommit(v visit) (commit history.GitCommit, err error) {
 	if v.old < oldInARow || !commit.Time.Before(w.cutoff) {
 		// A shallow clone lacks the parent, and a partial clone may lack the trees.
 		if commit.Files, err = w.repo.changedFiles(read); errors.Is(err, plumbing.ErrObjectNotFound) {
-			err = nil
+			_, parentErr := read.Parent(0)
+			w.lacksTrees, err = w.lacksTrees || parentErr == nil, nil
 		}
 	}
 	return commit, err
