@@ -14,27 +14,28 @@ import (
 	"flakeboard/internal/text/textfile"
 )
 
-func FuzzLit(f *testing.F)        { fuzzFormat(f, "lit") }
-func FuzzLitJSON(f *testing.F)    { fuzzFormat(f, "lit-json") }
-func FuzzJUnit(f *testing.F)      { fuzzFormat(f, "junit") }
-func FuzzTestNG(f *testing.F)     { fuzzFormat(f, "testng") }
-func FuzzAllure(f *testing.F)     { fuzzFormat(f, "allure") }
+func FuzzLit(f *testing.F)      { fuzzFormat(f, "lit") }
+func FuzzLitJSON(f *testing.F)  { fuzzFormat(f, "lit-json") }
+func FuzzJUnit(f *testing.F)    { fuzzFormat(f, "junit") }
+func FuzzTestNG(f *testing.F)   { fuzzFormat(f, "testng") }
+func FuzzAllure(f *testing.F)   { fuzzFormat(f, "allure") }
+func FuzzCTRF(f *testing.F)     { fuzzFormat(f, "ctrf") }
+func FuzzGoText(f *testing.F)   { fuzzFormat(f, "go-test") }
+func FuzzGoJSON(f *testing.F)   { fuzzFormat(f, "go-test-json") }
+func FuzzGTest(f *testing.F)    { fuzzFormat(f, "gtest") }
+func FuzzRegrtest(f *testing.F) { fuzzFormat(f, "regrtest") }
+func FuzzPytest(f *testing.F)   { fuzzFormat(f, "pytest") }
+func FuzzTAP(f *testing.F)      { fuzzFormat(f, "tap") }
+func FuzzCTest(f *testing.F)    { fuzzFormat(f, "ctest") }
+func FuzzCargo(f *testing.F)    { fuzzFormat(f, "cargo-test") }
+func FuzzNextest(f *testing.F)  { fuzzFormat(f, "nextest") }
+func FuzzMTR(f *testing.F)      { fuzzFormat(f, "mtr") }
+func FuzzJest(f *testing.F)     { fuzzFormat(f, "jest") }
+func FuzzVitest(f *testing.F)   { fuzzFormat(f, "vitest") }
+func FuzzTRX(f *testing.F)      { fuzzFormat(f, "trx") }
+func FuzzWebKit(f *testing.F)   { fuzzFormat(f, "webkit-json") }
+
 func FuzzAllurePage(f *testing.F) { fuzzFormat(f, "allure-report") }
-func FuzzCTRF(f *testing.F)       { fuzzFormat(f, "ctrf") }
-func FuzzGoText(f *testing.F)     { fuzzFormat(f, "go-test") }
-func FuzzGoJSON(f *testing.F)     { fuzzFormat(f, "go-test-json") }
-func FuzzGTest(f *testing.F)      { fuzzFormat(f, "gtest") }
-func FuzzRegrtest(f *testing.F)   { fuzzFormat(f, "regrtest") }
-func FuzzPytest(f *testing.F)     { fuzzFormat(f, "pytest") }
-func FuzzTAP(f *testing.F)        { fuzzFormat(f, "tap") }
-func FuzzCTest(f *testing.F)      { fuzzFormat(f, "ctest") }
-func FuzzCargo(f *testing.F)      { fuzzFormat(f, "cargo-test") }
-func FuzzNextest(f *testing.F)    { fuzzFormat(f, "nextest") }
-func FuzzMTR(f *testing.F)        { fuzzFormat(f, "mtr") }
-func FuzzJest(f *testing.F)       { fuzzFormat(f, "jest") }
-func FuzzVitest(f *testing.F)     { fuzzFormat(f, "vitest") }
-func FuzzTRX(f *testing.F)        { fuzzFormat(f, "trx") }
-func FuzzWebKit(f *testing.F)     { fuzzFormat(f, "webkit-json") }
 
 // fuzzFormat starts from the samples of one format.
 func fuzzFormat(f *testing.F, format string) {

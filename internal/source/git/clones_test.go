@@ -77,7 +77,8 @@ func TestClonesThatGitCanReadAreRead(t *testing.T) {
 			if err != nil || len(sink.notes) > 0 || len(sink.commits) != 3 || sink.clone.Files != "d1/f\nd2/f\nd3/f" {
 				t.Fatalf("got %v and %+v", err, sink)
 			}
-			if !slices.ContainsFunc(sink.commits, func(c history.GitCommit) bool { return c.Revision == sink.clone.Tags["v1"] && c.Files == "d3/f" }) {
+			isTaggedLast := func(c history.GitCommit) bool { return c.Revision == sink.clone.Tags["v1"] && c.Files == "d3/f" }
+			if !slices.ContainsFunc(sink.commits, isTaggedLast) {
 				t.Errorf("v1 is not the last commit: %+v", sink)
 			}
 		})

@@ -169,7 +169,8 @@ func webPageOf(remote string) string {
 	}
 	address, err := url.Parse(remote)
 	// A password with a slash in it would be taken for the start of the path.
-	if err != nil || address.Hostname() == "" || address.Scheme == "file" || strings.Contains(address.Path+address.RawQuery+address.Fragment, "@") {
+	if err != nil || address.Hostname() == "" || address.Scheme == "file" ||
+		strings.Contains(address.Path+address.RawQuery+address.Fragment, "@") {
 		return ""
 	}
 	page := url.URL{Scheme: address.Scheme, Host: address.Host, Path: strings.TrimSuffix(strings.TrimRight(address.Path, "/"), ".git")}
