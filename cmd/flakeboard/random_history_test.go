@@ -10,6 +10,18 @@ import (
 	"time"
 )
 
+const randomSite = `
+[[source]]
+type = "files"
+paths = ["history.csv"]
+try_builders = ["*-pr"]
+
+[[verdict]]
+test = "test_1*"
+is = %q
+why = "A person has looked at it."
+`
+
 // FuzzAnyHistoryGivesASite mixes flakes, breaks, skips, outages and pull requests with no regard for what is likely.
 // The planned histories of the other tests miss combinations such as a flake that only one pull request has had.
 func FuzzAnyHistoryGivesASite(f *testing.F) {
@@ -21,8 +33,10 @@ func FuzzAnyHistoryGivesASite(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, seed uint64) {
-		site := newTestSite(t, "[[source]]\ntype = \"files\"\npaths = [\"history.csv\"]\ntry_builders = [\"*-pr\"]\n")
-		site.write("history.csv", randomHistory(rand.New(rand.NewPCG(seed, 0))))
+		random := rand.New(rand.NewPCG(seed, 0))
+		history := randomHistory(random)
+		site := newTestSite(t, fmt.Sprintf(randomSite, oneOf(random, "flaky", "regression", "infra")))
+		site.write("history.csv", history)
 		site.want(0, "build")
 		site.want(0, "backtest")
 		site.write("fresh.xml", "<testsuite><testcase name='test_0'><failure>KeyError: no such row in ledger.py</failure></testcase></testsuite>")

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"flakeboard/internal/analysis/trend"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 )
@@ -25,7 +26,7 @@ type Streak struct {
 	SideBranch bool
 	// Stale marks a streak that has not ended, although its builder has stopped running the test or has gone silent.
 	Stale bool
-	// Regression is set if Verdict is Regression.
+	// Regression is set if Verdict is Regression, unless a [[verdict]] table gave that verdict outside a main line.
 	Regression *verdict.RegressionRecord
 }
 
@@ -52,6 +53,14 @@ func (k *Streak) IsBroken(caution Caution) bool {
 		return k.Length >= sideBranchStreak
 	}
 	return k.Verdict == verdict.Undecided
+}
+
+// Onset is the window in which the streak's regression began. Without a regression, only its first failure is known.
+func (k *Streak) Onset() trend.Window {
+	if k.Regression == nil {
+		return trend.Window{After: history.NoBuild, By: k.First}
+	}
+	return trend.Window{After: k.Regression.LastGood, By: k.Regression.FirstBad}
 }
 
 // WasBroken is IsBroken(Proven) at an earlier time, in Unix seconds.

@@ -70,9 +70,9 @@ func (s *Summary) Onset() trend.Window {
 func (s *Summary) Window() trend.Window {
 	window := trend.Window{After: history.NoBuild, By: history.NoBuild}
 	for _, streak := range s.Records.Broken(Proven) {
-		r, position := streak.Regression, s.Records.state.Order.Position
-		if window.By == history.NoBuild || position[r.FirstBad] > position[window.By] {
-			window = trend.Window{After: r.LastGood, By: r.FirstBad}
+		onset, position := streak.Onset(), s.Records.state.Order.Position
+		if window.By == history.NoBuild || position[onset.By] > position[window.By] {
+			window = onset
 		}
 	}
 	if change := s.Phase().Change; change != nil && s.Status != Broken {

@@ -270,10 +270,7 @@ func (x *indexer) failingRecords(
 			failing[n].Builders = append(failing[n].Builders, streak.Builder)
 			continue
 		}
-		since := streak.First
-		if streak.Regression != nil {
-			since = streak.Regression.FirstBad
-		}
+		since := streak.Onset().By
 		record := failingRecord{
 			Undecided: !streak.IsBroken(state.Proven) && !streak.SideBranch, SideBranch: streak.SideBranch,
 			Branch: x.Build(since).Branch, Since: when(x.Build(since)), Builders: []history.BuilderID{streak.Builder},
