@@ -76,7 +76,7 @@ func TestFlakesInPullRequests(t *testing.T) {
 
 func TestAMassFailureOfAChangeThatAlsoPassedIsAnOutage(t *testing.T) {
 	for sameCode, want := range map[int]string{1: "I", 2: "?", 3: "I"} {
-		s := tell("linux-x64 x ..#...\nlinux-x64 y*30 ..#...").each(revise(map[int]int{sameCode: 2}))
+		s := tell("linux-x64 x ..#...\nlinux-x64 y*30 ..#...\nlinux-x64 broken*6 bbbbbb").each(revise(map[int]int{sameCode: 2}))
 		s.each(func(_ int, build *history.BuildRecord) { build.Change, build.Try = build.Revision, true })
 		if got := s.verdicts("x"); got != want {
 			t.Errorf("build %d has the revision of build 2: the verdict is %s, want %s", sameCode, got, want)

@@ -30,7 +30,7 @@ func (x *index) findOutages() map[history.BuildID]history.SignatureID {
 			many := x.outageSize(build) + outageTimesUsual*usual.isolated
 			manyUnrelated := n.isolated >= many && !n.oneCrash()
 			switch {
-			case manyUnrelated && (n.rerun >= many || x.codeIsCleared(build, counts)):
+			case manyUnrelated && (n.rerun >= many || x.codeIsCleared(build, counts, many)):
 				outages[build] = n.common
 				if n.common != anyBlank && !x.Signatures[n.common].Weak && 2*n.lead > n.builderOnly {
 					outageSignatures[n.common] = true
@@ -104,12 +104,13 @@ func usualCounts(counts []buildFailures) buildFailures {
 }
 
 // codeIsCleared reports whether another build has shown that the code did not cause a mass failure. On a main line,
-// any build of the same or newer code shows that. An unlanded change needs a build of the same revision, before or after.
-func (x *index) codeIsCleared(build history.BuildID, counts []buildFailures) bool {
+// any build of the same or newer code shows that. An unlanded change needs a build of the same revision, just before or
+// after, that did not have many isolated failures of its own.
+func (x *index) codeIsCleared(build history.BuildID, counts []buildFailures, many int32) bool {
 	if x.Builds[build].Try {
 		neighbours := []history.BuildID{follow(x.previous, build, x.Tested.Test), follow(x.next, build, x.Tested.Test)}
 		return slices.ContainsFunc(neighbours, func(other history.BuildID) bool {
-			return x.sameRevision(build, other) && counts[other].builderOnly < minOutageTests
+			return x.sameRevision(build, other) && counts[other].isolated < many
 		})
 	}
 	for _, step := range []int{1, -1} {
