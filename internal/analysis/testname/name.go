@@ -75,6 +75,13 @@ func Stem(spelling string) string {
 	return strings.ToLower(body[strings.LastIndexFunc(body, isSeparator)+1:])
 }
 
+// LongStem is Stem with the word before it, for when very many tests have one Stem. For example, the Stem of
+// "fold.ir" is "ir", because that extension is not a known one.
+func LongStem(spelling string) string {
+	parts := parse(spelling).parts
+	return strings.Join(parts[max(0, len(parts)-2):], ".")
+}
+
 // Holds reports whether inner names a case within outer, which is a module, a Python file or a parent test.
 func Holds(outer, inner string) bool {
 	stem := Stem(outer)

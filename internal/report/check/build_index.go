@@ -11,7 +11,6 @@ import (
 	"flakeboard/internal/analysis/prepare"
 	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/analysis/state"
-	"flakeboard/internal/analysis/testname"
 	"flakeboard/internal/analysis/verdict"
 	"flakeboard/internal/history"
 	"flakeboard/internal/report"
@@ -79,7 +78,7 @@ func newIndexer(r *report.Core, newProfile func([]signature.Sample) signature.Pr
 // fileTests puts each name into its shard. A test that has never failed needs only its name and a count of runs.
 func (x *indexer) fileTests() {
 	for i, name := range x.History.Tests {
-		id, n := history.TestID(i), shardOf(testname.Stem(name))
+		id, n := history.TestID(i), shardOf(x.farm.wordOf(name))
 		if first, end := x.History.FailuresOf(id); first < end || x.rules[id] != nil || x.parentOutputs[id] != nil || x.TestOf(id) != nil {
 			x.detailed[n] = append(x.detailed[n], id)
 		} else {
@@ -93,7 +92,7 @@ func (x *indexer) fileTests() {
 		}
 	}
 	for _, record := range slices.Concat(onlyInIssues, x.formerNames()) {
-		s := &x.begun[shardOf(testname.Stem(record.Name))]
+		s := &x.begun[shardOf(x.farm.wordOf(record.Name))]
 		s.Tests = append(s.Tests, record)
 	}
 }
@@ -111,7 +110,7 @@ func (x *indexer) shard(n int) (_ *shard, err error) {
 }
 
 func farmOf(r *report.Core) farm {
-	f := farm{Simulated: r.History.Simulated, Start: r.Start, End: r.End}
+	f := farm{Simulated: r.History.Simulated, Start: r.Start, End: r.End, CrowdedStems: crowdedStems(r.History.Tests)}
 	for _, b := range r.History.Builders {
 		f.Builders = append(f.Builders, builder{Name: b.Name, RunsOn: b.RunsOn})
 	}

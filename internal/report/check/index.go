@@ -2,6 +2,8 @@ package check
 
 import (
 	"hash/fnv"
+	"maps"
+	"slices"
 	"time"
 
 	"flakeboard/internal/analysis/signature"
@@ -20,6 +22,8 @@ const (
 	shards = 128
 	// indexVersion rises when a field's meaning changes. A change of the types, or of signature.Version, is detected.
 	indexVersion = 5
+	// A stem that crowdedStem tests share would make their shard too large.
+	crowdedStem = 500
 )
 
 // farm is what holds for every test.
@@ -29,6 +33,26 @@ type farm struct {
 	Builders   []builder
 	// Branches are the main lines, the commonest first.
 	Branches []string
+	// CrowdedStems are in rising order. Their tests are filed under two words.
+	CrowdedStems []string
+}
+
+// wordOf returns the word under which a test is filed. All spellings of the test's name have the same word.
+func (f *farm) wordOf(test string) string {
+	stem := testname.Stem(test)
+	if _, isCrowded := slices.BinarySearch(f.CrowdedStems, stem); isCrowded {
+		return testname.LongStem(test)
+	}
+	return stem
+}
+
+func crowdedStems(tests []string) []string {
+	counts := map[string]int{}
+	for _, test := range tests {
+		counts[testname.Stem(test)]++
+	}
+	maps.DeleteFunc(counts, func(_ string, n int) bool { return n < crowdedStem })
+	return slices.Sorted(maps.Keys(counts))
 }
 
 type builder struct {
@@ -164,7 +188,7 @@ type index struct {
 	stored *storedIndex
 }
 
-// shard returns the shard that holds a word: the stem of a test's name, or a signature's key.
+// shard returns the shard that holds a word: that of a test (wordOf), or a signature's key.
 func (x *index) shard(word string) (*shard, error) {
 	n := shardOf(word)
 	if x.shards[n] == nil {
@@ -187,7 +211,7 @@ func (x *index) close() {
 
 // findTest returns the record of the one test that a name fits, or nil.
 func (x *index) findTest(name string) (*testRecord, error) {
-	s, err := x.shard(testname.Stem(name))
+	s, err := x.shard(x.wordOf(name))
 	if err != nil {
 		return nil, err
 	}

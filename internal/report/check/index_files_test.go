@@ -2,8 +2,11 @@ package check
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
 	"reflect"
 	"regexp"
+	"slices"
 	"testing"
 	"time"
 )
@@ -44,6 +47,25 @@ func fill(t *testing.T, v reflect.Value) {
 		v.SetBool(true)
 	default:
 		v.Set(reflect.ValueOf(1).Convert(v.Type()))
+	}
+}
+
+func TestTestsWithOneLastWordAreSpreadOverTheShards(t *testing.T) {
+	var tests []string
+	for i := range 2 * crowdedStem {
+		tests = append(tests, fmt.Sprintf("Kiln :: Loops/fold-%d.ir", i))
+	}
+	f, sizes := farm{CrowdedStems: crowdedStems(tests)}, map[int]int{}
+	for _, test := range tests {
+		sizes[shardOf(f.wordOf(test))]++
+	}
+	if largest := slices.Max(slices.Collect(maps.Values(sizes))); largest > len(tests)/20 {
+		t.Errorf("one shard has %d of %d tests", largest, len(tests))
+	}
+	for _, spelling := range []string{"fold-7.ir", "kiln/test/Loops/fold-7.ir", "Kiln.Loops.fold-7.ir"} {
+		if got, want := f.wordOf(spelling), f.wordOf(tests[7]); got != want {
+			t.Errorf("%s is filed under %q, want %q", spelling, got, want)
+		}
 	}
 }
 
