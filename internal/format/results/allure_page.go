@@ -8,13 +8,13 @@ import (
 )
 
 // A single-file report holds each file of an ordinary report in a call such as d('data/test-cases/5ed9.json','BASE64').
-var (
-	allurePageSign = regexp.MustCompile(`allure-report-uuid|allureReportOptions|allure-app-loader|<title> ?Allure Report`)
-	allurePageFile = regexp.MustCompile(`^['"](?:data/test-(?:cases|results)/[^/'"]+|(widgets/globals))\.json['"], ?['"]`)
-)
+var allurePageFile = regexp.MustCompile(`^['"](?:data/test-(?:cases|results)/[^/'"]+|(widgets/globals))\.json['"], ?['"]`)
 
 // IsAllurePage reports whether a file starts like the page of an Allure report.
-func IsAllurePage(head []byte) bool { return isMarkup(head) && allurePageSign.Match(head) }
+func IsAllurePage(head []byte) bool {
+	return isMarkup(head) &&
+		containsAny(head, "allure-report-uuid", "allureReportOptions", "allure-app-loader", "<title>Allure Report", "<title> Allure Report")
+}
 
 // readAllurePage gives no step for the index.html of an ordinary report, which holds no results.
 func readAllurePage(file *fileParser) {
