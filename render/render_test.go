@@ -177,7 +177,7 @@ func TestGapsAndSilenceAreShown(t *testing.T) {
 	s.fill(append(slices.Delete(buildsOf("busy", 4*week, test), week, 2*week), buildsOf("stopped", week, test)...), nil,
 		history.Omission{Source: "results", Subject: "cut.xml", Reason: "it ends in mid-tag"})
 	site := s.render()
-	site.has("index.md", "1, such as [stopped](builders/stopped.html)", "could not be read](sources.html#left-out): 1.")
+	site.has("index.md", "): [stopped](builders/stopped.html)", "could not be read](sources.html#left-out): 1.")
 	site.has("sources.md", "| left out | results | `cut.xml` | it ends in mid-tag |")
 	site.has("weeks/2026-W11.md", "No build finished its tests.")
 	if points := strings.Count(site.files["charts/trends.rate.svg"], "<circle"); points != 3 {

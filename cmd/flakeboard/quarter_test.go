@@ -90,12 +90,12 @@ func TestTrendsSaysWhetherItIsGettingBetter(t *testing.T) {
 			letters{linux: {"a": both(oneIn(4), "-"), "b": steady}},
 			[]string{
 				"No clear change.", "flaky tests were skipped",
-				"Skipped flaky tests lower this figure. Without the 1 skipped test, it went from 7.7% to 7.6%.",
+				"Skipping 1 flaky test lowered this figure. Without the 1 skipped test, it went from 7.7% to 7.6%.",
 			},
 		},
 		"a skip that ended before the quarter did": {
 			letters{linux: {"a": days(q2Days, oneIn(4)) + days(85, "s") + days(7, oneIn(4)), "b": steady}},
-			[]string{"No clear change.", "Skipped flaky tests lower this figure."},
+			[]string{"No clear change.", "Skipping 1 flaky test lowered this figure."},
 		},
 		"a skip and a fix": {
 			letters{linux: {"a": both(oneIn(4), "-"), "b": both(oneIn(5), "."), "c": steady}},
@@ -136,9 +136,9 @@ func TestAWeeksHeadlineOwnsUpToSkipping(t *testing.T) {
 	// 2026-W18 starts on day 26.
 	site := letters{linux: {"a": days(26, oneIn(2)) + days(7, "s"), "b": days(33, oneIn(14))}}.collect(t, "")
 	site.want(0, "render")
-	site.says("index.md", "Skipped flaky tests lower this figure.", "! better than before")
+	site.says("index.md", "Skipping 1 flaky test lowered this figure.", "! better than before")
 	for _, page := range []string{"weeks/2026-W18.md", "weeks/2026-W18.digest.md"} {
-		site.says(page, "The week before: 50% (14 of 28 builds). Skipped flaky tests lower this figure.", "**No clear change.**")
+		site.says(page, "The week before: 50% (14 of 28 builds). Skipping 1 flaky test lowered this figure.", "**No clear change.**")
 	}
 }
 

@@ -96,6 +96,13 @@ func TestATestAndItsPlatformsTellOneStory(t *testing.T) {
 	}
 }
 
+func TestACauseThatAnotherReplacedIsNeitherFixedNorWorse(t *testing.T) {
+	st := onBuilders(every(20, 1000, "a") + every(4, 100, "a") + every(4, 120, "c")).state()
+	if got := st.OfCause(st.CauseOf(0)).Summary(); got.Status != state.Steady {
+		t.Errorf("status is %s, want steady: %+v", got.Status, got.Phases)
+	}
+}
+
 func TestAFlakeThatHasJustBegunNeverReturned(t *testing.T) {
 	for seed := range uint64(100) {
 		s := onBuilders(passes(2000) + flakyRuns(seeded(seed), 0.1, 2*week))

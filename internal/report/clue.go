@@ -38,8 +38,8 @@ func (r *Core) Finding(c clue.Clue) string {
 		return fmt.Sprintf("It flakes most when builds are slow: in %s of runs while they took at least %.3g times as "+
 			"long as usual, against %s otherwise.", here, marked[0].Slowness, elsewhere)
 	case clue.Together:
-		return fmt.Sprintf("It fails together with %s: in %s of the builds where %s flaked, against %s of the rest.",
-			someTests(names), here, english.PluralWord(len(names), "that test", "any of those"), elsewhere)
+		return fmt.Sprintf("It fails together with %s. Its rate is %s in builds where %s flaked, and %s in other builds.",
+			someTests(names), here, english.PluralWord(len(names), "that test", "one of those tests"), elsewhere)
 	}
 	creep := c.Creep
 	first, last := creep.Stages[0], creep.Stages[len(creep.Stages)-1]

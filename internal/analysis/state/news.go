@@ -87,12 +87,16 @@ func (s *State) newsUntil(change *trend.Change, builder history.BuilderID) int64
 	if first, end := s.Order.Between(builder, start, history.End); first+newsBuilds < end {
 		until = min(until, s.Order.Starts[first+newsBuilds])
 	}
-	return max(until, start+newsTime, shown+leastNewsTime)
+	until = max(until, start+newsTime, shown+leastNewsTime)
+	if change.FadedAt != 0 {
+		return min(until, change.FadedAt)
+	}
+	return until
 }
 
 // counted leaves out the flakes that only one unlanded change has had. They enter no rate and no status.
 func (s *State) counted(failures []int32) []int32 {
-	isLeftOut := func(i int32) bool { return !s.Counts(int(i)) && !s.IsMachineFault(int(i)) }
+	isLeftOut := func(i int32) bool { return s.IsOfOneChange(int(i)) }
 	if !slices.ContainsFunc(failures, isLeftOut) {
 		return failures
 	}

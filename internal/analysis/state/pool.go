@@ -108,9 +108,6 @@ func (s *State) conclude(here Set, timeline *trend.Timeline, pools []pool) {
 		}
 	}
 	for _, flake := range here.Flakes {
-		if !slices.ContainsFunc(flake.Failures, func(i int32) bool { return !s.IsOfOneChange(int(i)) }) {
-			continue // Only one change has had the flake on this builder, and that gives it no status.
-		}
 		flake.Changes = slices.Clip(news)
 		for i := range pools {
 			p := &pools[i]

@@ -38,6 +38,8 @@ type Change struct {
 	Previous, Start, Shown history.BuildID
 	// End is the position after the new period, in the order of time.
 	End int
+	// FadedAt is when the passes since the last flake had contradicted a rise, in Unix seconds. It is otherwise zero.
+	FadedAt int64
 
 	// before and since are the rates of the two periods.
 	before, since stats.Rate
@@ -93,7 +95,21 @@ func (t *Timeline) change(s *search, kind Kind, previous, start, end int) *Chang
 	default:
 		c.Shown = t.runThatShowsShift(s, c.before, start, end)
 	}
+	if kind == Rise {
+		c.FadedAt = t.timeOfFading(c.before)
+	}
 	return c
+}
+
+// timeOfFading returns the time by which the passes since the last flake were too many even for an earlier, lower rate.
+// It is zero if they are not. A stop may need far more passes, if the flake comes in bursts.
+func (t *Timeline) timeOfFading(earlier stats.Rate) int64 {
+	afterLast, end := t.flakes[len(t.flakes)-1].position+1, len(t.order.Builds)
+	needed := max(FewestQuietRuns, fadeFlakes*earlier.Runs/max(1, earlier.Flaky))
+	if t.rate(afterLast, end).Runs < needed {
+		return 0
+	}
+	return t.order.StartAt(t.index.position(t.index.before(afterLast) + needed - 1))
 }
 
 // runThatShowsStop returns the first run in [start, end) by which enough runs had passed, or history.NoBuild.

@@ -112,7 +112,7 @@ func (v *View) causeCell(c *report.Cause, detail ...string) table.Cell {
 func bondSentence(c *report.Cause) string {
 	switch {
 	case c.OfMachine:
-		return "The error hits many tests at once, and different tests each time."
+		return "The error hits many tests at once, and different tests each time. Check the machine, and code that all tests use."
 	case len(c.Tests) == 1:
 		return fmt.Sprintf("The test has %s, and this is one of them.", plain.Count(len(c.Lead().Causes), "cause"))
 	case c.Together && c.TestCount > c.Parts:
@@ -131,7 +131,7 @@ func (v *View) causeSentence(c *report.Cause) string {
 	case c.OfMachine && c.Status == state.Fixed:
 		return "Fixed. It was a machine fault on " + v.placeOf(c.Flake) + ". " + rateSentence(c.Headline, "build")
 	case c.OfMachine:
-		return "A machine fault on " + v.placeOf(c.Flake) + ". The tests are not to blame. " + rateSentence(c.Headline, "build")
+		return "A machine fault on " + v.placeOf(c.Flake) + v.notSeenSince(c.Flake) + ". " + rateSentence(c.Headline, "build")
 	}
 	return v.flakeSentence(c.Flake, "build")
 }

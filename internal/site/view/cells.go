@@ -53,15 +53,15 @@ func shownVerdicts() []verdict.Verdict {
 	return []verdict.Verdict{verdict.Flaky, verdict.Regression, verdict.Infra, verdict.Undecided}
 }
 
-// verdictLooks are how each verdict is shown, in a table and in a chart.
+// verdictLooks are how each verdict is shown, in a table, a grid and a chart.
 var verdictLooks = map[verdict.Verdict]struct {
-	label string
-	tone  chart.Tone
+	word, letter, label string
+	tone                chart.Tone
 }{
-	verdict.Flaky:      {labelWarning, chart.Flaky},
-	verdict.Regression: {labelBad, chart.Regression},
-	verdict.Infra:      {labelInfra, chart.Infra},
-	verdict.Undecided:  {labelPlain, chart.Undecided},
+	verdict.Flaky:      {"flaky", "F", labelWarning, chart.Flaky},
+	verdict.Regression: {"broken", "B", labelBad, chart.Regression},
+	verdict.Infra:      {"machine fault", "M", labelInfra, chart.Infra},
+	verdict.Undecided:  {"undecided", "?", labelPlain, chart.Undecided},
 }
 
 // nothing fills a cell for which there is no figure, which is not the same as zero.

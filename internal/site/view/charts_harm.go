@@ -55,9 +55,8 @@ func (d drawing) harm() *chart.Chart {
 		b.Link, rest = d.href(row.path), rest-row.Harm
 		bars = append(bars, b)
 	}
-	summary := fmt.Sprintf("The top %s account for %s. The first is %s, with %s.",
-		plain.Count(len(bars), noun), plain.Percent(1-float64(rest)/float64(total)), shortName(rows[0].name),
-		bars[0].Figure)
+	summary := fmt.Sprintf("The top %s is %s, with %s.", noun, shortName(rows[0].name), bars[0].Figure) +
+		when(len(bars) > 1, " The top %d together have %s.", len(bars), plain.Percent(1-float64(rest)/float64(total)))
 	if rest > 0 {
 		b := bar(plain.Count(len(rows)-len(bars), "other "+noun), rest)
 		b.Rest = true

@@ -144,7 +144,7 @@ func (d drawing) failureChart() *chart.Chart {
 	verdicts := shownVerdicts()
 	return d.stack("Failures by verdict", "Number of test failures",
 		transform(verdicts, func(cause verdict.Verdict) layer {
-			return layer{cause.String(), verdictLooks[cause].tone, func(p report.Period) int { return counts[p.Index][cause] }}
+			return layer{verdictLooks[cause].word, verdictLooks[cause].tone, func(p report.Period) int { return counts[p.Index][cause] }}
 		})...)
 }
 

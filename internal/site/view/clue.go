@@ -48,7 +48,7 @@ func (d drawing) clue() *chart.Chart {
 		drawn.Title, drawn.Plot = "By build duration", loadBars(c)
 	case clue.Together:
 		bars := transform(c.Parts, func(p clue.Part) chart.Bar { return rateBar(p.Name, p.Rate, true) })
-		drawn.Title = "By other flaky test in the same build"
+		drawn.Title = "Rate in builds where another test flaked too"
 		drawn.Plot = append(chart.Bars(bars), rateBar("None of these", c.Elsewhere, false))
 	case clue.Duration:
 		drawn.Title, drawn.Plot = "Test duration", d.creepBars(c.Creep)

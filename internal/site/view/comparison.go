@@ -102,10 +102,10 @@ func (v *View) changeSentences(c report.Comparison, earlier string) string {
 	case c.Builders == 0:
 		return "There are no earlier builds on the same builders to compare with."
 	case c.Direction == report.Incomparable:
-		return fmt.Sprintf("A comparison needs %d builds on the same builders in each period. This period has %d, and the earlier period has %d.",
-			report.BuildsToLevel, c.This.Builds, c.Last.Builds)
+		return fmt.Sprintf("The builders that ran in both periods had %s before, and %d now. A comparison needs %d in each period.",
+			plain.Count(c.Last.Builds, "build"), c.This.Builds, report.BuildsToLevel)
 	case c.LeftOut > 0:
-		change = fmt.Sprintf("On the %s that ran in both periods, it went from %s to %s.",
+		change = fmt.Sprintf("Only %s ran in both periods. There it went from %s to %s.",
 			plain.Count(c.Builders, "builder"), v.leadText(c.Last), v.leadText(c.This))
 	default:
 		change = earlier + ": " + v.leadText(c.Last) + "."
@@ -114,8 +114,8 @@ func (v *View) changeSentences(c report.Comparison, earlier string) string {
 	isAtOdds := c.Direction == report.Up && rise <= 0 || c.Direction == report.Down && rise >= 0
 	return sentences(change,
 		when(isAtOdds, "The totals mislead, because the mix of builders changed. The answer compares each builder with itself."),
-		when(c.Skipping() != report.SkippingNoPart, "Skipped flaky tests lower this figure. Without the %s, it went from %s to %s.",
-			plain.Count(c.Skipped, "skipped test"), v.leadValue(c.LikeTests.Last), v.leadValue(c.LikeTests.This)))
+		when(c.Skipping() != report.SkippingNoPart, "Skipping %s lowered this figure. For the other tests, it went from %s to %s.",
+			plain.Count(c.Skipped, "flaky test"), v.leadValue(c.LikeTests.Last), v.leadValue(c.LikeTests.This)))
 }
 
 // weekChange compares a week with the week before, on some builders.

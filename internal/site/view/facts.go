@@ -39,8 +39,22 @@ func (v *View) flakeSentence(f *report.Flake, noun string) string {
 	if f.Flaky == 0 {
 		return "Flaky in only one pull request. That change may have caused the flake."
 	}
-	opening := cmp.Or(when(isStaleBreak(f), "%s", staleBreak+" Before that, it was flaky on %s."), flakeOpening(f.Status))
-	return fmt.Sprintf(opening, v.placeOf(f)) + " " + rateSentence(f.Headline, noun)
+	opening := fmt.Sprintf(flakeOpening(f.Status), v.placeOf(f))
+	switch {
+	case isStaleBreak(f):
+		opening = staleBreak + " Before that, it was flaky on " + v.placeOf(f) + "."
+	case f.Status == state.Broken:
+		opening = fmt.Sprintf("Broken on %s. It is also flaky on %s.",
+			listed(v.PlatformsOf(brokenOn(&f.Stats, false)), 3), strings.TrimSuffix(v.placeOf(f), " only"))
+	case f.Status == state.Steady:
+		opening = "Flaky on " + v.placeOf(f) + v.notSeenSince(f) + "."
+	}
+	return opening + " " + rateSentence(f.Headline, noun)
+}
+
+// notSeenSince is like ", but not seen since 3 May 2026". It is empty for a flake that has occurred recently.
+func (v *View) notSeenSince(f *report.Flake) string {
+	return when(v.TimeOf(f.LastSeen).Before(v.Recent()[0].Start), ", but not seen since %s", v.dateOf(f.LastSeen))
 }
 
 // rateSentence is like "Rate: 3.1% (12 of 387 runs, 1 to 28 Sep 2026)."
@@ -55,8 +69,6 @@ func flakeOpening(status state.Status) string {
 		return "Fixed. It was flaky on %s."
 	case state.Disabled:
 		return "No longer run, but not fixed. It was flaky on %s."
-	case state.Broken:
-		return "Broken now. It is also flaky on %s."
 	case state.New:
 		return "A new flake on %s."
 	case state.Worse:
@@ -66,7 +78,7 @@ func flakeOpening(status state.Status) string {
 	case state.Returned:
 		return "Flaky again, now on %s."
 	case state.Masked:
-		return "Flaky on %s, but retries hide it."
+		return "Flaky on %s. It now usually passes on a retry."
 	default:
 		return "Flaky on %s."
 	}
@@ -135,7 +147,7 @@ func (v *View) courseFacts(f *report.Flake) []Fact {
 		newFact("Still broken on", names(stillRun)),
 		newFact("Broken, and no longer run on", names(stale)),
 		newFact("Passes since the last flake", cmp.Or(when(f.Status == state.Fixed, "%s", plain.Number(f.QuietRuns)),
-			when(isQuiet, "%s (a fix needs %s more)", plain.Number(f.QuietRuns), plain.Number(f.RunsToFixed)))))
+			when(isQuiet, "%s (counts as fixed after %s more)", plain.Number(f.QuietRuns), plain.Number(f.RunsToFixed)))))
 }
 
 func (v *View) courseSentences(f *report.Flake) string { return inSentences(v.courseFacts(f)) }
@@ -180,7 +192,7 @@ func nextStep(f *report.Flake, draft *report.Draft) Fact {
 	case isStaleBreak(f):
 		return newFact(label, "If the test is still needed, fix it and run it again.")
 	case f.Status == state.Broken:
-		return newFact(label, "Fix the break first. It fails in every run.")
+		return newFact(label, "Fix the break first.")
 	case f.Status == state.Fixed || f.Flaky == 0:
 		return Fact{}
 	case f.Status == state.Disabled:
@@ -188,7 +200,7 @@ func nextStep(f *report.Flake, draft *report.Draft) Fact {
 	case tracker != nil && !tracker.IsClosed():
 		return newFact(label, "Work on the open issue,", trackerLink(tracker))
 	case draft != nil:
-		return newFact(label, "", Link{"Report it: the text of an issue is ready", draftLink(draft)})
+		return newFact(label, "", Link{"Open an issue from this draft", draftLink(draft)})
 	case tracker != nil:
 		return newFact(label, "Check whether the fix worked:", trackerLink(tracker))
 	}

@@ -59,26 +59,12 @@ func (q *query) oldestRunCell(row report.GridRow) table.Cell {
 	return dateCell(q.TimeOf(cells[len(cells)-1].Oldest))
 }
 
-// gridLook returns the letter and the word for a verdict.
-func gridLook(v verdict.Verdict) (letter, word string) {
-	switch v {
-	case verdict.Flaky:
-		return "F", "flaky"
-	case verdict.Regression:
-		return "B", "broken"
-	case verdict.Infra:
-		return "M", "machine fault"
-	default:
-		return "?", "undecided"
-	}
-}
-
 // gridLetter is empty for a cell without a failure. It is in lower case if some runs of the cell passed.
 func (q *query) gridLetter(cell report.GridCell) string {
 	if cell.Failed == 0 {
 		return ""
 	}
-	letter, _ := gridLook(q.Verdicts.Of(cell.Failure))
+	letter := verdictLooks[q.Verdicts.Of(cell.Failure)].letter
 	if cell.Failed < cell.Runs {
 		return strings.ToLower(letter)
 	}
@@ -102,7 +88,7 @@ func (q *query) gridText(row report.GridRow) table.Cell {
 // gridMarks joins a break across the columns without a run, so that it looks like a bar on a slow builder too.
 func (q *query) gridMarks(row report.GridRow) []table.Mark {
 	marks := transform(row.Cells, q.gridMark)
-	broken, _ := gridLook(verdict.Regression)
+	broken := verdictLooks[verdict.Regression].letter
 	previous := 0
 	for i, cell := range row.Cells {
 		if cell.Runs == 0 {
@@ -128,7 +114,7 @@ func (q *query) gridMark(cell report.GridCell) table.Mark {
 		return table.Mark{Tip: plain.Number(cell.Runs) + " runs to " + q.buildTip(cell.Newest)}
 	}
 	build := q.History.Failures[cell.Failure].Build
-	_, word := gridLook(q.Verdicts.Of(cell.Failure))
+	word := verdictLooks[q.Verdicts.Of(cell.Failure)].word
 	return table.Mark{
 		Letter: q.gridLetter(cell), Link: q.failureLink(cell.Failure).Path,
 		Tip: capitalised(word) + ": " + q.buildTip(build) + when(q.Build(build).Try, ", pre-merge") +
@@ -178,7 +164,7 @@ func (q *query) gridLegend(grid report.Grid, marks *table.Marks, noun string) []
 	}
 	spans := []table.Span{table.MarkKey("", gridPass), {Text: pass}}
 	for _, v := range shownVerdicts() {
-		letter, word := gridLook(v)
+		letter, word := verdictLooks[v].letter, verdictLooks[v].word
 		if used[letter] {
 			spans = append(spans, table.MarkKey(letter, letter), table.Span{Text: " " + word + " · "})
 		}

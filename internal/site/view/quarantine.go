@@ -31,14 +31,13 @@ func (v *View) quarantineData() *Quarantine {
 	}
 }
 
-// quarantineMenu is empty unless the page has something to show.
 type quarantined = *report.QuarantineEntry
 
 func (q *query) quarantineSummary() listing {
 	counts := q.quarantineData()
 	return tiles(
 		tile("listed", "On the list", numberCell(counts.Listed)),
-		tile("skipped", "Already skipped by your CI", numberCell(counts.Skipped)),
+		tile("skipped", "Already skipped or absent in your CI", numberCell(counts.Skipped)),
 		tile("releasable", "Safe to release", numberCell(counts.Releasable)),
 	).titled("", q.asOf())
 }

@@ -112,7 +112,8 @@ func (v *View) progressSentences() string {
 }
 
 func (v *View) timeToFixSentence(q *report.Quarter) string {
-	return when(len(q.Fixed) > 0, "Median time from a flake's first failure to its last: %s.", v.timeToFix(q))
+	took := v.timeToFix(q)
+	return when(took != nothing && took != unknownTime, "Median time from a flake's first failure to its last: %s.", took)
 }
 
 func (v *View) timeToFix(q *report.Quarter) string {
@@ -122,11 +123,13 @@ func (v *View) timeToFix(q *report.Quarter) string {
 	return daysTaken(q.TimeToFix())
 }
 
+const unknownTime = "unknown"
+
 func daysTaken(took time.Duration, atLeast bool) string {
 	const day = 24 * time.Hour
 	switch {
 	case took < day && atLeast:
-		return "unknown"
+		return unknownTime
 	case took < day:
 		return "under a day"
 	}

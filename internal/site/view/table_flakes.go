@@ -85,14 +85,15 @@ func figureColumns[Row any](q *query, of func(Row) flakeFigures) []column[Row] {
 		rate = func(r Row) report.Headline { return report.Headline{Counts: of(r).Within, From: from, To: to} }
 		title = cmp.Or(when(q.place() != nil, "Rate here"), "Rate in this period")
 	}
-	period := q.period()
+	// A headline rate has its own dates, so the other figures say that they cover all time.
+	period, allTime := q.period(), when(q.showsHeadlines() && q.window == 0, ", all time")
 	return []column[Row]{
 		text("status", "Status", func(r Row) table.Cell { return statusCell(of(r).StatusThere) }),
 		figure("rate", title, func(r Row) table.Cell { return headlineCell(rate(r), period) }),
 		figure("interval", "95% interval", func(r Row) table.Cell { return table.Text(Rate(rate(r).Rate).Interval()) }),
-		figure("harm", q.harmTitle(), func(r Row) table.Cell { return numberCell(of(r).Within.Harm) }),
-		figure("red", "Red builds", func(r Row) table.Cell { return numberCell(of(r).Within.Red) }),
-		figure("hours", "Hours lost", func(r Row) table.Cell { return hoursCell(of(r).Within) }),
+		figure("harm", q.harmTitle()+allTime, func(r Row) table.Cell { return numberCell(of(r).Within.Harm) }),
+		figure("red", "Red builds"+allTime, func(r Row) table.Cell { return numberCell(of(r).Within.Red) }),
+		figure("hours", "Hours lost"+allTime, func(r Row) table.Cell { return hoursCell(of(r).Within) }),
 		text("first_seen", "First seen", func(r Row) table.Cell { return q.seenCell(of(r).stats.FirstSeen) }),
 		text("last_seen", "Last seen", func(r Row) table.Cell { return q.seenCell(of(r).stats.LastSeen) }),
 		filter("status", "Status", func(r Row) []string { return []string{of(r).StatusThere.String()} }),

@@ -96,7 +96,7 @@ func (q *query) workers(builder builderSubject) listing {
 	rows := slices.SortedStableFunc(slices.Values(q.WorkersOf(builder.Builder)), func(a, b report.Worker) int {
 		return report.CompareHarm(a.Counts, b.Counts)
 	})
-	return list(rows, "These builds do not name their worker.", slices.Concat(
+	return list(rows, "No worker's name was recorded.", slices.Concat(
 		[]column[report.Worker]{text("name", "Worker",
 			func(w report.Worker) table.Cell { return table.Of(nameSpan(w.Name, "")) })},
 		countColumns(q.View, func(w report.Worker) report.Totals { return w.Totals }),

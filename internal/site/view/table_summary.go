@@ -20,7 +20,7 @@ func (q *query) summary() listing {
 	l := tiles(
 		tile("lead", q.leadTitle(), q.leadCell(sum.Lead)),
 		tile("hours", "Hours lost", hoursCell(sum.Counts).Over("in red builds")),
-		tile("failed", "Builds failed by a flake", numberCell(sum.Failed).Over(plain.Number(sum.Red)+" had no other failure")),
+		tile("failed", "Builds with a flaky failure", numberCell(sum.Failed).Over(plain.Number(sum.Red)+" failed only because of flakes")),
 		tile("red", "Red builds", numberCell(sum.Red)),
 		tile("rate", "Builds with a flake", rateCell(sum.Rate)),
 		tile("tests", "Flaky tests", numberCell(len(q.flaked()))),
@@ -41,16 +41,20 @@ func (v *View) wholeWeekBefore(w *report.Week) *report.Week {
 	return weeks[0]
 }
 
-// testSummary gives a flake's cost for the same period as its rate.
+// testSummary gives a flake's cost for the same period as its rate, and on all builders.
 func (q *query) testSummary(subject flakeSubject) listing {
 	f, draft := subject.flake()
 	h := f.Headline
 	period := when(h.Runs > 0, "%s", days(h.From, h.To))
+	var cost report.Counts
+	if h.Runs > 0 {
+		cost = subject.runs(q.View).Between(h.From, h.To.Add(time.Second), f.FlakyBuilders()...)
+	}
 	return tiles(
 		tile("status", "Status", statusCell(f.Status)),
 		tile("rate", "Rate", headlineCell(h, "")),
-		tile("failed", "Failed builds", numberCell(h.Failed).Over(period)),
-		tile("red", "Red builds", numberCell(h.Red).Over(details(when(h.Seconds > 0, "%s lost", timeSpent(h.Seconds)), period))),
+		tile("failed", "Failed builds", numberCell(cost.Failed).Over(period)),
+		tile("red", "Red builds", numberCell(cost.Red).Over(details(when(cost.Seconds > 0, "%s lost", timeSpent(cost.Seconds)), period))),
 		tile("first_seen", "First seen", q.seenCell(f.FirstSeen)),
 		tile("last_seen", "Last seen", q.seenCell(f.LastSeen)),
 		tile("issue", "Issue", trackerCell(f, draft, time.Time{})),

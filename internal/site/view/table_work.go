@@ -24,7 +24,7 @@ func (q *query) changes() listing {
 		return cmp.Or(weekOf(b).Index-weekOf(a).Index, slices.Index(order, a.Kind)-slices.Index(order, b.Kind),
 			report.CompareHarm(a.Test.Counts, b.Test.Counts))
 	})
-	l := list(rows, "No test changed its status.",
+	l := list(rows, "No flaky test changed its status.",
 		text("status", "Status", eventCell),
 		text("test", "Test", func(e row) table.Cell {
 			return testCell(e.Test).Over(details(listed(q.PlatformsOf(e.Builders), 1), when(len(weeks) > 1, "%s", weekOf(e).Name)))
