@@ -109,3 +109,14 @@ func TestALongBreakIsNotAJobsSummary(t *testing.T) {
 		}
 	}
 }
+
+func TestTestsThatFailTogetherAreNamedByTheErrorThatSaysMost(t *testing.T) {
+	t.Parallel()
+	site := printingSite(t, 3, func(test, build int) string {
+		if build%6 != 3 {
+			return ""
+		}
+		return traceback("pool.py", "raise error", []string{"TimeoutError", "TimeoutError", "OSError: the cluster was left open"}[test])
+	})
+	wantRows(t, site.table("causes"), "title", "OSError: the cluster was left open (3 tests)")
+}

@@ -57,13 +57,20 @@ func (c *Catalog) addErrors() error {
 func (c *Catalog) addError(cause *Cause) error {
 	s := c.past.History
 	latest := cause.Failures[:min(latestFailures, len(cause.Failures))]
-	usual := c.commonHalf(latest, func(i int32) string {
-		f := &s.Failures[i]
-		if page := c.signatures[f.Signature]; page != nil && (signature.IsTelling(page.Title) || !signature.IsReadable(page.Title) || f.Detail != 0) {
-			return signature.Wording(page.Title) + "."
-		}
-		return ""
-	})
+	printing := func(isWanted func(title string) bool) []int32 {
+		return c.commonHalf(latest, func(i int32) string {
+			f := &s.Failures[i]
+			if page := c.signatures[f.Signature]; page != nil && (isWanted(page.Title) || !signature.IsReadable(page.Title) || f.Detail != 0) {
+				return signature.Wording(page.Title) + "."
+			}
+			return ""
+		})
+	}
+	// A bare timeout names a cause only if those builds have no other error in common.
+	usual := printing(func(title string) bool { return signature.IsTelling(title) && !signature.IsBareTimeout(title) })
+	if usual == nil {
+		usual = printing(signature.IsTelling)
+	}
 	if usual == nil {
 		return nil
 	}

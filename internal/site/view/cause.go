@@ -77,13 +77,19 @@ func otherTests(c *report.Cause) string {
 const maxErrorInName = 140
 
 // causeName is a cause's title, shortened. A test's only cause has the test's page, and so the test's name.
+// The error comes first, because it tells the causes of one test apart, and a long name is cut at its end.
 func causeName(c *report.Cause) string {
 	line := plain.Clip(c.Error, maxErrorInName)
-	if c.IsNamedByError() {
+	switch {
+	case c.IsNamedByError():
 		return line + " (" + plain.Count(c.TestCount, "test") + ")"
+	case c.HasPage() && line != "":
+		return line + inTest(c.Lead().Name)
 	}
-	return causeTests(c) + when(c.HasPage() && line != "", ": %s", line)
+	return causeTests(c)
 }
+
+func inTest(name string) string { return " (in " + shortName(name) + ")" }
 
 func causeTests(c *report.Cause) string { return shortName(c.Lead().Name) + otherTests(c) }
 

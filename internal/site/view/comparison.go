@@ -105,7 +105,7 @@ func (v *View) changeSentences(c report.Comparison, earlier string) string {
 		return fmt.Sprintf("The builders that ran in both periods had %s before, and %d now. A comparison needs %d in each period.",
 			plain.Count(c.Last.Builds, "build"), c.This.Builds, report.BuildsToLevel)
 	case c.LeftOut > 0:
-		change = fmt.Sprintf("Only %s ran in both periods. There it went from %s to %s.",
+		change = fmt.Sprintf("On the %s that ran in both periods, it went from %s to %s.",
 			plain.Count(c.Builders, "builder"), v.leadText(c.Last), v.leadText(c.This))
 	default:
 		change = earlier + ": " + v.leadText(c.Last) + "."

@@ -22,6 +22,9 @@ func (v *View) Data(page Page, execute Execute) (*Data, error) {
 	if _, hasBadge := page.Subject.(badgeSubject); hasBadge || isMovedPlatform {
 		data.Badge = "/" + Sibling("badges", page.Path, ".svg")
 	}
+	if page.Path == weeksPath && len(v.Weeks) > 0 {
+		data.Week = v.weekData(v.newestWeek())
+	}
 	if page.Subject == nil {
 		return data, nil
 	}

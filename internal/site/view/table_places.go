@@ -111,11 +111,10 @@ func (q *query) weekTable() listing {
 		[]column[week]{text("week", "Week", func(w week) table.Cell {
 			return table.Of(linkSpan(linkTo(w.Name, w.Path))).Over(q.datesCovered(w))
 		})},
-		countColumns(q.View, q.totalsIn),
+		// The change follows the lead figure that it is about.
+		slices.Insert(countColumns(q.View, q.totalsIn), 1,
+			text("change", "Change", func(w week) table.Cell { return changeCell(q.Compare(q.builders(), w.Index)) })),
 		[]column[week]{
-			text("change", "Change", func(w week) table.Cell {
-				return changeCell(q.Compare(q.builders(), w.Index))
-			}),
 			figure("builds", "Builds", func(w week) table.Cell { return numberCell(q.totalsIn(w).Builds) }),
 			figure("regressions", "Breaks", func(w week) table.Cell { return numberCell(len(q.RegressionsIn([]week{w}))) }),
 			figure("outages", "Outages", func(w week) table.Cell { return numberCell(len(q.OutagesIn([]week{w}))) }),

@@ -240,7 +240,7 @@ func (v *View) doubtSentences(m *report.Stats) []string {
 // withoutTest shortens a cause's name for the page of one of its tests.
 func withoutTest(cause, test string) string {
 	const most = 70
-	return plain.Clip(strings.TrimPrefix(cause, shortName(test)+": "), most)
+	return plain.Clip(strings.TrimSuffix(cause, inTest(test)), most)
 }
 
 // isOfNoConcern reports whether a test has never flaked, has no issue, and has not failed recently except in outages.
