@@ -2,6 +2,7 @@ package gate
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -33,8 +34,11 @@ func RunsOf(files []File) (runs []check.Run) {
 	}
 	// One file may be the retry of another.
 	input.MergeRetries(all)
+	hasAllure := slices.ContainsFunc(all, func(d *input.Document) bool { return d.Report.Allure != nil })
 	for _, file := range files {
-		runs = append(runs, file.runs()...)
+		if !hasAllure || !input.IsAllureExtra(filepath.Base(file.Name)) {
+			runs = append(runs, file.runs()...)
+		}
 	}
 	return runs
 }

@@ -46,10 +46,16 @@ func isAllureSummary(head []byte) bool {
 }
 
 var (
-	allureGlobals = regexp.MustCompile(`(?:^|/)(?:[0-9a-f-]{32,}-globals|widgets/globals)\.json(?:\.gz)?$`)
+	allureGlobals = regexp.MustCompile(`(?:^|/)(?:[0-9a-f-]{32,}-(?:globals|container)|widgets/globals)\.json(?:\.gz)?$`)
 	// allureReportPart matches the folders of a generated report that hold results.
 	allureReportPart = regexp.MustCompile(`(^|/)(?:data/test-(?:cases|results)|widgets)$`)
 )
+
+var allureResultsExtra = regexp.MustCompile(
+	`^(?:[^/]*-attachment[^/]*|history/[^/]*\.json|(?:categories|executor|testrun)\.json|environment\.(?:properties|xml))$`)
+
+// IsAllureExtra reports whether a path within a folder of Allure's results is an attachment or a file of settings.
+func IsAllureExtra(below string) bool { return allureResultsExtra.MatchString(below) }
 
 // allureRunFolder is the same for all the files of one run.
 func allureRunFolder(file string) string {

@@ -11,14 +11,10 @@ import (
 	"flakeboard/internal/source/filelist"
 )
 
-// These match, from an Allure folder, the files that hold no result of their own.
-var (
-	allureReportExtra = regexp.MustCompile(`^(?:(?:widgets|history|export|plugins?|assets|data/(?:attachments|history|test-env-groups))/.*|` +
-		`data/[^/]+|index\.html|(?:[\w-]+\.)?app(?:-\w+)?\.js(?:\.LICENSE\.txt)?|styles(?:-\w+)?\.css|favicon\.ico|[^/]+\.woff2?|` +
-		`(?:summary|test-results)\.json)$`)
-	allureResultsExtra = regexp.MustCompile(`^(?:[^/]*-(?:container\.json|attachment[^/]*)|history/[^/]*\.json|` +
-		`(?:categories|executor|testrun)\.json|environment\.(?:properties|xml))$`)
-)
+// allureReportExtra matches, from a report's folder, the files that hold no result of their own.
+var allureReportExtra = regexp.MustCompile(`^(?:(?:widgets|history|export|plugins?|assets|data/(?:attachments|history|test-env-groups))/.*|` +
+	`data/[^/]+|index\.html|(?:[\w-]+\.)?app(?:-\w+)?\.js(?:\.LICENSE\.txt)?|styles(?:-\w+)?\.css|favicon\.ico|[^/]+\.woff2?|` +
+	`(?:summary|test-results)\.json)$`)
 
 // withoutAllureExtras leaves out the pages, summaries and attachments beside Allure's results.
 func withoutAllureExtras(files []*filelist.File) []*filelist.File {
@@ -53,7 +49,9 @@ func withoutAllureExtras(files []*filelist.File) []*filelist.File {
 			return true
 		}
 		for range file.Levels {
-			if reports[folder] && allureReportExtra.MatchString(below) || resultFolders[folder] && allureResultsExtra.MatchString(below) {
+			// A container holds only hooks. The gate reads them, and the history has no place for them.
+			isExtra := input.IsAllureExtra(below) || !strings.Contains(below, "/") && strings.HasSuffix(below, "-container.json")
+			if reports[folder] && allureReportExtra.MatchString(below) || resultFolders[folder] && isExtra {
 				return true
 			}
 			folder, below = path.Dir(folder), path.Base(folder)+"/"+below
