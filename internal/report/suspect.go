@@ -155,6 +155,7 @@ func (l *CommitLog) listedBetween(s *Suspects, after, by *history.BuildRecord) (
 	commits = commits[upTo(from):upTo(to)]
 	s.Whole = int64(len(commits)) == to-from
 	branches := l.branches()
+	between = slices.Grow(between, len(commits))
 	for _, commit := range slices.Backward(commits) {
 		built := branches.ofRevision[commit.Revision]
 		if len(built) == 0 || by.Branch == "" {

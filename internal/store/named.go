@@ -59,20 +59,18 @@ func (r *Reader) visitSteps(
 
 // byTestID turns a set of rows into a new set of TestIDs.
 func (r *Reader) byTestID(rows *roaring.Bitmap) *roaring.Bitmap {
-	tests := make([]uint32, 0, rows.GetCardinality())
-	rows.Iterate(func(row uint32) bool {
-		if test := lookUp(r.testsByRow, int(row)); test >= 0 {
-			tests = append(tests, uint32(test))
-		}
-		return true
-	})
+	tests := func(yield func(uint32) bool) {
+		rows.Iterate(func(row uint32) bool {
+			test := lookUp(r.testsByRow, int(row))
+			return test < 0 || yield(uint32(test))
+		})
+	}
 	// Setting bits is quicker than sorting, unless the tests are few among many.
-	if len(tests) < r.tests/64 {
-		slices.Sort(tests)
-		return roaring.BitmapOf(tests...)
+	if int(rows.GetCardinality()) < r.tests/64 {
+		return roaring.BitmapOf(slices.Sorted(tests)...)
 	}
 	bits := bitset.New(uint(r.tests))
-	for _, test := range tests {
+	for test := range tests {
 		bits.Set(uint(test))
 	}
 	return roaring.FromDense(bits.Words(), true)

@@ -1,6 +1,7 @@
 package signature
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -185,11 +186,23 @@ var placeholders = strings.NewReplacer(anyTest, "", "<path>", "", "<url>", "", "
 
 // wordsOf returns the words of three letters or more, in lower case.
 func wordsOf(text string) []string {
+	// A word and the gap after it usually take more than usualLength bytes.
+	const usualLength = 6
+	return slices.AppendSeq(make([]string, 0, len(text)/usualLength), eachWord(text))
+}
+
+// eachWord is wordsOf without the list.
+func eachWord(text string) iter.Seq[string] {
 	if strings.Contains(text, "<") {
 		text = placeholders.Replace(text)
 	}
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) })
-	return slices.DeleteFunc(words, func(word string) bool { return len(word) < 3 })
+	return func(yield func(string) bool) {
+		for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
+			if len(word) >= 3 && !yield(word) {
+				return
+			}
+		}
+	}
 }
 
 // closestLine returns the index of the first line that has the most words of a title.

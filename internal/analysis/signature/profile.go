@@ -121,7 +121,7 @@ func addLines(known map[string]bool, lines []string) (anyNew bool) {
 
 // addWords copies each new word, so that the set does not keep the whole text in memory.
 func addWords(known map[string]bool, text string) {
-	for _, word := range wordsOf(text) {
+	for word := range eachWord(text) {
 		if !known[word] {
 			known[strings.Clone(word)] = true
 		}

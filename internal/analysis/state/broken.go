@@ -99,7 +99,7 @@ func (s *State) findStreaks(record *Record, first, end int) (streaks []Streak) {
 		k.Cause = s.causeWith(record, k.Signature)
 		k.Stale = k.Pass == history.NoBuild && s.IsSilentSince(k.Last, s.Snapshot.End.Unix())
 	}
-	return slices.Clone(streaks)
+	return streaks
 }
 
 func (s *State) extend(k *Streak, failure int) {

@@ -176,7 +176,7 @@ func (s *State) newRecords(test history.TestID) (records []Record) {
 		}
 		first = next
 	}
-	records = slices.Clone(records) // A large farm has a million records, so spare capacity matters.
+	records = compact(records)
 	s.shareGap(records)
 	for i := range records {
 		for n := range records[i].Flakes {
@@ -185,6 +185,21 @@ func (s *State) newRecords(test history.TestID) (records []Record) {
 		if records[i].Presence != nil {
 			records[i].StandIns = s.findStandIns(&records[i], records)
 		}
+	}
+	return records
+}
+
+// compact copies a test's records, and puts all their streaks in one array. A large farm has a million records, so
+// spare capacity matters, and so does the number of objects that garbage collection must visit.
+func compact(records []Record) []Record {
+	count := 0
+	for _, record := range records {
+		count += len(record.Streaks)
+	}
+	records, streaks := slices.Clone(records), make([]Streak, 0, count)
+	for i := range records {
+		streaks = append(streaks, records[i].Streaks...)
+		records[i].Streaks = slices.Clip(streaks[len(streaks)-len(records[i].Streaks):])
 	}
 	return records
 }
