@@ -146,8 +146,8 @@ func (x *indexer) recordOf(id history.TestID) (testRecord, error) {
 	if test := x.TestOf(id); test != nil {
 		record = x.withIssues(record, test)
 	}
-	// Outputs are costly to read, and matter only for a flake or for a streak that has not ended.
-	faults := x.repeatedFaults(id)
+	// Outputs are costly to read, and matter only for a flake, a machine fault, or a streak that has not ended.
+	faults := x.faultsOf(id)
 	if len(records.Flakes)+len(records.Broken(state.Suspected))+len(faults) == 0 {
 		return record, nil
 	}
@@ -159,6 +159,9 @@ func (x *indexer) recordOf(id history.TestID) (testRecord, error) {
 	record.Failing = x.failingRecords(records, runs, samples)
 	if len(records.Flakes)+len(faults) == 0 {
 		return record, nil
+	}
+	if !x.areRepeated(faults) {
+		faults = nil // Their outputs still show what the test prints when a shared fault hits it.
 	}
 	x.addFlakes(&record, records, faults, samples)
 	for _, platform := range x.Platforms {
@@ -368,25 +371,31 @@ func (x *indexer) branchRates(runs *report.Runs, b *report.Builder) (rates []bra
 	return rates
 }
 
-// repeatedFaults returns the machine faults that have hit a test outside outages. It returns none unless one error has
-// hit it on one builder often enough for a known flake.
-func (x *indexer) repeatedFaults(id history.TestID) (faults []int32) {
+// faultsOf returns the machine faults that have hit a test outside outages.
+func (x *indexer) faultsOf(id history.TestID) (faults []int32) {
+	for i, end := x.History.FailuresOf(id); i < end; i++ {
+		if x.Verdicts.IsMachineFault(i) && x.Verdicts.Hits(i) {
+			faults = append(faults, int32(i))
+		}
+	}
+	return faults
+}
+
+// areRepeated reports whether one error has hit a test on one builder often enough for a known flake.
+func (x *indexer) areRepeated(faults []int32) bool {
 	type place struct {
 		signature history.SignatureID
 		builder   history.BuilderID
 	}
-	seen, most := map[place]int{}, 0
-	for i, end := x.History.FailuresOf(id); i < end; i++ {
-		if f := &x.History.Failures[i]; x.Verdicts.IsMachineFault(i) && x.Verdicts.Hits(i) {
-			key := place{f.Signature, x.Build(f.Build).Builder}
-			seen[key]++
-			faults, most = append(faults, int32(i)), max(most, seen[key])
+	seen := map[place]int{}
+	for _, i := range faults {
+		f := &x.History.Failures[i]
+		key := place{f.Signature, x.Build(f.Build).Builder}
+		if seen[key]++; seen[key] >= x.Config.Check.MinFlakes {
+			return true
 		}
 	}
-	if most < x.Config.Check.MinFlakes {
-		return nil
-	}
-	return faults
+	return false
 }
 
 func (x *indexer) trackerOn(id history.TestID, b *report.Builder) *Issue {
