@@ -98,7 +98,7 @@ func (h *lazyHistory) check(runs []check.Run, isPartial bool) (result check.Resu
 	if h.opened == nil {
 		if h.opened, err = h.flags.open(h.command); err != nil {
 			// The cause is not wrapped: the exit code is 1, even if the cause is a missing site.toml.
-			return result, fmt.Errorf("the tests failed, and the history cannot be read: %s", err.Error())
+			return result, fmt.Errorf("the tests failed, and no history says whether they are flaky. Give the address of your site with --site: %s", err.Error())
 		}
 	}
 	origin := h.flags.origin()
@@ -120,11 +120,18 @@ func rerunNotice(rerun gate.Rerun, retries int) string {
 	return fmt.Sprintf("flakeboard: only known flakes failed. Running %s again (rerun %d of %d).", what, rerun.Number, retries)
 }
 
+func overlookedWarning(outcome *gate.Outcome) string {
+	return "The command passed, but its results show " + plain.Count(outcome.Overlooked, "failed test") +
+		". If the command has a pipe, run it with `bash -o pipefail -c`.\n"
+}
+
 // runText is the answer for a terminal. It is empty if the command passed at once.
 func runText(outcome *gate.Outcome) string {
 	switch {
 	case !outcome.OK:
 		return "\n" + checkText(&outcome.Result)
+	case outcome.Overlooked > 0:
+		return "\nflakeboard: " + overlookedWarning(outcome)
 	case outcome.Attempts == 1:
 		return ""
 	}

@@ -81,6 +81,8 @@ func runMarkdown(outcome *gate.Outcome, err error) string {
 		return "**flakeboard stopped this run:** " + string(markdown.Quiet(markdown.Escape(plain.Line(err.Error())))) + "\n"
 	case !outcome.OK:
 		return checkMarkdown(&outcome.Result)
+	case outcome.Overlooked > 0:
+		return overlookedWarning(outcome)
 	case outcome.Attempts == 1:
 		return "**The tests passed.**\n"
 	}

@@ -97,6 +97,9 @@ func (p *runnerProject) tryRunCases(command string, isNarrowed bool, lacks strin
 		if others := p.runsOf("other"); code == exitDone && (others == 0 || isNarrowed && others > 1) {
 			p.t.Errorf("%s: %s: the other test ran %d times\n%s", command, c.name, others, output)
 		}
+		if strings.Count(output, "Required test coverage") > 1 {
+			p.t.Errorf("%s: %s: a narrowed rerun was held to the coverage threshold\n%s", command, c.name, output)
+		}
 	}
 }
 

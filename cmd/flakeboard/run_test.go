@@ -27,6 +27,15 @@ func TestRunNeedsTheHistoryOnlyAfterAFailure(t *testing.T) {
 	site.want(exitUsage, "run", "--retries", "-1", "--", "true")
 }
 
+func TestRunWarnsOfFailuresThatThePassingCommandHides(t *testing.T) {
+	t.Parallel()
+	site := newTestSite(t, "")
+	site.write("red.log", goLog(gateTests(), map[string]string{"TestDial": "refused"}))
+	if got := site.want(exitDone, "run", "--", "cat", "red.log"); !strings.Contains(got.stderr, "1 failed test") {
+		t.Errorf("no warning: %q", got.stderr)
+	}
+}
+
 func TestRunWantsProofOfAPass(t *testing.T) {
 	t.Parallel()
 	site := gateSite(t, "")

@@ -11,12 +11,14 @@ import (
 const pluginModule = "flakeboard_rerun"
 
 // withoutCoverage turns pytest-cov off. A few tests would miss its threshold, and overwrite the coverage of all of them.
+// The hook is a wrapper, because only a wrapper runs before the hook of pytest-cov.
 const withoutCoverage = `
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(hookwrapper=True)
 def pytest_load_initial_conftests(early_config):
     early_config.known_args_namespace.cov_source = []
+    yield
 `
 
 func pytest() runner {

@@ -38,6 +38,8 @@ type Outcome struct {
 	// Result holds the failures of every attempt. Its OK means that the command passed, or that each failed test then did.
 	check.Result
 	Attempts int
+	// Overlooked counts the tests that failed although the command passed, as when a pipe hides the runner's exit code.
+	Overlooked int
 }
 
 // progress is what the attempts so far have shown.
@@ -81,11 +83,11 @@ func (r Rerunner) attempt(ctx context.Context, p *progress, command Command, isN
 	if attempt.Interrupted {
 		return ErrInterrupted
 	}
-	if p.Attempts == 1 && attempt.ExitCode == 0 {
-		p.OK = true
-		return nil
-	}
 	runs, logged, err := attempt.read()
+	if p.Attempts == 1 && attempt.ExitCode == 0 {
+		p.OK, p.Overlooked = true, len(failedTests(runs))
+		return nil // A green run stays green, even if its output cannot be read.
+	}
 	if err != nil {
 		return err
 	}
@@ -147,7 +149,7 @@ func (p *progress) outOfRetries() check.Stop {
 	reruns := plain.Count(p.Attempts-1, "rerun")
 	if len(p.failedLast) > 0 {
 		return check.Stop{
-			Reason: p.nameTests(p.failedLast) + " still failed after " + reruns,
+			Reason: p.nameTests(withoutParents(p.failedLast)) + " still failed after " + reruns,
 			Remedy: "This change may have broken a flaky test; look at its output",
 		}
 	}

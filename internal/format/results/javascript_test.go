@@ -38,6 +38,14 @@ func TestJestNamesPassesByTheirSuites(t *testing.T) {
 	}
 }
 
+func TestJestGivesATitleWithItsSeparatorOneName(t *testing.T) {
+	passed := mustRead(t, "PASS a.test.js\n  cart\n    ✓ net › gross\n\nTest Suites: 1 passed, 1 total\nTests:       1 passed, 1 total\n").Steps[0]
+	failed := mustRead(t, "FAIL a.test.js\n  ● cart › net › gross\n\n    no\n\n"+jestEnd).Steps[0]
+	if !slices.Contains(names(passed.Passed), failed.Failures[0].Test) {
+		t.Errorf("it passes as %q, and fails as %q", names(passed.Passed), failed.Failures[0].Test)
+	}
+}
+
 func TestJavaScriptRuns(t *testing.T) {
 	checkExamples(t, []example{
 		{"Vitest, killed", vitestStart + " × a.test.js > x 5ms\n   → no\n", "vitest incomplete {1 1 0 0}; fail a.test.js.x | damaged"},

@@ -104,7 +104,7 @@ func (p *jestParser) readHeading(line []byte) lineUse {
 			p.passGroup(p.id([]byte(p.current.name)))
 		}
 	case hasAnyPrefix(line, jestRetryHeader):
-		p.block, p.title = jestRetry, string(line[len(jestRetryHeader):])
+		p.block, p.title = jestRetry, jestName(string(line[len(jestRetryHeader):]))
 	case wasRetry && hasShape(line, " RETRY 0"):
 		p.block = jestRetry
 	case string(line) == "Summary of all failing tests":
@@ -119,10 +119,14 @@ func (p *jestParser) readHeading(line []byte) lineUse {
 	return taken
 }
 
+// jestName joins suites and title with spaces, as jest-junit does. A failure's heading does not tell a separator from
+// the same sign within a title, so that sign is dropped from passes too.
+func jestName(heading string) string { return strings.ReplaceAll(heading, " › ", " ") }
+
 func (p *jestParser) startFailure(title string) {
 	p.endOutput()
 	p.inTree = false
-	p.title = strings.ReplaceAll(title, " › ", " ") // As jest-junit names it.
+	p.title = jestName(title)
 	_, seen := p.failureAt[jsTest{p.current.place, p.title}]
 	switch {
 	case title == "Test suite failed to run":
@@ -140,7 +144,7 @@ func (p *jestParser) readTree(line []byte) {
 		p.suites = append(p.suites, string(text[:min(len(text), maxName)]))
 		return
 	}
-	switch name := strings.Join(append(p.suites, string(match[2])), " "); string(match[1]) {
+	switch name := jestName(strings.Join(append(p.suites, string(match[2])), " ")); string(match[1]) {
 	case "✓", "√":
 		p.took(p.passTest(name), milliseconds(match[3]))
 	case "○ skipped", "✎ todo":

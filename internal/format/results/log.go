@@ -56,6 +56,7 @@ func (l *logReader) read(line []byte) {
 	}
 	l.file.seeds.read(line)
 	if use == taken {
+		l.file.signs.runEnd = l.file.line
 		return
 	}
 	format := formatOpenedBy(line)

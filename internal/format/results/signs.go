@@ -19,6 +19,8 @@ type signs struct {
 	failedRuns []int
 	// runStart is the line at which the last run began, and stepStart that of the CI's present step.
 	runStart, stepStart int
+	// runEnd is the last line that a run took.
+	runEnd int
 	// buildDepth is that of the last build tool to fail since then, plus one. Those that called it fail too.
 	buildDepth int
 	// stepsLeft is what ninja's last progress line had yet to finish.
@@ -185,7 +187,8 @@ func (s *signs) readBuildTool(line []byte, number int) bool {
 func (s *signs) failTarget(target []byte, depth int, line []byte, last int) {
 	switch {
 	case depth+1 < s.buildDepth:
-	case testTarget.Match(target) && !builtFile.Match(target):
+	// A target with any name has run tests if make reports it straight after their last line.
+	case (testTarget.Match(target) || s.runEnd > 0 && s.runEnd == last-1) && !builtFile.Match(target):
 		s.addExit("build", line, last)
 	default:
 		s.problem(line)
