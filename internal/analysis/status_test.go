@@ -96,6 +96,17 @@ func TestATestAndItsPlatformsTellOneStory(t *testing.T) {
 	}
 }
 
+func TestAFixNeedsAQuietDay(t *testing.T) {
+	for quiet, want := range map[int]state.Status{100: state.Steady, 150: state.Fixed} {
+		s := onBuilders(every(5, 1000, "R") + passes(quiet)).each(func(column int, build *history.BuildRecord) {
+			build.Start = at(0).Unix() + 600*int64(column)
+		})
+		if got := s.summary().Status; got != want {
+			t.Errorf("after %d passes, ten minutes apart, it is %s, want %s", quiet, got, want)
+		}
+	}
+}
+
 func TestACauseThatAnotherReplacedIsNeitherFixedNorWorse(t *testing.T) {
 	st := onBuilders(every(20, 1000, "a") + every(4, 100, "a") + every(4, 120, "c")).state()
 	if got := st.OfCause(st.CauseOf(0)).Summary(); got.Status != state.Steady {

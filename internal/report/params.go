@@ -115,3 +115,12 @@ const seededOutputs = 3
 
 // maxPagelessTests limits the tests without a page that a machine fault lists.
 const maxPagelessTests = 1000
+
+// When a flaky test's newest failures may be the start of a break.
+const (
+	// leastStreak failures in a row are suspect, unless the runsBefore runs before them give such a streak a chance of
+	// usualStreakChance. With alwaysSuspect failures, the rate does not matter.
+	leastStreak, alwaysSuspect = 3, 5
+	runsBefore                 = 20
+	usualStreakChance          = 0.015
+)

@@ -171,27 +171,3 @@ func (r *Runs) ByBranch(builder *Builder) map[string]stats.Rate {
 	}
 	return rates
 }
-
-// FailuresInARow counts a test's newest failures on a builder's main lines, back to its last pass.
-// If there are any, it also counts the failures in some runs before them.
-func (r *Runs) FailuresInARow(builder *Builder, runsBefore int) (n int, before stats.Rate) {
-	s, test := r.past.History, r.tests[0]
-	first, _ := s.FailureIn(test, s.Builders[builder.ID].First)
-	// next is the index after the newest failure that has not been looked at.
-	next, _ := s.FailureIn(test, builder.Newest+1)
-	for id := builder.Newest; id >= s.Builders[builder.ID].First && before.Runs < runsBefore && (n > 0 || next > first); id-- {
-		failed := next > first && s.Failures[next-1].Build == id
-		next -= count(failed)
-		stayedFailed := failed && !s.Failures[next].Retried
-		switch {
-		case r.past.Verdicts.Try.Test(uint(id)) || !failed && !r.runs.Runs.Test(uint(id)):
-		case stayedFailed && before.Runs == 0:
-			n++
-		case n == 0:
-			return 0, before
-		default:
-			before = before.Plus(stats.Rate{Flaky: count(stayedFailed), Runs: 1})
-		}
-	}
-	return n, before
-}

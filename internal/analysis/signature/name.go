@@ -88,7 +88,7 @@ func titleOf(group []*variant) string {
 	if !strings.HasPrefix(oldest.group, varyingPrefix) {
 		return title
 	} else if !saysAnything(title) {
-		return "Output that differs each time"
+		return variesWholly
 	}
 	return title + variesSuffix
 }

@@ -12,6 +12,7 @@ const (
 	// ellipsis stands for words that vary, or that were cut out of a line.
 	ellipsis     = "…"
 	variesSuffix = " (varies)"
+	variesWholly = "Output that differs each time"
 )
 
 var (
@@ -33,6 +34,11 @@ func reportsSuccess(line string) bool {
 	return successPattern.MatchString(line) && !soundsWrong(line) && !slices.ContainsFunc(wordsOf(line), func(word string) bool {
 		return word == "not" || word == "never"
 	})
+}
+
+// Varies reports whether a title is that of a signature that holds a test's rare errors, which may be unrelated.
+func Varies(title string) bool {
+	return title == variesWholly || strings.HasSuffix(title, variesSuffix)
 }
 
 // IsTally reports whether a title only counts the results of other tests, as in "2 failed, 125 passed".

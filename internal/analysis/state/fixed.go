@@ -54,7 +54,8 @@ func (s *State) hasSuccessor(flake *Flake, from, to int64) bool {
 	return false
 }
 
-// provenRuns returns the builds that count towards a test's rate, without the passes that may have been skips.
+// provenRuns returns the builds that count towards a test's rate, without the passes that may have been skips, and
+// without the repeated passes of one change.
 func (s *State) provenRuns(test history.TestID) *bitset.BitSet {
 	runs := s.BuildsOf(test)
 	for i := range s.records[test] {
@@ -66,9 +67,39 @@ func (s *State) provenRuns(test history.TestID) *bitset.BitSet {
 			for _, build := range s.unprovenPasses(test, builder) {
 				runs.Clear(uint(build))
 			}
+			s.countChangesOnce(runs, test, builder)
 		}
 	}
 	return runs
+}
+
+// countChangesOnce keeps only one pass of each change since a test's last failure on a builder. A pull request may fix
+// a flake and never be merged, so its many passes say nothing about the other changes.
+func (s *State) countChangesOnce(runs *bitset.BitSet, test history.TestID, builder history.BuilderID) {
+	on := &s.Snapshot.Builders[builder]
+	first := on.First
+	if next, _ := s.Snapshot.FailureIn(test, on.End); next > 0 && s.Snapshot.Failures[next-1].Test == test {
+		first = max(first, s.Snapshot.Failures[next-1].Build+1)
+	}
+	seen := map[string]bool{}
+	for id, ok := s.Try.NextSet(uint(first)); ok && id < uint(on.End); id, ok = s.Try.NextSet(id + 1) {
+		if change := s.Snapshot.Builds[id].Change; change != "" && runs.Test(id) {
+			runs.SetTo(id, !seen[change])
+			seen[change] = true
+		}
+	}
+}
+
+// hasMisses reports whether the builds with first <= id < end are enough to show that a test is gone. One change
+// counts once, because it may skip a test and never be merged.
+func (s *State) hasMisses(first, end history.BuildID) bool {
+	var changes []string
+	for id, ok := s.Counted.NextSet(uint(first)); ok && id < uint(end) && len(changes) < missesToBeGone; id, ok = s.Counted.NextSet(id + 1) {
+		if change := s.Snapshot.Builds[id].Change; change == "" || !slices.Contains(changes, change) {
+			changes = append(changes, change)
+		}
+	}
+	return len(changes) >= missesToBeGone
 }
 
 // unprovenPasses returns the builds in which a test's pass is only assumed, and nothing shows that the test ran.
@@ -167,7 +198,7 @@ func (s *State) findGaps(test history.TestID, builder history.BuilderID) (gaps [
 	addGap := func(end, resumed history.BuildID) {
 		missed := history.Count(s.Counted, lastRun+1, end)
 		habit := float64(misses) / float64(runs+misses)
-		if missed >= missesToBeGone && math.Pow(habit, float64(missed)) < habitChance {
+		if s.hasMisses(lastRun+1, end) && math.Pow(habit, float64(missed)) < habitChance {
 			firstMiss, _ := s.Counted.NextSet(uint(lastRun + 1))
 			gaps = append(gaps, Gap{trend.Window{After: lastRun, By: history.BuildID(firstMiss)}, resumed})
 		} else {

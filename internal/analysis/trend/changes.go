@@ -55,13 +55,13 @@ func (t *Timeline) Changes() (changes []*Change, runsToStop int) {
 
 	var periods []period
 	best, missing := s.finish(n, weight-t.index.weightBefore(afterLast))
-	if missing <= 0 && quietRuns >= FewestQuietRuns {
+	if missing <= 0 && quietRuns >= t.fewestQuietRuns(afterLast) {
 		periods = append(s.allPeriods(), period{afterLast, Stop})
 	} else {
 		periods = s.periods(best, n, weight)
 		runs := float64(t.index.before(end))
 		if wait := math.Ceil(missing * runs / weight); wait <= longestWait*runs {
-			runsToStop = max(int(wait), FewestQuietRuns-quietRuns)
+			runsToStop = max(0, int(wait), FewestQuietRuns-quietRuns)
 		}
 	}
 
@@ -112,13 +112,20 @@ func (t *Timeline) timeOfFading(earlier stats.Rate) int64 {
 	return t.order.StartAt(t.index.position(t.index.before(afterLast) + needed - 1))
 }
 
+// fewestQuietRuns is how many runs from a position on must pass for a stop. They must reach past quietSeconds.
+func (t *Timeline) fewestQuietRuns(start int) int {
+	until := t.order.StartAt(start-1) + quietSeconds
+	end := sort.Search(len(t.order.Builds), func(position int) bool { return t.order.StartAt(position) >= until })
+	return max(FewestQuietRuns, t.rate(start, max(start, end)).Runs+1)
+}
+
 // runThatShowsStop returns the first run in [start, end) by which enough runs had passed, or history.NoBuild.
 func (t *Timeline) runThatShowsStop(s *search, start, end int) history.BuildID {
 	_, needed := s.finish(sort.Search(len(s.gaps), func(i int) bool { return s.gaps[i].to >= start }), 0)
 	needed += t.index.weightBefore(start) - roundingSlack
-	first, runs := t.index.before(start), t.rate(start, end).Runs
+	first, runs, fewest := t.index.before(start), t.rate(start, end).Runs, t.fewestQuietRuns(start)
 	n := sort.Search(runs, func(n int) bool {
-		return n+1 >= FewestQuietRuns && t.index.weightBefore(t.index.position(first+n)+1) >= needed
+		return n+1 >= fewest && t.index.weightBefore(t.index.position(first+n)+1) >= needed
 	})
 	if n == runs {
 		return history.NoBuild

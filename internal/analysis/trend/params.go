@@ -19,6 +19,8 @@ const (
 	shiftRatio = 1.5
 	// FewestQuietRuns are needed for a fix, since a few flakes close together look like a very high rate.
 	FewestQuietRuns = 20
+	// A fix also needs quietSeconds without a flake. A busy project has so many runs that luck often gives it a quiet hour.
+	quietSeconds = 24 * 60 * 60
 	// A rise is over after so many passes that the old rate would have given fadeFlakes flakes. Luck does that 1 time in 20.
 	fadeFlakes = 3
 )

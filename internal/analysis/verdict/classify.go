@@ -18,13 +18,15 @@ type classifier struct {
 	// passes is a buffer that is reused for each test.
 	passes       *bitset.BitSet
 	testedOnMain *bitset.BitSet
+	// tryBuilds holds the try builds of each revision.
+	tryBuilds map[string][]history.BuildID
 }
 
 func newClassifier(v *Verdicts) *classifier {
 	x := newIndex(v.Snapshot, v.Order)
 	c := &classifier{
 		index: x, verdicts: v, model: newModel(x), outages: x.findOutages(), passes: bitset.New(uint(len(x.Builds))),
-		testedOnMain: x.Tested.Difference(v.Try),
+		testedOnMain: x.Tested.Difference(v.Try), tryBuilds: tryBuildsByRevision(v.Snapshot),
 	}
 	v.machineSignatures = x.findMachineSignatures()
 	return c

@@ -36,6 +36,10 @@ func (x *index) findOutages() map[history.BuildID]history.SignatureID {
 					outageSignatures[n.common] = true
 				}
 			case x.Builds[build].Try:
+				// The change cannot have caused failures that a rerun of the job did not have.
+				if n.rerun >= many && !n.oneCrash() {
+					outages[build] = n.common
+				}
 			case x.isMachineTrouble(build, n, usual), x.isBriefMassFailure(build, counts, usual):
 				outages[build] = n.common
 			case n.builderOnly >= many:

@@ -52,6 +52,10 @@ const (
 	sightingSeconds = 6 * 3600
 	// A change may still be based on a broken commit for staleBaseSeconds after the main line was repaired.
 	staleBaseSeconds = 3 * 24 * 3600
+	// A break may begin up to nightSeconds before a nightly build sees it.
+	nightSeconds = 24 * 3600
+	// Changes have inherited an error from a main line if inheritedShare of their failures with it were around that time.
+	inheritedShare = 0.8
 	// nearbyBuilds on each side of a failure show whether most changes were failing at the time.
 	nearbyBuilds = 4
 	// unlandedPermille is the probability given to an inferred flake in a try build. It is an estimate, not a result.

@@ -33,6 +33,7 @@ const (
 	unlandedChange
 	likeRegressions
 	nextToRegression
+	sharedWithChanges
 	likeMainLine
 	inUnrelatedChanges
 	machineFault
@@ -97,6 +98,8 @@ func (v *Verdicts) Reason(failure int) string {
 		return v.outageReason(&v.Outages[decided.index])
 	case unlandedChange:
 		return "failed in a pull request or on a side branch, and has not passed on the same code"
+	case sharedWithChanges:
+		return "passed before and after, but several pull requests had the same error at that time, so it may have been a short break"
 	case nextToRegression:
 		return "looks like the test's usual flake, but could be part of a break just before or after this build"
 	case likeRegressions:

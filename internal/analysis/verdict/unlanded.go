@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"flakeboard/internal/analysis/signature"
 	"flakeboard/internal/history"
 )
 
@@ -33,80 +34,163 @@ func (c *classifier) judgeUnlanded(first, end int32) {
 	if len(groups) == 0 {
 		return
 	}
-	repeated := c.repeatedInTheirChange(first, end)
 	for _, failures := range groups {
-		c.judgeAlike(failures, repeated)
+		c.judgeAlike(c.sortAlike(failures))
 	}
 }
 
-// judgeAlike decides the try failures among a test's failures with one signature.
-func (c *classifier) judgeAlike(failures []int32, repeated map[int32]bool) {
+// alike is a test's failures with one signature, sorted by what is known of each.
+type alike struct {
+	// confirmedOnMain and inferredOnMain are the flakes of the main lines.
+	confirmedOnMain, inferredOnMain []int32
+	// brokenOnMain holds the start times of the regressions' builds.
+	brokenOnMain []int64
+	// confirmed try failures passed on the same code. Those that did not are lone, or repeated within their change.
+	confirmed, lone, repeated []int32
+}
+
+func (c *classifier) sortAlike(failures []int32) (a alike) {
 	v := c.verdicts
-	var confirmed, candidates []int32
-	var brokenOnMain []int64
-	mainFlakes, ownBreaks := 0, 0
+	builders := c.buildersOf(failures)
 	for _, i := range failures {
 		switch inTry := v.Try.Test(uint(c.buildOf(i))); {
 		case !inTry && v.Of(int(i)) == Regression:
-			brokenOnMain = append(brokenOnMain, c.Builds[c.buildOf(i)].Start)
+			a.brokenOnMain = append(a.brokenOnMain, c.Builds[c.buildOf(i)].Start)
 		case !inTry && v.Confirmed(int(i)):
-			mainFlakes += 2 // One confirmed flake is as good as two that were inferred.
+			a.confirmedOnMain = append(a.confirmedOnMain, i)
 		case !inTry && v.Of(int(i)) == Flaky:
-			mainFlakes++
+			a.inferredOnMain = append(a.inferredOnMain, i)
 		case v.Confirmed(int(i)):
-			confirmed = append(confirmed, i)
+			a.confirmed = append(a.confirmed, i)
 		case v.decisions[i].kind != unlandedChange:
-		case repeated[i]:
-			ownBreaks++
+		case c.isRepeatedInItsChange(i, builders):
+			a.repeated = append(a.repeated, i)
 		default:
-			candidates = append(candidates, i)
+			a.lone = append(a.lone, i)
 		}
 	}
-	slices.Sort(brokenOnMain)
-	candidates = slices.DeleteFunc(candidates, func(i int32) bool { return c.mayBeInherited(i, brokenOnMain) })
+	return a
+}
 
+// judgeAlike decides the try failures among a test's failures with one signature.
+func (c *classifier) judgeAlike(a alike) {
+	v := c.verdicts
+	isOftenConfirmed := v.Sightings(a.confirmed) >= minConfirmedChanges
+	if !isOftenConfirmed && c.changesShowABreak(&a) {
+		for _, i := range a.inferredOnMain {
+			v.decisions[i].kind, a.brokenOnMain = sharedWithChanges, append(a.brokenOnMain, c.Builds[c.buildOf(i)].Start)
+		}
+		a.inferredOnMain = nil
+	}
+	slices.Sort(a.brokenOnMain)
+	a.lone = slices.DeleteFunc(a.lone, func(i int32) bool { return c.mayBeInherited(i, a.brokenOnMain) })
+
+	// One confirmed flake is as good as two that were inferred.
+	flakesOnMain := len(a.confirmedOnMain) > 0 || len(a.inferredOnMain) >= 2
 	// Some tests are broken by one change after another, as a check of the formatting is.
-	seldomRepeats := ownBreaks <= len(confirmed)+len(candidates)
-	isInManyChanges := v.Sightings(confirmed) >= minConfirmedChanges ||
-		seldomRepeats && v.Sightings(slices.Concat(confirmed, candidates)) >= minUnconfirmedChanges
-	for _, i := range candidates {
-		if mainFlakes >= 2 {
+	seldomRepeats := len(a.repeated) <= len(a.confirmed)+len(a.lone)
+	recurring := c.recurringErrors(slices.Concat(a.confirmed, a.lone))
+	isInManyChanges := isOftenConfirmed || seldomRepeats && len(recurring) > 0
+	for _, i := range slices.Concat(a.confirmedOnMain, a.inferredOnMain, a.confirmed) {
+		recurring[c.errorOf(i)] = true
+	}
+	for _, i := range a.lone {
+		switch {
+		case signature.Varies(c.Signatures[c.Failures[i].Signature].Title) && !recurring[c.errorOf(i)]:
+			// The signature holds all the test's rare errors, so sharing it shows nothing.
+		case flakesOnMain:
 			v.decisions[i] = decision{kind: likeMainLine, permille: unlandedPermille}
-		} else if isInManyChanges {
+		case isInManyChanges:
 			v.decisions[i] = decision{kind: inUnrelatedChanges, permille: unlandedPermille}
 		}
 	}
-	for _, i := range confirmed {
-		v.ownFlakes.SetTo(uint(i), mainFlakes == 0 && !isInManyChanges)
+	for _, i := range a.confirmed {
+		v.ownFlakes.SetTo(uint(i), len(a.confirmedOnMain)+len(a.inferredOnMain) == 0 && !isInManyChanges)
 	}
 }
 
-// repeatedInTheirChange finds the try failures whose test also failed on another builder at the same revision, or in
-// the builder's previous or next build of the same change. The change has then probably broken the test.
-func (c *classifier) repeatedInTheirChange(first, end int32) map[int32]bool {
-	byRevision, repeated := map[string][]int32{}, map[int32]bool{}
-	isFinal := func(i int32) bool { return c.verdicts.decisions[i].kind == unlandedChange }
-	for i := first; i < end; i++ {
-		if !isFinal(i) {
-			continue
+// errorOf is the key that a failure had before similar errors were joined into its signature.
+func (c *classifier) errorOf(failure int32) string {
+	return c.Variants[c.Failures[failure].Variant].Key
+}
+
+// recurringErrors returns the errors that many unrelated changes have had. Similar errors are not enough, because the
+// mistakes of different changes are often similar, such as "object has no attribute X".
+func (c *classifier) recurringErrors(failures []int32) map[string]bool {
+	byError, recurring := map[string][]int32{}, map[string]bool{}
+	for _, i := range failures {
+		byError[c.errorOf(i)] = append(byError[c.errorOf(i)], i)
+	}
+	for key, same := range byError {
+		if c.verdicts.Sightings(same) >= minUnconfirmedChanges {
+			recurring[key] = true
 		}
-		build := c.buildOf(i)
-		if revision := c.Builds[build].Revision; revision != "" {
-			byRevision[revision] = append(byRevision[revision], i)
+	}
+	return recurring
+}
+
+// changesShowABreak reports whether a few lone failures on a main line were probably breaks. A nightly build sees a
+// short break only once, but several changes fail with it too. They fail that way at hardly any other time.
+func (c *classifier) changesShowABreak(a *alike) bool {
+	if len(a.inferredOnMain) == 0 || len(a.confirmedOnMain) > 0 || c.verdicts.Sightings(a.inferredOnMain) > minRepeats {
+		return false
+	}
+	all, near, changes := slices.Concat(a.lone, a.repeated), 0, map[string]bool{}
+	for _, i := range all {
+		start := c.Builds[c.buildOf(i)].Start
+		if slices.ContainsFunc(a.inferredOnMain, func(onMain int32) bool {
+			later := start - c.Builds[c.buildOf(onMain)].Start
+			return -nightSeconds <= later && later <= staleBaseSeconds
+		}) {
+			near++
+			changes[c.verdicts.changeOf(c.buildOf(i))] = true
 		}
+	}
+	return len(changes) >= 2 && float64(near) >= inheritedShare*float64(len(all)+len(a.confirmed))
+}
+
+// isRepeatedInItsChange reports whether the change has probably broken the test: the test failed again in a rerun of the
+// job, in the builder's previous or next build of the change, or on all the other builders that have had its error.
+func (c *classifier) isRepeatedInItsChange(failure int32, builders []history.BuilderID) bool {
+	f := &c.Failures[failure]
+	failedIn := func(build history.BuildID) bool {
+		other, failed := c.FailureIn(f.Test, build)
+		return failed && c.verdicts.decisions[other].isUnconfirmedInTry()
+	}
+	for _, links := range [][]history.BuildID{c.previous, c.next} {
 		// Try builds without a change or a branch of their own are unrelated, although they share a branch here.
-		if next := follow(c.next, build, c.Tested.Test); next != history.NoBuild && c.verdicts.changeOf(build) == c.verdicts.changeOf(next) {
-			if again, failed := c.FailureIn(c.Failures[i].Test, next); failed && isFinal(int32(again)) {
-				repeated[i], repeated[int32(again)] = true, true
-			}
+		near := follow(links, f.Build, c.Tested.Test)
+		if near != history.NoBuild && c.verdicts.changeOf(near) == c.verdicts.changeOf(f.Build) && failedIn(near) {
+			return true
 		}
 	}
-	for _, failures := range byRevision {
-		for _, i := range failures {
-			repeated[i] = repeated[i] || len(failures) > 1
+	failedElsewhere, passedElsewhere := false, false
+	for _, other := range c.tryBuilds[c.Builds[f.Build].Revision] {
+		switch {
+		case other == f.Build:
+		case failedIn(other):
+			failedElsewhere = true
+		case slices.Contains(builders, c.builderOf(other)) && c.Ran(f.Test, other):
+			passedElsewhere = true
 		}
 	}
-	return repeated
+	return f.FailedAgain > 0 || failedElsewhere && !passedElsewhere
+}
+
+// isUnconfirmedInTry holds before and after judgeAlike, so the order of a test's signatures does not matter.
+func (d decision) isUnconfirmedInTry() bool {
+	return d.kind == unlandedChange || d.kind == likeMainLine || d.kind == inUnrelatedChanges
+}
+
+// tryBuildsByRevision leaves out the builds that name no revision.
+func tryBuildsByRevision(s *history.Snapshot) map[string][]history.BuildID {
+	builds := map[string][]history.BuildID{}
+	for id := range s.Builds {
+		if build := &s.Builds[id]; build.Try && build.Revision != "" {
+			builds[build.Revision] = append(builds[build.Revision], history.BuildID(id))
+		}
+	}
+	return builds
 }
 
 // mayBeInherited reports whether a try failure may come from a break that the change shares with other code: the main

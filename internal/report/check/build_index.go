@@ -170,7 +170,7 @@ func (x *indexer) recordOf(id history.TestID) (testRecord, error) {
 			if rate := runs.On(b).Rate; rate.Runs > 0 {
 				peers, format := x.usualPeers(id, b.ID)
 				record.Builders = append(record.Builders, testOnBuilder{
-					Builder: b.ID, Rate: rate, Branches: x.branchRates(runs, b), Streak: newStreak(runs, b),
+					Builder: b.ID, Rate: rate, Branches: x.branchRates(runs, b), Streak: runs.SuspectStreak(b),
 					Status: on.Status, Issue: x.trackerOn(id, b), Peers: peers, Format: format,
 				})
 			}

@@ -2,35 +2,15 @@ package check
 
 import (
 	"maps"
-	"math"
 	"slices"
 
 	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/analysis/stats"
 	"flakeboard/internal/history"
-	"flakeboard/internal/report"
 	"flakeboard/internal/text/plain"
 )
 
 // A failure that looks like a flake is excused only if the flake occurs here: on this platform and branch, and now.
-
-const (
-	// leastStreak failures in a row on a main line may be the start of a break, unless the runsBefore runs before them
-	// give such a streak a chance of usualStreakChance. With alwaysSuspect failures, the rate does not matter.
-	leastStreak, alwaysSuspect = 3, 5
-	runsBefore                 = 20
-	usualStreakChance          = 0.015
-)
-
-// newStreak returns the number of a test's newest failures on a builder, or zero if a flake explains them.
-func newStreak(runs *report.Runs, b *report.Builder) int {
-	n, before := runs.FailuresInARow(b, runsBefore)
-	rate := float64(before.Flaky+1) / float64(before.Runs+2)
-	if n < leastStreak || n < alwaysSuspect && before.Runs == runsBefore && math.Pow(rate, float64(n)) >= usualStreakChance {
-		return 0
-	}
-	return n
-}
 
 // flakesHere answers for a failure that matches a flake. likeness is a sentence on how it matches.
 func (q *question) flakesHere(flake *flakeRecord, likeness string) bool {
@@ -72,7 +52,7 @@ func (q *question) notKnown(flake *flakeRecord, builder history.BuilderID) bool 
 	case flake.Statuses[builder] == state.Broken:
 		return q.say(NewWay, "It has flaked this way, but it is broken on %s", q.Builders[builder].Name)
 	case flake.Separate == 0:
-		return q.say(NewWay, "It has flaked this way in only one pull request, which may have caused the flake")
+		return q.say(NewWay, "It has flaked this way in too few unrelated changes. Those changes may have caused the failures")
 	}
 	return q.say(NewWay, "It has failed like this only %s before. That is too few to call it a known flake", times(flake.Separate))
 }

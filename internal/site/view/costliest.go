@@ -12,7 +12,7 @@ type Costliest struct{ Builder, Platform, Owner, Cause *Link }
 
 func (v *View) costliest() Costliest {
 	return Costliest{
-		Cause: costliestOf(first(v.Worst(), 1), func(c report.RankedCause) (Link, report.Counts) { return causeLink(c.Cause), c.Within }),
+		Cause:    costliestOf(first(v.Worst(), 1), func(c report.RankedCause) (Link, report.Counts) { return causeLink(c.Cause), c.Within }),
 		Builder:  costliestOf(v.Builders, func(b *report.Builder) (Link, report.Counts) { return linkTo(b.Name, b.Path), b.Counts }),
 		Platform: costliestOf(v.Platforms, func(p *report.Platform) (Link, report.Counts) { return linkTo(p.Name, p.Path), p.Counts }),
 		Owner: costliestOf(v.Owners, func(o *report.Owner) (Link, report.Counts) {

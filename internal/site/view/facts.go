@@ -37,7 +37,7 @@ func inSentences(rows []Fact) string {
 // flakeSentence is the first line of a flake's page: its status, its place and its one rate.
 func (v *View) flakeSentence(f *report.Flake, noun string) string {
 	if f.Flaky == 0 {
-		return "Flaky in only one pull request. That change may have caused the flake."
+		return "Flaky in pull requests, but in too few to count. Those changes may have caused the failures."
 	}
 	opening := fmt.Sprintf(flakeOpening(f.Status), v.placeOf(f))
 	switch {

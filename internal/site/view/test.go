@@ -132,7 +132,7 @@ func (v *View) testData(t *report.Test) (*Test, error) {
 			test.Causes = append(test.Causes, causeLink(cause.Item))
 		}
 	}
-	test.Facts = testFacts(v, t, test)
+	test.Facts, test.Caveats = testFacts(v, t, test), append(v.streakSentences(t), test.Caveats...)
 	shown := v.outputsShown(t)
 	test.Brief = v.isOfNoConcern(t)
 	groups, err := v.FailureGroups(t.ID, shown)
@@ -172,7 +172,7 @@ func sourceFact(file report.SourceFile) Fact {
 func tallySentence(t *report.Test, counts report.VerdictCounts) string {
 	uncounted := counts[verdict.Flaky] - t.InBuilds().Flaky
 	return when(counts.Total() > 0, "%s", sentences("All time: "+verdictCounts(counts)+".",
-		when(uncounted > 0, "Rates leave out %s that only one pull request had.", plain.Count(uncounted, "flake"))))
+		when(uncounted > 0, "Rates leave out %s that too few pull requests had.", plain.Count(uncounted, "flake"))))
 }
 
 // fixSentence says whether the fix of a closed issue held for this test. It ignores the issue's other tests.
@@ -235,6 +235,17 @@ func (v *View) doubtSentences(m *report.Stats) []string {
 			"Make the test runner list the tests that pass.", plain.Count(m.Unproven, "run")),
 		when(v.TotalsIn(afterLast, m.FlakyBuilders()).UnnamedRetries > 0,
 			"Some builds retried tests without naming them, so a retry could be hiding this flake."))
+}
+
+// streakSentences warn that a flaky test may have just broken. `check` does not excuse it then.
+func (v *View) streakSentences(t *report.Test) []string {
+	if t.Flaky == 0 || t.Status == state.Broken {
+		return nil
+	}
+	runs := v.RunsOf(t.ID)
+	suspect := keep(t.FlakyBuilders(), func(b *report.Builder) bool { return runs.SuspectStreak(b) > 0 })
+	return present(when(len(suspect) > 0, "It may be broken now. Its newest runs on %s have all failed, which its flake does not explain.",
+		listed(transform(suspect, func(b *report.Builder) string { return b.Name }), 3)))
 }
 
 // withoutTest shortens a cause's name for the page of one of its tests.
