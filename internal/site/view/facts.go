@@ -234,12 +234,14 @@ func (v *View) window(w trend.Window) string {
 	return "between " + after + " and " + by + commits
 }
 
-// commitRange is like "a1b2..c3d4". It is empty unless the two builds have different, known revisions.
+// commitRange is like "a1b2..c3d4". It is empty unless two builds of a main line have different, known revisions.
 func (v *View) commitRange(w trend.Window) string {
 	if w.After == history.NoBuild || w.By == history.NoBuild {
 		return ""
 	}
-	w = v.OnMainLine(w)
+	if w = v.OnMainLine(w); v.Build(w.After).Change != "" || v.Build(w.By).Change != "" {
+		return ""
+	}
 	from, to := v.Build(w.After).Revision, v.Build(w.By).Revision
 	return when(from != "" && to != "" && from != to, "%s..%s", shortRevision(from), shortRevision(to))
 }

@@ -138,6 +138,8 @@ func (v *View) stateSentence(i *report.Issue, link *report.IssueTest) string {
 	switch status := there.Status; {
 	case status == state.None && there.Runs == 0:
 		return fmt.Sprintf("The test has not run on %s.", where)
+	case status == state.None && there.LastSeen != history.NoBuild:
+		return "The test has flaked in pull requests, but in too few to count."
 	case status == state.None:
 		return fmt.Sprintf("The test has not flaked on %s, in %s.", where, plain.Count(there.Runs, "run"))
 	case status == state.Fixed:
