@@ -74,6 +74,55 @@ func TestFlakesInPullRequests(t *testing.T) {
 	}
 }
 
+func TestAFailureThatIsCertainSomewhereIsNoFlake(t *testing.T) {
+	landedAgain := tell("linux-x64 x " + passes(130) + "aaa...aaa...aaa..aa..")
+	reruns := tell("linux-x64 x " + every(30, 150, "a") + passes(5))
+	for i := range reruns.Failures {
+		reruns.Failures[i].FailedAgain = 2
+	}
+	onWorker := tell("linux-x64 x " + passes(100) + strings.Repeat("a..", 30)).each(func(column int, build *history.BuildRecord) {
+		build.Worker = fmt.Sprint("w", column%3)
+	})
+	for name, s := range map[string]*story{"reverted and landed again": landedAgain, "in every rerun": reruns, "on one worker": onWorker} {
+		if got := s.verdicts("x"); got == "" || strings.Contains(got, "F") {
+			t.Errorf("%s: the verdicts are %q", name, got)
+		}
+	}
+}
+
+func TestABreakOnEveryBuilderIsNoFlakeWhereAFlakeCameJustBefore(t *testing.T) {
+	var lines []storyLine
+	for builder := range 12 {
+		results := []byte(flakyRuns(seeded(uint64(builder)), 0.1, 58) + ".a")
+		if builder == 0 {
+			results[57], results[58] = '.', 'a'
+		}
+		lines = append(lines, storyLine{fmt.Sprint("linux-x64-", builder), "x", strings.ReplaceAll(string(results), "R", "a")})
+	}
+	s := tellLines(lines...)
+	v := verdict.Classify(s.Snapshot)
+	for i, f := range s.Failures {
+		if s.column(f.Build) == 59 && v.Of(i) == verdict.Flaky {
+			t.Errorf("the newest failure on builder %d is flaky", s.Builds[f.Build].Builder)
+		}
+	}
+}
+
+func TestOneBranchSaysNothingAboutAnother(t *testing.T) {
+	// Even builds are of main, and odd builds are of a release branch.
+	onBranches := func(results string) state.Set {
+		return tell("linux-x64 x " + results + "\nlinux-x64 y " + passes(len(results))).each(func(column int, build *history.BuildRecord) {
+			build.Branch = []string{"main", "release"}[column%2]
+		}).state().OfTest(0)
+	}
+	if got := onBranches(strings.Repeat(".R......", 40) + strings.Repeat(".-", 150)).Summary().Status; got == state.Fixed {
+		t.Error("passes on main fixed a flake that only the release branch had, and then skipped")
+	}
+	if set := onBranches(strings.Repeat("R.......", 40) + strings.Repeat("Rb.b.b.b", 4)); set.Summary().Status != state.Broken || !set.IsKnownOn(0, 2) {
+		t.Errorf("with a break on the release branch, the test is %s and known is %t", set.Summary().Status, set.IsKnownOn(0, 2))
+	}
+}
+
 func TestAMassFailureOfAChangeThatAlsoPassedIsAnOutage(t *testing.T) {
 	for sameCode, want := range map[int]string{1: "I", 2: "?", 3: "I"} {
 		s := tell("linux-x64 x ..#...\nlinux-x64 y*30 ..#...\nlinux-x64 broken*6 bbbbbb").each(revise(map[int]int{sameCode: 2}))

@@ -119,7 +119,7 @@ func (x candidate) harmfulSince(there *Stats) time.Time {
 }
 
 // secondSighting returns when the flake failed a build for the second time after a moment, or zero.
-// One revision on several builders is one sighting, and so are failures in a row on one builder.
+// One revision on several builders is one sighting, and so are failures on one builder with no pass between them.
 func (x candidate) secondSighting(there *Stats, from time.Time) time.Time {
 	failures := there.Records.Failures()
 	x.past.SortNewestFirst(failures)
@@ -135,7 +135,7 @@ func (x candidate) secondSighting(there *Stats, from time.Time) time.Time {
 			if other := x.past.Build(earlier); other.Builder != build.Builder {
 				return build.Revision != "" && other.Revision == build.Revision
 			}
-			return x.runs.runs.Rate(earlier+1, f.Build).Runs == 0
+			return !f.Retried && x.runs.runs.Rate(earlier+1, f.Build).Runs == 0
 		}
 		if len(seen) > 0 && !slices.ContainsFunc(seen, isSame) {
 			return build.Time()

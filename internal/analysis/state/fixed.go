@@ -54,8 +54,8 @@ func (s *State) hasSuccessor(flake *Flake, from, to int64) bool {
 	return false
 }
 
-// provenRuns returns the builds that count towards a test's rate, without the passes that may have been skips, and
-// without the repeated passes of one change.
+// provenRuns returns the builds that count towards a test's rate, without the passes that prove no fix: those that may
+// have been skips, those of a branch that never had the flake, and the repeated passes of one change.
 func (s *State) provenRuns(test history.TestID) *bitset.BitSet {
 	runs := s.BuildsOf(test)
 	for i := range s.records[test] {
@@ -63,6 +63,7 @@ func (s *State) provenRuns(test history.TestID) *bitset.BitSet {
 		if record.Presence == nil {
 			continue
 		}
+		s.leaveOutImmuneBranches(runs, record)
 		for _, builder := range append([]history.BuilderID{record.Builder}, record.StandIns...) {
 			for _, build := range s.unprovenPasses(test, builder) {
 				runs.Clear(uint(build))

@@ -58,12 +58,13 @@ func (s *State) isSeparate(failure int32) bool {
 }
 
 // StatusWith returns the status of a test's flakes with a signature, as it applies to a run on one builder: Broken if
-// the test is broken on that builder, and otherwise their status on the builder's platform. The set is the whole test.
+// the test is broken on that builder's usual branch, and otherwise their status on the builder's platform. The set is
+// the whole test.
 func (s Set) StatusWith(signature history.SignatureID, builder history.BuilderID) Status {
 	hasSignature := func(i int32) bool { return s.state.Snapshot.Failures[i].Signature == signature }
 	return s.filter(func(f *Flake) bool {
 		return s.state.platformOf(f.Record.Builder) == s.state.platformOf(builder) && slices.ContainsFunc(f.Failures, hasSignature)
-	}, func(k *Streak) bool { return k.Builder == builder }).Summary().Status
+	}, func(k *Streak) bool { return k.Builder == builder && s.state.OtherBranch(k) == "" }).Summary().Status
 }
 
 // IsKnownOn reports whether a test has a known flake on a builder where it has flaked. The set is the whole test.

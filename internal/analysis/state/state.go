@@ -53,6 +53,8 @@ type State struct {
 	// records holds each test's records, ordered by builder.
 	records   map[history.TestID][]Record
 	isNewName map[history.TestID]bool
+	// mainLines is indexed by BuilderID.
+	mainLines []mainLines
 	// causeOf is indexed like Snapshot.Failures.
 	causeOf []CauseID
 	// nextOnBranch gives, for each build, the next build of the same builder and branch.
@@ -107,7 +109,7 @@ type Phase struct {
 
 // Build works out the state. The causes must hold every flaky failure and every machine fault.
 func Build(v *verdict.Verdicts, causes []cause.Group) *State {
-	s := &State{Farm: trend.NewFarm(v), Causes: causes, nextOnBranch: linkBranches(v.Snapshot)}
+	s := &State{Farm: trend.NewFarm(v), Causes: causes, nextOnBranch: linkBranches(v.Snapshot), mainLines: findMainLines(v.Snapshot)}
 	s.causeOf = indexCauses(causes, len(v.Snapshot.Failures))
 	tests := failedTests(v)
 

@@ -61,6 +61,9 @@ func (c *classifier) run() {
 		c.model.scoreDeferred(evidence)
 		c.decide(evidence)
 	}
+	for first, end := range c.eachTest {
+		c.doubtCertainFailures(first, end)
+	}
 	c.reconcile()
 	for first, end := range c.eachTest {
 		c.judgeUnlanded(first, end)

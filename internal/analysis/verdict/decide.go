@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"maps"
 	"slices"
 
 	"flakeboard/internal/history"
@@ -12,14 +13,14 @@ func (c *classifier) decide(t *testEvidence) {
 	flakes := map[history.SignatureID]decision{}
 	for i := range t.groups {
 		g := &t.groups[i]
-		asFlake := c.flakyDecision(g)
+		asFlake, comesAndGoes := c.flakyDecision(g), g.retried || c.hasLoneFailure(g)
 		for k := range g.episodes {
 			e := &g.episodes[k]
 			if e.confirmed {
 				c.confirm(e.failures[0], e.span)
 				continue
 			}
-			decided := decision{kind: c.reasonFor(g, e)}
+			decided := decision{kind: c.reasonFor(g, e, comesAndGoes)}
 			switch decided.kind {
 			case intermittent:
 				decided = asFlake
@@ -54,12 +55,12 @@ func (c *classifier) doubtWithoutPass(t *testEvidence) {
 	}
 }
 
-func (c *classifier) reasonFor(g *signatureGroup, e *scoredEpisode) reasonKind {
+func (c *classifier) reasonFor(g *signatureGroup, e *scoredEpisode, comesAndGoes bool) reasonKind {
 	single := len(e.failures) == 1
 	probablyRegression := 1-e.pFlaky >= minProbability && (!single || e.pShared >= minProbability)
-	streakWithoutPattern := len(g.episodes) < minRepeats && c.longestStreak(&e.episode) >= minRegressionStreak
+	streakWithoutPattern := len(g.episodes) < minRepeats && slices.Max(c.streakLengths(&e.episode)) >= minRegressionStreak
 	switch {
-	case e.pFlaky >= minProbability && c.isIntermittent(g, e) && e.tooLong == 0:
+	case e.pFlaky >= minProbability && (single || comesAndGoes) && c.isIntermittent(g, e) && e.tooLong == 0:
 		return intermittent
 	case single && e.after == history.NoBuild && e.tooLong < longStreak:
 		return noRunSince
@@ -86,15 +87,24 @@ func (c *classifier) isIntermittent(g *signatureGroup, e *scoredEpisode) bool {
 	return others > 0 || c.flakesInOtherTests(g) || hasPassesAround
 }
 
-// longestStreak is the most failures that an episode has on one builder.
-func (x *index) longestStreak(e *episode) (longest int) {
-	streaks := map[history.BuilderID]int{}
-	for _, failure := range e.failures {
-		builder := x.builderOf(x.buildOf(failure))
-		streaks[builder]++
-		longest = max(longest, streaks[builder])
+// hasLoneFailure reports whether a group has ever failed once on a builder and then passed. If it always fails
+// several times in a row, it may be a break that is reverted and landed again.
+func (x *index) hasLoneFailure(g *signatureGroup) bool {
+	for i := range g.episodes {
+		if e := &g.episodes[i].episode; e.after != history.NoBuild && slices.Contains(x.streakLengths(e), 1) {
+			return true
+		}
 	}
-	return longest
+	return false
+}
+
+// streakLengths returns the number of an episode's failures on each of its builders.
+func (x *index) streakLengths(e *episode) []int {
+	lengths := map[history.BuilderID]int{}
+	for _, failure := range e.failures {
+		lengths[x.builderOf(x.buildOf(failure))]++
+	}
+	return slices.Collect(maps.Values(lengths))
 }
 
 func (c *classifier) flakesInOtherTests(g *signatureGroup) bool {

@@ -11,7 +11,7 @@
 //  5. For each group, weigh "a flake" against "only regressions" (posterior.go). The priors are learned from
 //     the whole history by expectation maximisation (model.go, priors.go, counts.go).
 //  6. Turn the probabilities into verdicts, with guards against calling a regression flaky (decide.go,
-//     long_streak.go).
+//     long_streak.go, certain.go).
 //  7. Give one verdict to a streak, and to one error in many tests of a build (reconcile.go).
 //  8. Judge the failures in try builds (unlanded.go).
 //

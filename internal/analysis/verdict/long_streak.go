@@ -6,12 +6,20 @@ import (
 	"flakeboard/internal/history"
 )
 
+// tally counts some streaks, and the failures in them.
+type tally struct{ streaks, failures float64 }
+
+// expect returns how many such streaks would reach a length by chance.
+func (t tally) expect(length int) float64 {
+	again := (t.failures - t.streaks) / (t.failures + 1)
+	return t.streaks * math.Pow(again, float64(length-1))
+}
+
 // markLongStreaks marks the episodes with a streak that is much longer than the test's other streaks, whatever the
 // failures printed. The model doubts that a regression prints the same as a flake, but a commit can turn an
 // occasional race into a certain failure.
 func (t *testRuns) markLongStreaks(evidence *testEvidence) {
 	streaks := t.allStreaks
-	type tally struct{ streaks, failures float64 }
 	// Only streaks that ended show how long the flake lasts. Lengths are capped, since a long streak may be a regression.
 	var all tally
 	onBuilder := map[history.BuilderID]tally{}
@@ -36,8 +44,7 @@ func (t *testRuns) markLongStreaks(evidence *testEvidence) {
 			if s.after != history.NoBuild {
 				others = tally{others.streaks - 1, others.failures - float64(min(t.attemptsIn(&s), longStreak))}
 			}
-			again := (others.failures - others.streaks) / (others.failures + 1)
-			chance = max(chance, others.streaks*math.Pow(again, float64(length-1)))
+			chance = max(chance, others.expect(length))
 		}
 		if chance < minStreakChance {
 			for _, failure := range s.failures {

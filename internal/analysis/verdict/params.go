@@ -152,6 +152,10 @@ const (
 	// it is not called flaky while it lasts.
 	longStreak      = 6
 	minStreakChance = 0.1
+	// A streak on one worker needs a lower chance, because every worker of a builder gives luck another try.
+	minWorkerStreakChance = 0.01
+	// A failure is not called flaky at a revision at which manyBuilders are broken with its error.
+	manyBuilders = 3
 	// A signature is known to flake in other tests if they raise the odds of a flake by knownElsewhereOdds.
 	// One other test that surely flakes with the signature gives about sameSignatureOdds.
 	knownElsewhereOdds = sameSignatureOdds / 2

@@ -30,6 +30,9 @@ const (
 	noRunSince
 	neverPassed
 	failedEveryRepetition
+	failedEveryAttempt
+	besideBreak
+	alwaysOnWorker
 	unlandedChange
 	likeRegressions
 	nextToRegression
@@ -98,6 +101,12 @@ func (v *Verdicts) Reason(failure int) string {
 		return v.outageReason(&v.Outages[decided.index])
 	case unlandedChange:
 		return "failed in a pull request or on a side branch, and has not passed on the same code"
+	case failedEveryAttempt:
+		return "failed in every attempt of the job, and has never passed in a rerun after this error"
+	case besideBreak:
+		return "looks like the test's usual flake, but other builders are broken with the same error at this revision"
+	case alwaysOnWorker:
+		return "failed in every run on this worker for a while, and passed on other workers, so check this machine"
 	case sharedWithChanges:
 		return "passed before and after, but several pull requests had the same error at that time, so it may have been a short break"
 	case nextToRegression:

@@ -21,7 +21,7 @@ const (
 	// shards is small enough for few files, and large enough for a shard of a large farm to be a quick download.
 	shards = 128
 	// indexVersion rises when a field's meaning changes. A change of the types, or of signature.Version, is detected.
-	indexVersion = 5
+	indexVersion = 6
 	// A stem that crowdedStem tests share would make their shard too large.
 	crowdedStem = 500
 )

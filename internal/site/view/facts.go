@@ -41,6 +41,8 @@ func (v *View) flakeSentence(f *report.Flake, noun string) string {
 	}
 	opening := fmt.Sprintf(flakeOpening(f.Status), v.placeOf(f))
 	switch {
+	case v.brokenBranches(f) != "":
+		opening = "Broken on " + v.brokenBranches(f) + ". It is also flaky on " + strings.TrimSuffix(v.placeOf(f), " only") + "."
 	case isStaleBreak(f):
 		opening = staleBreak + " Before that, it was flaky on " + v.placeOf(f) + "."
 	case f.Status == state.Broken:
@@ -244,6 +246,15 @@ func (v *View) commitRange(w trend.Window) string {
 	}
 	from, to := v.Build(w.After).Revision, v.Build(w.By).Revision
 	return when(from != "" && to != "" && from != to, "%s..%s", shortRevision(from), shortRevision(to))
+}
+
+// brokenBranches is like "the branch release-2". It is empty if a test is not broken, or is broken on a usual branch.
+func (v *View) brokenBranches(f *report.Flake) string {
+	branches := slices.Compact(slices.Sorted(slices.Values(transform(f.Records.Broken(state.Proven), v.State.OtherBranch))))
+	if len(branches) == 0 || branches[0] == "" {
+		return ""
+	}
+	return cmp.Or(when(len(branches) > 1, "the branches "), "the branch ") + listed(branches, 3)
 }
 
 const staleBreak = "Broken when it last ran, and no longer run."

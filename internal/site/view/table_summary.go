@@ -20,7 +20,7 @@ func (q *query) summary() listing {
 	l := tiles(
 		tile("lead", q.leadTitle(), q.leadCell(sum.Lead)),
 		tile("hours", "Hours lost", hoursCell(sum.Counts).Over("in red builds")),
-		tile("failed", "Builds with a flaky failure", numberCell(sum.Failed).Over(plain.Number(sum.Red)+" failed only because of flakes")),
+		tile("failed", "Builds failed by a flake", numberCell(sum.Failed).Over(plain.Number(sum.Red)+" by flakes alone")),
 		tile("red", "Red builds", numberCell(sum.Red)),
 		tile("rate", "Builds with a flake", rateCell(sum.Rate)),
 		tile("tests", "Flaky tests", numberCell(len(q.flaked()))),

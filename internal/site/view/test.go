@@ -195,6 +195,8 @@ func (v *View) verdictSentence(t *report.Test) string {
 	switch {
 	case t.Flaky > 0:
 		return v.flakeSentence(&t.Flake, "run")
+	case v.brokenBranches(&t.Flake) != "":
+		return sentences("Broken on "+v.brokenBranches(&t.Flake)+", and not flaky.", reported)
 	case isStaleBreak(&t.Flake):
 		return sentences(staleBreak, "It was not flaky.", reported)
 	case t.Status == state.Broken:
