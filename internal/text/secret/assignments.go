@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"regexp"
 	"strings"
 
 	"flakeboard/internal/text/plain"
@@ -24,6 +25,10 @@ func findAssignments(s string) []span {
 			found = flagAt(s, at)
 		case '/':
 			found = elementClosedAt(s, at)
+		case ',':
+			found = pairedAt(s, at)
+		case '@':
+			found = driverPasswordBefore(s, at)
 		default:
 			continue
 		}
@@ -42,17 +47,21 @@ func assignedAt(s string, sign int) span {
 	}
 	start, end := nameBefore(s, sign)
 	name := s[start:end]
-	if name == "value" || name == "str" || name == "string" || name == "String" {
+	if name == "value" || name == "Value" || name == "str" || name == "string" || name == "String" {
 		name = nameGivenBefore(s, start)
 	}
 	kind := kindOf(name)
 	if kind == harmless {
 		return span{}
 	}
+	if isInQuery := start > 0 && (s[start-1] == '?' || s[start-1] == '&'); isInQuery {
+		kind = max(kind, key)
+	}
 	after := sign + 1
 	if s[after] == '>' || s[after] == '=' { // "=>" and ":="
 		after++
 	}
+	after += openingAt(s, after)
 	v := valueAt(s[:min(len(s), after+inspectedLength)], after)
 	v.tight = s[sign] == '=' && end == sign && v.start == sign+1
 	v.inSentence = s[sign] == ':' && start >= 2 && s[start-1] == ' ' && isLetter(s[start-2]) && isWord(name)
@@ -63,10 +72,52 @@ func assignedAt(s string, sign int) span {
 	return valueAt(s, after).span
 }
 
-// nameBefore returns the name that is being set. It skips quotes, a bracket, and the spaces that align a table.
+// opening matches what may stand between a name and its value: a line break that says that the value follows, and
+// the wrapper with which a language prints an optional value or a list.
+var opening = regexp.MustCompile(`^(?: *(?:\\|[|>][+-]?)\r?\n *)?(?:(\s*(?:Some\(|SecretStr\(|\[\]string\{|\[|string\(\d+\) ))["'])?`)
+
+// openingAt returns the length of the opening at an offset, without the value's quote.
+func openingAt(s string, at int) int {
+	match := opening.FindStringSubmatchIndex(s[at:min(len(s), at+inspectedLength)])
+	if match[3] >= 0 {
+		return match[3]
+	}
+	// Go prints a header as X-Api-Key:[value].
+	if strings.HasPrefix(s[at:], "[") && looksRandom(valueAt(s[:min(len(s), at+inspectedLength)], at+1).text, shortestToken) {
+		return 1
+	}
+	return match[1]
+}
+
+// pairedAt returns the secret after the comma of a pair, such as ('x-api-key', '…'). Other lists have commas too, so
+// the value must look like a secret.
+func pairedAt(s string, comma int) span {
+	if comma == 0 || s[comma-1] != '\'' && s[comma-1] != '"' {
+		return span{}
+	}
+	if start, end := nameBefore(s, comma); kindOf(s[start:end]) == harmless {
+		return span{}
+	}
+	if v := valueAt(s[:min(len(s), comma+inspectedLength)], comma+1); !v.quoted || !looksRandom(v.text, shortestToken) {
+		return span{}
+	}
+	return valueAt(s, comma+1).span
+}
+
+// driverPasswordBefore returns the password in user:password@tcp(host), which is how Go's MySQL driver names a server.
+func driverPasswordBefore(s string, at int) span {
+	if !strings.HasPrefix(s[at:], "@tcp(") && !strings.HasPrefix(s[at:], "@unix(") {
+		return span{}
+	}
+	before := s[max(0, at-inspectedLength):at]
+	_, password, _ := strings.Cut(before[strings.LastIndexAny(before, " \t\n\"'=")+1:], ":")
+	return span{start: at - len(password), end: at}
+}
+
+// nameBefore returns the name that is being set. It skips quotes, Markdown's emphasis, a bracket, and the spaces that align a table.
 func nameBefore(s string, sign int) (start, end int) {
 	end = sign
-	for end > 0 && sign-end < longestName && strings.IndexByte(" \t\"'\\]", s[end-1]) >= 0 {
+	for end > 0 && sign-end < longestName && strings.IndexByte(" \t\"'\\]*`", s[end-1]) >= 0 {
 		end--
 	}
 	start = end
@@ -106,6 +157,7 @@ func flagAt(s string, dash int) span {
 	} else if !strings.HasPrefix(rest, " ") {
 		return span{}
 	}
+	end += openingAt(s, end)
 	v := valueAt(s[:min(len(s), end+inspectedLength)], end)
 	if strings.HasPrefix(v.text, "-") || !v.isSecret(name, max(kind, key)) {
 		return span{}

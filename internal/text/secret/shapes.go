@@ -37,8 +37,8 @@ func command(programs, flag string) shape {
 }
 
 var shapes = []shape{
-	// GitHub
-	newShape("gh", `gh[pousr]_[A-Za-z0-9]{30,}`),
+	// GitHub. A token may be wrapped, or shortened as pytest does.
+	newShape("gh", `gh[pousr]_(?:[A-Za-z0-9]{30,}|[A-Za-z0-9]{8,}(?:\.\.\.|\r?\n *)[A-Za-z0-9]{4,})`),
 	newShape("github_pat_", `github_pat_\w{30,}`),
 	// GitLab
 	newShape("gl", `gl(?:pat|dt|rt|rtr|cbt|ptt|ft|imt|agent|oas|soat|ffct|wt)-[\w-]{20,}(?:\.\w+)*`),
@@ -71,6 +71,9 @@ var shapes = []shape{
 	newShape("Cookie: |cookie: ", `[Cc]ookie: ([\w.-]+=[^\r\n"']{8,})`),
 	// Credentials in URLs and commands
 	newShape("://", `://[^\s/:"'<>]*:([^\s/"<>]+)@`),
+	newShape("://", `://[\w.-]+:(\d*[A-Za-z+][\w+=-]*/[\w+=/-]*)@`), // A password with a slash, unlike a port, has a letter.
+	newShape("jdbc:oracle:", `jdbc:oracle:\w+:\w+/([^\s@]+)@`),
+	newShape("token%3D|key%3D|password%3D|secret%3D", `\w+%3D([\w.~-]{8,})`),
 	newShape("://", `://([\w-]{20,})(?::[^\s/@]*)?@`),
 	newShape("sig=|Signature=", `(?:sig|Signature)=([A-Za-z0-9%+/=]{40,})`),
 	newShape("?key=|&key=|;key=|?code=|&code=|?appid=|&appid=|?auth=|&auth=", `.\w+=([\w%.~+/-]{16,}=*)`),

@@ -28,6 +28,7 @@ var (
 	keyKinds   = []string{
 		"api", "access", "secret", "private", "signing", "deploy", "ssh", "gpg", "license", "account", "encryption",
 		"master", "app", "auth", "client", "service", "refresh", "session", "bearer", "bot", "github",
+		"subscription", "routing", "integration",
 	}
 )
 
@@ -62,6 +63,9 @@ func hasSuffixFold(s, suffix string) bool {
 		strings.EqualFold(s[len(s)-len(suffix):], suffix)
 }
 
+// Shorter values are not taken for credentials.
+const shortestPassword, shortestQuotedToken, shortestToken = 4, 12, 16
+
 // value is what a name is set to.
 type value struct {
 	span
@@ -94,8 +98,6 @@ func valueAt(s string, at int) value {
 }
 
 func (v value) isSecret(name string, kind nameKind) bool {
-	// Shorter values are not taken for credentials.
-	const shortestPassword, shortestQuotedToken, shortestToken = 4, 12, 16
 	isVariable := name == strings.ToUpper(name)
 	switch {
 	case len(strings.TrimRight(v.text, ",;):")) < shortestPassword || isPlaceholder(v.text):
@@ -136,7 +138,7 @@ func (v value) isCode(name string) bool {
 // ordinaryWords often follow "password" in a message or a declaration. isProse finds participles by their endings.
 const ordinaryWords = " absent access argument authentication blank bool both bytes cannot char does empty error " +
 	"failure field flag from have incorrect input invalid length mismatch must need needs only option optional " +
-	"parameter password permission please present should string success such that this timeout unable unavailable " +
+	"parameter password permission please present requires should string success such that this timeout unable unavailable " +
 	"undefined unknown unset valid value weak when will with wrong "
 
 // isProse reports whether a value is part of a message, as in "password: incorrect" or "read password: broken pipe".
