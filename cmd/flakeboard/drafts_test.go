@@ -93,3 +93,16 @@ func TestDraftsFollowTheThemeAndTheFlags(t *testing.T) {
 		t.Errorf("the drafts are %v", rows)
 	}
 }
+
+func TestAnOpenDraftCoversItsCauseOnANewPlatform(t *testing.T) {
+	t.Parallel()
+	site := letters{
+		"linux":   {"db_open": days(20, oneIn(5)) + days(60, ".")},
+		"windows": {"db_open": days(50, ".") + days(30, oneIn(5))},
+	}.collect(t, "")
+	site.write("site.toml", filesSite+issuesSource)
+	site.write("issues/posted.json", `[{"number": 1, "title": "db_open is flaky on linux", "state": "OPEN",
+		"body": "flakeboard cause `+site.table("causes")[0]["cause"]+`", "createdAt": "2026-04-20T00:00:00Z"}]`)
+	site.want(0, "collect")
+	wantRows(t, site.table("drafts"), "issue", "1")
+}

@@ -79,7 +79,9 @@ func addTrackers(c *Catalog, issues []*Issue) {
 	for _, issue := range issues {
 		for _, cause := range reportedCauses(c, issue) {
 			t := tracker{issue: issue, reported: filter(cause.builders, issue.mentions), reach: cause.builders}
-			if len(t.reported) == 0 && (len(issue.causeKeys) > 0 || issue.isLinkedByConfig()) {
+			// A draft that is still open covers its cause wherever it goes, or the next draft would be a duplicate.
+			isDraft := len(issue.causeKeys) > 0
+			if isDraft && !issue.IsClosed() || len(t.reported) == 0 && (isDraft || issue.isLinkedByConfig()) {
 				t.reported = t.reach
 			}
 			if len(t.reported) == 0 && len(t.reach) > 0 {

@@ -1,6 +1,8 @@
 package view
 
 import (
+	"slices"
+
 	"flakeboard/internal/analysis/state"
 	"flakeboard/internal/report"
 	"flakeboard/internal/site/table"
@@ -29,6 +31,9 @@ func (signatureSubject) statusOf(test *report.Test) state.Status { return test.S
 func (signatureSubject) fill(*View, Page, *Data, Execute) error { return nil }
 
 func (v *View) findSignature(key string) (Subject, error) {
+	if i := slices.IndexFunc(v.Signatures, func(s *report.Signature) bool { return s.Key == key || slices.Contains(s.Aliases, key) }); i >= 0 {
+		key = v.Signatures[i].Key
+	}
 	signature, err := findNamed(v.Signatures, "signature", key, func(s *report.Signature) string { return s.Key })
 	return signatureSubject{signature}, err
 }
