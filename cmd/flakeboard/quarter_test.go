@@ -90,7 +90,7 @@ func TestTrendsSaysWhetherItIsGettingBetter(t *testing.T) {
 			letters{linux: {"a": both(oneIn(4), "-"), "b": steady}},
 			[]string{
 				"No clear change.", "flaky tests were skipped",
-				"Skipping 1 flaky test lowered this figure. Without the 1 skipped test, it went from 7.7% to 7.6%.",
+				"Skipping 1 flaky test lowered this figure. For the other tests, it went from 7.7% to 7.6%.",
 			},
 		},
 		"a skip that ended before the quarter did": {
@@ -99,11 +99,11 @@ func TestTrendsSaysWhetherItIsGettingBetter(t *testing.T) {
 		},
 		"a skip and a fix": {
 			letters{linux: {"a": both(oneIn(4), "-"), "b": both(oneIn(5), "."), "c": steady}},
-			[]string{"Better.", "Without the 1 skipped test, it went from"},
+			[]string{"Better.", "For the other tests, it went from"},
 		},
 		"a skip and a new flake": {
 			letters{linux: {"a": both(oneIn(4), "-"), "b": both(".", oneIn(4))}},
-			[]string{"Worse.", "Without the 1 skipped test, it went from 0% to 25%."},
+			[]string{"Worse.", "For the other tests, it went from 0% to 25%."},
 		},
 		"a fixed test that was deleted": {
 			letters{linux: {"a": days(q2Days, oneIn(4)) + days(60, ".") + days(32, "-"), "b": steady}},

@@ -178,8 +178,8 @@ func TestABreakInAFlakyTestShowsInTheFailedAttempts(t *testing.T) {
 		switch {
 		case build >= 40 && build < 43:
 			failedAttempts, verdict = 4, "regression"
-		case build == 52: // One build that fails every attempt may be bad luck.
-			failedAttempts = 4
+		case build == 52: // One build that fails every attempt may be bad luck, or a short break.
+			failedAttempts, verdict = 4, "undecided"
 		case build%4 == 2 && build < 36:
 			failedAttempts = 1
 		}

@@ -13,14 +13,14 @@ func (c *classifier) decide(t *testEvidence) {
 	flakes := map[history.SignatureID]decision{}
 	for i := range t.groups {
 		g := &t.groups[i]
-		asFlake, comesAndGoes := c.flakyDecision(g), g.retried || c.hasLoneFailure(g)
+		asFlake, mayBeOneBreak := c.flakyDecision(g), c.mayHaveLandedAgain(g)
 		for k := range g.episodes {
 			e := &g.episodes[k]
 			if e.confirmed {
 				c.confirm(e.failures[0], e.span)
 				continue
 			}
-			decided := decision{kind: c.reasonFor(g, e, comesAndGoes)}
+			decided := decision{kind: c.reasonFor(g, e, mayBeOneBreak)}
 			switch decided.kind {
 			case intermittent:
 				decided = asFlake
@@ -55,12 +55,12 @@ func (c *classifier) doubtWithoutPass(t *testEvidence) {
 	}
 }
 
-func (c *classifier) reasonFor(g *signatureGroup, e *scoredEpisode, comesAndGoes bool) reasonKind {
+func (c *classifier) reasonFor(g *signatureGroup, e *scoredEpisode, mayBeOneBreak bool) reasonKind {
 	single := len(e.failures) == 1
 	probablyRegression := 1-e.pFlaky >= minProbability && (!single || e.pShared >= minProbability)
 	streakWithoutPattern := len(g.episodes) < minRepeats && slices.Max(c.streakLengths(&e.episode)) >= minRegressionStreak
 	switch {
-	case e.pFlaky >= minProbability && (single || comesAndGoes) && c.isIntermittent(g, e) && e.tooLong == 0:
+	case e.pFlaky >= minProbability && (single || !mayBeOneBreak) && c.isIntermittent(g, e) && e.tooLong == 0:
 		return intermittent
 	case single && e.after == history.NoBuild && e.tooLong < longStreak:
 		return noRunSince
@@ -87,15 +87,22 @@ func (c *classifier) isIntermittent(g *signatureGroup, e *scoredEpisode) bool {
 	return others > 0 || c.flakesInOtherTests(g) || hasPassesAround
 }
 
-// hasLoneFailure reports whether a group has ever failed once on a builder and then passed. If it always fails
-// several times in a row, it may be a break that is reverted and landed again.
-func (x *index) hasLoneFailure(g *signatureGroup) bool {
+// mayHaveLandedAgain reports whether a group may be one break that was reverted and landed again: it has never failed
+// just once and then passed, and its episodes are close together.
+func (x *index) mayHaveLandedAgain(g *signatureGroup) bool {
+	var whole span
+	var broken int32
 	for i := range g.episodes {
-		if e := &g.episodes[i].episode; e.after != history.NoBuild && slices.Contains(x.streakLengths(e), 1) {
-			return true
+		e := &g.episodes[i].episode
+		if e.after != history.NoBuild && slices.Contains(x.streakLengths(e), 1) {
+			return false
 		}
+		if broken += x.rank[e.last] - x.rank[e.first] + 1; i == 0 {
+			whole = e.span
+		}
+		whole = x.union(whole, e.span)
 	}
-	return false
+	return !g.retried && landedAgainOdds*broken > x.rank[whole.last]-x.rank[whole.first]
 }
 
 // streakLengths returns the number of an episode's failures on each of its builders.

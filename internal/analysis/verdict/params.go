@@ -152,6 +152,8 @@ const (
 	// it is not called flaky while it lasts.
 	longStreak      = 6
 	minStreakChance = 0.1
+	// Episodes are close together if they fill one in landedAgainOdds of the builds from the first to the last.
+	landedAgainOdds = 5
 	// A streak on one worker needs a lower chance, because every worker of a builder gives luck another try.
 	minWorkerStreakChance = 0.01
 	// A failure is not called flaky at a revision at which manyBuilders are broken with its error.
