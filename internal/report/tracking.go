@@ -19,6 +19,16 @@ type tracker struct {
 	reported, reach []*Builder
 }
 
+func newTracker(issue *Issue, cause *Cause) tracker {
+	t := tracker{issue: issue, reported: filter(cause.builders, issue.mentions), reach: cause.builders}
+	// A draft that is still open covers its cause wherever it goes, or the next draft would be a duplicate.
+	isDraft := len(issue.causeKeys) > 0
+	if isDraft && !issue.IsClosed() || len(t.reported) == 0 && (isDraft || issue.isLinkedByConfig()) {
+		t.reported = t.reach
+	}
+	return t
+}
+
 // Tracker returns the issue that tracks the flake where it still occurs, or nil.
 func (f *Flake) Tracker() *Issue { return f.TrackerAt(time.Time{}) }
 
@@ -78,12 +88,7 @@ func (i *Issue) stillStands(moment time.Time) bool {
 func addTrackers(c *Catalog, issues []*Issue) {
 	for _, issue := range issues {
 		for _, cause := range reportedCauses(c, issue) {
-			t := tracker{issue: issue, reported: filter(cause.builders, issue.mentions), reach: cause.builders}
-			// A draft that is still open covers its cause wherever it goes, or the next draft would be a duplicate.
-			isDraft := len(issue.causeKeys) > 0
-			if isDraft && !issue.IsClosed() || len(t.reported) == 0 && (isDraft || issue.isLinkedByConfig()) {
-				t.reported = t.reach
-			}
+			t := newTracker(issue, cause)
 			if len(t.reported) == 0 && len(t.reach) > 0 {
 				continue
 			}
