@@ -147,23 +147,29 @@ func (x *indexer) recordOf(id history.TestID) (testRecord, error) {
 		record = x.withIssues(record, test)
 	}
 	// Outputs are costly to read, and matter only for a flake, a machine fault, or a streak that has not ended.
-	faults := x.faultsOf(id)
-	if len(records.Flakes)+len(records.Broken(state.Suspected))+len(faults) == 0 {
+	faults, hasFault := x.repeatedFaults(id)
+	isFlaky, isFailing := len(records.Flakes)+len(faults) > 0, len(records.Broken(state.Suspected)) > 0
+	if !isFlaky && !isFailing && !hasFault {
 		return record, nil
 	}
-	samples, err := x.samplesOf(id)
+	outputs := maxOutputs
+	if !isFlaky && !isFailing {
+		outputs = 1 // That shows what the test prints when a fault of the machine hits it.
+	}
+	samples, err := x.samplesOf(id, outputs)
 	if err != nil {
 		return record, err
 	}
-	runs := x.RunsOf(id)
-	record.Failing = x.failingRecords(records, runs, samples)
-	if len(records.Flakes)+len(faults) == 0 {
+	if isFailing {
+		record.Failing = x.failingRecords(records, x.RunsOf(id), samples)
+	}
+	if !isFlaky {
+		maps.DeleteFunc(samples, func(id history.SignatureID, _ []signature.Sample) bool { return !x.Verdicts.BelongsToMachine(id) })
+	}
+	if x.addFlakes(&record, records, faults, samples); !isFlaky {
 		return record, nil
 	}
-	if !x.areRepeated(faults) {
-		faults = nil // Their outputs still show what the test prints when a shared fault hits it.
-	}
-	x.addFlakes(&record, records, faults, samples)
+	runs := x.RunsOf(id)
 	for _, platform := range x.Platforms {
 		on := x.StatsOn(runs, platform.Builders...)
 		for _, b := range platform.Builders {
@@ -188,9 +194,9 @@ func (x *indexer) withIssues(record testRecord, test *report.Test) testRecord {
 	return record
 }
 
-// samplesOf returns a test's newest failures of each signature, oldest first.
-func (x *indexer) samplesOf(id history.TestID) (map[history.SignatureID][]signature.Sample, error) {
-	outputs, err := x.OutputsOf(id, maxOutputs)
+// samplesOf returns a test's newest failures of each signature, oldest first. So many of each have their output.
+func (x *indexer) samplesOf(id history.TestID, withOutput int) (map[history.SignatureID][]signature.Sample, error) {
+	outputs, err := x.OutputsOf(id, withOutput)
 	bySignature := map[history.SignatureID][]int{}
 	for i, end := x.History.FailuresOf(id); i < end; i++ {
 		bySignature[x.History.Failures[i].Signature] = append(bySignature[x.History.Failures[i].Signature], i)
@@ -371,31 +377,25 @@ func (x *indexer) branchRates(runs *report.Runs, b *report.Builder) (rates []bra
 	return rates
 }
 
-// faultsOf returns the machine faults that have hit a test outside outages.
-func (x *indexer) faultsOf(id history.TestID) (faults []int32) {
-	for i, end := x.History.FailuresOf(id); i < end; i++ {
-		if x.Verdicts.IsMachineFault(i) && x.Verdicts.Hits(i) {
-			faults = append(faults, int32(i))
-		}
-	}
-	return faults
-}
-
-// areRepeated reports whether one error has hit a test on one builder often enough for a known flake.
-func (x *indexer) areRepeated(faults []int32) bool {
+// repeatedFaults returns the machine faults that have hit a test outside outages, and whether there are any. The list is
+// empty unless one error has hit the test on one builder often enough for a known flake.
+func (x *indexer) repeatedFaults(id history.TestID) (faults []int32, hasFault bool) {
 	type place struct {
 		signature history.SignatureID
 		builder   history.BuilderID
 	}
-	seen := map[place]int{}
-	for _, i := range faults {
-		f := &x.History.Failures[i]
-		key := place{f.Signature, x.Build(f.Build).Builder}
-		if seen[key]++; seen[key] >= x.Config.Check.MinFlakes {
-			return true
+	seen, most := map[place]int{}, 0
+	for i, end := x.History.FailuresOf(id); i < end; i++ {
+		if f := &x.History.Failures[i]; x.Verdicts.IsMachineFault(i) && x.Verdicts.Hits(i) {
+			key := place{f.Signature, x.Build(f.Build).Builder}
+			seen[key]++
+			faults, most = append(faults, int32(i)), max(most, seen[key])
 		}
 	}
-	return false
+	if most < x.Config.Check.MinFlakes {
+		return nil, most > 0
+	}
+	return faults, true
 }
 
 func (x *indexer) trackerOn(id history.TestID, b *report.Builder) *Issue {

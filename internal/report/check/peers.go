@@ -75,7 +75,10 @@ func (x *indexer) readRecentSteps() error {
 	x.recentSteps = make([][]recentStep, len(x.Builders))
 	flaky := roaring.New()
 	for _, test := range x.Tests {
-		if test.ID != history.NoTest && len(test.Records.Flakes)+len(x.faultsOf(test.ID)) > 0 {
+		if test.ID == history.NoTest {
+			continue
+		}
+		if faults, _ := x.repeatedFaults(test.ID); len(test.Records.Flakes)+len(faults) > 0 {
 			flaky.Add(uint32(test.ID))
 		}
 	}
