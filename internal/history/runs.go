@@ -11,6 +11,13 @@ func (s *Snapshot) Ran(test TestID, build BuildID) bool {
 	return edgesPassed%2 == 1 && s.Tested.Test(uint(build))
 }
 
+// MayRunFrom is false if neither a build nor any later build of its builder ran a test.
+func (s *Snapshot) MayRunFrom(test TestID, build BuildID) bool {
+	edges := s.Edges[test]
+	edgesPassed, _ := slices.BinarySearch(edges, build+1)
+	return edgesPassed%2 == 1 || edgesPassed < len(edges) && edges[edgesPassed] < s.Builders[s.Builds[build].Builder].End
+}
+
 // NumberIsLower reports whether two build numbers are both integers, and the first is the lower.
 func NumberIsLower(a, b string) bool {
 	first, errA := strconv.ParseUint(a, 10, 64)

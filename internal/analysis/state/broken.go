@@ -133,6 +133,9 @@ func (s *State) nextPass(test history.TestID, failed history.BuildID) history.Bu
 		if passed && !s.isOlderCode(build, failed) {
 			return build
 		}
+		if !hasFailed && !s.Snapshot.MayRunFrom(test, build) {
+			break // Otherwise each test that is gone would walk through all the later builds.
+		}
 	}
 	return history.NoBuild
 }
